@@ -1,0 +1,1 @@
+"""Settles provably fair bets from Kafka into Postgres, exactly once."""

@@ -1,0 +1,47 @@
+"""The command line. Exit 0: fine. 1: a finding. 2: the job could not be done."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from worker.errors import FairsettleError
+
+# Each name is a module here that defines `command`. They load on use, so that `verify` does not
+# wait for Faust to import.
+COMMANDS = ("demo", "local", "migrate", "odds", "run", "seeds", "settle", "verify")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"worker.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fairsettle")
+def fairsettle() -> None:
+    """Settle provably fair bets from Kafka into Postgres, exactly once."""
+
+
+def main() -> None:
+    try:
+        sys.exit(fairsettle.main(prog_name="fairsettle", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)
+    except (FairsettleError, OSError) as error:
+        click.echo(f"fairsettle: {error}", err=True)
+        sys.exit(2)
