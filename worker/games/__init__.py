@@ -1,0 +1,1 @@
+"""The games: rules, paytables and exact odds."""

@@ -1,0 +1,116 @@
+"""75-ball bingo on one card, paid by the number of completed lines."""
+
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+from math import comb
+from operator import itemgetter
+
+from worker.fair.draw import Pool
+from worker.games.odds import Table
+from worker.games.outcome import Outcome
+
+BALLS = 75
+SIDE = 5
+CELLS = SIDE * SIDE
+CENTRE = CELLS // 2
+FREE = 0
+
+# Each line's cells, on a card written row by row. A line's place here is its public number.
+LINES: tuple[tuple[int, ...], ...] = (
+    *(tuple(range(row * SIDE, (row + 1) * SIDE)) for row in range(SIDE)),
+    *(tuple(range(column, CELLS, SIDE)) for column in range(SIDE)),
+    (0, 6, 12, 18, 24),
+    (4, 8, 12, 16, 20),
+)
+
+_PER_COLUMN = BALLS // SIDE
+_CARD_POOLS = tuple(Pool(1 + column * _PER_COLUMN, _PER_COLUMN, SIDE) for column in range(SIDE))
+# The card is dealt column by column and written row by row.
+_by_rows = itemgetter(*(column * SIDE + row for row in range(SIDE) for column in range(SIDE)))
+# For a card read as one little-endian integer, a byte per cell.
+_LINE_MASKS = tuple(enumerate(sum(0xFF << 8 * cell for cell in cells) for cells in LINES))
+
+
+class Bingo:
+    """`pays` maps a number of lines to a multiplier in hundredths.
+
+    The highest entry covers every count above it. Any other count left out pays nothing.
+    """
+
+    def __init__(self, id: str, draws: int, pays: Mapping[int, int]) -> None:
+        if not 1 <= draws <= BALLS:
+            raise ValueError(f"{id}: draws must be from 1 to {BALLS}, not {draws}")
+        if not pays or not all(0 <= count <= len(LINES) for count in pays):
+            raise ValueError(f"{id}: pays must list line counts from 0 to {len(LINES)}")
+        if min(pays.values()) < 0:
+            raise ValueError(f"{id}: a multiplier cannot be negative")
+        self.id = id
+        self.draws = draws
+        self.pools: tuple[Pool, ...] = (*_CARD_POOLS, Pool(1, BALLS, draws))
+        self._pay100 = tuple(pays.get(min(count, max(pays)), 0) for count in range(len(LINES) + 1))
+        self._zeros = bytes(draws)
+
+    def outcome(self, numbers: bytes) -> Outcome:
+        """Read the numbers that `draw` gave for `pools`."""
+        card = list(_by_rows(numbers))
+        card[CENTRE] = FREE
+        balls = numbers[CELLS:]
+        # Every bet comes through here, so no Python loop visits the cells: each called number
+        # becomes zero, as the free cell is, and a line is complete when nothing is left of it.
+        unmarked = bytes(card).translate(bytes.maketrans(balls, self._zeros))
+        left = int.from_bytes(unmarked, "little")
+        lines = [line for line, mask in _LINE_MASKS if not left & mask]
+        return Outcome(card=card, balls=list(balls), lines=lines)
+
+    def pay100(self, outcome: Outcome) -> int:
+        return self._pay100[outcome.count]
+
+    def table(self, spots: int | None = None) -> Table:
+        """The exact odds. Bingo has one table, and no spots to choose it by."""
+        if spots is not None:
+            raise ValueError(f"{self.id} has no spots")
+        return self._table
+
+    def line_chances(self) -> tuple[Fraction, ...]:
+        """The chance that each line completes, by line number."""
+        return tuple(self._all_called(len(set(cells) - {CENTRE})) for cells in LINES)
+
+    def mark_chances(self) -> tuple[Fraction, ...]:
+        """The chance of exactly 0 to 24 marks. The free cell is not counted."""
+        numbered = CELLS - 1
+        return tuple(
+            Fraction(
+                comb(self.draws, marks) * comb(BALLS - self.draws, numbered - marks),
+                comb(BALLS, numbered),
+            )
+            for marks in range(numbered + 1)
+        )
+
+    @cached_property
+    def _table(self) -> Table:
+        # Inclusion-exclusion. sums[n] adds up, over every set of n lines, the chance that all n
+        # complete. A round of k lines is in it comb(k, n) times, and the signs undo that.
+        counts = range(len(LINES) + 1)
+        sums = [Fraction() for _ in counts]
+        for (lines, cells), sets in _line_sets().items():
+            sums[lines] += sets * self._all_called(cells)
+        exactly = tuple(
+            sum(((-1) ** (n - k) * comb(n, k) * sums[n] for n in counts[k:]), Fraction())
+            for k in counts
+        )
+        return Table(spots=None, probabilities=exactly, pay100=self._pay100)
+
+    def _all_called(self, numbers: int) -> Fraction:
+        """The chance that so many given numbers are all among the balls."""
+        return Fraction(comb(self.draws, numbers), comb(BALLS, numbers))
+
+
+def _line_sets() -> Counter[tuple[int, int]]:
+    """The 4,096 sets of lines, counted by (lines in the set, numbered cells they cover)."""
+    sets = [(0, 0)]
+    for cells in LINES:
+        bits = sum(1 << cell for cell in cells if cell != CENTRE)
+        sets += [(lines + 1, covered | bits) for lines, covered in sets]
+    return Counter((lines, covered.bit_count()) for lines, covered in sets)

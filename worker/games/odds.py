@@ -1,0 +1,59 @@
+"""A paytable with its exact chances, and the figures that follow from the two."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Table:
+    """`probabilities` and `pay100` are indexed by an outcome's count. Bingo has no `spots`."""
+
+    spots: int | None
+    probabilities: tuple[Fraction, ...]
+    pay100: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.probabilities) != len(self.pay100):
+            raise ValueError("a table needs one multiplier for each probability")
+        if sum(self.probabilities) != 1:
+            raise ValueError("a table's probabilities must add up to exactly 1")
+
+    @cached_property
+    def shares(self) -> tuple[Fraction, ...]:
+        """What each count adds to the return."""
+        pairs = zip(self.probabilities, self.pay100, strict=True)
+        return tuple(chance * pay100 / 100 for chance, pay100 in pairs)
+
+    @cached_property
+    def rtp(self) -> Fraction:
+        """The mean return per unit staked, before payouts are rounded down."""
+        return sum(self.shares, Fraction())
+
+    @cached_property
+    def hit_rate(self) -> Fraction:
+        """The chance that a round's multiplier is above zero."""
+        return self._mean(pay100 > 0 for pay100 in self.pay100)
+
+    @cached_property
+    def sd(self) -> float:
+        """The standard deviation of one round's return, in stakes."""
+        mean_square = self._mean(pay100**2 for pay100 in self.pay100) / 100**2
+        return math.sqrt(mean_square - self.rtp**2)
+
+    def rounding_loss(self, stake_minor: int) -> Fraction:
+        """The minor units that rounding down takes from this stake's mean payout."""
+        # A hundred minor units always pay a whole amount, so only the rest can lose anything.
+        return self._rounding_losses[stake_minor % 100]
+
+    @cached_property
+    def _rounding_losses(self) -> tuple[Fraction, ...]:
+        return tuple(
+            self._mean(rest * pay100 % 100 for pay100 in self.pay100) / 100 for rest in range(100)
+        )
+
+    def _mean(self, values: Iterable[int]) -> Fraction:
+        pairs = zip(self.probabilities, values, strict=True)
+        return sum((chance * value for chance, value in pairs), Fraction())
