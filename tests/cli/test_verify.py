@@ -1,0 +1,131 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from rich.console import Console
+
+from worker.cli import main
+
+SERVER_SEED = "0" * 63 + "1"
+COMMITMENT = "c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417"
+ROUND = ["--server-seed", SERVER_SEED, "--client-seed", "betkyo", "--nonce", "1"]
+ROUNDS_FILE = Path(__file__).parents[1] / "data" / "bingo-rounds.jsonl"
+ROUNDS = [json.loads(line) for line in ROUNDS_FILE.read_bytes().splitlines()]
+
+
+@pytest.fixture
+def verify(monkeypatch, capsys):
+    """Runs `verify` on ROUND. An option given again replaces the one there."""
+
+    # The same text whatever terminal runs the tests.
+    monkeypatch.setattr("worker.cli.verify.stdout", Console(width=80, color_system=None))
+
+    def run(*options, base=ROUND):
+        monkeypatch.setattr(sys, "argv", ["fairsettle", "verify", *base, *options])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("expected", ROUNDS)
+def test_json_gives_the_reference_round(verify, expected):
+    code, out, err = verify(
+        f"--server-seed={expected['server_seed']}",
+        f"--client-seed={expected['client_seed']}",
+        f"--nonce={expected['nonce']}",
+        "--json",
+    )
+    assert (code, err) == (0, "")
+    for field in ("card", "balls", "lines", "pay100"):
+        assert json.loads(out)[field] == expected[field]
+
+
+def test_the_card_is_legible_without_colour(verify):
+    code, out, _ = verify("--stake", "250")
+    assert code == 0
+    assert "│ ( 2) │ (21) │ (**) │  47  │ [65] │" in out
+    for fact in ("column O", "x1.5", "375 on a stake of 250", "52 22 51 55", "not checked"):
+        assert fact in out
+
+
+def test_amounts_are_digit_strings(verify):
+    report = json.loads(verify("--stake", str(10**30), "--json")[1])
+    assert (report["stake_minor"], report["amount_minor"]) == (str(10**30), str(15 * 10**29))
+
+
+@pytest.mark.parametrize("given", [COMMITMENT, COMMITMENT.upper()])
+def test_a_commitment_matches_in_either_case(verify, given):
+    code, out, _ = verify("--commitment", given)
+    assert code == 0
+    assert "matches the commitment" in out
+
+
+def test_a_mismatch_is_a_finding(verify):
+    code, out, _ = verify("--commitment", SERVER_SEED)
+    assert code == 1
+    assert "MISMATCH" in out
+    assert SERVER_SEED not in out
+
+    code, out, _ = verify("--commitment", "f" * 64, "--json")
+    assert code == 1
+    assert json.loads(out)["commitment"] == COMMITMENT
+    assert json.loads(out)["commitment_matches"] is False
+
+
+def test_the_longest_seeds_are_accepted(verify):
+    assert verify("--server-seed", "\u00e9" * 512, "--client-seed", "\u00e9" * 128)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--server-seed", ""], "--server-seed"),
+        (["--server-seed", SERVER_SEED * 16 + "x"], "--server-seed"),
+        (["--server-seed", SERVER_SEED + "\udcff"], "UTF-8"),
+        (["--client-seed", ""], "--client-seed"),
+        (["--client-seed", "\u00e9" * 129], "--client-seed"),
+        (["--nonce", "-1"], "--nonce"),
+        (["--nonce", "1.5"], "--nonce"),
+        (["--nonce", str(2**53)], "--nonce"),
+        (["--nonce", "9" * 5000], "--nonce"),
+        (["--stake", "0"], "--stake"),
+        (["--stake", str(10**30 + 1)], "--stake"),
+        (["--commitment", ""], "--commitment"),
+        (["--commitment", SERVER_SEED + "\n"], "--commitment"),
+        (["--game", SERVER_SEED], "bingo75.v1"),
+        ([SERVER_SEED], "quotes"),
+        ([f"--server-seed{SERVER_SEED}"], "option"),
+    ],
+)
+def test_bad_input_gets_one_line_without_the_seed(verify, options, named):
+    code, out, err = verify(*options)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert named in err
+    assert SERVER_SEED not in err
+
+
+def test_a_missing_option_is_named(verify):
+    code, _, err = verify(base=ROUND[:4])
+    assert (code, err.count("\n")) == (2, 1)
+    assert "--nonce" in err
+
+
+def test_a_client_seed_cannot_drive_the_terminal(verify):
+    code, out, _ = verify("--client-seed", "[/red]:smile:\x1b[2J\x9b\n\u202e")
+    assert code == 0
+    assert r"[/red]:smile:\x1b[2J\x9b\n\u202e" in out
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_is_not_taken_for_a_mismatch(options):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "worker", "verify", *ROUND, *options]
+    with os.fdopen(writer, "wb") as pipe:
+        done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, done.stderr) == (2, b"")

@@ -1,0 +1,57 @@
+"""A bingo card for the terminal. Brackets say all that the colours do, for pipes and logs."""
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from worker.games.bingo import CELLS, FREE, LINES, SIDE
+from worker.games.outcome import Outcome
+
+_COLUMNS = "BINGO"
+_LINE_NAMES = (
+    *(f"row {row + 1}" for row in range(SIDE)),
+    *(f"column {letter}" for letter in _COLUMNS),
+    "diagonal from top left",
+    "diagonal from top right",
+)
+
+_IN_LINE = "bold black on green"
+_MARKED = "bold yellow"
+_UNMARKED = "dim"
+
+
+def render_card(outcome: Outcome) -> RenderableType:
+    """The card with its marks and completed lines, and a key to them."""
+    if outcome.card is None:
+        raise ValueError("this outcome has no card")
+    marked = {FREE, *outcome.balls}
+    in_line = {cell for line in outcome.lines or () for cell in LINES[line]}
+    cells = [
+        _cell(number, marked=number in marked, in_line=cell in in_line)
+        for cell, number in enumerate(outcome.card)
+    ]
+
+    grid = Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
+    for letter in _COLUMNS:
+        grid.add_column(Text(f"  {letter} "), no_wrap=True)
+    for start in range(0, CELLS, SIDE):
+        grid.add_row(*cells[start : start + SIDE])
+    key = Text.assemble(
+        " ", ("( )", _MARKED), " marked  ", ("[ ]", _IN_LINE), " in a line  ** free"
+    )
+    return Group(grid, key)
+
+
+def line_name(line: int) -> str:
+    """A line's number in a player's words."""
+    return _LINE_NAMES[line]
+
+
+def _cell(number: int, *, marked: bool, in_line: bool) -> Text:
+    label = "**" if number == FREE else f"{number:2}"
+    if in_line:
+        return Text.assemble((f"[{label}]", _IN_LINE))
+    if marked:
+        return Text.assemble((f"({label})", _MARKED))
+    return Text.assemble((f" {label} ", _UNMARKED))

@@ -1,0 +1,41 @@
+"""What the commands print with: results go to stdout, logs and progress to stderr."""
+
+import contextlib
+
+import click
+import msgspec
+from rich.console import Console
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # rich and click both exit 1 when the reader leaves, which here would report a finding.
+        with contextlib.suppress(SystemExit):
+            super().on_broken_pipe()
+        raise SystemExit(2)
+
+
+# Ids and seeds come from users, so a string is never read as markup. Style with `rich.text.Text`.
+stdout = _Console(markup=False, emoji=False, highlight=False)
+stderr = _Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def print_json(value: object) -> None:
+    """Write one line of UTF-8 JSON, past rich, which would wrap it to the terminal's width."""
+    try:
+        click.echo(msgspec.json.encode(value))
+    except BrokenPipeError:
+        stdout.on_broken_pipe()
+
+
+def printable(text: str) -> str:
+    """A user's text with its control characters spelled out, so it cannot drive the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def multiplier(pay100: int) -> str:
+    """150 as `x1.5`, 400 as `x4`."""
+    whole, hundredths = divmod(pay100, 100)
+    return f"x{whole:,}.{hundredths:02}".rstrip("0").rstrip(".")
