@@ -1,0 +1,148 @@
+"""A Postgres server with a random password, durable as a production one is."""
+
+import os
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from worker.local import account
+from worker.local.ports import HOST, remembered_port
+from worker.local.private import remembered_secret, write_private
+from worker.local.process import ChildProcess
+from worker.local.programs import find_program
+
+USER = "fairsettle"
+DATABASE = "fairsettle"
+
+_SETTINGS = {
+    "listen_addresses": HOST,
+    "unix_socket_directories": "",
+    "max_connections": "200",
+    "fsync": "on",
+    "shared_buffers": "256MB",
+    "max_wal_size": "4GB",
+    "timezone": "UTC",
+}
+
+
+class Postgres:
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory.resolve()
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self.port = remembered_port(self.directory / "port")
+        self.process: ChildProcess | None = None
+        self._password = remembered_secret(self.directory / "password")
+        self._home = self.directory / "server"
+        # Written last, so that a first start that was interrupted is begun again.
+        self._initialised = self.directory / "initialised"
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.running
+
+    def url(self, database: str = DATABASE) -> str:
+        return f"postgresql://{USER}:{self._password}@{HOST}:{self.port}/{database}"
+
+    def program(self, name: str) -> Path:
+        """A tool of the server's own version, such as `pg_dump`."""
+        return self._server_program.with_name(name)
+
+    def start(self) -> None:
+        if self.running:
+            return
+        is_new = not self._initialised.exists()
+        try:
+            if is_new:
+                self._initialise()
+            self._serve()
+            if is_new:
+                self.create_database(DATABASE)
+                self._initialised.touch()
+        except BaseException:
+            self.kill()
+            raise
+
+    def stop(self) -> None:
+        if self.process is not None:
+            self.process.stop()
+
+    def kill(self) -> None:
+        """Crash: connections break, nothing is flushed, and `start` recovers from the WAL."""
+        if self.process is not None:
+            self.process.kill()
+
+    def create_database(self, name: str) -> None:
+        self._client("createdb", "--", name)
+
+    def drop_database(self, name: str) -> None:
+        self._client("dropdb", "--if-exists", "--force", "--", name)
+
+    @cached_property
+    def _server_program(self) -> Path:
+        return find_program("postgres")
+
+    def _initialise(self) -> None:
+        shutil.rmtree(self._home, ignore_errors=True)
+        self._home.mkdir(mode=0o700)
+        write_private(self._home / "password", self._password)
+        account.hand_over(self._home / "password")
+        account.hand_over(self._home)
+        with self._server_access() as (home, options):
+            command = [
+                str(self.program("initdb")),
+                *(f"--pgdata={home}/data", f"--pwfile={home}/password", f"--username={USER}"),
+                *("--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync"),
+            ]
+            ChildProcess("initdb", command, self.directory / "tools.log", **options).run()
+
+    def _serve(self) -> None:
+        settings = {**_SETTINGS, "port": self.port}
+        with self._server_access() as (home, options):
+            self.process = process = ChildProcess(
+                "Postgres",
+                [str(self._server_program), "-D", f"{home}/data"]
+                + [f"--{name}={value}" for name, value in settings.items()],
+                self.directory / "postgres.log",
+                stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave.
+                kill_signal=signal.SIGQUIT,  # SIGKILL would strand backends and shared memory.
+                **options,
+            )
+            process.start()
+        process.wait_until(lambda: "ready to accept connections" in process.output())
+
+    @contextmanager
+    def _server_access(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The server's folder as the server can name it, and the options to start it with."""
+        options = {"env": _environment(), **account.unprivileged_options()}
+        if account.is_reachable(self.directory) or not Path("/proc/self/fd").exists():
+            yield str(self._home), options
+            return
+        # The folder lies below one closed to the account, such as /root. An inherited descriptor
+        # leads straight to it, so no permission above it has to be loosened.
+        descriptor = os.open(self._home, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            yield f"/proc/self/fd/{descriptor}", {**options, "pass_fds": [descriptor]}
+        finally:
+            os.close(descriptor)
+
+    def _client(self, tool: str, *arguments: str) -> None:
+        command = [str(self.program(tool)), "-h", HOST, "-p", str(self.port), "-U", USER]
+        env = {**_environment(), "PGPASSWORD": self._password}
+        ChildProcess(tool, [*command, *arguments], self.directory / "tools.log", env=env).run()
+
+
+def _environment() -> dict[str, str]:
+    # The user's PG* variables describe some other server, and the log is read in English.
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PG", "FAIRSETTLE_"))}
+    return {**inherited, "LC_ALL": "C"}

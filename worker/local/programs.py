@@ -1,0 +1,138 @@
+"""Find the programs the stack runs: those installed, else conda-forge's, fetched without root.
+
+Installed ones come first because they know the site's certificates and mirrors.
+"""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from worker.errors import FairsettleError
+from worker.local import account
+from worker.local.cache import CannotFetchError, cache_directory, fetch_once
+from worker.local.process import ChildProcess, ProcessError
+
+
+@dataclass(frozen=True)
+class _Source:
+    title: str
+    package: str
+    versions: str
+    folder: str
+    remedy: str
+
+
+_PROMETHEUS = _Source(
+    "Prometheus", "prometheus", ">=2.50", "bin", "put prometheus and promtool on PATH"
+)
+_SOURCES = {
+    "java": _Source(
+        "Java", "openjdk", ">=17,<22", "lib/jvm/bin", "set JAVA_HOME to Java 17 or newer"
+    ),
+    "mvn": _Source("Maven", "maven", ">=3.8,<4", "bin", "put mvn on PATH, or set KAFKA_HOME"),
+    "postgres": _Source(
+        "Postgres",
+        "postgresql",
+        ">=16,<18",
+        "bin",
+        "set POSTGRES_HOME to the folder above bin/postgres (14 or newer)",
+    ),
+    "prometheus": _PROMETHEUS,
+    "promtool": _PROMETHEUS,
+}
+_HOME_VARIABLES = {"java": "JAVA_HOME", "postgres": "POSTGRES_HOME"}
+_OLDEST_MAJOR = {"java": 17, "postgres": 14}
+
+# Packagers keep the server off PATH: Debian, Red Hat, Homebrew (two places).
+_POSTGRES_PATTERNS = (
+    "usr/lib/postgresql/*/bin/postgres",
+    "usr/pgsql-*/bin/postgres",
+    "opt/homebrew/opt/postgresql*/bin/postgres",
+    "usr/local/opt/postgresql*/bin/postgres",
+)
+_POSTGRES_TOOLS = ("initdb", "createdb", "dropdb", "pg_dump")
+
+# For root, whose own cache is usually closed to the account that Postgres runs under.
+_SYSTEM_CACHE = Path("/var/cache/fairsettle")
+
+
+def find_program(name: str) -> Path:
+    """The executable `java`, `mvn`, `prometheus`, `promtool` or `postgres`.
+
+    Postgres's other tools are in the same folder as `postgres`.
+    """
+    for candidate in _installed(name):
+        if _is_usable(name, candidate):
+            return candidate
+    return _fetched(name)
+
+
+def _installed(name: str) -> Iterator[Path]:
+    if name in _HOME_VARIABLES and (home := os.environ.get(_HOME_VARIABLES[name])):
+        yield Path(home, "bin", name).resolve()
+    if found := shutil.which(name):
+        # A link on PATH leads to the folder that holds the rest of Postgres. Other links stay as
+        # they are, since a version manager's shim acts on the name it is called by.
+        yield Path(found).resolve() if name == "postgres" else Path(found).absolute()
+    if name == "postgres":
+        for pattern in _POSTGRES_PATTERNS:
+            yield from sorted(Path("/").glob(pattern), reverse=True)
+
+
+def _is_usable(name: str, program: Path) -> bool:
+    if name not in _OLDEST_MAJOR:
+        return True
+    if name == "postgres" and not all(program.with_name(tool).exists() for tool in _POSTGRES_TOOLS):
+        return False
+    options = account.unprivileged_options() if name == "postgres" else {}
+    try:
+        # Java 8 does not know --version, and is too old anyway.
+        answer = subprocess.run(
+            [program, "--version"], capture_output=True, text=True, check=True, **options
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    major = re.search(r" (\d+)", answer.stdout)
+    return major is not None and int(major[1]) >= _OLDEST_MAJOR[name]
+
+
+def _fetched(name: str) -> Path:
+    source = _SOURCES[name]
+    cache = cache_directory()
+    if name == "postgres" and not account.is_reachable(cache):
+        cache = _SYSTEM_CACHE
+    prefix = cache / source.package
+    # Root's own umask might shut the account out of the folders made here.
+    umask = os.umask(0o022)
+    try:
+        fetch_once(prefix, f"{source.title} from conda-forge", lambda: _install(source, prefix))
+    except (ProcessError, OSError) as error:
+        raise CannotFetchError(source.title, error, source.remedy) from error
+    finally:
+        os.umask(umask)
+    program = prefix / source.folder / name
+    if not program.exists():
+        raise FairsettleError(f"{program} is missing: delete {prefix} to fetch it again")
+    return program
+
+
+def _install(source: _Source, prefix: Path) -> None:
+    if importlib.util.find_spec("rattler") is None:
+        why = "py-rattler is missing (it comes with this package's `local` extra)"
+        raise CannotFetchError(source.title, why, source.remedy)
+    spec = f"{source.package} {source.versions}"
+    command = [
+        sys.executable,
+        "-m",
+        "worker.local.conda",
+        str(prefix),
+        str(prefix.parent / "conda"),
+    ]
+    log = prefix.with_name(f"{prefix.name}.log")
+    ChildProcess("the download", [*command, spec], log).run(timeout_seconds=3600)

@@ -1,0 +1,83 @@
+"""Kafka and Postgres together, with the settings that point a worker at them."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+from worker.local.kafka import Kafka
+from worker.local.ports import HOST, remembered_port
+from worker.local.postgres import Postgres
+from worker.local.private import remembered_secret
+from worker.local.process import ChildProcess
+
+
+class Stack:
+    """Runs for the length of a `with` block. Data, keys and ports are kept in `directory`."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory.resolve()
+        self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.kafka = Kafka(self.directory / "kafka")
+        self.postgres = Postgres(self.directory / "postgres")
+        self._http_port = remembered_port(self.directory / "http-port")
+        self._cleanup = ExitStack()
+        self._servers = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as cleanup:
+            cleanup.enter_context(_unwinding_on_sigterm())
+            cleanup.enter_context(self._servers)
+            self._servers.callback(self.postgres.stop)
+            # Kafka is the slow one, so Postgres starts while it boots. One that is still booting
+            # is slow to stop as well, and has nothing to lose.
+            self._servers.callback(self.kafka.kill)
+            self.kafka.launch()
+            self.postgres.start()
+            self.kafka.wait_until_ready()
+            self._servers.callback(self.kafka.stop)
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def env(self) -> dict[str, str]:
+        return {
+            "FAIRSETTLE_KAFKA": self.kafka.bootstrap,
+            "FAIRSETTLE_DATABASE_URL": self.postgres.url(),
+            "FAIRSETTLE_VAULT_KEY": self._secret("vault-key"),
+            "FAIRSETTLE_WALLET_TOKENS": f"main={self._secret('wallet-token')}",
+            "FAIRSETTLE_OPERATOR_TOKENS": self._secret("operator-token"),
+            "FAIRSETTLE_HTTP": f"{HOST}:{self._http_port}",
+        }
+
+    def processes(self) -> list[ChildProcess]:
+        found = [*(node.process for node in self.kafka.nodes), self.postgres.process]
+        return [process for process in found if process is not None]
+
+    def detach(self) -> None:
+        """Leave the servers running after the block, and after this process."""
+        self._servers.pop_all()
+        for process in self.processes():
+            process.detach()
+
+    def _secret(self, name: str) -> str:
+        return remembered_secret(self.directory / name)
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Python's default is to die on the spot, skipping every `finally` and `with`."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
