@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check
+
+.PHONY: help demo test lint constraints
+
+help:
+	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
+	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
+	@echo "make lint         check style, types and the direction of imports"
+	@echo "make constraints  lock every dependency at its newest allowed version"
+
+demo: $(VENV)/.has-local
+	$(BIN)/fairsettle demo $(ARGS)
+
+test: $(VENV)/.has-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Resolved in an empty environment, so that nothing installed by hand gets locked.
+constraints: | $(BIN)/pip
+	$(BIN)/python -m venv --clear build/constraints
+	build/constraints/bin/python $(INSTALL) --editable '.[dev]'
+	build/constraints/bin/python -m pip freeze --exclude-editable > build/constraints/versions
+	{ echo '# Written by `make constraints`.'; cat build/constraints/versions; } > constraints.txt
+	rm -rf build/constraints
+
+# One stamp per extra: the demo does not wait for the test tools to install.
+$(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing dependencies into $(VENV)"
+	@$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[$*]'
+	@touch $@
+
+# pip arrives last, so an environment that has it is whole.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	  echo "fairsettle needs Python 3.11 or newer, which '$(PYTHON)' is not." >&2; \
+	  echo "Name one that is, for example: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 2; }
+	@$(PYTHON) -c 'import venv, ensurepip' 2>/dev/null || { \
+	  echo "'$(PYTHON)' cannot make a virtual environment: it lacks venv or ensurepip." >&2; \
+	  echo "On Debian or Ubuntu: sudo apt install python3-venv" >&2; exit 2; }
+	$(PYTHON) -m venv $(VENV)
