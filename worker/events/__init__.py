@@ -1,0 +1,1 @@
+"""The messages that wallets send and receive, and how they are read."""

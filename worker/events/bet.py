@@ -1,0 +1,54 @@
+"""A bet, and what is left of a message that fails to be one."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+DEFAULT_WALLET = "main"
+MAX_ID_BYTES = 128
+MAX_MESSAGE_BYTES = 64 * 1024
+
+BetKey = tuple[str, str]
+"""A bet's identity: (wallet_id, bet_id)."""
+
+
+class Bet(Struct, frozen=True, gc=False):
+    """A well-formed bet in its one canonical spelling."""
+
+    wallet_id: str
+    bet_id: str
+    player_id: str
+    game: str
+    currency: str
+    stake_minor: int
+    server_seed_hash: str
+    client_seed: str
+    nonce: int
+    placed_at: datetime | None = None
+
+
+class FlawedBet(Struct, frozen=True, gc=False):
+    """A message that says which bet it is but cannot be played. Unreadable fields are None."""
+
+    wallet_id: str
+    bet_id: str
+    reason: str
+    detail: str
+    fingerprint: str
+    player_id: str | None = None
+    game: str | None = None
+    currency: str | None = None
+    stake_minor: int | None = None
+    server_seed_hash: str | None = None
+    nonce: int | None = None
+
+
+class Malformed(Struct, frozen=True, gc=False):
+    """A message that does not say which bet it is."""
+
+    detail: str
+    wallet_id: str | None = None
+    player_id: str | None = None
+
+
+Reading = Bet | FlawedBet | Malformed

@@ -1,0 +1,131 @@
+"""One reader per kind of field. Each returns the canonical value or says how to mend it.
+
+No message quotes the value: details reach logs and other systems, and the value may be a secret.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import TypeVar
+
+import msgspec
+
+from worker.events.bet import MAX_ID_BYTES
+from worker.events.document import Number, Object
+from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
+from worker.money import MAX_STAKE_MINOR
+
+T = TypeVar("T")
+
+EARLIEST_TIME = datetime(1970, 1, 1, tzinfo=UTC)
+LATEST_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+
+_INTEGER = re.compile(r"-?[0-9]+")
+_SHORT_FLOAT = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
+_CURRENCY = re.compile(r"[A-Za-z0-9]{2,12}")
+_HASH = re.compile(r"[0-9a-fA-F]{64}")
+_LEAP_SECOND = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2}:)60")
+_MOST_DIGITS = 40  # beyond every limit, and spares converting thousands of digits
+
+
+class FieldError(ValueError):
+    """Completes a sentence that begins with the field's name."""
+
+
+class RangeError(FieldError):
+    """A whole number, but not an allowed one."""
+
+
+def read_field(document: Object, name: str, reader: Callable[[object], T]) -> T | None:
+    """The field under its snake_case or camelCase key, or None if it is absent or null."""
+    values = [reader(value) for value in spellings(document, name)]
+    if any(value != values[0] for value in values):
+        raise FieldError("is given more than once, with different values; send it once")
+    return values[0] if values else None
+
+
+def spellings(document: Object, name: str) -> list[object]:
+    first, *rest = name.split("_")
+    return document.spellings(name, first + "".join(map(str.title, rest)))
+
+
+def text(value: object, max_bytes: int) -> str:
+    if isinstance(value, Number) and _INTEGER.fullmatch(value.text):
+        value = value.text
+    if not isinstance(value, str):
+        raise FieldError("must be a string or an integer")
+    try:
+        size = len(value.encode())
+    except UnicodeEncodeError:
+        raise FieldError("is not valid Unicode; send UTF-8 with no lone surrogates") from None
+    if not 1 <= size <= max_bytes:
+        raise FieldError(f"must be 1 to {max_bytes} bytes of UTF-8, not {size}")
+    if "\0" in value:
+        raise FieldError("must not contain the NUL character")
+    return value
+
+
+def identifier(value: object) -> str:
+    return text(value, MAX_ID_BYTES)
+
+
+def client_seed(value: object) -> str:
+    return text(value, MAX_CLIENT_SEED_BYTES)
+
+
+def currency(value: object) -> str:
+    if not (isinstance(value, str) and _CURRENCY.fullmatch(value)):
+        raise FieldError('must be a string of 2 to 12 letters or digits, such as "EUR"')
+    return value.upper()
+
+
+def seed_hash(value: object) -> str:
+    if not (isinstance(value, str) and _HASH.fullmatch(value)):
+        raise FieldError("must be the seed's commitment: a string of 64 hex digits")
+    return value.lower()
+
+
+def stake(value: object) -> int:
+    stake_minor = whole_number(value)
+    if not 1 <= stake_minor <= MAX_STAKE_MINOR:
+        raise RangeError("must be from 1 to 10^30 minor units")
+    return stake_minor
+
+
+def nonce(value: object) -> int:
+    number = whole_number(value)
+    if not 0 <= number <= MAX_NONCE:
+        raise FieldError("must be from 0 to 2^53 - 1")
+    return number
+
+
+def whole_number(value: object) -> int:
+    written = value.text if isinstance(value, Number) else value
+    if isinstance(written, str) and written.isascii() and written.removeprefix("-").isdigit():
+        digits = written.lstrip("-0")[:_MOST_DIGITS] or "0"
+        return -int(digits) if written.startswith("-") else int(digits)
+    if isinstance(value, Number) and _SHORT_FLOAT.fullmatch(value.text):
+        exact = Decimal(value.text)
+        if exact.copy_abs() >= 2**53:
+            raise FieldError("is a float too large to be exact; send its digits as a string")
+        if exact == int(exact):
+            return int(exact)
+    raise FieldError('must be a whole number, such as 250 or "250"')
+
+
+def time(value: object) -> datetime:
+    try:
+        if isinstance(value, str) and not value.isdigit():
+            moment = msgspec.convert(_LEAP_SECOND.sub("59", value), datetime)
+        else:
+            moment = EARLIEST_TIME + timedelta(milliseconds=whole_number(value))
+    except (ValueError, OverflowError, msgspec.ValidationError):
+        raise FieldError(
+            'must be an RFC 3339 time, such as "2026-01-31T12:00:00Z", or epoch milliseconds'
+        ) from None
+    if moment.tzinfo is None:
+        raise FieldError('has no time zone; end it with "Z" or an offset')
+    if not EARLIEST_TIME <= moment < LATEST_TIME:
+        raise FieldError("must lie between the years 1970 and 9998")
+    return moment.astimezone(UTC)

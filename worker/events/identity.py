@@ -1,0 +1,52 @@
+"""Event ids and content fingerprints. Wallets and the ledger store these: never change them."""
+
+import json
+from collections.abc import Mapping
+from hashlib import sha256
+
+from worker.events.answers import Payout, Source
+from worker.events.bet import Bet, FlawedBet
+
+# What makes two messages with one id the same bet. `placed_at` is left out: a retry may restamp it.
+CONTENT_FIELDS = (
+    "player_id",
+    "game",
+    "currency",
+    "stake_minor",
+    "server_seed_hash",
+    "client_seed",
+    "nonce",
+)
+
+
+def _digest(*parts: str) -> str:
+    # No part can hold a NUL, so different parts never join into the same text.
+    return sha256("\0".join(parts).encode()).hexdigest()[:32]
+
+
+def verdict_id(wallet_id: str, bet_id: str) -> str:
+    """A payout and a refund share this id, so a wallet's unique key on it admits only one."""
+    return _digest("verdict", wallet_id, bet_id)
+
+
+def conflict_id(bet: Bet | FlawedBet) -> str:
+    return _digest("conflict", bet.wallet_id, bet.bet_id, fingerprint(bet))
+
+
+def malformed_id(source: Source, raw: bytes) -> str:
+    place = f"{source.epoch}/{source.partition}/{source.offset}"
+    return _digest("malformed", place, sha256(raw).hexdigest())
+
+
+def fingerprint(bet: Bet | FlawedBet | Payout) -> str:
+    if isinstance(bet, FlawedBet):
+        return bet.fingerprint
+    return fingerprint_fields({name: getattr(bet, name) for name in CONTENT_FIELDS}, {})
+
+
+def fingerprint_fields(valid: Mapping[str, object], invalid: Mapping[str, str]) -> str:
+    """Valid fields count by their canonical value, invalid ones by how they were written."""
+    content = [
+        str(valid[name]) if name in valid else [invalid.get(name)] for name in CONTENT_FIELDS
+    ]
+    return _digest("content", json.dumps(content))

@@ -1,0 +1,32 @@
+"""Structured logs on stderr: one JSON object a line."""
+
+import logging
+import sys
+
+import structlog
+
+# These log every retry of an outage, which the worker reports once in its own words. At debug
+# level aiokafka would also print whole requests.
+_CHATTY = ("aiokafka", "faust", "mode", "asyncio")
+
+
+def configure_logs(level: str) -> None:
+    shared: list[structlog.typing.Processor] = [
+        structlog.stdlib.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso", key="time"),
+        structlog.processors.format_exc_info,  # plain tracebacks: no local variables, no seeds
+    ]
+    structlog.configure(
+        processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.stdlib.BoundLogger,
+    )
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            processor=structlog.processors.JSONRenderer(), foreign_pre_chain=shared
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=level, force=True)
+    for name in _CHATTY:
+        logging.getLogger(name).setLevel(logging.INFO if level == "DEBUG" else logging.CRITICAL)

@@ -1,0 +1,173 @@
+"""FAIRSETTLE_* settings. Each is read when first needed, so a command asks only for its own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from worker.errors import FairsettleError
+from worker.games.catalog import builtin_games
+from worker.money import MAX_STAKE_MINOR
+from worker.settlement.rules import ANY_GAME, Rules
+
+MIN_TOKEN_LENGTH = 16
+
+_TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
+_ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]*)):(?P<port>[0-9]{1,5})")
+_STAKE_LIMIT = re.compile(
+    r"(?:(?P<game>[^/=\s]+)/)?(?P<currency>[A-Za-z0-9]{2,12})"
+    r"\s*=\s*(?P<lowest>[0-9]{0,31})\s*\.\.\s*(?P<highest>[0-9]{0,31})"
+)
+
+
+@dataclass(frozen=True)
+class Topics:
+    bets: str
+    payouts: str
+    rejected: str
+    seeds: str
+
+
+@dataclass(frozen=True)
+class KafkaSettings:
+    bootstrap: str
+    topics: Topics
+    group: str
+    timeout_seconds: int
+    session_seconds: int
+
+
+class Settings:
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self._environ = environ
+
+    def kafka(self) -> KafkaSettings:
+        self._require("KAFKA", "the bootstrap servers, as host:port")
+        servers = self._list("KAFKA")
+        for server in servers:
+            _address("KAFKA", server)
+        topics = Topics(
+            self._topic("TOPIC_BETS", "bets.placed"),
+            self._topic("TOPIC_PAYOUTS", "bets.payouts"),
+            self._topic("TOPIC_REJECTED", "bets.rejected"),
+            self._topic("TOPIC_SEEDS", "seeds.sealed"),
+        )
+        if len(set(astuple(topics))) < len(astuple(topics)):
+            raise FairsettleError("two FAIRSETTLE_TOPIC_* settings name one topic; keep them apart")
+        return KafkaSettings(
+            bootstrap=",".join(servers),
+            topics=topics,
+            group=self._get("GROUP") or "fairsettle",
+            timeout_seconds=self.timeout_seconds(),
+            session_seconds=self._count("SESSION_SECONDS", 10),
+        )
+
+    def database_url(self) -> str:
+        return self._require("DATABASE_URL", "postgresql://user:password@host:5432/database")
+
+    def vault_key(self) -> str:
+        return self._require("VAULT_KEY", "32 random bytes in hex (openssl rand -hex 32)")
+
+    def timeout_seconds(self) -> int:
+        return self._count("TIMEOUT_SECONDS", 30)
+
+    def batch_size(self) -> int:
+        return self._count("BATCH_SIZE", 2000)
+
+    def partitions(self) -> int:
+        return self._count("PARTITIONS", 4)
+
+    def http(self) -> tuple[str, int]:
+        return _address("HTTP", self._get("HTTP") or "127.0.0.1:8080")
+
+    def log_level(self) -> str:
+        level = (self._get("LOG_LEVEL") or "info").upper()
+        if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+            raise FairsettleError("FAIRSETTLE_LOG_LEVEL must be debug, info, warning or error")
+        return level
+
+    def tokens(self) -> dict[str, str | None]:
+        """Each bearer token's wallet, or None for an operator's."""
+        pairs: list[tuple[str, str | None]] = [(t, None) for t in self._list("OPERATOR_TOKENS")]
+        for entry in self._list("WALLET_TOKENS"):
+            wallet_id, _, token = (part.strip() for part in entry.partition("="))
+            if not (wallet_id and token):
+                raise FairsettleError("FAIRSETTLE_WALLET_TOKENS must be wallet=token,wallet=token")
+            pairs.append((token, wallet_id))
+        if any(len(token) < MIN_TOKEN_LENGTH for token, _ in pairs):
+            raise FairsettleError(
+                f"a token in FAIRSETTLE_WALLET_TOKENS or FAIRSETTLE_OPERATOR_TOKENS is under "
+                f"{MIN_TOKEN_LENGTH} characters; make one with: openssl rand -hex 24"
+            )
+        if len(dict(pairs)) < len(set(pairs)):
+            raise FairsettleError("two wallets or operators share a token; give each its own")
+        return dict(pairs)
+
+    def rules(self) -> Rules:
+        games = builtin_games()
+        disabled = frozenset(self._list("DISABLED_GAMES"))
+        limits: dict[tuple[str, str], tuple[int, int]] = {}
+        for entry in self._list("STAKE_LIMITS"):
+            scope, stakes = _stake_limit(entry)
+            if limits.setdefault(scope, stakes) != stakes:
+                raise FairsettleError(f"FAIRSETTLE_STAKE_LIMITS: {entry!r} contradicts another")
+        limited = {game for game, _ in limits} - {ANY_GAME}
+        for name, named in (("DISABLED_GAMES", disabled), ("STAKE_LIMITS", limited)):
+            if unknown := sorted(named - games.keys()):
+                raise FairsettleError(
+                    f"FAIRSETTLE_{name} names {unknown[0]!r}; the games are: {', '.join(games)}"
+                )
+        return Rules(games, disabled, limits)
+
+    def _get(self, name: str) -> str:
+        variable = f"FAIRSETTLE_{name}"
+        value = self._environ.get(variable, "").strip()
+        path = self._environ.get(f"{variable}_FILE")
+        if not path:
+            return value
+        if value:
+            raise FairsettleError(f"both {variable} and {variable}_FILE are set; keep one")
+        try:
+            return Path(path).read_text("utf-8-sig").strip()
+        except (OSError, UnicodeError) as error:
+            # The path is not shown: by mistake it may be the secret itself.
+            cause = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
+            raise FairsettleError(f"cannot read the file in {variable}_FILE: {cause}") from None
+
+    def _require(self, name: str, meaning: str) -> str:
+        if value := self._get(name):
+            return value
+        raise FairsettleError(f"FAIRSETTLE_{name} is not set; set it to {meaning}")
+
+    def _list(self, name: str) -> list[str]:
+        return [item.strip() for item in re.split(r"[,\n]", self._get(name)) if item.strip()]
+
+    def _count(self, name: str, default: int) -> int:
+        value = self._get(name) or str(default)
+        if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
+            raise FairsettleError(f"FAIRSETTLE_{name} must be from 1 to 999999, not {value!r}")
+        return int(value)
+
+    def _topic(self, name: str, default: str) -> str:
+        value = self._get(name) or default
+        if not _TOPIC_NAME.fullmatch(value):
+            raise FairsettleError(f"FAIRSETTLE_{name} may hold only letters, digits and . _ -")
+        return value
+
+
+def _address(name: str, value: str) -> tuple[str, int]:
+    match = _ADDRESS.fullmatch(value)
+    if not match or not 0 < int(match["port"]) < 2**16:
+        raise FairsettleError(f"FAIRSETTLE_{name} must be host:port, such as 127.0.0.1:9092")
+    return match["v6"] or match["host"] or "127.0.0.1", int(match["port"])
+
+
+def _stake_limit(entry: str) -> tuple[tuple[str, str], tuple[int, int]]:
+    if match := _STAKE_LIMIT.fullmatch(entry):
+        lowest, highest = int(match["lowest"] or 1), int(match["highest"] or MAX_STAKE_MINOR)
+        if lowest <= highest:
+            return (match["game"] or ANY_GAME, match["currency"].upper()), (lowest, highest)
+    raise FairsettleError(
+        f"FAIRSETTLE_STAKE_LIMITS: cannot read {entry!r}; write [game/]CURRENCY=lowest..highest "
+        "in minor units, such as EUR=10..50000"
+    )

@@ -1,0 +1,1 @@
+"""Decides a batch. The worker, `replay` and `settle` all come through here."""

@@ -1,0 +1,141 @@
+"""A verdict for each message, as a function of values: no I/O, no clock, no randomness."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet, BetKey, FlawedBet, Malformed
+from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
+from worker.fair.draw import draw
+from worker.games.catalog import Game
+from worker.money import payout_minor
+from worker.settlement.facts import Facts, Received
+from worker.settlement.rules import Rules
+
+Refusal = tuple[Reason, str]
+
+_CONFLICT = (
+    Reason.BET_ID_CONFLICT,
+    "bet_id already has a verdict, for other content; give a new bet a new bet_id",
+)
+
+
+def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime) -> list[Verdict]:
+    """Verdicts in the batch's order. A repeat gets none."""
+    verdicts: list[Verdict] = []
+    first: dict[BetKey, Bet | FlawedBet] = {}
+    conflicts = set(facts.conflicts)
+    played = set(facts.played)
+    for received in batch:
+        bet = received.reading
+        if isinstance(bet, Malformed):
+            verdicts.append(_reject_malformed(received, bet, now))
+            continue
+
+        key = (bet.wallet_id, bet.bet_id)
+        if key in first or key in facts.answered:
+            earlier = fingerprint(first[key]) if key in first else facts.answered[key]
+            if fingerprint(bet) != earlier and conflict_id(bet) not in conflicts:
+                conflicts.add(conflict_id(bet))
+                verdicts.append(_reject(received, bet, _CONFLICT, now))
+            continue
+
+        first[key] = bet
+        if isinstance(bet, FlawedBet):
+            verdicts.append(_reject(received, bet, (Reason(bet.reason), bet.detail), now))
+        elif refusal := _refuse_by_rules(bet, rules) or _refuse_by_seed(bet, facts, played):
+            verdicts.append(_reject(received, bet, refusal, now))
+        else:
+            played.add((bet.server_seed_hash, bet.nonce))
+            secret = facts.seeds[bet.server_seed_hash].secret
+            verdicts.append(_play(bet, rules.games[bet.game], secret, received.source, now))
+    return verdicts
+
+
+def _refuse_by_rules(bet: Bet, rules: Rules) -> Refusal | None:
+    if bet.game not in rules.games:
+        return Reason.UNKNOWN_GAME, f"game must be one of: {', '.join(sorted(rules.games))}"
+    if bet.game in rules.disabled_games:
+        return Reason.GAME_DISABLED, "game has been disabled by the operator; offer another"
+    lowest, highest = rules.stake_range(bet.game, bet.currency)
+    if not lowest <= bet.stake_minor <= highest:
+        return (
+            Reason.STAKE_OUT_OF_RANGE,
+            f"stake_minor must be from {lowest} to {highest} for this game and currency",
+        )
+    return None
+
+
+def _refuse_by_seed(bet: Bet, facts: Facts, played: set[tuple[str, int]]) -> Refusal | None:
+    seed = facts.seeds.get(bet.server_seed_hash)
+    if seed is None:
+        return Reason.UNKNOWN_SEED, "server_seed_hash is not in the vault; create a seed first"
+    if seed.wallet_id != bet.wallet_id or seed.player_id != bet.player_id:
+        return (
+            Reason.SEED_NOT_OWNED,
+            "server_seed_hash belongs to another wallet or player; use this player's own seed",
+        )
+    if seed.revealed:
+        return Reason.SEED_REVEALED, "server_seed_hash has been revealed; create a new seed"
+    if (bet.server_seed_hash, bet.nonce) in played:
+        return Reason.NONCE_REUSED, "nonce has been played on this seed; use the next one"
+    return None
+
+
+def _play(bet: Bet, game: Game, secret: str, source: Source, now: datetime) -> Payout:
+    outcome = game.outcome(draw(secret, bet.client_seed, bet.nonce, game.pools))
+    pay100 = game.pay100(outcome)
+    return Payout(
+        event_id=verdict_id(bet.wallet_id, bet.bet_id),
+        wallet_id=bet.wallet_id,
+        bet_id=bet.bet_id,
+        player_id=bet.player_id,
+        game=bet.game,
+        currency=bet.currency,
+        stake_minor=str(bet.stake_minor),
+        amount_minor=str(payout_minor(bet.stake_minor, pay100)),
+        pay100=pay100,
+        outcome=outcome,
+        server_seed_hash=bet.server_seed_hash,
+        client_seed=bet.client_seed,
+        nonce=bet.nonce,
+        source=source,
+        settled_at=now,
+        placed_at=bet.placed_at,
+    )
+
+
+def _reject(received: Received, bet: Bet | FlawedBet, refusal: Refusal, now: datetime) -> Rejection:
+    reason, detail = refusal
+    return Rejection(
+        event_id=verdict_id(bet.wallet_id, bet.bet_id) if reason.refunds else conflict_id(bet),
+        reason=reason,
+        detail=detail,
+        refund=reason.refunds,
+        wallet_id=bet.wallet_id,
+        bet_id=bet.bet_id,
+        player_id=bet.player_id,
+        game=bet.game,
+        currency=bet.currency,
+        stake_minor=None if bet.stake_minor is None else str(bet.stake_minor),
+        server_seed_hash=bet.server_seed_hash,
+        nonce=bet.nonce,
+        fingerprint=fingerprint(bet),
+        source=received.source,
+        rejected_at=now,
+        raw=received.raw[:MAX_MESSAGE_BYTES],
+    )
+
+
+def _reject_malformed(received: Received, message: Malformed, now: datetime) -> Rejection:
+    return Rejection(
+        event_id=malformed_id(received.source, received.raw),
+        reason=Reason.MALFORMED,
+        detail=message.detail,
+        refund=False,
+        wallet_id=message.wallet_id,
+        player_id=message.player_id,
+        source=received.source,
+        rejected_at=now,
+        raw=received.raw[:MAX_MESSAGE_BYTES],
+    )

@@ -1,0 +1,93 @@
+"""Running sums from which RTP is read without scanning the ledger."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from worker.events.answers import Payout
+from worker.games.catalog import Game
+
+NANO = 10**9
+
+
+class TotalKey(NamedTuple):
+    wallet_id: str
+    game: str
+    currency: str
+    outcome_count: int
+    """Completed lines."""
+
+
+@dataclass(slots=True)
+class Total:
+    rounds: int = 0
+    stake_minor: int = 0
+    payout_minor: int = 0
+    rounding_nano: int = 0
+    """What rounding down is expected to have kept from players, in 10^-9 minor units."""
+
+
+def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKey, Total]:
+    totals: dict[TotalKey, Total] = {}
+    alike = Counter(
+        (p.wallet_id, p.game, p.currency, p.outcome.count, p.stake_minor, p.amount_minor)
+        for p in payouts
+    )
+    for (wallet_id, game, currency, count, stake, amount), rounds in alike.items():
+        total = totals.setdefault(TotalKey(wallet_id, game, currency, count), Total())
+        total.rounds += rounds
+        total.stake_minor += rounds * int(stake)
+        total.payout_minor += rounds * int(amount)
+        total.rounding_nano += rounds * rounding_nano(games[game], int(stake) % 100)
+    return totals
+
+
+@cache
+def rounding_nano(game: Game, stake_mod_100: int) -> int:
+    # Whole numbers add up to the same total however the rounds were batched.
+    return round(game.table().rounding_loss(stake_mod_100 + 100) * NANO)
+
+
+@dataclass
+class Return:
+    """RTP of one game in one currency."""
+
+    game: str
+    currency: str
+    rounds: int = 0
+    stake_minor: int = 0
+    payout_minor: int = 0
+    fair_minor: Fraction = Fraction(0)
+    """The mean payout for these stakes, were nothing rounded."""
+    rounding_nano: int = 0
+
+    @property
+    def observed(self) -> float:
+        return self.payout_minor / self.stake_minor
+
+    @property
+    def theoretical(self) -> float:
+        return float(self.fair_minor / self.stake_minor)
+
+    @property
+    def expected(self) -> float:
+        return float((self.fair_minor - Fraction(self.rounding_nano, NANO)) / self.stake_minor)
+
+
+def returns(totals: Mapping[TotalKey, Total], games: Mapping[str, Game]) -> list[Return]:
+    """One entry per known game and currency, the most played first."""
+    found: dict[tuple[str, str], Return] = {}
+    for key, total in totals.items():
+        if key.game not in games:
+            continue
+        entry = found.setdefault((key.game, key.currency), Return(key.game, key.currency))
+        entry.rounds += total.rounds
+        entry.stake_minor += total.stake_minor
+        entry.payout_minor += total.payout_minor
+        entry.fair_minor += total.stake_minor * games[key.game].table().rtp
+        entry.rounding_nano += total.rounding_nano
+    played = (entry for entry in found.values() if entry.stake_minor)
+    return sorted(played, key=lambda entry: (-entry.rounds, entry.game, entry.currency))
