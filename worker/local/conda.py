@@ -1,4 +1,4 @@
-"""Install from conda-forge: `python -m worker.local.conda PREFIX DOWNLOADS SPEC`.
+"""Install from conda-forge: `python -m worker.local.conda PREFIX DOWNLOADS SPEC...`.
 
 It runs as a process of its own so that Ctrl-C ends a download at once, and so that callers may
 be inside an event loop.
@@ -11,10 +11,10 @@ from pathlib import Path
 import rattler
 
 
-async def install(prefix: Path, downloads: Path, spec: str) -> None:
+async def install(prefix: Path, downloads: Path, specs: list[str]) -> None:
     records = await rattler.solve(
         ["conda-forge"],
-        [spec],
+        specs,
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -23,6 +23,6 @@ async def install(prefix: Path, downloads: Path, spec: str) -> None:
 
 if __name__ == "__main__":
     try:
-        asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]))
+        asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     except Exception as error:  # Rattler's errors have no base class of their own.
         sys.exit(" ".join(str(error).split()))

@@ -1,9 +1,11 @@
 """Apache Kafka's own jars: those under KAFKA_HOME, else fetched by Maven."""
 
 import os
+import pwd
 from pathlib import Path
 
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once, is_complete
+from worker.local.java_trust import trust_options
 from worker.local.process import ChildProcess, ProcessError
 from worker.local.programs import find_program
 
@@ -59,15 +61,27 @@ def _fetch(target: Path) -> None:
 
     # Without --update-snapshots Maven remembers a failed download for a day.
     flags = ["--batch-mode", "--strict-checksums", "--update-snapshots", "-DoutputDirectory=libs"]
+    if not _has_writable_home():
+        flags.append(f"-Dmaven.repo.local={target.parent / 'maven-repository'}")
     command = [str(find_program("mvn")), *flags, _COPY_GOAL]
     log = target.with_name(f"{target.name}.log")
 
     def fill() -> None:
         target.mkdir()
         (target / "pom.xml").write_text(_POM)
+        if java.is_relative_to(cache_directory()):
+            env["MAVEN_OPTS"] = " ".join([*trust_options(target), env.get("MAVEN_OPTS", "")])
         ChildProcess("Maven", command, log, env=env, cwd=target).run(timeout_seconds=3600)
 
     try:
         fetch_once(target, f"Kafka {KAFKA_VERSION} with Maven", fill)
     except (ProcessError, OSError) as error:
         raise CannotFetchError("Kafka", error, _REMEDY) from error
+
+
+def _has_writable_home() -> bool:
+    """Java takes the home folder from the account and not from HOME, and some have none."""
+    try:
+        return os.access(pwd.getpwuid(os.getuid()).pw_dir, os.W_OK)
+    except KeyError:
+        return False

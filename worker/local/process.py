@@ -162,13 +162,14 @@ class ChildProcess:
             return log.read().decode(errors="replace")
 
     def _failure(self, what: str) -> ProcessError:
-        lines = [line.strip() for line in self.output().splitlines() if line.strip()]
+        text = self.output().replace(":\n", ": ")  # Such a line only announces the next.
+        lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
         # The first complaint is the cause and later ones its effects, except that Java prints
         # the root cause last.
         causes = [line for line in reversed(lines) if line.startswith("Caused by")]
         complaints = [line for line in lines if _COMPLAINT.search(line)]
         cause = (causes or complaints or lines[-1:] or ["it wrote nothing"])[0]
-        return ProcessError(f"{self.name} {what}: {cause[:500]} (see {self.log})")
+        return ProcessError(f"{self.name} {what}: {cause[:700]} (see {self.log})")
 
 
 def holds_within(timeout_seconds: float, condition: Callable[[], bool]) -> bool:

@@ -29,7 +29,7 @@ class _Source:
 
 
 _PROMETHEUS = _Source(
-    "Prometheus", "prometheus", ">=2.50", "bin", "put prometheus and promtool on PATH"
+    "Prometheus", "prometheus", ">=2.34", "bin", "put prometheus and promtool on PATH"
 )
 _SOURCES = {
     "java": _Source(
@@ -126,13 +126,11 @@ def _install(source: _Source, prefix: Path) -> None:
     if importlib.util.find_spec("rattler") is None:
         why = "py-rattler is missing (it comes with this package's `local` extra)"
         raise CannotFetchError(source.title, why, source.remedy)
-    spec = f"{source.package} {source.versions}"
-    command = [
-        sys.executable,
-        "-m",
-        "worker.local.conda",
-        str(prefix),
-        str(prefix.parent / "conda"),
-    ]
+    specs = [f"{source.package} {source.versions}"]
+    if source.package == "maven":
+        # Maven's package depends on some JDK. Naming ours saves downloading a second one.
+        specs.append(f"openjdk {_SOURCES['java'].versions}")
+    downloads = prefix.parent / "conda"
+    command = [sys.executable, "-m", "worker.local.conda", str(prefix), str(downloads), *specs]
     log = prefix.with_name(f"{prefix.name}.log")
-    ChildProcess("the download", [*command, spec], log).run(timeout_seconds=3600)
+    ChildProcess("the download", command, log).run(timeout_seconds=3600)
