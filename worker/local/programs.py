@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from worker.errors import FairsettleError
 from worker.local import account
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once
 from worker.local.process import ChildProcess, ProcessError
@@ -118,7 +117,8 @@ def _fetched(name: str) -> Path:
         os.umask(umask)
     program = prefix / source.folder / name
     if not program.exists():
-        raise FairsettleError(f"{program} is missing: delete {prefix} to fetch it again")
+        # Some builds of Prometheus come without promtool.
+        raise CannotFetchError(name, f"the package in {prefix} does not hold it", source.remedy)
     return program
 
 
