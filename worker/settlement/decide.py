@@ -24,8 +24,9 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
     """Verdicts in the batch's order. A repeat gets none."""
     verdicts: list[Verdict] = []
     first: dict[BetKey, Bet | FlawedBet] = {}
-    conflicts = set(facts.conflicts)
-    played = set(facts.played)
+    # Kept apart from `facts`, which may cover a whole file and be too large to copy each batch.
+    conflicts: set[str] = set()
+    played: set[tuple[str, int]] = set()
     for received in batch:
         bet = received.reading
         if isinstance(bet, Malformed):
@@ -35,8 +36,11 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
         key = (bet.wallet_id, bet.bet_id)
         if key in first or key in facts.answered:
             earlier = fingerprint(first[key]) if key in first else facts.answered[key]
-            if fingerprint(bet) != earlier and conflict_id(bet) not in conflicts:
-                conflicts.add(conflict_id(bet))
+            if fingerprint(bet) == earlier:
+                continue
+            conflict = conflict_id(bet)
+            if conflict not in conflicts and conflict not in facts.conflicts:
+                conflicts.add(conflict)
                 verdicts.append(_reject(received, bet, _CONFLICT, now))
             continue
 
@@ -77,7 +81,8 @@ def _refuse_by_seed(bet: Bet, facts: Facts, played: set[tuple[str, int]]) -> Ref
         )
     if seed.revealed:
         return Reason.SEED_REVEALED, "server_seed_hash has been revealed; create a new seed"
-    if (bet.server_seed_hash, bet.nonce) in played:
+    turn = (bet.server_seed_hash, bet.nonce)
+    if turn in played or turn in facts.played:
         return Reason.NONCE_REUSED, "nonce has been played on this seed; use the next one"
     return None
 
