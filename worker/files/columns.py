@@ -1,0 +1,76 @@
+"""What a caller asks of each row, and how that is found under the names a file uses."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from worker.events.fields import FieldError
+
+Row = tuple[int, list[Any]]
+"""The line where a row starts, and a value for each column: None for an absent optional one."""
+
+_NOT_IN_A_NAME = re.compile(r"[\W_]+")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def trimmed(cell: str) -> str:
+    text = cell.strip()
+    if text[:1] == '"' and cell[0] != '"':
+        raise FieldError("has a space before its opening quote; remove the space")
+    return text
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    read: Callable[[object], object]
+    """A reader such as those of `worker.events.fields`. From a CSV it is always given a string."""
+    required: bool = True
+    aliases: tuple[str, ...] = ()
+    """Other names, tried in order when the file lacks the proper one."""
+    from_cell: Callable[[str], str] = trimmed
+    """What a CSV cell holds, before it is read. An empty result is an absent value."""
+
+
+class Layout:
+    """Where the columns stand among a header's cells or an object's keys."""
+
+    def __init__(self, columns: Sequence[Column], names: Sequence[str]) -> None:
+        folded = [_fold(name) for name in names]
+        self._places = [(column, _find(column, folded)) for column in columns]
+        self.missing = [c.name for c, places in self._places if c.required and not places]
+
+    def read(self, given: Sequence[Any], *, cells: bool) -> list[Any]:
+        """Raises a FieldError that begins with the column's name."""
+        values = []
+        for column, places in self._places:
+            value: object = None
+            written: object = None
+            try:
+                for place in places:
+                    written = column.from_cell(given[place]) or None if cells else given[place]
+                    if written is not None:
+                        earlier, value = value, column.read(written)
+                        if earlier is not None and earlier != value:
+                            raise FieldError("is given twice, with different values; keep one")
+                if value is None and column.required:
+                    raise FieldError("is missing; fill it in, or remove the row")
+            except FieldError as error:
+                undecoded = isinstance(written, str) and _UNDECODED.search(written)
+                problem = "is not UTF-8; save the file as UTF-8" if undecoded else error
+                raise FieldError(f"{column.name} {problem}") from None
+            values.append(value)
+        return values
+
+
+def _fold(name: str) -> str:
+    """`Player ID`, `playerId` and `player-id` are all `player_id`."""
+    return _NOT_IN_A_NAME.sub("", name).casefold()
+
+
+def _find(column: Column, folded: list[str]) -> list[int]:
+    for name in map(_fold, (column.name, *column.aliases)):
+        if name in folded:
+            return [place for place, found in enumerate(folded) if found == name]
+    return []

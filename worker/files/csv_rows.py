@@ -1,0 +1,83 @@
+"""Rows of delimited text. No error quotes a cell: in a file with no header, any may be secret."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from worker.events.fields import FieldError
+from worker.files.columns import Column, Layout, Row
+from worker.files.source import FileError
+
+_DELIMITERS = ",;\t|"
+_MOST_LINES_TO_HEADER = 100
+
+
+def read_csv_rows(path: str, lines: Iterator[str], columns: Sequence[Column]) -> Iterator[Row]:
+    header_line, delimiter, header = _find_header(path, lines, columns)
+    layout, width = Layout(columns, header), len(header)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    line = header_line + 1
+    try:
+        for cells in reader:
+            # Files joined with `cat` repeat the header, each with its byte-order mark.
+            if cells and cells[0].startswith("\ufeff"):
+                cells[0] = cells[0][1:]
+            if "".join(cells).strip(" \t\xa0\x1a") and not _repeats(cells, header):
+                if len(cells) != width:
+                    cells = _fit(cells, width, delimiter)
+                yield line, layout.read(cells, cells=True)
+            line = header_line + reader.line_num + 1
+    except FieldError as error:
+        raise FileError(path, line, str(error)) from None
+    except csv.Error:
+        problem = 'a quote is left open or a cell is too long; inside quotes, write " as ""'
+        raise FileError(path, line, problem) from None
+
+
+def _find_header(
+    path: str, lines: Iterator[str], columns: Sequence[Column]
+) -> tuple[int, str, list[str]]:
+    """The first line that names every required column. Titles above it are passed over."""
+    delimiters = _DELIMITERS
+    required = [column.name for column in columns if column.required]
+    nearest_line, missing = None, required
+    for line, text in enumerate(islice(lines, _MOST_LINES_TO_HEADER), 1):
+        if (hint := text.lstrip('"')).lower().startswith("sep=") and hint[4:5] not in '"\r\n':
+            delimiters = hint[4] + _DELIMITERS
+            continue
+        for delimiter in delimiters:
+            header = _split(text, delimiter)
+            lacking = Layout(columns, header).missing
+            if not lacking and (len(header) > 1 or not set(delimiters) & set(text)):
+                return line, delimiter, header
+            if 0 < len(lacking) < len(missing):
+                nearest_line, missing = line, lacking
+    if nearest_line:
+        problem = f"the header has no {missing[0]} column; add it, or rename the one that holds it"
+        raise FileError(path, nearest_line, problem)
+    problem = f"found neither JSON Lines nor a CSV header; add a first line: {','.join(required)}"
+    raise FileError(path, None, problem)
+
+
+def _split(text: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([text], delimiter=delimiter))
+    except csv.Error:
+        return []
+    # A value under no name is most often half of a cell that held the delimiter.
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    return header[0] in cells[0] and [c.strip('"') for c in cells[: len(header)]] == header
+
+
+def _fit(cells: list[str], width: int, delimiter: str) -> list[str]:
+    if "".join(cells[width:]).strip():
+        raise FieldError(
+            f"the row has more cells than the header's {width}; "
+            f"put quotes round a value that holds {delimiter!r}"
+        )
+    return cells + [""] * (width - len(cells))

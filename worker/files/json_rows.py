@@ -1,0 +1,78 @@
+"""Rows of JSON: an object a line, objects spread over lines, or one array of objects."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from typing import TextIO
+
+from worker.events.document import Number, Object
+from worker.events.fields import FieldError
+from worker.files.columns import Column, Layout, Row
+from worker.files.source import FileError
+
+_MAX_ROW_CHARACTERS = 2**20
+_REMARK = re.compile(r"(?:#|//|```)[^\r\n]*+")
+_BETWEEN_OBJECTS = re.compile(rf"(?:[\s\ufeff\x1a\x1e,\[\]]++|{_REMARK.pattern})*+")
+# An empty file is JSON Lines with no rows, and a title such as `[Export]` is not an array.
+_BEGINNING = re.compile(_BETWEEN_OBJECTS.pattern + r"(?:\{|\Z)")
+
+_decode_at = json.JSONDecoder(
+    object_pairs_hook=Object, parse_int=Number, parse_float=Number, parse_constant=Number
+).raw_decode
+
+
+def is_json(head: str) -> bool:
+    return _BEGINNING.match(head) is not None
+
+
+def read_json_rows(path: str, text: TextIO, columns: Sequence[Column]) -> Iterator[Row]:
+    layout_of = lru_cache(maxsize=64)(partial(Layout, columns))
+    for line, row in _objects(path, text):
+        keys, given = zip(*row.pairs, strict=True) if row.pairs else ((), ())
+        try:
+            yield line, layout_of(keys).read(given, cells=False)
+        except FieldError as error:
+            raise FileError(path, line, str(error)) from None
+
+
+def _objects(path: str, text: TextIO) -> Iterator[tuple[int, Object]]:
+    # Read by the block and not by the line, because a whole array may be one line.
+    buffer, at, line, open_arrays = "", 0, 1, 0
+    while True:
+        gap = match[0] if (match := _BETWEEN_OBJECTS.match(buffer, at)) else ""
+        end = at + len(gap)
+        if end > len(buffer) - _MAX_ROW_CHARACTERS and (more := text.read(_MAX_ROW_CHARACTERS)):
+            buffer, at = buffer[at:] + more, 0
+            continue
+        if gap == "\n":
+            line += 1
+        else:
+            line += _line_ends(gap)
+            marks = _REMARK.sub("", gap)
+            open_arrays += marks.count("[") - marks.count("]")
+        if end == len(buffer):
+            break
+        row, at = _object_at(path, line, buffer, end)
+        yield line, row
+        line += _line_ends(buffer[end:at])
+    if open_arrays:
+        raise FileError(path, line, "the array's brackets do not pair up; is the file cut short?")
+
+
+def _object_at(path: str, line: int, buffer: str, start: int) -> tuple[Object, int]:
+    try:
+        row, end = _decode_at(buffer, start)
+    except json.JSONDecodeError as error:
+        problem = f"the row that starts here is not JSON ({error.msg.removesuffix(' at')})"
+    except RecursionError:
+        problem = "the row nests too deeply"
+    else:
+        if isinstance(row, Object):
+            return row, end
+        problem = "the row is not an object"
+    raise FileError(path, line, f"{problem}; write each as one JSON object of under 1 MB")
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") or text.count("\r")

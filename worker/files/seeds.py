@@ -1,0 +1,63 @@
+"""A file of server seeds. A seed is hashed as given, so a doubtful one is refused, never mended."""
+
+import re
+from collections.abc import Iterator
+
+from worker.events import fields
+from worker.events.bet import DEFAULT_WALLET
+from worker.events.seeds import Seed
+from worker.fair.draw import commitment
+from worker.files.columns import Column
+from worker.files.rows import read_rows
+from worker.files.source import FileError
+
+# A spreadsheet drops a number's leading zeros and keeps 15 of its digits.
+_NUMBER = re.compile(
+    r"[0-9]+([.,][0-9]+)?[eE][-+][0-9]+|[1-9][0-9]{0,14}0*([.,]0+)?|[0-9]{1,3}([,.][0-9]{3})+"
+)
+_SPREADSHEET_MARK = re.compile(r"""^'|^=".*"$|^#[A-Z/0]+[!?]$|^#N/A$|^#{3,}$""")
+_IF_MEANT = "or if the seed really is so, give it in JSON Lines"
+
+
+def _exact_cell(cell: str) -> str:
+    if cell != cell.strip():
+        raise fields.FieldError(f"begins or ends with white space; remove it, {_IF_MEANT}")
+    if not cell.isprintable() and not re.search("[\ud800-\udfff]", cell):
+        raise fields.FieldError(f"holds a line break or an unseen mark; remove it, {_IF_MEANT}")
+    if _NUMBER.fullmatch(cell):
+        raise fields.FieldError(
+            "looks like a number that a spreadsheet has shortened; "
+            f"export it again from a column formatted as text, {_IF_MEANT}"
+        )
+    if _SPREADSHEET_MARK.match(cell) or "\ufffd" in cell:
+        raise fields.FieldError(
+            f"looks altered by a spreadsheet or an editor; export the bare text, {_IF_MEANT}"
+        )
+    return cell
+
+
+_COLUMNS = (
+    Column("server_seed", fields.server_seed, from_cell=_exact_cell),
+    Column("player_id", fields.identifier, aliases=("player",)),
+    Column("wallet_id", fields.identifier, required=False, aliases=("wallet",)),
+    Column("server_seed_hash", fields.seed_hash, required=False, aliases=("commitment",)),
+)
+
+
+def read_seeds(path: str) -> Iterator[tuple[str, Seed]]:
+    """Each row's commitment and seed. A seed may be repeated, but only for the same owner."""
+    owners: dict[str, tuple[int, str, str]] = {}
+    for line, (secret, player_id, wallet_id, expected) in read_rows(path, _COLUMNS):
+        name, seed = commitment(secret), Seed(wallet_id or DEFAULT_WALLET, player_id, secret)
+        if expected not in (None, name):
+            problem = "server_seed does not hash to the commitment beside it; export the row again"
+            raise FileError(path, line, problem)
+        first_line, *owner = owners.setdefault(name, (line, seed.wallet_id, player_id))
+        if owner != [seed.wallet_id, player_id]:
+            raise FileError(
+                path,
+                line,
+                f"line {first_line} gives this server_seed to another wallet or player; "
+                "give each player a seed of their own",
+            )
+        yield name, seed
