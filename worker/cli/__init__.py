@@ -1,7 +1,6 @@
 """The command line. Exit 0: fine. 1: a finding. 2: the job could not be done."""
 
 import importlib
-import os
 import sys
 
 import click
@@ -38,10 +37,11 @@ def main() -> None:
         sys.exit(2)
     except click.Abort:
         sys.exit(130)
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(2)
+    except SystemExit as stop:
+        # When the reader leaves, as `head` does, click exits 1, which here would report a finding.
+        if isinstance(stop.__context__, BrokenPipeError):
+            sys.exit(2)
+        raise
     except (FairsettleError, OSError) as error:
         click.echo(f"fairsettle: {error}", err=True)
         sys.exit(2)

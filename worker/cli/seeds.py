@@ -1,0 +1,133 @@
+"""`fairsettle seeds`: the vault, from the command line."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import click
+
+from worker.cli.output import json_option, print_json, printable
+from worker.cli.wiring import load_settings, open_vault
+from worker.errors import FairsettleError
+from worker.events import fields
+from worker.events.bet import DEFAULT_WALLET
+from worker.events.seeds import Seed, SeedView
+from worker.files.seeds import read_seeds
+from worker.files.source import can_reread
+from worker.vault.vault import CHUNK, new_seed
+
+
+def _read_by(
+    reader: Callable[[object], object],
+) -> Callable[[click.Context, click.Parameter, str | None], object]:
+    """A value is held to the rules of the same field in a bet, and is never quoted back."""
+
+    def callback(_: click.Context, parameter: click.Parameter, value: str | None) -> object:
+        try:
+            return None if value is None else reader(value)
+        except fields.FieldError as error:
+            name = parameter.opts[0] if isinstance(parameter, click.Option) else parameter.metavar
+            raise FairsettleError(f"{name} {error}") from None
+
+    return callback
+
+
+@click.group()
+def command() -> None:
+    """Create, import and reveal server seeds."""
+
+
+@command.command()
+@click.option(
+    "--player",
+    "--player-id",
+    "player_id",
+    required=True,
+    callback=_read_by(fields.identifier),
+    help="The only player who may bet on the seed.",
+)
+@click.option(
+    "--wallet",
+    "--wallet-id",
+    "wallet_id",
+    default=DEFAULT_WALLET,
+    show_default=True,
+    callback=_read_by(fields.identifier),
+    help="The player's wallet.",
+)
+@json_option
+def create(player_id: str, wallet_id: str, as_json: bool) -> None:
+    """Make a random seed and print its commitment."""
+    view = asyncio.run(_create(new_seed(wallet_id, player_id)))
+    if as_json:
+        print_json(view)
+    else:
+        click.echo(view.commitment)
+
+
+@command.command("import")
+@click.argument("file")
+@json_option
+def import_(file: str, as_json: bool) -> None:
+    """Store the seeds in FILE. Safe to repeat.
+
+    FILE is JSON Lines or CSV with server_seed, player_id and, optionally, wallet_id. It is checked
+    whole before any seed is stored, unless it is a pipe or - for standard input.
+    """
+    total = sum(1 for _ in read_seeds(file)) if can_reread(file) else None
+    commitments, new = asyncio.run(_store((seed for _, seed in read_seeds(file)), total))
+    present = len(commitments) - new
+    if as_json:
+        print_json({"new": new, "already_present": present, "commitments": commitments})
+    else:
+        click.echo(f"{new} new, {present} already present")
+
+
+@command.command()
+@click.argument("commitment", metavar="HASH", callback=_read_by(fields.seed_hash))
+@click.option(
+    "--after-nonce",
+    metavar="N",
+    callback=_read_by(fields.nonce),
+    help="Refuse unless the bet with this nonce has its verdict.",
+)
+@json_option
+def reveal(commitment: str, after_nonce: int | None, as_json: bool) -> None:
+    """Close a seed to play, for good, and print it.
+
+    Bets on it that are still on their way are refused and refunded.
+    """
+    view = asyncio.run(_reveal(commitment, after_nonce))
+    secret = view.server_seed or ""
+    if as_json:
+        print_json(view)
+    elif click.get_binary_stream("stdout").isatty():
+        click.echo(printable(secret))
+    else:
+        click.echo(secret.encode())  # as bytes, or click would strip what looks like colour
+
+
+async def _create(seed: Seed) -> SeedView:
+    async with open_vault(load_settings()) as (_, vault):
+        (stored,), _new = await vault.add([seed])
+    return SeedView.of(stored)
+
+
+async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], int]:
+    """The commitments in the file's order, and how many were new."""
+    commitments: list[str] = []
+    new = 0
+    out_of = "" if total is None else f" of {total}"
+    async with open_vault(load_settings()) as (_, vault):
+        while chunk := list(islice(seeds, CHUNK)):
+            stored, added = await vault.add(chunk)
+            commitments.extend(seed.commitment for seed in stored)
+            new += added
+            click.echo(f"stored {len(commitments)}{out_of}", err=True)
+    return commitments, new
+
+
+async def _reveal(commitment: str, after_nonce: int | None) -> SeedView:
+    async with open_vault(load_settings()) as (_, vault):
+        seed = await vault.reveal(commitment, None, after_nonce)
+        return SeedView.of(seed, await vault.disclose(seed))

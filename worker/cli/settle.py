@@ -1,0 +1,74 @@
+"""`fairsettle settle`: the worker's own verdicts on a file of bets, with no services."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+import click
+
+from worker.errors import FairsettleError
+from worker.events.answers import Reason, Rejection, Source, encode_event
+from worker.files.messages import read_messages
+from worker.files.seeds import read_seeds
+from worker.files.source import STDIN
+from worker.settings import Settings
+from worker.settlement.decide import decide
+from worker.settlement.facts import Facts, Received, receive
+
+_MAX_BATCH_BYTES = 16 * 2**20
+
+
+@click.command()
+@click.argument("bets")
+@click.option(
+    "--seeds",
+    required=True,
+    metavar="SEEDS",
+    help="JSON Lines or CSV: server_seed, player_id and, optionally, wallet_id.",
+)
+@click.option("--json", is_flag=True, expose_value=False, help="No effect: events are JSON.")
+def command(bets: str, seeds: str) -> None:
+    """Settle a file of bets, with no Kafka or Postgres.
+
+    Each line of BETS is one message. Its payout or rejection is printed as a line of JSON, and a
+    repeat prints nothing. Either file may be - for standard input. Exits 0 even if bets are
+    refused.
+    """
+    if bets == seeds == STDIN:
+        raise FairsettleError("BETS and --seeds cannot both be standard input; name a file for one")
+    settings = Settings(os.environ)  # `wiring` would import the Kafka and Postgres drivers
+    rules = settings.rules()
+    facts = Facts(seeds=dict(read_seeds(seeds)))
+    messages = answers = 0
+    refusals: Counter[Reason] = Counter()
+    for batch in _batches(read_messages(bets), settings.batch_size()):
+        verdicts = decide(batch, facts, rules, datetime.now(UTC))
+        facts.learn(verdicts)
+        sys.stdout.buffer.writelines(encode_event(verdict) + b"\n" for verdict in verdicts)
+        sys.stdout.buffer.flush()
+        messages += len(batch)
+        answers += len(verdicts)
+        refusals.update(v.reason for v in verdicts if isinstance(v, Rejection))
+    click.echo(_summary(messages, answers, refusals), err=True)
+
+
+def _batches(messages: Iterable[bytes], size: int) -> Iterator[list[Received]]:
+    batch: list[Received] = []
+    batch_bytes = 0
+    for offset, message in enumerate(messages):
+        batch.append(receive(Source(0, offset), message))
+        batch_bytes += len(message)
+        if len(batch) == size or batch_bytes > _MAX_BATCH_BYTES:
+            yield batch
+            batch, batch_bytes = [], 0
+    yield batch
+
+
+def _summary(messages: int, answers: int, refusals: Counter[Reason]) -> str:
+    refused = refusals.total()
+    summary = f"settled {answers - refused}, refused {refused}, repeats {messages - answers}"
+    if messages and refusals[Reason.MALFORMED] == messages:
+        summary += "; no line was a bet: write one JSON object a line, as `jq -c` does"
+    return summary
