@@ -3,12 +3,13 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test lint constraints
+.PHONY: help demo test lint schemas constraints
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
 	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
 	@echo "make lint         check style, types and the direction of imports"
+	@echo "make schemas      write schemas/ again from the message types"
 	@echo "make constraints  lock every dependency at its newest allowed version"
 
 demo: $(VENV)/.has-local
@@ -22,6 +23,10 @@ lint: $(VENV)/.has-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+schemas: $(VENV)/.has-dev
+	$(BIN)/python -c "from pathlib import Path; from worker.events.schemas import schema_files; \
+	  [Path('schemas', name).write_bytes(text) for name, text in schema_files().items()]"
 
 # Resolved in an empty environment, so that nothing installed by hand gets locked.
 constraints: | $(BIN)/pip
