@@ -1,0 +1,73 @@
+"""How far each partition of the bets topic has been recorded and announced."""
+
+from dataclasses import dataclass
+
+from worker.errors import UnavailableError
+from worker.events.answers import Source
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+
+_SQL = load_queries("marks")
+
+
+@dataclass(frozen=True)
+class Marks:
+    partition: int
+    topic_id: str
+    """Kafka's id for the bets topic that the offsets refer to."""
+    outputs_id: str
+    """Kafka's ids for the two output topics that the positions refer to."""
+    epoch: int = 0
+    """Goes up when an operator acknowledges that the offsets have started again."""
+    recorded: int = 0
+    """Every message below this offset has its verdict in the ledger, or was a repeat."""
+    announced: int = 0
+    """Every verdict below this offset is on an output topic. Later ones may be."""
+    outputs_original: bool = True
+    """False once an output topic has been recreated, and so has lost events."""
+    payouts_position: int = 0
+    """Any payout at or above `announced` lies at or after this offset of the payouts topic."""
+    rejected_position: int = 0
+    incarnation: str = ""
+    """The run of the database server that these marks were read from."""
+
+    def covers(self, source: Source) -> bool:
+        return (source.epoch, source.offset) < (self.epoch, self.recorded)
+
+    @property
+    def note(self) -> str:
+        """Committed with the group's offset. Tools that move an offset do not write it."""
+        return f"fairsettle epoch={self.epoch} outputs={self.outputs_id}"
+
+
+def is_workers_note(note: str) -> bool:
+    return note.startswith("fairsettle ")
+
+
+async def read_marks(tx: Transaction) -> dict[int, Marks]:
+    return {row["partition"]: Marks(**row) for row in await tx.fetch(_SQL["all"])}
+
+
+async def open_partition(tx: Transaction, partition: int, topic_id: str, outputs_id: str) -> None:
+    await tx.execute(_SQL["open"], partition, topic_id, outputs_id)
+
+
+async def advance_recorded(tx: Transaction, marks: Marks, recorded: int, repeats: int) -> None:
+    """Moves the mark only from where `marks` saw it, so no offset is ever decided twice."""
+    expected = (marks.partition, marks.epoch, marks.recorded, marks.incarnation)
+    if not await tx.fetchval(_SQL["advance"], *expected, recorded, repeats):
+        raise UnavailableError(
+            f"the ledger's marks for partition {marks.partition} changed under this worker"
+        )
+
+
+async def note_announced(tx: Transaction, marks: Marks) -> None:
+    await tx.execute(
+        _SQL["note_announced"],
+        marks.partition,
+        marks.epoch,
+        marks.announced,
+        marks.outputs_id,
+        marks.payouts_position,
+        marks.rejected_position,
+    )

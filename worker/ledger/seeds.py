@@ -1,0 +1,72 @@
+"""Sealed seeds in Postgres. Nothing here sees one in the clear."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from asyncpg import Record
+from msgspec.structs import astuple
+
+from worker.events.seeds import SealedSeed
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+
+_SQL = load_queries("seeds")
+
+
+def _binary(commitments: Iterable[str]) -> list[bytes]:
+    return list(map(bytes.fromhex, commitments))
+
+
+def _by_commitment(rows: Iterable[Record]) -> dict[str, SealedSeed]:
+    return {(name := row[0].hex()): SealedSeed(name, *row[1:]) for row in rows}
+
+
+async def find(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
+    return _by_commitment(await tx.fetch(_SQL["find"], _binary(commitments)))
+
+
+async def lock_for_play(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
+    return _by_commitment(await tx.fetch(_SQL["lock_for_play"], _binary(commitments)))
+
+
+async def insert(tx: Transaction, seeds: Sequence[SealedSeed]) -> set[str]:
+    """Returns the commitments that were new."""
+    commitments, *columns = zip(*map(astuple, seeds), strict=True)
+    return {row[0].hex() for row in await tx.fetch(_SQL["insert"], _binary(commitments), *columns)}
+
+
+async def reveal(tx: Transaction, commitment: str, now: datetime) -> None:
+    await tx.execute(_SQL["reveal"], bytes.fromhex(commitment), now)
+
+
+async def queue_for_publishing(tx: Transaction, commitments: Iterable[str]) -> None:
+    await tx.execute(_SQL["queue"], _binary(commitments))
+
+
+async def take_queued(tx: Transaction, commitments: Iterable[str]) -> list[str]:
+    """Waits for another publisher of the same seeds. They stay queued unless `tx` commits."""
+    return [row[0].hex() for row in await tx.fetch(_SQL["take_queued"], _binary(commitments))]
+
+
+async def take_any_queued(tx: Transaction, limit: int) -> list[str]:
+    return [row[0].hex() for row in await tx.fetch(_SQL["take_any_queued"], limit)]
+
+
+async def key_ids(tx: Transaction) -> set[str]:
+    return {row[0] for row in await tx.fetch(_SQL["key_ids"])}
+
+
+async def register_key(tx: Transaction, key_id: str) -> set[str]:
+    """Returns every key id in use."""
+    if key_id not in await key_ids(tx):
+        await tx.execute(_SQL["lock_keys"])
+        await tx.execute(_SQL["add_key"], key_id)
+    return await key_ids(tx)
+
+
+async def read_marks(tx: Transaction, topic_id: str) -> dict[int, int]:
+    return {row["partition"]: row["position"] for row in await tx.fetch(_SQL["marks"], topic_id)}
+
+
+async def set_mark(tx: Transaction, partition: int, topic_id: str, position: int) -> None:
+    await tx.execute(_SQL["set_mark"], partition, topic_id, position)

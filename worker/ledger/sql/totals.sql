@@ -1,0 +1,25 @@
+-- name: add_totals
+INSERT INTO rtp_totals AS total
+SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[], $5::smallint[],
+                         $6::bigint[], $7::numeric[], $8::numeric[], $9::numeric[])
+ON CONFLICT (partition, wallet_id, game, currency, outcome_count) DO UPDATE
+SET rounds = total.rounds + excluded.rounds,
+    stake_minor = total.stake_minor + excluded.stake_minor,
+    payout_minor = total.payout_minor + excluded.payout_minor,
+    rounding_nano = total.rounding_nano + excluded.rounding_nano;
+
+-- name: add_rejections
+INSERT INTO rejection_totals AS total SELECT $1, * FROM unnest($2::text[], $3::bigint[])
+ON CONFLICT (partition, reason) DO UPDATE SET rejections = total.rejections + excluded.rejections;
+
+-- name: totals
+SELECT wallet_id, game, currency, outcome_count,
+       sum(rounds), sum(stake_minor), sum(payout_minor), sum(rounding_nano)
+FROM rtp_totals WHERE $1::text IS NULL OR wallet_id = $1
+GROUP BY wallet_id, game, currency, outcome_count;
+
+-- name: rejections
+SELECT reason, sum(rejections) FROM rejection_totals GROUP BY reason;
+
+-- name: repeats
+SELECT coalesce(sum(repeats), 0) FROM partitions;

@@ -1,0 +1,29 @@
+-- name: first_verdicts
+SELECT verdicts.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
+CROSS JOIN LATERAL (
+    SELECT * FROM verdicts
+    WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id
+      AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
+    LIMIT 1
+) AS verdicts;
+
+-- name: conflicts
+SELECT event_id FROM verdicts WHERE event_id = ANY($1::bytea[]) AND reason = 'bet_id_conflict';
+
+-- name: played
+SELECT wanted.* FROM unnest($1::bytea[], $2::bigint[]) AS wanted (commitment, nonce)
+CROSS JOIN LATERAL (
+    SELECT FROM verdicts
+    WHERE commitment = wanted.commitment AND nonce = wanted.nonce AND reason IS NULL
+    LIMIT 1
+) AS verdicts;
+
+-- name: between
+SELECT * FROM verdicts
+WHERE source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4
+ORDER BY source_offset;
+
+-- name: nonce_is_answered
+SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND nonce = $2 AND reason IS NULL)
+    OR EXISTS (SELECT FROM verdicts
+               WHERE commitment = $1 AND nonce = $2 AND reason IS NOT NULL AND wallet_id = $3);

@@ -1,0 +1,67 @@
+"""Loading what a batch depends on, recording its verdicts, and reading them back."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from worker.events.answers import Payout, Rejection, Verdict
+from worker.events.bet import Bet, BetKey, Malformed
+from worker.events.identity import conflict_id
+from worker.games.catalog import Game
+from worker.ledger import rows
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+from worker.ledger.totals import add_rejections, add_totals
+from worker.settlement.facts import Facts, Received
+from worker.settlement.totals import add_up
+
+_SQL = load_queries("verdicts")
+
+
+async def load_history(tx: Transaction, batch: Sequence[Received]) -> Facts:
+    """Earlier verdicts on the batch's ids and nonces. The seeds are the vault's to add."""
+    bets = [item.reading for item in batch if not isinstance(item.reading, Malformed)]
+    facts = Facts()
+    facts.learn(await first_verdicts(tx, {(bet.wallet_id, bet.bet_id) for bet in bets}))
+
+    if seen := [bet for bet in bets if (bet.wallet_id, bet.bet_id) in facts.answered]:
+        event_ids = [bytes.fromhex(conflict_id(bet)) for bet in seen]
+        facts.conflicts = {row[0].hex() for row in await tx.fetch(_SQL["conflicts"], event_ids)}
+
+    playable = [bet for bet in bets if isinstance(bet, Bet)]
+    commitments = [bytes.fromhex(bet.server_seed_hash) for bet in playable]
+    played = await tx.fetch(_SQL["played"], commitments, [bet.nonce for bet in playable])
+    facts.played |= {(commitment.hex(), nonce) for commitment, nonce in played}
+    return facts
+
+
+async def record(
+    tx: Transaction, partition: int, verdicts: Sequence[Verdict], games: Mapping[str, Game]
+) -> None:
+    payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
+    rejections = [verdict for verdict in verdicts if isinstance(verdict, Rejection)]
+    for table, columns, records in (
+        ("verdicts", rows.PAYOUT_COLUMNS, list(map(rows.payout_row, payouts))),
+        ("verdicts", rows.REJECTION_COLUMNS, list(map(rows.rejection_row, rejections))),
+        ("settlement_lines", rows.LINE_COLUMNS, rows.line_rows(payouts)),
+    ):
+        if records:
+            await tx.copy_records_to_table(table, columns=columns, records=records)
+    await add_totals(tx, partition, add_up(payouts, games))
+    await add_rejections(tx, partition, rejections)
+
+
+async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verdict]:
+    wallets, bets = [wallet for wallet, _ in keys], [bet for _, bet in keys]
+    return list(map(rows.verdict_from_row, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
+
+
+async def verdicts_between(
+    tx: Transaction, partition: int, epoch: int, start: int, end: int
+) -> list[Verdict]:
+    found = await tx.fetch(_SQL["between"], partition, epoch, start, end)
+    return list(map(rows.verdict_from_row, found))
+
+
+async def nonce_is_answered(tx: Transaction, wallet_id: str, commitment: str, nonce: int) -> bool:
+    return bool(
+        await tx.fetchval(_SQL["nonce_is_answered"], bytes.fromhex(commitment), nonce, wallet_id)
+    )
