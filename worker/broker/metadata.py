@@ -1,0 +1,103 @@
+"""Kafka's Metadata request at version 10, the first with topic ids, which aiokafka lacks.
+
+A topic's id is the one sure sign that it was deleted and created again under the same name.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from aiokafka.errors import UnknownTopicOrPartitionError, for_code
+from aiokafka.protocol.api import Request, RequestStruct, Response
+from aiokafka.protocol.types import (
+    Boolean,
+    CompactArray,
+    CompactString,
+    Int16,
+    Int32,
+    Int64,
+    Schema,
+    TaggedFields,
+)
+
+_TEXT = CompactString("utf-8")
+_TAGS = ("tags", TaggedFields)
+_UUID = Schema(("high", Int64), ("low", Int64))
+_BROKERS = CompactArray(("id", Int32), ("host", _TEXT), ("port", Int32), ("rack", _TEXT), _TAGS)
+_PARTITIONS = CompactArray(
+    ("error_code", Int16),
+    ("partition", Int32),
+    ("leader", Int32),
+    ("leader_epoch", Int32),
+    ("replicas", CompactArray(Int32)),
+    ("in_sync", CompactArray(Int32)),
+    ("offline", CompactArray(Int32)),
+    _TAGS,
+)
+_TOPICS = CompactArray(
+    ("error_code", Int16),
+    ("name", _TEXT),
+    ("id", _UUID),
+    ("is_internal", Boolean),
+    ("partitions", _PARTITIONS),
+    ("operations", Int32),
+    _TAGS,
+)
+
+
+class _Response(Response):
+    API_KEY = 3
+    API_VERSION = 10
+    SCHEMA = Schema(
+        ("throttle_time_ms", Int32),
+        ("brokers", _BROKERS),
+        ("cluster_id", _TEXT),
+        ("controller_id", Int32),
+        ("topics", _TOPICS),
+        ("operations", Int32),
+        _TAGS,
+    )
+
+
+class _Request(RequestStruct):
+    API_KEY = 3
+    API_VERSION = 10
+    FLEXIBLE_VERSION = True
+    RESPONSE_TYPE = _Response
+    SCHEMA = Schema(
+        ("topics", CompactArray(("id", _UUID), ("name", _TEXT), _TAGS)),
+        ("allow_auto_topic_creation", Boolean),
+        ("include_cluster_operations", Boolean),
+        ("include_topic_operations", Boolean),
+        _TAGS,
+    )
+
+
+class DescribeTopic(Request[_Request]):
+    API_KEY = 3
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def build(self, request_struct_class: type[_Request]) -> _Request:
+        return request_struct_class([((0, 0), self._name, {})], False, False, False, {})
+
+
+@dataclass(frozen=True)
+class TopicInfo:
+    id: str
+    leaders: dict[int, int]
+
+    @property
+    def partitions(self) -> range:
+        return range(len(self.leaders))
+
+
+def topic_info(response: Any) -> TopicInfo | None:
+    """None if there is no such topic."""
+    ((error_code, name, (high, low), _, partitions, *_),) = response.topics
+    if error_code == UnknownTopicOrPartitionError.errno:
+        return None
+    if error_code:
+        raise for_code(error_code)(name)
+    leaders = {partition: leader for _, partition, leader, *_ in partitions}
+    return TopicInfo(f"{high % 2**64:016x}{low % 2**64:016x}", leaders)

@@ -1,0 +1,72 @@
+"""Creating the four topics, and keeping an output partition for every input partition."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
+from aiokafka.errors import InvalidPartitionsError, TopicAlreadyExistsError, for_code
+
+from worker.broker.clients import client_options, kafka_call
+from worker.broker.cluster import Cluster
+
+_POLL_SECONDS = 0.05
+
+
+async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
+    """Creates the topics that are missing, and names them."""
+    topics = cluster.settings.topics
+    if bets := await cluster.find_topic(topics.bets):
+        partitions = len(bets.partitions)
+    # The outputs are what a lost database is rebuilt from, so by default they are kept for good.
+    keep = {"retention.ms": "-1"}
+    wanted = {
+        topics.bets: (partitions, {"retention.ms": str(30 * 24 * 3600 * 1000)}),
+        topics.payouts: (partitions, keep),
+        topics.rejected: (partitions, keep),
+        topics.seeds: (1, {"cleanup.policy": "compact"}),
+    }
+    missing = [name for name in wanted if not await cluster.find_topic(name)]
+    for name in missing:
+        count, config = wanted[name]
+        async with _admin(cluster, f"create {name}") as admin:
+            replicas = min(3, len((await admin.describe_cluster())["brokers"]))
+            safe = {
+                "min.insync.replicas": str(max(1, replicas - 1)),
+                "unclean.leader.election.enable": "false",
+            }
+            topic = NewTopic(name, count, replicas, topic_configs=safe | config)
+            for _, error_code, message in (await admin.create_topics([topic])).topic_errors:
+                if error_code not in (0, TopicAlreadyExistsError.errno):
+                    raise for_code(error_code)(message)
+            await _await_partitions(cluster, name, 1)
+    await grow_outputs(cluster)
+    return missing
+
+
+async def grow_outputs(cluster: Cluster) -> None:
+    """An answer goes to its bet's partition number, so that partition must exist."""
+    topics = cluster.settings.topics
+    count = len((await cluster.topic(topics.bets)).partitions)
+    for name in (topics.payouts, topics.rejected):
+        if len((await cluster.topic(name)).partitions) < count:
+            async with _admin(cluster, f"grow {name} to {count} partitions") as admin:
+                with contextlib.suppress(InvalidPartitionsError):  # another worker has
+                    await admin.create_partitions({name: NewPartitions(count)})
+                await _await_partitions(cluster, name, count)
+
+
+async def _await_partitions(cluster: Cluster, name: str, count: int) -> None:
+    while not (info := await cluster.find_topic(name)) or len(info.partitions) < count:
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+@contextlib.asynccontextmanager
+async def _admin(cluster: Cluster, doing: str) -> AsyncIterator[AIOKafkaAdminClient]:
+    admin = AIOKafkaAdminClient(**client_options(cluster.settings))
+    try:
+        async with kafka_call(cluster.settings, doing):
+            await admin.start()
+            yield admin
+    finally:
+        await admin.close()
