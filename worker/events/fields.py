@@ -13,7 +13,7 @@ import msgspec
 
 from worker.events.bet import MAX_ID_BYTES
 from worker.events.document import Number, Object
-from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
+from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
 from worker.money import MAX_STAKE_MINOR
 
 T = TypeVar("T")
@@ -72,6 +72,10 @@ def identifier(value: object) -> str:
 
 def client_seed(value: object) -> str:
     return text(value, MAX_CLIENT_SEED_BYTES)
+
+
+def server_seed(value: object) -> str:
+    return text(value, MAX_SERVER_SEED_BYTES)
 
 
 def currency(value: object) -> str:

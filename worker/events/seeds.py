@@ -28,3 +28,30 @@ class SealedSeed(Struct, frozen=True, gc=False):
     sealed: bytes
     created_at: datetime
     revealed_at: datetime | None
+
+
+class SeedView(Struct, frozen=True, omit_defaults=True):
+    """A seed as its wallet sees it. `server_seed` appears once it is revealed."""
+
+    commitment: str
+    server_seed_hash: str
+    """The commitment again, under the name that a bet gives it."""
+    wallet_id: str
+    player_id: str
+    created_at: datetime
+    revealed: bool
+    revealed_at: datetime | None = None
+    server_seed: str | None = None
+
+    @classmethod
+    def of(cls, seed: SealedSeed, secret: str | None = None) -> "SeedView":
+        return cls(
+            commitment=seed.commitment,
+            server_seed_hash=seed.commitment,
+            wallet_id=seed.wallet_id,
+            player_id=seed.player_id,
+            created_at=seed.created_at,
+            revealed=seed.revealed_at is not None,
+            revealed_at=seed.revealed_at,
+            server_seed=secret,
+        )

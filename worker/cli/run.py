@@ -1,0 +1,56 @@
+"""`fairsettle run`."""
+
+import asyncio
+import signal
+from dataclasses import astuple
+
+import click
+from aiohttp import web
+
+from worker.broker.cluster import Cluster
+from worker.cli.wiring import load_settings, open_vault
+from worker.ledger.migrate import migrate
+from worker.logs import configure_logs
+from worker.metrics.process import Status
+from worker.settings import Settings
+from worker.stream.app import run_worker
+from worker.stream.context import Context
+from worker.web.access import Access
+from worker.web.api import Api
+from worker.web.probes import Probes
+from worker.web.replies import explain_errors
+
+
+@click.command()
+def command() -> None:
+    """Run the worker.
+
+    Needs FAIRSETTLE_KAFKA, FAIRSETTLE_DATABASE_URL and FAIRSETTLE_VAULT_KEY. Any number of workers
+    share the partitions. On SIGTERM or Ctrl-C it finishes its batches and exits 0.
+    """
+    settings = load_settings()
+    configure_logs(settings.log_level())
+    asyncio.run(_run(settings))
+
+
+async def _run(settings: Settings) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
+    access, batch_size, status = Access(settings.tokens()), settings.batch_size(), Status()
+
+    async with open_vault(settings) as (database, vault):
+        # A wrong setting shows here, at once. From then on an outage is waited out.
+        async with Cluster(kafka) as cluster:
+            for topic in astuple(kafka.topics):
+                await cluster.topic(topic)
+        await migrate(database)
+
+        def add_routes(app: web.Application) -> None:
+            app.middlewares.append(explain_errors)
+            app.add_routes(Probes(database, rules.games, status).routes())
+            app.add_routes(Api(database, vault, rules.games, access).routes())
+
+        context = Context(kafka, database, vault, rules, batch_size, status)
+        await run_worker(context, address, add_routes, stop)

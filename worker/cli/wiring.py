@@ -1,0 +1,27 @@
+"""Opens what the settings describe."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator
+
+from worker.ledger.database import Database
+from worker.settings import Settings
+from worker.vault.keyring import Keyring
+from worker.vault.vault import Vault
+
+
+def load_settings() -> Settings:
+    return Settings(os.environ)
+
+
+@contextlib.asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    async with Database.connect(settings.database_url(), settings.timeout_seconds()) as database:
+        yield database
+
+
+@contextlib.asynccontextmanager
+async def open_vault(settings: Settings) -> AsyncIterator[tuple[Database, Vault]]:
+    kafka, keyring = settings.kafka(), Keyring(settings.vault_key())
+    async with open_database(settings) as database, Vault.open(database, kafka, keyring) as vault:
+        yield database, vault

@@ -1,0 +1,1 @@
+"""The Faust app that settles the bets topic."""

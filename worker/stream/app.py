@@ -1,0 +1,133 @@
+"""The Faust app: lifecycle, the settling agent, timers and the web server.
+
+Faust never owns an offset. Its own consumer commits one even when the agent raised, and drops a
+message that it cannot decode, so the feeder hands the agent whole batches through a channel.
+"""
+
+import asyncio
+import contextlib
+import logging
+import tempfile
+from collections.abc import AsyncIterable, Callable
+from dataclasses import dataclass
+from typing import Any, cast
+
+import faust
+import structlog
+from aiohttp import web
+from faust.app import BootStrategy
+
+from worker.broker.cluster import Cluster
+from worker.broker.records import Batch
+from worker.errors import FairsettleError, UnavailableError
+from worker.stream.context import Context
+from worker.stream.feeder import Feeder
+from worker.stream.lane import Lane
+from worker.stream.retry import failed, recovered
+
+_BATCHES_AT_ONCE = 4
+_TIMER_SECONDS = 1.0
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, repr=False)
+class _Job:
+    lane: Lane
+    batch: Batch
+    done: asyncio.Future[None]
+
+
+class _WithoutKafka(BootStrategy):
+    enable_kafka = False
+
+
+class _App(faust.App):
+    BootStrategy = _WithoutKafka
+    logger = logging.getLogger("faust.app")
+
+    async def _wait_for_table_recovery_completed(self) -> bool:
+        return False  # there are no tables, and without Faust's consumer this would never end
+
+
+async def run_worker(
+    context: Context,
+    address: tuple[str, int],
+    add_routes: Callable[[web.Application], None],
+    stop: asyncio.Event,
+) -> None:
+    """Settles until `stop` is set, then finishes the batches in hand."""
+    host, port = address
+    async with contextlib.AsyncExitStack() as stack:
+        app = _App(
+            "fairsettle",
+            loop=asyncio.get_running_loop(),
+            datadir=stack.enter_context(tempfile.TemporaryDirectory()),  # it stays empty
+            web_bind=host,
+            web_port=port,
+        )
+        app.web.blueprints._enabled.clear()  # Faust's own pages
+        add_routes(cast(Any, app.web).web_app)
+        feeder = _add_agent(app, context)
+        _add_timers(app, context, await stack.enter_async_context(Cluster(context.kafka)))
+
+        stack.push_async_callback(app.stop)
+        try:
+            await app.start()
+        except OSError as error:
+            raise FairsettleError(
+                f"cannot listen on {host}:{port}: {error.strerror}; change FAIRSETTLE_HTTP"
+            ) from None
+        app.flow_control.resume()
+        feeding = asyncio.create_task(feeder.run())
+        log.info("started", http=f"{host}:{port}")
+        await stop.wait()
+        log.info("stopping")
+        feeding.cancel()
+        await asyncio.wait([feeding])
+
+
+def _add_agent(app: faust.App, context: Context) -> Feeder:
+    channel = app.channel()
+
+    @app.agent(channel, concurrency=_BATCHES_AT_ONCE)
+    async def settle(jobs: AsyncIterable[_Job]) -> None:
+        async for job in jobs:
+            # Faust would restart a failed agent and drop its item, so the lane gets the error.
+            try:
+                if not job.done.cancelled():
+                    await job.lane.settle(job.batch)
+            except Exception as error:
+                if not job.done.cancelled():
+                    job.done.set_exception(error)
+            if not job.done.done():
+                job.done.set_result(None)
+
+    async def submit(lane: Lane, batch: Batch) -> None:
+        job = _Job(lane, batch, asyncio.get_running_loop().create_future())
+        await channel.send(value=job)
+        await job.done
+
+    return Feeder(context, submit)
+
+
+def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
+    status = context.status
+
+    async def check_vault() -> None:
+        try:
+            await context.vault.check()
+            await context.vault.publish_queued()
+        except Exception as error:
+            failed(status.vault, error)
+        else:
+            recovered(status.vault)
+
+    async def measure_lag() -> None:
+        with contextlib.suppress(UnavailableError):  # the lanes report the outage
+            for partition, activity in list(status.partitions.items()):
+                bounds = await cluster.bounds(context.kafka.topics.bets, partition)
+                activity.stable_end = bounds.stable
+
+    app.timer(_TIMER_SECONDS)(check_vault)
+    app.timer(_TIMER_SECONDS)(measure_lag)

@@ -1,0 +1,19 @@
+"""What the parts of a running worker share."""
+
+from dataclasses import dataclass
+
+from worker.ledger.database import Database
+from worker.metrics.process import Status
+from worker.settings import KafkaSettings
+from worker.settlement.rules import Rules
+from worker.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Context:
+    kafka: KafkaSettings
+    database: Database
+    vault: Vault
+    rules: Rules
+    batch_size: int
+    status: Status

@@ -1,0 +1,87 @@
+"""Feeds the settling agent: a lane for each partition that the group gives this worker."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import structlog
+
+from worker.broker.announcer import Announcer
+from worker.broker.cluster import Cluster
+from worker.broker.membership import stay_in_group
+from worker.broker.records import Batch
+from worker.metrics.process import PartitionActivity
+from worker.stream.context import Context
+from worker.stream.lane import Lane
+from worker.stream.retry import keep_trying, recovered
+from worker.stream.takeover import check_log, take_over
+
+Submit = Callable[[Lane, Batch], Awaitable[None]]
+
+_CHECK_LOG_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+class Feeder:
+    def __init__(self, context: Context, submit: Submit) -> None:
+        self._context = context
+        self._submit = submit
+        self._tasks: list[asyncio.Task[None]] = []
+        self._revoked = asyncio.Event()
+
+    async def run(self) -> None:
+        """Until cancelled, when it finishes the batches in hand and leaves the group."""
+        status = self._context.status
+        stay = partial(stay_in_group, self._context.kafka, self)
+        await keep_trying(stay, status.group, status, asyncio.Event())
+
+    def assign(self, partitions: list[int]) -> None:
+        log.info("assigned", partitions=partitions)
+        status = self._context.status
+        self._revoked = asyncio.Event()
+        status.partitions = {p: PartitionActivity(f"partition {p}") for p in partitions}
+        recovered(status.group)
+        for partition, activity in status.partitions.items():
+            follow = partial(self._follow, partition, activity, self._revoked)
+            following = keep_trying(follow, activity, status, self._revoked)
+            self._tasks.append(asyncio.create_task(following))
+
+    async def revoke(self) -> None:
+        self._revoked.set()
+        if tasks := self._tasks:
+            # Cutting a batch short is safe, like any crash. Finishing it only spares the next
+            # owner the work.
+            await asyncio.wait(tasks, timeout=self._context.kafka.timeout_seconds / 2)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        self._tasks = []
+        self._context.status.partitions = {}
+
+    async def _follow(
+        self, partition: int, activity: PartitionActivity, revoked: asyncio.Event
+    ) -> None:
+        context, kafka = self._context, self._context.kafka
+        async with Announcer.start(kafka, partition) as announcer, Cluster(kafka) as cluster:
+            marks, unannounced = await take_over(context, cluster, partition)
+            lane = Lane(context, announcer, marks)
+            await lane.announce(unannounced)
+            checked_at = time.monotonic()
+            while not revoked.is_set():
+                activity.announced = start = lane.marks.recorded
+                if context.status.vault.hold_reason:
+                    await context.vault.check()
+                async for batch in cluster.poll(
+                    kafka.topics.bets, partition, start, context.batch_size
+                ):
+                    if revoked.is_set():
+                        return
+                    await self._submit(lane, batch)
+                    activity.announced = batch.end
+                    recovered(activity)
+                recovered(activity)
+                if time.monotonic() - checked_at > _CHECK_LOG_SECONDS:
+                    await check_log(cluster, lane.marks)
+                    checked_at = time.monotonic()

@@ -1,0 +1,81 @@
+"""One partition's batches: load, decide, record, announce.
+
+Why each bet is answered exactly once:
+
+1. *Record* is one Postgres transaction: verdicts, lines, totals, and the `recorded` mark, which
+   moves only from where this lane last saw it. So an offset is decided once. Unique indexes give a
+   bet id one verdict and a nonce one settlement, whichever partitions they arrive on.
+2. *Announce* is one Kafka transaction: those verdicts' events and the group's offset. Its producer
+   is the partition's own, so a new owner fences the old one and ends its open transaction.
+3. The ledger then notes the `announced` mark.
+
+Any failure, also one whose outcome is unknown, ends the lane. The next lane, here or on another
+worker, first fences and only then looks (see `takeover`): verdicts between the two marks are read
+back from the ledger, and those that the output topics do not show are announced.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from worker.broker.announcer import Announcer
+from worker.broker.cluster import Committed
+from worker.broker.records import Batch
+from worker.events.answers import Source, Verdict
+from worker.events.bet import Bet
+from worker.ledger.database import RaceLostError
+from worker.ledger.marks import Marks, advance_recorded, note_announced
+from worker.ledger.verdicts import load_history, record
+from worker.settlement.decide import decide
+from worker.settlement.facts import Received, receive
+from worker.stream.context import Context
+
+_RACES_BEFORE_RESTART = 5
+
+
+class Lane:
+    def __init__(self, context: Context, announcer: Announcer, marks: Marks) -> None:
+        self.marks = marks
+        self._context = context
+        self._announcer = announcer
+
+    async def settle(self, batch: Batch) -> None:
+        partition, epoch = self.marks.partition, self.marks.epoch
+        received = [receive(Source(partition, m.offset, epoch), m.value) for m in batch.messages]
+        verdicts = await self._record(received, batch.end)
+        await self.announce(verdicts)
+        self._context.status.observe_answered(message.timestamp_ms for message in batch.messages)
+
+    async def announce(self, verdicts: Sequence[Verdict]) -> None:
+        """`verdicts` must be all that is recorded and not yet on the output topics."""
+        marks, topics = self.marks, self._context.kafka.topics
+        commit = Committed(marks.recorded, marks.note)
+        positions = await self._announcer.announce(marks.partition, verdicts, commit)
+        self.marks = replace(
+            marks,
+            announced=marks.recorded,
+            payouts_position=max(marks.payouts_position, positions.get(topics.payouts, 0)),
+            rejected_position=max(marks.rejected_position, positions.get(topics.rejected, 0)),
+        )
+        async with self._context.database.transaction() as tx:
+            await note_announced(tx, self.marks)
+
+    async def _record(self, batch: Sequence[Received], end: int) -> list[Verdict]:
+        for _ in range(_RACES_BEFORE_RESTART):
+            try:
+                return await self._load_decide_record(batch, end)
+            except RaceLostError:
+                continue  # another partition has the same id or nonce: the next load will see it
+        return await self._load_decide_record(batch, end)
+
+    async def _load_decide_record(self, batch: Sequence[Received], end: int) -> list[Verdict]:
+        context = self._context
+        commitments = {r.reading.server_seed_hash for r in batch if isinstance(r.reading, Bet)}
+        async with context.database.transaction() as tx:
+            facts = await load_history(tx, batch)
+            facts.seeds = await context.vault.seeds_for_play(tx, commitments)
+            verdicts = decide(batch, facts, context.rules, datetime.now(UTC))
+            await advance_recorded(tx, self.marks, end, repeats=len(batch) - len(verdicts))
+            await record(tx, self.marks.partition, verdicts, context.rules.games)
+        self.marks = replace(self.marks, recorded=end)
+        return verdicts

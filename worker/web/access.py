@@ -1,0 +1,32 @@
+"""Who is asking: a wallet, which sees its own data, or an operator, who reads everyone's."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+
+from aiohttp import web
+
+from worker.web.replies import RequestError
+
+
+class Access:
+    def __init__(self, tokens: Mapping[str, str | None]) -> None:
+        # Looked up by hash, so the time a look-up takes says nothing about any token.
+        self._wallets = {_hashed(token): wallet_id for token, wallet_id in tokens.items()}
+
+    def reader(self, request: web.Request) -> str | None:
+        """The caller's wallet, or None for an operator."""
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        hashed = _hashed(token.strip())
+        if scheme.lower() != "bearer" or hashed not in self._wallets:
+            raise RequestError(401, "send a known token as `Authorization: Bearer TOKEN`")
+        return self._wallets[hashed]
+
+    def writer(self, request: web.Request) -> str:
+        wallet_id = self.reader(request)
+        if wallet_id is None:
+            raise RequestError(403, "an operator's token is read only; use the wallet's")
+        return wallet_id
+
+
+def _hashed(token: str) -> bytes:
+    return sha256(token.encode("utf-8", "backslashreplace")).digest()

@@ -1,0 +1,99 @@
+"""/v1: seeds, bets and RTP."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import msgspec
+from aiohttp import web
+
+from worker.events import fields
+from worker.events.answers import Payout
+from worker.events.seeds import SealedSeed, Seed, SeedView
+from worker.games.catalog import Game
+from worker.ledger.database import Database
+from worker.ledger.totals import read_totals
+from worker.ledger.verdicts import first_verdicts
+from worker.settlement.totals import returns
+from worker.vault.vault import Vault, new_seed
+from worker.web.access import Access
+from worker.web.replies import RequestError, reply
+from worker.web.requests import optional, path_part, read_body, required
+
+
+@dataclass(frozen=True)
+class Api:
+    database: Database
+    vault: Vault
+    games: Mapping[str, Game]
+    access: Access
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/v1/seeds", self.add_seed),
+            web.get("/v1/seeds/{hash}", self.get_seed),
+            web.post("/v1/seeds/{hash}/reveal", self.reveal_seed),
+            web.get("/v1/bets/{wallet}/{bet_id:.+}", self.get_bet),
+            web.get("/v1/rtp", self.get_rtp),
+        ]
+
+    async def add_seed(self, request: web.Request) -> web.Response:
+        wallet_id = self.access.writer(request)
+        body = await read_body(request)
+        if optional(body, "wallet_id", fields.identifier) not in (None, wallet_id):
+            raise RequestError(403, "wallet_id is not this token's wallet")
+        player_id = required(body, "player_id", fields.identifier)
+        secret = optional(body, "server_seed", fields.server_seed)
+        seed = Seed(wallet_id, player_id, secret) if secret else new_seed(wallet_id, player_id)
+        (stored,), added = await self.vault.add([seed])
+        return reply(await self._view(stored), 201 if added else 200)
+
+    async def get_seed(self, request: web.Request) -> web.Response:
+        wallet_id = self.access.reader(request)
+        seed = await self.vault.find(path_part(request, "hash", fields.seed_hash), wallet_id)
+        return reply(await self._view(seed))
+
+    async def reveal_seed(self, request: web.Request) -> web.Response:
+        wallet_id = self.access.writer(request)
+        commitment = path_part(request, "hash", fields.seed_hash)
+        body = await read_body(request)
+        body.pairs.extend(request.query.items())  # a guard must not be missed for its place
+        after_nonce = optional(body, "after_nonce", fields.nonce)
+        return reply(await self._view(await self.vault.reveal(commitment, wallet_id, after_nonce)))
+
+    async def get_bet(self, request: web.Request) -> web.Response:
+        caller = self.access.reader(request)
+        wallet_id = path_part(request, "wallet", fields.identifier)
+        if caller not in (None, wallet_id):
+            raise RequestError(403, "this token reads only its own wallet's bets")
+        async with self.database.transaction() as tx:
+            key = (wallet_id, path_part(request, "bet_id", fields.identifier))
+            found = await first_verdicts(tx, [key])
+        if not found:
+            raise RequestError(404, "this bet has no verdict, or none yet")
+        verdict, secret = found[0], None
+        if isinstance(verdict, Payout):
+            seed = await self.vault.find(verdict.server_seed_hash, wallet_id)
+            secret = await self.vault.disclose(seed)
+        return reply(msgspec.to_builtins(verdict) | ({"server_seed": secret} if secret else {}))
+
+    async def get_rtp(self, request: web.Request) -> web.Response:
+        wallet_id = self.access.reader(request)
+        async with self.database.transaction() as tx:
+            totals = await read_totals(tx, wallet_id)
+        entries = [
+            {
+                "game": entry.game,
+                "currency": entry.currency,
+                "rounds": entry.rounds,
+                "stake_minor": str(entry.stake_minor),
+                "payout_minor": str(entry.payout_minor),
+                "observed_rtp": entry.observed,
+                "expected_rtp": entry.expected,
+                "theoretical_rtp": entry.theoretical,
+            }
+            for entry in returns(totals, self.games)
+        ]
+        return reply({"returns": entries})
+
+    async def _view(self, seed: SealedSeed) -> SeedView:
+        return SeedView.of(seed, await self.vault.disclose(seed))

@@ -1,0 +1,47 @@
+"""/healthz, /readyz and /metrics. They need no token, and so name no player and no server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from worker.games.catalog import Game
+from worker.ledger.database import Database
+from worker.metrics.exposition import CONTENT_TYPE, render_metrics
+from worker.metrics.process import Activity, Status
+from worker.web.replies import reply
+
+
+@dataclass(frozen=True)
+class Probes:
+    database: Database
+    games: Mapping[str, Game]
+    status: Status
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/healthz", self.health),
+            web.get("/readyz", self.readiness),
+            web.get("/metrics", self.metrics),
+        ]
+
+    async def health(self, request: web.Request) -> web.Response:
+        """An outage or a hold does not fail this: a restart would mend neither."""
+        return reply({"alive": True})
+
+    async def readiness(self, request: web.Request) -> web.Response:
+        problems = list(map(_describe, self.status.problems()))
+        return reply({"ready": not problems, "problems": problems}, 503 if problems else 200)
+
+    async def metrics(self, request: web.Request) -> web.Response:
+        body = await render_metrics(self.database, self.games, self.status)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
+
+
+def _describe(activity: Activity) -> dict[str, str]:
+    reason = activity.hold_reason
+    return {
+        "activity": activity.name,
+        "reason": reason or "waiting",
+        "detail": str(activity.problem) if reason else "starting or retrying; see the log",
+    }

@@ -1,0 +1,58 @@
+"""JSON replies, and one shape for every error: {"error": code, "detail": what to do}."""
+
+from http import HTTPStatus
+
+import msgspec
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from worker.errors import HoldError, UnavailableError
+from worker.vault.vault import NoSuchSeedError, SeedConflictError
+
+log = structlog.get_logger()
+
+
+class RequestError(Exception):
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status
+
+
+def reply(body: object, status: int = 200) -> web.Response:
+    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return web.Response(
+        body=msgspec.json.encode(body),
+        status=status,
+        content_type="application/json",
+        headers=headers,
+    )
+
+
+def _error(status: int, detail: str) -> web.Response:
+    response = reply({"error": HTTPStatus(status).name.lower(), "detail": detail}, status)
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if status == 503:
+        response.headers["Retry-After"] = "1"
+    return response
+
+
+@web.middleware
+async def explain_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except RequestError as error:
+        return _error(error.status, str(error))
+    except NoSuchSeedError as error:
+        return _error(404, str(error))
+    except SeedConflictError as error:
+        return _error(409, str(error))
+    except (UnavailableError, HoldError) as error:
+        log.warning("request failed", detail=str(error))
+        return _error(503, "the ledger or the vault is unavailable; try again shortly")
+    except web.HTTPError as error:
+        return _error(error.status, error.text or error.reason)
+    except Exception:
+        log.exception("request failed")
+        return _error(500, "the worker failed; its log says why")

@@ -1,0 +1,45 @@
+"""Request bodies, read by the same field readers as bets."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from aiohttp import web
+
+from worker.events.document import DocumentError, Object, parse
+from worker.events.fields import FieldError, read_field
+from worker.web.replies import RequestError
+
+T = TypeVar("T")
+
+MAX_BODY_BYTES = 16 * 1024
+
+
+async def read_body(request: web.Request) -> Object:
+    data = await request.clone(client_max_size=MAX_BODY_BYTES).read()
+    try:
+        document, _ = parse(data.decode("utf-8-sig").strip() or "{}")
+    except UnicodeDecodeError:
+        raise RequestError(400, "the body is not UTF-8") from None
+    except DocumentError as error:
+        raise RequestError(400, f"the body is not JSON: {error}") from None
+    if not isinstance(document, Object):
+        raise RequestError(400, "the body must be one JSON object")
+    return document
+
+
+def optional(body: Object, name: str, reader: Callable[[object], T]) -> T | None:
+    try:
+        return read_field(body, name, reader)
+    except FieldError as error:
+        raise RequestError(400, f"{name} {error}") from None
+
+
+def required(body: Object, name: str, reader: Callable[[object], T]) -> T:
+    value = optional(body, name, reader)
+    if value is None:
+        raise RequestError(400, f"{name} is missing")
+    return value
+
+
+def path_part(request: web.Request, name: str, reader: Callable[[object], T]) -> T:
+    return required(Object(list(request.match_info.items())), name, reader)
