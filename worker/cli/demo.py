@@ -1,0 +1,119 @@
+"""`fairsettle demo`."""
+
+import asyncio
+import contextlib
+import shlex
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import aiohttp
+import click
+from rich.progress import MofNCompleteColumn, Progress
+
+from worker.broker.cluster import Cluster
+from worker.broker.publisher import Publisher
+from worker.cli.demo_report import DemoReport, build_report, print_addresses, print_report
+from worker.cli.migrate import prepare
+from worker.cli.output import json_option, print_json, stderr
+from worker.cli.wiring import open_database
+from worker.errors import FairsettleError
+from worker.local.demo_tally import Tally
+from worker.local.demo_wallet import DemoWallet
+from worker.local.stack import Stack
+from worker.local.worker_process import WorkerProcess
+from worker.settings import Settings
+
+_PLAYERS = 500
+_BETS_PER_SEND = 5000
+_KEEP_BETS_PER_SECOND = 200
+_POLL_SECONDS = 0.2
+_STALL_SECONDS = 90
+
+
+@click.command()
+@click.option(
+    "--bets", type=click.IntRange(min=1), default=100_000, show_default=True, help="Bets to place."
+)
+@click.option("--keep", is_flag=True, help="Stay up and keep betting, until Ctrl-C.")
+@json_option
+def command(bets: int, keep: bool, as_json: bool) -> None:
+    """Settle bets on a local Kafka and Postgres, and check the result.
+
+    It fetches any program that is missing, and leaves nothing running.
+    """
+    with _running_site() as (env, worker):
+        report = asyncio.run(_play(env, worker, bets, keep, as_json))
+    if not report.passed:
+        raise SystemExit(1)
+
+
+@contextlib.contextmanager
+def _running_site() -> Iterator[tuple[dict[str, str], WorkerProcess]]:
+    stderr.print("Starting Kafka, Postgres and the worker")
+    with (
+        tempfile.TemporaryDirectory(prefix="fairsettle-demo-") as directory,
+        Stack(Path(directory)) as stack,
+    ):
+        env = stack.env()
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items())
+        (stack.directory / "env").write_text(exports)  # the directory is this user's alone
+        asyncio.run(prepare(Settings(env)))
+        with WorkerProcess(env, stack.directory / "worker.log") as worker:
+            worker.wait_until(worker.is_ready)
+            yield env, worker
+
+
+async def _play(
+    env: dict[str, str], worker: WorkerProcess, bets: int, keep: bool, as_json: bool
+) -> DemoReport:
+    settings = Settings(env)
+    kafka, games = settings.kafka(), settings.rules().games
+    token = next(token for token, wallet_id in settings.tokens().items() if wallet_id)
+    async with (
+        aiohttp.ClientSession(
+            worker.url,
+            headers={"Authorization": f"Bearer {token}"},
+            connector=aiohttp.TCPConnector(limit=8),
+        ) as http,
+        contextlib.aclosing(Publisher(kafka, kafka.topics.bets)) as publisher,
+        open_database(settings) as database,
+        Cluster(kafka) as cluster,
+    ):
+        wallet, tally = DemoWallet(http, publisher), Tally(cluster, database, games)
+        await wallet.seat_players(min(_PLAYERS, bets))
+        started = time.monotonic()
+        await _settle(wallet, tally, worker, bets)
+        report = await build_report(wallet, tally, games, bets, time.monotonic() - started)
+        if as_json:
+            print_json(report)
+        else:
+            print_report(report)
+        if keep:
+            print_addresses(env, worker)
+            while True:
+                await wallet.place_bets(round(_KEEP_BETS_PER_SECOND * _POLL_SECONDS))
+                await asyncio.sleep(_POLL_SECONDS)
+    return report
+
+
+async def _settle(wallet: DemoWallet, tally: Tally, worker: WorkerProcess, bets: int) -> None:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=stderr) as progress:
+        placing, settling = (progress.add_task(name, total=bets) for name in ("Placed", "Settled"))
+        placed, moved_at = 0, time.monotonic()
+        while (before := tally.payouts) < bets:
+            if count := min(_BETS_PER_SEND, bets - placed):
+                await wallet.place_bets(count)
+                placed += count
+            else:
+                await asyncio.sleep(_POLL_SECONDS)
+            await tally.catch_up()
+            progress.update(placing, completed=placed)
+            progress.update(settling, completed=tally.payouts)
+            if tally.payouts > before:
+                moved_at = time.monotonic()
+            elif not worker.running or time.monotonic() - moved_at > _STALL_SECONDS:
+                last_words = worker.output().strip().rpartition("\n")[2]
+                raise FairsettleError(f"the worker stopped after {before} bets: {last_words}")

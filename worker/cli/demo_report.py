@@ -1,0 +1,106 @@
+"""What the demo found, for a terminal or as JSON."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from worker.cli.card import render_card
+from worker.cli.output import multiplier, stderr, stdout
+from worker.events.answers import Payout
+from worker.fair.draw import commitment, draw
+from worker.games.catalog import Game
+from worker.local.demo_tally import Tally
+from worker.local.demo_wallet import CURRENCY, DemoWallet
+from worker.local.worker_process import WorkerProcess
+from worker.money import payout_minor
+
+
+class DemoReport(Struct):
+    bets: int
+    payouts: int
+    mismatches: int
+    seconds: float
+    stake_minor: str
+    payout_minor: str
+    observed_rtp: float
+    theoretical_rtp: float
+    chance_range: tuple[float, float]
+    best: Payout
+    server_seed: str
+    verified: bool
+
+    @property
+    def passed(self) -> bool:
+        return self.payouts == self.bets and not self.mismatches and self.verified
+
+
+async def build_report(
+    wallet: DemoWallet, tally: Tally, games: Mapping[str, Game], bets: int, seconds: float
+) -> DemoReport:
+    """Reveals the seed of the best round, and checks that round as its player would."""
+    if (best := tally.best) is None:
+        raise RuntimeError("no payout has been read")
+    secret, game = await wallet.rotate_seed(best.player_id), games[best.game]
+    outcome = game.outcome(draw(secret, best.client_seed, best.nonce, game.pools))
+    return DemoReport(
+        bets=bets,
+        payouts=tally.payouts,
+        mismatches=tally.mismatches,
+        seconds=seconds,
+        stake_minor=str(tally.staked_minor),
+        payout_minor=str(tally.paid_minor),
+        observed_rtp=tally.paid_minor / tally.staked_minor,
+        theoretical_rtp=tally.theoretical_rtp(),
+        chance_range=tally.chance_range(),
+        best=best,
+        server_seed=secret,
+        verified=commitment(secret) == best.server_seed_hash
+        and outcome == best.outcome
+        and payout_minor(int(best.stake_minor), game.pay100(outcome)) == int(best.amount_minor),
+    )
+
+
+def print_report(report: DemoReport) -> None:
+    best, (low, high) = report.best, report.chance_range
+    stdout.print(f"\nThe best round: {best.player_id}, {multiplier(best.pay100)}", style="bold")
+    stdout.print(render_card(best.outcome))
+    _check(report.verified, "Its seed is revealed, fits the commitment, and deals this card:")
+    stdout.print(
+        f"fairsettle verify --server-seed {report.server_seed} "
+        f"--client-seed {best.client_seed} --nonce {best.nonce}\n",
+        soft_wrap=True,
+        style="dim",
+    )
+    _check(
+        report.payouts == report.bets,
+        f"{report.bets:,} bets, {report.payouts:,} payouts read from Kafka, "
+        f"in {report.seconds:.1f} s",
+    )
+    _check(not report.mismatches, f"{report.mismatches:,} of them differ from the ledger")
+    stdout.print(
+        f"\nStaked {_money(report.stake_minor)}, paid {_money(report.payout_minor)}",
+    )
+    stdout.print(
+        f"Observed RTP {report.observed_rtp:.2%} against the exact {report.theoretical_rtp:.2%}",
+        style="bold",
+    )
+    stdout.print(f"For these stakes chance allows about {low:.2%} to {high:.2%} (3.29 sigma)")
+
+
+def print_addresses(env: Mapping[str, str], worker: WorkerProcess) -> None:
+    stderr.print("\nStill betting. Ctrl-C stops everything.", style="bold")
+    stderr.print(f"Metrics  {worker.url}/metrics", soft_wrap=True)
+    stderr.print(f"API      {worker.url}/v1/rtp", soft_wrap=True)
+    stderr.print(f"Kafka    {env['FAIRSETTLE_KAFKA']}", soft_wrap=True)
+    stderr.print(f"Postgres {env['FAIRSETTLE_DATABASE_URL'].rpartition('@')[2]}", soft_wrap=True)
+    stderr.print(f"Tokens, keys and passwords: . {worker.log.with_name('env')}", soft_wrap=True)
+
+
+def _check(passed: bool, claim: str) -> None:
+    stdout.print("ok    " if passed else "FAILED", style="green" if passed else "red", end=" ")
+    stdout.print(claim)
+
+
+def _money(minor: str) -> str:
+    whole, cents = divmod(int(minor), 100)
+    return f"{whole:,}.{cents:02} {CURRENCY}"

@@ -1,0 +1,83 @@
+"""A wallet with many players and varied stakes, using only what any wallet may."""
+
+import asyncio
+import random
+import secrets
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import aiohttp
+import msgspec
+
+from worker.broker.publisher import Publisher
+from worker.errors import UnavailableError
+from worker.events.bet import DEFAULT_WALLET, Bet
+from worker.games.catalog import DEFAULT_GAME
+
+CURRENCY = "EUR"
+_STAKES_MINOR = (10, 25, 50, 100, 200, 500, 1000)
+_STAKE_WEIGHTS = (20, 25, 25, 18, 8, 3, 1)
+
+
+@dataclass
+class _Player:
+    commitment: str
+    client_seed: str
+    nonce: int = 0
+
+
+class DemoWallet:
+    def __init__(self, http: aiohttp.ClientSession, bets: Publisher) -> None:
+        self._http = http
+        self._bets = bets
+        self._players: dict[str, _Player] = {}
+
+    async def seat_players(self, count: int) -> None:
+        await asyncio.gather(*(self._new_seed(f"player-{number}") for number in range(count)))
+
+    async def place_bets(self, count: int) -> None:
+        players = random.choices(list(self._players), k=count)
+        stakes = random.choices(_STAKES_MINOR, _STAKE_WEIGHTS, k=count)
+        bets = map(self._bet, players, stakes)
+        await self._bets.publish((bet.player_id, msgspec.json.encode(bet)) for bet in bets)
+
+    async def rotate_seed(self, player_id: str) -> str:
+        """Gives the player a new seed, and returns the old one's secret."""
+        old = self._players[player_id]
+        await self._new_seed(player_id)
+        path = f"/v1/seeds/{old.commitment}/reveal"
+        secret: str = (await self._post(path, {"after_nonce": old.nonce}))["server_seed"]
+        return secret
+
+    def _bet(self, player_id: str, stake_minor: int) -> Bet:
+        player = self._players[player_id]
+        player.nonce += 1
+        return Bet(
+            wallet_id=DEFAULT_WALLET,
+            bet_id=str(uuid.uuid4()),
+            player_id=player_id,
+            game=DEFAULT_GAME,
+            currency=CURRENCY,
+            stake_minor=stake_minor,
+            server_seed_hash=player.commitment,
+            client_seed=player.client_seed,
+            nonce=player.nonce,
+            placed_at=datetime.now(UTC),
+        )
+
+    async def _new_seed(self, player_id: str) -> None:
+        commitment = (await self._post("/v1/seeds", {"player_id": player_id}))["commitment"]
+        # Chosen only now, so that the server seed cannot have been picked to suit it.
+        self._players[player_id] = _Player(commitment, client_seed=secrets.token_hex(8))
+
+    async def _post(self, path: str, body: dict[str, object]) -> Any:
+        try:
+            async with self._http.post(path, json=body) as response:
+                answer = await response.json()
+        except aiohttp.ClientError as error:
+            raise UnavailableError(f"the worker did not answer POST {path}: {error}") from None
+        if not response.ok:
+            raise UnavailableError(f"the worker refused POST {path}: {answer['detail']}")
+        return answer
