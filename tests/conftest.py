@@ -1,10 +1,12 @@
 """Real servers, each started by the first test that asks for it and shared by the rest."""
 
 import os
+import secrets
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.harness.site import Site
 from worker.local.cache import CannotFetchError
 from worker.local.kafka import Kafka
 from worker.local.kafka_jars import find_kafka_jars
@@ -46,6 +48,22 @@ def kafka_installed():
 def kafka(kafka_installed, tmp_path_factory):
     with Kafka(tmp_path_factory.mktemp("kafka")) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def site(kafka, postgres, tmp_path):
+    with Site(kafka, postgres, tmp_path) as site:
+        yield site
+    site.remove()
+
+
+@pytest.fixture
+def database_url(postgres):
+    """An empty database."""
+    name = f"test_{secrets.token_hex(4)}"
+    postgres.create_database(name)
+    yield postgres.url(name)
+    postgres.drop_database(name)
 
 
 def pytest_terminal_summary(terminalreporter):

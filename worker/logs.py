@@ -28,5 +28,9 @@ def configure_logs(level: str) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=level, force=True)
+    set_library_level(logging.INFO if level == "DEBUG" else logging.CRITICAL)
+
+
+def set_library_level(level: int = logging.CRITICAL) -> None:
     for name in _CHATTY:
-        logging.getLogger(name).setLevel(logging.INFO if level == "DEBUG" else logging.CRITICAL)
+        logging.getLogger(name).setLevel(level)

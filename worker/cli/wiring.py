@@ -5,9 +5,13 @@ import os
 from collections.abc import AsyncIterator
 
 from worker.ledger.database import Database
+from worker.logs import set_library_level
 from worker.settings import Settings
 from worker.vault.keyring import Keyring
 from worker.vault.vault import Vault
+
+
+set_library_level()  # a command says what failed in one line of its own
 
 
 def load_settings() -> Settings:

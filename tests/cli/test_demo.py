@@ -1,0 +1,55 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import urllib.request
+
+import psutil
+import pytest
+
+from worker.local.process import holds_within
+
+pytestmark = pytest.mark.usefixtures("kafka_installed")
+DEMO = [sys.executable, "-m", "worker", "demo"]
+
+
+def test_the_demo_settles_checks_and_ignores_a_real_sites_settings():
+    env = os.environ | {"FAIRSETTLE_TOPIC_BETS": "elsewhere", "FAIRSETTLE_STAKE_LIMITS": "EUR=..1"}
+    done = subprocess.run(
+        [*DEMO, "--bets", "3000", "--json"], env=env, capture_output=True, check=True
+    )
+    report = json.loads(done.stdout)
+    assert (report["payouts"], report["mismatches"], report["verified"]) == (3000, 0, True)
+    assert report["observed_rtp"] == int(report["payout_minor"]) / int(report["stake_minor"])
+    assert report["chance_range"][0] < report["theoretical_rtp"] < report["chance_range"][1]
+
+
+def test_keep_goes_on_betting_and_ctrl_c_leaves_nothing_running():
+    with subprocess.Popen(
+        [*DEMO, "--bets", "50", "--keep"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as demo:
+        try:
+            shown = ""
+            while not (line := demo.stdout.readline()).startswith("Metrics"):
+                assert line, shown
+                shown += line
+            assert "against the exact 96.66%" in shown
+
+            def settled():
+                with urllib.request.urlopen(line.split()[1]) as response:
+                    samples = response.read().decode().splitlines()
+                counts = [s for s in samples if s.startswith("fairsettle_settlements_total")]
+                return sum(float(sample.split()[-1]) for sample in counts)
+
+            assert holds_within(60, lambda: settled() > 100)
+            children = psutil.Process(demo.pid).children(recursive=True)
+            demo.send_signal(signal.SIGINT)
+            assert "Traceback" not in demo.communicate(timeout=120)[0]
+        finally:
+            demo.kill()
+    assert len(children) > 3
+    assert psutil.wait_procs(children, timeout=10)[1] == []

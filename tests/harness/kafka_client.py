@@ -1,0 +1,159 @@
+"""Kafka through confluent-kafka, so that tests share no client code with the worker."""
+
+import uuid
+from typing import NamedTuple
+
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewPartitions,
+    NewTopic,
+)
+
+from worker.local.process import holds_within
+
+WAIT_SECONDS = 90
+
+
+class Record(NamedTuple):
+    partition: int
+    offset: int
+    key: bytes | None
+    value: bytes | None
+
+
+class KafkaClient:
+    def __init__(self, bootstrap, **options):
+        self.options = {"bootstrap.servers": bootstrap, "log_level": 0, **options}
+        self.admin = AdminClient(self.options)
+
+    def producer(self, **options):
+        sure = {"enable.idempotence": True, "message.max.bytes": 4_000_000}
+        return Producer(self.options | sure | {k.replace("_", "."): v for k, v in options.items()})
+
+    def send(self, topic, records, producer=None):
+        """Each record is (key, value) or (key, value, partition)."""
+        producer = self.producer() if producer is None else producer
+        errors = []
+        for key, value, *partition in records:
+            while len(producer) > 50_000:
+                producer.poll(0.1)
+            producer.produce(
+                topic, value, key, *partition, on_delivery=lambda error, _: errors.append(error)
+            )
+        assert producer.flush(WAIT_SECONDS) == 0
+        assert not any(errors), set(errors)
+
+    def partitions(self, topic):
+        return sorted(self.admin.list_topics(timeout=WAIT_SECONDS).topics[topic].partitions)
+
+    def consumer(self, **options):
+        reading = {"group.id": uuid.uuid4().hex, "enable.auto.commit": False}
+        return Consumer(self.options | reading | {"fetch.wait.max.ms": 20} | options)
+
+    def ends(self, topic):
+        consumer = self.consumer(**{"isolation.level": "read_uncommitted"})
+        try:
+            return {
+                p: consumer.get_watermark_offsets(TopicPartition(topic, p), WAIT_SECONDS)[1]
+                for p in self.partitions(topic)
+            }
+        finally:
+            consumer.close()
+
+    def read(self, topic, isolation="read_committed"):
+        """The whole topic, afresh, by partition and offset."""
+        unfinished = set(self.partitions(topic))
+        consumer = self.consumer(**{"isolation.level": isolation, "enable.partition.eof": True})
+        consumer.assign([TopicPartition(topic, p, OFFSET_BEGINNING) for p in unfinished])
+        records = []
+        try:
+            while unfinished:
+                for message in consumer.consume(5000, 0.05):
+                    if not message.error():
+                        place = (message.partition(), message.offset())
+                        records.append(Record(*place, message.key(), message.value()))
+                    elif message.error().code() == KafkaError._PARTITION_EOF:
+                        unfinished.discard(message.partition())
+        finally:
+            consumer.close()
+        return sorted(records, key=lambda record: record[:2])
+
+    def committed(self, group, topic):
+        wanted = [TopicPartition(topic, p) for p in self.partitions(topic)]
+        request = [ConsumerGroupTopicPartitions(group, wanted)]
+        found = self.admin.list_consumer_group_offsets(request)[group].result(WAIT_SECONDS)
+        return {tp.partition: tp.offset for tp in found.topic_partitions}
+
+    def move_offsets(self, group, topic, offsets):
+        """As an operator's tool would. Kafka allows it once the group is empty."""
+        wanted = [TopicPartition(topic, p, offset) for p, offset in offsets.items()]
+
+        def move():
+            request = [ConsumerGroupTopicPartitions(group, wanted)]
+            done = self.admin.alter_consumer_group_offsets(request)[group].result()
+            return not any(tp.error for tp in done.topic_partitions)
+
+        _eventually(move)
+
+    def delete_group(self, group):
+        _eventually(lambda: self.admin.delete_consumer_groups([group])[group].result() is None)
+
+    def add_partitions(self, topic, count):
+        self.admin.create_partitions([NewPartitions(topic, count)])[topic].result()
+        _eventually(lambda: len(self.partitions(topic)) == count)
+
+    def delete_topics(self, *topics):
+        for deleted in self.admin.delete_topics(list(topics)).values():
+            deleted.result()
+
+    def create_topic(self, topic, partitions):
+        request = [NewTopic(topic, partitions)]
+        _eventually(lambda: self.admin.create_topics(request)[topic].result() is None)
+        _eventually(lambda: len(self.ends(topic)) == partitions)
+
+    def recreate(self, topic, partitions=None):
+        count = partitions or len(self.partitions(topic))
+        self.delete_topics(topic)
+        self.create_topic(topic, count)
+
+    def expire(self, topic, offsets):
+        """Deletes everything below the offsets, as retention does."""
+        wanted = [TopicPartition(topic, p, offset) for p, offset in offsets.items()]
+        for deleted in self.admin.delete_records(wanted).values():
+            deleted.result()
+
+    def configure(self, topic, name, value):
+        entry = ConfigEntry(name, str(value), incremental_operation=AlterConfigOpType.SET)
+        resource = ConfigResource("topic", topic, incremental_configs=[entry])
+        self.admin.incremental_alter_configs([resource])[resource].result()
+
+        def applied():
+            resource = ConfigResource("topic", topic)
+            return self.admin.describe_configs([resource])[resource].result()[name].value
+
+        _eventually(lambda: applied() == str(value))
+
+
+def _eventually(attempt):
+    errors = []
+
+    def succeeded():
+        try:
+            return attempt()
+        except (KafkaException, KeyError) as error:
+            errors.append(error)
+            return False
+
+    assert holds_within(WAIT_SECONDS, succeeded), errors[-1:]

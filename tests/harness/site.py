@@ -1,0 +1,157 @@
+"""One installation of fairsettle: a database, topics and a group of its own on shared servers."""
+
+import asyncio
+import json
+import secrets
+import subprocess
+import sys
+from dataclasses import astuple
+
+import asyncpg
+
+from tests.harness.kafka_client import KafkaClient
+from tests.harness.wallet import Wallet, record
+from tests.harness.worker import Worker
+from worker.cli.migrate import prepare
+from worker.cli.wiring import open_vault
+from worker.events.seeds import Seed
+from worker.local.ports import HOST, free_port
+from worker.local.process import holds_within
+from worker.local.worker_process import clean_environment
+from worker.settings import Settings
+
+TOKENS = {name: secrets.token_hex(16) for name in ("main", "other", "operator")}
+
+
+class Site:
+    def __init__(self, kafka, postgres, directory, **settings):
+        self.name = f"site_{secrets.token_hex(4)}"
+        self.directory = directory
+        self.postgres = postgres
+        self.kafka = KafkaClient(kafka.bootstrap)
+        self.wallet = Wallet()
+        self.workers = []
+        self.env = {}
+        self.configure(
+            kafka=kafka.bootstrap,
+            database_url=postgres.url(self.name),
+            vault_key=secrets.token_hex(32),
+            wallet_tokens=f"main={TOKENS['main']},other={TOKENS['other']}",
+            operator_tokens=TOKENS["operator"],
+            group=self.name,
+            partitions=2,
+            session_seconds=3,
+            **{f"topic_{t}": f"{self.name}.{t}" for t in ("bets", "payouts", "rejected", "seeds")},
+        )
+        self.configure(**settings)
+        self.topics = self.settings.kafka().topics
+
+    def __enter__(self):
+        self.postgres.create_database(self.name)
+        asyncio.run(prepare(self.settings))
+        return self
+
+    def __exit__(self, *_):
+        for worker in self.workers:
+            worker.kill()
+            print(f"--- {worker.log}\n{worker.output()[-4000:]}")  # shown if the test fails
+
+    def remove(self):
+        self.kafka.delete_topics(*astuple(self.topics))
+        self.postgres.drop_database(self.name)
+
+    def configure(self, **settings):
+        self.env |= _variables(settings)
+
+    @property
+    def settings(self):
+        return Settings(self.env)
+
+    @property
+    def group(self):
+        return self.env["FAIRSETTLE_GROUP"]
+
+    def cli(self, *arguments, expect=0, **settings):
+        done = subprocess.run(
+            [sys.executable, "-m", "worker", *map(str, arguments)],
+            env=clean_environment(self.env | _variables(settings)),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert expect in (None, done.returncode), done.stdout + done.stderr
+        return done
+
+    def start_worker(self, ready=True, program=("-m", "worker"), **settings):
+        env = self.env | _variables({"http": f"{HOST}:{free_port()}"} | settings)
+        worker = Worker(env, self.directory / f"worker-{len(self.workers)}.log", program)
+        self.workers.append(worker)
+        worker.start()
+        if ready:
+            worker.wait_until(worker.is_ready)
+        return worker
+
+    def stop_workers(self):
+        for worker in self.workers:
+            if worker.running:
+                assert worker.stop() == 0
+
+    def import_seeds(self, rows):
+        async def add():
+            async with open_vault(self.settings) as (_, vault):
+                await vault.add(
+                    [Seed(r["wallet_id"], r["player_id"], r["server_seed"]) for r in rows]
+                )
+
+        asyncio.run(add())
+
+    def seat(self, players):
+        self.import_seeds(self.wallet.seat(players))
+
+    def place(self, bets, *partition):
+        self.send(record(bet, *partition) for bet in bets)
+        return bets
+
+    def send(self, records, producer=None):
+        self.kafka.send(self.topics.bets, records, producer)
+
+    def drain(self, timeout_seconds=120):
+        """Waits until everything on the bets topic has been answered."""
+        ends = self.kafka.ends(self.topics.bets)
+
+        def answered():
+            marks = dict(self.sql("SELECT partition, announced FROM partitions"))
+            return all(marks.get(partition, 0) >= end for partition, end in ends.items())
+
+        assert holds_within(timeout_seconds, answered), [
+            worker.output()[-3000:] for worker in self.workers if worker.running
+        ]
+
+    def events(self, topic):
+        return [json.loads(record.value) for record in self.kafka.read(topic)]
+
+    def payouts(self):
+        return self.events(self.topics.payouts)
+
+    def rejections(self):
+        return self.events(self.topics.rejected)
+
+    def sql(self, query, *arguments):
+        return self._on_database(lambda connection: connection.fetch(query, *arguments))
+
+    def script(self, statements):
+        self._on_database(lambda connection: connection.execute(statements))
+
+    def _on_database(self, work):
+        async def run():
+            connection = await asyncpg.connect(self.postgres.url(self.name))
+            try:
+                return await work(connection)
+            finally:
+                await connection.close()
+
+        return asyncio.run(run())
+
+
+def _variables(settings):
+    return {f"FAIRSETTLE_{name.upper()}": str(value) for name, value in settings.items()}

@@ -1,0 +1,27 @@
+"""Verdicts made by the pure decide, for tests that need some to store."""
+
+import json
+from datetime import UTC, datetime
+
+from worker.events.answers import Source
+from worker.events.seeds import Seed
+from worker.games.catalog import builtin_games
+from worker.settlement.decide import decide
+from worker.settlement.facts import Facts, receive
+from worker.settlement.rules import Rules
+
+GAMES = builtin_games()
+NOW = datetime(2026, 1, 31, 12, 0, 0, 123456, tzinfo=UTC)
+
+
+def verdicts_for(wallet, messages, partition=0, now=NOW):
+    """As if nothing had been decided before. A message is a bet, or bytes."""
+    seeds = {
+        commitment: Seed(row["wallet_id"], row["player_id"], row["server_seed"])
+        for commitment, row in wallet.seeds.items()
+    }
+    batch = [
+        receive(Source(partition, offset), json.dumps(m).encode() if isinstance(m, dict) else m)
+        for offset, m in enumerate(messages)
+    ]
+    return decide(batch, Facts(seeds), Rules(GAMES), now)
