@@ -10,7 +10,6 @@ from worker.settings import Settings
 from worker.vault.keyring import Keyring
 from worker.vault.vault import Vault
 
-
 set_library_level()  # a command says what failed in one line of its own
 
 
