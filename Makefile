@@ -3,11 +3,12 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test lint schemas constraints
+.PHONY: help demo test soak lint schemas constraints
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
 	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
+	@echo "make soak         a million bets through a hundred faults (ARGS='--seed 1')"
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make schemas      write schemas/ again from the message types"
 	@echo "make constraints  lock every dependency at its newest allowed version"
@@ -17,6 +18,9 @@ demo: $(VENV)/.has-local
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest $(ARGS)
+
+soak: $(VENV)/.has-dev
+	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check

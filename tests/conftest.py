@@ -54,6 +54,8 @@ def kafka(kafka_installed, tmp_path_factory):
 def site(kafka, postgres, tmp_path):
     with Site(kafka, postgres, tmp_path) as site:
         yield site
+    for worker in site.workers:
+        print(f"--- {worker.log}\n{worker.output()[-4000:]}")  # shown if the test failed
     site.remove()
 
 

@@ -19,6 +19,7 @@ from confluent_kafka.admin import (
     ConfigResource,
     NewPartitions,
     NewTopic,
+    OffsetSpec,
 )
 
 from worker.local.process import holds_within
@@ -36,6 +37,7 @@ class Record(NamedTuple):
 class KafkaClient:
     def __init__(self, bootstrap, **options):
         self.options = {"bootstrap.servers": bootstrap, "log_level": 0, **options}
+        self.options["reconnect.backoff.max.ms"] = 500
         self.admin = AdminClient(self.options)
 
     def producer(self, **options):
@@ -63,14 +65,20 @@ class KafkaClient:
         return Consumer(self.options | reading | {"fetch.wait.max.ms": 20} | options)
 
     def ends(self, topic):
-        consumer = self.consumer(**{"isolation.level": "read_uncommitted"})
-        try:
-            return {
-                p: consumer.get_watermark_offsets(TopicPartition(topic, p), WAIT_SECONDS)[1]
-                for p in self.partitions(topic)
-            }
-        finally:
-            consumer.close()
+        ends = {}
+
+        def ask():
+            wanted = {TopicPartition(topic, p): OffsetSpec.latest() for p in self.partitions(topic)}
+            found = self.admin.list_offsets(wanted, request_timeout=5)
+            ends.update({tp.partition: end.result().offset for tp, end in found.items()})
+            return True
+
+        _eventually(ask)
+        return ends
+
+    def is_in_sync(self):
+        topics = self.admin.list_topics(timeout=WAIT_SECONDS).topics.values()
+        return all(len(p.isrs) == len(p.replicas) for t in topics for p in t.partitions.values())
 
     def read(self, topic, isolation="read_committed"):
         """The whole topic, afresh, by partition and offset."""

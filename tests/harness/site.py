@@ -54,7 +54,6 @@ class Site:
     def __exit__(self, *_):
         for worker in self.workers:
             worker.kill()
-            print(f"--- {worker.log}\n{worker.output()[-4000:]}")  # shown if the test fails
 
     def remove(self):
         self.kafka.delete_topics(*astuple(self.topics))
@@ -118,14 +117,13 @@ class Site:
     def drain(self, timeout_seconds=120):
         """Waits until everything on the bets topic has been answered."""
         ends = self.kafka.ends(self.topics.bets)
-
-        def answered():
-            marks = dict(self.sql("SELECT partition, announced FROM partitions"))
-            return all(marks.get(partition, 0) >= end for partition, end in ends.items())
-
-        assert holds_within(timeout_seconds, answered), [
+        assert holds_within(timeout_seconds, lambda: self.has_answered(ends)), [
             worker.output()[-3000:] for worker in self.workers if worker.running
         ]
+
+    def has_answered(self, ends):
+        marks = dict(self.sql("SELECT partition, announced FROM partitions"))
+        return all(marks.get(partition, 0) >= end for partition, end in ends.items())
 
     def events(self, topic):
         return [json.loads(record.value) for record in self.kafka.read(topic)]
@@ -135,6 +133,19 @@ class Site:
 
     def rejections(self):
         return self.events(self.topics.rejected)
+
+    def dump(self, *options):
+        command = [self.postgres.program("pg_dump"), *options, self.postgres.url(self.name)]
+        return subprocess.check_output(command)
+
+    def restore(self, dump, database=None):
+        """Replaces the database, cutting off whoever is connected to it."""
+        database = database or self.name
+        self.postgres.drop_database(database)
+        self.postgres.create_database(database)
+        psql = [self.postgres.program("psql"), "--single-transaction", "--set=ON_ERROR_STOP=1"]
+        url = self.postgres.url(database)
+        subprocess.run([*psql, "--file=-", url], input=dump, capture_output=True, check=True)
 
     def sql(self, query, *arguments):
         return self._on_database(lambda connection: connection.fetch(query, *arguments))

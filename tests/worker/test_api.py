@@ -2,7 +2,6 @@
 
 import base64
 import json
-import subprocess
 from dataclasses import astuple
 from urllib.parse import quote
 
@@ -147,12 +146,11 @@ def test_no_unrevealed_seed_key_or_token_is_anywhere(site, worker, player):
             for token in (MAIN, OPERATOR)
         ),
     ]
-    dump = [site.postgres.program("pg_dump"), site.postgres.url(site.name)]
     records = [record for topic in astuple(site.topics) for record in site.kafka.read(topic)]
     places = {
         "responses": "".join(reply.text for reply in replies).encode(),
         "log": worker.output().encode(),
-        "tables": subprocess.run(dump, capture_output=True, check=True).stdout,
+        "tables": site.dump(),
         "topics": b"".join(record.key + record.value for record in records),
         "sealed": b"".join(base64.b64decode(s["sealed"]) for s in site.events(site.topics.seeds)),
     }

@@ -79,6 +79,8 @@ class Announcer:
         return positions
 
     async def _send(self, topic: str, partition: int, events: Sequence[Verdict]) -> int:
+        if partition not in await self._producer.partitions_for(topic):
+            raise UnavailableError(f"partition {partition} of {topic} is not there yet")
         position = 0
         for batch in self._record_batches(events):
             sending = await self._producer.send_batch(batch, topic, partition=partition)

@@ -35,6 +35,11 @@ async def insert(tx: Transaction, seeds: Sequence[SealedSeed]) -> set[str]:
     return {row[0].hex() for row in await tx.fetch(_SQL["insert"], _binary(commitments), *columns)}
 
 
+async def lock_for_reveal(tx: Transaction, commitment: str) -> None:
+    """Waits for the batches that are playing the seed."""
+    await tx.execute(_SQL["lock_for_reveal"], bytes.fromhex(commitment))
+
+
 async def reveal(tx: Transaction, commitment: str, now: datetime) -> None:
     await tx.execute(_SQL["reveal"], bytes.fromhex(commitment), now)
 

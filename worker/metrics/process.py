@@ -33,8 +33,7 @@ class Activity:
 
 @dataclass
 class PartitionActivity(Activity):
-    announced: int | None = None
-    stable_end: int | None = None
+    lag_offsets: int | None = None
 
 
 class Status:
@@ -87,8 +86,8 @@ class Status:
         if reason := self.vault.hold_reason:
             held.add_metric(["all", reason], 1)
         for partition, activity in sorted(self.partitions.items()):
-            if activity.announced is not None and activity.stable_end is not None:
-                lag.add_metric([str(partition)], max(0, activity.stable_end - activity.announced))
+            if activity.lag_offsets is not None:
+                lag.add_metric([str(partition)], activity.lag_offsets)
             if reason := activity.hold_reason:
                 held.add_metric([str(partition), reason], 1)
         yield GaugeMetricFamily(

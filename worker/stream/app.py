@@ -20,6 +20,7 @@ from faust.app import BootStrategy
 from worker.broker.cluster import Cluster
 from worker.broker.records import Batch
 from worker.errors import FairsettleError, UnavailableError
+from worker.ledger.marks import read_marks
 from worker.stream.context import Context
 from worker.stream.feeder import Feeder
 from worker.stream.lane import Lane
@@ -113,6 +114,7 @@ def _add_agent(app: faust.App, context: Context) -> Feeder:
 
 def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
     status = context.status
+    announced: dict[int, int] = {}
 
     async def check_vault() -> None:
         try:
@@ -124,10 +126,14 @@ def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
             recovered(status.vault)
 
     async def measure_lag() -> None:
-        with contextlib.suppress(UnavailableError):  # the lanes report the outage
+        # Apart from the lanes, so that it goes on growing while one is held or cannot write.
+        with contextlib.suppress(UnavailableError):
+            async with context.database.transaction() as tx:
+                announced.update({p: m.announced for p, m in (await read_marks(tx)).items()})
+        with contextlib.suppress(UnavailableError):
             for partition, activity in list(status.partitions.items()):
                 bounds = await cluster.bounds(context.kafka.topics.bets, partition)
-                activity.stable_end = bounds.stable
+                activity.lag_offsets = max(0, bounds.stable - announced.get(partition, 0))
 
     app.timer(_TIMER_SECONDS)(check_vault)
     app.timer(_TIMER_SECONDS)(measure_lag)

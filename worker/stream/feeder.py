@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from functools import partial
 
 import structlog
@@ -11,6 +12,7 @@ from worker.broker.announcer import Announcer
 from worker.broker.cluster import Cluster
 from worker.broker.membership import stay_in_group
 from worker.broker.records import Batch
+from worker.broker.topics import grow_outputs
 from worker.metrics.process import PartitionActivity
 from worker.stream.context import Context
 from worker.stream.lane import Lane
@@ -64,13 +66,16 @@ class Feeder:
         self, partition: int, activity: PartitionActivity, revoked: asyncio.Event
     ) -> None:
         context, kafka = self._context, self._context.kafka
-        async with Announcer.start(kafka, partition) as announcer, Cluster(kafka) as cluster:
+        async with AsyncExitStack() as stack:
+            cluster = await stack.enter_async_context(Cluster(kafka))
+            await grow_outputs(cluster)
+            announcer = await stack.enter_async_context(Announcer.start(kafka, partition))
             marks, unannounced = await take_over(context, cluster, partition)
             lane = Lane(context, announcer, marks)
             await lane.announce(unannounced)
             checked_at = time.monotonic()
             while not revoked.is_set():
-                activity.announced = start = lane.marks.recorded
+                start = lane.marks.recorded
                 if context.status.vault.hold_reason:
                     await context.vault.check()
                 async for batch in cluster.poll(
@@ -79,7 +84,6 @@ class Feeder:
                     if revoked.is_set():
                         return
                     await self._submit(lane, batch)
-                    activity.announced = batch.end
                     recovered(activity)
                 recovered(activity)
                 if time.monotonic() - checked_at > _CHECK_LOG_SECONDS:

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from worker.broker.cluster import Cluster, Committed
 from worker.broker.outputs import outputs_id, read_events
-from worker.broker.topics import grow_outputs
 from worker.errors import HoldError
 from worker.events.answers import Source, Verdict
 from worker.ledger.marks import Marks, is_workers_note, open_partition, read_marks
@@ -23,7 +22,6 @@ async def take_over(
     context: Context, cluster: Cluster, partition: int
 ) -> tuple[Marks, list[Verdict]]:
     """The partition's marks and the verdicts still to be announced, or a HoldError."""
-    await grow_outputs(cluster)
     bets, outputs = await cluster.topic(context.kafka.topics.bets), await outputs_id(cluster)
     async with context.database.transaction() as tx:
         await open_partition(tx, partition, bets.id, outputs)

@@ -99,6 +99,7 @@ class Vault:
                 raise SeedConflictError(
                     f"the bet with nonce {after_nonce} has no verdict yet; ask again shortly"
                 )
+            await store.lock_for_reveal(tx, commitment)  # so the time is after every settlement's
             await store.reveal(tx, commitment, datetime.now(UTC))
             await store.queue_for_publishing(tx, [commitment])
             return (await store.find(tx, [commitment]))[commitment]

@@ -15,6 +15,9 @@ SELECT * FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::bytea[
 ON CONFLICT DO NOTHING
 RETURNING commitment;
 
+-- name: lock_for_reveal
+SELECT FROM seeds WHERE commitment = $1 FOR UPDATE;
+
 -- name: reveal
 UPDATE seeds SET revealed_at = $2 WHERE commitment = $1 AND revealed_at IS NULL;
 

@@ -1,0 +1,86 @@
+"""A site under load, with several workers that faults can reach."""
+
+import random
+import signal
+from contextlib import ExitStack
+
+import psutil
+
+from tests.faults.checker import check
+from tests.faults.history import read_history
+from tests.faults.proxy import PostgresRelay
+from tests.faults.traffic import Traffic
+from worker.local.process import holds_within
+
+WAIT_SECONDS = 120
+
+
+class Arena:
+    def __init__(self, site, kafka, seed, *, bets_per_second=200, players=50, workers=2, bug=""):
+        self.site, self.kafka, self.random = site, kafka, random.Random(seed)
+        self.size = workers
+        self._bets_per_second, self._players = bets_per_second, players
+        self._traps = site.directory / "traps"
+        self._traps.mkdir()
+        self._exits = ExitStack()
+        site.wallet.random.seed(seed)
+        site.configure(timeout_seconds=6, batch_size=500, test_traps=self._traps, test_bug=bug)
+
+    def __enter__(self):
+        self.relay = self._exits.enter_context(
+            PostgresRelay(self.site.postgres.url(self.site.name))
+        )
+        self.site.seat(self._players)
+        self.traffic = Traffic(self.site, self._bets_per_second)
+        self._exits.callback(self.traffic.stop)
+        return self
+
+    def __exit__(self, *_):
+        self._exits.close()
+
+    @property
+    def workers(self):
+        return [worker for worker in self.site.workers if worker.running]
+
+    def start_worker(self, **settings):
+        settings = {"database_url": f"{self.relay.url}?sslmode=disable"} | settings
+        program = ("-m", "tests.faults.rigged_worker")
+        worker = self.site.start_worker(ready=False, program=program, **settings)
+        worker.wait_until(lambda: '"started"' in worker.output())
+        return worker
+
+    def heal(self):
+        """Replaces dead workers, then waits until work has resumed with no other help."""
+        while len(self.workers) < self.size:
+            self.start_worker()
+        self.site.drain(WAIT_SECONDS)
+
+    def spring(self, step, number, provoke=lambda: None):
+        """Returns the worker that reached `step`, once the signal has killed or frozen it."""
+        bait = self._traps / "bait"
+        bait.write_text(number.name)
+        bait.rename(self._traps / step)
+        provoke()
+        self.wait_for(lambda: not (self._traps / step).exists())
+        (taken,) = self._traps.iterdir()
+        taken.unlink()
+        worker = next(w for w in reversed(self.site.workers) if taken.name.endswith(f" {w.pid}"))
+        if number == signal.SIGKILL:
+            worker.wait()
+        else:
+            self.wait_for(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+        return worker
+
+    def wait_for(self, condition):
+        assert holds_within(WAIT_SECONDS, condition), [w.output()[-2000:] for w in self.workers]
+
+    def retries(self):
+        return sum(worker.metric("retries_total")[()] for worker in self.workers)
+
+    def verdict(self):
+        """Ends the run, and returns what the checker finds."""
+        self.traffic.stop()
+        self.heal()
+        self.site.stop_workers()
+        bugs = [w.log for w in self.site.workers if "Traceback" in w.output()]
+        return check(read_history(self.site)) | ({"traceback": bugs} if bugs else {})

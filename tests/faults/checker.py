@@ -1,0 +1,190 @@
+"""Holds a history against the promise: one verdict and one event a bet, with the right amount.
+
+It knows nothing of how the worker runs. Across partitions any order may have won, so it asks
+whether each verdict is justified, never which of two racing messages came first.
+"""
+
+import json
+from collections import Counter, defaultdict
+from datetime import datetime
+
+from tests.faults.derive import derive
+
+CONTENT = (
+    "player_id",
+    "game",
+    "currency",
+    "stake_minor",
+    "server_seed_hash",
+    "client_seed",
+    "nonce",
+)
+PAYOUT_COLUMNS = (
+    *("event_id", "wallet_id", "bet_id", "player_id", "game", "currency", "stake_minor"),
+    *("amount_minor", "server_seed_hash", "client_seed", "nonce"),
+)
+REJECTION_COLUMNS = ("event_id", "wallet_id", "bet_id", "reason", "refund")
+
+
+def check(history):
+    """What is wrong, as {kind: [examples]}. Empty if nothing is."""
+    bets = {place: _parse(value) for place, value in history.messages.items()}
+    found = defaultdict(list)
+    for rule in (_answers, _amounts, _refusals, _order, _ledger):
+        for kind, example in rule(history, bets):
+            found[kind].append(example)
+    return dict(found)
+
+
+def summary(anomalies):
+    return {kind: (len(examples), examples[:3]) for kind, examples in anomalies.items()}
+
+
+def _parse(value):
+    """The suite's traffic is either a bet in canonical spelling or not JSON at all."""
+    try:
+        return {"wallet_id": "main", "game": "bingo75.v1"} | json.loads(value)
+    except (TypeError, ValueError):
+        return None
+
+
+def _place(event):
+    source = event["source"]
+    return source["partition"], source.get("epoch", 0), source["offset"]
+
+
+def _key(bet):
+    return bet["wallet_id"], bet["bet_id"]
+
+
+def _content(bet):
+    return tuple(str(bet.get(name)) for name in CONTENT)
+
+
+def _bodies(events):
+    return [event.body for event in events]
+
+
+def _answers(history, bets):
+    """Each id has one first verdict, each other content one conflict, each scrap one rejection."""
+    firsts, others = defaultdict(list), Counter()
+    for event in _bodies(history.payouts + history.rejections):
+        place = _place(event)
+        bet = bets.get(place)
+        if place not in bets or (bet and _key(bet)) != (event["bet_id"] and _key(event)):
+            yield "answer without a bet", place
+        elif bet is None:
+            others[place] += 1
+        elif event.get("reason") == "bet_id_conflict":
+            others[_key(bet), _content(bet)] += 1
+        else:
+            firsts[_key(bet)].append(event)
+
+    owed, earliest = set(), {}
+    for place, bet in sorted(bets.items()):
+        if bet is None:
+            owed.add(place)
+        elif events := firsts.get(_key(bet)):
+            if _content(bet) != _content(bets[_place(events[0])]):
+                owed.add((_key(bet), _content(bet)))
+            earliest.setdefault((_key(bet), place[0]), place)
+        else:
+            yield "lost", place
+    yield from (("lost", name) for name in owed - others.keys())
+    yield from (("twice", name) for name, count in others.items() if count > 1)
+    yield from (("refused without cause", name) for name in others.keys() - owed)
+    for key, events in firsts.items():
+        if len({event["type"] for event in events}) > 1:
+            yield "paid and refunded", key
+        elif len(events) > 1:
+            yield "twice", key
+        elif _place(events[0]) != earliest[key, _place(events[0])[0]]:
+            yield "out of order", key
+
+
+def _amounts(history, bets):
+    nonces = defaultdict(set)
+    for payout in _bodies(history.payouts):
+        if (bet := bets.get(_place(payout))) is None:
+            continue
+        if _content(payout) != _content(bet) or _causes(history, bet) - {"seed_revealed"}:
+            yield "settled without right", _key(bet)
+            continue
+        commitment = bet["server_seed_hash"]
+        outcome, pay100 = derive(history.seeds[commitment]["server_seed"], bet)
+        right = (outcome, pay100, str(bet["stake_minor"] * pay100 // 100))
+        if (payout["outcome"], payout["pay100"], payout["amount_minor"]) != right:
+            yield "wrong", _key(bet)
+        times = (payout["settled_at"], history.revealed.get(commitment))
+        if times[1] and datetime.fromisoformat(times[0]) > datetime.fromisoformat(times[1]):
+            yield "settled on a revealed seed", _key(bet)
+        nonces[commitment, bet["nonce"]].add(_key(bet))
+    yield from (("nonce settled twice", nonce) for nonce, keys in nonces.items() if len(keys) > 1)
+
+
+def _causes(history, bet):
+    """Every reason for which this bet may be refused, other bets aside."""
+    seed = history.seeds.get(bet["server_seed_hash"])
+    causes = {
+        "invalid_field": not bet.get("client_seed"),
+        "stake_out_of_range": bet["stake_minor"] < 1,
+        "unknown_game": bet["game"] != "bingo75.v1",
+        "unknown_seed": not seed,
+        "seed_not_owned": seed and any(seed[n] != bet[n] for n in ("wallet_id", "player_id")),
+        "seed_revealed": bet["server_seed_hash"] in history.revealed,
+    }
+    return {reason for reason, applies in causes.items() if applies}
+
+
+def _refusals(history, bets):
+    played = {(p["server_seed_hash"], p["nonce"]) for p in _bodies(history.payouts)}
+    for rejection in _bodies(history.rejections):
+        reason, bet = rejection["reason"], bets.get(_place(rejection))
+        if rejection["refund"] == (reason in ("malformed", "bet_id_conflict")):
+            yield "wrong", _place(rejection)
+        if bet and reason != "bet_id_conflict":
+            reused = reason == "nonce_reused" and (bet["server_seed_hash"], bet["nonce"]) in played
+            if not reused and reason not in _causes(history, bet):
+                yield "refused without cause", _key(bet)
+
+
+def _order(history, bets):
+    for events in (history.payouts, history.rejections):
+        last = {}
+        for partition, key, body in events:
+            place, player = _place(body), body["player_id"]
+            if partition != place[0] or key != (player and player.encode()):
+                yield "misrouted", place
+            if place < last.get(partition, place):
+                yield "out of order", place
+            last[partition] = place
+
+
+def _ledger(history, bets):
+    payouts, rejections = _bodies(history.payouts), _bodies(history.rejections)
+    totals = defaultdict(lambda: [0, 0, 0])
+    for payout in payouts:
+        count = len(payout["outcome"]["lines"])
+        total = totals[payout["wallet_id"], payout["game"], payout["currency"], count]
+        total[0] += 1
+        total[1] += int(payout["stake_minor"])
+        total[2] += int(payout["amount_minor"])
+    lines = [(*_place(p), *_key(p), line) for p in payouts for line in p["outcome"]["lines"]]
+    for kind, stored, announced in (
+        ("rows differ", history.settlement_rows, _rows(payouts, PAYOUT_COLUMNS)),
+        ("rows differ", history.rejection_rows, _rows(rejections, REJECTION_COLUMNS)),
+        ("lines differ", history.line_rows, lines),
+        ("totals differ", history.total_rows, [(*key, *sums) for key, sums in totals.items()]),
+        (
+            "totals differ",
+            history.rejection_total_rows,
+            list(Counter(rejection["reason"] for rejection in rejections).items()),
+        ),
+    ):
+        difference = Counter(stored)
+        difference.subtract(announced)
+        yield from ((kind, row) for row, count in difference.items() if count)
+
+
+def _rows(events, columns):
+    return [(*_place(event), *(event[name] for name in columns)) for event in events]

@@ -1,0 +1,72 @@
+"""Strikes a three-broker cluster with one fault after another, then checks the whole history."""
+
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.faults.arena import Arena
+from tests.faults.checker import summary
+from tests.faults.faults import FAULTS
+from tests.harness.site import Site
+from worker.local.kafka import Kafka
+from worker.local.postgres import Postgres
+
+
+def strike(arena, names, bets=0):
+    """The faults in turn, with enough bets on top of the steady traffic to reach `bets`."""
+    for number, name in enumerate(names, 1):
+        arena.heal()
+        started = time.monotonic()
+        arena.traffic.send(max(0, bets * number // len(names) - arena.traffic.sent))
+        FAULTS[name](arena)
+        arena.heal()
+        seconds = time.monotonic() - started
+        print(f"{number:4} {name:26} {seconds:5.1f} s {arena.traffic.sent:11,} sent", flush=True)
+    return summary(arena.verdict())
+
+
+def schedule(seed, count):
+    """Every kind once before any kind twice."""
+    chance, names = random.Random(seed), []
+    while len(names) < count:
+        names += chance.sample(sorted(FAULTS), len(FAULTS))
+    return names[:count]
+
+
+def soak(directory, seed, names, bets, **arena_options):
+    print(f"seed {seed}: {len(names)} faults, logs in {directory}", flush=True)
+    with (
+        Kafka(directory / "kafka", brokers=3) as kafka,
+        Postgres(directory / "postgres") as postgres,
+        Site(kafka, postgres, directory, partitions=3) as site,
+        Arena(site, kafka, seed, **arena_options) as arena,
+    ):
+        anomalies = strike(arena, names, bets)
+        ((settled, refused),) = site.sql("SELECT count(pay100), count(reason) FROM verdicts")
+        kafka.kill()
+    print(f"seed {seed}: {len(names)} faults, {settled:,} settled, {refused:,} refused")
+    return anomalies
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--bets", type=int, default=1_100_000, help="least messages to send")
+    parser.add_argument("--faults", type=int, default=3 * len(FAULTS))
+    parser.add_argument("--only", action="append", choices=FAULTS, metavar="FAULT")
+    options = parser.parse_args()
+    names = options.only or schedule(options.seed, options.faults)
+    directory = Path(tempfile.mkdtemp(prefix="fairsettle-soak-"))
+    anomalies = soak(directory, options.seed, names, options.bets, players=1000)
+    print(anomalies or "none lost, none twice, none wrong")
+    if anomalies:
+        sys.exit(1)
+    shutil.rmtree(directory)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""The checker, on a made-up history that is spoiled in one way at a time."""
+
+import json
+from collections import Counter
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+
+from tests.faults.checker import PAYOUT_COLUMNS, REJECTION_COLUMNS, check
+from tests.faults.derive import derive
+from tests.faults.history import Event, History
+from tests.harness.verdicts import verdicts_for
+from tests.harness.wallet import Wallet
+from worker.events.answers import encode_event
+
+
+@pytest.fixture
+def history():
+    wallet = Wallet()
+    wallet.seat(2)
+    bets = [wallet.bet(stake_minor=100, currency="EUR") for _ in range(12)]
+    odd = [bets[0], bets[1] | {"stake_minor": 7}, bets[2] | {"bet_id": "x"}, wallet.bet(game="no")]
+    messages = [*(json.dumps(bet).encode() for bet in bets + odd), b"?"]
+    history = History({(0, 0, offset): m for offset, m in enumerate(messages)}, wallet.seeds)
+    sums = Counter()
+    for verdict in verdicts_for(wallet, messages):
+        body = json.loads(encode_event(verdict))
+        event = Event(0, body["player_id"] and body["player_id"].encode(), body)
+        place = (0, 0, verdict.source.offset)
+        if body["type"] == "payout":
+            history.payouts.append(event)
+            history.settlement_rows.append((*place, *map(body.get, PAYOUT_COLUMNS)))
+            lines = body["outcome"]["lines"]
+            history.line_rows += [(*place, "main", body["bet_id"], line) for line in lines]
+            sums[len(lines), int(body["amount_minor"])] += 1
+        else:
+            history.rejections.append(event)
+            history.rejection_rows.append((*place, *map(body.get, REJECTION_COLUMNS)))
+            history.rejection_total_rows.append((body["reason"], 1))
+    history.total_rows = [
+        ("main", "bingo75.v1", "EUR", lines, n, 100 * n, amount * n)
+        for (lines, amount), n in sums.items()
+    ]
+    return history
+
+
+def refund_of(history, payout, reason):
+    body = history.rejections[1].body | {"reason": reason}
+    names = ("bet_id", "player_id", "source")
+    return payout._replace(body=body | {name: payout.body[name] for name in names})
+
+
+def pay_the_message_at(history, offset):
+    bet = json.loads(history.messages[0, 0, offset])
+    payout = deepcopy(history.payouts[0])
+    source = {"partition": 0, "offset": offset}
+    payout.body.update(bet, stake_minor=str(bet["stake_minor"]), source=source)
+    history.payouts.append(payout)
+
+
+SPOILERS = [
+    ("lost", lambda h: h.payouts.pop(3)),
+    ("lost", lambda h: h.rejections.pop()),
+    ("lost", lambda h: h.rejections.pop(0)),
+    ("twice", lambda h: h.payouts.append(h.payouts[-1])),
+    ("twice", lambda h: h.rejections.append(h.rejections[-1])),
+    ("twice", lambda h: pay_the_message_at(h, 12)),
+    ("nonce settled twice", lambda h: pay_the_message_at(h, 14)),
+    ("settled without right", lambda h: pay_the_message_at(h, 15)),
+    ("settled without right", lambda h: h.payouts[0].body.update(currency="JPY")),
+    (
+        "paid and refunded",
+        lambda h: h.rejections.append(refund_of(h, h.payouts[0], "nonce_reused")),
+    ),
+    (
+        "refused without cause",
+        lambda h: h.rejections.append(refund_of(h, h.payouts.pop(5), "unknown_seed")),
+    ),
+    ("answer without a bet", lambda h: h.messages.pop((0, 0, 4))),
+    ("wrong", lambda h: h.payouts[0].body.update(amount_minor="1")),
+    ("wrong", lambda h: h.payouts[0].body["outcome"]["balls"].reverse()),
+    ("wrong", lambda h: h.rejections[0].body.update(refund=True)),
+    (
+        "settled on a revealed seed",
+        lambda h: h.revealed.update(dict.fromkeys(h.seeds, "2026-01-01T00:00:00Z")),
+    ),
+    ("out of order", lambda h: h.payouts.reverse()),
+    ("out of order", lambda h: h.payouts[0].body["source"].update(offset=12)),
+    ("misrouted", lambda h: h.payouts.append(h.payouts.pop()._replace(partition=1))),
+    ("misrouted", lambda h: h.payouts.append(h.payouts.pop()._replace(key=None))),
+    ("rows differ", lambda h: h.settlement_rows.pop()),
+    ("rows differ", lambda h: h.rejection_rows.append(h.rejection_rows[0])),
+    ("lines differ", lambda h: h.line_rows.pop()),
+    ("totals differ", lambda h: h.total_rows.append((*h.total_rows.pop()[:-1], 1))),
+    ("totals differ", lambda h: h.rejection_total_rows.pop()),
+]
+
+
+@pytest.mark.parametrize(("kind", "spoil"), SPOILERS, ids=[kind for kind, _ in SPOILERS])
+def test_a_spoiled_history_is_caught(history, kind, spoil):
+    assert check(history) == {}
+    spoil(history)
+    assert kind in check(history)
+
+
+def test_the_checkers_derivation_gives_the_reference_rounds():
+    for line in (Path(__file__).parents[1] / "data/bingo-rounds.jsonl").read_text().splitlines():
+        known = json.loads(line)
+        outcome = {part: known[part] for part in ("card", "balls", "lines")}
+        assert derive(known["server_seed"], known) == (outcome, known["pay100"])

@@ -1,0 +1,58 @@
+"""A wallet that keeps betting through every fault, and is not always well behaved."""
+
+import threading
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.harness.wallet import record
+
+TICK_SECONDS = 0.1
+FLAWS = (
+    {"client_seed": ""},
+    {"stake_minor": 0},
+    {"game": "roulette"},
+    {"server_seed_hash": "0" * 64},
+    {"player_id": "an impostor"},
+)
+
+
+class Traffic:
+    def __init__(self, site, bets_per_second):
+        self.lock = threading.Lock()
+        """Held by whoever uses the wallet, and to keep the topic still."""
+        self.sent = 0
+        self._site = site
+        self._per_tick = round(bets_per_second * TICK_SECONDS)
+        self._producer = site.kafka.producer(linger_ms=2, topic_metadata_refresh_interval_ms=1000)
+        self._recent = deque(maxlen=2000)
+        self._stop = threading.Event()
+        self._thread = ThreadPoolExecutor(1)
+        self._running = self._thread.submit(self._run)
+
+    def stop(self):
+        self._stop.set()
+        self._running.result()
+        self._thread.shutdown()
+
+    def send(self, count):
+        with self.lock:
+            self._site.send([self._next_record() for _ in range(count)], self._producer)
+            self.sent += count
+
+    def _run(self):
+        while not self._stop.wait(TICK_SECONDS):
+            self.send(self._per_tick)
+
+    def _next_record(self):
+        wallet = self._site.wallet
+        random, roll = wallet.random, wallet.random.random()
+        if roll < 0.005:
+            return (None, random.choice([b"", b"{", b"\xff\xfe", None]))
+        if roll < 0.015:
+            return record(wallet.bet() | random.choice(FLAWS))
+        if roll < 0.045 and self._recent:
+            again = random.choice(self._recent)
+            change = random.choice([{}, {}, {"stake_minor": 77}, {"bet_id": f"{again['bet_id']}+"}])
+            return record(again | change, *random.choice([(), (0,), (1,)]))
+        self._recent.append(wallet.bet())
+        return record(self._recent[-1])
