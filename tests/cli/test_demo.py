@@ -21,6 +21,7 @@ def test_the_demo_settles_checks_and_ignores_a_real_sites_settings():
     )
     report = json.loads(done.stdout)
     assert (report["payouts"], report["mismatches"], report["verified"]) == (3000, 0, True)
+    assert (report["replay"]["checked"], report["replay"]["differences"]) == (3000, {})
     assert report["observed_rtp"] == int(report["payout_minor"]) / int(report["stake_minor"])
     assert report["chance_range"][0] < report["theoretical_rtp"] < report["chance_range"][1]
 

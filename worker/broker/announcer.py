@@ -10,8 +10,9 @@ from aiokafka.structs import OffsetAndMetadata
 
 from worker.broker.clients import client_options, close_producer, kafka_call
 from worker.broker.cluster import Committed
+from worker.broker.outputs import LATE_HEADER
 from worker.errors import UnavailableError
-from worker.events.answers import Rejection, Verdict, encode_event
+from worker.events.answers import Event, Rejection, encode_event
 from worker.settings import KafkaSettings
 
 _RECORD_BATCH_BYTES = 512 * 1024  # half of a broker's default max.message.bytes
@@ -27,7 +28,8 @@ def transactional_id(settings: KafkaSettings, role: int | str) -> str:
 class Announcer:
     """After any error it must be thrown away: starting the next one settles its transaction."""
 
-    def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer) -> None:
+    def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer, late: bool) -> None:
+        self._headers = [(LATE_HEADER, b"")] if late else []
         self._settings = settings
         self._producer = producer
         self._sent = 0
@@ -35,7 +37,10 @@ class Announcer:
     @classmethod
     @contextlib.asynccontextmanager
     async def start(cls, settings: KafkaSettings, role: int | str) -> AsyncIterator["Announcer"]:
-        """Fences the last producer in this role and waits until its transaction has ended."""
+        """Fences the last producer in this role and waits until its transaction has ended.
+
+        A partition's number is the role of its lane. Events from any other role are marked late.
+        """
         producer = AIOKafkaProducer(
             **client_options(settings),
             transactional_id=transactional_id(settings, role),
@@ -45,12 +50,12 @@ class Announcer:
         try:
             async with kafka_call(settings, "start a transactional producer"):
                 await producer.start()
-            yield cls(settings, producer)
+            yield cls(settings, producer, late=not isinstance(role, int))
         finally:
             await close_producer(producer)
 
     async def announce(
-        self, partition: int, events: Sequence[Verdict], commit: Committed | None
+        self, partition: int, events: Sequence[Event], commit: Committed | None
     ) -> dict[str, int]:
         """Sends the events and commits the group's offset, both or neither.
 
@@ -60,7 +65,7 @@ class Announcer:
             raise UnavailableError("the producer has run through its sequence numbers")
         self._sent += len(events)
         topics, producer = self._settings.topics, self._producer
-        by_topic: dict[str, list[Verdict]] = {topics.payouts: [], topics.rejected: []}
+        by_topic: dict[str, list[Event]] = {topics.payouts: [], topics.rejected: []}
         for event in events:
             topic = topics.rejected if isinstance(event, Rejection) else topics.payouts
             by_topic[topic].append(event)
@@ -78,7 +83,7 @@ class Announcer:
             await producer.commit_transaction()
         return positions
 
-    async def _send(self, topic: str, partition: int, events: Sequence[Verdict]) -> int:
+    async def _send(self, topic: str, partition: int, events: Sequence[Event]) -> int:
         if partition not in await self._producer.partitions_for(topic):
             raise UnavailableError(f"partition {partition} of {topic} is not there yet")
         position = 0
@@ -87,13 +92,13 @@ class Announcer:
             position = await _confirmed(sending) + batch.record_count()
         return position + 1  # the commit marker takes an offset
 
-    def _record_batches(self, events: Sequence[Verdict]) -> Iterator[Any]:
+    def _record_batches(self, events: Sequence[Event]) -> Iterator[Any]:
         batch = self._producer.create_batch()
         for event in events:
             key = event.player_id.encode() if event.player_id else None
             value = encode_event(event)
             # An empty batch takes a record of any size.
-            while batch.append(key=key, value=value, timestamp=None) is None:
+            while batch.append(key=key, value=value, timestamp=None, headers=self._headers) is None:
                 yield batch
                 batch = self._producer.create_batch()
         yield batch

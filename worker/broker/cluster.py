@@ -74,6 +74,11 @@ class Cluster:
             await self._offset(topic, partition, _LATEST, _READ_UNCOMMITTED),
         )
 
+    async def offset_at(self, topic: str, partition: int, timestamp_ms: int) -> int | None:
+        """Of the first message stamped at or after that time."""
+        offset = await self._offset(topic, partition, timestamp_ms, _READ_UNCOMMITTED)
+        return offset if offset >= 0 else None
+
     async def committed(self) -> dict[int, Committed]:
         """The group's offsets on the bets topic."""
         group, topic = self.settings.group, self.settings.topics.bets

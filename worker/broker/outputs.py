@@ -1,11 +1,22 @@
 """Reading back what has been announced."""
 
 from collections.abc import AsyncGenerator
+from typing import NamedTuple
 
 import msgspec
 
 from worker.broker.cluster import Cluster
-from worker.events.answers import Verdict, decode_event
+from worker.events.answers import Adjustment, Event, Verdict, decode_event
+
+LATE_HEADER = "fairsettle-replay"
+
+
+class Answers(NamedTuple):
+    timely: list[Verdict]
+    """Sent by the partition's lane, and so in the order of their bets."""
+    late: list[Event]
+    """Sent by a replay, at any time after."""
+    end: int
 
 
 async def outputs_id(cluster: Cluster) -> str:
@@ -14,12 +25,27 @@ async def outputs_id(cluster: Cluster) -> str:
     return "+".join([(await cluster.topic(name)).id for name in (topics.payouts, topics.rejected)])
 
 
-async def read_events(
+async def read_answers(
     cluster: Cluster, topic: str, partition: int, start: int, end: int
-) -> AsyncGenerator[Verdict]:
+) -> AsyncGenerator[Answers]:
+    late_mark = LATE_HEADER.encode()
     async for batch in cluster.read(topic, partition, start, end):
+        answers = Answers([], [], batch.end)
         for message in batch.messages:
             try:
-                yield decode_event(message.value or b"")
+                event = decode_event(message.value or b"")
             except (msgspec.DecodeError, UnicodeError):
                 continue  # not one of ours, so it answers no bet
+            if late_mark in message.headers or isinstance(event, Adjustment):
+                answers.late.append(event)
+            else:
+                answers.timely.append(event)
+        yield answers
+
+
+async def read_events(
+    cluster: Cluster, topic: str, partition: int, start: int, end: int
+) -> AsyncGenerator[Event]:
+    async for answers in read_answers(cluster, topic, partition, start, end):
+        for event in (*answers.timely, *answers.late):
+            yield event

@@ -1,21 +1,24 @@
 """From the bytes of a fetch to committed messages, in batches of bounded size."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from aiokafka.errors import CorruptRecordException
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
-from aiokafka.record.memory_records import MemoryRecords
 from msgspec import Struct
 
+from worker.broker.record_batches import RecordBatch, whole_batches
+
 # One fetch can expand without limit when it is decompressed, so batches are cut by size too.
-MAX_BATCH_BYTES = 8 * 1024 * 1024
+# Decoding a batch keeps the event loop, and so the heartbeat, waiting: this bounds that as well.
+MAX_BATCH_BYTES = 2 * 1024 * 1024
 
 
 class Message(Struct, frozen=True, gc=False):
     offset: int
     timestamp_ms: int
     value: bytes | None
+    headers: bytes
+    """As they are on the wire."""
 
 
 class Batch(NamedTuple):
@@ -34,13 +37,12 @@ def unpack(fetched: Fetched, start: int, end: int, batch_size: int) -> Iterator[
     messages: list[Message] = []
     size, position = 0, start
     for record_batch, committed in _record_batches(fetched):
-        for record in record_batch if committed else ():
-            offset, value = record.offset, record.value
+        for offset, timestamp_ms, _, value, headers in record_batch.records() if committed else ():
             if start <= offset < end:
                 if len(messages) == batch_size or size > MAX_BATCH_BYTES:
                     yield Batch(messages, offset)
                     messages, size = [], 0
-                messages.append(Message(offset, record.timestamp, value))
+                messages.append(Message(offset, timestamp_ms, value, headers))
                 size += len(value or b"")
         position = min(record_batch.next_offset, end)
         if position == end:
@@ -49,19 +51,15 @@ def unpack(fetched: Fetched, start: int, end: int, batch_size: int) -> Iterator[
         yield Batch(messages, position)
 
 
-def _record_batches(fetched: Fetched) -> Iterator[tuple[Any, bool]]:
+def _record_batches(fetched: Fetched) -> Iterator[tuple[RecordBatch, bool]]:
     """Each whole record batch, and whether it holds committed data."""
     upcoming = sorted(fetched.aborted, key=lambda entry: entry[1], reverse=True)
     aborting: set[int] = set()
-    records = MemoryRecords(fetched.data)
-    while records.has_next():
-        batch = records.next_batch()
-        if not batch.validate_crc():
-            raise CorruptRecordException(f"bad checksum at offset {batch.base_offset}")
+    for batch in whole_batches(fetched.data):
         while upcoming and upcoming[-1][1] < batch.next_offset:
             aborting.add(upcoming.pop()[0])
-        if batch.is_control_batch:
-            if any(ControlRecord.parse(marker.key) == ABORT_MARKER for marker in batch):
+        if batch.is_control:
+            if any(ControlRecord.parse(key) == ABORT_MARKER for _, _, key, *_ in batch.records()):
                 aborting.discard(batch.producer_id)
             yield batch, False
         else:

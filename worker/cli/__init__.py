@@ -9,7 +9,7 @@ from worker.errors import FairsettleError
 
 # Each name is a module here that defines `command`. They load on use, so that `verify` does not
 # wait for Faust to import.
-COMMANDS = ("demo", "local", "migrate", "odds", "run", "seeds", "settle", "verify")
+COMMANDS = ("demo", "local", "migrate", "odds", "replay", "run", "seeds", "settle", "verify")
 
 
 class _Commands(click.Group):

@@ -17,12 +17,15 @@ from worker.broker.publisher import Publisher
 from worker.cli.demo_report import DemoReport, build_report, print_addresses, print_report
 from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
+from worker.cli.replay import run_replay
 from worker.cli.wiring import open_database
 from worker.errors import FairsettleError
 from worker.local.demo_tally import Tally
 from worker.local.demo_wallet import DemoWallet
 from worker.local.stack import Stack
 from worker.local.worker_process import WorkerProcess
+from worker.replay.findings import Findings
+from worker.replay.scope import Scope
 from worker.settings import Settings
 
 _PLAYERS = 500
@@ -85,7 +88,9 @@ async def _play(
         await wallet.seat_players(min(_PLAYERS, bets))
         started = time.monotonic()
         await _settle(wallet, tally, worker, bets)
-        report = await build_report(wallet, tally, games, bets, time.monotonic() - started)
+        seconds = time.monotonic() - started
+        replayed = await run_replay(settings, Scope(), None, Findings(lambda _: None))
+        report = await build_report(wallet, tally, games, bets, seconds, replayed)
         if as_json:
             print_json(report)
         else:

@@ -13,6 +13,7 @@ from worker.local.demo_tally import Tally
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.worker_process import WorkerProcess
 from worker.money import payout_minor
+from worker.replay.findings import Summary
 
 
 class DemoReport(Struct):
@@ -28,14 +29,24 @@ class DemoReport(Struct):
     best: Payout
     server_seed: str
     verified: bool
+    replay: Summary
 
     @property
     def passed(self) -> bool:
-        return self.payouts == self.bets and not self.mismatches and self.verified
+        return (
+            self.payouts == self.bets
+            and self.verified
+            and not (self.mismatches or self.replay.differences)
+        )
 
 
 async def build_report(
-    wallet: DemoWallet, tally: Tally, games: Mapping[str, Game], bets: int, seconds: float
+    wallet: DemoWallet,
+    tally: Tally,
+    games: Mapping[str, Game],
+    bets: int,
+    seconds: float,
+    replay: Summary,
 ) -> DemoReport:
     """Reveals the seed of the best round, and checks that round as its player would."""
     if (best := tally.best) is None:
@@ -54,6 +65,7 @@ async def build_report(
         chance_range=tally.chance_range(),
         best=best,
         server_seed=secret,
+        replay=replay,
         verified=commitment(secret) == best.server_seed_hash
         and outcome == best.outcome
         and payout_minor(int(best.stake_minor), game.pay100(outcome)) == int(best.amount_minor),
@@ -84,7 +96,12 @@ def print_report(report: DemoReport) -> None:
         f"Observed RTP {report.observed_rtp:.2%} against the exact {report.theoretical_rtp:.2%}",
         style="bold",
     )
-    stdout.print(f"For these stakes chance allows about {low:.2%} to {high:.2%} (3.29 sigma)")
+    stdout.print(f"For these stakes chance allows about {low:.2%} to {high:.2%} (3.29 sigma)\n")
+    found = sum(report.replay.differences.values())
+    _check(
+        not found,
+        f"A replay derived {report.replay.checked:,} bets again: {found or 'no'} differences",
+    )
 
 
 def print_addresses(env: Mapping[str, str], worker: WorkerProcess) -> None:

@@ -87,7 +87,27 @@ class Rejection(Struct, frozen=True, gc=False, kw_only=True, tag="rejection"):
     )
 
 
+class Adjustment(Struct, frozen=True, gc=False, tag="adjustment"):
+    """Corrects a payout. The wallet credits `amount_minor`, which may be negative or zero."""
+
+    event_id: EventId
+    corrects: Annotated[str, Meta(description="The payout's event_id.")]
+    sequence: Annotated[int, Meta(description="1 for a bet's first adjustment.")]
+    reason: str
+    wallet_id: str
+    bet_id: str
+    player_id: str
+    game: str
+    currency: str
+    amount_minor: Annotated[str, Meta(pattern="^-?[0-9]+$", description="Whole minor units.")]
+    pay100: Annotated[int, Meta(description="The right multiplier.")]
+    outcome: Annotated[Outcome, Meta(description="The right outcome.")]
+    source: Source
+    adjusted_at: datetime
+
+
 Verdict = Payout | Rejection
+Event = Verdict | Adjustment
 
 encode_event = msgspec.json.Encoder().encode
-decode_event = msgspec.json.Decoder(Verdict).decode
+decode_event = msgspec.json.Decoder(Event).decode

@@ -33,6 +33,10 @@ def conflict_id(bet: Bet | FlawedBet) -> str:
     return _digest("conflict", bet.wallet_id, bet.bet_id, fingerprint(bet))
 
 
+def adjustment_id(wallet_id: str, bet_id: str, sequence: int) -> str:
+    return _digest("adjustment", wallet_id, bet_id, str(sequence))
+
+
 def malformed_id(source: Source, raw: bytes) -> str:
     place = f"{source.epoch}/{source.partition}/{source.offset}"
     return _digest("malformed", place, sha256(raw).hexdigest())

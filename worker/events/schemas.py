@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from worker.events.answers import Payout, Rejection
+from worker.events.answers import Adjustment, Payout, Rejection
 from worker.events.bet import DEFAULT_WALLET, MAX_ID_BYTES
 from worker.events.seeds import SealedSeed
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
@@ -73,6 +73,7 @@ class SentBet(Struct):
 _MESSAGES: dict[str, type[Struct]] = {
     "bet": SentBet,
     "payout": Payout,
+    "adjustment": Adjustment,
     "rejection": Rejection,
     "sealed-seed": SealedSeed,
 }

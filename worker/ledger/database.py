@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 from urllib.parse import urlsplit
 
 import asyncpg
@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 else:
     Transaction = asyncpg.Connection
 
+T = TypeVar("T")
 Isolation = Literal["READ COMMITTED", "REPEATABLE READ"]
 
 _SQL = load_queries("database")
 _POOL_SIZE = 16
+_MOST_RACES = 5
 _BAD_URL = (
     "FAIRSETTLE_DATABASE_URL cannot be read; write postgresql://user:password@host:5432/database "
     "and percent-encode any @ : / ? # in the password"
@@ -28,6 +30,14 @@ _BAD_URL = (
 
 class RaceLostError(UnavailableError):
     """Another transaction got there first. Ours changed nothing: load again and decide again."""
+
+
+async def retry_races(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Each attempt must load afresh, and so see what the winner wrote."""
+    for _ in range(_MOST_RACES):
+        with contextlib.suppress(RaceLostError):
+            return await attempt()
+    return await attempt()
 
 
 class Database:

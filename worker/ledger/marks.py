@@ -1,6 +1,8 @@
 """How far each partition of the bets topic has been recorded and announced."""
 
+import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from worker.errors import UnavailableError
 from worker.events.answers import Source
@@ -28,6 +30,8 @@ class Marks:
     payouts_position: int = 0
     """Any payout at or above `announced` lies at or after this offset of the payouts topic."""
     rejected_position: int = 0
+    mending: bool = False
+    """True while a replay owns these marks."""
     incarnation: str = ""
     """The run of the database server that these marks were read from."""
 
@@ -36,12 +40,19 @@ class Marks:
 
     @property
     def note(self) -> str:
-        """Committed with the group's offset. Tools that move an offset do not write it."""
         return f"fairsettle epoch={self.epoch} outputs={self.outputs_id}"
 
 
-def is_workers_note(note: str) -> bool:
-    return note.startswith("fairsettle ")
+class Note(NamedTuple):
+    """Committed with the group's offset. Tools that move an offset do not write one."""
+
+    epoch: int
+    outputs_id: str
+
+    @classmethod
+    def read(cls, text: str) -> "Note | None":
+        match = re.match(r"fairsettle epoch=([0-9]+) outputs=(\S+)", text)
+        return cls(int(match[1]), match[2]) if match else None
 
 
 async def read_marks(tx: Transaction) -> dict[int, Marks]:

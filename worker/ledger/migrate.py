@@ -23,6 +23,12 @@ async def schema_version(tx: Transaction) -> int:
     return version
 
 
+async def require_latest_schema(database: Database) -> None:
+    async with database.transaction() as tx:
+        if await schema_version(tx) < LATEST_VERSION:
+            raise FairsettleError("the database's schema is not current; run `fairsettle migrate`")
+
+
 async def migrate(database: Database) -> list[str]:
     """Applies what is missing, all or nothing, and names it. Callers at once take turns."""
     async with database.transaction() as tx:

@@ -44,6 +44,15 @@ async def reveal(tx: Transaction, commitment: str, now: datetime) -> None:
     await tx.execute(_SQL["reveal"], bytes.fromhex(commitment), now)
 
 
+async def put_back(tx: Transaction, seeds: Sequence[SealedSeed]) -> None:
+    """Makes the rows equal these, except that a reveal is never undone."""
+    new = await insert(tx, seeds)
+    rows = [
+        (bytes.fromhex(s.commitment), *astuple(s)[1:]) for s in seeds if s.commitment not in new
+    ]
+    await tx.executemany(_SQL["put_back"], rows)
+
+
 async def queue_for_publishing(tx: Transaction, commitments: Iterable[str]) -> None:
     await tx.execute(_SQL["queue"], _binary(commitments))
 

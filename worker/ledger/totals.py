@@ -1,12 +1,12 @@
 """The ledger's running totals. They change in the same transaction as the rows they count."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
-from worker.events.answers import Rejection
+from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.settlement.totals import Total, TotalKey
+from worker.settlement.totals import Total, TotalKey, rounding_nano
 
 _SQL = load_queries("totals")
 
@@ -20,8 +20,8 @@ async def add_totals(tx: Transaction, partition: int, totals: Mapping[TotalKey, 
         await tx.execute(_SQL["add_totals"], partition, *zip(*rows, strict=True))
 
 
-async def add_rejections(tx: Transaction, partition: int, rejections: Iterable[Rejection]) -> None:
-    if counts := Counter(rejection.reason.value for rejection in rejections):
+async def add_rejections(tx: Transaction, partition: int, counts: Mapping[str, int]) -> None:
+    if counts:
         await tx.execute(_SQL["add_rejections"], partition, list(counts), list(counts.values()))
 
 
@@ -37,3 +37,24 @@ async def read_rejections(tx: Transaction) -> dict[str, int]:
 
 async def read_repeats(tx: Transaction) -> int:
     return int(await tx.fetchval(_SQL["repeats"]))
+
+
+async def miscounts(
+    tx: Transaction, partition: int, games: Mapping[str, Game]
+) -> tuple[dict[TotalKey, Total], dict[str, int]]:
+    """What must be added to the totals for them to equal the rows. `tx` must be a snapshot."""
+    await tx.execute("SET LOCAL enable_seqscan = on")
+    width = len(TotalKey._fields)
+    gaps: defaultdict[TotalKey, Total] = defaultdict(Total)
+    for row in await tx.fetch(_SQL["recount_totals"], partition):
+        key = TotalKey(*row[:width])
+        stake_mod_100, rounds, stake, payout = map(int, row[width:])
+        rounding = rounding_nano(games[key.game], stake_mod_100) if key.game in games else 0
+        gaps[key].add(rounds, stake, payout, rounds * rounding)
+    for row in await tx.fetch(_SQL["stored_totals"], partition):
+        gaps[TotalKey(*row[:width])].add(*(-int(value) for value in row[width:]))
+    rejections = await tx.fetch(_SQL["miscounted_rejections"], partition)
+    return (
+        {key: gap for key, gap in gaps.items() if gap != Total()},
+        {row[0]: row[1] for row in rejections},
+    )

@@ -1,36 +1,42 @@
 """Loading what a batch depends on, recording its verdicts, and reading them back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from worker.events.answers import Payout, Rejection, Verdict
-from worker.events.bet import Bet, BetKey, Malformed
+from worker.events.bet import Bet, BetKey, FlawedBet, Malformed, Reading
 from worker.events.identity import conflict_id
 from worker.games.catalog import Game
 from worker.ledger import rows
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
 from worker.ledger.totals import add_rejections, add_totals
-from worker.settlement.facts import Facts, Received
 from worker.settlement.totals import add_up
 
 _SQL = load_queries("verdicts")
 
 
-async def load_history(tx: Transaction, batch: Sequence[Received]) -> Facts:
-    """Earlier verdicts on the batch's ids and nonces. The seeds are the vault's to add."""
-    bets = [item.reading for item in batch if not isinstance(item.reading, Malformed)]
-    facts = Facts()
-    facts.learn(await first_verdicts(tx, {(bet.wallet_id, bet.bet_id) for bet in bets}))
-
-    if seen := [bet for bet in bets if (bet.wallet_id, bet.bet_id) in facts.answered]:
-        event_ids = [bytes.fromhex(conflict_id(bet)) for bet in seen]
-        facts.conflicts = {row[0].hex() for row in await tx.fetch(_SQL["conflicts"], event_ids)}
-
-    playable = [bet for bet in bets if isinstance(bet, Bet)]
+async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -> list[Verdict]:
+    """All that bear on these bets: on their ids, on their content, and on their nonces."""
+    named = [
+        ((bet.wallet_id, bet.bet_id), bet)
+        for bet in bets
+        if not isinstance(bet, Malformed) and bet.wallet_id and bet.bet_id
+    ]
+    if not named:
+        return []
+    found = await first_verdicts(tx, {key for key, _ in named})
+    answered = {(verdict.wallet_id, verdict.bet_id) for verdict in found}
+    conflicts = [
+        bytes.fromhex(conflict_id(bet) if isinstance(bet, Bet | FlawedBet) else bet.event_id)
+        for key, bet in named
+        if key in answered or isinstance(bet, Rejection)
+    ]
+    playable = [bet for _, bet in named if isinstance(bet, Bet | Payout)]
     commitments = [bytes.fromhex(bet.server_seed_hash) for bet in playable]
-    played = await tx.fetch(_SQL["played"], commitments, [bet.nonce for bet in playable])
-    facts.played |= {(commitment.hex(), nonce) for commitment, nonce in played}
-    return facts
+    more = await tx.fetch(_SQL["played"], commitments, [bet.nonce for bet in playable])
+    more += await tx.fetch(_SQL["conflicts"], conflicts) if conflicts else []
+    return [*found, *map(rows.verdict_from_row, more)]
 
 
 async def record(
@@ -46,7 +52,7 @@ async def record(
         if records:
             await tx.copy_records_to_table(table, columns=columns, records=records)
     await add_totals(tx, partition, add_up(payouts, games))
-    await add_rejections(tx, partition, rejections)
+    await add_rejections(tx, partition, Counter(r.reason.value for r in rejections))
 
 
 async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verdict]:

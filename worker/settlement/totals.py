@@ -29,6 +29,12 @@ class Total:
     rounding_nano: int = 0
     """What rounding down is expected to have kept from players, in 10^-9 minor units."""
 
+    def add(self, rounds: int, stake_minor: int, payout_minor: int, rounding_nano: int) -> None:
+        self.rounds += rounds
+        self.stake_minor += stake_minor
+        self.payout_minor += payout_minor
+        self.rounding_nano += rounding_nano
+
 
 def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKey, Total]:
     totals: dict[TotalKey, Total] = {}
@@ -38,10 +44,8 @@ def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKe
     )
     for (wallet_id, game, currency, count, stake, amount), rounds in alike.items():
         total = totals.setdefault(TotalKey(wallet_id, game, currency, count), Total())
-        total.rounds += rounds
-        total.stake_minor += rounds * int(stake)
-        total.payout_minor += rounds * int(amount)
-        total.rounding_nano += rounds * rounding_nano(games[game], int(stake) % 100)
+        rounding = rounding_nano(games[game], int(stake) % 100)
+        total.add(rounds, rounds * int(stake), rounds * int(amount), rounds * rounding)
     return totals
 
 

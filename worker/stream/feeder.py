@@ -14,10 +14,11 @@ from worker.broker.membership import stay_in_group
 from worker.broker.records import Batch
 from worker.broker.topics import grow_outputs
 from worker.metrics.process import PartitionActivity
+from worker.standing.holds import check_log
 from worker.stream.context import Context
 from worker.stream.lane import Lane
 from worker.stream.retry import keep_trying, recovered
-from worker.stream.takeover import check_log, take_over
+from worker.stream.takeover import take_over
 
 Submit = Callable[[Lane, Batch], Awaitable[None]]
 

@@ -17,20 +17,19 @@ back from the ledger, and those that the output topics do not show are announced
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
 from worker.broker.records import Batch
 from worker.events.answers import Source, Verdict
 from worker.events.bet import Bet
-from worker.ledger.database import RaceLostError
+from worker.ledger.database import retry_races
 from worker.ledger.marks import Marks, advance_recorded, note_announced
-from worker.ledger.verdicts import load_history, record
+from worker.ledger.verdicts import earlier_verdicts, record
 from worker.settlement.decide import decide
-from worker.settlement.facts import Received, receive
+from worker.settlement.facts import Facts, Received, receive
 from worker.stream.context import Context
-
-_RACES_BEFORE_RESTART = 5
 
 
 class Lane:
@@ -61,19 +60,15 @@ class Lane:
             await note_announced(tx, self.marks)
 
     async def _record(self, batch: Sequence[Received], end: int) -> list[Verdict]:
-        for _ in range(_RACES_BEFORE_RESTART):
-            try:
-                return await self._load_decide_record(batch, end)
-            except RaceLostError:
-                continue  # another partition has the same id or nonce: the next load will see it
-        return await self._load_decide_record(batch, end)
+        # Another partition may have the same id or nonce.
+        return await retry_races(partial(self._load_decide_record, batch, end))
 
     async def _load_decide_record(self, batch: Sequence[Received], end: int) -> list[Verdict]:
         context = self._context
         commitments = {r.reading.server_seed_hash for r in batch if isinstance(r.reading, Bet)}
         async with context.database.transaction() as tx:
-            facts = await load_history(tx, batch)
-            facts.seeds = await context.vault.seeds_for_play(tx, commitments)
+            facts = Facts(await context.vault.seeds_for_play(tx, commitments))
+            facts.learn(await earlier_verdicts(tx, [item.reading for item in batch]))
             verdicts = decide(batch, facts, context.rules, datetime.now(UTC))
             await advance_recorded(tx, self.marks, end, repeats=len(batch) - len(verdicts))
             await record(tx, self.marks.partition, verdicts, context.rules.games)

@@ -11,6 +11,7 @@ from worker.events.answers import Payout
 from worker.events.seeds import SealedSeed, Seed, SeedView
 from worker.games.catalog import Game
 from worker.ledger.database import Database
+from worker.ledger.replay_rows import adjustments_of
 from worker.ledger.totals import read_totals
 from worker.ledger.verdicts import first_verdicts
 from worker.settlement.totals import returns
@@ -67,14 +68,15 @@ class Api:
             raise RequestError(403, "this token reads only its own wallet's bets")
         async with self.database.transaction() as tx:
             key = (wallet_id, path_part(request, "bet_id", fields.identifier))
-            found = await first_verdicts(tx, [key])
+            found, adjustments = await first_verdicts(tx, [key]), await adjustments_of(tx, *key)
         if not found:
             raise RequestError(404, "this bet has no verdict, or none yet")
         verdict, secret = found[0], None
         if isinstance(verdict, Payout):
             seed = await self.vault.find(verdict.server_seed_hash, wallet_id)
             secret = await self.vault.disclose(seed)
-        return reply(msgspec.to_builtins(verdict) | ({"server_seed": secret} if secret else {}))
+        extras = {"server_seed": secret, "adjustments": adjustments}
+        return reply(msgspec.to_builtins(verdict) | {name: v for name, v in extras.items() if v})
 
     async def get_rtp(self, request: web.Request) -> web.Response:
         wallet_id = self.access.reader(request)

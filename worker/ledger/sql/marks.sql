@@ -1,6 +1,6 @@
 -- name: all
 SELECT partition, topic_id, epoch, recorded, announced, outputs_id, outputs_original,
-       payouts_position, rejected_position,
+       payouts_position, rejected_position, mending,
        -- Changes when the server restarts or fails over, or the tables are restored.
        concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), tableoid) AS incarnation
 FROM partitions;
@@ -11,7 +11,7 @@ ON CONFLICT DO NOTHING;
 
 -- name: advance
 UPDATE partitions SET recorded = $5, repeats = repeats + $6
-WHERE partition = $1 AND epoch = $2 AND recorded = $3
+WHERE partition = $1 AND epoch = $2 AND recorded = $3 AND NOT mending
   AND concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), tableoid) = $4
 RETURNING true;
 
@@ -20,5 +20,5 @@ RETURNING true;
 UPDATE partitions
 SET announced = $3, outputs_original = outputs_original AND outputs_id = $4, outputs_id = $4,
     payouts_position = $5, rejected_position = $6
-WHERE partition = $1 AND epoch = $2 AND $3 BETWEEN announced AND recorded
+WHERE partition = $1 AND epoch = $2 AND $3 BETWEEN announced AND recorded AND NOT mending
 RETURNING set_config('synchronous_commit', 'off', true);

@@ -21,6 +21,11 @@ SELECT FROM seeds WHERE commitment = $1 FOR UPDATE;
 -- name: reveal
 UPDATE seeds SET revealed_at = $2 WHERE commitment = $1 AND revealed_at IS NULL;
 
+-- name: put_back
+UPDATE seeds SET wallet_id = $2, player_id = $3, key_id = $4, sealed = $5, created_at = $6,
+    revealed_at = coalesce(revealed_at, $7)
+WHERE commitment = $1;
+
 -- name: queue
 -- The update changes nothing, but waits for a publisher that is sending the seed's older state.
 INSERT INTO unpublished_seeds SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1

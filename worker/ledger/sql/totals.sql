@@ -23,3 +23,24 @@ SELECT reason, sum(rejections) FROM rejection_totals GROUP BY reason;
 
 -- name: repeats
 SELECT coalesce(sum(repeats), 0) FROM partitions;
+
+-- name: stored_totals
+SELECT wallet_id, game, currency, outcome_count, rounds, stake_minor, payout_minor, rounding_nano
+FROM rtp_totals WHERE partition = $1;
+
+-- name: recount_totals
+SELECT wallet_id, game, currency, outcome_count,
+       (stake_minor % 100)::integer, count(*), sum(stake_minor), sum(payout_minor)
+FROM verdicts WHERE source_partition = $1 AND reason IS NULL GROUP BY 1, 2, 3, 4, 5
+UNION ALL
+SELECT v.wallet_id, v.game, v.currency, v.outcome_count, 0, 0, 0, sum(amount_minor)
+FROM adjustments JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
+WHERE source_partition = $1 AND v.reason IS NULL GROUP BY 1, 2, 3, 4;
+
+-- name: miscounted_rejections
+SELECT reason, sum(rejections)::bigint FROM (
+    SELECT reason, count(*) AS rejections FROM verdicts
+    WHERE source_partition = $1 AND reason IS NOT NULL GROUP BY reason
+    UNION ALL
+    SELECT reason, -rejections FROM rejection_totals WHERE partition = $1
+) AS both_sides GROUP BY reason HAVING sum(rejections) <> 0;

@@ -8,12 +8,12 @@ CROSS JOIN LATERAL (
 ) AS verdicts;
 
 -- name: conflicts
-SELECT event_id FROM verdicts WHERE event_id = ANY($1::bytea[]) AND reason = 'bet_id_conflict';
+SELECT * FROM verdicts WHERE event_id = ANY($1::bytea[]) AND reason = 'bet_id_conflict';
 
 -- name: played
-SELECT wanted.* FROM unnest($1::bytea[], $2::bigint[]) AS wanted (commitment, nonce)
+SELECT verdicts.* FROM unnest($1::bytea[], $2::bigint[]) AS wanted (commitment, nonce)
 CROSS JOIN LATERAL (
-    SELECT FROM verdicts
+    SELECT * FROM verdicts
     WHERE commitment = wanted.commitment AND nonce = wanted.nonce AND reason IS NULL
     LIMIT 1
 ) AS verdicts;

@@ -1,0 +1,42 @@
+"""Option types that several commands share."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+import click
+
+from worker.events import fields
+
+_AGO = re.compile(r"([0-9]{1,6})\s*([smhd])(?:\s+ago)?")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def read_with(reader: Callable[[object], object], name: str) -> click.ParamType:
+    class Reader(click.ParamType):
+        def convert(self, value: object, *where: click.Parameter | click.Context | None) -> object:
+            try:
+                return reader(value)
+            except fields.FieldError as error:
+                self.fail(f"it {error}")
+
+    Reader.name = name
+    return Reader()
+
+
+def _time(value: object) -> datetime:
+    text = str(value).strip()
+    if ago := _AGO.fullmatch(text):
+        return datetime.now(UTC) - timedelta(seconds=int(ago[1]) * _SECONDS[ago[2]])
+    if text.isdigit() and len(text) < 12:
+        raise fields.FieldError(
+            "could be seconds or a date; write 2026-01-31T03:00Z, or 2h for 2 hours ago"
+        )
+    if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        text += "T00:00Z"
+    return fields.time(re.sub(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])", ":00", text))
+
+
+TIME = read_with(_time, "time")
+ID = read_with(fields.identifier, "id")
+TEXT = read_with(lambda value: fields.text(value, 2000), "text")

@@ -1,0 +1,75 @@
+"""A replay's summary, for a terminal."""
+
+from collections.abc import Mapping
+
+from rich import box
+from rich.table import Table
+
+from worker.cli.output import printable, stdout
+from worker.replay.findings import Kind, Summary
+
+_MEANINGS = {
+    Kind.UNDERPAID: "paid less than the round gives",
+    Kind.OVERPAID: "paid more than the round gives",
+    Kind.WRONG_OUTCOME: "right amount, wrong card or balls",
+    Kind.UNANSWERED: "no verdict anywhere",
+    Kind.UNANNOUNCED: "in the ledger, never sent",
+    Kind.MISSING_ROW: "sent, but not in the ledger",
+    Kind.ALTERED_ROW: "the ledger differs from what was sent",
+    Kind.FORGED_ROW: "never sent, and fits no bet",
+    Kind.MISSING_SEED: "sealed on Kafka, not in the database",
+    Kind.MISSING_REVEAL: "revealed on Kafka, not in the database",
+    Kind.ALTERED_SEED: "the stored seed does not open",
+    Kind.WRONG_TOTALS: "RTP totals differ from the rows",
+    Kind.HELD_PARTITION: "workers are waiting for this replay",
+    Kind.LOST_BETS: "unread bets are gone",
+    Kind.ANSWERED_TWICE: "two events; settle it with the wallet",
+    Kind.OTHER_BET: "the verdict is not for the message there",
+    Kind.CANNOT_TELL: "cannot tell: evidence has expired",
+}
+_FLAGS = {Kind.OVERPAID: "--claw-back", Kind.LOST_BETS: "--acknowledge-loss"}
+_UNMENDABLE = (Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL)
+
+
+def print_summary(summary: Summary) -> None:
+    found = sum(summary.differences.values())
+    verdict = f"{found:,} differences" if found else "no differences"
+    stdout.print(f"Checked {summary.checked:,} messages: {verdict}", style="bold")
+    if found:
+        stdout.print(_kinds(summary))
+    if summary.largest:
+        stdout.print(_largest(summary))
+        stdout.print(f"Net owed to players, in minor units: {_money(summary.net_minor)}")
+    for note in summary.notes:
+        stdout.print(f"Note: {note}.", style="yellow", soft_wrap=True)
+    if summary.resent:
+        stdout.print(f"Resent {summary.resent:,} events.")
+    stdout.print(f"Recorded as run {summary.run_id}." if summary.run_id else "Nothing was changed.")
+    left = [Kind(kind) for kind, n in summary.differences.items() if summary.mended.get(kind) != n]
+    if any(kind not in _UNMENDABLE for kind in left):
+        stdout.print("To mend, run the same command with --apply --reason 'WHY'.")
+    for kind in filter(_FLAGS.__contains__, left):
+        stdout.print(f"{kind} is mended only with {_FLAGS[kind]} as well.")
+
+
+def _kinds(summary: Summary) -> Table:
+    table = Table("Kind", "Found", "Mended", "Owed", "Meaning", box=box.SIMPLE_HEAD)
+    for kind, count in summary.differences.items():
+        owed = _money(summary.net_minor_by_kind.get(kind, {}))
+        mended = summary.mended.get(kind, 0)
+        table.add_row(kind, f"{count:,}", f"{mended:,}", owed, _MEANINGS[Kind(kind)])
+    return table
+
+
+def _largest(summary: Summary) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, title="The largest (--out lists all)", title_justify="left")
+    for heading in ("Wallet", "Player", "Bet", "Kind", "Owed"):
+        table.add_column(heading, overflow="fold")
+    for each in summary.largest:
+        ids = (printable(text or "") for text in (each.wallet_id, each.player_id, each.bet_id))
+        table.add_row(*ids, each.kind, _money({each.currency or "": each.owed_minor}))
+    return table
+
+
+def _money(amounts: Mapping[str, str]) -> str:
+    return ", ".join(f"{int(owed):+,} {printable(name)}" for name, owed in amounts.items())

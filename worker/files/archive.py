@@ -1,0 +1,48 @@
+"""An archive of the bets topic, as `kcat -C -J` writes it: a JSON object a line."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from worker.files.source import FileError, open_text
+
+_MAKE_ONE = "make the archive with: kcat -C -e -J -t TOPIC"
+
+
+class Archived(NamedTuple):
+    partition: int
+    offset: int
+    timestamp_ms: int
+    value: bytes | None
+
+
+def read_archive(path: str, topic: str) -> Iterator[Archived]:
+    with open_text(path) as (_, text):
+        for number, line in enumerate(text, 1):
+            # kcat's own remarks, where its stderr was captured too, begin with a per cent sign.
+            if line.strip() and not line.startswith("%"):
+                try:
+                    yield _read_line(line, topic)
+                except (ValueError, RecursionError) as error:
+                    raise FileError(path, number, f"{error}; {_MAKE_ONE}") from None
+
+
+def _read_line(line: str, topic: str) -> Archived:
+    try:
+        record = json.loads(line, strict=False)
+    except json.JSONDecodeError:
+        raise ValueError("this is not JSON") from None
+    if not isinstance(record, dict):
+        raise ValueError("this is not a JSON object")
+    if record.get("topic", topic) != topic:
+        raise ValueError(f"this is from another topic than {topic}")
+    numbers = {name: record.get(name) for name in ("partition", "offset")}
+    numbers["ts"] = record.get("ts", -1)
+    for name, value in numbers.items():
+        if type(value) is not int or not (-1 if name == "ts" else 0) <= value < 2**48:
+            raise ValueError(f'"{name}" is missing or is not a whole number')
+    payload = record.get("payload", False)
+    if payload is not None and not isinstance(payload, str):
+        raise ValueError('"payload" must be the message as a string, or null')
+    value = None if payload is None else payload.encode("utf-8", "surrogateescape")
+    return Archived(record["partition"], record["offset"], record.get("ts", -1), value)

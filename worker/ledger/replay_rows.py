@@ -1,0 +1,80 @@
+"""The rows that a replay reads and mends: verdicts by their place, adjustments, the quarantine."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from asyncpg import Record
+
+from worker.events.answers import Adjustment, Source, Verdict
+from worker.events.identity import verdict_id
+from worker.games.outcome import Outcome
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+from worker.ledger.rows import verdict_from_row
+
+_SQL = load_queries("replay_rows")
+_SAME_NAMES = (
+    *("event_id", "wallet_id", "bet_id", "player_id", "game", "currency"),
+    *("reason", "sequence", "pay100", "adjusted_at"),
+)
+
+
+def _between(start: Source, end: Source) -> tuple[int, ...]:
+    return start.partition, start.epoch, start.offset, end.epoch, end.offset
+
+
+def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
+    return sources[0].partition, [s.epoch for s in sources], [s.offset for s in sources]
+
+
+async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Verdict]:
+    return list(map(verdict_from_row, await tx.fetch(_SQL["page"], *_between(start, end), limit)))
+
+
+async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
+    rows = await tx.fetch(_SQL["at"], *_each(sources)) if sources else []
+    return list(map(verdict_from_row, rows))
+
+
+async def wrong_lines(tx: Transaction, start: Source, end: Source) -> list[Source]:
+    rows = await tx.fetch(_SQL["wrong_lines"], *_between(start, end))
+    return [Source(start.partition, offset, epoch) for epoch, offset in rows]
+
+
+async def adjustments_between(tx: Transaction, start: Source, end: Source) -> list[Adjustment]:
+    return list(map(_adjustment, await tx.fetch(_SQL["adjustments"], *_between(start, end))))
+
+
+async def adjustments_of(tx: Transaction, wallet_id: str, bet_id: str) -> list[Adjustment]:
+    return list(map(_adjustment, await tx.fetch(_SQL["adjustments_of_bet"], wallet_id, bet_id)))
+
+
+async def add_adjustments(tx: Transaction, run_id: int, adjustments: Iterable[Adjustment]) -> None:
+    rows = [
+        (
+            *(a.event_id, a.wallet_id, a.bet_id, a.player_id, a.game, a.currency, a.amount_minor),
+            *(a.reason, a.sequence, a.pay100, msgspec.json.encode(a.outcome).decode()),
+            *(a.adjusted_at, a.source.partition, a.source.epoch, a.source.offset, run_id),
+        )
+        for a in adjustments
+    ]
+    await tx.executemany(_SQL["add_adjustment"], rows)
+
+
+async def quarantine(
+    tx: Transaction, run_id: int, tables: Iterable[str], sources: Sequence[Source]
+) -> None:
+    """Moves whatever the tables hold for these sources, all of one partition."""
+    for table in tables if sources else ():
+        await tx.execute(_SQL["copy_to_quarantine"].format(table=table), *_each(sources), run_id)
+        await tx.execute(_SQL["remove"].format(table=table), *_each(sources))
+
+
+def _adjustment(row: Record) -> Adjustment:
+    return Adjustment(
+        **{name: row[name] for name in _SAME_NAMES},
+        corrects=verdict_id(row["wallet_id"], row["bet_id"]),
+        amount_minor=str(int(row["amount_minor"])),
+        outcome=msgspec.json.decode(row["outcome"], type=Outcome),
+        source=Source(row["source_partition"], row["source_offset"], row["source_epoch"]),
+    )

@@ -1,0 +1,53 @@
+"""The record of each `replay --apply`, and the marks that only a replay may set."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from worker.errors import FairsettleError
+from worker.ledger.database import Transaction
+from worker.ledger.marks import Marks
+from worker.ledger.queries import load_queries
+
+_SQL = load_queries("replay_runs")
+
+
+class Run(NamedTuple):
+    id: int
+    started_at: datetime
+
+
+async def start_run(tx: Transaction, run_by: str, reason: str, arguments: object) -> Run:
+    await tx.execute(_SQL["take_turn"])
+    (row,) = await tx.fetch(_SQL["start"], run_by, reason, msgspec.json.encode(arguments).decode())
+    return Run(*row)
+
+
+async def require_latest(tx: Transaction, run: Run) -> None:
+    """No other run can start until `tx` ends, so it will see all that `tx` writes."""
+    await tx.execute(_SQL["take_turn"])
+    if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
+        raise FairsettleError(
+            "a later `replay --apply` has taken over; nothing is lost: when it ends, run this again"
+        )
+
+
+async def finish_run(tx: Transaction, run: Run, summary: object) -> None:
+    await tx.execute(_SQL["finish"], run.id, msgspec.json.encode(summary).decode())
+
+
+async def acknowledge_loss(tx: Transaction, run: Run, partition: int, detail: str) -> None:
+    await tx.execute(_SQL["acknowledge"], run.id, partition, detail)
+
+
+async def start_mending(tx: Transaction, partition: int) -> None:
+    await tx.execute(_SQL["start_mending"], partition)
+
+
+async def finish_mending(tx: Transaction, marks: Marks) -> None:
+    await tx.execute(
+        _SQL["finish_mending"],
+        *(marks.partition, marks.topic_id, marks.epoch, marks.recorded, marks.outputs_id),
+        *(marks.outputs_original, marks.payouts_position, marks.rejected_position),
+    )

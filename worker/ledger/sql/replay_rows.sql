@@ -1,0 +1,50 @@
+-- name: page
+SELECT * FROM verdicts
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5)
+ORDER BY source_epoch, source_offset LIMIT $6;
+
+-- name: at
+SELECT * FROM verdicts
+WHERE source_partition = $1
+  AND (source_epoch, source_offset) IN (SELECT * FROM unnest($2::integer[], $3::bigint[]));
+
+-- name: wrong_lines
+-- Whatever does not appear once as a verdict's line and once as a row of settlement_lines.
+SELECT DISTINCT source_epoch, source_offset FROM (
+    SELECT source_epoch, source_offset, wallet_id, bet_id,
+           get_byte(lines, generate_series(0, length(lines) - 1)) AS line
+    FROM verdicts
+    WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+      AND (source_epoch, source_offset) < ($4, $5) AND length(lines) > 0
+    UNION ALL
+    SELECT source_epoch, source_offset, wallet_id, bet_id, line FROM settlement_lines
+    WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+      AND (source_epoch, source_offset) < ($4, $5)
+) AS both_sides
+GROUP BY source_epoch, source_offset, wallet_id, bet_id, line HAVING count(*) <> 2;
+
+-- name: adjustments
+SELECT * FROM adjustments
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5)
+ORDER BY source_epoch, source_offset, sequence;
+
+-- name: adjustments_of_bet
+SELECT * FROM adjustments WHERE wallet_id = $1 AND bet_id = $2 ORDER BY sequence;
+
+-- name: add_adjustment
+INSERT INTO adjustments (
+    event_id, wallet_id, bet_id, player_id, game, currency, amount_minor, reason, sequence, pay100,
+    outcome, adjusted_at, source_partition, source_epoch, source_offset, run_id
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+
+-- name: copy_to_quarantine
+INSERT INTO quarantine (run_id, source_partition, source_epoch, source_offset, from_table, content)
+SELECT $4, source_partition, source_epoch, source_offset, '{table}', to_jsonb({table})
+FROM {table} WHERE source_partition = $1
+  AND (source_epoch, source_offset) IN (SELECT * FROM unnest($2::integer[], $3::bigint[]));
+
+-- name: remove
+DELETE FROM {table} WHERE source_partition = $1
+  AND (source_epoch, source_offset) IN (SELECT * FROM unnest($2::integer[], $3::bigint[]));

@@ -1,0 +1,24 @@
+-- name: take_turn
+SELECT pg_advisory_xact_lock(hashtext('fairsettle replay'));
+
+-- name: start
+INSERT INTO replay_runs (run_by, reason, arguments) VALUES ($1, $2, $3)
+RETURNING run_id, started_at;
+
+-- name: latest
+SELECT run_id, started_at FROM replay_runs ORDER BY run_id DESC LIMIT 1;
+
+-- name: finish
+UPDATE replay_runs SET finished_at = clock_timestamp(), summary = $2 WHERE run_id = $1;
+
+-- name: acknowledge
+INSERT INTO acknowledged_losses (run_id, partition, detail) VALUES ($1, $2, $3);
+
+-- name: start_mending
+UPDATE partitions SET mending = true WHERE partition = $1;
+
+-- name: finish_mending
+UPDATE partitions
+SET mending = false, topic_id = $2, epoch = $3, recorded = $4, announced = $4, outputs_id = $5,
+    outputs_original = $6, payouts_position = $7, rejected_position = $8
+WHERE partition = $1;

@@ -1,0 +1,39 @@
+"""What the parts of a replay share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from worker.broker.cluster import Cluster
+from worker.ledger.database import Database
+from worker.replay.findings import Findings
+from worker.replay.scope import Scope
+from worker.replay.spool import Spool
+from worker.settlement.rules import Rules
+from worker.vault.vault import Vault
+
+T = TypeVar("T")
+
+CHUNK = 2000
+
+StartStage = Callable[[str, int], Callable[[int], object]]
+"""Takes a stage's name and size, and returns a function to call with each step done."""
+
+
+@dataclass(frozen=True)
+class Context:
+    cluster: Cluster
+    database: Database
+    vault: Vault
+    rules: Rules
+    scope: Scope
+    spool: Spool
+    findings: Findings
+    start_stage: StartStage
+
+
+def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk

@@ -1,0 +1,47 @@
+"""What a bet that was settled should have paid, by the worker's own decide."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from worker.errors import FairsettleError
+from worker.events.answers import Payout, Source
+from worker.events.bet import Bet
+from worker.events.seeds import Seed
+from worker.games.catalog import Game
+from worker.settlement.decide import decide
+from worker.settlement.facts import Facts, Received
+from worker.settlement.rules import Rules
+
+
+def bet_of(payout: Payout) -> Bet:
+    return Bet(
+        *(payout.wallet_id, payout.bet_id, payout.player_id, payout.game, payout.currency),
+        *(int(payout.stake_minor), payout.server_seed_hash, payout.client_seed, payout.nonce),
+        payout.placed_at,
+    )
+
+
+def derive(
+    bets: Sequence[Received], seeds: Mapping[str, Seed], games: Mapping[str, Game], now: datetime
+) -> dict[Source, Payout]:
+    """A verdict stands, so today's reveals, limits and disabled games have no say here."""
+    facts = Facts({name: Seed(s.wallet_id, s.player_id, s.secret) for name, s in seeds.items()})
+    verdicts = decide(bets, facts, Rules(games), now)
+    payouts = {verdict.source: verdict for verdict in verdicts if isinstance(verdict, Payout)}
+    if len(bets) > 1:
+        # Two that share an id or a nonce were both paid all the same: derive each by itself.
+        for bet in (bet for bet in bets if bet.source not in payouts):
+            payouts |= derive([bet], _only(seeds, bet), games, now)
+    return payouts
+
+
+def require_games(payouts: Sequence[Payout], games: Mapping[str, Game]) -> None:
+    if unknown := {payout.game for payout in payouts} - games.keys():
+        raise FairsettleError(
+            f"bets were settled on the game {min(unknown)!r}, which this process does not have"
+        )
+
+
+def _only(seeds: Mapping[str, Seed], bet: Received) -> dict[str, Seed]:
+    name = getattr(bet.reading, "server_seed_hash", "")
+    return {name: seeds[name]} if name in seeds else {}

@@ -1,0 +1,72 @@
+"""What an output topic can still prove.
+
+A lane announces in the order of its bets, and a replay only ever later. So if a lane's event for
+an earlier bet is still on the topic, any event for this bet would be too, and finding none proves
+that there never was one. Without such a proof, a missing event may merely have expired.
+"""
+
+import contextlib
+import sys
+from dataclasses import dataclass
+
+from worker.broker.cluster import Bounds, Cluster
+from worker.broker.outputs import read_answers
+from worker.events.answers import Event
+from worker.ledger.marks import Marks
+from worker.replay.scope import Place, place_at, place_of
+
+_NEAR_ENOUGH_OFFSETS = 2000
+
+
+@dataclass(frozen=True)
+class Output:
+    """One partition of an output topic."""
+
+    cluster: Cluster
+    topic: str
+    partition: int
+    bounds: Bounds
+
+    async def proof_from(self, marks: Marks, position: int | None, original: bool) -> Place:
+        """From this place on, a bet with no event here never had one. 0 means for all time.
+
+        `position` is the marks' position on this topic, if they refer to this very topic.
+        """
+        if original and self.bounds.start == 0:
+            return 0
+        places = [sys.maxsize]
+        if position is not None and self.bounds.start <= position <= self.bounds.end:
+            places.append(place_at(marks.epoch, marks.announced))
+        if (first := await self._first_timely(self.bounds.start)) is not None:
+            places.append(first)
+        return min(places)
+
+    async def seek(self, place: Place) -> int:
+        """An offset below which there is no event for `place` or for any later one."""
+        low, high = self.bounds.start, self.bounds.stable
+        while place and high - low > _NEAR_ENOUGH_OFFSETS:
+            middle = (low + high) // 2
+            first = await self._first_timely(middle)
+            low, high = (middle, high) if first is not None and first < place else (low, middle)
+        return low
+
+    async def last_event(self) -> Event | None:
+        """The event of the furthest bet."""
+        last: Event | None = None
+        end, found_timely = self.bounds.end, False
+        while end > self.bounds.start and not found_timely:
+            start = max(self.bounds.start, end - _NEAR_ENOUGH_OFFSETS)
+            async for answers in read_answers(self.cluster, self.topic, self.partition, start, end):
+                found_timely |= bool(answers.timely)
+                events = [*answers.timely, *answers.late, *([last] if last else [])]
+                last = max(events, key=lambda event: place_of(event.source), default=None)
+            end = start
+        return last
+
+    async def _first_timely(self, start: int) -> Place | None:
+        reading = read_answers(self.cluster, self.topic, self.partition, start, self.bounds.stable)
+        async with contextlib.aclosing(reading):
+            async for answers in reading:
+                if answers.timely:
+                    return place_of(answers.timely[0].source)
+        return None

@@ -1,0 +1,242 @@
+"""What one case is, and what would mend it. No I/O.
+
+An announced verdict stands, whatever the ledger says: the wallet has acted on it. So the ledger is
+mended to match the events, and the money by adjustments. Nothing is sent without proof that it
+never was.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from worker.events.answers import Adjustment, Event, Payout, Rejection, Source, Verdict
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Reading
+from worker.events.identity import adjustment_id
+from worker.replay.derive import bet_of
+from worker.replay.findings import Difference, Kind
+from worker.replay.spool import Case
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What is known about a case, beyond its own accounts."""
+
+    reading: Reading | None
+    right: Payout | None
+    """The derivation, if the case's verdict is a payout and its seed is known."""
+    never_paid: bool
+    """Whether finding no payout proves that there was none."""
+    never_refused: bool
+    message_is_kept: bool
+    """Whether finding no message proves that there was none."""
+    is_pending: bool
+    """Recorded, but above the `announced` mark."""
+    answered_elsewhere: bool
+    """Another source has a verdict on this id or nonce, which takes precedence."""
+
+
+@dataclass
+class Mend:
+    differences: list[Difference] = field(default_factory=list)
+    quarantine_rows: list[Source] = field(default_factory=list)
+    quarantine_adjustments: list[Source] = field(default_factory=list)
+    rows: list[Verdict] = field(default_factory=list)
+    adjustment_rows: list[Adjustment] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    undecided: list[Case] = field(default_factory=list)
+    """Messages with no verdict of their own: repeats, or bets that nobody answered."""
+    unverified: int = 0
+
+
+def credit(verdict: Verdict | None) -> int:
+    """What the wallet gives the player for it."""
+    if isinstance(verdict, Payout):
+        return int(verdict.amount_minor)
+    return int(verdict.stake_minor or 0) if verdict and verdict.refund else 0
+
+
+def subject(case: Case) -> Verdict | None:
+    return case.events[0] if case.events else case.row
+
+
+def bet_to_derive(case: Case, reading: Reading | None) -> Bet | None:
+    if not isinstance(verdict := subject(case), Payout):
+        return None
+    return reading if isinstance(reading, Bet) and _same_bet(reading, verdict) else bet_of(verdict)
+
+
+def describe(
+    kind: Kind, case: Case, about: object, right: Verdict | None = None, owed: int = 0
+) -> Difference:
+    def total(verdicts: list[Verdict], adjustments: list[Adjustment]) -> str | None:
+        amounts = [*map(credit, verdicts), *(int(a.amount_minor) for a in adjustments)]
+        return str(sum(amounts)) if amounts else None
+
+    names = ("wallet_id", "bet_id", "player_id", "game", "currency")
+    ids: dict[str, Any] = {name: getattr(about, name, None) for name in names}
+    return Difference(
+        kind=kind,
+        partition=case.source.partition,
+        epoch=case.source.epoch,
+        offset=case.source.offset,
+        **ids,
+        expected_minor=None if right is None else str(credit(right)),
+        ledger_minor=total([case.row] if case.row else [], case.adjustment_rows),
+        announced_minor=total(case.events, case.adjustment_events),
+        owed_minor=str(owed),
+    )
+
+
+@dataclass(frozen=True)
+class Judge:
+    case: Case
+    known: Knowledge
+    mend: Mend
+    claw_back: bool
+    now: datetime
+
+    def rule(self) -> None:
+        case = self.case
+        if case.events:
+            self._announced(case.events[0])
+        elif case.row:
+            self._recorded_only(case.row)
+        else:
+            if case.lines_are_wrong or case.adjustment_rows:
+                self._orphans()
+            self._no_verdict()
+
+    def _announced(self, event: Verdict) -> None:
+        case, known, mend = self.case, self.known, self.mend
+        for extra in case.events[1:]:
+            self._report(Kind.ANSWERED_TWICE, extra, -credit(extra), mendable=False)
+        if case.row != event and known.answered_elsewhere:
+            self._report(Kind.ANSWERED_TWICE, event, -credit(event), mendable=False)
+            return
+        if case.row != event or case.lines_are_wrong:
+            self._report(Kind.ALTERED_ROW if case.row else Kind.MISSING_ROW, event)
+            if case.row or case.lines_are_wrong:
+                mend.quarantine_rows.append(case.source)
+            mend.rows.append(event)
+        if not self._fits_message(event):
+            self._report(Kind.OTHER_BET, event, mendable=False)
+        elif isinstance(event, Payout):
+            self._adjust(event)
+
+    def _adjust(self, payout: Payout) -> None:
+        case, mend, right = self.case, self.mend, self.known.right
+        told = list({a.event_id: a for a in case.adjustment_events}.values())
+        if len(told) < len(case.adjustment_events):
+            self._report(Kind.ANSWERED_TWICE, payout, mendable=False)
+        if right is None:
+            self._report(Kind.CANNOT_TELL, payout, mendable=False)
+            return
+
+        last = told[-1] if told else payout
+        owed = credit(right) - credit(payout) - sum(int(a.amount_minor) for a in told)
+        kind = Kind.UNDERPAID if owed > 0 else Kind.OVERPAID if owed < 0 else Kind.WRONG_OUTCOME
+        rows = list(told)
+        if owed or (last.outcome, last.pay100) != (right.outcome, right.pay100):
+            allowed = owed >= 0 or self.claw_back
+            self._report(kind, payout, owed, mendable=allowed)
+            due = _adjustment(payout, right, owed, kind, len(told) + 1, self.now)
+            # An interrupted run may have recorded this very adjustment, and not announced it.
+            kept = [a for a in case.adjustment_rows if a == replace(due, adjusted_at=a.adjusted_at)]
+            rows += kept or [due] * allowed
+            mend.events += rows[len(told) :] * allowed
+        if strays := [a for a in case.adjustment_rows if a not in rows]:
+            self._report(Kind.ALTERED_ROW, payout)
+            mend.quarantine_adjustments.append(case.source)
+        elif any(a not in case.adjustment_rows for a in told):
+            self._report(Kind.MISSING_ROW, payout)
+        mend.adjustment_rows += [a for a in rows if strays or a not in case.adjustment_rows]
+
+    def _recorded_only(self, row: Verdict) -> None:
+        case, known, mend = self.case, self.known, self.mend
+        is_right = self._fits_message(row) and (isinstance(row, Rejection) or self._is_derived(row))
+        never_sent = known.never_paid if isinstance(row, Payout) else known.never_refused
+        has_a_bet = case.message is not None or known.is_pending
+        if not never_sent and is_right:
+            mend.unverified += 1
+            self._restore_lines(row)
+        elif never_sent and is_right and has_a_bet and not known.answered_elsewhere:
+            self._report(Kind.UNANNOUNCED, row, credit(row))
+            self._restore_lines(row)
+            mend.events.append(row)
+        elif never_sent and (case.message is not None or known.message_is_kept):
+            self._report(Kind.FORGED_ROW, row)
+            mend.quarantine_rows.append(case.source)
+            mend.quarantine_adjustments.append(case.source)
+            self._no_verdict()
+        else:
+            self._report(Kind.CANNOT_TELL, row, mendable=False)
+
+    def _restore_lines(self, row: Verdict) -> None:
+        if self.case.lines_are_wrong:
+            self._report(Kind.ALTERED_ROW, row)
+            self.mend.quarantine_rows.append(row.source)
+            self.mend.rows.append(row)
+
+    def _orphans(self) -> None:
+        """Lines or adjustments whose verdict is nowhere."""
+        proven = self.known.never_paid
+        self._report(Kind.FORGED_ROW if proven else Kind.CANNOT_TELL, None, mendable=proven)
+        if proven:
+            self.mend.quarantine_rows.append(self.case.source)
+            self.mend.quarantine_adjustments.append(self.case.source)
+
+    def _no_verdict(self) -> None:
+        if self.case.message is not None:
+            self.mend.undecided.append(self.case)
+
+    def _is_derived(self, row: Payout) -> bool:
+        right, adjustments = self.known.right, self.case.adjustment_rows
+        if right is None:
+            return False
+        if adjustments and not self.known.never_paid:
+            return credit(row) + sum(int(a.amount_minor) for a in adjustments) == credit(right)
+        return row == replace(right, settled_at=row.settled_at)
+
+    def _fits_message(self, verdict: Verdict) -> bool:
+        message, reading = self.case.message, self.known.reading
+        if message is None:
+            return True
+        if isinstance(verdict, Rejection):
+            return verdict.raw == message[:MAX_MESSAGE_BYTES]
+        if isinstance(reading, Bet):
+            return _same_bet(reading, verdict)
+        return getattr(reading, "bet_id", None) == verdict.bet_id  # read more strictly today
+
+    def _report(self, kind: Kind, about: object, owed: int = 0, *, mendable: bool = True) -> None:
+        difference = describe(kind, self.case, about, self.known.right, owed)
+        difference.mended = mendable
+        self.mend.differences.append(difference)
+
+
+def _same_bet(bet: Bet, payout: Payout) -> bool:
+    """Close enough that an adjustment can make up the rest."""
+    names = ("wallet_id", "bet_id", "player_id", "currency")
+    return all(getattr(bet, name) == getattr(payout, name) for name in names)
+
+
+def _adjustment(
+    payout: Payout, right: Payout, owed: int, kind: Kind, sequence: int, now: datetime
+) -> Adjustment:
+    return Adjustment(
+        event_id=adjustment_id(payout.wallet_id, payout.bet_id, sequence),
+        corrects=payout.event_id,
+        sequence=sequence,
+        reason=kind.value,
+        wallet_id=payout.wallet_id,
+        bet_id=payout.bet_id,
+        player_id=payout.player_id,
+        game=payout.game,
+        currency=payout.currency,
+        amount_minor=str(owed),
+        pay100=right.pay100,
+        outcome=right.outcome,
+        source=payout.source,
+        adjusted_at=now,
+    )

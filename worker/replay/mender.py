@@ -1,0 +1,74 @@
+"""The right to write, which one `replay --apply` has at a time.
+
+A run fences the one before it in Postgres and in Kafka, and only then looks. Like a lane it records
+first and announces second, so a run that is killed leaves only what the next one will find.
+"""
+
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+
+from worker.broker.announcer import Announcer
+from worker.broker.cluster import Committed
+from worker.ledger import replay_runs
+from worker.ledger.database import Transaction
+from worker.ledger.marks import Marks, open_partition
+from worker.ledger.replay_runs import Run
+from worker.replay.context import Context
+from worker.replay.plan import Hold
+from worker.replay.scope import Permissions
+
+
+@dataclass(frozen=True)
+class Mender:
+    context: Context
+    permissions: Permissions
+    run: Run
+    announcer: Announcer
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def start(cls, context: Context, permissions: Permissions) -> AsyncIterator["Mender"]:
+        arguments = {"scope": context.scope, "permissions": permissions}
+        async with contextlib.AsyncExitStack() as stack:
+            # Both fences go up in one turn, so two runs cannot each win one of them.
+            async with context.database.transaction() as tx:
+                run = await replay_runs.start_run(tx, permissions.by, permissions.reason, arguments)
+                starting = Announcer.start(context.cluster.settings, "replay")
+                announcer = await stack.enter_async_context(starting)
+            yield cls(context, permissions, run, announcer)
+
+    @contextlib.asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Transaction]:
+        async with self.context.database.transaction() as tx:
+            await replay_runs.require_latest(tx, self.run)
+            yield tx
+
+    async def seize(self, marks: Marks) -> None:
+        """Keeps every worker off the partition, even one that believes it is well."""
+        async with self.transaction() as tx:
+            await open_partition(tx, marks.partition, marks.topic_id, marks.outputs_id)
+            await replay_runs.start_mending(tx, marks.partition)
+        async with Announcer.start(self.context.cluster.settings, marks.partition):
+            pass
+
+    async def release(self, hold: Hold) -> None:
+        cluster, marks = self.context.cluster, hold.resume
+        topics = cluster.settings.topics
+        async with self.transaction() as tx:
+            # The group's offset goes first: one from an earlier epoch would hold the workers again.
+            if marks.partition in (await cluster.topic(topics.bets)).partitions:
+                group = (await cluster.committed()).get(marks.partition)
+                if group and group.offset > marks.recorded:
+                    # With no note, so that a next run cannot take it for a worker's.
+                    await self.announcer.announce(
+                        marks.partition, [], Committed(marks.recorded, "")
+                    )
+            marks = replace(
+                marks,
+                payouts_position=(await cluster.bounds(topics.payouts, marks.partition)).end,
+                rejected_position=(await cluster.bounds(topics.rejected, marks.partition)).end,
+            )
+            await replay_runs.finish_mending(tx, marks)
+            if hold.loss:
+                await replay_runs.acknowledge_loss(tx, self.run, marks.partition, hold.loss)

@@ -1,0 +1,220 @@
+"""Judges the spooled cases a chunk at a time, and with a mender mends them."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from worker.broker.outputs import read_answers
+from worker.events.answers import Adjustment, Event, Payout, Source, Verdict
+from worker.events.bet import Bet, Malformed, Reading
+from worker.events.decode import read_bet
+from worker.events.identity import conflict_id, verdict_id
+from worker.ledger import replay_rows
+from worker.ledger import seeds as store
+from worker.ledger.database import Transaction, retry_races
+from worker.ledger.verdicts import earlier_verdicts, record
+from worker.replay.context import Context, chunks
+from worker.replay.derive import derive
+from worker.replay.findings import Kind
+from worker.replay.judge import Judge, Knowledge, Mend, bet_to_derive, credit, describe
+from worker.replay.mender import Mender
+from worker.replay.plan import Plan
+from worker.replay.scope import place_of
+from worker.replay.seeds import find_seeds, open_seeds
+from worker.replay.spool import Case
+from worker.settlement.decide import decide
+from worker.settlement.facts import Facts, Received
+
+_CASES_PER_CHUNK = 1000
+
+
+async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
+    """Before anything is paid from part of a topic, looks for its id and nonce in all the rest."""
+    spool = context.spool
+    for plan in plans:
+        async for cases in _cases(context, plan):
+            unannounced = [case for case in cases if not case.events]
+            readings = [read_bet(case.message) for case in unannounced if not case.row]
+            async with context.database.transaction() as tx:
+                recorded = {v.event_id for v in await earlier_verdicts(tx, readings)}
+            for account in (*readings, *(case.row for case in unannounced if case.row)):
+                if (names := _names(account)) and (
+                    not isinstance(account, Reading) or names[0] not in recorded
+                ):
+                    spool.want(names)
+    if not spool.wants():
+        return
+    outputs = [output for plan in plans for output in plan.outputs]
+    advance = context.start_stage("Searching", sum(o.bounds.end - o.bounds.start for o in outputs))
+    for output in outputs:
+        start, _, end = output.bounds
+        async for answers in read_answers(
+            context.cluster, output.topic, output.partition, start, end
+        ):
+            events = [e for e in (*answers.timely, *answers.late) if not isinstance(e, Adjustment)]
+            spool.remember(e for e in events if (names := _names(e)) and spool.wants(*names))
+            advance(len(events))
+
+
+def _names(account: Reading | Verdict) -> list[str]:
+    """What another verdict could clash on: the id, then the nonce."""
+    if isinstance(account, Malformed) or account.wallet_id is None or account.bet_id is None:
+        return []
+    name = verdict_id(account.wallet_id, account.bet_id)
+    return [name, f"{account.server_seed_hash}/{account.nonce}"]
+
+
+async def _cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
+    for chunk in chunks(context.spool.cases(plan.partition), _CASES_PER_CHUNK):
+        # Where only a late event names a place, the walk found all in order there, or nothing.
+        passed = {case.source: case for case, walked in chunk if not walked}
+        async with context.database.transaction() as tx:
+            for row in await replay_rows.verdicts_at(tx, list(passed)):
+                passed[row.source].row = row
+                passed[row.source].events.insert(0, row)
+        cases = [case for case, _ in chunk]
+        if context.scope.filters:
+            cases = [
+                case
+                for case in cases
+                if context.scope.admits(read_bet(case.message), case.row, *case.events)
+            ]
+        yield cases
+
+
+@dataclass(frozen=True)
+class Resolver:
+    context: Context
+    plan: Plan
+    mender: Mender | None
+    history_is_whole: bool
+    """Whether every event ever announced, on any partition, can still be read."""
+
+    async def resolve(self, advance: Callable[[int], object]) -> None:
+        context, mender = self.context, self.mender
+        async for cases in _cases(context, self.plan):
+            mend = await retry_races(partial(self._judge_and_record, cases))
+            if mender and mend.events:
+                await mender.announcer.announce(self.plan.partition, mend.events, None)
+            if not mender:  # so that a repeat, further on, of a bet that would be paid is seen
+                context.spool.remember(e for e in mend.events if not isinstance(e, Adjustment))
+            context.findings.unverified += mend.unverified
+            for difference in mend.differences:
+                difference.mended &= bool(mender)
+                context.findings.add(difference)
+            advance(len(cases))
+
+    async def _judge_and_record(self, cases: list[Case]) -> Mend:
+        context, mender, now = self.context, self.mender, datetime.now(UTC)
+        readings = {c.source: read_bet(c.message) for c in cases if c.message is not None}
+        bets = [
+            Received(case.source, b"", bet)
+            for case in cases
+            if (bet := bet_to_derive(case, readings.get(case.source)))
+        ]
+        claw_back = bool(mender and mender.permissions.claw_back)
+        mend = Mend()
+        async with mender.transaction() if mender else context.database.transaction() as tx:
+            seeds = await find_seeds(context, tx, _commitments(bets))
+            rights = derive(bets, seeds, context.rules.games, now)
+            rivals = await self._rivals(tx, cases)
+            for case in cases:
+                known = self._knowledge(case, readings, rights, case.source in rivals)
+                Judge(case, known, mend, claw_back, now).rule()
+            await self._decide(tx, mend, readings, now)
+            if mender:
+                await _write(tx, mender, self.plan.partition, mend)
+        return mend
+
+    def _knowledge(
+        self,
+        case: Case,
+        readings: dict[Source, Reading],
+        rights: dict[Source, Payout],
+        answered_elsewhere: bool,
+    ) -> Knowledge:
+        plan, source, place = self.plan, case.source, place_of(case.source)
+        return Knowledge(
+            reading=readings.get(source),
+            right=rights.get(source),
+            never_paid=place >= plan.proofs[0],
+            never_refused=place >= plan.proofs[1],
+            message_is_kept=source.epoch == plan.epoch
+            and plan.log.start <= source.offset < plan.log.end,
+            is_pending=place >= plan.announced,
+            answered_elsewhere=answered_elsewhere,
+        )
+
+    async def _rivals(self, tx: Transaction, cases: list[Case]) -> set[Source]:
+        """Where a verdict clashes with another: in the ledger or, for a bare row, on Kafka."""
+        missing = [case.events[0] for case in cases if case.events and case.events[0] != case.row]
+        holders = {
+            name: v.source for v in await earlier_verdicts(tx, missing) for name in _claims(v)
+        }
+        rivals = set()
+        for event in missing:
+            if any(holders.get(name, event.source) != event.source for name in _claims(event)):
+                rivals.add(event.source)
+            else:
+                holders |= dict.fromkeys(_claims(event), event.source)
+        for row in (case.row for case in cases if case.row and not case.events):
+            nonce = (row.server_seed_hash, row.nonce) if isinstance(row, Payout) else None
+            if self.context.spool.recall(row.event_id, nonce):
+                rivals.add(row.source)
+        return rivals
+
+    async def _decide(
+        self, tx: Transaction, mend: Mend, readings: dict[Source, Reading], now: datetime
+    ) -> None:
+        """Messages with no verdict are decided as the worker would decide them today."""
+        context, plan = self.context, self.plan
+        cases = {case.source: case for case in mend.undecided}
+        batch = [Received(s, case.message or b"", readings[s]) for s, case in cases.items()]
+        commitments = _commitments(batch)
+        find = store.lock_for_play if self.mender else store.find
+        facts = Facts(open_seeds(context, commitments, await find(tx, commitments)))
+        recorded = await earlier_verdicts(tx, [item.reading for item in batch])
+        removed = set(mend.quarantine_rows)
+        facts.learn(verdict for verdict in recorded if verdict.source not in removed)
+        facts.learn(mend.rows)
+        for bet in (item.reading for item in batch if not isinstance(item.reading, Malformed)):
+            nonce = (bet.server_seed_hash, bet.nonce) if isinstance(bet, Bet) else None
+            facts.learn(context.spool.recall(verdict_id(bet.wallet_id, bet.bet_id), nonce))
+            facts.learn(context.spool.recall(conflict_id(bet), None))
+
+        for verdict in decide(batch, facts, context.rules, now):
+            case, place = cases[verdict.source], place_of(verdict.source)
+            # A worker that saw the message and said nothing took it for a repeat. Unless all of
+            # history can be read, it may have been one.
+            if place >= max(plan.proofs) and (place >= plan.worked or self.history_is_whole):
+                difference = describe(Kind.UNANSWERED, case, verdict, verdict, credit(verdict))
+                difference.mended = True
+                mend.rows.append(verdict)
+                mend.events.append(verdict)
+            else:
+                difference = describe(Kind.CANNOT_TELL, case, verdict)
+            mend.differences.append(difference)
+        mend.events.sort(key=_in_order)
+
+
+def _in_order(event: Event) -> int:
+    return place_of(event.source)
+
+
+def _claims(verdict: Verdict) -> list[str]:
+    """The unique keys that it takes in the ledger."""
+    nonce = [f"{verdict.server_seed_hash}/{verdict.nonce}"] if isinstance(verdict, Payout) else []
+    return [verdict.event_id, *nonce]
+
+
+def _commitments(batch: Sequence[Received]) -> set[str]:
+    return {item.reading.server_seed_hash for item in batch if isinstance(item.reading, Bet)}
+
+
+async def _write(tx: Transaction, mender: Mender, partition: int, mend: Mend) -> None:
+    run_id = mender.run.id
+    await replay_rows.quarantine(tx, run_id, ["settlement_lines", "verdicts"], mend.quarantine_rows)
+    await replay_rows.quarantine(tx, run_id, ["adjustments"], mend.quarantine_adjustments)
+    await record(tx, partition, mend.rows, mender.context.rules.games)
+    await replay_rows.add_adjustments(tx, run_id, mend.adjustment_rows)

@@ -1,0 +1,142 @@
+"""A replay from start to end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from worker.broker.topics import grow_outputs
+from worker.errors import FairsettleError
+from worker.files.archive import read_archive
+from worker.ledger.database import retry_races
+from worker.ledger.replay_runs import finish_run
+from worker.ledger.totals import add_rejections, add_totals, miscounts
+from worker.replay.context import Context
+from worker.replay.findings import Difference, Kind, Summary
+from worker.replay.mender import Mender
+from worker.replay.plan import Plan, make_plans, narrow
+from worker.replay.resend import check_destinations, resend
+from worker.replay.resolve import Resolver, widen_evidence
+from worker.replay.scan import scan
+from worker.replay.scope import Permissions
+from worker.replay.seeds import check_seeds
+from worker.replay.streams import offsets_of
+
+
+async def replay(context: Context, permissions: Permissions | None) -> Summary:
+    """Without permissions it changes nothing."""
+    if archive := context.scope.archive:
+        context.spool.add_archive(read_archive(archive, context.cluster.settings.topics.bets))
+    if permissions is None:
+        await _compare(context, await _plans(context), None)
+        return context.findings.summary(None)
+
+    await check_destinations(context, permissions)
+    await grow_outputs(context.cluster)
+    async with Mender.start(context, permissions) as mender:
+        plans = await _seize_held(context, mender)
+        await _compare(context, plans, mender)
+        await _resend(context, [plan for plan in plans if plan.selected], permissions)
+        summary = context.findings.summary(mender.run.id)
+        async with mender.transaction() as tx:
+            await finish_run(tx, mender.run, summary)
+    return summary
+
+
+async def _plans(context: Context) -> list[Plan]:
+    context.findings.notes.clear()
+    return [await narrow(context, plan) for plan in await make_plans(context)]
+
+
+async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
+    """Plans that were made after every partition they will release was taken from the workers."""
+    seized: set[int] = set()
+    while True:
+        plans = await _plans(context)
+        if not (due := [p for p in plans if _releases(p, mender) and p.partition not in seized]):
+            break
+        for plan in due:
+            await mender.seize(plan.marks)
+            seized.add(plan.partition)
+    # Where a hold must stay, nothing beyond the marks is touched.
+    return [
+        replace(plan, end=min(plan.end, plan.announced)) if not _releases(plan, mender) else plan
+        for plan in plans
+    ]
+
+
+def _releases(plan: Plan, mender: Mender | None) -> bool:
+    if not (mender and plan.hold):
+        return False
+    return not plan.hold.loss or mender.permissions.acknowledge_loss
+
+
+async def _compare(context: Context, plans: Sequence[Plan], mender: Mender | None) -> None:
+    selected = [plan for plan in plans if plan.selected]
+    await check_seeds(context, mender)
+
+    sizes = (
+        end - max(start, plan.log.start) for plan in selected for start, end in [offsets_of(plan)]
+    )
+    advance = context.start_stage("Comparing", sum(max(0, size) for size in sizes))
+    for plan in selected:
+        await scan(context, plan, advance)
+    if not context.scope.is_everything or any(p.hold and not _releases(p, mender) for p in plans):
+        await widen_evidence(context, plans)
+
+    history_is_whole = not any(proof for plan in plans for proof in plan.proofs)
+    advance = context.start_stage("Mending" if mender else "Judging", context.spool.count_cases())
+    for plan in selected:
+        await Resolver(context, plan, mender, history_is_whole).resolve(advance)
+    if mender or context.scope.is_everything:
+        for plan in selected:
+            await retry_races(partial(_check_totals, context, plan.partition, mender))
+    # Last, so that no worker resumes while any partition's rows are still missing.
+    for plan in selected:
+        await _end_hold(context, plan, mender)
+
+
+async def _check_totals(context: Context, partition: int, mender: Mender | None) -> None:
+    async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
+        totals, rejections = await miscounts(tx, partition, context.rules.games)
+    if not (totals or rejections):
+        return
+    if mender:
+        # Added rather than set, so that what live workers have counted since is kept.
+        async with mender.transaction() as tx:
+            await add_totals(tx, partition, totals)
+            await add_rejections(tx, partition, rejections)
+    # Totals that merely follow rows that differ are no finding of their own.
+    if not context.findings.found:
+        found = Difference(kind=Kind.WRONG_TOTALS, partition=partition, mended=bool(mender))
+        context.findings.add(found)
+
+
+async def _end_hold(context: Context, plan: Plan, mender: Mender | None) -> None:
+    if (hold := plan.hold) is None:
+        return
+    if mender and _releases(plan, mender):
+        await mender.release(hold)
+    if hold.loss:
+        context.findings.notes.append(f"partition {plan.partition}: {hold.loss}")
+    context.findings.add(
+        Difference(
+            kind=Kind.LOST_BETS if hold.loss else Kind.HELD_PARTITION,
+            partition=plan.partition,
+            mended=_releases(plan, mender),
+            detail=hold.loss or f"work resumes at offset {hold.resume.recorded}",
+        )
+    )
+
+
+async def _resend(context: Context, plans: Sequence[Plan], permissions: Permissions) -> None:
+    for topic, rejections in (
+        (permissions.resend_to, False),
+        (permissions.resend_rejections_to, True),
+    ):
+        if topic and context.findings.found[Kind.CANNOT_TELL]:
+            raise FairsettleError(
+                "nothing was resent: the range has rows that cannot be checked; "
+                "list them with --out, and choose a range without them"
+            )
+        if topic:
+            await resend(context, plans, topic, rejections=rejections)

@@ -1,0 +1,117 @@
+"""Walks a partition's three accounts side by side, and spools where they do not plainly agree."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from worker.events.answers import Payout, Rejection, Verdict
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet
+from worker.events.decode import read_bet
+from worker.ledger.replay_rows import adjustments_between, wrong_lines
+from worker.replay import streams
+from worker.replay.context import Context
+from worker.replay.derive import bet_of, derive, require_games
+from worker.replay.plan import Plan
+from worker.replay.scope import Place, place_of, source_at
+from worker.replay.seeds import find_seeds
+from worker.replay.spool import Case
+from worker.replay.streams import Stream
+from worker.settlement.facts import Received
+
+
+async def scan(context: Context, plan: Plan, advance: Callable[[int], object]) -> None:
+    async with AsyncExitStack() as stack:
+        pages: list[streams.Pages[Any]] = [
+            streams.messages(context, plan),
+            streams.rows(context, plan),
+        ]
+        pages += [streams.events(context, plan, output) for output in plan.outputs]
+        accounts = [await stack.enter_async_context(Stream(each)) for each in pages]
+        start, without_message = plan.start, 0
+        # The output topics are read to their ends even once the range is done, for late events.
+        while start < plan.end:
+            end = min(plan.end, *[await account.horizon() for account in accounts])
+            messages, rows, payouts, rejections = (account.take(end) for account in accounts)
+            twice = payouts.keys() & rejections.keys()
+            context.spool.add_late(rejections[place] for place in twice)
+            events = rejections | payouts
+            await _compare(context, plan, start, end, messages, rows, events)
+            without_message += len((rows.keys() | events.keys()) - messages.keys())
+            advance(len(messages))
+            start = end
+        await asyncio.gather(*(account.horizon() for account in accounts))
+    _note_eaten(context, plan, without_message)
+
+
+async def _compare(
+    context: Context,
+    plan: Plan,
+    start: Place,
+    end: Place,
+    messages: dict[Place, bytes],
+    rows: dict[Place, Verdict],
+    events: dict[Place, Verdict],
+) -> None:
+    scope, games = context.scope, context.rules.games
+    readings = {place: read_bet(message) for place, message in messages.items()}
+    places = messages.keys() | rows.keys() | events.keys()
+    if scope.filters:
+        places = {p for p in places if scope.admits(readings.get(p), rows.get(p), events.get(p))}
+    context.findings.checked += len(places)
+
+    settled: list[Received] = []
+    agreed: set[Place] = set()
+    for place in places:
+        if (event := events.get(place)) is None or event != rows.get(place):
+            continue
+        if isinstance(event, Rejection):
+            if place not in messages or event.raw == messages[place][:MAX_MESSAGE_BYTES]:
+                agreed.add(place)
+        else:
+            settled.append(Received(event.source, b"", readings.get(place) or bet_of(event)))
+
+    window = source_at(plan.partition, start), source_at(plan.partition, end)
+    commitments = {r.reading.server_seed_hash for r in settled if isinstance(r.reading, Bet)}
+    async with context.database.transaction() as tx:
+        seeds = await find_seeds(context, tx, commitments)
+        bad_lines = set(map(place_of, await wrong_lines(tx, *window)))
+        adjustments = await adjustments_between(tx, *window)
+    require_games([event for event in events.values() if isinstance(event, Payout)], games)
+    for source, right in derive(settled, seeds, games, datetime.now(UTC)).items():
+        event = events[place := place_of(source)]
+        if isinstance(event, Payout) and event == replace(right, settled_at=event.settled_at):
+            agreed.add(place)
+
+    suspect = (places - agreed) | bad_lines | {place_of(a.source) for a in adjustments}
+    cases = {
+        place: Case(
+            source_at(plan.partition, place),
+            messages.get(place),
+            rows.get(place),
+            [events[place]] if place in events else [],
+            lines_are_wrong=place in bad_lines,
+        )
+        for place in sorted(suspect)
+    }
+    for adjustment in adjustments:
+        cases[place_of(adjustment.source)].adjustment_rows.append(adjustment)
+    context.spool.add_cases(cases.values())
+    context.spool.remember(e for case in cases.values() for e in case.events if e != case.row)
+
+
+def _note_eaten(context: Context, plan: Plan, without_message: int) -> None:
+    start, end = streams.offsets_of(plan)
+    gap_end = min(end, plan.log.start)
+    expired = start < gap_end and context.spool.first_archived(plan.partition, start + 1) is None
+    # A time before the first message resolves to that message, which hides what went before it.
+    hidden = context.scope.since is not None and 0 < start == plan.log.start
+    if expired or hidden or (without_message and plan.log.start + plan.epoch):
+        context.findings.notes.append(
+            f"partition {plan.partition}: retention has eaten part of the range (the topic starts "
+            f"at offset {plan.log.start}). {without_message:,} verdicts were checked without "
+            "their message; --archive can supply messages"
+        )

@@ -1,0 +1,147 @@
+"""What a replay must remember, kept in a temporary SQLite file so that its memory stays flat."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+
+import msgspec
+from msgspec import Struct
+
+from worker.events.answers import Adjustment, Event, Payout, Source, Verdict
+from worker.events.seeds import SealedSeed
+from worker.files.archive import Archived
+from worker.replay.scope import place_of, source_at
+
+
+class Case(Struct):
+    """Every account of one place on the bets topic."""
+
+    source: Source
+    message: bytes | None = None
+    """None if the topic and the archive have none. A tombstone is empty."""
+    row: Verdict | None = None
+    events: list[Verdict] = []
+    adjustment_rows: list[Adjustment] = []
+    adjustment_events: list[Adjustment] = []
+    lines_are_wrong: bool = False
+
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -32768;
+CREATE TABLE cases (partition INTEGER, place INTEGER, is_late INTEGER, body BLOB);
+CREATE INDEX cases_in_order ON cases (partition, place);
+CREATE TABLE verdicts (
+    event_id TEXT, partition INTEGER, place INTEGER, commitment TEXT, nonce INTEGER, body BLOB
+);
+CREATE INDEX verdicts_by_id ON verdicts (event_id);
+CREATE INDEX verdicts_by_nonce ON verdicts (commitment, nonce) WHERE commitment IS NOT NULL;
+CREATE TABLE wanted (name TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE seeds (commitment TEXT PRIMARY KEY, body BLOB) WITHOUT ROWID;
+CREATE TABLE archive (
+    partition INTEGER, offset INTEGER, timestamp_ms INTEGER, value BLOB,
+    PRIMARY KEY (partition, offset)
+);
+"""
+_encode = msgspec.json.Encoder().encode
+_decode_case = msgspec.json.Decoder(Case).decode
+_decode_event = msgspec.json.Decoder(Event).decode
+_decode_verdict = msgspec.json.Decoder(Verdict).decode
+_decode_seed = msgspec.json.Decoder(SealedSeed).decode
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")  # SQLite removes the file, even after SIGKILL
+        self._db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add_cases(self, cases: Iterable[Case]) -> None:
+        rows = [(c.source.partition, place_of(c.source), False, _encode(c)) for c in cases]
+        self._db.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
+
+    def add_late(self, events: Iterable[Event]) -> None:
+        """Events that the walk met out of order. Each joins the case of its source."""
+        rows = [(e.source.partition, place_of(e.source), True, _encode(e)) for e in events]
+        self._db.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
+
+    def count_cases(self) -> int:
+        query = "SELECT count(*) FROM (SELECT DISTINCT partition, place FROM cases)"
+        return int(self._db.execute(query).fetchone()[0])
+
+    def cases(self, partition: int) -> Iterator[tuple[Case, bool]]:
+        """In order, each with whether the walk spooled it, or only late events name it."""
+        query = "SELECT place, is_late, body FROM cases WHERE partition = ? ORDER BY place, rowid"
+        for place, group in groupby(self._db.execute(query, [partition]), itemgetter(0)):
+            parts = list(group)
+            walked = [_decode_case(body) for _, is_late, body in parts if not is_late]
+            case = walked[0] if walked else Case(source_at(partition, place))
+            for event in (_decode_event(body) for _, is_late, body in parts if is_late):
+                if isinstance(event, Adjustment):
+                    case.adjustment_events.append(event)
+                else:
+                    case.events.append(event)
+            yield case, bool(walked)
+
+    def remember(self, verdicts: Iterable[Verdict]) -> None:
+        """Verdicts that stand, but that the ledger may not have."""
+        rows = [
+            (
+                *(v.event_id, v.source.partition, place_of(v.source)),
+                *((v.server_seed_hash, v.nonce) if isinstance(v, Payout) else (None, None)),
+                _encode(v),
+            )
+            for v in verdicts
+        ]
+        self._db.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def recall(self, event_id: str, nonce: tuple[str, int] | None) -> list[Verdict]:
+        query = "SELECT body FROM verdicts WHERE event_id = ? OR (commitment = ? AND nonce = ?)"
+        rows = self._db.execute(query, [event_id, *(nonce or (None, None))])
+        return [_decode_verdict(body) for (body,) in rows]
+
+    def want(self, names: Iterable[str]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO wanted VALUES (?)", zip(names))
+
+    def wants(self, *names: str) -> bool:
+        """Any of these, or with no names anything at all."""
+        where = f"WHERE name IN ({', '.join('?' * len(names))})" if names else ""
+        return bool(self._db.execute(f"SELECT 1 FROM wanted {where} LIMIT 1", names).fetchone())
+
+    def add_seeds(self, seeds: Iterable[SealedSeed]) -> None:
+        rows = [(seed.commitment, _encode(seed)) for seed in seeds]
+        self._db.executemany("INSERT OR REPLACE INTO seeds VALUES (?, ?)", rows)
+
+    def seeds(self, commitments: Iterable[str]) -> dict[str, SealedSeed]:
+        query = "SELECT * FROM seeds WHERE commitment IN (SELECT value FROM json_each(?))"
+        rows = self._db.execute(query, [_encode(list(commitments)).decode()])
+        return {commitment: _decode_seed(body) for commitment, body in rows}
+
+    def all_seeds(self) -> Iterator[SealedSeed]:
+        return (_decode_seed(body) for (body,) in self._db.execute("SELECT body FROM seeds"))
+
+    def add_archive(self, messages: Iterable[Archived]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO archive VALUES (?, ?, ?, ?)", messages)
+
+    def archived(self, partition: int, start: int, end: int) -> Iterator[tuple[int, bytes | None]]:
+        return self._from_archive("offset, value", partition, start, end, "ORDER BY offset")
+
+    def count_archived(self, partition: int, start: int, end: int) -> int:
+        return int(self._from_archive("count(*)", partition, start, end).fetchone()[0])
+
+    def first_archived(self, partition: int, end: int, since_ms: int = -1) -> int | None:
+        stamped = f"AND timestamp_ms >= {since_ms:d}"
+        first: int | None = self._from_archive(
+            "min(offset)", partition, 0, end, stamped
+        ).fetchone()[0]
+        return first
+
+    def _from_archive(
+        self, columns: str, partition: int, start: int, end: int, rest: str = ""
+    ) -> sqlite3.Cursor:
+        where = "partition = ? AND offset >= ? AND offset < ?"
+        query = f"SELECT {columns} FROM archive WHERE {where} {rest}"
+        return self._db.execute(query, [partition, start, end])

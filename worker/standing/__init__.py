@@ -1,0 +1,1 @@
+"""Where each partition stands: the ledger's marks held against what Kafka shows."""
