@@ -2,27 +2,32 @@
 
 import json
 import re
-from dataclasses import dataclass
+from array import array
+from itertools import accumulate
+
+from msgspec import Struct
 
 MAX_DEPTH = 32
 
-_STRING_OR_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]+|[\]}]+', re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_STRING_OR_BRACKETS = re.compile(_STRING.pattern + r"|[\[{]+|[\]}]+", re.DOTALL)
+_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # as signed bytes, 1 and -1
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 
 class DocumentError(ValueError):
     """The text is not JSON."""
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+# Structs are built in C, and one message may hold a million of these.
+class Number(Struct, frozen=True, gc=False):
     text: str
 
     def __repr__(self) -> str:  # part of stored fingerprints
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
-class Object:
+class Object(Struct, frozen=True, gc=False):
     pairs: list[tuple[str, object]]
 
     def __repr__(self) -> str:  # part of stored fingerprints
@@ -44,11 +49,21 @@ _decoder = json.JSONDecoder(
 
 def parse(text: str) -> tuple[object, bool]:
     """The value, and whether it is whole: containers past MAX_DEPTH are read as empty."""
-    pruned = _prune(text) if text.count("[") + text.count("{") > MAX_DEPTH else text
+    too_deep = _is_too_deep(text)
     try:
-        return _decoder.decode(pruned), len(pruned) == len(text)
+        return _decoder.decode(_prune(text) if too_deep else text), not too_deep
     except json.JSONDecodeError as error:
+        if too_deep:  # the error's position is in the pruned text, and would mislead
+            raise DocumentError(f"it is broken, and nests {MAX_DEPTH} levels or more") from None
         raise DocumentError(f"{error.msg.removesuffix(' at')} at character {error.pos}") from None
+
+
+def _is_too_deep(text: str) -> bool:
+    # No step here is a loop in Python, which `_prune` needs for each bracket.
+    if text.count("[") + text.count("{") < MAX_DEPTH:
+        return False
+    steps = _STRING.sub("", text).encode("ascii", "ignore").translate(_DEPTH_STEPS, _NOT_BRACKETS)
+    return max(accumulate(array("b", steps)), default=0) >= MAX_DEPTH
 
 
 def _prune(text: str) -> str:
