@@ -1,0 +1,50 @@
+"""State keys, and their values: little-endian doubles, of which the first is the evidence ratio."""
+
+import math
+import struct
+from typing import TypeAlias
+
+import numpy as np
+
+from worker.watch.arrays import Floats
+
+State: TypeAlias = dict[str, bytes]
+
+DOUBLE = np.dtype("<f8")
+RUNG = struct.pack("<d", 1.0)
+ALMOST = math.nextafter(1.0, 0.0)
+
+# Honest accounts mostly hold less than this, so a quiet monitor reads near zero.
+_LOG_QUIET = math.log(1e-4)
+
+
+def key_of(*parts: str) -> str:
+    return "/".join(map(escaped, parts))
+
+
+def escaped(name: str) -> str:
+    """No two lists of names may share a key, and Postgres stores no NUL."""
+    return name.replace("%", "%25").replace("/", "%2F").replace("\0", "%00")
+
+
+def evidence_ratio(state_bytes: bytes) -> float:
+    """From 0 to 1, where 1 has rung. The scale is logarithmic, so a fault climbs steadily."""
+    return float(struct.unpack_from("<d", state_bytes)[0]) if state_bytes else 0.0
+
+
+def ratio_of(log_held: float) -> float:
+    return min(max(1 - log_held / _LOG_QUIET, 0.0), ALMOST)
+
+
+def has_rung(state: State, key: str) -> bool:
+    return state.get(key, b"").startswith(RUNG)
+
+
+def load(state: State, key: str, size: int) -> Floats:
+    """Zeros for a fresh start, as also when the value was laid out for other checks."""
+    value = state.get(key, b"")
+    return np.frombuffer(value, DOUBLE).copy() if len(value) == 8 * size else np.zeros(size)
+
+
+def store(state: State, key: str, values: Floats) -> None:
+    state[key] = values.astype(DOUBLE, copy=False).tobytes()
