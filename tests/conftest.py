@@ -1,12 +1,17 @@
 """Real servers, each started by the first test that asks for it and shared by the rest."""
 
 import os
+import re
 import secrets
+from collections import defaultdict
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.harness.site import Site
+from worker.ledger.database import Database
+from worker.ledger.migrate import migrate
 from worker.local.cache import CannotFetchError
 from worker.local.kafka import Kafka
 from worker.local.kafka_jars import find_kafka_jars
@@ -23,7 +28,16 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-NO_KAFKA = "needs Kafka: "
+
+@contextmanager
+def needing(title):
+    """What cannot be fetched is a loud skip, and in CI a failure."""
+    try:
+        yield
+    except CannotFetchError as error:
+        if os.environ.get("CI", "").lower() in ("true", "1"):
+            pytest.fail(f"CI may not skip the tests that need {title}: {error}", pytrace=False)
+        pytest.skip(f"needs {title}: {error}")
 
 
 @pytest.fixture(scope="session")
@@ -35,13 +49,27 @@ def postgres(tmp_path_factory):
 @pytest.fixture(scope="session")
 def kafka_installed():
     """For a test that starts a broker of its own."""
-    try:
+    with needing("Kafka"):
         find_kafka_jars()
         find_program("java")
-    except CannotFetchError as error:
-        if os.environ.get("CI", "").lower() in ("true", "1"):
-            pytest.fail(f"CI may not skip the broker's tests: {error}", pytrace=False)
-        pytest.skip(f"{NO_KAFKA}{error}")
+
+
+@pytest.fixture(scope="session")
+def prometheus_installed():
+    with needing("Prometheus"):
+        find_program("prometheus")
+
+
+@pytest.fixture(scope="session")
+def promtool():
+    with needing("promtool"):
+        return find_program("promtool")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with needing("Chromium"):
+        return find_program("chromium")
 
 
 @pytest.fixture(scope="session")
@@ -68,12 +96,21 @@ def database_url(postgres):
     postgres.drop_database(name)
 
 
+@pytest.fixture
+async def database(database_url):
+    async with Database.connect(database_url) as database:
+        await migrate(database)
+        yield database
+
+
 def pytest_terminal_summary(terminalreporter):
-    skipped = [r for r in terminalreporter.stats.get("skipped", []) if NO_KAFKA in str(r.longrepr)]
-    if not skipped:
-        return
-    title = f"KAFKA IS MISSING: {len(skipped)} TESTS DID NOT RUN"
-    terminalreporter.section(title, sep="!", red=True, bold=True)
-    for report in skipped:
-        terminalreporter.line(report.nodeid)
-    terminalreporter.line(skipped[0].longrepr[2].partition(NO_KAFKA)[2], red=True, bold=True)
+    missing = defaultdict(list)
+    for report in terminalreporter.stats.get("skipped", []):
+        if found := re.search(r"needs (\w+): (.*)", report.longrepr[2]):
+            missing[found.groups()].append(report.nodeid)
+    for (title, why), tests in missing.items():
+        heading = f"{title.upper()} IS MISSING: {len(tests)} TESTS DID NOT RUN"
+        terminalreporter.section(heading, sep="!", red=True, bold=True)
+        for test in tests:
+            terminalreporter.line(test)
+        terminalreporter.line(why, red=True, bold=True)

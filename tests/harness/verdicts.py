@@ -14,7 +14,7 @@ GAMES = builtin_games()
 NOW = datetime(2026, 1, 31, 12, 0, 0, 123456, tzinfo=UTC)
 
 
-def verdicts_for(wallet, messages, partition=0, now=NOW):
+def verdicts_for(wallet, messages, partition=0, now=NOW, first_offset=0):
     """As if nothing had been decided before. A message is a bet, or bytes."""
     seeds = {
         commitment: Seed(row["wallet_id"], row["player_id"], row["server_seed"])
@@ -22,6 +22,6 @@ def verdicts_for(wallet, messages, partition=0, now=NOW):
     }
     batch = [
         receive(Source(partition, offset), json.dumps(m).encode() if isinstance(m, dict) else m)
-        for offset, m in enumerate(messages)
+        for offset, m in enumerate(messages, first_offset)
     ]
     return decide(batch, Facts(seeds), Rules(GAMES), now)

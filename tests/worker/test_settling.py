@@ -122,7 +122,8 @@ def test_rtp_equals_the_sql_sums_after_a_restart_and_on_two_replicas(site):
         assert replica.metric("rtp_expected_ratio") == pytest.approx(
             {row[:2]: expected_rtp(row["currency"]) for row in sums}, abs=1e-9
         )
-        assert replica.metric("rounds_total") == {row[:2]: row[2] for row in by_count}
+        rounds = {labels: n for labels, n in replica.metric("rounds_total").items() if n}
+        assert rounds == {row[:2]: row[2] for row in by_count}
         assert replica.metric("bet_to_payout_seconds_count")[()] > 0
         replica.wait_until(
             lambda replica=replica: list(replica.metric("lag_offsets").values()) == [0]
@@ -141,4 +142,4 @@ def test_sigterm_finishes_the_batch_and_exits_0(site):
     assert 0 < settled < 30_000
     assert len(site.payouts()) == settled
     assert all(done for (done,) in site.sql("SELECT announced = recorded FROM partitions"))
-    assert {"event": "stopping", "level": "info"}.items() <= worker.logs()[-1].items()
+    assert {line["level"] for line in worker.logs()} == {"info"}

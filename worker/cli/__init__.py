@@ -9,7 +9,10 @@ from worker.errors import FairsettleError
 
 # Each name is a module here that defines `command`. They load on use, so that `verify` does not
 # wait for Faust to import.
-COMMANDS = ("demo", "local", "migrate", "odds", "replay", "run", "seeds", "settle", "verify")
+COMMANDS = (
+    *("alarms", "audit", "demo", "local", "migrate", "odds", "replay", "report", "run", "seeds"),
+    *("settle", "simulate", "verify"),
+)
 
 
 class _Commands(click.Group):

@@ -1,6 +1,9 @@
 """Option types that several commands share."""
 
+import getpass
+import os
 import re
+import socket
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
@@ -35,6 +38,14 @@ def _time(value: object) -> datetime:
     if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
         text += "T00:00Z"
     return fields.time(re.sub(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])", ":00", text))
+
+
+def who() -> str:
+    try:
+        user = os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = str(os.getuid())
+    return f"{user}@{socket.gethostname()}"
 
 
 TIME = read_with(_time, "time")

@@ -2,9 +2,6 @@
 
 import asyncio
 import contextlib
-import getpass
-import os
-import socket
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +14,7 @@ from msgspec.structs import astuple
 from rich.progress import MofNCompleteColumn, Progress
 
 from worker.broker.cluster import Cluster
-from worker.cli.options import ID, TEXT, TIME
+from worker.cli.options import ID, TEXT, TIME, who
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay_report import print_summary
 from worker.cli.wiring import load_settings, open_vault
@@ -72,7 +69,7 @@ def command(out: Path | None, apply: bool, as_json: bool, **options: Any) -> Non
         raise click.UsageError("--from-offset must not be above --to-offset")
     if out and scope.archive and out.resolve() == Path(scope.archive).resolve():
         raise click.UsageError("--out would overwrite the archive")
-    permissions = replace(Permissions(_who(), "not given"), **granted) if apply else None
+    permissions = replace(Permissions(who(), "not given"), **granted) if apply else None
 
     with contextlib.ExitStack() as stack:
         write = out and stack.enter_context(write_table(out, Difference.__struct_fields__))
@@ -105,11 +102,3 @@ async def run_replay(
                 return await replay(context, permissions)
             except sqlite3.OperationalError as error:
                 raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None
-
-
-def _who() -> str:
-    try:
-        user = os.environ.get("SUDO_USER") or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        user = str(os.getuid())
-    return f"{user}@{socket.gethostname()}"

@@ -1,6 +1,5 @@
 """Metrics read from the ledger at each scrape: they survive restarts and agree on every replica."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -9,7 +8,8 @@ from worker.events.answers import Reason
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.ledger.totals import read_rejections, read_repeats, read_totals
-from worker.settlement.totals import Return, Total, TotalKey, returns
+from worker.metrics.monitor import monitor_metrics
+from worker.settlement.totals import OutcomeCount, Return, outcome_counts, returns
 
 # Currencies are the wallets' input, so the series that carry one are capped.
 MAX_CURRENCY_SERIES = 100
@@ -34,12 +34,15 @@ async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[
         totals = await read_totals(tx)
         rejections = await read_rejections(tx)
         repeats = await read_repeats(tx)
+        entries = returns(totals, games)
+        watched = await monitor_metrics(tx, games, entries[:MAX_CURRENCY_SERIES])
     refused = CounterMetricFamily("fairsettle_rejections", "Messages refused.", labels=["reason"])
     for reason in Reason:
         refused.add_metric([reason.value], rejections.get(reason, 0))
     return [
-        *_money(returns(totals, games)),
-        _rounds(totals),
+        *_money(entries),
+        *_rounds(outcome_counts(totals, games)),
+        *watched,
         refused,
         CounterMetricFamily("fairsettle_repeats", "Bets sent again and not answered.", repeats),
     ]
@@ -58,13 +61,12 @@ def _money(entries: list[Return]) -> Iterator[Metric]:
     )
 
 
-def _rounds(totals: Mapping[TotalKey, Total]) -> Metric:
-    rounds: Counter[tuple[str, int]] = Counter()
-    for key, total in totals.items():
-        rounds[key.game, key.outcome_count] += total.rounds
-    family = CounterMetricFamily(
-        "fairsettle_rounds", "Rounds by their count of completed lines.", labels=["game", "count"]
-    )
-    for (game, count), played in sorted(rounds.items()):
-        family.add_metric([game, str(count)], played)
-    return family
+def _rounds(counts: list[OutcomeCount]) -> Iterator[Metric]:
+    for name, attribute, meaning in (
+        ("rounds", "rounds", "Rounds by their count of completed lines."),
+        ("rounds_expected", "expected_rounds", "The same, as the exact odds would have it."),
+    ):
+        family = CounterMetricFamily(f"fairsettle_{name}", meaning, labels=["game", "count"])
+        for entry in counts:
+            family.add_metric([entry.game, str(entry.count)], getattr(entry, attribute))
+        yield family

@@ -11,10 +11,12 @@ from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
     HistogramMetricFamily,
+    InfoMetricFamily,
     Metric,
 )
 
 from worker.errors import FairsettleError, HoldError
+from worker.fair.batch import ENGINE_NAME
 
 _LATENCY_BOUNDS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
 
@@ -50,6 +52,11 @@ class Status:
         activities = (self.group, self.vault, *self.partitions.values())
         return [activity for activity in activities if activity.problem]
 
+    def is_draining(self, batch_size: int) -> bool:
+        """Whether a partition that is working has more than a batch waiting."""
+        working = (activity for activity in self.partitions.values() if not activity.hold_reason)
+        return any((activity.lag_offsets or 0) > batch_size for activity in working)
+
     def observe_answered(self, timestamps_ms: Iterable[int]) -> None:
         # The client's own Histogram takes a lock per observation, which would cost more than
         # deriving the round does.
@@ -65,6 +72,7 @@ class Status:
         yield CounterMetricFamily(
             "fairsettle_retries", "Times that work failed and was begun again.", self.retries
         )
+        yield InfoMetricFamily("fairsettle_kernel", "What derives rounds.", {"engine": ENGINE_NAME})
         yield from self._partition_metrics()
         bounds = [*map(str, map(float, _LATENCY_BOUNDS_SECONDS)), "+Inf"]
         yield HistogramMetricFamily(

@@ -81,6 +81,35 @@ class Return:
         return float((self.fair_minor - Fraction(self.rounding_nano, NANO)) / self.stake_minor)
 
 
+@dataclass
+class OutcomeCount:
+    game: str
+    count: int
+    rounds: int = 0
+    expected_rounds: float = 0.0
+
+
+def outcome_counts(
+    totals: Mapping[TotalKey, Total], games: Mapping[str, Game]
+) -> list[OutcomeCount]:
+    """Every possible count of each game that has been played, beside its expectation."""
+    found: dict[tuple[str, int], OutcomeCount] = {}
+
+    def entry(game: str, count: int) -> OutcomeCount:
+        return found.setdefault((game, count), OutcomeCount(game, count))
+
+    played: Counter[str] = Counter()
+    for key, total in totals.items():
+        if total.rounds:
+            entry(key.game, key.outcome_count).rounds += total.rounds
+            played[key.game] += total.rounds
+    for game in played.keys() & games.keys():
+        for count, chance in enumerate(games[game].table().probabilities):
+            if chance:
+                entry(game, count).expected_rounds += played[game] * float(chance)
+    return [found[key] for key in sorted(found)]
+
+
 def returns(totals: Mapping[TotalKey, Total], games: Mapping[str, Game]) -> list[Return]:
     """One entry per known game and currency, the most played first."""
     found: dict[tuple[str, str], Return] = {}

@@ -17,3 +17,4 @@ class Context:
     rules: Rules
     batch_size: int
     status: Status
+    monitor: bool

@@ -1,6 +1,7 @@
 """AES-256-GCM sealing, bound to the seed's commitment and owner."""
 
 import base64
+import contextlib
 import hmac
 import os
 from collections.abc import Iterable
@@ -32,30 +33,35 @@ class Keyring:
             )
 
     def seal(self, seed: Seed, now: datetime) -> SealedSeed:
-        name, nonce = commitment(seed.secret), os.urandom(_NONCE_BYTES)
-        binding = _binding(name, seed)
-        sealed = nonce + self._ciphers[self.key_id].encrypt(nonce, seed.secret.encode(), binding)
+        name = commitment(seed.secret)
+        sealed = self.encrypt(_binding(name, seed), seed.secret.encode())
         return SealedSeed(name, seed.wallet_id, seed.player_id, self.key_id, sealed, now, None)
 
     def open(self, seed: SealedSeed) -> Seed:
-        if seed.key_id not in self._ciphers:
+        secret = self.decrypt(_binding(seed.commitment, seed), seed.sealed)
+        if secret is None:
             self.require([seed.key_id])
-        nonce, body = seed.sealed[:_NONCE_BYTES], seed.sealed[_NONCE_BYTES:]
-        try:
-            secret = self._ciphers[seed.key_id].decrypt(
-                nonce, body, _binding(seed.commitment, seed)
-            )
-        except (InvalidTag, ValueError):
             raise HoldError(
                 "seed_damaged",
                 f"seed {seed.commitment} does not open: its row was altered; "
                 "run `fairsettle replay --apply` to restore it from the sealed-seeds topic",
-            ) from None
+            )
         return Seed(seed.wallet_id, seed.player_id, secret.decode(), seed.revealed_at is not None)
 
+    def encrypt(self, name: str, data: bytes) -> bytes:
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + self._ciphers[self.key_id].encrypt(nonce, data, name.encode())
 
-def _binding(name: str, owner: Seed | SealedSeed) -> bytes:
-    return f"{name}\0{owner.wallet_id}\0{owner.player_id}".encode()
+    def decrypt(self, name: str, data: bytes) -> bytes | None:
+        """None unless it was encrypted under this name with one of our keys."""
+        for cipher in self._ciphers.values():
+            with contextlib.suppress(InvalidTag, ValueError):
+                return cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], name.encode())
+        return None
+
+
+def _binding(name: str, owner: Seed | SealedSeed) -> str:
+    return f"{name}\0{owner.wallet_id}\0{owner.player_id}"
 
 
 def _read_key(text: str) -> bytes:

@@ -12,13 +12,12 @@ from worker.events.seeds import SealedSeed, Seed, SeedView
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.ledger.replay_rows import adjustments_of
-from worker.ledger.totals import read_totals
 from worker.ledger.verdicts import first_verdicts
-from worker.settlement.totals import returns
 from worker.vault.vault import Vault, new_seed
 from worker.web.access import Access
 from worker.web.replies import RequestError, reply
 from worker.web.requests import optional, path_part, read_body, required
+from worker.web.rtp import games_body, rtp_body
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Api:
             web.post("/v1/seeds/{hash}/reveal", self.reveal_seed),
             web.get("/v1/bets/{wallet}/{bet_id:.+}", self.get_bet),
             web.get("/v1/rtp", self.get_rtp),
+            web.get("/v1/games", self.get_games),
         ]
 
     async def add_seed(self, request: web.Request) -> web.Response:
@@ -79,23 +79,11 @@ class Api:
         return reply(msgspec.to_builtins(verdict) | {name: v for name, v in extras.items() if v})
 
     async def get_rtp(self, request: web.Request) -> web.Response:
-        wallet_id = self.access.reader(request)
-        async with self.database.transaction() as tx:
-            totals = await read_totals(tx, wallet_id)
-        entries = [
-            {
-                "game": entry.game,
-                "currency": entry.currency,
-                "rounds": entry.rounds,
-                "stake_minor": str(entry.stake_minor),
-                "payout_minor": str(entry.payout_minor),
-                "observed_rtp": entry.observed,
-                "expected_rtp": entry.expected,
-                "theoretical_rtp": entry.theoretical,
-            }
-            for entry in returns(totals, self.games)
-        ]
-        return reply({"returns": entries})
+        return reply(await rtp_body(self.database, self.games, self.access.reader(request)))
+
+    async def get_games(self, request: web.Request) -> web.Response:
+        self.access.reader(request)
+        return reply(games_body(self.games))
 
     async def _view(self, seed: SealedSeed) -> SeedView:
         return SeedView.of(seed, await self.vault.disclose(seed))

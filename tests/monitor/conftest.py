@@ -1,0 +1,65 @@
+"""A ledger that tests fill directly, as a lane would, and a monitor on it."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.faults.derive import derive
+from tests.harness.verdicts import GAMES, verdicts_for
+from tests.harness.wallet import Wallet
+from worker.events.seeds import Seed
+from worker.ledger import seeds
+from worker.ledger.alarms import list_alarms
+from worker.ledger.marks import advance_recorded, open_partition, read_marks
+from worker.ledger.verdicts import record
+from worker.monitor.passes import Monitor
+from worker.vault.keyring import Keyring
+
+KEYRING = Keyring("5a" * 32)
+
+
+class House:
+    def __init__(self, database):
+        self.database = database
+        self.wallet = Wallet()
+
+    def monitor(self):
+        """A new one each time, as after a restart."""
+        return Monitor(self.database, KEYRING, GAMES)
+
+    async def seat(self, players):
+        rows = self.wallet.seat(players)
+        clear = [Seed(row["wallet_id"], row["player_id"], row["server_seed"]) for row in rows]
+        async with self.database.transaction() as tx:
+            await seeds.insert(tx, [KEYRING.seal(seed, datetime.now(UTC)) for seed in clear])
+
+    def wins(self, bet):
+        return derive(self.wallet.seeds[bet["server_seed_hash"]]["server_seed"], bet)[1] > 0
+
+    async def settle(self, bets, partition=0, now=None):
+        async with self.database.transaction() as tx:
+            await open_partition(tx, partition, "bets", "outputs")
+            marks = (await read_marks(tx))[partition]
+            now = now or datetime.now(UTC)
+            verdicts = verdicts_for(self.wallet, bets, partition, now, marks.recorded)
+            await advance_recorded(tx, marks, marks.recorded + len(bets), 0)
+            await record(tx, partition, verdicts, GAMES)
+        return verdicts
+
+    async def watch(self, most=20_000):
+        """Passes until nothing is waiting. Returns the open alarms."""
+        while await self.monitor().make_pass(most):
+            pass
+        async with self.database.transaction() as tx:
+            return await list_alarms(tx)
+
+    async def script(self, statements):
+        async with self.database.transaction() as tx:
+            await tx.execute(statements)
+
+
+@pytest.fixture
+async def house(database):
+    house = House(database)
+    await house.seat(5)
+    return house

@@ -1,0 +1,118 @@
+"""`fairsettle report`."""
+
+import asyncio
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import available_timezones
+
+import click
+from msgspec import Struct
+from msgspec.structs import astuple
+from rich import box
+from rich.table import Table
+
+from worker.cli.options import ID, TIME
+from worker.cli.output import json_option, print_json, printable, stdout
+from worker.cli.wiring import load_settings, open_database
+from worker.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.files.table import write_table
+from worker.ledger.figures import ReportLine, report
+
+_PERIODS = {
+    "hour": "%Y-%m-%d %H:00",
+    "day": "%Y-%m-%d",
+    "week": "%G-W%V",
+    "month": "%Y-%m",
+    "year": "%Y",
+    "all": "all",
+}
+
+
+class Row(Struct):
+    period: str
+    game: str
+    wallet_id: str
+    currency: str
+    rounds: int
+    stake_minor: str
+    payout_minor: str
+    adjustments_minor: str
+    observed_rtp: float
+    expected_rtp: float
+    tolerance: float
+    within_tolerance: bool
+
+
+@click.command()
+@click.option("--period", type=click.Choice(_PERIODS), default="month", show_default=True)
+@click.option("--timezone", "zone", default="UTC", show_default=True, help="Where periods begin.")
+@click.option(
+    "--since", type=TIME, help="2026-01-31T03:00Z, a date in UTC, or 30d for 30 days ago."
+)
+@click.option("--until", type=TIME, help="Rounds settled before this time.")
+@click.option("--wallet", "wallet_id", type=ID, help="Only this wallet.")
+@click.option("--game", type=ID, help="Only this game.")
+@click.option("--out", type=Path, metavar="FILE", help="Also write the rows, as .csv or .jsonl.")
+@json_option
+def command(
+    period: str,
+    zone: str,
+    since: datetime | None,
+    until: datetime | None,
+    wallet_id: str | None,
+    game: str | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """RTP per period, game, wallet and currency, for a regulator.
+
+    One honest row in twenty falls outside its 1.96-sigma tolerance, so that is no finding.
+    """
+    if zone != "UTC" and zone not in available_timezones():
+        raise click.BadParameter("use a name such as Europe/Malta", param_hint="--timezone")
+    span = (since or EARLIEST_TIME, until or LATEST_TIME)
+    if span[0] >= span[1]:
+        raise click.UsageError("--since must be before --until")
+
+    async def read() -> list[ReportLine]:
+        settings = load_settings()
+        async with open_database(settings) as database, database.transaction(deadline=False) as tx:
+            return await report(tx, settings.rules().games, period, zone, span, wallet_id, game)
+
+    rows = [_row(line, period) for line in asyncio.run(read())]
+    if out:
+        with write_table(out, Row.__struct_fields__) as write:
+            for row in rows:
+                write(astuple(row))
+    if as_json:
+        print_json({"timezone": zone, "rows": rows})
+    else:
+        stdout.print(_table(rows) if rows else "No rounds.", crop=False)
+
+
+def _row(line: ReportLine, period: str) -> Row:
+    figures, rtp = line.figures, line.figures.rtp()
+    return Row(
+        f"{line.period:{_PERIODS[period]}}" if line.period else period,
+        *(line.book.game, line.book.wallet_id, line.book.currency, figures.rounds),
+        *(str(figures.stake_minor), str(figures.payout_minor), str(line.adjustments_minor)),
+        *(rtp.observed_rtp, rtp.expected_rtp, rtp.tolerance),
+        abs(rtp.observed_rtp - rtp.expected_rtp) <= rtp.tolerance,
+    )
+
+
+def _table(rows: list[Row]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in ("Period", "Game", "Wallet", "Currency"):
+        table.add_column(heading, overflow="fold")
+    for heading in ("Rounds", "Staked", "Paid", "RTP", "Expected"):
+        table.add_column(heading, justify="right", overflow="fold")
+    for row in rows:
+        table.add_row(
+            *map(printable, (row.period, row.game, row.wallet_id, row.currency)),
+            *(f"{int(number):,}" for number in (row.rounds, row.stake_minor, row.payout_minor)),
+            f"{row.observed_rtp:.2%}{' ' if row.within_tolerance else '*'}",
+            f"{row.expected_rtp:.2%} ±{100 * row.tolerance:.2f}",
+        )
+    table.caption = "Amounts in minor units, adjustments included. * outside the tolerance"
+    return table

@@ -1,0 +1,120 @@
+"""What the monitor reads from the ledger, and where it keeps its place and its statistics."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from worker.events.answers import Source
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+
+_SQL = load_queries("monitor")
+
+
+class Round(Struct, frozen=True, gc=False):
+    """The few columns of a settlement that the checks need."""
+
+    partition: int
+    epoch: int
+    offset: int
+    settled_at: datetime
+    wallet_id: str
+    player_id: str
+    game: str
+    currency: str
+    stake_minor: str
+    payout_minor: str
+    commitment: bytes
+    nonce: int
+
+    @property
+    def source(self) -> Source:
+        return Source(self.partition, self.offset, self.epoch)
+
+
+class Correction(NamedTuple):
+    serial: int
+    settled_at: datetime
+    wallet_id: str
+    game: str
+    currency: str
+    amount_minor: str
+
+
+class Gap(NamedTuple):
+    commitment: str
+    nonce: int
+    wallet_id: str
+    game: str
+    client_seed: str
+
+
+async def take_turn(tx: Transaction) -> int | None:
+    """The last adjustment counted, or None if another replica is making a pass."""
+    serial: int | None = await tx.fetchval(_SQL["take_turn"])
+    return serial
+
+
+async def wait_turn(tx: Transaction) -> None:
+    await tx.execute(_SQL["wait_turn"])
+
+
+async def note_pass(tx: Transaction, adjustment_serial: int) -> None:
+    await tx.execute(_SQL["note_pass"], adjustment_serial)
+    await tx.execute(_SQL["prune"])
+
+
+async def progress(tx: Transaction) -> tuple[float, int]:
+    """When the last pass ended, and how many offsets it has yet to read."""
+    (row,) = await tx.fetch(_SQL["progress"])
+    return row[0], row[1]
+
+
+async def unread(tx: Transaction) -> list[tuple[Source, Source]]:
+    """Per partition, the cursor and the `recorded` mark. Rows above it may yet be restored."""
+    return [
+        (Source(partition, offset, epoch), Source(partition, recorded, last_epoch))
+        for partition, epoch, offset, last_epoch, recorded in await tx.fetch(_SQL["unread"])
+    ]
+
+
+async def rounds(tx: Transaction, start: Source, end: Source, limit: int) -> list[Round]:
+    span = (start.partition, start.epoch, start.offset, end.epoch, end.offset)
+    return [Round(*row) for row in await tx.fetch(_SQL["rounds"], *span, limit)]
+
+
+async def move_cursor(tx: Transaction, cursor: Source) -> None:
+    await tx.execute(_SQL["move_cursor"], cursor.partition, cursor.epoch, cursor.offset)
+
+
+async def corrections(tx: Transaction, after_serial: int, limit: int) -> list[Correction]:
+    return [
+        Correction(*row) for row in await tx.fetch(_SQL["new_adjustments"], after_serial, limit)
+    ]
+
+
+async def read_state(tx: Transaction, keys: Collection[str]) -> dict[str, bytes]:
+    return {row[0]: row[1] for row in await tx.fetch(_SQL["read_state"], list(keys))}
+
+
+async def write_state(tx: Transaction, state: Mapping[str, bytes]) -> None:
+    await tx.execute(_SQL["write_state"], list(state), list(state.values()))
+
+
+async def forget_state(tx: Transaction, keys: Collection[str]) -> None:
+    await tx.execute(_SQL["forget_state"], list(keys))
+
+
+async def note_gaps(
+    tx: Transaction, nonces: Collection[tuple[bytes, int]], widest: int, most_waiting: int
+) -> None:
+    """Queues the nonces that are missing just below each of these."""
+    if nonces:
+        await tx.execute(_SQL["note_gaps"], *zip(*nonces, strict=True), widest, most_waiting)
+
+
+async def take_due_gaps(tx: Transaction, grace_seconds: float, limit: int) -> list[Gap]:
+    """Those that still have no verdict. None is ever returned twice."""
+    return [Gap(*row) for row in await tx.fetch(_SQL["take_due_gaps"], grace_seconds, limit)]

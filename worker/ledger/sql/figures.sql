@@ -1,0 +1,54 @@
+-- name: add_to_buckets
+INSERT INTO rtp_buckets AS bucket
+SELECT span, CASE span WHEN 'all' THEN '-infinity' ELSE date_trunc(span, settled_at, 'UTC') END,
+       wallet_id, game, currency, sum(rounds), sum(stake), sum(payout), sum(expected), sum(variance)
+FROM unnest($1::timestamptz[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::numeric[],
+            $7::numeric[], $8::float8[], $9::float8[])
+     AS added (settled_at, wallet_id, game, currency, rounds, stake, payout, expected, variance),
+     unnest(ARRAY['minute', 'hour', 'all']) AS span
+GROUP BY 1, 2, 3, 4, 5
+ON CONFLICT (span, starts_at, wallet_id, game, currency) DO UPDATE
+SET rounds = bucket.rounds + excluded.rounds,
+    stake_minor = bucket.stake_minor + excluded.stake_minor,
+    payout_minor = bucket.payout_minor + excluded.payout_minor,
+    expected_minor = bucket.expected_minor + excluded.expected_minor,
+    variance = bucket.variance + excluded.variance;
+
+-- name: all_time
+SELECT wallet_id, game, currency, rounds, stake_minor, payout_minor, expected_minor, variance
+FROM rtp_buckets WHERE span = 'all';
+
+-- name: windows
+SELECT game, currency, name,
+       sum(rounds), sum(stake_minor), sum(payout_minor), sum(expected_minor), sum(variance)
+FROM (VALUES ('hour', 'minute', now() - interval '1 hour'),
+             ('day', 'minute', now() - interval '24 hours'),
+             ('30d', 'hour', now() - interval '720 hours'),
+             ('all', 'all', '-infinity')) AS windows (name, span, since)
+JOIN rtp_buckets USING (span)
+WHERE starts_at >= since AND ($1::text IS NULL OR wallet_id = $1)
+GROUP BY game, currency, name HAVING sum(rounds) > 0;
+
+-- name: extend_trail
+INSERT INTO rtp_trail VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING;
+
+-- name: trail
+SELECT game, currency, rounds, observed_rtp, expected_rtp, tolerance FROM rtp_trail
+WHERE wallet_id = $1 ORDER BY game, currency, rounds;
+
+-- name: report
+-- An adjustment belongs to the period of the round that it corrects.
+WITH rounds AS NOT MATERIALIZED (
+    SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at AT TIME ZONE $2) END AS period
+    FROM verdicts
+    WHERE reason IS NULL AND decided_at >= $3 AND decided_at < $4
+      AND ($5::text IS NULL OR wallet_id = $5) AND ($6::text IS NULL OR game = $6)
+)
+SELECT period, game, wallet_id, currency, (stake_minor % 100)::integer, count(*), sum(stake_minor),
+       sum(payout_minor), 0, sum(stake_minor * stake_minor)
+FROM rounds GROUP BY 1, 2, 3, 4, 5
+UNION ALL
+SELECT period, rounds.game, rounds.wallet_id, rounds.currency, 0, 0, 0, 0, sum(amount_minor), 0
+FROM adjustments JOIN rounds USING (source_partition, source_epoch, source_offset)
+GROUP BY 1, 2, 3, 4
+ORDER BY 1, 2, 3, 4;

@@ -1,0 +1,86 @@
+-- name: take_turn
+SELECT adjustment_serial FROM monitor_progress FOR UPDATE SKIP LOCKED;
+
+-- name: wait_turn
+SELECT FROM monitor_progress FOR UPDATE;
+
+-- name: note_pass
+UPDATE monitor_progress SET passed_at = clock_timestamp(), adjustment_serial = $1;
+
+-- name: unread
+SELECT partition, coalesce(source_epoch, 0), coalesce(source_offset, 0), epoch, recorded
+FROM partitions LEFT JOIN monitor_cursors USING (partition);
+
+-- name: progress
+SELECT extract(epoch FROM passed_at)::float8, (
+    SELECT coalesce(sum(recorded - CASE WHEN source_epoch = epoch THEN source_offset ELSE 0 END), 0)
+    FROM partitions LEFT JOIN monitor_cursors USING (partition)
+)::bigint FROM monitor_progress;
+
+-- name: rounds
+SELECT source_partition, source_epoch, source_offset, decided_at, wallet_id, player_id, game,
+       currency, stake_minor::text, payout_minor::text, commitment, nonce
+FROM verdicts
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL
+ORDER BY source_epoch, source_offset LIMIT $6;
+
+-- name: move_cursor
+INSERT INTO monitor_cursors VALUES ($1, $2, $3) ON CONFLICT (partition) DO UPDATE
+SET source_epoch = excluded.source_epoch, source_offset = excluded.source_offset;
+
+-- name: new_adjustments
+SELECT serial, decided_at, a.wallet_id, a.game, a.currency, amount_minor::text
+FROM adjustments AS a JOIN verdicts USING (source_partition, source_epoch, source_offset)
+WHERE serial > $1 ORDER BY serial LIMIT $2;
+
+-- name: read_state
+SELECT key, state FROM watch_state WHERE key = ANY($1::text[]);
+
+-- name: write_state
+INSERT INTO watch_state SELECT * FROM unnest($1::text[], $2::bytea[])
+ON CONFLICT (key) DO UPDATE SET state = excluded.state;
+
+-- name: forget_state
+DELETE FROM watch_state WHERE key = ANY($1::text[]);
+
+-- name: note_gaps
+-- A gap counts only between two rounds of one client seed and game: otherwise there is no telling
+-- what the missing bets would have been.
+INSERT INTO nonce_gaps (commitment, nonce, wallet_id, game, client_seed)
+SELECT above.commitment, generate_series(below.nonce + 1, above.nonce - 1),
+       above.wallet_id, above.game, above.client_seed
+FROM unnest($1::bytea[], $2::bigint[]) AS seen (commitment, nonce)
+CROSS JOIN LATERAL (
+    SELECT * FROM verdicts WHERE commitment = seen.commitment AND reason IS NULL
+      AND nonce < seen.nonce AND nonce >= seen.nonce - $3 - 1
+    ORDER BY nonce DESC LIMIT 1
+) AS below
+CROSS JOIN LATERAL (
+    SELECT * FROM verdicts WHERE commitment = seen.commitment AND reason IS NULL
+      AND nonce = seen.nonce AND below.nonce < seen.nonce - 1
+    LIMIT 1
+) AS above
+WHERE (above.game, above.client_seed) = (below.game, below.client_seed)
+LIMIT greatest(0, $4 - (SELECT count(*) FROM nonce_gaps WHERE NOT examined))
+ON CONFLICT DO NOTHING;
+
+-- name: take_due_gaps
+WITH due AS (
+    UPDATE nonce_gaps SET examined = true WHERE (commitment, nonce) IN (
+        SELECT commitment, nonce FROM nonce_gaps
+        WHERE NOT examined AND found_at < now() - make_interval(secs => $1)
+        ORDER BY found_at LIMIT $2
+    ) RETURNING *
+)
+SELECT encode(commitment, 'hex'), nonce, wallet_id, game, client_seed FROM due
+WHERE NOT EXISTS (SELECT FROM verdicts AS v
+                  WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NULL)
+  AND NOT EXISTS (SELECT FROM verdicts AS v
+                  WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NOT NULL)
+ORDER BY found_at, commitment, nonce;
+
+-- name: prune
+WITH gaps AS (DELETE FROM nonce_gaps WHERE examined AND found_at < now() - interval '1 day'),
+     hours AS (DELETE FROM rtp_buckets WHERE span = 'hour' AND starts_at < now() - interval '31 days')
+DELETE FROM rtp_buckets WHERE span = 'minute' AND starts_at < now() - interval '2 days';

@@ -1,0 +1,66 @@
+"""The monitor's findings. No label names a wallet or a player."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+
+from worker.games.catalog import Game
+from worker.ledger import monitor as store
+from worker.ledger.alarms import ringing
+from worker.ledger.database import Transaction
+from worker.ledger.figures import windows
+from worker.settlement.figures import Rtp
+from worker.settlement.totals import Return
+from worker.watch.checks import Check
+from worker.watch.watch import evidence_ratio, game_keys
+
+_PER_WINDOW = (
+    ("rtp_window_ratio", "observed_rtp", "Payouts over stakes."),
+    ("rtp_window_expected_ratio", "expected_rtp", "The exact RTP for the stakes played."),
+    ("rtp_window_tolerance_ratio", "tolerance", "Half the width of the 1.96-sigma band."),
+)
+
+
+async def monitor_metrics(
+    tx: Transaction, games: Mapping[str, Game], shown: Sequence[Return]
+) -> list[Metric]:
+    open_alarms = await ringing(tx)
+    alarm = GaugeMetricFamily(
+        "fairsettle_drift_alarm", "1 until it is acknowledged.", labels=["check", "game"]
+    )
+    for labels in sorted({(check.value, game) for check in Check for game in games} | open_alarms):
+        alarm.add_metric(labels, labels in open_alarms)
+
+    keys = {key: (check.value, game) for game in games for check, key in game_keys(game).items()}
+    state = await store.read_state(tx, keys)
+    evidence = GaugeMetricFamily(
+        "fairsettle_drift_evidence_ratio",
+        "How near a game's check is to ringing, which it does at 1.",
+        labels=["check", "game"],
+    )
+    for key, labels in keys.items():
+        evidence.add_metric(labels, evidence_ratio(state[key]) if key in state else 0)
+
+    passed_at, lag = await store.progress(tx)
+    return [
+        alarm,
+        evidence,
+        *_windows(await windows(tx), shown),
+        GaugeMetricFamily(
+            "fairsettle_monitor_last_pass_timestamp_seconds", "When a pass last ended.", passed_at
+        ),
+        GaugeMetricFamily("fairsettle_monitor_lag_offsets", "Recorded, not yet watched.", lag),
+    ]
+
+
+def _windows(
+    found: Mapping[tuple[str, str], Mapping[str, Rtp]], shown: Sequence[Return]
+) -> Iterator[Metric]:
+    for name, attribute, meaning in _PER_WINDOW:
+        family = GaugeMetricFamily(
+            f"fairsettle_{name}", meaning, labels=["game", "currency", "window"]
+        )
+        for entry in shown:
+            for window, rtp in sorted(found.get((entry.game, entry.currency), {}).items()):
+                family.add_metric([entry.game, entry.currency, window], getattr(rtp, attribute))
+        yield family

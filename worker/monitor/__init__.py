@@ -1,0 +1,1 @@
+"""Follows the ledger and applies the drift checks. Settlement never waits for it."""

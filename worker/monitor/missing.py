@@ -1,0 +1,49 @@
+"""Derives the nonces that never got a verdict, to see whether winners are being dropped.
+
+Such a nonce can still be played, so how its round goes is as secret as the seed. The check's state
+is encrypted for that reason: otherwise one could skip a nonce and watch which way the state moved.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from worker.fair.draw import draw
+from worker.games.catalog import Game
+from worker.ledger import monitor as store
+from worker.ledger import seeds
+from worker.ledger.database import Transaction
+from worker.ledger.monitor import Round
+from worker.vault.keyring import Keyring
+from worker.watch.checks import Alarm
+from worker.watch.watch import missing_key, observe_missing
+
+GRACE_SECONDS = 10
+_WIDEST_GAP = 20  # a wider one is a wallet that does not count its nonces
+_MOST_WAITING = 10_000
+_MOST_PER_PASS = 200
+
+
+async def check_missing(
+    tx: Transaction, rounds: Sequence[Round], games: Mapping[str, Game], keyring: Keyring
+) -> list[Alarm]:
+    played = {(r.commitment, r.nonce) for r in rounds}
+    firsts = [(seed, nonce) for seed, nonce in played if (seed, nonce - 1) not in played]
+    await store.note_gaps(tx, firsts, _WIDEST_GAP, _MOST_WAITING)
+    if not (gaps := await store.take_due_gaps(tx, GRACE_SECONDS, _MOST_PER_PASS)):
+        return []
+
+    sealed = await seeds.find(tx, {gap.commitment for gap in gaps})
+    pay100s: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for gap in (gap for gap in gaps if gap.commitment in sealed):
+        game, secret = games[gap.game], keyring.open(sealed[gap.commitment]).secret
+        outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools))
+        pay100s[gap.game, gap.wallet_id].append(game.pay100(outcome))
+
+    stored = await store.read_state(tx, [missing_key(*group) for group in pay100s])
+    state = {key: clear for key, data in stored.items() if (clear := keyring.decrypt(key, data))}
+    alarms = []
+    for (game_id, wallet_id), pays in pay100s.items():
+        tables = [games[game_id].table()]
+        alarms += observe_missing(game_id, wallet_id, tables, [0] * len(pays), pays, state)
+    await store.write_state(tx, {key: keyring.encrypt(key, data) for key, data in state.items()})
+    return alarms

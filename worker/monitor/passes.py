@@ -1,0 +1,90 @@
+"""One pass of the monitor: one transaction, by whichever replica gets the turn."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import structlog
+
+from worker.errors import FairsettleError
+from worker.games.catalog import Game
+from worker.ledger import monitor as store
+from worker.ledger.alarms import raise_alarm
+from worker.ledger.database import Database, Transaction
+from worker.ledger.monitor import Round
+from worker.monitor.books import correct_books, keep_books
+from worker.monitor.follow import next_rounds
+from worker.monitor.missing import check_missing
+from worker.monitor.rederive import check_sample
+from worker.vault.keyring import Keyring
+from worker.watch.checks import Alarm
+from worker.watch.rounds import Rounds
+from worker.watch.watch import observe, state_keys
+
+_ROUNDS_PER_PASS = 20_000
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Monitor:
+    database: Database
+    keyring: Keyring
+    games: Mapping[str, Game]
+
+    async def make_pass(self, most: int = _ROUNDS_PER_PASS) -> bool:
+        """Whether more rounds are waiting."""
+        async with self.database.transaction() as tx:
+            if (serial := await store.take_turn(tx)) is None:
+                return False
+            unread = await store.unread(tx)
+            rounds, more = await next_rounds(tx, unread, most)
+            ends = [end for _, end in unread]
+            alarms = await self._watch(tx, rounds)
+            alarms += await check_missing(tx, rounds, self.games, self.keyring)
+            alarms += await check_sample(tx, rounds, ends, self.games, self.keyring)
+            corrections = await store.corrections(tx, serial, most)
+            await correct_books(tx, corrections)
+            await store.note_pass(tx, corrections[-1].serial if corrections else serial)
+            raised = [(alarm_id, a) for a in alarms if (alarm_id := await raise_alarm(tx, a))]
+        for alarm_id, alarm in raised:
+            log.error(
+                "alarm",
+                id=alarm_id,
+                check=alarm.check.value,
+                game=alarm.game,
+                wallet_id=alarm.wallet_id,
+                player_id=alarm.player_id,
+                detail=alarm.evidence["summary"],
+            )
+        return more
+
+    async def _watch(self, tx: Transaction, rows: list[Round]) -> list[Alarm]:
+        by_game: defaultdict[str, list[Round]] = defaultdict(list)
+        for row in rows:
+            by_game[row.game].append(row)
+        alarms = []
+        for game, played in by_game.items():
+            rounds = self._columns(game, played)
+            before = await store.read_state(tx, state_keys(rounds))
+            state = dict(before)
+            for alarm in observe(rounds, state):
+                alarm.evidence["source"] = played[alarm.round].source
+                alarms.append(alarm)
+            await store.write_state(tx, dict(state.items() - before.items()))
+            await keep_books(tx, rounds, [row.settled_at for row in played])
+        return alarms
+
+    def _columns(self, game: str, rows: list[Round]) -> Rounds:
+        if game not in self.games:
+            raise FairsettleError(f"the ledger has rounds of {game!r}, which this worker lacks")
+        return Rounds(
+            game=game,
+            wallet_ids=[row.wallet_id for row in rows],
+            player_ids=[row.player_id for row in rows],
+            currencies=[row.currency for row in rows],
+            stakes_minor=[int(row.stake_minor) for row in rows],
+            payouts_minor=[int(row.payout_minor) for row in rows],
+            tables=[self.games[game].table()],
+            table_index=[0] * len(rows),
+        )

@@ -1,0 +1,81 @@
+"""Derives a sample of ledger rows again by the plain Python path. One mismatch is an alarm."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+from worker.events.answers import Adjustment, Payout, Source, Verdict
+from worker.fair.draw import draw
+from worker.games.catalog import Game
+from worker.ledger import seeds
+from worker.ledger.database import Transaction
+from worker.ledger.monitor import Round
+from worker.ledger.replay_rows import adjustments_of, verdict_page
+from worker.money import payout_minor
+from worker.vault.keyring import Keyring
+from worker.watch.checks import Alarm, Check
+
+_NEW_PER_PASS = 20
+_OLD_PER_PASS = 4
+
+
+async def check_sample(
+    tx: Transaction,
+    rounds: Sequence[Round],
+    ends: Sequence[Source],
+    games: Mapping[str, Game],
+    keyring: Keyring,
+) -> list[Alarm]:
+    """New rows would show a faulty release, and old ones tampering."""
+    last = {end.partition: end for end in ends}
+    starts = [r.source for r in random.sample(rounds, min(len(rounds), _NEW_PER_PASS))]
+    if played := [end for end in ends if end.offset]:
+        for end in random.choices(played, [end.offset for end in played], k=_OLD_PER_PASS):
+            starts.append(Source(end.partition, random.randrange(end.offset), end.epoch))
+    rows: list[Verdict] = []
+    for start in starts:
+        rows += await verdict_page(tx, start, last[start.partition], 1)
+    payouts = [row for row in rows if isinstance(row, Payout)]
+
+    sealed = await seeds.find(tx, {payout.server_seed_hash for payout in payouts})
+    alarms = []
+    for payout in payouts:
+        seed, game = sealed.get(payout.server_seed_hash), games.get(payout.game)
+        secret = keyring.open(seed).secret if seed else None
+        # Nearly every row fits as it stands, so adjustments are looked up only for the rest.
+        if _problem(payout, [], secret, game):
+            adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
+            if problem := _problem(payout, adjustments, secret, game):
+                alarms.append(_alarm(payout, problem))
+    return alarms
+
+
+def _problem(
+    payout: Payout, adjustments: list[Adjustment], secret: str | None, game: Game | None
+) -> str | None:
+    if secret is None or game is None:
+        return "its seed or its game is unknown"
+    outcome = game.outcome(draw(secret, payout.client_seed, payout.nonce, game.pools))
+    right = payout_minor(int(payout.stake_minor), game.pay100(outcome))
+    events: list[Payout | Adjustment] = [payout, *adjustments]
+    paid = sum(int(event.amount_minor) for event in events)
+    if paid != right:
+        return f"it paid {paid}, and its round gives {right}"
+    if (events[-1].outcome, events[-1].pay100) != (outcome, game.pay100(outcome)):
+        return "its outcome is not its round's"
+    return None
+
+
+def _alarm(payout: Payout, problem: str) -> Alarm:
+    return Alarm(
+        key=f"{Check.REDERIVATION}/{payout.game}",
+        check=Check.REDERIVATION,
+        game=payout.game,
+        wallet_id=payout.wallet_id,
+        player_id=None,
+        round=0,
+        evidence={
+            "summary": f"A ledger row fails to derive again: {problem}. Run `fairsettle replay`.",
+            "bet_id": payout.bet_id,
+            "source": payout.source,
+        },
+    )

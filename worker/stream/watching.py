@@ -1,0 +1,32 @@
+"""Runs the monitor in the time that settlement leaves."""
+
+import asyncio
+import time
+
+from worker.metrics.process import Activity
+from worker.monitor.passes import Monitor
+from worker.stream.context import Context
+from worker.stream.retry import failed, recovered
+
+_PAUSE_SECONDS = 1.0
+_SHARE_DURING_BACKLOG = 0.02
+_LONGEST_REST_SECONDS = 30
+
+
+async def keep_watching(context: Context) -> None:
+    """Its failures are logged, and show as a stalled monitor. They never fail readiness."""
+    monitor = Monitor(context.database, context.vault.keyring, context.rules.games)
+    activity = Activity("monitor")
+    while True:
+        started, more = time.process_time(), False
+        try:
+            more = await monitor.make_pass()
+        except Exception as error:
+            failed(activity, error)
+        else:
+            recovered(activity)
+        spent = time.process_time() - started
+        await asyncio.sleep(spent if more else _PAUSE_SECONDS)
+        rested_at = time.monotonic() + min(spent / _SHARE_DURING_BACKLOG, _LONGEST_REST_SECONDS)
+        while time.monotonic() < rested_at and context.status.is_draining(context.batch_size):
+            await asyncio.sleep(_PAUSE_SECONDS)
