@@ -3,12 +3,13 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test soak lint schemas constraints
+.PHONY: help demo test soak bench-drift lint schemas constraints
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
 	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
 	@echo "make soak         a million bets through a hundred faults (ARGS='--seed 1')"
+	@echo "make bench-drift  measure false alarms, and how soon faults are found"
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make schemas      write schemas/ again from the message types"
 	@echo "make constraints  lock every dependency at its newest allowed version"
@@ -21,6 +22,9 @@ test: $(VENV)/.has-dev
 
 soak: $(VENV)/.has-dev
 	$(BIN)/python -m tests.faults.soak $(ARGS)
+
+bench-drift: $(VENV)/.has-dev
+	$(BIN)/python -m benchmarks.drift $(ARGS)
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check
@@ -41,7 +45,7 @@ constraints: | $(BIN)/pip
 	rm -rf build/constraints
 
 # One stamp per extra: the demo does not wait for the test tools to install.
-$(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/.has-%: pyproject.toml constraints.txt $(wildcard worker/fair/c/*) | $(BIN)/pip
 	@echo "Installing dependencies into $(VENV)"
 	@$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[$*]'
 	@touch $@

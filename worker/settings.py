@@ -72,10 +72,16 @@ class Settings:
         return self._count("TIMEOUT_SECONDS", 30)
 
     def batch_size(self) -> int:
-        return self._count("BATCH_SIZE", 2000)
+        return self._count("BATCH_SIZE", 10_000)
 
     def partitions(self) -> int:
         return self._count("PARTITIONS", 4)
+
+    def monitor(self) -> bool:
+        value = self._get("MONITOR").lower() or "on"
+        if value not in ("on", "true", "1", "off", "false", "0"):
+            raise FairsettleError("FAIRSETTLE_MONITOR must be on or off")
+        return value in ("on", "true", "1")
 
     def http(self) -> tuple[str, int]:
         return _address("HTTP", self._get("HTTP") or "127.0.0.1:8080")

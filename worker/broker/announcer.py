@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.producer import sender
 from aiokafka.structs import OffsetAndMetadata
 
 from worker.broker.clients import client_options, close_producer, kafka_call
@@ -18,6 +19,9 @@ from worker.settings import KafkaSettings
 _RECORD_BATCH_BYTES = 512 * 1024  # half of a broker's default max.message.bytes
 # aiokafka wraps sequence numbers wrongly at 2^31. A new producer starts them again.
 _RECORDS_PER_PRODUCER = 2**30
+# A transaction that follows another at once is told to wait until the first one's markers are
+# written, which takes a millisecond or two. aiokafka would sleep for twenty.
+sender.BACKOFF_OVERRIDE = 0.002
 
 
 def transactional_id(settings: KafkaSettings, role: int | str) -> str:
@@ -72,16 +76,23 @@ class Announcer:
 
         async with kafka_call(self._settings, f"announce partition {partition}"):
             await producer.begin_transaction()
-            positions = {
-                topic: await self._send(topic, partition, events)
+            sending = {
+                topic: asyncio.ensure_future(self._send(topic, partition, events))
                 for topic, events in by_topic.items()
                 if events
             }
+            steps: list[asyncio.Future[Any]] = [*sending.values()]
             if commit:
                 offsets = {TopicPartition(topics.bets, partition): OffsetAndMetadata(*commit)}
-                await producer.send_offsets_to_transaction(offsets, self._settings.group)
+                adding = producer.send_offsets_to_transaction(offsets, self._settings.group)
+                steps.append(asyncio.ensure_future(adding))
+            try:
+                await asyncio.gather(*steps)
+            finally:
+                for step in steps:
+                    step.cancel()
             await producer.commit_transaction()
-        return positions
+        return {topic: position.result() for topic, position in sending.items()}
 
     async def _send(self, topic: str, partition: int, events: Sequence[Event]) -> int:
         if partition not in await self._producer.partitions_for(topic):

@@ -8,7 +8,8 @@ import click
 from aiohttp import web
 
 from worker.broker.cluster import Cluster
-from worker.cli.wiring import load_settings, open_vault
+from worker.cli.wiring import load_settings, open_vault, relax_collector
+from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
 from worker.logs import configure_logs
 from worker.metrics.process import Status
@@ -17,6 +18,7 @@ from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.web.access import Access
 from worker.web.api import Api
+from worker.web.page import page_routes
 from worker.web.probes import Probes
 from worker.web.replies import explain_errors
 
@@ -40,6 +42,10 @@ async def _run(settings: Settings) -> None:
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
     access, batch_size, status = Access(settings.tokens()), settings.batch_size(), Status()
 
+    for game in rules.games.values():
+        check_engine(game.pools)
+    relax_collector()
+
     async with open_vault(settings) as (database, vault):
         # A wrong setting shows here, at once. From then on an outage is waited out.
         async with Cluster(kafka) as cluster:
@@ -49,8 +55,9 @@ async def _run(settings: Settings) -> None:
 
         def add_routes(app: web.Application) -> None:
             app.middlewares.append(explain_errors)
+            app.add_routes(page_routes())
             app.add_routes(Probes(database, rules.games, status).routes())
             app.add_routes(Api(database, vault, rules.games, access).routes())
 
-        context = Context(kafka, database, vault, rules, batch_size, status)
+        context = Context(kafka, database, vault, rules, batch_size, status, settings.monitor())
         await run_worker(context, address, add_routes, stop)

@@ -1,6 +1,7 @@
 """Opens what the settings describe."""
 
 import contextlib
+import gc
 import os
 from collections.abc import AsyncIterator
 
@@ -15,6 +16,12 @@ set_library_level()  # a command says what failed in one line of its own
 
 def load_settings() -> Settings:
     return Settings(os.environ)
+
+
+def relax_collector() -> None:
+    """A batch makes many lists and no cycles. By default, Python would scan them over and over."""
+    gc.freeze()
+    gc.set_threshold(200_000, 10, 10)
 
 
 @contextlib.asynccontextmanager

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from math import comb
-from operator import itemgetter
+
+import numpy as np
 
 from worker.fair.draw import Pool
 from worker.games.odds import Table
@@ -28,9 +29,9 @@ LINES: tuple[tuple[int, ...], ...] = (
 _PER_COLUMN = BALLS // SIDE
 _CARD_POOLS = tuple(Pool(1 + column * _PER_COLUMN, _PER_COLUMN, SIDE) for column in range(SIDE))
 # The card is dealt column by column and written row by row.
-_by_rows = itemgetter(*(column * SIDE + row for row in range(SIDE) for column in range(SIDE)))
-# For a card read as one little-endian integer, a byte per cell.
-_LINE_MASKS = tuple(enumerate(sum(0xFF << 8 * cell for cell in cells) for cells in LINES))
+_BY_ROWS = [column * SIDE + row for row in range(SIDE) for column in range(SIDE)]
+_CELL_BITS = 1 << np.arange(CELLS, dtype=np.uint32)
+_LINE_MASKS = _CELL_BITS[np.array(LINES)].sum(axis=1, dtype=np.uint32)
 
 
 class Bingo:
@@ -50,19 +51,30 @@ class Bingo:
         self.draws = draws
         self.pools: tuple[Pool, ...] = (*_CARD_POOLS, Pool(1, BALLS, draws))
         self._pay100 = tuple(pays.get(min(count, max(pays)), 0) for count in range(len(LINES) + 1))
-        self._zeros = bytes(draws)
 
     def outcome(self, numbers: bytes) -> Outcome:
         """Read the numbers that `draw` gave for `pools`."""
-        card = list(_by_rows(numbers))
+        card = [numbers[cursor] for cursor in _BY_ROWS]
         card[CENTRE] = FREE
-        balls = numbers[CELLS:]
-        # Every bet comes through here, so no Python loop visits the cells: each called number
-        # becomes zero, as the free cell is, and a line is complete when nothing is left of it.
-        unmarked = bytes(card).translate(bytes.maketrans(balls, self._zeros))
-        left = int.from_bytes(unmarked, "little")
-        lines = [line for line, mask in _LINE_MASKS if not left & mask]
-        return Outcome(card=card, balls=list(balls), lines=lines)
+        balls = list(numbers[CELLS:])
+        called = {FREE, *balls}
+        lines = [n for n, cells in enumerate(LINES) if all(card[cell] in called for cell in cells)]
+        return Outcome(card=card, balls=balls, lines=lines)
+
+    def outcomes(self, numbers: bytes) -> list[Outcome]:
+        """The same for many rounds, one after another, several times faster."""
+        drawn = np.frombuffer(numbers, np.uint8).reshape(-1, CELLS + self.draws)
+        cards, balls = drawn[:, _BY_ROWS], drawn[:, CELLS:]
+        cards[:, CENTRE] = FREE
+        rows = np.arange(len(drawn))[:, None] * (BALLS + 1)
+        uncalled = np.ones(len(drawn) * (BALLS + 1), np.uint8)
+        uncalled[rows + balls] = uncalled[rows + FREE] = 0
+        unmarked = uncalled[rows + cards] @ _CELL_BITS
+        lines: list[list[int]] = [[] for _ in range(len(drawn))]
+        for index, line in np.argwhere(unmarked[:, None] & _LINE_MASKS == 0).tolist():
+            lines[index].append(line)
+        parts = zip(cards.tolist(), balls.tolist(), lines, strict=True)
+        return [Outcome(card=card, balls=called, lines=done) for card, called, done in parts]
 
     def pay100(self, outcome: Outcome) -> int:
         return self._pay100[outcome.count]

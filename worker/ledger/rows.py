@@ -1,76 +1,98 @@
 """Verdicts as rows, and back. The round trip loses nothing: a row can always be announced."""
 
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
+import msgspec
 from asyncpg import Record
 
 from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
 from worker.games.outcome import Outcome
 
-_SHARED_COLUMNS = (
-    *("source_partition", "source_epoch", "source_offset", "event_id", "wallet_id", "bet_id"),
-    *("player_id", "game", "currency", "stake_minor", "commitment", "nonce", "decided_at"),
+_SOURCE = ("source_partition", "source_epoch", "source_offset", "wallet_id", "bet_id")
+_LINE_COLUMNS = (*_SOURCE, "line")
+_SHARED = (
+    *(*_SOURCE, "player_id", "game", "currency", "stake_minor", "nonce"),
+    *("event_id", "commitment", "decided_at"),
 )
-PAYOUT_COLUMNS = (
-    *_SHARED_COLUMNS,
-    *("placed_at", "client_seed", "payout_minor", "pay100", "outcome_count"),
-    *("card", "balls", "lines"),
+_PAYOUT_COLUMNS = (
+    *(*_SHARED, "placed_at", "client_seed", "payout_minor", "pay100"),
+    *("outcome_count", "card", "balls", "lines"),
 )
-REJECTION_COLUMNS = (*_SHARED_COLUMNS, "reason", "detail", "fingerprint", "raw")
-LINE_COLUMNS = ("source_partition", "source_epoch", "source_offset", "wallet_id", "bet_id", "line")
+_REJECTION_COLUMNS = (*_SHARED, "reason", "detail", "fingerprint", "raw")
+
+# COPY's text format. Formatting a row in one go is several times faster than having the driver
+# encode it value by value.
+_NULL = "\\N"
+_HEX = "\\\\x"
+_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+_needs_escapes = re.compile(r"[\\\t\n\r]").search
 
 
-def _shared(verdict: Verdict) -> tuple[object, ...]:
-    source, commitment = verdict.source, verdict.server_seed_hash
-    return (
-        source.partition,
-        source.epoch,
-        source.offset,
-        bytes.fromhex(verdict.event_id),
-        verdict.wallet_id,
-        verdict.bet_id,
-        verdict.player_id,
-        verdict.game,
-        verdict.currency,
-        verdict.stake_minor,
-        commitment and bytes.fromhex(commitment),
-        verdict.nonce,
-    )
-
-
-def payout_row(payout: Payout) -> tuple[object, ...]:
-    outcome = payout.outcome
-    return (
-        *_shared(payout),
-        payout.settled_at,
-        payout.placed_at,
-        payout.client_seed,
-        payout.amount_minor,
-        payout.pay100,
-        outcome.count,
-        _pack(outcome.card),
-        bytes(outcome.balls),
-        _pack(outcome.lines),
-    )
-
-
-def rejection_row(rejection: Rejection) -> tuple[object, ...]:
-    return (
-        *_shared(rejection),
-        rejection.rejected_at,
-        rejection.reason.value,
-        rejection.detail,
-        rejection.fingerprint,
-        rejection.raw,
-    )
-
-
-def line_rows(payouts: list[Payout]) -> list[tuple[object, ...]]:
-    return [
-        (p.source.partition, p.source.epoch, p.source.offset, p.wallet_id, p.bet_id, line)
+def copy_data(verdicts: Sequence[Verdict]) -> list[tuple[str, tuple[str, ...], bytes]]:
+    """Each table, its columns and its rows."""
+    payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
+    if _needs_escapes(
+        "".join([f"{p.wallet_id}{p.bet_id}{p.player_id}{p.client_seed}" for p in payouts])
+    ):
+        payouts = list(map(_escaped, payouts))
+    rejections = [verdict for verdict in verdicts if isinstance(verdict, Rejection)]
+    lines = [
+        f"{p.source.partition}\t{p.source.epoch}\t{p.source.offset}\t{p.wallet_id}\t{p.bet_id}\t{line}\n"
         for p in payouts
         for line in p.outcome.lines or ()
     ]
+    tables = (
+        ("verdicts", _PAYOUT_COLUMNS, _payout_rows(payouts)),
+        ("verdicts", _REJECTION_COLUMNS, list(map(_rejection_row, rejections))),
+        ("settlement_lines", _LINE_COLUMNS, lines),
+    )
+    return [(table, columns, "".join(rows).encode()) for table, columns, rows in tables if rows]
+
+
+def _escaped(payout: Payout) -> Payout:
+    names = ("wallet_id", "bet_id", "player_id", "client_seed")
+    return msgspec.structs.replace(payout, **{name: _text(getattr(payout, name)) for name in names})
+
+
+def _payout_rows(payouts: Sequence[Payout]) -> list[str]:
+    # msgspec spells a list of times far faster than isoformat does each one.
+    placed = msgspec.to_builtins([p.placed_at for p in payouts])
+    return [
+        f"{source.partition}\t{source.epoch}\t{source.offset}\t{p.wallet_id}\t{p.bet_id}\t"
+        f"{p.player_id}\t{p.game}\t{p.currency}\t{p.stake_minor}\t{p.nonce}\t"
+        f"{_HEX}{p.event_id}\t{_HEX}{p.server_seed_hash}\t{_time(p.settled_at)}\t"
+        f"{placed_at or _NULL}\t{p.client_seed}\t{p.amount_minor}\t{p.pay100}\t{outcome.count}\t"
+        f"{_packed(outcome.card)}\t{_packed(outcome.balls)}\t{_packed(outcome.lines)}\n"
+        for p, placed_at in zip(payouts, placed, strict=True)
+        for source, outcome in [(p.source, p.outcome)]
+    ]
+
+
+def _rejection_row(r: Rejection) -> str:
+    values = (
+        *(r.source.partition, r.source.epoch, r.source.offset, r.wallet_id, r.bet_id, r.player_id),
+        *(r.game, r.currency, r.stake_minor, r.nonce, f"\\x{r.event_id}"),
+        *(r.server_seed_hash and f"\\x{r.server_seed_hash}", _time(r.rejected_at)),
+        *(r.reason, r.detail, r.fingerprint, f"\\x{r.raw.hex()}"),
+    )
+    return "\t".join(map(_text, values)) + "\n"
+
+
+def _text(value: object) -> str:
+    return _NULL if value is None else str(value).translate(_ESCAPES)
+
+
+def _packed(numbers: list[int] | None) -> str:
+    return _NULL if numbers is None else _HEX + bytearray(numbers).hex()
+
+
+@lru_cache(maxsize=16)  # a batch has one
+def _time(moment: datetime) -> str:
+    return moment.isoformat()
 
 
 def verdict_from_row(row: Record) -> Verdict:
@@ -106,10 +128,6 @@ def verdict_from_row(row: Record) -> Verdict:
         rejected_at=row["decided_at"],
         raw=row["raw"],
     )
-
-
-def _pack(numbers: list[int] | None) -> bytes | None:
-    return None if numbers is None else bytes(numbers)
 
 
 def _unpack(packed: bytes | None) -> list[int] | None:

@@ -1,6 +1,6 @@
 """Sealed seeds in Postgres. Nothing here sees one in the clear."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from asyncpg import Record
@@ -27,6 +27,12 @@ async def find(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedS
 
 async def lock_for_play(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
     return _by_commitment(await tx.fetch(_SQL["lock_for_play"], _binary(commitments)))
+
+
+async def lock_known(tx: Transaction, commitments: Collection[str]) -> list[str]:
+    """Locks them for play. Returns those that may no longer be open: revealed, or gone."""
+    ((count, revealed),) = await tx.fetch(_SQL["lock_known"], _binary(commitments))
+    return [name.hex() for name in revealed or ()] if count == len(commitments) else [*commitments]
 
 
 async def insert(tx: Transaction, seeds: Sequence[SealedSeed]) -> set[str]:

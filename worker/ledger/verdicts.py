@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from worker.events.answers import Payout, Rejection, Verdict
 from worker.events.bet import Bet, BetKey, FlawedBet, Malformed, Reading
@@ -44,13 +45,9 @@ async def record(
 ) -> None:
     payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
     rejections = [verdict for verdict in verdicts if isinstance(verdict, Rejection)]
-    for table, columns, records in (
-        ("verdicts", rows.PAYOUT_COLUMNS, list(map(rows.payout_row, payouts))),
-        ("verdicts", rows.REJECTION_COLUMNS, list(map(rows.rejection_row, rejections))),
-        ("settlement_lines", rows.LINE_COLUMNS, rows.line_rows(payouts)),
-    ):
-        if records:
-            await tx.copy_records_to_table(table, columns=columns, records=records)
+    for table, columns, data in rows.copy_data(verdicts):
+        source: Any = memoryview(data)  # plain bytes would be taken for a file's name
+        await tx.copy_to_table(table, columns=columns, source=source)
     await add_totals(tx, partition, add_up(payouts, games))
     await add_rejections(tx, partition, Counter(r.reason.value for r in rejections))
 

@@ -1,13 +1,16 @@
 """A verdict for each message, as a function of values: no I/O, no clock, no randomness."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, BetKey, FlawedBet, Malformed
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
-from worker.fair.draw import draw
+from worker.fair.batch import draw_batch
 from worker.games.catalog import Game
+from worker.games.outcome import Outcome
 from worker.money import payout_minor
 from worker.settlement.facts import Facts, Received
 from worker.settlement.rules import Rules
@@ -21,8 +24,9 @@ _CONFLICT = (
 
 
 def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime) -> list[Verdict]:
-    """Verdicts in the batch's order. A repeat gets none."""
+    """Verdicts for one partition's messages, in their order. A repeat gets none."""
     verdicts: list[Verdict] = []
+    playable: defaultdict[str, list[tuple[Bet, Source]]] = defaultdict(list)
     first: dict[BetKey, Bet | FlawedBet] = {}
     # Kept apart from `facts`, which may cover a whole file and be too large to copy each batch.
     conflicts: set[str] = set()
@@ -51,8 +55,11 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
             verdicts.append(_reject(received, bet, refusal, now))
         else:
             played.add((bet.server_seed_hash, bet.nonce))
-            secret = facts.seeds[bet.server_seed_hash].secret
-            verdicts.append(_play(bet, rules.games[bet.game], secret, received.source, now))
+            playable[bet.game].append((bet, received.source))
+
+    for game_id, bets in playable.items():
+        verdicts += _play_all(bets, rules.games[game_id], facts, now)
+    verdicts.sort(key=attrgetter("source.epoch", "source.offset"))
     return verdicts
 
 
@@ -87,8 +94,19 @@ def _refuse_by_seed(bet: Bet, facts: Facts, played: set[tuple[str, int]]) -> Ref
     return None
 
 
-def _play(bet: Bet, game: Game, secret: str, source: Source, now: datetime) -> Payout:
-    outcome = game.outcome(draw(secret, bet.client_seed, bet.nonce, game.pools))
+def _play_all(
+    bets: list[tuple[Bet, Source]], game: Game, facts: Facts, now: datetime
+) -> list[Payout]:
+    # The seeds and the nonce are all that the draw is given: no player, stake or past result.
+    rounds = [(facts.seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
+    outcomes = game.outcomes(draw_batch(rounds, game.pools))
+    return [
+        _play(bet, game, outcome, source, now)
+        for (bet, source), outcome in zip(bets, outcomes, strict=True)
+    ]
+
+
+def _play(bet: Bet, game: Game, outcome: Outcome, source: Source, now: datetime) -> Payout:
     pay100 = game.pay100(outcome)
     return Payout(
         event_id=verdict_id(bet.wallet_id, bet.bet_id),

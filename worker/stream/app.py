@@ -20,11 +20,13 @@ from faust.app import BootStrategy
 from worker.broker.cluster import Cluster
 from worker.broker.records import Batch
 from worker.errors import FairsettleError, UnavailableError
+from worker.fair.batch import ENGINE_NAME
 from worker.ledger.marks import read_marks
 from worker.stream.context import Context
 from worker.stream.feeder import Feeder
 from worker.stream.lane import Lane
 from worker.stream.retry import failed, recovered
+from worker.stream.watching import keep_watching
 
 _BATCHES_AT_ONCE = 4
 _TIMER_SECONDS = 1.0
@@ -81,7 +83,7 @@ async def run_worker(
             ) from None
         app.flow_control.resume()
         feeding = asyncio.create_task(feeder.run())
-        log.info("started", http=f"{host}:{port}")
+        log.info("started", http=f"{host}:{port}", kernel=ENGINE_NAME)
         await stop.wait()
         log.info("stopping")
         feeding.cancel()
@@ -135,5 +137,10 @@ def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
                 bounds = await cluster.bounds(context.kafka.topics.bets, partition)
                 activity.lag_offsets = max(0, bounds.stable - announced.get(partition, 0))
 
+    async def watch() -> None:
+        await keep_watching(context)
+
+    if context.monitor:
+        app.task(watch)
     app.timer(_TIMER_SECONDS)(check_vault)
     app.timer(_TIMER_SECONDS)(measure_lag)

@@ -31,12 +31,15 @@ from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received, receive
 from worker.stream.context import Context
 
+_WARY_BATCHES = 50
+
 
 class Lane:
     def __init__(self, context: Context, announcer: Announcer, marks: Marks) -> None:
         self.marks = marks
         self._context = context
         self._announcer = announcer
+        self._wary_batches = 0
 
     async def settle(self, batch: Batch) -> None:
         partition, epoch = self.marks.partition, self.marks.epoch
@@ -68,9 +71,15 @@ class Lane:
         commitments = {r.reading.server_seed_hash for r in batch if isinstance(r.reading, Bet)}
         async with context.database.transaction() as tx:
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
-            facts.learn(await earlier_verdicts(tx, [item.reading for item in batch]))
+            # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
+            # for one only after they have refused a batch, and for as long as more turn up.
+            wary, self._wary_batches = self._wary_batches, _WARY_BATCHES
+            earlier = await earlier_verdicts(tx, [r.reading for r in batch]) if wary else []
+            facts.learn(earlier)
             verdicts = decide(batch, facts, context.rules, datetime.now(UTC))
             await advance_recorded(tx, self.marks, end, repeats=len(batch) - len(verdicts))
             await record(tx, self.marks.partition, verdicts, context.rules.games)
         self.marks = replace(self.marks, recorded=end)
+        if not earlier:
+            self._wary_batches = max(0, wary - 1)
         return verdicts

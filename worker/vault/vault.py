@@ -21,6 +21,7 @@ from worker.settings import KafkaSettings
 from worker.vault.keyring import Keyring
 
 CHUNK = 2000
+_MOST_OPENED = 100_000  # about 40 MB
 
 
 class NoSuchSeedError(FairsettleError):
@@ -44,6 +45,7 @@ class Vault:
         self._database = database
         self._cluster = cluster
         self._publisher = publisher
+        self._opened: dict[str, Seed] = {}
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -111,10 +113,20 @@ class Vault:
         await self._publish([seed.commitment])
         return self.keyring.open(seed).secret
 
-    async def seeds_for_play(self, tx: Transaction, commitments: Iterable[str]) -> dict[str, Seed]:
-        """None of them can be revealed until `tx` ends."""
-        locked = await store.lock_for_play(tx, commitments)
-        return {commitment: self.keyring.open(seed) for commitment, seed in locked.items()}
+    async def seeds_for_play(self, tx: Transaction, commitments: set[str]) -> dict[str, Seed]:
+        """None of them can be revealed until `tx` ends. Postgres alone says which are open."""
+        opened = self._opened
+        seeds = {name: opened[name] for name in commitments if name in opened}
+        for name in await store.lock_known(tx, seeds) if seeds else ():
+            del seeds[name]
+        if others := commitments - seeds.keys():
+            locked = await store.lock_for_play(tx, others)
+            fresh = {name: self.keyring.open(seed) for name, seed in locked.items()}
+            if len(opened) > _MOST_OPENED:
+                opened.clear()
+            opened |= {name: seed for name, seed in fresh.items() if not seed.revealed}
+            seeds |= fresh
+        return seeds
 
     async def publish_queued(self) -> None:
         """Finishes what a process that died between Postgres and Kafka began."""

@@ -8,6 +8,11 @@ FROM seeds WHERE commitment = ANY($1::bytea[]);
 SELECT commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at
 FROM seeds WHERE commitment = ANY($1::bytea[]) FOR SHARE;
 
+-- name: lock_known
+-- The same lock, for seeds that the caller has already opened.
+SELECT count(*), array_agg(commitment) FILTER (WHERE revealed_at IS NOT NULL)
+FROM (SELECT commitment, revealed_at FROM seeds WHERE commitment = ANY($1::bytea[]) FOR SHARE) AS s;
+
 -- name: insert
 INSERT INTO seeds (commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at)
 SELECT * FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::bytea[],

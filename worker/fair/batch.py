@@ -1,0 +1,49 @@
+"""Draws a batch of rounds: by the C kernel where it was built, and otherwise by the reference."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+
+from worker.errors import FairsettleError
+from worker.fair.draw import MAX_NONCE, Pool, draw
+
+RoundSeeds = tuple[str, str, int]
+"""(server seed, client seed, nonce)"""
+Engine = Callable[[Sequence[RoundSeeds], Sequence[Pool]], bytes]
+
+
+def _by_reference(rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
+    return b"".join(draw(*seeds, pools) for seeds in rounds)
+
+
+def _find_engines() -> dict[str, Engine]:
+    try:
+        from worker.fair._kernel import draw_all, engine_names
+    except ImportError:
+        return {"python": _by_reference}
+
+    def by_kernel(engine: int, rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
+        return draw_all(tuple(rounds), bytes(chain(*pools)), engine)
+
+    compiled = {name: partial(by_kernel, index) for index, name in enumerate(engine_names())}
+    return {**compiled, "python": _by_reference}
+
+
+ENGINES = _find_engines()
+"""All that can run here, the fastest first."""
+ENGINE_NAME = next(iter(ENGINES))
+
+
+def draw_batch(rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
+    """What `draw` gives for each round, joined."""
+    return ENGINES[ENGINE_NAME](rounds, pools)
+
+
+def check_engine(pools: Sequence[Pool]) -> None:
+    """Refuses a kernel that was miscompiled. The lengths cross every block boundary."""
+    rounds = [("k" * size, "c" * size, MAX_NONCE >> size % 54) for size in range(1, 130)]
+    if draw_batch(rounds, pools) != _by_reference(rounds, pools):
+        raise FairsettleError(
+            f"the {ENGINE_NAME} kernel disagrees with the reference draw; "
+            "install fairsettle again, with another compiler"
+        )
