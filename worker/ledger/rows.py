@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
 
 import msgspec
 from asyncpg import Record
@@ -96,39 +95,44 @@ def _time(moment: datetime) -> str:
 
 
 def verdict_from_row(row: Record) -> Verdict:
-    stake, commitment = row["stake_minor"], row["commitment"]
-    shared: dict[str, Any] = {
-        name: row[name]
-        for name in ("wallet_id", "bet_id", "player_id", "game", "currency", "nonce")
-    } | {
-        "event_id": row["event_id"].hex(),
-        "stake_minor": None if stake is None else str(int(stake)),
-        "server_seed_hash": commitment and commitment.hex(),
-        "source": Source(row["source_partition"], row["source_offset"], row["source_epoch"]),
-    }
-    if row["reason"] is None:
-        return Payout(
-            **shared,
-            amount_minor=str(int(row["payout_minor"])),
-            pay100=row["pay100"],
-            outcome=Outcome(
-                card=_unpack(row["card"]), balls=list(row["balls"]), lines=_unpack(row["lines"])
-            ),
-            client_seed=row["client_seed"],
-            settled_at=row["decided_at"],
-            placed_at=row["placed_at"],
-        )
-    reason = Reason(row["reason"])
-    return Rejection(
-        **shared,
-        reason=reason,
-        detail=row["detail"],
-        refund=reason.refunds,
-        fingerprint=row["fingerprint"],
-        rejected_at=row["decided_at"],
-        raw=row["raw"],
+    source = Source(row["source_partition"], row["source_offset"], row["source_epoch"])
+    if row["reason"] is not None:
+        return _rejection(row, source)
+    card, lines = row["card"], row["lines"]
+    return Payout(
+        event_id=row["event_id"].hex(),
+        wallet_id=row["wallet_id"],
+        bet_id=row["bet_id"],
+        player_id=row["player_id"],
+        game=row["game"],
+        currency=row["currency"],
+        stake_minor=f"{row['stake_minor']:f}",
+        amount_minor=f"{row['payout_minor']:f}",
+        pay100=row["pay100"],
+        outcome=Outcome(
+            card=None if card is None else list(card),
+            balls=list(row["balls"]),
+            lines=None if lines is None else list(lines),
+        ),
+        server_seed_hash=row["commitment"].hex(),
+        client_seed=row["client_seed"],
+        nonce=row["nonce"],
+        source=source,
+        settled_at=row["decided_at"],
+        placed_at=row["placed_at"],
     )
 
 
-def _unpack(packed: bytes | None) -> list[int] | None:
-    return None if packed is None else list(packed)
+def _rejection(row: Record, source: Source) -> Rejection:
+    reason, stake, commitment = Reason(row["reason"]), row["stake_minor"], row["commitment"]
+    names = ("wallet_id", "bet_id", "player_id", "game", "currency", "nonce", "detail", "raw")
+    return Rejection(
+        **{name: row[name] for name in (*names, "fingerprint")},
+        event_id=row["event_id"].hex(),
+        reason=reason,
+        refund=reason.refunds,
+        stake_minor=None if stake is None else f"{stake:f}",
+        server_seed_hash=commitment and commitment.hex(),
+        source=source,
+        rejected_at=row["decided_at"],
+    )
