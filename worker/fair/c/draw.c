@@ -106,7 +106,8 @@ static void hash_inner(sha_compress *compress, const hasher *prefix, unsigned fi
 
 static void hash_outer(sha_compress *compress, const seed_state *seed, unsigned cursors,
                        sha_state *states) {
-    sha_block padding[2], blocks[MAX_CURSORS + LANES];
+    /* Zeroed, so that the lanes past the last cursor hash nothing uninitialised. */
+    sha_block padding[2] = {{{0}}}, blocks[MAX_CURSORS + LANES];
     pad(padding, sizeof(sha_state), BLOCK + sizeof(sha_state));
     unsigned count = (cursors + LANES - 1) / LANES * LANES;
     for (unsigned i = 0; i < count; i++) {
