@@ -31,6 +31,8 @@ class Column:
     """Other names, tried in order when the file lacks the proper one."""
     from_cell: Callable[[str], str] = trimmed
     """What a CSV cell holds, before it is read. An empty result is an absent value."""
+    other_kinds: tuple[object, ...] = ()
+    """Values that mark a row as another kind of record. Its later columns are given as None."""
 
 
 class Layout:
@@ -43,7 +45,7 @@ class Layout:
 
     def read(self, given: Sequence[Any], *, cells: bool) -> list[Any]:
         """Raises a FieldError that begins with the column's name."""
-        values = []
+        values: list[Any] = []
         for column, places in self._places:
             value: object = None
             written: object = None
@@ -61,6 +63,8 @@ class Layout:
                 problem = "is not UTF-8; save the file as UTF-8" if undecoded else error
                 raise FieldError(f"{column.name} {problem}") from None
             values.append(value)
+            if value in column.other_kinds:
+                return values + [None] * (len(self._places) - len(values))
         return values
 
 

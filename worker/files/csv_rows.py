@@ -22,7 +22,8 @@ def read_csv_rows(path: str, lines: Iterator[str], columns: Sequence[Column]) ->
             # Files joined with `cat` repeat the header, each with its byte-order mark.
             if cells and cells[0].startswith("\ufeff"):
                 cells[0] = cells[0][1:]
-            if "".join(cells).strip(" \t\xa0\x1a") and not _repeats(cells, header):
+            fence = cells == ["```"] and width > 1
+            if "".join(cells).strip(" \t\xa0\x1a") and not fence and not _repeats(cells, header):
                 if len(cells) != width:
                     cells = _fit(cells, width, delimiter)
                 yield line, layout.read(cells, cells=True)

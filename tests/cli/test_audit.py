@@ -1,0 +1,110 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from worker.cli import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BINGO = "--game", "bingo75.v1"
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fairsettle", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def audit(run, tmp_path):
+    def audit(text, *options):
+        (tmp_path / "rounds").write_text(text)
+        code, out, err = run("audit", tmp_path / "rounds", "--json", *options)
+        return code, json.loads(out) if out else err
+
+    return audit
+
+
+@pytest.mark.parametrize(
+    ("engine", "options", "check"),
+    [
+        (["honest", "--stakes", "1-unit"], BINGO, None),
+        (["honest", "--stakes", "doubling", "--csv"], (), None),
+        (["skimmed", "--size", "0.2"], BINGO, "outcomes"),
+        (["withheld"], BINGO, "outcomes"),
+        (["leaked-seed"], BINGO, "player"),
+        (["leaked-seed"], ("--rtp", "96.66"), "player"),
+        (["scripted-slot", "--csv"], (), "stake_dependence"),
+    ],
+)
+def test_audit_judges_what_simulate_writes(run, audit, engine, options, check):
+    code, report = audit(run("simulate", "--rounds", 12_000, "--engine", *engine)[1], *options)
+    assert report["rounds"] == 12_000
+    assert (code, report["verdict"]) == ((1, "drift") if check else (0, "fair"))
+    assert not check or check in {alarm["check"] for alarm in report["alarms"]}
+
+
+def test_a_seed_fixes_the_history(run):
+    one, same, other = (
+        run("simulate", "--engine", "honest", "--rounds", 50, "--seed", seed) for seed in (1, 1, 2)
+    )
+    assert one == same != other
+
+
+@pytest.mark.parametrize("rtp", ["96.66", "96.66%", "0.9666", "96,66 %"])
+def test_a_claim_however_written(audit, rtp):
+    _, report = audit("stake_minor,payout_minor\n100,0\n", "--rtp", rtp)
+    assert report["claimed_rtp"] == 0.9666
+    assert [c["check"] for c in report["checks"] if c["ran"]] == ["return", "stake_dependence"]
+
+
+def test_named_columns_and_decimal_amounts(audit):
+    text = "Export\nEinsatz;Gewinn\n2,50;3,75\n1;1,49\n"
+    names = "--stake-column", "Einsatz", "--payout-column", "Gewinn"
+    code, report = audit(text, *BINGO, *names, "--decimals", 2)
+    assert (code, report["observed_rtp"]) == (1, 524 / 350)
+    assert [(alarm["round"], alarm["line"]) for alarm in report["alarms"]] == [(2, 4)]
+
+
+@pytest.mark.parametrize(("tail", "skipped"), [("Total,300,550", {"total": 1}), ("```", {})])
+def test_what_follows_the_rounds_is_no_round(audit, tail, skipped):
+    code, report = audit(f"player,stake,payout\na,100,0\nb,100,150\nc,100,400\n{tail}\n", *BINGO)
+    assert (code, report["rounds"], report["skipped"]) == (0, 3, skipped)
+
+
+def test_currencies_are_not_added(audit):
+    _, report = audit(f"stake_minor,payout_minor,currency\n{10**30},0,eth\n100,150,EUR\n", *BINGO)
+    assert [row["observed_rtp"] for row in report["currencies"]] == [0, 1.5]
+    assert report["observed_rtp"] == 0.75
+
+
+def test_reads_the_workers_events(run, audit):
+    _, events, _ = run("settle", EXAMPLES / "bets.jsonl", "--seeds", EXAMPLES / "seeds.jsonl")
+    other = {"type": "payout", "game": "other.v1", "stake_minor": "7", "amount_minor": "9"}
+    code, report = audit(events + json.dumps(other), *BINGO)
+    assert (code, report["rounds"]) == (0, events.count('"type":"payout"'))
+    assert report["skipped"] == {"rejection": events.count('"type":"rejection"'), "other_game": 1}
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ("", (), "holds no rounds"),
+        ("2.50,0\n", (), "line 2: stake_minor is not whole minor units"),
+        ("0,0\n", (), "leave free rounds out"),
+        ("1,0\n", ("--player-column", "usr"), "check --player-column"),
+        ("1,0\n", (*BINGO, "--rtp", "96"), "not both"),
+        ("1,0\n", ("--rtp", "9666"), "96.66%"),
+        ("1,0\n", ("--top-prize", "500"), "needs --rtp"),
+    ],
+)
+def test_what_cannot_be_checked_is_never_called_fair(audit, rows, options, message):
+    code, error = audit("stake_minor,payout_minor\n" + rows, *options)
+    assert code == 2
+    assert message in error

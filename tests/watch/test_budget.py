@@ -1,0 +1,55 @@
+"""The premises of the proof, checked exactly, and its conclusion at a budget that can be seen."""
+
+import numpy as np
+import pytest
+
+from tests.watch.histories import BINGO, HALVES, KENO, history
+from worker.watch import budget, claimed, faults
+from worker.watch.arrays import amounts
+from worker.watch.prizes import IMPOSSIBLE, prizes_of
+from worker.watch.watch import observe
+
+TABLES = (BINGO, HALVES, *KENO)
+SUSPECTS = (
+    *(faults.OUTCOMES, faults.RETURN, faults.STAKE_DEPENDENCE),
+    *(faults.PLAYER, faults.MISSING_NONCES),
+)
+
+
+def test_the_shares_add_up_to_one_per_cent_in_a_million_rounds():
+    shares = budget.OUTCOMES, budget.RETURN, budget.STAKE_DEPENDENCE, budget.PLAYER
+    assert (sum(shares) + budget.MISSING_NONCES) * budget.PER_ROUND * 10**6 == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize("stake", [1, 2, 3, 11, 99, 100, 101, 10**15 + 1, 10**30])
+def test_every_bet_is_fair_on_every_table_at_every_stake(stake):
+    prizes = prizes_of(TABLES)
+    for index, table in enumerate(TABLES):
+        pairs = [(p, pay) for p, pay in zip(table.probabilities, table.pay100, strict=True) if p]
+        chances = np.array([float(p) for p, _ in pairs])
+        payouts = amounts([stake * pay // 100 for _, pay in pairs])
+        rows = prizes.rows(np.full(len(pairs), index), amounts([stake] * len(pairs)), payouts)
+        assert IMPOSSIBLE not in rows
+        for scores, suspects in zip(prizes.scores, SUSPECTS, strict=True):
+            means = np.tensordot(chances, np.exp(scores[rows][..., : len(suspects)]), 1)
+            np.testing.assert_allclose(means, 1, rtol=1e-12)
+
+
+@pytest.mark.parametrize("stake", [1, 3, 100])
+def test_no_bet_against_a_true_claim_gains(stake):
+    chances = np.array([float(chance) for chance in BINGO.probabilities])
+    multipliers = stake * np.array(BINGO.pay100) // 100 / stake
+    stakes, rtp = np.full(len(chances), stake), float(BINGO.rtp)
+    returns = claimed.return_scores(multipliers, stakes, rtp, 500)[:, :-2]
+    for scores in (returns, claimed.player_scores(multipliers, rtp)):
+        assert np.tensordot(chances, np.exp(scores), 1).max() <= 1 + 1e-12
+
+
+def test_a_far_larger_budget_is_spent_but_not_overspent(monkeypatch):
+    for module in ("budget", "accounts"):
+        monkeypatch.setattr(f"worker.watch.{module}.PER_ROUND", 1e-4)
+    runs, rounds = 60, 5000
+    alarms = sum(
+        len(observe(history("honest", rounds, seed, "doubling"), {})) for seed in range(runs)
+    )
+    assert 0 < alarms <= runs * rounds * 1e-4

@@ -1,0 +1,158 @@
+"""`fairsettle audit`: the monitor's checks, on any engine's exported rounds."""
+
+import math
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+import click
+
+from worker.cli.audit_report import as_document, show
+from worker.cli.known_games import game_named
+from worker.cli.options import read_with
+from worker.cli.output import json_option, print_json, printable
+from worker.events.fields import FieldError
+from worker.files.amounts import AmountFormat
+from worker.files.played import NOT_ROUNDS, ROLES, Played, read_played
+from worker.files.source import FileError
+from worker.games.odds import Table
+from worker.watch.audit import Audit
+from worker.watch.checks import coverage
+from worker.watch.rounds import Rounds
+
+_BATCH = 10_000
+_RTP = re.compile(r"([0-9]*[.,]?[0-9]+)\s*(%?)")
+
+
+def _rtp(value: object) -> float:
+    if found := _RTP.fullmatch(str(value).strip()):
+        number = found[1].replace(",", ".")
+        ratio = float(f"{number}e-2" if found[2] or float(number) > 2 else number)
+        if 0.1 <= ratio <= 2:
+            return ratio
+    raise FieldError("must be from 10% to 200%, written as 96.66, 96.66% or 0.9666")
+
+
+def _column_options(command: Callable[..., None]) -> Callable[..., None]:
+    for role in reversed(ROLES):
+        text = f"The column that holds the {role}."
+        command = click.option(f"--{role}-column", role + "_name", metavar="NAME", help=text)(
+            command
+        )
+    return command
+
+
+@click.command()
+@click.argument("file")
+@click.option("--game", "game_id", metavar="GAME", help="Check against this game's paytable.")
+@click.option("--rtp", type=read_with(_rtp, "rtp"), help="A claimed RTP: 96.66, 96.66% or 0.9666.")
+@click.option(
+    "--top-prize",
+    type=click.FloatRange(min=1),
+    metavar="X",
+    help="With --rtp: the highest multiplier, which lets a low return be tested too.",
+)
+@_column_options
+@click.option(
+    "--decimals",
+    type=click.IntRange(0, 30),
+    default=0,
+    help="Amounts are in major units with this many decimals: 2 reads 2.50 as 250.",
+)
+@click.option("--decimal-mark", type=click.Choice([".", ","]), help="Settles what 1,250 means.")
+@json_option
+def command(
+    file: str,
+    game_id: str | None,
+    rtp: float | None,
+    top_prize: float | None,
+    decimals: int,
+    decimal_mark: str | None,
+    as_json: bool,
+    **columns: str | None,
+) -> None:
+    """Test a file of played rounds for drift. Exits 1 if there is any.
+
+    FILE is CSV or JSON Lines in play order, or - for standard input. It needs stake_minor and
+    payout_minor, and may have player_id, currency, wallet_id and game. The worker's payout events
+    are read as they are. With neither --game nor --rtp, no paytable is assumed.
+    """
+    if game_id is not None and rtp is not None:
+        raise click.UsageError("give --game or --rtp, not both: a game has its own RTP")
+    if top_prize is not None and (rtp is None or not rtp < top_prize < math.inf):
+        raise click.UsageError("--top-prize needs --rtp, and must be a multiplier above it")
+    tables: tuple[Table, ...] = () if game_id is None else (game_named(game_id).table(),)
+    names = {role: name for role in ROLES if (name := columns[role + "_name"])}
+    rows = _with_named(file, read_played(file, names, AmountFormat(decimals, decimal_mark)), names)
+    skipped: Counter[str] = Counter()
+    audit = Audit()
+    for game, numbers, played in _batches(_rounds_only(rows, game_id, skipped), game_id):
+        lines, _, stakes, payouts, players, currencies, wallets, _ = zip(*played, strict=True)
+        rounds = Rounds(
+            game=game,
+            wallet_ids=[wallet or "" for wallet in wallets],
+            player_ids=players,
+            currencies=[currency or "" for currency in currencies],
+            stakes_minor=stakes,
+            payouts_minor=payouts,
+            tables=tables,
+            table_index=[0] * len(played),
+            claimed_rtp=rtp,
+            top_prize=top_prize,
+        )
+        audit.add(rounds, numbers, lines)
+    if not audit.totals:
+        others = "".join(f", {count:,} skipped as {kind}" for kind, count in skipped.items())
+        raise FileError(file, None, f"holds no rounds to check{others}")
+
+    checks = coverage(
+        tables=bool(tables), rtp=bool(rtp), top_prize=bool(top_prize), players=audit.has_players
+    )
+    document = as_document(audit, checks, game_id, rtp, skipped)
+    (print_json if as_json else show)(document)
+    if audit.alarms:
+        sys.exit(1)
+
+
+def _with_named(file: str, rows: Iterable[Played], names: dict[str, str]) -> Iterator[Played]:
+    """A misspelt optional column would otherwise switch a check off in silence."""
+    unseen = {2 + ROLES.index(role): role for role in names}
+    for row in rows:
+        if unseen:
+            unseen = {place: role for place, role in unseen.items() if row[place] is None}
+        yield row
+    for role in unseen.values():
+        problem = f"no row has a value under '{printable(names[role])}'; check --{role}-column"
+        raise FileError(file, None, problem)
+
+
+def _rounds_only(
+    rows: Iterable[Played], game_id: str | None, skipped: Counter[str]
+) -> Iterator[Played]:
+    for row in rows:
+        if row.kind in NOT_ROUNDS:
+            skipped[row.kind] += 1
+        # Only the worker's events are sure to call a game by its id.
+        elif game_id and row.kind == "payout" and row.game not in (None, game_id):
+            skipped["other_game"] += 1
+        else:
+            yield row
+
+
+def _batches(
+    rows: Iterable[Played], game_id: str | None
+) -> Iterator[tuple[str, list[int], list[Played]]]:
+    """Each game apart: two fair games with different stakes would look like one rigged game."""
+    numbered = enumerate(rows, 1)
+    while True:
+        games: defaultdict[str, tuple[list[int], list[Played]]] = defaultdict(lambda: ([], []))
+        for number, row in islice(numbered, _BATCH):
+            numbers, played = games[game_id or row.game or ""]
+            numbers.append(number)
+            played.append(row)
+        if not games:
+            return
+        for game, (numbers, played) in games.items():
+            yield game, numbers, played

@@ -1,0 +1,108 @@
+"""What `audit` found, for scripts and for people."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import rich.table
+from rich import box
+from rich.text import Text
+
+from worker.cli.output import printable, stdout
+from worker.watch.audit import Audit, Totals
+from worker.watch.band import tolerance
+from worker.watch.checks import Coverage
+
+_MOST_ALARMS_SHOWN = 20
+
+
+def as_document(
+    audit: Audit,
+    checks: list[Coverage],
+    game: str | None,
+    claimed_rtp: float | None,
+    skipped: Mapping[str, int],
+) -> dict[str, Any]:
+    currencies = [_currency(name, totals, bool(game)) for name, totals in audit.totals.items()]
+    rounds = sum(row["rounds"] for row in currencies)
+    return {
+        "rounds": rounds,
+        # Currencies cannot be added, so each one's RTP counts by its rounds.
+        "observed_rtp": sum(row["observed_rtp"] * (row["rounds"] / rounds) for row in currencies),
+        "verdict": "drift" if audit.alarms else "fair",
+        "game": game,
+        "claimed_rtp": claimed_rtp,
+        "alarms": [
+            {
+                "check": alarm.check,
+                "round": number,
+                "line": line,
+                "game": alarm.game or None,
+                "wallet_id": alarm.wallet_id or None,
+                "player_id": alarm.player_id,
+                "evidence": alarm.evidence,
+            }
+            for number, line, alarm in audit.alarms
+        ],
+        "alarm_count": audit.alarm_count,
+        "checks": [check._asdict() for check in checks],
+        "currencies": sorted(currencies, key=lambda row: row["currency"] or ""),
+        "skipped": dict(skipped),
+        "states_dropped": audit.states_dropped,
+    }
+
+
+def _currency(name: str, totals: Totals, has_table: bool) -> dict[str, Any]:
+    return {
+        "currency": name or None,
+        "rounds": totals.rounds,
+        "stake_minor": str(totals.stake_minor),
+        "payout_minor": str(totals.payout_minor),
+        "observed_rtp": totals.payout_minor / totals.stake_minor,
+        "expected_rtp": totals.expected_minor / totals.stake_minor if has_table else None,
+        "tolerance": tolerance(totals.variance, totals.stake_minor) if has_table else None,
+    }
+
+
+def show(document: dict[str, Any]) -> None:
+    totals = rich.table.Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
+    for heading in ("Currency", "Rounds", "RTP", "Expected", "95% band"):
+        totals.add_column(heading, justify="right", overflow="fold")
+    for row in document["currencies"]:
+        expected = row["expected_rtp"] or document["claimed_rtp"]
+        totals.add_row(
+            row["currency"] or "-",
+            f"{row['rounds']:,}",
+            f"{row['observed_rtp']:.2%}",
+            f"{expected:.2%}" if expected else "-",
+            f"±{row['tolerance']:.2%}" if row["tolerance"] else "-",
+        )
+    stdout.print(totals)
+
+    checks = rich.table.Table.grid(padding=(0, 2))
+    for check in document["checks"]:
+        ran = check["ran"]
+        cells = check["check"], "ran" if ran else "not run", check["note"]
+        checks.add_row(*cells, style=None if ran else "dim")
+    stdout.print(checks)
+    for kind, count in document["skipped"].items():
+        stdout.print(f"Skipped as {kind}: {count:,}", style="dim")
+    if document["states_dropped"]:
+        stdout.print("To bound memory, the least suspect players were forgotten.", style="dim")
+
+    stdout.print()
+    for alarm in document["alarms"][:_MOST_ALARMS_SHOWN]:
+        labels = ("game", "game"), ("wallet", "wallet_id"), ("player", "player_id")
+        who = "".join(f", {name} {printable(alarm[key])}" for name, key in labels if alarm[key])
+        where = f" at round {alarm['round']:,} (line {alarm['line']:,}){who}"
+        stdout.print(Text.assemble((alarm["check"], "bold red"), where))
+        stdout.print(f"  {alarm['evidence']['summary']}")
+    if (more := document["alarm_count"] - _MOST_ALARMS_SHOWN) > 0:
+        stdout.print(f"and {more:,} more; see --json")
+    if document["alarms"]:
+        verdict = ("drift", "bold red"), f" in {document['rounds']:,} rounds"
+    else:
+        verdict = (
+            ("fair", "bold green"),
+            f": no check that ran rang in {document['rounds']:,} rounds",
+        )
+    stdout.print(Text.assemble(*verdict))

@@ -1,0 +1,87 @@
+"""The checks over a history of any length, in bounded memory."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from worker.errors import FairsettleError
+from worker.watch.arrays import groups, numbered
+from worker.watch.band import round_moments
+from worker.watch.checks import Alarm, Check
+from worker.watch.rounds import Rounds
+from worker.watch.states import State, evidence_ratio
+from worker.watch.watch import observe
+
+MOST_KEYS = 200_000
+MOST_ALARMS = 1000
+MOST_LABELS = 1000
+
+
+@dataclass
+class Totals:
+    """Of one currency."""
+
+    rounds: int = 0
+    stake_minor: int = 0
+    payout_minor: int = 0
+    expected_minor: float = 0.0
+    variance: float = 0.0
+
+
+class Audit:
+    def __init__(self, most_keys: int = MOST_KEYS) -> None:
+        self.totals: defaultdict[str, Totals] = defaultdict(Totals)
+        self.alarms: list[tuple[int, int, Alarm]] = []
+        """The first MOST_ALARMS, each after its round's number and line."""
+        self.alarm_count = 0
+        self.states_dropped = 0
+        self.has_players = False
+        self._labels: set[tuple[str, str]] = set()
+        self._state: State = {}
+        self._most_keys = most_keys
+
+    def add(self, rounds: Rounds, numbers: Sequence[int], lines: Sequence[int]) -> None:
+        self._total(rounds)
+        self.has_players = self.has_players or any(rounds.player_ids)
+        alarms = [
+            alarm
+            for alarm in observe(rounds, self._state)
+            # Rounds that name no wallet would only repeat the game's own alarm.
+            if alarm.wallet_id != "" or alarm.check is Check.PLAYER
+        ]
+        self.alarm_count += len(alarms)
+        self.alarms += [(numbers[alarm.round], lines[alarm.round], alarm) for alarm in alarms]
+        self.alarms = sorted(self.alarms, key=lambda found: found[0])[:MOST_ALARMS]
+        if len(self._state) > self._most_keys:
+            self._forget()
+
+    def _total(self, rounds: Rounds) -> None:
+        currencies, index = numbered(rounds.currencies)
+        self._labels.update((rounds.game, currency) for currency in currencies)
+        if len(self._labels) > MOST_LABELS:
+            raise FairsettleError(
+                f"the file has over {MOST_LABELS:,} pairs of game and currency; split it, or "
+                "check --game-column and --currency-column"
+            )
+        for currency, places in zip(currencies, groups(index), strict=True):
+            totals, at = self.totals[currency], places.tolist()
+            stakes = [rounds.stakes_minor[i] for i in at]
+            totals.rounds += len(at)
+            totals.stake_minor += sum(stakes)
+            totals.payout_minor += sum(rounds.payouts_minor[i] for i in at)
+            if rounds.tables:
+                tables = [rounds.table_index[i] for i in at]
+                expected, variance = round_moments(rounds.tables, tables, stakes)
+                totals.expected_minor += float(expected.sum())
+                totals.variance += float(variance.sum())
+
+    def _forget(self) -> None:
+        """Forgetting can delay an alarm but never cause one. The least suspect players go."""
+
+        def worth(key: str) -> tuple[bool, float]:
+            return not key.startswith(Check.PLAYER), evidence_ratio(self._state[key])
+
+        # The sort is stable, so of two equals the newcomer stays.
+        kept = sorted(self._state, key=worth)[-self._most_keys // 2 :]
+        self.states_dropped += len(self._state) - len(kept)
+        self._state = {key: self._state[key] for key in kept}
