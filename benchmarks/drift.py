@@ -1,0 +1,152 @@
+"""How often the checks ring on honest play, and how soon on rigged play, beside a 1.96-sigma band.
+
+Run with `make bench-drift`. Exits 1 if a target is missed.
+"""
+
+import math
+import statistics
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import click
+import numpy as np
+
+from worker.games.catalog import DEFAULT_GAME, builtin_games
+from worker.watch.band import round_moments
+from worker.watch.engines import CHEAT, Engine, Scenario, Stakes, play
+from worker.watch.rounds import Rounds
+from worker.watch.watch import observe
+
+HONEST = Scenario(
+    engine=Engine.HONEST,
+    game=DEFAULT_GAME,
+    table=builtin_games()[DEFAULT_GAME].table(),
+    rounds=1_000_000,
+)
+PATTERNS = Stakes.FLAT, Stakes.HEAVY_TAILED, Stakes.DOUBLING, Stakes.ONE_UNIT
+FAULTS = (
+    ("5% of wins removed", Engine.SKIMMED, 0.05, 40_000),
+    ("2% of wins removed", Engine.SKIMMED, 0.02, 200_000),
+    ("Four lines and up withheld", Engine.WITHHELD, 1.0, 15_000),
+)
+HONEST_PAST = 2_000_000
+LOOK_EVERY = 1000
+BATCH = 10_000
+
+
+class Result(NamedTuple):
+    case: str
+    target: str
+    checks: str
+    band: str
+    met: bool = True
+
+
+@dataclass
+class Watcher:
+    """The checks, and the all-time band, fed the same rounds."""
+
+    state: dict[str, bytes] = field(default_factory=dict)
+    excess: float = 0.0
+    variance: float = 0.0
+
+    def copy(self) -> "Watcher":
+        return replace(self, state=dict(self.state))
+
+    def band(self, rounds: Rounds) -> float:
+        """How many of these rounds are played before a look finds the RTP outside the band."""
+        expected, variance = round_moments(rounds.tables, rounds.table_index, rounds.stakes_minor)
+        excesses, variances = (
+            np.cumsum(column.reshape(-1, LOOK_EVERY).sum(axis=1))
+            for column in (rounds.payouts_minor - expected, variance)
+        )
+        outside = abs(self.excess + excesses) > 1.96 * np.sqrt(self.variance + variances)
+        self.excess += excesses[-1]
+        self.variance += variances[-1]
+        return (int(outside.argmax()) + 1) * LOOK_EVERY if outside.any() else math.inf
+
+    def delays(self, scenario: Scenario, seed: list[int]) -> tuple[float, float]:
+        """The rounds until the first alarm, and until the band is first left."""
+        checks = band = math.inf
+        for number, rounds in enumerate(play(scenario, seed, BATCH)):
+            if checks == math.inf and (alarms := observe(rounds, self.state)):
+                checks = number * BATCH + alarms[0].round + 1
+            if band == math.inf and rounds.tables:
+                band = number * BATCH + self.band(rounds)
+            if checks < math.inf and (band < math.inf or not rounds.tables):
+                break
+        return checks, band
+
+
+def false_alarms(histories: int, seed: int) -> Iterator[Result]:
+    each, total = histories // len(PATTERNS), np.zeros(2, int)
+    for kind, stakes in enumerate(PATTERNS):
+        scenario = replace(HONEST, stakes=stakes)
+        delays = [Watcher().delays(scenario, [seed, 0, kind, run]) for run in range(each)]
+        rang = np.isfinite(delays).sum(axis=0)
+        total += rang
+        yield Result(f"Honest, {stakes} stakes", "", *(f"{n} of {each} ring" for n in rang))
+    runs = each * len(PATTERNS)
+    counts = (f"{n} of {runs} ring" for n in total)
+    yield Result("Honest, all", "at most 1% ring", *counts, met=total[0] <= runs / 100)
+
+
+def honest_past(seed: list[int]) -> Watcher:
+    watcher = Watcher()
+    for rounds in play(replace(HONEST, rounds=HONEST_PAST), seed, BATCH):
+        watcher.band(rounds)
+        for alarm in observe(rounds, watcher.state):
+            del watcher.state[alarm.key]
+    return watcher
+
+
+def raised_bets_until_named(watcher: Watcher, seed: list[int]) -> float:
+    (rounds,) = play(replace(HONEST, engine=Engine.LEAKED_SEED, rounds=BATCH), seed, BATCH)
+    stakes = np.asarray(rounds.stakes_minor)
+    for alarm in observe(rounds, watcher.state):
+        if alarm.player_id == CHEAT:
+            return int((stakes[: alarm.round + 1] > stakes.min()).sum())
+    return math.inf
+
+
+def detection(trials: int, seed: int) -> Iterator[Result]:
+    pasts = [honest_past([seed, 1, trial]) for trial in range(trials)]
+    for kind, (name, engine, size, target) in enumerate(FAULTS):
+        scenario = replace(HONEST, engine=engine, size=size)
+        delays = [p.copy().delays(scenario, [seed, 2, kind, n]) for n, p in enumerate(pasts)]
+        checks, band = (statistics.median(column) for column in zip(*delays, strict=True))
+        yield Result(name, f"median {target:,}", _rounds(checks), _rounds(band), checks <= target)
+
+    raised = [raised_bets_until_named(p.copy(), [seed, 3, n]) for n, p in enumerate(pasts)]
+    found = f"median {statistics.median(raised):g}, at most {max(raised):g}"
+    yield Result(
+        "Raises only on winners", "40 raised bets", found, "names nobody", max(raised) <= 40
+    )
+
+    slot = replace(HONEST, engine=Engine.SCRIPTED_SLOT, stakes=Stakes.EVEN, rounds=100_000)
+    delay = statistics.median(Watcher().delays(slot, [seed, 4, n])[0] for n in range(5 * trials))
+    yield Result("Scripted slot", "median 5,000", _rounds(delay), "needs a paytable", delay <= 5000)
+
+
+def _rounds(delay: float) -> str:
+    return f"{delay:,.0f} rounds" if delay < math.inf else f"over {HONEST.rounds:,} rounds"
+
+
+@click.command(help=__doc__)
+@click.option("--histories", default=500, type=click.IntRange(4), help="Honest histories.")
+@click.option("--trials", default=41, type=click.IntRange(1), help="Histories for each fault.")
+@click.option("--seed", default=1, type=click.IntRange(0))
+def main(histories: int, trials: int, seed: int) -> None:
+    click.echo("| History | Target | These checks | 1.96-sigma band |\n|---|---|---|---|")
+    missed = False
+    for part in (detection(trials, seed), false_alarms(histories, seed)):
+        for case, target, checks, band, met in part:
+            click.echo(f"| {case} | {target} | {checks}{'' if met else ' (MISSED)'} | {band} |")
+            missed |= not met
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
