@@ -1,0 +1,57 @@
+"""Measures fairsettle on a local stack, and prints each figure beside its target."""
+
+import argparse
+import signal
+import sys
+from dataclasses import fields
+
+from benchmarks import backlog, derive, latency, scale, throughput
+from benchmarks.report import note, render
+from benchmarks.sizes import SMALL, Sizes
+from benchmarks.stack import Stack
+
+PARTS = {
+    "derive": derive.measure,
+    "throughput": throughput.measure,
+    "latency": latency.measure,
+    "scale": scale.measure,
+    "memory": backlog.measure_memory,
+    "replay": backlog.measure_replay,
+}
+
+
+def read_arguments():
+    parser = argparse.ArgumentParser("make bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--small", action="store_true", help="tiny sizes, to try the benchmark")
+    for size in fields(Sizes):
+        meaning = f"{size.metadata['help']} ({size.default:,})"
+        parser.add_argument(f"--{size.name.replace('_', '-')}", type=int, metavar="N", help=meaning)
+    given = vars(parser.parse_args())
+    parts, base = given.pop("parts") or list(PARTS), SMALL if given.pop("small") else {}
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part named {unknown.pop()}")
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if min(chosen.values(), default=1) < 1:
+        parser.error("a size must be at least 1")
+    return parts, Sizes(**base | chosen)
+
+
+def main():
+    parts, sizes = read_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the data is removed
+    rows = []
+    try:
+        with Stack() as stack:
+            for part in parts:
+                note(f"{part}...")
+                for row in PARTS[part](stack, sizes):
+                    note(f"  {row.measure}: {row.figure}")
+                    rows.append((part, row))
+    finally:
+        print(render(rows, sizes))  # a part that fails does not cost the figures before it
+    return int(any(row.met is False for _, row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

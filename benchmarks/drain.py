@@ -1,0 +1,114 @@
+"""Times a process through a backlog, the same way whichever it is, and checks its work.
+
+The clock starts at the first verdict's own timestamp, which leaves start-up out. It stops when the
+consumer group has committed the last offset, which each does only after writing rows and events.
+"""
+
+import contextlib
+import re
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
+
+from benchmarks.report import require
+from benchmarks.stack import preload
+
+POLL_SECONDS = 0.025
+_STALL_SECONDS = 300
+_RANGE = "source_partition = $1 AND source_epoch = 0 AND source_offset >= $2"
+_WORK_DONE = f"""
+SELECT count(*) FILTER (WHERE reason IS NULL) AS settled,
+       extract(epoch FROM min(decided_at))::float8 AS began,
+       coalesce(sum(length(lines)), 0) AS lines_won,
+       (SELECT count(*) FROM settlement_lines WHERE {_RANGE}) AS line_rows
+FROM verdicts WHERE {_RANGE}
+"""
+
+
+class Drained(NamedTuple):
+    bets: int
+    seconds: float
+    seconds_from_launch: float
+    peak_mb: float
+
+    @property
+    def rate(self):
+        return self.bets / self.seconds
+
+
+def drain(site, records, launch=None):
+    """`launch` starts the process, by default a worker."""
+    starts = site.kafka.ends(site.topics.bets)
+    preload(site, site.topics.bets, records)
+    ends = site.kafka.ends(site.topics.bets)
+    site.script("CHECKPOINT")  # nobody pays for the writes of whoever ran before
+    launched = time.time()
+    process = launch() if launch else site.start_worker(ready=False)
+    try:
+        finished = _await_commits(site, process, ends)
+        peak = peak_mb(process.pid)
+    finally:
+        process.stop()
+    began = check_rows(site, starts, ends)
+    payouts = _count_visible(site, site.topics.payouts)
+    require(payouts == sum(ends.values()), f"{payouts} payouts for {sum(ends.values())} bets")
+    bets = sum(ends.values()) - sum(starts.values())
+    return Drained(bets, finished - began, finished - launched, peak)
+
+
+def check_rows(site, starts, ends):
+    """Requires a settlement and its lines for each offset. Returns the time of the first."""
+    began = []
+    for partition, start in starts.items():
+        (done,) = site.sql(_WORK_DONE, partition, start)
+        require(done["settled"] == ends[partition] - start, f"rows are missing: {done}")
+        require(done["line_rows"] == done["lines_won"], f"lines are missing: {done}")
+        began.append(done["began"])
+    return min(filter(None, began))
+
+
+def peak_mb(pid):
+    """Of the process and its children. Only Linux keeps a peak: elsewhere, this is the present."""
+    total = 0
+    with contextlib.suppress(psutil.Error, OSError):
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
+            status = Path(f"/proc/{process.pid}/status")
+            peak = re.search(r"VmHWM:\s*(\d+)", status.read_text() if status.exists() else "")
+            total += int(peak[1]) * 1024 if peak else process.memory_info().rss
+    return total / 1e6
+
+
+def _await_commits(site, process, ends):
+    wanted = [TopicPartition(site.topics.bets, partition) for partition in ends]
+    left, moved_at = None, time.monotonic()
+    # It never subscribes, so it reads the group's offsets without joining.
+    options = {"group.id": site.group, "isolation.level": "read_uncommitted"}
+    with contextlib.closing(site.kafka.consumer(**options)) as observer:
+        while left != 0:
+            time.sleep(POLL_SECONDS)
+            committed = observer.committed(wanted, timeout=60)
+            now_left = sum(ends[tp.partition] - max(0, tp.offset) for tp in committed)
+            if now_left != left:
+                left, moved_at = now_left, time.monotonic()
+            if not process.running or time.monotonic() - moved_at > _STALL_SECONDS:
+                require(False, f"{process.name} left {left} bets:\n{process.output()[-3000:]}")
+        return time.time()
+
+
+def _count_visible(site, topic):
+    unfinished, count = set(site.kafka.partitions(topic)), 0
+    options = {"enable.partition.eof": True, "fetch.queue.backoff.ms": 5}
+    with contextlib.closing(site.kafka.consumer(**options)) as consumer:
+        consumer.assign([TopicPartition(topic, p, OFFSET_BEGINNING) for p in unfinished])
+        while unfinished:
+            for message in consumer.consume(10_000, 0.05):
+                if error := message.error():
+                    require(error.code() == KafkaError._PARTITION_EOF, error)
+                    unfinished.discard(message.partition())
+                else:
+                    count += 1
+    return count

@@ -1,0 +1,1 @@
+"""What one would build without fairsettle. Each runs as a process of its own."""

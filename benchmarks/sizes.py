@@ -1,0 +1,31 @@
+"""How much each part does. The defaults are the sizes that the targets are stated for."""
+
+from dataclasses import dataclass, field
+
+
+def _size(default, meaning):
+    return field(default=default, metadata={"help": meaning})
+
+
+@dataclass(frozen=True)
+class Sizes:
+    players: int = _size(10_000, "players in throughput, latency and scale")
+    bets: int = _size(500_000, "throughput: bets for the worker, Quix Streams and COPY")
+    faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
+    seconds: int = _size(10, "latency: time at each rate")
+    rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
+    scale_bets: int = _size(200_000, "scale: bets settled on each ledger")
+    backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
+    seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
+
+
+SMALL = {
+    "players": 1000,
+    "bets": 20_000,
+    "faust_bets": 1000,
+    "seconds": 2,
+    "rows": 200_000,
+    "scale_bets": 10_000,
+    "backlog": 30_000,
+    "seeds": 10_000,
+}

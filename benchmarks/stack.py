@@ -1,0 +1,89 @@
+"""The servers, started when a part first needs them, and installations on them."""
+
+import asyncio
+import tempfile
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import asyncpg
+from msgspec.structs import astuple
+
+from benchmarks.bets import PARTITIONS
+from benchmarks.report import require
+from tests.harness.site import Site
+from worker.broker.seed_topic import seed_record
+from worker.events.seeds import SealedSeed
+from worker.local.kafka import Kafka
+from worker.local.postgres import Postgres
+from worker.vault.keyring import Keyring
+
+_SEEDS_AT_ONCE = 50_000
+
+
+class Stack(ExitStack):
+    @cached_property
+    def directory(self):
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="fairsettle-bench-")))
+
+    @cached_property
+    def kafka(self):
+        return self.enter_context(Kafka(self.directory / "kafka"))
+
+    @cached_property
+    def postgres(self):
+        return self.enter_context(Postgres(self.directory / "postgres"))
+
+    @contextmanager
+    def site(self, seeds):
+        """A fresh database and topics, with default settings and these seeds in the vault."""
+        directory = Path(tempfile.mkdtemp(dir=self.directory))
+        site = Site(self.kafka, self.postgres, directory, partitions=PARTITIONS)
+        del site.env["FAIRSETTLE_SESSION_SECONDS"]  # the harness shortens it for failovers
+        with site:
+            _store_seeds(site, iter(seeds.values()))
+            yield site
+        site.remove()
+
+    def topic_bytes(self, topic):
+        logs = (self.kafka.nodes[0].directory / "data").glob(f"{topic}-*/*.log")
+        return sum(log.stat().st_size for log in logs)
+
+
+def preload(site, topic, records):
+    producer = site.kafka.producer(linger_ms=50, **{"delivery.report.only.error": True})
+    before, count = sum(site.kafka.ends(topic).values()), 0
+    for key, value, *partition in records:
+        if count % 10_000 == 0:
+            while len(producer) > 50_000:
+                producer.poll(0.01)
+        producer.produce(topic, value, key, *partition)
+        count += 1
+    producer.flush(120)
+    require(sum(site.kafka.ends(topic).values()) == before + count, f"{topic} lost records")
+
+
+def _store_seeds(site, seeds):
+    """What the vault would store, in both places, without its round trips."""
+    first = next(seeds)
+    site.import_seeds(  # this one registers the key
+        [{"wallet_id": first.wallet_id, "player_id": first.player_id, "server_seed": first.secret}]
+    )
+    keyring, now = Keyring(site.settings.vault_key()), datetime.now(UTC)
+
+    async def copy(sealed):
+        rows = [(bytes.fromhex(seed.commitment), *astuple(seed)[1:]) for seed in sealed]
+        connection = await asyncpg.connect(site.postgres.url(site.name))
+        columns = SealedSeed.__struct_fields__
+        await connection.copy_records_to_table("seeds", records=rows, columns=columns)
+        await connection.close()
+
+    def records():
+        while sealed := [keyring.seal(seed, now) for seed in islice(seeds, _SEEDS_AT_ONCE)]:
+            asyncio.run(copy(sealed))
+            yield from map(seed_record, sealed)
+
+    preload(site, site.topics.seeds, records())
+    site.script("VACUUM ANALYZE seeds")
