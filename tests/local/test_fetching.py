@@ -56,7 +56,7 @@ def test_missing_kafka_is_a_loud_skip_and_in_ci_a_failure(offline, tmp_path, ci,
     result = subprocess.run(
         [sys.executable, "-m", "pytest"],
         cwd=suite,
-        env=os.environ | {"CI": ci},
+        env=os.environ | {"CI": ci, "PYTHONPATH": str(Path(__file__).parents[2])},
         capture_output=True,
         text=True,
     )
@@ -65,6 +65,13 @@ def test_missing_kafka_is_a_loud_skip_and_in_ci_a_failure(offline, tmp_path, ci,
     assert words in result.stdout
     assert "test_it.py::test_with" in result.stdout
     assert "1 passed" in result.stdout
+
+
+def test_a_failed_apt_says_why_and_how_to_use_ones_own(offline, tmp_path):
+    script(tmp_path / "bin/apt-get", "echo 'E: Unable to locate package'; exit 100")
+    script(tmp_path / "bin/dpkg-deb", "exit 1")
+    with pytest.raises(CannotFetchError, match=r"Unable to locate package.*promtool on PATH"):
+        find_program("promtool")
 
 
 def test_kafka_home_is_used_instead_of_a_download(offline, tmp_path, monkeypatch):

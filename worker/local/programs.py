@@ -1,6 +1,7 @@
-"""Find the programs the stack runs: those installed, else conda-forge's, fetched without root.
+"""Find the programs the stack runs: those installed, else fetched without root.
 
-Installed ones come first because they know the site's certificates and mirrors.
+Installed ones come first because they know the site's certificates and mirrors. The rest come from
+conda-forge, except two from Debian: conda-forge has no Chromium, and not always a promtool.
 """
 
 import importlib.util
@@ -13,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from worker.local import account
+from worker.local import account, debian
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once
 from worker.local.process import ChildProcess, ProcessError
 
@@ -45,8 +46,38 @@ _SOURCES = {
     "prometheus": _PROMETHEUS,
     "promtool": _PROMETHEUS,
 }
+
+
+@dataclass(frozen=True)
+class _DebianSource:
+    title: str
+    packages: tuple[str, ...]
+    programs: tuple[str, ...]
+    remedy: str
+
+
+_DEBIAN_PROMETHEUS = _DebianSource(
+    "Prometheus", ("prometheus",), ("usr/bin/prometheus", "usr/bin/promtool"), _PROMETHEUS.remedy
+)
+_DEBIAN_SOURCES = {
+    "prometheus": _DEBIAN_PROMETHEUS,
+    "promtool": _DEBIAN_PROMETHEUS,
+    "chromium": _DebianSource(
+        "Chromium",
+        ("chromium", "fonts-dejavu-core"),
+        ("usr/lib/chromium/chromium",),
+        "put chromium or google-chrome on PATH",
+    ),
+}
+_OTHER_NAMES = {
+    "chromium": (
+        "chromium-browser",
+        "google-chrome",
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    )
+}
 _HOME_VARIABLES = {"java": "JAVA_HOME", "postgres": "POSTGRES_HOME"}
-_OLDEST_MAJOR = {"java": 17, "postgres": 14}
+_OLDEST_MAJOR = {"java": 17, "postgres": 14, "chromium": 120}
 
 # Packagers keep the server off PATH: Debian, Red Hat, Homebrew (two places).
 _POSTGRES_PATTERNS = (
@@ -62,20 +93,25 @@ _SYSTEM_CACHE = Path("/var/cache/fairsettle")
 
 
 def find_program(name: str) -> Path:
-    """The executable `java`, `mvn`, `prometheus`, `promtool` or `postgres`.
+    """The executable `java`, `mvn`, `prometheus`, `promtool`, `chromium` or `postgres`.
 
     Postgres's other tools are in the same folder as `postgres`.
     """
     for candidate in _installed(name):
         if _is_usable(name, candidate):
             return candidate
-    return _fetched(name)
+    if name in _DEBIAN_SOURCES and debian.is_available():
+        return _unpacked(name)
+    if name in _SOURCES:
+        return _fetched(name)
+    source = _DEBIAN_SOURCES[name]
+    raise CannotFetchError(source.title, "this system has no apt-get", source.remedy)
 
 
 def _installed(name: str) -> Iterator[Path]:
     if name in _HOME_VARIABLES and (home := os.environ.get(_HOME_VARIABLES[name])):
         yield Path(home, "bin", name).resolve()
-    if found := shutil.which(name):
+    for found in filter(None, map(shutil.which, (name, *_OTHER_NAMES.get(name, ())))):
         # A link on PATH leads to the folder that holds the rest of Postgres. Other links stay as
         # they are, since a version manager's shim acts on the name it is called by.
         yield Path(found).resolve() if name == "postgres" else Path(found).absolute()
@@ -99,6 +135,26 @@ def _is_usable(name: str, program: Path) -> bool:
         return False
     major = re.search(r" (\d+)", answer.stdout)
     return major is not None and int(major[1]) >= _OLDEST_MAJOR[name]
+
+
+def _unpacked(name: str) -> Path:
+    source = _DEBIAN_SOURCES[name]
+    prefix = cache_directory() / f"debian-{source.packages[0]}"
+
+    def fill() -> None:
+        debian.unpack(source.packages, prefix)
+        for program in (prefix / path for path in source.programs):
+            if not program.exists():
+                # Ubuntu's Chromium package only points at a snap.
+                why = f"this system's package does not hold {program.name}"
+                raise CannotFetchError(source.title, why, source.remedy)
+            debian.write_launcher(prefix / "launch" / program.name, program, prefix)
+
+    try:
+        fetch_once(prefix, f"{source.title} through apt", fill)
+    except (ProcessError, OSError) as error:
+        raise CannotFetchError(source.title, error, source.remedy) from error
+    return prefix / "launch" / name
 
 
 def _fetched(name: str) -> Path:
