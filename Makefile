@@ -1,17 +1,20 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+BENCH := build/bench
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test soak bench-drift lint schemas constraints
+.PHONY: help demo test soak bench bench-drift lint schemas dashboards constraints
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
 	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
 	@echo "make soak         a million bets through a hundred faults (ARGS='--seed 1')"
 	@echo "make bench-drift  measure false alarms, and how soon faults are found"
+	@echo "make bench        measure speed and memory against their targets (ARGS=--help)"
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make schemas      write schemas/ again from the message types"
+	@echo "make dashboards   write the Grafana dashboards again from their source"
 	@echo "make constraints  lock every dependency at its newest allowed version"
 
 demo: $(VENV)/.has-local
@@ -26,6 +29,9 @@ soak: $(VENV)/.has-dev
 bench-drift: $(VENV)/.has-dev
 	$(BIN)/python -m benchmarks.drift $(ARGS)
 
+bench: $(BENCH)/.ready
+	@$(BENCH)/bin/python -m benchmarks $(ARGS)
+
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -35,6 +41,9 @@ lint: $(VENV)/.has-dev
 schemas: $(VENV)/.has-dev
 	$(BIN)/python -c "from pathlib import Path; from worker.events.schemas import schema_files; \
 	  [Path('schemas', name).write_bytes(text) for name, text in schema_files().items()]"
+
+dashboards: $(VENV)/.has-dev
+	$(BIN)/python -m deploy.grafana.generate
 
 # Resolved in an empty environment, so that nothing installed by hand gets locked.
 constraints: | $(BIN)/pip
@@ -48,6 +57,14 @@ constraints: | $(BIN)/pip
 $(VENV)/.has-%: pyproject.toml constraints.txt $(wildcard worker/fair/c/*) | $(BIN)/pip
 	@echo "Installing dependencies into $(VENV)"
 	@$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[$*]'
+	@touch $@
+
+# Apart from $(VENV), because Quix Streams needs an older confluent-kafka than the tests lock.
+$(BENCH)/.ready: pyproject.toml constraints.txt $(wildcard worker/fair/c/*) | $(BIN)/pip
+	@echo "Installing the benchmark's peers into $(BENCH)" >&2
+	@test -x $(BENCH)/bin/pip || $(BIN)/python -m venv $(BENCH)
+	@grep -v '^confluent.kafka' constraints.txt > $(BENCH)/constraints.txt
+	@$(BENCH)/bin/python $(INSTALL) --constraint $(BENCH)/constraints.txt --editable '.[bench]'
 	@touch $@
 
 # pip arrives last, so an environment that has it is whole.

@@ -1,0 +1,86 @@
+groups:
+  - name: fairsettle-fairness
+    rules:
+      # No `for`: the monitor has already weighed the evidence. The last value is kept so that an
+      # outage, in which the series is absent, does not look like an acknowledgement.
+      - alert: FairsettleDrift
+        expr: last_over_time(check_game:fairsettle_drift_alarm:max[1h]) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The {{ $labels.check }} check rang for {{ $labels.game }}."
+          runbook: docs/alerts.md#fairsettledrift
+
+      - alert: FairsettleMonitorStalled
+        expr: |
+          :fairsettle_monitor_age_seconds:min > 300
+          or (absent(fairsettle_monitor_last_pass_timestamp_seconds) and max(fairsettle_ledger_up) == 1)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The RTP monitor has stopped, so no drift would be noticed.
+          runbook: docs/alerts.md#fairsettlemonitorstalled
+
+      - alert: FairsettleMonitorBehind
+        expr: max(fairsettle_monitor_lag_offsets) > 100000
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The RTP monitor is far behind the ledger, so drift would be noticed late.
+          runbook: docs/alerts.md#fairsettlemonitorbehind
+
+  - name: fairsettle-pipeline
+    rules:
+      - alert: FairsettleNoWorker
+        expr: absent(up{job="fairsettle"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No worker answers Prometheus.
+          runbook: docs/alerts.md#fairsettlenoworker
+
+      - alert: FairsettleHeld
+        expr: max by (partition, reason) (fairsettle_held) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Partition {{ $labels.partition }} waits for an operator: {{ $labels.reason }}."
+          runbook: docs/alerts.md#fairsettleheld
+
+      - alert: FairsettleNotReady
+        expr: min by (instance) (fairsettle_ready) == 0 unless on (instance) fairsettle_held == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The worker at {{ $labels.instance }} keeps retrying."
+          runbook: docs/alerts.md#fairsettlenotready
+
+      - alert: FairsettleLedgerUnreadable
+        expr: max(fairsettle_ledger_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No worker can read the ledger.
+          runbook: docs/alerts.md#fairsettleledgerunreadable
+
+      # A hold explains its own lag, and has an alert of its own.
+      - alert: FairsettleLag
+        expr: |
+          partition:fairsettle_lag_offsets:max > 10000
+          unless on (partition) fairsettle_held == 1
+          unless on () fairsettle_held{partition="all"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Bets are piling up on partition {{ $labels.partition }}."
+          runbook: docs/alerts.md#fairsettlelag
+
+      # The floor keeps a few bad bets on a quiet night from ringing.
+      - alert: FairsettleRejections
+        expr: |
+          :fairsettle_rejected_share:ratio_rate5m > 0.05
+          and sum(reason:fairsettle_rejections:max_rate5m) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 5% of messages are being refused.
+          runbook: docs/alerts.md#fairsettlerejections

@@ -1,0 +1,150 @@
+"""The shipped rules and dashboards, on a real Prometheus that scrapes two workers."""
+
+import asyncio
+import contextlib
+import json
+import re
+import shutil
+import subprocess
+from math import isfinite
+from pathlib import Path
+from string import Template
+
+import aiohttp
+import pytest
+import yaml
+
+from tests.faults.derive import derive
+from tests.harness.site import TOKENS, Site
+from worker.broker.publisher import Publisher
+from worker.local.demo_wallet import DemoWallet
+from worker.local.process import holds_within
+from worker.local.prometheus import Prometheus
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+DASHBOARDS = sorted(DEPLOY.glob("grafana/dashboards/*.json"))
+BETS = 2000
+WAIT_SECONDS = 90
+
+
+@pytest.fixture(scope="module")
+def site(prometheus_installed, kafka, postgres, tmp_path_factory):
+    with Site(kafka, postgres, tmp_path_factory.mktemp("scraped")) as site:
+        for worker in [site.start_worker(ready=False) for _ in range(2)]:
+            worker.wait_until(worker.is_ready)
+        yield site
+    site.remove()
+
+
+@pytest.fixture(scope="module")
+def prometheus(site):
+    folder = shutil.copytree(DEPLOY / "prometheus", site.directory / "prometheus")
+    config = yaml.safe_load((folder / "prometheus.yml").read_text())
+    config["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
+    config["scrape_configs"][0]["static_configs"][0]["targets"] = [w.address for w in site.workers]
+    (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
+    with Prometheus(folder) as server:
+        server.wait_until(server.is_ready)
+        server.wait_until(lambda: values(server, "sum(up)") == [2])
+        asyncio.run(play(site, server))
+        yield server
+
+
+async def play(site, prometheus):
+    """In two halves with scrapes between them, since a rate needs a counter to be seen growing."""
+    headers = {"Authorization": f"Bearer {TOKENS['main']}"}
+    async with (
+        aiohttp.ClientSession(site.workers[0].url, headers=headers) as http,
+        contextlib.aclosing(Publisher(site.settings.kafka(), site.topics.bets)) as publisher,
+    ):
+        wallet = DemoWallet(http, publisher)
+        await wallet.seat_players(20)
+        for total in (BETS // 2, BETS):
+            await wallet.place_bets(BETS // 2)
+            seen = f"count(fairsettle_settlements_total == {total})"
+            await asyncio.to_thread(
+                prometheus.wait_until, lambda seen=seen: values(prometheus, seen) == [2]
+            )
+
+
+def values(prometheus, expression):
+    return [sample.value for sample in prometheus.query(expression) if isfinite(sample.value)]
+
+
+def firing(prometheus):
+    return [sample.labels for sample in prometheus.query('ALERTS{alertstate="firing"}')]
+
+
+def first_choices(prometheus, dashboard):
+    """Each of the dashboard's menus, at the value that Grafana would open it on."""
+    chosen = {}
+    for menu in dashboard["templating"]["list"]:
+        if menu["type"] == "query":
+            query = Template(menu["query"]).substitute(chosen)
+            series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", query).groups()
+            prometheus.wait_until(lambda series=series: prometheus.query(series), WAIT_SECONDS)
+            chosen[menu["name"]] = prometheus.api(f"label/{label}/values", {"match[]": series})[0]
+    return chosen
+
+
+def queries(prometheus, file):
+    dashboard = json.loads(file.read_text())
+    chosen = first_choices(prometheus, dashboard)
+    return [
+        (panel["title"], Template(target["expr"]).substitute(chosen))
+        for panel in dashboard["panels"]
+        for target in panel["targets"]
+    ]
+
+
+def test_the_metrics_pass_promtool(site, prometheus, promtool):
+    prometheus.wait_until(lambda: prometheus.query("fairsettle_rtp_window_ratio"), WAIT_SECONDS)
+    text = site.workers[0].request("GET", "/metrics").text
+    done = subprocess.run(
+        [promtool, "check", "metrics"], input=text, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("file", DASHBOARDS, ids=lambda file: file.stem)
+def test_every_panel_has_data(prometheus, file):
+    wanted = queries(prometheus, file)
+
+    def empty():
+        return [(title, query) for title, query in wanted if not values(prometheus, query)]
+
+    assert wanted
+    assert holds_within(WAIT_SECONDS, lambda: not empty()), empty()
+
+
+def test_every_metric_in_a_rule_exists(prometheus):
+    rules = "".join(file.read_text() for file in DEPLOY.glob("prometheus/rules/*.yml"))
+    named = set(re.findall(r"(?<![:\w])fairsettle_\w+", rules))
+    # A hold has no series until there is one.
+    assert named - set(prometheus.api("label/__name__/values")) == {"fairsettle_held"}
+
+
+def test_two_replicas_do_not_double_the_rounds(site, prometheus):
+    rounds = dict(queries(prometheus, DEPLOY / "grafana/dashboards/rtp.json"))["Rounds"]
+    assert values(prometheus, rounds) == [BETS]
+
+
+def test_a_leaked_seed_fires_an_alert_until_it_is_acknowledged(site, prometheus):
+    assert firing(prometheus) == []
+    site.seat(1)
+    (secret,) = (row["server_seed"] for row in site.wallet.seeds.values())
+    rounds = [site.wallet.bet(stake_minor=100, currency="USD") for _ in range(400)]
+    site.place([bet for bet in rounds if derive(secret, bet)[1] > 0])
+
+    def players():
+        return [labels for labels in firing(prometheus) if labels.get("check") == "player"]
+
+    assert holds_within(WAIT_SECONDS, players)
+    assert [(a["alertname"], a["game"]) for a in players()] == [("FairsettleDrift", "bingo75.v1")]
+
+    site.drain()
+    site.workers[0].wait_until(lambda: site.workers[0].metric("monitor_lag_offsets") == {(): 0})
+    alarms = site.workers[0].request("GET", "/v1/rtp", TOKENS["operator"]).json["alarms"]
+    assert [alarm["player_id"] for alarm in alarms if alarm["check"] == "player"] == ["p-0"]
+    site.cli("alarms", "ack", *(alarm["id"] for alarm in alarms), "--reason", "a drill")
+    assert holds_within(WAIT_SECONDS, lambda: not players())
