@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -39,6 +40,7 @@ def test_keep_goes_on_betting_and_ctrl_c_leaves_nothing_running():
                 assert line, shown
                 shown += line
             assert "against the exact 96.66%" in shown
+            assert re.search(r"^Page +http://\S+/#token=\w+&wallet=main&bet=\S+$", shown, re.M)
 
             def settled():
                 with urllib.request.urlopen(line.split()[1]) as response:

@@ -96,7 +96,7 @@ async def _play(
         else:
             print_report(report)
         if keep:
-            print_addresses(env, worker)
+            print_addresses(env, worker, report.best)
             while True:
                 await wallet.place_bets(round(_KEEP_BETS_PER_SECOND * _POLL_SECONDS))
                 await asyncio.sleep(_POLL_SECONDS)

@@ -1,6 +1,7 @@
 """What the demo found, for a terminal or as JSON."""
 
 from collections.abc import Mapping
+from urllib.parse import quote, urlencode
 
 from msgspec import Struct
 
@@ -104,8 +105,14 @@ def print_report(report: DemoReport) -> None:
     )
 
 
-def print_addresses(env: Mapping[str, str], worker: WorkerProcess) -> None:
+def print_addresses(env: Mapping[str, str], worker: WorkerProcess, best: Payout) -> None:
+    # In the fragment, which a browser never sends. The operator's token can only read.
+    token = env["FAIRSETTLE_OPERATOR_TOKENS"]
+    link = urlencode(
+        {"token": token, "wallet": best.wallet_id, "bet": best.bet_id}, quote_via=quote
+    )
     stderr.print("\nStill betting. Ctrl-C stops everything.", style="bold")
+    stderr.print(f"Page     {worker.url}/#{link}", soft_wrap=True)
     stderr.print(f"Metrics  {worker.url}/metrics", soft_wrap=True)
     stderr.print(f"API      {worker.url}/v1/rtp", soft_wrap=True)
     stderr.print(f"Kafka    {env['FAIRSETTLE_KAFKA']}", soft_wrap=True)

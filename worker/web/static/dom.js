@@ -1,0 +1,39 @@
+// The only way the page makes elements. A string child is always text, never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export const html = (tag, attributes, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const note = (...children) => html("p", { class: "note" }, ...children);
+
+/** Someone else's text, isolated so that a right-to-left override cannot reorder its neighbours. */
+export const quoted = (text) => html("bdi", {}, text);
+
+export function table(headings, rows) {
+  const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+  const body = html("tbody", {}, rows.map((cells) => row("td", cells)));
+  return html("table", {}, html("thead", {}, row("th", headings)), body);
+}
+
+/** Pairs of name and value. Those without a value are left out. */
+export function facts(pairs) {
+  const known = pairs.filter(([, value]) => value != null);
+  return html("dl", {}, known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, quoted(value))]));
+}
+
+/** Leaves an unchanged view alone, so that a refresh does not drop the reader's selection. */
+export function show(id, ...children) {
+  const target = byId(id);
+  const fresh = fill(target.cloneNode(), {}, children);
+  if (!fresh.isEqualNode(target)) target.replaceChildren(...fresh.childNodes);
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  return element;
+}

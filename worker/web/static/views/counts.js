@@ -1,0 +1,32 @@
+// How often each count came up, against its exact chance.
+
+import { html, svg, table } from "../dom.js";
+import { multiplier, whole } from "../format.js";
+import { kindOf } from "../games/kinds.js";
+
+// A count that never came up gets no row until it might have.
+const LEAST_EXPECTED = 0.1;
+
+export function countsView(outcomes, game) {
+  const counted = kindOf(game)?.counted ?? "Outcomes";
+  const shown = outcomes.filter((row) => row.rounds > 0 || row.expected_rounds >= LEAST_EXPECTED);
+  const most = Math.max(...shown.flatMap((row) => [row.rounds, row.expected_rounds]));
+  const length = (rounds) => `${((99 * Math.log1p(rounds)) / Math.log1p(most)).toFixed(2)}%`;
+  const pays = game?.tables.length === 1 ? game.tables[0].pay100 : [];
+  const rows = shown.map(({ count, rounds, expected_rounds: expected }) => [
+    count,
+    pays[count] ? multiplier(pays[count]) : "–",
+    svg(
+      "svg",
+      { class: "bar", "aria-hidden": true },
+      svg("rect", { y: 3, width: length(rounds), height: 10, rx: 3 }),
+      svg("line", { x1: length(expected), x2: length(expected), y1: 0, y2: 16 }),
+    ),
+    whole(rounds),
+    expected < 100 ? expected.toFixed(1) : whole(Math.round(expected)),
+  ]);
+  return [
+    html("h2", {}, `${counted} against expectation`),
+    table([counted, "Pays", "All currencies, log scale; the tick is expected", "Rounds", "Expected"], rows),
+  ];
+}
