@@ -1,5 +1,7 @@
 """Where going on would be wrong, the worker holds, says why, and refuses no bet."""
 
+import json
+
 import pytest
 
 from tests.faults.checker import check
@@ -118,3 +120,23 @@ def test_the_groups_offset_tells_when_the_payouts_have_expired(site):
     (bet,) = site.place(site.wallet.bets(1), 0)
     site.drain()
     assert [payout["bet_id"] for payout in site.payouts()] == [bet["bet_id"]]
+
+
+def test_an_output_topic_that_has_lost_its_end_holds(site):
+    site.script("UPDATE partitions SET payouts_position = payouts_position + 9 WHERE partition = 0")
+    assert_held(site, site.start_worker(ready=False), "log_truncated", [0], "Kafka has lost some")
+
+
+def test_an_answer_that_lands_after_the_lanes_have_looked_holds_them_all(site):
+    worker = site.start_worker()
+    late = site.payouts()[0] | {"source": {"partition": 0, "offset": 20}}
+    site.kafka.send(site.topics.payouts, [(None, json.dumps(late).encode(), 0)])
+    assert_held(site, worker, "ledger_behind", [0, 1], "older than Kafka")
+
+
+def test_spare_partitions_on_one_output_topic_hold_nothing(site):
+    site.kafka.add_partitions(site.topics.payouts, 4)
+    site.start_worker()
+    site.place(site.wallet.bets(5))
+    site.drain()
+    assert check(read_history(site)) == {}

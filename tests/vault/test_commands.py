@@ -1,8 +1,13 @@
 """`fairsettle seeds`, on the real stack."""
 
+import asyncio
 import json
 
+import pytest
+
 from tests.harness.wallet import sha256
+from worker.cli.wiring import open_vault
+from worker.errors import UnavailableError
 from worker.local.ports import HOST, free_port
 
 
@@ -49,3 +54,31 @@ def test_no_secret_is_handed_out_until_kafka_has_the_reveal(site):
     worker.wait_until(lambda: len(site.events(site.topics.seeds)) == 3)
     latest = {seed["commitment"]: seed for seed in site.events(site.topics.seeds)}
     assert latest[commitment]["revealed_at"]
+
+
+def test_an_older_database_cannot_import_a_revealed_seed_as_new(site, tmp_path):
+    backup, file = site.dump(), tmp_path / "seeds.jsonl"
+    file.write_text(json.dumps(site.wallet.new_seed("p-1")))
+    site.cli("seeds", "import", file)
+    site.cli("seeds", "reveal", site.wallet.current["p-1"])
+    site.restore(backup)
+    assert "older than the sealed-seeds topic" in site.cli("seeds", "import", file, expect=2).stderr
+    assert site.events(site.topics.seeds)[-1]["revealed_at"]
+
+
+def test_no_secret_is_handed_out_if_postgres_has_lost_the_reveal(site):
+    site.seat(1)
+    backup = site.dump()
+
+    async def reveal():
+        async with open_vault(site.settings) as (_, vault):
+            return await vault.reveal(site.wallet.current["p-0"], None)
+
+    async def disclose(seed):
+        async with open_vault(site.settings) as (_, vault):
+            return await vault.disclose(seed)
+
+    revealed = asyncio.run(reveal())
+    site.restore(backup)
+    with pytest.raises(UnavailableError, match="lost a change"):
+        asyncio.run(disclose(revealed))

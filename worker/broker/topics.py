@@ -47,9 +47,11 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
 async def grow_outputs(cluster: Cluster) -> None:
     """An answer goes to its bet's partition number, so that partition must exist."""
     topics = cluster.settings.topics
-    count = len((await cluster.topic(topics.bets)).partitions)
+    names = (topics.bets, topics.payouts, topics.rejected)
+    counts = {name: len((await cluster.topic(name)).partitions) for name in names}
+    count = max(counts.values())
     for name in (topics.payouts, topics.rejected):
-        if len((await cluster.topic(name)).partitions) < count:
+        if counts[name] < count:
             async with _admin(cluster, f"grow {name} to {count} partitions") as admin:
                 with contextlib.suppress(InvalidPartitionsError):  # another worker has
                     await admin.create_partitions({name: NewPartitions(count)})

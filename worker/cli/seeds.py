@@ -119,6 +119,7 @@ async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], i
     new = 0
     out_of = "" if total is None else f" of {total}"
     async with open_vault(load_settings()) as (_, vault):
+        await vault.check()
         while chunk := list(islice(seeds, CHUNK)):
             stored, added = await vault.add(chunk)
             commitments.extend(seed.commitment for seed in stored)

@@ -67,13 +67,11 @@ async def advance_recorded(tx: Transaction, marks: Marks, recorded: int, repeats
     """Moves the mark only from where `marks` saw it, so no offset is ever decided twice."""
     expected = (marks.partition, marks.epoch, marks.recorded, marks.incarnation)
     if not await tx.fetchval(_SQL["advance"], *expected, recorded, repeats):
-        raise UnavailableError(
-            f"the ledger's marks for partition {marks.partition} changed under this worker"
-        )
+        raise _moved(marks)
 
 
 async def note_announced(tx: Transaction, marks: Marks) -> None:
-    await tx.execute(
+    noted = await tx.fetchval(
         _SQL["note_announced"],
         marks.partition,
         marks.epoch,
@@ -81,4 +79,12 @@ async def note_announced(tx: Transaction, marks: Marks) -> None:
         marks.outputs_id,
         marks.payouts_position,
         marks.rejected_position,
+    )
+    if not noted:
+        raise _moved(marks)
+
+
+def _moved(marks: Marks) -> UnavailableError:
+    return UnavailableError(
+        f"the ledger's marks for partition {marks.partition} changed under this worker"
     )

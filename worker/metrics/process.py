@@ -42,6 +42,7 @@ class Status:
     def __init__(self) -> None:
         self.group = Activity("group")
         self.vault = Activity("vault")
+        self.ledger = Activity("ledger", None)  # each lane checks it too, as it starts
         self.partitions: dict[int, PartitionActivity] = {}
         self.retries = 0
         self._latency_counts = [0] * (len(_LATENCY_BOUNDS_SECONDS) + 1)
@@ -49,7 +50,7 @@ class Status:
 
     def problems(self) -> list[Activity]:
         """The worker is ready when there are none."""
-        activities = (self.group, self.vault, *self.partitions.values())
+        activities = (self.group, self.vault, self.ledger, *self.partitions.values())
         return [activity for activity in activities if activity.problem]
 
     def is_draining(self, batch_size: int) -> bool:
@@ -91,8 +92,9 @@ class Status:
             "1 while a partition, or all of them, waits for an operator.",
             labels=["partition", "reason"],
         )
-        if reason := self.vault.hold_reason:
-            held.add_metric(["all", reason], 1)
+        for shared in (self.vault, self.ledger):
+            if reason := shared.hold_reason:
+                held.add_metric(["all", reason], 1)
         for partition, activity in sorted(self.partitions.items()):
             if activity.lag_offsets is not None:
                 lag.add_metric([str(partition)], activity.lag_offsets)

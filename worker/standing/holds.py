@@ -59,6 +59,22 @@ async def partitions_behind(
     return behind
 
 
+async def check_ledger(cluster: Cluster, database: Database) -> None:
+    """Holds every partition for any one: a repeat of a forgotten bet could arrive on any."""
+    topics = cluster.settings.topics
+    bets, outputs = await cluster.topic(topics.bets), await outputs_id(cluster)
+    counts = [len((await cluster.topic(t)).partitions) for t in (topics.payouts, topics.rejected)]
+    async with database.transaction() as tx:
+        known = await read_marks(tx)
+    everyone = [known.get(p) or Marks(p, bets.id, outputs) for p in range(min(counts))]
+    if behind := await partitions_behind(cluster, database, everyone, await cluster.committed()):
+        raise HoldError(
+            "ledger_behind",
+            f"partition {behind[0]} has answers that the ledger lacks: the database is older "
+            f"than Kafka; {REPLAY}",
+        )
+
+
 def output_positions(cluster: Cluster, marks: Marks, outputs: str) -> dict[str, int]:
     """Per output topic, where to look for answers at or above the `announced` mark."""
     topics = cluster.settings.topics
@@ -74,7 +90,8 @@ async def _first_beyond(cluster: Cluster, marks: Marks, outputs: str) -> list[So
     for topic, position in output_positions(cluster, marks, outputs).items():
         bounds = await cluster.bounds(topic, marks.partition)
         start = max(position, bounds.start)
-        async for event in read_events(cluster, topic, marks.partition, start, bounds.stable):
+        # To the very end, which waits for a commit that is still under way.
+        async for event in read_events(cluster, topic, marks.partition, start, bounds.end):
             if not marks.covers(event.source):
                 found.append(event.source)
                 break

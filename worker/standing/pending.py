@@ -27,6 +27,12 @@ async def find_unannounced(
     for topic, position in output_positions(cluster, marks, outputs).items():
         bounds = await cluster.bounds(topic, marks.partition)
         ends.append(bounds.end)
+        if bounds.end < position - 1:  # the last commit's marker may not be written yet
+            raise HoldError(
+                "log_truncated",
+                f"{topic} partition {marks.partition} ends at {bounds.end}, but answers were "
+                f"written up to {position}: Kafka has lost some; {ACKNOWLEDGE}",
+            )
         evidence_is_whole &= bounds.start <= position <= bounds.end
         if pending:
             start = max(position, bounds.start)

@@ -19,17 +19,15 @@ from faust.app import BootStrategy
 
 from worker.broker.cluster import Cluster
 from worker.broker.records import Batch
-from worker.errors import FairsettleError, UnavailableError
+from worker.errors import FairsettleError
 from worker.fair.batch import ENGINE_NAME
-from worker.ledger.marks import read_marks
 from worker.stream.context import Context
 from worker.stream.feeder import Feeder
 from worker.stream.lane import Lane
-from worker.stream.retry import failed, recovered
+from worker.stream.timers import Timers
 from worker.stream.watching import keep_watching
 
 _BATCHES_AT_ONCE = 4
-_TIMER_SECONDS = 1.0
 
 log = structlog.get_logger()
 
@@ -84,10 +82,14 @@ async def run_worker(
         app.flow_control.resume()
         feeding = asyncio.create_task(feeder.run())
         log.info("started", http=f"{host}:{port}", kernel=ENGINE_NAME)
-        await stop.wait()
+        tasks = [feeding, *map(asyncio.create_task, (stop.wait(), app.wait_until_stopped()))]
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         log.info("stopping")
-        feeding.cancel()
-        await asyncio.wait([feeding])
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        if not stop.is_set():  # better dead than alive with partitions that nothing settles
+            raise FairsettleError(f"the Faust app stopped by itself: {app.crash_reason!r}")
 
 
 def _add_agent(app: faust.App, context: Context) -> Feeder:
@@ -115,32 +117,13 @@ def _add_agent(app: faust.App, context: Context) -> Feeder:
 
 
 def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
-    status = context.status
-    announced: dict[int, int] = {}
-
-    async def check_vault() -> None:
-        try:
-            await context.vault.check()
-            await context.vault.publish_queued()
-        except Exception as error:
-            failed(status.vault, error)
-        else:
-            recovered(status.vault)
-
-    async def measure_lag() -> None:
-        # Apart from the lanes, so that it goes on growing while one is held or cannot write.
-        with contextlib.suppress(UnavailableError):
-            async with context.database.transaction() as tx:
-                announced.update({p: m.announced for p, m in (await read_marks(tx)).items()})
-        with contextlib.suppress(UnavailableError):
-            for partition, activity in list(status.partitions.items()):
-                bounds = await cluster.bounds(context.kafka.topics.bets, partition)
-                activity.lag_offsets = max(0, bounds.stable - announced.get(partition, 0))
+    timers = Timers(context, cluster)
+    app.timer(1.0)(timers.check_vault)
+    app.timer(1.0)(timers.measure_lag)
+    app.timer(3.0)(timers.check_ledger)
 
     async def watch() -> None:
         await keep_watching(context)
 
     if context.monitor:
         app.task(watch)
-    app.timer(_TIMER_SECONDS)(check_vault)
-    app.timer(_TIMER_SECONDS)(measure_lag)

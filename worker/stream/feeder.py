@@ -14,7 +14,7 @@ from worker.broker.membership import stay_in_group
 from worker.broker.records import Batch
 from worker.broker.topics import grow_outputs
 from worker.metrics.process import PartitionActivity
-from worker.standing.holds import check_log
+from worker.standing.holds import check_ledger, check_log
 from worker.stream.context import Context
 from worker.stream.lane import Lane
 from worker.stream.retry import keep_trying, recovered
@@ -79,6 +79,8 @@ class Feeder:
                 start = lane.marks.recorded
                 if context.status.vault.hold_reason:
                     await context.vault.check()
+                if context.status.ledger.hold_reason:
+                    await check_ledger(cluster, context.database)
                 async for batch in cluster.poll(
                     kafka.topics.bets, partition, start, context.batch_size
                 ):

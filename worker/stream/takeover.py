@@ -9,7 +9,7 @@ from worker.broker.outputs import outputs_id
 from worker.errors import HoldError
 from worker.events.answers import Verdict
 from worker.ledger.marks import Marks, open_partition, read_marks
-from worker.standing.holds import REPLAY, check_log, partitions_behind
+from worker.standing.holds import REPLAY, check_ledger, check_log
 from worker.standing.pending import find_unannounced
 from worker.stream.context import Context
 
@@ -22,10 +22,9 @@ async def take_over(
     bets, outputs = await cluster.topic(topics.bets), await outputs_id(cluster)
     async with database.transaction() as tx:
         await open_partition(tx, partition, bets.id, outputs)
-        known = await read_marks(tx)
-    # These marks name the database's incarnation, so if it is swapped at any point of the checks
-    # below, the first batch will fail to record.
-    marks = known[partition]
+        # These marks name the database's incarnation, so if it is swapped at any point of the
+        # checks below, the first batch will fail to record.
+        marks = (await read_marks(tx))[partition]
     committed = await cluster.committed()
     await context.vault.check()
     if marks.mending:
@@ -33,15 +32,7 @@ async def take_over(
             "replay_unfinished",
             f"a replay is mending partition {partition}; if it was interrupted, run it again",
         )
-    answered_on = (await cluster.topic(topics.payouts)).partitions
-    everyone = [known.get(p) or Marks(p, bets.id, outputs) for p in answered_on]
-    # Every partition holds for any one: a repeat of a forgotten bet could arrive on any of them.
-    if behind := await partitions_behind(cluster, database, everyone, committed):
-        raise HoldError(
-            "ledger_behind",
-            f"partition {behind[0]} has answers that the ledger lacks: the database is older "
-            f"than Kafka; {REPLAY}",
-        )
+    await check_ledger(cluster, database)
     await check_log(cluster, marks)
     if (group := committed.get(partition)) and group.offset > marks.recorded:
         raise HoldError(

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.broker.seed_topic import read_seeds, seed_record
-from worker.errors import FairsettleError, HoldError
+from worker.errors import FairsettleError, HoldError, UnavailableError
 from worker.events.seeds import SealedSeed, Seed
 from worker.ledger import seeds as store
 from worker.ledger.database import Database, Transaction
@@ -57,7 +57,11 @@ class Vault:
             yield cls(database, cluster, publisher, keyring)
 
     async def add(self, seeds: Sequence[Seed]) -> tuple[list[SealedSeed], int]:
-        """The seeds as stored, and how many were new. Adding one again changes nothing."""
+        """The seeds as stored, and how many were new. Adding one again changes nothing.
+
+        Before adding seeds that were not made just now, call `check`: an older database would
+        take a revealed seed for a new one.
+        """
         if not seeds:
             return [], 0
         now = datetime.now(UTC)
@@ -75,7 +79,7 @@ class Vault:
                         "give each player a seed of their own"
                     )
             await store.queue_for_publishing(tx, added)
-        await self._publish(commitments)
+        await self._publish(stored.values())
         return [stored[commitment] for commitment in commitments], len(added)
 
     async def find(self, commitment: str, wallet_id: str | None) -> SealedSeed:
@@ -110,7 +114,7 @@ class Vault:
         """The secret of a revealed seed. This is the only way that one leaves the process."""
         if seed.revealed_at is None:
             return None
-        await self._publish([seed.commitment])
+        await self._publish([seed])
         return self.keyring.open(seed).secret
 
     async def seeds_for_play(self, tx: Transaction, commitments: set[str]) -> dict[str, Seed]:
@@ -150,9 +154,15 @@ class Vault:
                     await _compare(tx, published)
                     await store.set_mark(tx, partition, topic.id, end)
 
-    async def _publish(self, commitments: Iterable[str]) -> None:
+    async def _publish(self, seeds: Iterable[SealedSeed]) -> None:
+        """Returns once the topic has all that these say."""
+        wanted = {seed.commitment: seed for seed in seeds}
         async with self._database.transaction() as tx:
-            await self._send(tx, await store.take_queued(tx, commitments))
+            await self._send(tx, await store.take_queued(tx, wanted))
+            # An empty queue proves nothing if a failover has lost the change along with its entry.
+            stored = await store.find(tx, wanted)
+        if any(_lacks(stored.get(name), seed) for name, seed in wanted.items()):
+            raise UnavailableError("Postgres lost a change that it had confirmed; ask again")
 
     async def _send(self, tx: Transaction, commitments: list[str]) -> None:
         if commitments:
@@ -160,12 +170,16 @@ class Vault:
             await self._publisher.publish(map(seed_record, seeds.values()))
 
 
+def _lacks(stored: SealedSeed | None, seed: SealedSeed) -> bool:
+    return stored is None or bool(seed.revealed_at and not stored.revealed_at)
+
+
 async def _compare(tx: Transaction, published: list[SealedSeed]) -> None:
     stored = await store.find(tx, {seed.commitment for seed in published})
     latest: dict[str, SealedSeed] = {}
     for seed in published:
         known = stored.get(seed.commitment)
-        if known is None or (seed.revealed_at and not known.revealed_at):
+        if _lacks(known, seed):
             raise HoldError(
                 "vault_behind",
                 f"the database lacks {'the reveal of ' if known else ''}seed {seed.commitment}, "

@@ -45,6 +45,8 @@ class Api:
         player_id = required(body, "player_id", fields.identifier)
         secret = optional(body, "server_seed", fields.server_seed)
         seed = Seed(wallet_id, player_id, secret) if secret else new_seed(wallet_id, player_id)
+        if secret:
+            await self.vault.check()
         (stored,), added = await self.vault.add([seed])
         return reply(await self._view(stored), 201 if added else 200)
 

@@ -1,0 +1,49 @@
+"""What a worker looks at on a timer. None of these raises: that would crash the Faust app."""
+
+import contextlib
+from collections.abc import Iterator
+
+from worker.broker.cluster import Cluster
+from worker.ledger.marks import read_marks
+from worker.metrics.process import Activity
+from worker.standing.holds import check_ledger
+from worker.stream.context import Context
+from worker.stream.retry import failed, recovered
+
+
+class Timers:
+    def __init__(self, context: Context, cluster: Cluster) -> None:
+        self._context = context
+        self._cluster = cluster
+        self._announced: dict[int, int] = {}
+
+    async def check_vault(self) -> None:
+        with _reported_as(self._context.status.vault):
+            await self._context.vault.check()
+            await self._context.vault.publish_queued()
+
+    async def check_ledger(self) -> None:
+        """For an answer that reached Kafka only after the lanes had looked."""
+        with _reported_as(self._context.status.ledger):
+            await check_ledger(self._cluster, self._context.database)
+
+    async def measure_lag(self) -> None:
+        """Apart from the lanes, so that it goes on growing while one is held or cannot write."""
+        context = self._context
+        with contextlib.suppress(Exception):  # the lanes report the outage
+            async with context.database.transaction() as tx:
+                self._announced = {p: m.announced for p, m in (await read_marks(tx)).items()}
+        with contextlib.suppress(Exception):
+            for partition, activity in list(context.status.partitions.items()):
+                bounds = await self._cluster.bounds(context.kafka.topics.bets, partition)
+                activity.lag_offsets = max(0, bounds.stable - self._announced.get(partition, 0))
+
+
+@contextlib.contextmanager
+def _reported_as(activity: Activity) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        failed(activity, error)
+    else:
+        recovered(activity)
