@@ -1,14 +1,16 @@
 """75-ball bingo on one card, paid by the number of completed lines."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache
 from math import comb
+from typing import Final
 
 import numpy as np
 
 from worker.fair.draw import Pool
+from worker.games.canonical import definition_text, fingerprint_of
 from worker.games.odds import Table
 from worker.games.outcome import Outcome
 
@@ -40,6 +42,8 @@ class Bingo:
     The highest entry covers every count above it. Any other count left out pays nothing.
     """
 
+    kind: Final = "bingo"
+
     def __init__(self, id: str, draws: int, pays: Mapping[int, int]) -> None:
         if not 1 <= draws <= BALLS:
             raise ValueError(f"{id}: draws must be from 1 to {BALLS}, not {draws}")
@@ -50,9 +54,20 @@ class Bingo:
         self.id = id
         self.draws = draws
         self.pools: tuple[Pool, ...] = (*_CARD_POOLS, Pool(1, BALLS, draws))
-        self._pay100 = tuple(pays.get(min(count, max(pays)), 0) for count in range(len(LINES) + 1))
+        chances = _count_chances(draws)
+        entries = _fewest_entries(pays, chances)
+        self._pay100 = _by_count(entries)
+        self._table = Table(spots=None, probabilities=chances, pay100=self._pay100)
+        self.definition = definition_text(id, self.kind, {"draws": draws}, {"pays": entries})
+        self.fingerprint = fingerprint_of(self.definition)
 
-    def outcome(self, numbers: bytes) -> Outcome:
+    def check_picks(self, picks: tuple[int, ...] | None) -> str | None:
+        """Why these picks cannot be played, or None if they can."""
+        if picks is None:
+            return None
+        return f"picks has no place in {self.id}; if this is a keno bet, name its game in `game`"
+
+    def outcome(self, numbers: bytes, picks: tuple[int, ...] | None = None) -> Outcome:
         """Read the numbers that `draw` gave for `pools`."""
         card = [numbers[cursor] for cursor in _BY_ROWS]
         card[CENTRE] = FREE
@@ -61,7 +76,9 @@ class Bingo:
         lines = [n for n, cells in enumerate(LINES) if all(card[cell] in called for cell in cells)]
         return Outcome(card=card, balls=balls, lines=lines)
 
-    def outcomes(self, numbers: bytes) -> list[Outcome]:
+    def outcomes(
+        self, numbers: bytes, picks: Sequence[tuple[int, ...] | None] | None = None
+    ) -> list[Outcome]:
         """The same for many rounds, one after another, several times faster."""
         drawn = np.frombuffer(numbers, np.uint8).reshape(-1, CELLS + self.draws)
         cards, balls = drawn[:, _BY_ROWS], drawn[:, CELLS:]
@@ -76,7 +93,7 @@ class Bingo:
         parts = zip(cards.tolist(), balls.tolist(), lines, strict=True)
         return [Outcome(card=card, balls=called, lines=done) for card, called, done in parts]
 
-    def pay100(self, outcome: Outcome) -> int:
+    def pay100(self, outcome: Outcome, spots: int | None = None) -> int:
         return self._pay100[outcome.count]
 
     def table(self, spots: int | None = None) -> Table:
@@ -85,9 +102,12 @@ class Bingo:
             raise ValueError(f"{self.id} has no spots")
         return self._table
 
+    def tables(self) -> list[Table]:
+        return [self._table]
+
     def line_chances(self) -> tuple[Fraction, ...]:
         """The chance that each line completes, by line number."""
-        return tuple(self._all_called(len(set(cells) - {CENTRE})) for cells in LINES)
+        return tuple(_all_called(self.draws, len(set(cells) - {CENTRE})) for cells in LINES)
 
     def mark_chances(self) -> tuple[Fraction, ...]:
         """The chance of exactly 0 to 24 marks. The free cell is not counted."""
@@ -100,23 +120,38 @@ class Bingo:
             for marks in range(numbered + 1)
         )
 
-    @cached_property
-    def _table(self) -> Table:
-        # Inclusion-exclusion. sums[n] adds up, over every set of n lines, the chance that all n
-        # complete. A round of k lines is in it comb(k, n) times, and the signs undo that.
-        counts = range(len(LINES) + 1)
-        sums = [Fraction() for _ in counts]
-        for (lines, cells), sets in _line_sets().items():
-            sums[lines] += sets * self._all_called(cells)
-        exactly = tuple(
-            sum(((-1) ** (n - k) * comb(n, k) * sums[n] for n in counts[k:]), Fraction())
-            for k in counts
-        )
-        return Table(spots=None, probabilities=exactly, pay100=self._pay100)
 
-    def _all_called(self, numbers: int) -> Fraction:
-        """The chance that so many given numbers are all among the balls."""
-        return Fraction(comb(self.draws, numbers), comb(BALLS, numbers))
+def _by_count(pays: Mapping[int, int]) -> tuple[int, ...]:
+    return tuple(pays.get(min(count, max(pays)), 0) for count in range(len(LINES) + 1))
+
+
+def _fewest_entries(pays: Mapping[int, int], chances: Sequence[Fraction]) -> dict[int, int]:
+    """The shortest paytable that pays the same in every round that can happen."""
+    possible = [(count, pay100) for count, pay100 in enumerate(_by_count(pays)) if chances[count]]
+    while len(possible) > 1 and possible[-1][1] == possible[-2][1]:
+        possible.pop()
+    # The last entry stays even at 0, or the one below it would cover the counts above.
+    *lower, last = possible
+    return dict([*((count, pay100) for count, pay100 in lower if pay100), last])
+
+
+@cache
+def _count_chances(draws: int) -> tuple[Fraction, ...]:
+    # Inclusion-exclusion. sums[n] adds up, over every set of n lines, the chance that all n
+    # complete. A round of k lines is in it comb(k, n) times, and the signs undo that.
+    counts = range(len(LINES) + 1)
+    sums = [Fraction() for _ in counts]
+    for (lines, cells), sets in _line_sets().items():
+        sums[lines] += sets * _all_called(draws, cells)
+    return tuple(
+        sum(((-1) ** (n - k) * comb(n, k) * sums[n] for n in counts[k:]), Fraction())
+        for k in counts
+    )
+
+
+def _all_called(draws: int, numbers: int) -> Fraction:
+    """The chance that so many given numbers are all among the balls."""
+    return Fraction(comb(draws, numbers), comb(BALLS, numbers))
 
 
 def _line_sets() -> Counter[tuple[int, int]]:

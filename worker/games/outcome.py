@@ -4,13 +4,16 @@ import msgspec
 
 
 class Outcome(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
-    """The card row by row (0 is the free cell), the balls as drawn, and the completed lines."""
+    """The balls as drawn. Bingo adds its card, row by row (0 is the free cell), and the completed
+    lines. Keno adds its hits: the picks that were drawn, in ascending order.
+    """
 
     card: list[int] | None = None
     balls: list[int]
     lines: list[int] | None = None
+    hits: list[int] | None = None
 
     @property
     def count(self) -> int:
-        """What the paytable is indexed by: the number of completed lines."""
-        return len(self.lines or ())
+        """What the paytable is indexed by: the number of completed lines, or of hits."""
+        return len(self.lines or self.hits or ())

@@ -41,9 +41,9 @@ def games_body(games: Mapping[str, Game]) -> dict[str, object]:
         "games": [
             {
                 "id": game.id,
-                "kind": "bingo",
+                "kind": game.kind,
                 "pools": [pool._asdict() for pool in game.pools],
-                "tables": [{"spots": None, "pay100": game.table().pay100}],
+                "tables": [{"spots": t.spots, "pay100": t.pay100} for t in game.tables()],
             }
             for game in games.values()
         ]

@@ -1,0 +1,41 @@
+"""Games that an operator defines, one to a TOML file."""
+
+from pathlib import Path
+
+from worker.files.source import FileError, open_text
+from worker.games.catalog import Game, builtin_games
+from worker.games.definition import parse_game
+
+_MAX_CHARACTERS = 1024 * 1024
+
+
+def load_games(folder: Path | None) -> dict[str, Game]:
+    """The built-in games and those in `folder`, by id."""
+    games = builtin_games()
+    origins = dict.fromkeys(games, "a built-in game")
+    for path in _game_files(folder) if folder else ():
+        game = read_game(str(path))
+        origin = origins.setdefault(game.id, str(path))
+        if games.setdefault(game.id, game).definition != game.definition:
+            problem = f"{game.id!r} is also the id of {origin}, with other rules; choose a new id"
+            raise FileError(str(path), None, problem)
+    return games
+
+
+def read_game(path: str) -> Game:
+    with open_text(path) as (_, stream):
+        text = stream.read(_MAX_CHARACTERS + 1)
+    if len(text) > _MAX_CHARACTERS:
+        raise FileError(path, None, "is too long to be a game; give a game's TOML file")
+    # TOML knows LF and CRLF, but not a CR by itself.
+    return parse_game(text.replace("\r\n", "\n").replace("\r", "\n"), path)
+
+
+def _game_files(folder: Path) -> list[Path]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        problem = f"cannot be read as a folder of games: {error.strerror}"
+        raise FileError(str(folder), None, problem) from None
+    # Editors' lock files, macOS's `._` twins and Kubernetes' `..data` links all start with a dot.
+    return [p for p in paths if p.suffix.lower() == ".toml" and not p.name.startswith(".")]
