@@ -8,6 +8,7 @@ from worker.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BINGO = "--game", "bingo75.v1"
+KENO = "--game", "keno80.v1"
 
 
 @pytest.fixture
@@ -38,6 +39,10 @@ def audit(run, tmp_path):
         (["honest", "--stakes", "doubling", "--csv"], (), None),
         (["skimmed", "--size", "0.2"], BINGO, "outcomes"),
         (["withheld"], BINGO, "outcomes"),
+        (["honest", *KENO], KENO, None),
+        (["honest", *KENO, "--spots", "20", "--csv"], KENO, None),
+        (["skimmed", *KENO, "--size", "0.2"], KENO, "outcomes"),
+        (["withheld", *KENO, "--spots", "3"], KENO, "outcomes"),
         (["leaked-seed"], BINGO, "player"),
         (["leaked-seed"], ("--rtp", "96.66"), "player"),
         (["scripted-slot", "--csv"], (), "stake_dependence"),
@@ -76,6 +81,51 @@ def test_named_columns_and_decimal_amounts(audit):
 def test_what_follows_the_rounds_is_no_round(audit, tail, skipped):
     code, report = audit(f"player,stake,payout\na,100,0\nb,100,150\nc,100,400\n{tail}\n", *BINGO)
     assert (code, report["rounds"], report["skipped"]) == (0, 3, skipped)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("stake,payout,spots\n100,387,1\n100,975,2\n", ()),
+        ('stake,payout,picks\n100,387,7\n100,975,"[7, 80]"\n', ()),
+        ("stake,payout,picks\n100,387,{7}\n100,975,7 80\n", ()),
+        ("stake,payout,picks\n100,387,1\n100,975,2\n", ("--spots-column", "picks")),
+        ("stake,payout,spots\n100,387,1\n100,975,\n", ("--spots", 2)),
+        ('{"stake":100,"payout":387,"picks":[7]}{"stake":100,"payout":975,"picks":[7,80]}', ()),
+    ],
+)
+def test_each_keno_round_is_held_to_its_own_table(audit, text, options):
+    code, report = audit(text, *KENO, *options)
+    assert (code, report["rounds"]) == (0, 2)
+    assert audit(text.replace("975", "387"), *KENO, *options)[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "message"),
+    [
+        ("note", "3", "line 2: keno80.v1 needs each round's picks"),
+        ("picks", "red", "line 2: keno80.v1 needs each round's picks"),
+        ("spots", "21", "line 2: keno80.v1 has no table for 21"),
+        ("picks", "3", "give --spots-column if that is a count"),
+    ],
+)
+def test_kenos_table_is_never_guessed(audit, column, cell, message):
+    text = f"stake,payout,{column}\n100,0,{cell}\n"
+    code, error = audit(text, *KENO)
+    assert code == 2
+    assert message in error
+    assert audit(text, *BINGO)[0] == 0
+
+
+def test_spot_counts_are_checked_apart_when_no_game_is_named(run, audit):
+    def rounds(spots, stakes):
+        options = "--rounds", 3000, "--spots", spots, "--stakes", stakes
+        return run("simulate", "--engine", "honest", *KENO, *options)[1].splitlines()
+
+    pairs = zip(rounds(2, "flat"), rounds(3, "even"), strict=True)
+    mixed = "\n".join(row for pair in pairs for row in pair)
+    assert audit(mixed)[0] == audit(mixed, *KENO)[0] == 0
+    assert audit(mixed.replace("spots", "unknown"))[0] == 1
 
 
 def test_currencies_are_not_added(audit):

@@ -9,11 +9,13 @@ from rich.console import Console
 from worker.cli import main
 from worker.cli.output import multiplier
 
+ROOT = Path(__file__).parents[2]
+
 
 @pytest.fixture
 def odds(monkeypatch, capsys):
     # The same text whatever terminal runs the tests.
-    monkeypatch.setattr("worker.cli.odds.stdout", Console(width=80, color_system=None))
+    monkeypatch.setattr("worker.cli.odds_report.stdout", Console(width=80, color_system=None))
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["fairsettle", "odds", *arguments])
@@ -45,13 +47,49 @@ def test_the_docs_show_what_the_command_prints(odds):
     assert code == 0
     assert "96.6623%" in out
     printed = "\n".join(line.rstrip() for line in out.splitlines())
-    assert printed in (Path(__file__).parents[2] / "docs" / "games.md").read_text("utf-8")
+    assert printed in (ROOT / "docs" / "games.md").read_text("utf-8")
+
+
+def test_the_docs_show_every_keno_table(odds):
+    overview = odds("keno80.v1")[1].partition("All tables\n")[2].partition("Fingerprint")[0]
+    assert overview.count("%") == 60
+    assert overview in (ROOT / "docs" / "games.md").read_text("utf-8")
+
+
+def test_a_designers_figures_for_a_file(odds):
+    report = json.loads(odds(str(ROOT / "examples/games/keno40.v1.toml"), "--json")[1])
+    assert [table["spots"] for table in report["tables"]] == list(range(1, 11))
+    one = report["tables"][0]
+    assert (one["rtp_exact"], one["edge"], one["top_pay100"]) == ("387/400", 0.0325, 387)
+    hit = one["outcomes"][1]
+    assert (hit["one_in"], hit["odds_to_1"], hit["share"]) == (4, 3, 0.9675)
+
+
+def test_bingo_has_its_marks(odds):
+    assert round(json.loads(odds("--json")[1])["marks"][12]["probability"], 4) == 0.1946
+
+
+def test_a_file_is_refused_with_the_place(odds, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("draft").write_text('id = "a"\nkind = "bingo"\ndraws = 38\n[pays]\n1 = 3\n')
+    code, out, err = odds("draft")
+    assert (code, out) == (2, "")
+    assert err.startswith("fairsettle: draft, key 'pays': returns 111.5")
+    assert "absent.toml: cannot be read" in odds("absent.toml")[2]
+
+
+def test_spots_choose_one_table(odds):
+    out = odds("keno80.v1", "--spots", "20")[1]
+    assert out.count("Return to player") == 1
+    assert "2.829e-17%" in out
+    assert "must be one of: 1, 2," in odds("keno80.v1", "--spots", "21")[2]
+    assert "is for keno" in odds("--spots", "3")[2]
 
 
 def test_an_unknown_game_gets_one_harmless_line(odds):
     code, out, err = odds("poker\n\x1b[2J")
     assert (code, out) == (2, "")
-    assert err == "fairsettle: no game 'poker\\n\\x1b[2J'; choose from: bingo75.v1\n"
+    assert err == "fairsettle: no game 'poker\\n\\x1b[2J'; choose from: bingo75.v1, keno80.v1\n"
 
 
 @pytest.mark.parametrize(

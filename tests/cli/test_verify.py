@@ -12,6 +12,7 @@ from worker.cli import main
 SERVER_SEED = "0" * 63 + "1"
 COMMITMENT = "c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417"
 ROUND = ["--server-seed", SERVER_SEED, "--client-seed", "betkyo", "--nonce", "1"]
+KENO = ["--game", "keno80.v1"]
 ROUNDS_FILE = Path(__file__).parents[1] / "data" / "bingo-rounds.jsonl"
 ROUNDS = [json.loads(line) for line in ROUNDS_FILE.read_bytes().splitlines()]
 
@@ -51,6 +52,20 @@ def test_the_card_is_legible_without_colour(verify):
     assert "│ ( 2) │ (21) │ (**) │  47  │ [65] │" in out
     for fact in ("column O", "x1.5", "375 on a stake of 250", "52 22 51 55", "not checked"):
         assert fact in out
+
+
+@pytest.mark.parametrize("picks", ["3,11,14,26,42,80", "80 3 42 11 26 14", "[3, 11,14,26,42,80]"])
+def test_keno_picks_in_any_order(verify, picks):
+    report = json.loads(verify(*KENO, "--picks", picks, "--json")[1])
+    assert list(report) == ["game", "picks", "balls", "hits", "pay100", "commitment"]
+    assert (report["hits"], report["pay100"]) == ([3, 11, 26, 42], 1050)
+
+
+def test_the_board_is_legible_without_colour(verify):
+    code, out, _ = verify(*KENO, "--picks", "3,11,14,26,42,80")
+    assert code == 0
+    assert "│ [11]  12   13  <14> (15)  16   17  (18) (19)  20  │" in out
+    assert "3 11 26 42 (4 of 6)" in out
 
 
 def test_amounts_are_digit_strings(verify):
@@ -98,6 +113,13 @@ def test_the_longest_seeds_are_accepted(verify):
         (["--commitment", ""], "--commitment"),
         (["--commitment", SERVER_SEED + "\n"], "--commitment"),
         (["--game", SERVER_SEED], "bingo75.v1"),
+        (["--picks", "1,2"], "add --game"),
+        (KENO, "--picks is missing"),
+        ([*KENO, "--picks", "1,01"], "repeats"),
+        ([*KENO, "--picks", "81"], "off the board"),
+        ([*KENO, "--picks", "1-5"], "--picks must be numbers"),
+        ([*KENO, "--picks", SERVER_SEED], "--picks must be numbers"),
+        ([*KENO, "--picks", ",".join(map(str, range(1, 22)))], "no table"),
         ([SERVER_SEED], "quotes"),
         ([f"--server-seed{SERVER_SEED}"], "option"),
     ],

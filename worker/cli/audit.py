@@ -10,14 +10,14 @@ from itertools import islice
 import click
 
 from worker.cli.audit_report import as_document, show
-from worker.cli.known_games import game_named
+from worker.cli.audit_spots import with_spots
+from worker.cli.known_games import game_named, table_named
 from worker.cli.options import read_with
 from worker.cli.output import json_option, print_json, printable
 from worker.events.fields import FieldError
 from worker.files.amounts import AmountFormat
 from worker.files.played import NOT_ROUNDS, ROLES, Played, read_played
 from worker.files.source import FileError
-from worker.games.odds import Table
 from worker.watch.audit import Audit
 from worker.watch.checks import coverage
 from worker.watch.rounds import Rounds
@@ -47,6 +47,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("file")
 @click.option("--game", "game_id", metavar="GAME", help="Check against this game's paytable.")
+@click.option("--spots", type=int, metavar="N", help="Keno: the picks of rounds that give none.")
 @click.option("--rtp", type=read_with(_rtp, "rtp"), help="A claimed RTP: 96.66, 96.66% or 0.9666.")
 @click.option(
     "--top-prize",
@@ -66,6 +67,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 def command(
     file: str,
     game_id: str | None,
+    spots: int | None,
     rtp: float | None,
     top_prize: float | None,
     decimals: int,
@@ -76,29 +78,39 @@ def command(
     """Test a file of played rounds for drift. Exits 1 if there is any.
 
     FILE is CSV or JSON Lines in play order, or - for standard input. It needs stake_minor and
-    payout_minor, and may have player_id, currency, wallet_id and game. The worker's payout events
-    are read as they are. With neither --game nor --rtp, no paytable is assumed.
+    payout_minor, and may have player_id, currency, wallet_id and game. Keno needs spots or picks.
+    The worker's payout events are read as they are. With neither --game nor --rtp, no paytable
+    is assumed.
     """
     if game_id is not None and rtp is not None:
         raise click.UsageError("give --game or --rtp, not both: a game has its own RTP")
     if top_prize is not None and (rtp is None or not rtp < top_prize < math.inf):
         raise click.UsageError("--top-prize needs --rtp, and must be a multiplier above it")
-    tables: tuple[Table, ...] = () if game_id is None else (game_named(game_id).table(),)
+    game = None if game_id is None else game_named(game_id)
+    if spots is not None:
+        if game is None:
+            raise click.UsageError("--spots needs --game, to name a keno game")
+        table_named(game, spots)
+    tables = game.tables() if game else []
+    places = {table.spots: place for place, table in enumerate(tables) if table.spots}
     names = {role: name for role in ROLES if (name := columns[role + "_name"])}
     rows = _with_named(file, read_played(file, names, AmountFormat(decimals, decimal_mark)), names)
     skipped: Counter[str] = Counter()
     audit = Audit()
-    for game, numbers, played in _batches(_rounds_only(rows, game_id, skipped), game_id):
-        lines, _, stakes, payouts, players, currencies, wallets, _ = zip(*played, strict=True)
+    rows = _rounds_only(rows, game_id, skipped)
+    if game and game.kind == "keno":
+        rows = with_spots(file, rows, game, spots)
+    for label, numbers, played in _batches(rows, game_id):
+        lines, _, stakes, payouts, players, currencies, wallets, *_ = zip(*played, strict=True)
         rounds = Rounds(
-            game=game,
+            game=label,
             wallet_ids=[wallet or "" for wallet in wallets],
             player_ids=players,
             currencies=[currency or "" for currency in currencies],
             stakes_minor=stakes,
             payouts_minor=payouts,
             tables=tables,
-            table_index=[0] * len(played),
+            table_index=[places.get(row.spots or 0, 0) for row in played],
             claimed_rtp=rtp,
             top_prize=top_prize,
         )
@@ -149,10 +161,16 @@ def _batches(
     while True:
         games: defaultdict[str, tuple[list[int], list[Played]]] = defaultdict(lambda: ([], []))
         for number, row in islice(numbered, _BATCH):
-            numbers, played = games[game_id or row.game or ""]
+            numbers, played = games[game_id or _label(row)]
             numbers.append(number)
             played.append(row)
         if not games:
             return
         for game, (numbers, played) in games.items():
             yield game, numbers, played
+
+
+def _label(row: Played) -> str:
+    """With no paytable to go by, each number of picks is a game of its own."""
+    spots = f"({row.spot_count} spots)" if row.spot_count else None
+    return " ".join(filter(None, (row.game, spots)))

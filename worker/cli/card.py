@@ -1,11 +1,13 @@
-"""A bingo card for the terminal. Brackets say all that the colours do, for pipes and logs."""
+"""A card or a board for the terminal. Brackets say all that the colours do, for pipes and logs."""
 
 from rich import box
 from rich.console import Group, RenderableType
+from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
 from worker.games.bingo import CELLS, FREE, LINES, SIDE
+from worker.games.catalog import Game
 from worker.games.outcome import Outcome
 
 _COLUMNS = "BINGO"
@@ -16,9 +18,21 @@ _LINE_NAMES = (
     "diagonal from top right",
 )
 
+_BOARD_WIDTH = 10
+
 _IN_LINE = "bold black on green"
 _MARKED = "bold yellow"
 _UNMARKED = "dim"
+_MISSED = "bold red"
+
+
+def render_round(
+    game: Game, outcome: Outcome, picks: tuple[int, ...] | None = None
+) -> RenderableType:
+    """Bingo's card or keno's board, with a key."""
+    if game.kind == "bingo":
+        return render_card(outcome)
+    return _render_board(game.balls, outcome, picks or ())
 
 
 def render_card(outcome: Outcome) -> RenderableType:
@@ -41,6 +55,25 @@ def render_card(outcome: Outcome) -> RenderableType:
         " ", ("( )", _MARKED), " marked  ", ("[ ]", _IN_LINE), " in a line  ** free"
     )
     return Group(grid, key)
+
+
+def _render_board(balls: int, outcome: Outcome, picks: tuple[int, ...]) -> RenderableType:
+    looks = {
+        **dict.fromkeys(outcome.balls, ("()", _MARKED)),
+        **dict.fromkeys(picks, ("<>", _MISSED)),
+        **dict.fromkeys(outcome.hits or (), ("[]", _IN_LINE)),
+    }
+    cells = []
+    for number in range(1, balls + 1):
+        brackets, style = looks.get(number, ("  ", _UNMARKED))
+        cells.append(Text(f"{brackets[0]}{number:{len(str(balls))}}{brackets[1]}", style))
+
+    rows = (Text(" ").join(cells[at : at + _BOARD_WIDTH]) for at in range(0, balls, _BOARD_WIDTH))
+    board = Panel(Text("\n").join(rows), box.ROUNDED, border_style="dim", expand=False)
+    key = Text.assemble(
+        " ", ("[ ]", _IN_LINE), " hit  ", ("< >", _MISSED), " missed  ", ("( )", _MARKED), " drawn"
+    )
+    return Group(board, key)
 
 
 def line_name(line: int) -> str:

@@ -1,12 +1,32 @@
-"""The game that a command's argument names."""
+"""The game, and the table of it, that a command's arguments name."""
+
+import os
+from collections.abc import Mapping
 
 from worker.cli.output import printable
 from worker.errors import FairsettleError
-from worker.games.catalog import Game, builtin_games
+from worker.games.catalog import Game
+from worker.games.odds import Table
+from worker.settings import Settings
+
+
+def known_games() -> Mapping[str, Game]:
+    """The built-in games and those in FAIRSETTLE_GAMES_DIR."""
+    return Settings(os.environ).rules().games
 
 
 def game_named(game_id: str) -> Game:
-    games = builtin_games()
+    games = known_games()
     if game_id not in games:
         raise FairsettleError(f"no game '{printable(game_id)}'; choose from: {', '.join(games)}")
     return games[game_id]
+
+
+def table_named(game: Game, spots: int) -> Table:
+    """The table that `--spots` asks for."""
+    if game.kind == "bingo":
+        raise FairsettleError(f"--spots is for keno, and {game.id} is bingo; name a keno game")
+    tables = {table.spots: table for table in game.tables()}
+    if spots not in tables:
+        raise FairsettleError(f"--spots must be one of: {', '.join(map(str, tables))}")
+    return tables[spots]

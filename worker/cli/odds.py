@@ -1,100 +1,38 @@
-"""`fairsettle odds`: a game's paytable with its exact chances."""
+"""`fairsettle odds`: a game's paytables with their exact chances."""
 
-import math
-from fractions import Fraction
+from pathlib import Path
 
 import click
-import rich.table
-from rich import box
-from rich.text import Text
 
-from worker.cli.output import json_option, multiplier, print_json, printable, stdout
-from worker.errors import FairsettleError
-from worker.games.catalog import DEFAULT_GAME, Game, builtin_games
-from worker.games.odds import Table
+from worker.cli.known_games import game_named, known_games, table_named
+from worker.cli.odds_report import as_document, show
+from worker.cli.output import json_option, print_json
+from worker.files.games import read_game
+from worker.files.source import STDIN
+from worker.games.catalog import DEFAULT_GAME, Game
 
 
 @click.command()
-@click.argument("game_id", metavar="[GAME]", default=DEFAULT_GAME)
+@click.argument("name", metavar="[GAME or FILE]", default=DEFAULT_GAME)
+@click.option("--spots", type=int, metavar="N", help="Only keno's table for this many picks.")
 @json_option
-def command(game_id: str, as_json: bool) -> None:
+def command(name: str, spots: int | None, as_json: bool) -> None:
     """Print a game's exact odds, computed from its rules.
 
-    GAME is bingo75.v1 unless given.
+    GAME is bingo75.v1 unless given. FILE is a game's TOML file, or - for standard input; it is
+    checked as a worker would check it.
     """
-    games = builtin_games()
-    if game_id not in games:
-        raise FairsettleError(f"no game '{printable(game_id)}'; choose from: {', '.join(games)}")
-    game = games[game_id]
+    game = _game(name)
+    tables = game.tables() if spots is None else [table_named(game, spots)]
     if as_json:
-        print_json({"game": game.id, "tables": [_as_json(game.table())]})
+        print_json(as_document(game, tables))
     else:
-        _show(game)
+        show(game, tables)
 
 
-def _as_json(table: Table) -> dict[str, object]:
-    return {
-        "spots": table.spots,
-        "rtp": float(table.rtp),
-        "rtp_exact": _ratio(table.rtp),
-        "hit_rate": float(table.hit_rate),
-        "sd": table.sd,
-        "outcomes": [
-            {
-                "count": count,
-                "probability": float(chance),
-                "probability_exact": _ratio(chance),
-                "pay100": table.pay100[count],
-            }
-            for count, chance in enumerate(table.probabilities)
-        ],
-    }
-
-
-def _show(game: Game) -> None:
-    table = game.table()
-    rows = rich.table.Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
-    for heading in ("Lines", "Chance", "One in", "Pays", "Share of return"):
-        # Folded, since a figure cut short on a narrow terminal would be another figure.
-        rows.add_column(heading, justify="right", overflow="fold")
-    for count, chance in enumerate(table.probabilities):
-        share = table.shares[count]
-        rows.add_row(
-            str(count),
-            _percent(chance),
-            _one_in(chance),
-            multiplier(table.pay100[count]) if share else "-",
-            _percent(share) if share else "-",
-            style=None if share else "dim",
-        )
-
-    summary = rich.table.Table.grid(padding=(0, 2))
-    summary.add_column(style="dim", no_wrap=True)
-    summary.add_column(overflow="fold")
-    summary.add_row("Return to player", Text(f"{float(table.rtp):.4%}", "bold green"))
-    summary.add_row("Exactly", _ratio(table.rtp))
-    summary.add_row("Hit rate", f"{float(table.hit_rate):.2%}")
-    summary.add_row("Standard deviation", f"{table.sd:.2f} stakes")
-
-    stdout.print(Text.assemble((game.id, "bold"), f": {game.draws} balls; pays include the stake"))
-    stdout.print(rows)
-    stdout.print(summary)
-
-
-def _ratio(value: Fraction) -> str:
-    return f"{value.numerator}/{value.denominator}"
-
-
-def _percent(value: Fraction) -> str:
-    """Four significant digits, and no exponent however rare the outcome."""
-    if not value:
-        return "0%"
-    decimals = 3 - math.floor(math.log10(value * 100))
-    return f"{float(value):.{decimals}%}"
-
-
-def _one_in(chance: Fraction) -> str:
-    if not chance:
-        return "never"
-    rounds = 1 / chance
-    return f"{float(rounds):.2f}" if rounds < 100 else f"{round(rounds):,}"
+def _game(name: str) -> Game:
+    # A plain path never loads FAIRSETTLE_GAMES_DIR, so another file's mistake is not in the way.
+    is_path = name == STDIN or "/" in name or name.lower().endswith(".toml")
+    if is_path or (name not in known_games() and Path(name).is_file()):
+        return read_game(name)
+    return game_named(name)

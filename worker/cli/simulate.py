@@ -5,13 +5,13 @@ import sys
 
 import click
 
-from worker.cli.known_games import game_named
+from worker.cli.known_games import game_named, table_named
 from worker.games.catalog import DEFAULT_GAME
 from worker.watch.engines import SLOT_LINES, Engine, Scenario, Stakes, play
 
-_CSV_HEADER = "player_id,currency,stake_minor,payout_minor\n"
-_CSV = "{},{},{},{}\n"
-_JSON = '{{"player_id":"{}","currency":"{}","stake_minor":{},"payout_minor":{}}}\n'
+_CSV_HEADER = "player_id,currency,stake_minor,payout_minor"
+_CSV = "{},{},{},{}"
+_JSON = '{{"player_id":"{}","currency":"{}","stake_minor":{},"payout_minor":{}'
 
 
 @click.command(context_settings={"show_default": True})
@@ -34,6 +34,7 @@ _JSON = '{{"player_id":"{}","currency":"{}","stake_minor":{},"payout_minor":{}}}
 )
 @click.option("--players", type=click.IntRange(1, 10**7), default=20, help="They take turns.")
 @click.option("--game", "game_id", default=DEFAULT_GAME, help="For every engine but the slot.")
+@click.option("--spots", type=int, help="Keno's picks: the game's middle table unless given.")
 @click.option(
     "--lines", type=click.IntRange(1, SLOT_LINES), default=SLOT_LINES, help="Slot lines played."
 )
@@ -47,6 +48,7 @@ def command(
     stakes: str | None,
     players: int,
     game_id: str,
+    spots: int | None,
     lines: int,
     as_json: bool,
 ) -> None:
@@ -60,10 +62,13 @@ def command(
         raise click.UsageError("the honest engine has no fault; drop --size and --fault-from")
     if fault_from >= rounds:
         raise click.UsageError("the fault would never start; raise --rounds above --fault-from")
+    game = game_named(game_id)
+    tables = game.tables()
+    table = tables[(len(tables) - 1) // 2] if spots is None else table_named(game, spots)
     scenario = Scenario(
         engine=Engine(engine),
         game=game_id,
-        table=game_named(game_id).table(),
+        table=table,
         rounds=rounds,
         fault_from=fault_from,
         size=size,
@@ -71,9 +76,12 @@ def command(
         players=players,
         lines=lines,
     )
-    if not as_json:
-        sys.stdout.write(_CSV_HEADER)
-    row = (_JSON if as_json else _CSV).format
+    spots = None if engine == Engine.SCRIPTED_SLOT else table.spots
+    if as_json:
+        row = (_JSON + (f',"spots":{spots}' if spots else "") + "}}\n").format
+    else:
+        sys.stdout.write(_CSV_HEADER + (",spots" if spots else "") + "\n")
+        row = (_CSV + (f",{spots}" if spots else "") + "\n").format
     for batch in play(scenario, seed):
         amounts = map(int, batch.stakes_minor), map(int, batch.payouts_minor)
         sys.stdout.write("".join(map(row, batch.player_ids, batch.currencies, *amounts)))

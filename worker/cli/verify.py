@@ -1,5 +1,6 @@
 """`fairsettle verify`: draw a round again from its seeds, with no services."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -8,7 +9,8 @@ import msgspec
 from rich.table import Table
 from rich.text import Text
 
-from worker.cli.card import line_name, render_card
+from worker.cli.card import line_name, render_round
+from worker.cli.known_games import known_games
 from worker.cli.output import json_option, multiplier, print_json, printable, stdout
 from worker.errors import FairsettleError
 from worker.fair.draw import (
@@ -18,16 +20,17 @@ from worker.fair.draw import (
     commitment,
     draw,
 )
-from worker.games.catalog import DEFAULT_GAME, builtin_games
+from worker.games.catalog import DEFAULT_GAME, Game
 from worker.games.outcome import Outcome
 from worker.money import MAX_STAKE_MINOR, payout_minor
 
-_BALLS_PER_ROW = 19
+_MOST_BALLS_PER_ROW = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Round:
-    game: str
+    game: Game
+    picks: tuple[int, ...] | None
     client_seed: str
     nonce: int
     outcome: Outcome
@@ -64,6 +67,7 @@ class _DiscreetCommand(click.Command):
 @click.option("--client-seed", required=True, help="The client seed, exactly as in the bet.")
 @click.option("--nonce", required=True, metavar="N", help="The bet's nonce.")
 @click.option("--game", "game_id", default=DEFAULT_GAME, show_default=True, help="The bet's game.")
+@click.option("--picks", "picked", metavar="N,N,...", help="A keno bet's picks, in any order.")
 @click.option("--commitment", "expected", metavar="HASH", help="The hash given out before play.")
 @click.option("--stake", metavar="N", help="The stake in minor units, to work out the payout.")
 @json_option
@@ -72,6 +76,7 @@ def command(
     client_seed: str,
     nonce: str,
     game_id: str,
+    picked: str | None,
     expected: str | None,
     stake: str | None,
     as_json: bool,
@@ -86,18 +91,20 @@ def command(
     stake_minor = None if stake is None else _whole_number("--stake", stake, 1, MAX_STAKE_MINOR)
     if expected is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", expected):
         raise FairsettleError("--commitment must be a SHA-256 hash: 64 hex characters")
-    games = builtin_games()
+    games = known_games()
     if game_id not in games:
         raise FairsettleError(f"--game must be one of: {', '.join(games)}")
 
     game = games[game_id]
-    outcome = game.outcome(draw(server_seed, client_seed, round_nonce, game.pools))
+    picks = _picks(game, picked)
+    outcome = game.outcome(draw(server_seed, client_seed, round_nonce, game.pools), picks)
     played = _Round(
-        game=game.id,
+        game=game,
+        picks=picks,
         client_seed=client_seed,
         nonce=round_nonce,
         outcome=outcome,
-        pay100=game.pay100(outcome),
+        pay100=game.pay100(outcome, len(picks) if picks else None),
         stake_minor=stake_minor,
         commitment=commitment(server_seed),
         expected_commitment=None if expected is None else expected.lower(),
@@ -126,9 +133,27 @@ def _whole_number(option: str, text: str, lowest: int, highest: int) -> int:
     return int(text)
 
 
+def _picks(game: Game, text: str | None) -> tuple[int, ...] | None:
+    picks = None
+    if text is not None:
+        if game.kind == "bingo":
+            raise FairsettleError(f"--picks is for keno, and {game.id} is bingo; add --game")
+        # The brackets are for a list copied from a bet.
+        words = text.strip().removeprefix("[").removesuffix("]").replace(",", " ").split()
+        if not all(re.fullmatch(r"[0-9]{1,3}", word) for word in words):
+            raise FairsettleError(f"--picks must be numbers from 1 to {game.balls}, as in 3,14,15")
+        picks = tuple(sorted(map(int, words)))
+        if len(set(picks)) < len(picks):
+            raise FairsettleError("--picks repeats a number; give each once")
+    if problem := game.check_picks(picks):
+        raise FairsettleError(f"--{problem}")
+    return picks
+
+
 def _as_json(played: _Round) -> dict[str, object]:
     report: dict[str, object] = {
-        "game": played.game,
+        "game": played.game.id,
+        **({"picks": played.picks} if played.picks else {}),
         **msgspec.to_builtins(played.outcome),
         "pay100": played.pay100,
         "commitment": played.commitment,
@@ -149,15 +174,21 @@ def _show(played: _Round) -> None:
     facts.add_row("Client seed", Text(f'"{printable(played.client_seed)}"'))
     facts.add_row("Nonce", str(played.nonce))
     facts.add_row("Balls", _balls(played.outcome))
-    facts.add_row("Lines", ", ".join(map(line_name, played.outcome.lines or ())) or "none")
+    if played.picks:
+        hits = played.outcome.hits or []
+        facts.add_row("Picks", " ".join(map(str, played.picks)))
+        listed = " ".join(map(str, hits)) or "none"
+        facts.add_row("Hits", f"{listed} ({len(hits)} of {len(played.picks)})")
+    else:
+        facts.add_row("Lines", ", ".join(map(line_name, played.outcome.lines or ())) or "none")
     facts.add_row("Pays", Text(multiplier(played.pay100) if played.pay100 else "nothing", "bold"))
     if played.stake_minor is not None:
         amount_minor = payout_minor(played.stake_minor, played.pay100)
         facts.add_row("Payout", f"{amount_minor} on a stake of {played.stake_minor} (minor units)")
     facts.add_row("Commitment", played.commitment)
 
-    stdout.print(Text(played.game, "bold"))
-    stdout.print(render_card(played.outcome))
+    stdout.print(Text(played.game.id, "bold"))
+    stdout.print(render_round(played.game, played.outcome, played.picks))
     stdout.print()
     stdout.print(facts)
     stdout.print()
@@ -165,10 +196,12 @@ def _show(played: _Round) -> None:
 
 
 def _balls(outcome: Outcome) -> Text:
-    on_card = set(outcome.card or ())
-    balls = [Text(f"{ball:2}", "yellow" if ball in on_card else "dim") for ball in outcome.balls]
-    starts = range(0, len(balls), _BALLS_PER_ROW)
-    return Text("\n").join(Text(" ").join(balls[at : at + _BALLS_PER_ROW]) for at in starts)
+    marked = set(outcome.card or outcome.hits or ())
+    balls = [Text(f"{ball:2}", "yellow" if ball in marked else "dim") for ball in outcome.balls]
+    rows = math.ceil(len(balls) / _MOST_BALLS_PER_ROW)
+    per_row = math.ceil(len(balls) / rows)
+    starts = range(0, len(balls), per_row)
+    return Text("\n").join(Text(" ").join(balls[at : at + per_row]) for at in starts)
 
 
 def _verdict(played: _Round) -> Text:

@@ -1,9 +1,11 @@
 """A file of played rounds: any engine's export, or the worker's own events."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from worker.events import fields
+from worker.events.document import Number
 from worker.files.amounts import AmountFormat
 from worker.files.columns import Column
 from worker.files.rows import read_rows
@@ -20,8 +22,12 @@ _USUAL_NAMES = {
     "currency": ("currency",),
     "wallet": ("wallet_id",),
     "game": ("game", "game_id"),
+    "spots": ("spots", "spot_count"),
+    "picks": ("picks",),
 }
 ROLES = tuple(_USUAL_NAMES)
+
+_NUMBER_LIST = re.compile(r"[\[{(]?\s*[0-9]+(?:[\s,;|-]+[0-9]+)*\s*[\]})]?")
 
 
 class Played(NamedTuple):
@@ -35,6 +41,13 @@ class Played(NamedTuple):
     currency: str | None
     wallet_id: str | None
     game: str | None
+    spots: int | None
+    picks: int | None
+    """How many there are. Here and in `spots`, 0 stands for a value that cannot be read."""
+
+    @property
+    def spot_count(self) -> int | None:
+        return self.picks if self.spots is None else self.spots
 
 
 def read_played(path: str, names: Mapping[str, str], amounts: AmountFormat) -> Iterator[Played]:
@@ -46,7 +59,7 @@ def read_played(path: str, names: Mapping[str, str], amounts: AmountFormat) -> I
             raise fields.FieldError("must be from 1 to 10^30 minor units; leave free rounds out")
         return stake_minor
 
-    readers = stake, amounts.read, _label, _currency, _label, _label
+    readers = stake, amounts.read, _label, _currency, _label, _label, _spots, _picks
     columns = [Column("type", _kind, required=False, other_kinds=NOT_ROUNDS)]
     for role, read in zip(ROLES, readers, strict=True):
         name, *aliases = (names[role],) if role in names else _USUAL_NAMES[role]
@@ -78,6 +91,23 @@ def _kind(value: object) -> str | None:
 
 def _label(value: object) -> str | None:
     return None if value == "" else fields.identifier(value)
+
+
+# Only keno needs these two, so another game's column of the same name must not spoil its file.
+def _spots(value: object) -> int:
+    try:
+        return max(fields.whole_number(value), 0)
+    except fields.FieldError:
+        return 0
+
+
+def _picks(value: object) -> int:
+    if isinstance(value, list):
+        return len(value)
+    text = value.text if isinstance(value, Number) else value
+    if isinstance(text, str) and _NUMBER_LIST.fullmatch(text):
+        return len(re.findall(r"[0-9]+", text))
+    return 0
 
 
 def _currency(value: object) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from math import comb
-from typing import Final
+from typing import Literal
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Bingo:
     The highest entry covers every count above it. Any other count left out pays nothing.
     """
 
-    kind: Final = "bingo"
+    kind: Literal["bingo"] = "bingo"
 
     def __init__(self, id: str, draws: int, pays: Mapping[int, int]) -> None:
         if not 1 <= draws <= BALLS:

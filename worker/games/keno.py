@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import comb
-from typing import Final
+from typing import Literal
 
 from worker.fair.draw import Pool
 from worker.games.canonical import definition_text, fingerprint_of
@@ -20,7 +20,7 @@ class Keno:
     A count left out pays nothing.
     """
 
-    kind: Final = "keno"
+    kind: Literal["keno"] = "keno"
 
     def __init__(
         self, id: str, balls: int, draws: int, pays: Mapping[int, Mapping[int, int]]

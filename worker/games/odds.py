@@ -38,6 +38,12 @@ class Table:
         return self._mean(pay100 > 0 for pay100 in self.pay100)
 
     @cached_property
+    def top_pay100(self) -> int:
+        """The highest multiplier that a round can win."""
+        pairs = zip(self.probabilities, self.pay100, strict=True)
+        return max(pay100 for chance, pay100 in pairs if chance)
+
+    @cached_property
     def sd(self) -> float:
         """The standard deviation of one round's return, in stakes."""
         mean_square = self._mean(pay100**2 for pay100 in self.pay100) / 100**2

@@ -40,7 +40,7 @@ SLOT_LINES = 9
 
 _FLAT_STAKE = 100
 _MOST_DOUBLINGS = 12
-_WITHHELD_FROM = 4
+_WITHHELD_TAIL = 0.003  # in bingo75.v1, four lines and up
 _SLOT_TOP_STAKE = 1800
 _SLOT_CHANCE = 0.15
 _SLOT_DECAY = math.log(_SLOT_CHANCE / 0.04) / _SLOT_TOP_STAKE
@@ -102,7 +102,7 @@ def _table_game(
     if scenario.engine is Engine.SKIMMED:
         pay100s[touched] = 0
     elif scenario.engine is Engine.WITHHELD:
-        pay100s[touched & (counts >= _WITHHELD_FROM)] = 0
+        pay100s[touched & (counts >= _withheld_from(scenario.table))] = 0
     if scenario.stakes is Stakes.DOUBLING:
         stakes = _doubled(pay100s > 0, int(numbers[0]), losses)
     else:
@@ -110,6 +110,13 @@ def _table_game(
     if scenario.engine is Engine.LEAKED_SEED:
         stakes[touched & (numbers % len(losses) == 0) & (pay100s > 100)] *= RAISE
     return stakes, stakes * pay100s // 100
+
+
+def _withheld_from(table: Table) -> int:
+    """The first of the rare top counts, or the highest count on a table where none is rare."""
+    possible = [count for count, chance in enumerate(table.probabilities) if chance]
+    rare = (count for count in possible if sum(table.probabilities[count:]) <= _WITHHELD_TAIL)
+    return next(rare, possible[-1])
 
 
 def _stakes(pattern: Stakes, random: np.random.Generator, count: int) -> Indices:

@@ -1,0 +1,39 @@
+"""Which of a keno game's tables each audited round was played on."""
+
+from collections.abc import Iterable, Iterator
+
+from worker.files.played import Played
+from worker.files.source import FileError
+from worker.games.keno import Keno
+
+
+def with_spots(
+    file: str, rows: Iterable[Played], game: Keno, default: int | None
+) -> Iterator[Played]:
+    """The rows, each with `spots` that the game has a table for."""
+    known = [table.spots for table in game.tables()]
+    default = default or (known[0] if len(known) == 1 else None)
+    lone_numbers = others = False
+    for row in rows:
+        spots = default if row.spot_count is None else row.spot_count
+        if not spots:
+            problem = (
+                f"{game.id} needs each round's picks; write their count under spots, or the "
+                "numbers under picks, or give --spots for the whole file"
+            )
+            raise FileError(file, row.line, problem)
+        if spots not in known:
+            problem = f"{game.id} has no table for {spots} spots; check --game and the column"
+            raise FileError(file, row.line, problem)
+        if row.spots is None and row.picks == 1 and row.kind != "payout" and default != 1:
+            lone_numbers = True
+        else:
+            others = True
+        yield row._replace(spots=spots)
+    # Counts taken for tickets of one number would make an honest game look rigged.
+    if lone_numbers and not others:
+        problem = (
+            "picks holds a single number in every row; give --spots-column if that is a count, "
+            "or --spots 1 if it is the number picked"
+        )
+        raise FileError(file, None, problem)

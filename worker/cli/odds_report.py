@@ -1,0 +1,148 @@
+"""What `odds` prints, for scripts and for people."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import rich.table
+from rich import box
+from rich.text import Text
+
+from worker.cli.output import multiplier, stdout
+from worker.games.catalog import Game
+from worker.games.odds import Table
+
+# Past these a figure takes an exponent, or keno's rarest rows would not fit 80 columns.
+_LEAST_PLAIN_CHANCE = Fraction(1, 10**6)
+_MOST_PLAIN_ROUNDS = 10**10
+
+
+def as_document(game: Game, tables: Sequence[Table]) -> dict[str, object]:
+    document: dict[str, object] = {
+        "game": game.id,
+        "kind": game.kind,
+        "fingerprint": game.fingerprint,
+        "tables": [_table_json(table) for table in tables],
+    }
+    if game.kind == "bingo":
+        document["marks"] = [_chance_json(*row) for row in enumerate(game.mark_chances())]
+    return document
+
+
+def _table_json(table: Table) -> dict[str, object]:
+    return {
+        "spots": table.spots,
+        "rtp": float(table.rtp),
+        "rtp_exact": _ratio(table.rtp),
+        "edge": float(1 - table.rtp),
+        "hit_rate": float(table.hit_rate),
+        "sd": table.sd,
+        "top_pay100": table.top_pay100,
+        "outcomes": [
+            _chance_json(count, chance)
+            | {"pay100": table.pay100[count], "share": float(table.shares[count])}
+            for count, chance in enumerate(table.probabilities)
+        ],
+    }
+
+
+def _chance_json(count: int, chance: Fraction) -> dict[str, object]:
+    return {
+        "count": count,
+        "probability": float(chance),
+        "probability_exact": _ratio(chance),
+        "one_in": float(1 / chance) if chance else None,
+        "odds_to_1": float(1 / chance - 1) if chance else None,
+    }
+
+
+def show(game: Game, tables: Sequence[Table]) -> None:
+    balls = game.pools[-1]
+    rules = f": {balls.take} of {balls.size} balls; pays include the stake"
+    stdout.print(Text.assemble((game.id, "bold"), rules))
+    for table in tables:
+        if table.spots:
+            stdout.print(f"\n{table.spots} spot{'s' * (table.spots > 1)}", style="bold")
+        stdout.print(_outcomes(table))
+        stdout.print(_summary(table))
+    if game.kind == "bingo":
+        stdout.print("\nNumbers marked on a card, the free cell aside", style="bold")
+        stdout.print(_marks(game.mark_chances()))
+    elif len(tables) > 1:
+        stdout.print("\nAll tables", style="bold")
+        stdout.print(_overview(tables))
+    stdout.print(f"Fingerprint {game.fingerprint}", style="dim", soft_wrap=True)
+
+
+def _outcomes(table: Table) -> rich.table.Table:
+    counted = "Hits" if table.spots else "Lines"
+    rows = _grid(counted, "Chance", "One in", "Odds to 1", "Pays", "Share of\nreturn")
+    for count, chance in enumerate(table.probabilities):
+        share = table.shares[count]
+        paid = (multiplier(table.pay100[count]), _percent(share)) if share else ("-", "-")
+        rows.add_row(str(count), *_chance_cells(chance), *paid, style=None if share else "dim")
+    return rows
+
+
+def _summary(table: Table) -> rich.table.Table:
+    pairs = zip(table.probabilities, table.pay100, strict=True)
+    top_chance = sum((chance for chance, pay100 in pairs if pay100 == table.top_pay100), Fraction())
+    top = f"{multiplier(table.top_pay100)}, one round in {_rounds(1 / top_chance)}"
+    summary = rich.table.Table.grid(padding=(0, 2))
+    summary.add_column(style="dim", no_wrap=True)
+    summary.add_column(overflow="fold")
+    summary.add_row("Return to player", Text(f"{float(table.rtp):.4%}", "bold green"))
+    summary.add_row("Exactly", _ratio(table.rtp))
+    summary.add_row("House edge", f"{float(1 - table.rtp):.4%}")
+    summary.add_row("Hit rate", f"{float(table.hit_rate):.2%}")
+    summary.add_row("Standard deviation", f"{table.sd:.2f} stakes")
+    summary.add_row("Top prize", top)
+    return summary
+
+
+def _marks(chances: Sequence[Fraction]) -> rich.table.Table:
+    rows = _grid("Marks", "Chance", "One in", "Odds to 1")
+    for marks, chance in enumerate(chances):
+        if chance:
+            rows.add_row(str(marks), *_chance_cells(chance))
+    return rows
+
+
+def _overview(tables: Sequence[Table]) -> rich.table.Table:
+    rows = _grid("Spots", "Return", "Edge", "Hit rate", "Deviation", "Top prize")
+    for table in tables:
+        ratios = (f"{float(ratio):.2%}" for ratio in (table.rtp, 1 - table.rtp, table.hit_rate))
+        rows.add_row(str(table.spots), *ratios, f"{table.sd:.2f}", multiplier(table.top_pay100))
+    return rows
+
+
+def _grid(*headings: str) -> rich.table.Table:
+    rows = rich.table.Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
+    for heading in headings:
+        # Folded, since a figure cut short on a narrow terminal would be another figure.
+        rows.add_column(heading, justify="right", overflow="fold")
+    return rows
+
+
+def _chance_cells(chance: Fraction) -> tuple[str, str, str]:
+    if not chance:
+        return "0%", "never", "-"
+    return _percent(chance), _rounds(1 / chance), _rounds(1 / chance - 1)
+
+
+def _ratio(value: Fraction) -> str:
+    return f"{value.numerator}/{value.denominator}"
+
+
+def _percent(value: Fraction) -> str:
+    """Four significant digits."""
+    if value < _LEAST_PLAIN_CHANCE:
+        return f"{float(value * 100):.3e}%"
+    decimals = 3 - math.floor(math.log10(value * 100))
+    return f"{float(value):.{decimals}%}"
+
+
+def _rounds(rounds: Fraction) -> str:
+    if rounds >= _MOST_PLAIN_ROUNDS:
+        return f"{float(rounds):.3e}"
+    return f"{float(rounds):.2f}" if rounds < 100 else f"{round(rounds):,}"
