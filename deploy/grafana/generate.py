@@ -33,7 +33,7 @@ def rtp() -> Dashboard:
              f"max(fairsettle_rtp_observed_ratio{{{MONEY}}})").decimals(2),
         stat("Expected RTP", "After rounding down, for the stakes played.", "percentunit",
              f"max(fairsettle_rtp_expected_ratio{{{MONEY}}})").decimals(2),
-        stat("Exact RTP", "Of the rules, before rounding.", "percentunit",
+        stat("Exact RTP", "Of the tables played, before rounding.", "percentunit",
              f"max(fairsettle_rtp_theoretical_ratio{{{MONEY}}})").decimals(2),
         stat("Rounds", "Settled in this game and currency.", "short",
              f"max(fairsettle_settlements_total{{{MONEY}}})"),
@@ -53,7 +53,8 @@ def rtp() -> Dashboard:
         .min(0)
         .max(1),
         graph("Outcomes against expectation",
-              "Rounds over expected rounds by line count, for counts expected at least 10 times.",
+              "Rounds over expected rounds, by bingo's lines or keno's hits (of any number of "
+              "picks), for counts expected at least 10 times.",
               "percentunit", {"{{count}}": f"{played} / ({due} >= 10)"}),
         graph("Distance from expectation", "In tolerances: the band is -1 to 1.", "none",
               {"{{window}}": f"max by (window) ((fairsettle_rtp_window_ratio{{{MONEY}}}"

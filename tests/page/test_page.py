@@ -55,6 +55,12 @@ def link(site, token=TOKENS["operator"], **more):
     return f"{site.workers[0].url}/#{urlencode({'token': token, **more}, quote_via=quote)}"
 
 
+def served_game(site, game_id):
+    games = site.workers[0].request("GET", "/v1/games", TOKENS["main"]).json["games"]
+    (game,) = (game for game in games if game["id"] == game_id)
+    return game
+
+
 async def look_up(page, bet_id):
     await page.get_by_label("Bet id").fill(bet_id)
     await page.get_by_role("button", name="Look up").click()
@@ -146,7 +152,7 @@ async def test_the_browsers_derivation_on_the_test_vectors(site, page):
     right = {"outcome": honest["outcome"], "pay100": 150, "amount_minor": "150", "sequence": 1}
     adjusted = honest | {"pay100": 0, "amount_minor": "0", "adjustments": [right]}
     other_seed = honest | {"server_seed_hash": sha256("another")}
-    (game,) = site.workers[0].request("GET", "/v1/games", TOKENS["main"]).json["games"]
+    game = served_game(site, "bingo75.v1")
     await page.goto(site.workers[0].url)
 
     checks, edges = await page.evaluate(
@@ -164,3 +170,50 @@ async def test_the_browsers_derivation_on_the_test_vectors(site, page):
 
     assert checks == [[True] * 3] * (len(payouts) + 1) + [[False, True, True]]
     assert edges == [2, 14]
+
+
+async def test_a_keno_round_is_drawn_and_its_picks_are_held_against_it(site, page):
+    secret = "0" * 63 + "1"
+    balls = [38, 26, 11, 42, 19, 25, 56, 29, 5, 63, 51, 71, 75, 62, 46, 3, 18, 6, 15, 41]
+    honest = site.workers[0].request("GET", "/v1/bets/main/huge", TOKENS["main"]).json | {
+        **{"game": "keno80.v1", "picks": [3, 11, 14, 26, 42, 80], "client_seed": "betkyo"},
+        **{"server_seed": secret, "server_seed_hash": sha256(secret), "nonce": 1},
+        **{"stake_minor": "100", "amount_minor": "1050", "pay100": 1050},
+        "outcome": {"balls": balls, "hits": [3, 11, 26, 42]},
+    }
+    forged = {
+        "differs in its hits": [3, 11, 15, 26, 42, 80],
+        "was due": [3, 11, 26, 42],
+        "no paytable": [],
+    }
+    payouts = {"honest": honest} | {
+        str(len(picks)): honest | {"picks": picks} for picks in forged.values()
+    }
+    await page.route(
+        "**/v1/bets/main/*",
+        lambda route: route.fulfill(json=payouts[route.request.url.rpartition("/")[2]]),
+    )
+    await page.set_viewport_size({"width": 360, "height": 740})
+    await page.goto(link(site, bet="honest"))
+
+    await expect(page.locator("#round .verdict")).to_contain_text("Verified in this browser")
+    await expect(page.locator("#round h3")).to_contain_text("Caught 4 of 6")
+    await expect(page.locator(".board .cell")).to_have_count(80)
+    await expect(page.locator(".cell.won")).to_have_text(["3", "11", "26", "42"])
+    await expect(page.locator(".cell.missed")).to_have_text(["14", "80"])
+    await expect(page.locator(".cell.marked")).to_have_count(16)
+    assert await page.evaluate("document.documentElement.scrollWidth") == 360
+
+    for complaint, picks in forged.items():
+        await expect(await look_up(page, str(len(picks)))).to_contain_text("fails verification")
+        await expect(page.locator(".failed").first).to_contain_text(complaint)
+
+
+async def test_hits_summed_over_tables_are_given_no_multiplier(site, page):
+    body = site.workers[0].request("GET", "/v1/rtp", TOKENS["operator"]).json
+    for row in (*body["returns"], *body["outcomes"]):
+        row["game"] = "keno80.v1"
+    await page.route("**/v1/rtp", lambda route: route.fulfill(json=body))
+    await page.goto(link(site))
+    await expect(page.locator("#counts h2")).to_have_text("Hits against expectation")
+    await expect(page.locator("#counts")).not_to_contain_text("Pays")

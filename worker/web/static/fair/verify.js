@@ -14,6 +14,7 @@ export function verify(payout, game, kind) {
   const numbers = draw(payout.server_seed, payout.client_seed, payout.nonce, game.pools);
   const outcome = kind.outcome(numbers, payout);
   const pay100 = kind.pay100(outcome, game, payout);
+  if (pay100 === undefined) return [fail("The game has no paytable for this bet")];
   const due = (BigInt(payout.stake_minor) * BigInt(pay100)) / 100n;
   const same = (name) => String(outcome[name]) === String(payout.outcome[name] ?? []);
   const differing = Object.keys(outcome).filter((name) => !same(name));

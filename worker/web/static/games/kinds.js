@@ -1,12 +1,13 @@
 // A kind of game is a module that exports:
 //   counted                        what its paytable counts, as a heading
 //   outcome(numbers, payout)       the round, from each pool's numbers
-//   pay100(outcome, game, payout)  its multiplier in hundredths
-//   describe(outcome)              a few words on the result
-//   board(outcome, payout)         its picture
+//   pay100(outcome, game, payout)  its multiplier in hundredths, or undefined if no table fits
+//   describe(outcome, payout)      a few words on the result
+//   board(outcome, payout, game)   its picture
 
 import * as bingo from "./bingo.js";
+import * as keno from "./keno.js";
 
-const KINDS = new Map([["bingo", bingo]]);
+const KINDS = new Map([["bingo", bingo], ["keno", keno]]);
 
 export const kindOf = (game) => KINDS.get(game?.kind);

@@ -12,10 +12,11 @@ export function countsView(outcomes, game) {
   const shown = outcomes.filter((row) => row.rounds > 0 || row.expected_rounds >= LEAST_EXPECTED);
   const most = Math.max(...shown.flatMap((row) => [row.rounds, row.expected_rounds]));
   const length = (rounds) => `${((99 * Math.log1p(rounds)) / Math.log1p(most)).toFixed(2)}%`;
-  const pays = game?.tables.length === 1 ? game.tables[0].pay100 : [];
+  // A count that is summed over several tables has no one multiplier.
+  const pays = game?.tables.length === 1 ? game.tables[0].pay100 : null;
   const rows = shown.map(({ count, rounds, expected_rounds: expected }) => [
     count,
-    pays[count] ? multiplier(pays[count]) : "–",
+    ...(pays ? [pays[count] ? multiplier(pays[count]) : "–"] : []),
     svg(
       "svg",
       { class: "bar", "aria-hidden": true },
@@ -25,8 +26,9 @@ export function countsView(outcomes, game) {
     whole(rounds),
     expected < 100 ? expected.toFixed(1) : whole(Math.round(expected)),
   ]);
+  const scope = game?.tables.length > 1 ? "All currencies and numbers of picks" : "All currencies";
   return [
     html("h2", {}, `${counted} against expectation`),
-    table([counted, "Pays", "All currencies, log scale; the tick is expected", "Rounds", "Expected"], rows),
+    table([counted, ...(pays ? ["Pays"] : []), `${scope}, log scale; the tick is expected`, "Rounds", "Expected"], rows),
   ];
 }

@@ -23,17 +23,19 @@ function rejectionView(rejection) {
 function payoutView(original, game) {
   const payout = corrected(original);
   const kind = kindOf(game);
-  const result = [kind?.describe(payout.outcome), payout.pay100 > 0 && multiplier(payout.pay100)];
+  const result = [kind?.describe(payout.outcome, payout), payout.pay100 > 0 && multiplier(payout.pay100)];
   return [
     html("h3", {}, result.filter(Boolean).join(" · ")),
     note(`Staked ${whole(payout.stake_minor)}, paid ${whole(payout.amount_minor)}, in minor units of `, quoted(payout.currency)),
     original.adjustments?.map(({ amount_minor, reason }) =>
       note(`That includes an adjustment of ${whole(amount_minor)}: `, quoted(reason)),
     ),
-    kind?.board(payout.outcome, payout),
+    kind?.board(payout.outcome, payout, game),
     checksView(payout, game, kind),
     facts([
       ["Player", payout.player_id],
+      ["Game", payout.game],
+      ["Picks", payout.picks?.join(" ")],
       ["Settled", moment(payout.settled_at)],
       ["Commitment", payout.server_seed_hash],
       ["Server seed", payout.server_seed],
