@@ -1,11 +1,13 @@
 """The rows that a replay reads and mends: verdicts by their place, adjustments, the quarantine."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import msgspec
 from asyncpg import Record
 
-from worker.events.answers import Adjustment, Source, Verdict
+from worker.errors import FairsettleError
+from worker.events.answers import Adjustment, Rejection, Source, Verdict, decode_event, encode_event
 from worker.events.identity import verdict_id
 from worker.games.outcome import Outcome
 from worker.ledger.database import Transaction
@@ -28,12 +30,12 @@ def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
 
 
 async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Verdict]:
-    return list(map(verdict_from_row, await tx.fetch(_SQL["page"], *_between(start, end), limit)))
+    return list(map(_verdict, await tx.fetch(_SQL["page"], *_between(start, end), limit)))
 
 
 async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
     rows = await tx.fetch(_SQL["at"], *_each(sources)) if sources else []
-    return list(map(verdict_from_row, rows))
+    return list(map(_verdict, rows))
 
 
 async def wrong_lines(tx: Transaction, start: Source, end: Source) -> list[Source]:
@@ -64,10 +66,25 @@ async def add_adjustments(tx: Transaction, run_id: int, adjustments: Iterable[Ad
 async def quarantine(
     tx: Transaction, run_id: int, tables: Iterable[str], sources: Sequence[Source]
 ) -> None:
-    """Moves whatever the tables hold for these sources, all of one partition."""
-    for table in tables if sources else ():
-        await tx.execute(_SQL["copy_to_quarantine"].format(table=table), *_each(sources), run_id)
-        await tx.execute(_SQL["remove"].format(table=table), *_each(sources))
+    """Moves whatever the tables hold for these sources."""
+    for partition, table in product({source.partition for source in sources}, tables):
+        each = _each([source for source in sources if source.partition == partition])
+        await tx.execute(_SQL["copy_to_quarantine"].format(table=table), *each, run_id)
+        await tx.execute(_SQL["remove"].format(table=table), *each)
+
+
+def _verdict(row: Record) -> Verdict:
+    try:
+        verdict = verdict_from_row(row)
+        if isinstance(verdict, Rejection):  # the table's constraints vouch only for a settlement
+            decode_event(encode_event(verdict))
+    except (ValueError, msgspec.DecodeError):
+        raise FairsettleError(
+            f"the row of verdicts at partition {row['source_partition']}, epoch "
+            f"{row['source_epoch']}, offset {row['source_offset']} is too damaged to read; keep a "
+            "copy, delete it as a superuser, and replay again to restore it"
+        ) from None
+    return verdict
 
 
 def _adjustment(row: Record) -> Adjustment:

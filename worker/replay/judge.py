@@ -12,8 +12,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from worker.events.answers import Adjustment, Event, Payout, Rejection, Source, Verdict
-from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Reading
-from worker.events.identity import adjustment_id
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Malformed, Reading
+from worker.events.identity import adjustment_id, conflict_id, malformed_id, verdict_id
 from worker.replay.derive import bet_of
 from worker.replay.findings import Difference, Kind
 from worker.replay.spool import Case
@@ -155,13 +155,19 @@ class Judge:
 
     def _recorded_only(self, row: Verdict) -> None:
         case, known, mend = self.case, self.known, self.mend
-        is_right = self._fits_message(row) and (isinstance(row, Rejection) or self._is_derived(row))
+        is_right = self._fits_message(row) and (
+            self._is_derived(row) if isinstance(row, Payout) else self._refuses_message(row)
+        )
         never_sent = known.never_paid if isinstance(row, Payout) else known.never_refused
-        has_a_bet = case.message is not None or known.is_pending
+        has_a_bet = case.message is not None or (known.is_pending and not known.message_is_kept)
         if not never_sent and is_right:
             mend.unverified += 1
             self._restore_lines(row)
         elif never_sent and is_right and has_a_bet and not known.answered_elsewhere:
+            if not (known.never_paid and known.never_refused):
+                # The row may stand in for a verdict of the other kind, whose event has expired.
+                self._report(Kind.CANNOT_TELL, row, mendable=False)
+                return
             self._report(Kind.UNANNOUNCED, row, credit(row))
             self._restore_lines(row)
             mend.events.append(row)
@@ -199,6 +205,18 @@ class Judge:
             return credit(row) + sum(int(a.amount_minor) for a in adjustments) == credit(right)
         return row == replace(right, settled_at=row.settled_at)
 
+    def _refuses_message(self, row: Rejection) -> bool:
+        """Whether it would refund that message's stake, to its player, and no other."""
+        bet = self.known.reading
+        if bet is None:
+            return True
+        if isinstance(bet, Malformed):
+            message = self.case.message or b""
+            return not row.refund and row.event_id == malformed_id(row.source, message)
+        event_id = verdict_id(bet.wallet_id, bet.bet_id) if row.refund else conflict_id(bet)
+        stake = None if bet.stake_minor is None else str(bet.stake_minor)
+        return _same_bet(bet, row) and (row.event_id, row.stake_minor) == (event_id, stake)
+
     def _fits_message(self, verdict: Verdict) -> bool:
         message, reading = self.case.message, self.known.reading
         if message is None:
@@ -215,10 +233,10 @@ class Judge:
         self.mend.differences.append(difference)
 
 
-def _same_bet(bet: Bet, payout: Payout) -> bool:
+def _same_bet(bet: Reading, verdict: Verdict) -> bool:
     """Close enough that an adjustment can make up the rest."""
     names = ("wallet_id", "bet_id", "player_id", "currency")
-    return all(getattr(bet, name) == getattr(payout, name) for name in names)
+    return all(getattr(bet, name) == getattr(verdict, name) for name in names)
 
 
 def _adjustment(

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
+from worker.errors import UnavailableError
 from worker.ledger import replay_runs
 from worker.ledger.database import Transaction
 from worker.ledger.marks import Marks, open_partition
@@ -36,7 +37,13 @@ class Mender:
                 run = await replay_runs.start_run(tx, permissions.by, permissions.reason, arguments)
                 starting = Announcer.start(context.cluster.settings, "replay")
                 announcer = await stack.enter_async_context(starting)
-            yield cls(context, permissions, run, announcer)
+            mender = cls(context, permissions, run, announcer)
+            try:
+                yield mender
+            except UnavailableError:
+                # A fenced producer looks like an outage. If a later run did it, say so instead.
+                async with mender.transaction():
+                    raise
 
     @contextlib.asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:

@@ -128,7 +128,9 @@ async def _log_goes_on(context: Context, plan: Plan) -> bool:
 async def _undecided(context: Context, marks: Marks, group: Committed | None) -> str | None:
     try:
         await find_unannounced(context.cluster, context.database, marks, group)
-    except HoldError:
+    except HoldError as hold:
+        if hold.reason == "log_truncated":
+            return "an output topic has lost its last events"
         return (
             f"cannot tell whether offsets {marks.announced} to {marks.recorded - 1} were announced"
         )
@@ -149,20 +151,32 @@ async def _reach_beyond(context: Context, plan: Plan, group: Committed | None, h
     epoch, offset = reach.epoch, reach.offset
     plan = replace(plan, epoch=epoch, worked=max(*worked, *answered, 0))
 
+    losses = [hold.loss] if hold.loss else []
+    recorded = place_at(marks.epoch, marks.recorded)
+    moved_on = furthest > recorded or (group is not None and group.offset > marks.recorded)
+    if moved_on and max(plan.proofs) > recorded:
+        # Resuming without these verdicts would answer a repeat of their bets a second time.
+        losses.append(
+            f"cannot tell how bets from offset {marks.recorded} on were answered: the ledger "
+            "lacks them, and the output topics no longer reach back that far"
+        )
+
     same_topic = hold.resume.topic_id == marks.topic_id or epoch > marks.epoch
     if not same_topic or log.end < offset or not await _is_on_log(context, plan, last):
         # The archive, if there is one, is of the topic that is gone.
         archived = context.spool.archived(marks.partition, offset, 2**62)
         end = max((found + 1 for found, _ in archived), default=offset)
         resume = replace(hold.resume, epoch=epoch + 1, recorded=log.start, announced=log.start)
-        loss = f"the bets topic was recreated or cut short: any bets from offset {end} on are gone"
-        return replace(plan, log=_NO_LOG, end=place_at(epoch, end), hold=Hold(resume, loss))
+        losses.append(
+            f"the bets topic was recreated or cut short: any bets from offset {end} on are gone"
+        )
+        hold = Hold(resume, "; ".join(losses))
+        return replace(plan, log=_NO_LOG, end=place_at(epoch, end), hold=hold)
 
     end = max(offset, log.start, min(group.offset, log.stable) if group else 0)
     gone = max(0, log.start - offset) - context.spool.count_archived(
         marks.partition, offset, log.start
     )
-    losses = [hold.loss] if hold.loss else []
     if gone:
         losses.append(f"{gone:,} offsets from {offset} to {log.start - 1} were deleted unread")
     resume = replace(hold.resume, epoch=epoch, recorded=end, announced=end)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 
 from worker.broker.outputs import read_answers
 from worker.events.answers import Adjustment, Event, Payout, Source, Verdict
@@ -88,8 +88,13 @@ class Resolver:
     context: Context
     plan: Plan
     mender: Mender | None
-    history_is_whole: bool
-    """Whether every event ever announced, on any partition, can still be read."""
+    plans: Sequence[Plan]
+    """Of every partition."""
+
+    @cached_property
+    def history_is_whole(self) -> bool:
+        """Whether every event ever announced, on any partition, can still be read."""
+        return not any(proof for plan in self.plans for proof in plan.proofs)
 
     async def resolve(self, advance: Callable[[int], object]) -> None:
         context, mender = self.context, self.mender
@@ -118,7 +123,7 @@ class Resolver:
         async with mender.transaction() if mender else context.database.transaction() as tx:
             seeds = await find_seeds(context, tx, _commitments(bets))
             rights = derive(bets, seeds, context.rules.games, now)
-            rivals = await self._rivals(tx, cases)
+            rivals = await self._rivals(tx, cases, mend)
             for case in cases:
                 known = self._knowledge(case, readings, rights, case.source in rivals)
                 Judge(case, known, mend, claw_back, now).rule()
@@ -146,12 +151,15 @@ class Resolver:
             answered_elsewhere=answered_elsewhere,
         )
 
-    async def _rivals(self, tx: Transaction, cases: list[Case]) -> set[Source]:
+    async def _rivals(self, tx: Transaction, cases: list[Case], mend: Mend) -> set[Source]:
         """Where a verdict clashes with another: in the ledger or, for a bare row, on Kafka."""
         missing = [case.events[0] for case in cases if case.events and case.events[0] != case.row]
-        holders = {
-            name: v.source for v in await earlier_verdicts(tx, missing) for name in _claims(v)
-        }
+        holders: dict[str, Source] = {}
+        for row in await earlier_verdicts(tx, missing):
+            if self._is_false(row):
+                mend.quarantine_rows.append(row.source)  # now, to free the keys that it took
+            else:
+                holders |= dict.fromkeys(_claims(row), row.source)
         rivals = set()
         for event in missing:
             if any(holders.get(name, event.source) != event.source for name in _claims(event)):
@@ -163,6 +171,16 @@ class Resolver:
             if self.context.spool.recall(row.event_id, nonce):
                 rivals.add(row.source)
         return rivals
+
+    def _is_false(self, row: Verdict) -> bool:
+        """Whether this row, which clashes with an event, is known not to be what was announced."""
+        case = self.context.spool.case_at(row.source)
+        if case.row != row:
+            return False
+        if case.events:
+            return row not in case.events
+        (plan,) = (plan for plan in self.plans if plan.partition == row.source.partition)
+        return place_of(row.source) >= max(plan.proofs)
 
     async def _decide(
         self, tx: Transaction, mend: Mend, readings: dict[Source, Reading], now: datetime

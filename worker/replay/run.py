@@ -21,6 +21,11 @@ from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
 from worker.replay.streams import offsets_of
 
+_KINDS_THAT_MOVE_TOTALS = {
+    *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL),
+    *(Kind.UNDERPAID, Kind.OVERPAID, Kind.UNANNOUNCED),
+}
+
 
 async def replay(context: Context, permissions: Permissions | None) -> Summary:
     """Without permissions it changes nothing."""
@@ -83,32 +88,34 @@ async def _compare(context: Context, plans: Sequence[Plan], mender: Mender | Non
     if not context.scope.is_everything or any(p.hold and not _releases(p, mender) for p in plans):
         await widen_evidence(context, plans)
 
-    history_is_whole = not any(proof for plan in plans for proof in plan.proofs)
     advance = context.start_stage("Mending" if mender else "Judging", context.spool.count_cases())
     for plan in selected:
-        await Resolver(context, plan, mender, history_is_whole).resolve(advance)
+        await Resolver(context, plan, mender, plans).resolve(advance)
     if mender or context.scope.is_everything:
-        for plan in selected:
-            await retry_races(partial(_check_totals, context, plan.partition, mender))
+        # Totals that merely follow rows that differ are no finding of their own.
+        explained = context.findings.found.keys() & _KINDS_THAT_MOVE_TOTALS
+        for partition in (plan.partition for plan in selected):
+            differ = await retry_races(partial(_check_totals, context, partition, mender))
+            if differ and not explained:
+                found = Difference(kind=Kind.WRONG_TOTALS, partition=partition, mended=bool(mender))
+                context.findings.add(found)
     # Last, so that no worker resumes while any partition's rows are still missing.
     for plan in selected:
         await _end_hold(context, plan, mender)
 
 
-async def _check_totals(context: Context, partition: int, mender: Mender | None) -> None:
+async def _check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
+    """Whether they differed from the rows."""
     async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
         totals, rejections = await miscounts(tx, partition, context.rules.games)
     if not (totals or rejections):
-        return
+        return False
     if mender:
         # Added rather than set, so that what live workers have counted since is kept.
         async with mender.transaction() as tx:
             await add_totals(tx, partition, totals)
             await add_rejections(tx, partition, rejections)
-    # Totals that merely follow rows that differ are no finding of their own.
-    if not context.findings.found:
-        found = Difference(kind=Kind.WRONG_TOTALS, partition=partition, mended=bool(mender))
-        context.findings.add(found)
+    return True
 
 
 async def _end_hold(context: Context, plan: Plan, mender: Mender | None) -> None:

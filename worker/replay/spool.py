@@ -51,6 +51,17 @@ _decode_verdict = msgspec.json.Decoder(Verdict).decode
 _decode_seed = msgspec.json.Decoder(SealedSeed).decode
 
 
+def _join(source: Source, parts: list[tuple[int, bytes]]) -> tuple[Case, bool]:
+    walked = [_decode_case(body) for is_late, body in parts if not is_late]
+    case = walked[0] if walked else Case(source)
+    for event in (_decode_event(body) for is_late, body in parts if is_late):
+        if isinstance(event, Adjustment):
+            case.adjustment_events.append(event)
+        else:
+            case.events.append(event)
+    return case, bool(walked)
+
+
 class Spool:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")  # SQLite removes the file, even after SIGKILL
@@ -76,15 +87,13 @@ class Spool:
         """In order, each with whether the walk spooled it, or only late events name it."""
         query = "SELECT place, is_late, body FROM cases WHERE partition = ? ORDER BY place, rowid"
         for place, group in groupby(self._db.execute(query, [partition]), itemgetter(0)):
-            parts = list(group)
-            walked = [_decode_case(body) for _, is_late, body in parts if not is_late]
-            case = walked[0] if walked else Case(source_at(partition, place))
-            for event in (_decode_event(body) for _, is_late, body in parts if is_late):
-                if isinstance(event, Adjustment):
-                    case.adjustment_events.append(event)
-                else:
-                    case.events.append(event)
-            yield case, bool(walked)
+            yield _join(source_at(partition, place), [part[1:] for part in group])
+
+    def case_at(self, source: Source) -> Case:
+        """It has no row if the walk found all in order there, or did not pass."""
+        query = "SELECT is_late, body FROM cases WHERE partition = ? AND place = ? ORDER BY rowid"
+        parts = self._db.execute(query, [source.partition, place_of(source)]).fetchall()
+        return _join(source, parts)[0]
 
     def remember(self, verdicts: Iterable[Verdict]) -> None:
         """Verdicts that stand, but that the ledger may not have."""

@@ -22,7 +22,12 @@ SELECT DISTINCT source_epoch, source_offset FROM (
     WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
       AND (source_epoch, source_offset) < ($4, $5)
 ) AS both_sides
-GROUP BY source_epoch, source_offset, wallet_id, bet_id, line HAVING count(*) <> 2;
+GROUP BY source_epoch, source_offset, wallet_id, bet_id, line HAVING count(*) <> 2
+UNION
+-- No event carries the count, and the totals are filed under it.
+SELECT source_epoch, source_offset FROM verdicts
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5) AND outcome_count <> length(lines);
 
 -- name: adjustments
 SELECT * FROM adjustments
