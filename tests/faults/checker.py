@@ -7,6 +7,7 @@ whether each verdict is justified, never which of two racing messages came first
 import json
 from collections import Counter, defaultdict
 from datetime import datetime
+from itertools import pairwise
 
 from tests.faults.derive import derive
 
@@ -24,13 +25,17 @@ PAYOUT_COLUMNS = (
     *("amount_minor", "server_seed_hash", "client_seed", "nonce"),
 )
 REJECTION_COLUMNS = ("event_id", "wallet_id", "bet_id", "reason", "refund")
+ADJUSTMENT_COLUMNS = (
+    *("event_id", "wallet_id", "bet_id", "player_id", "game", "currency", "amount_minor"),
+    *("reason", "sequence", "pay100"),
+)
 
 
 def check(history):
     """What is wrong, as {kind: [examples]}. Empty if nothing is."""
     bets = {place: _parse(value) for place, value in history.messages.items()}
     found = defaultdict(list)
-    for rule in (_answers, _amounts, _refusals, _order, _ledger):
+    for rule in (_answers, _amounts, _adjustments, _refusals, _order, _ledger):
         for kind, example in rule(history, bets):
             found[kind].append(example)
     return dict(found)
@@ -103,7 +108,8 @@ def _answers(history, bets):
 
 
 def _amounts(history, bets):
-    nonces = defaultdict(set)
+    """A payout and its adjustments add up to the round, and the last of them describes it."""
+    nonces, adjustments = defaultdict(set), _adjustments_by_payout(history)
     for payout in _bodies(history.payouts):
         if (bet := bets.get(_place(payout))) is None:
             continue
@@ -112,14 +118,42 @@ def _amounts(history, bets):
             continue
         commitment = bet["server_seed_hash"]
         outcome, pay100 = derive(history.seeds[commitment]["server_seed"], bet)
-        right = (outcome, pay100, str(bet["stake_minor"] * pay100 // 100))
-        if (payout["outcome"], payout["pay100"], payout["amount_minor"]) != right:
+        right = (outcome, pay100, bet["stake_minor"] * pay100 // 100)
+        credits = [payout, *adjustments.get(payout["event_id"], ())]
+        net = sum(int(credit["amount_minor"]) for credit in credits)
+        if (credits[-1]["outcome"], credits[-1]["pay100"], net) != right:
             yield "wrong", _key(bet)
         times = (payout["settled_at"], history.revealed.get(commitment))
         if times[1] and datetime.fromisoformat(times[0]) > datetime.fromisoformat(times[1]):
             yield "settled on a revealed seed", _key(bet)
         nonces[commitment, bet["nonce"]].add(_key(bet))
     yield from (("nonce settled twice", nonce) for nonce, keys in nonces.items() if len(keys) > 1)
+
+
+def _adjustments_by_payout(history):
+    adjustments = defaultdict(list)
+    for adjustment in _bodies(history.adjustments):
+        adjustments[adjustment["corrects"]].append(adjustment)
+    return dict(adjustments)
+
+
+def _adjustments(history, bets):
+    """Each is sent once, for a payout of the same bet, and changes something."""
+    payouts = {payout["event_id"]: payout for payout in _bodies(history.payouts)}
+    ids = Counter(adjustment["event_id"] for adjustment in _bodies(history.adjustments))
+    yield from (("twice", name) for name, count in ids.items() if count > 1 or name in payouts)
+    for name, adjustments in _adjustments_by_payout(history).items():
+        if name not in payouts:
+            yield "adjusted without a payout", name
+            continue
+        for sequence, (last, this) in enumerate(pairwise([payouts[name], *adjustments]), 1):
+            if any(this[n] != last[n] for n in (*ADJUSTMENT_COLUMNS[1:6], "source")):
+                yield "adjusted without a payout", name
+            if this["sequence"] != sequence:
+                yield "out of order", _key(this)
+            same_round = all(this[n] == last[n] for n in ("outcome", "pay100"))
+            if same_round and not int(this["amount_minor"]):
+                yield "adjusted without cause", _key(this)
 
 
 def _causes(history, bet):
@@ -149,12 +183,16 @@ def _refusals(history, bets):
 
 
 def _order(history, bets):
-    for events in (history.payouts, history.rejections):
+    """Only what a replay marks as late may come out of turn."""
+    yield from (("unmarked", _place(a.body)) for a in history.adjustments if not a.late)
+    for events in (history.payouts, history.rejections, history.adjustments):
         last = {}
-        for partition, key, body in events:
+        for partition, key, body, late in events:
             place, player = _place(body), body["player_id"]
             if partition != place[0] or key != (player and player.encode()):
                 yield "misrouted", place
+            if late:
+                continue
             if place < last.get(partition, place):
                 yield "out of order", place
             last[partition] = place
@@ -162,17 +200,20 @@ def _order(history, bets):
 
 def _ledger(history, bets):
     payouts, rejections = _bodies(history.payouts), _bodies(history.rejections)
-    totals = defaultdict(lambda: [0, 0, 0])
+    totals, adjustments = defaultdict(lambda: [0, 0, 0]), _adjustments_by_payout(history)
     for payout in payouts:
         count = len(payout["outcome"]["lines"])
         total = totals[payout["wallet_id"], payout["game"], payout["currency"], count]
         total[0] += 1
         total[1] += int(payout["stake_minor"])
-        total[2] += int(payout["amount_minor"])
+        for credit in (payout, *adjustments.get(payout["event_id"], ())):
+            total[2] += int(credit["amount_minor"])
+    adjusted = _rows(_bodies(history.adjustments), ADJUSTMENT_COLUMNS)
     lines = [(*_place(p), *_key(p), line) for p in payouts for line in p["outcome"]["lines"]]
     for kind, stored, announced in (
         ("rows differ", history.settlement_rows, _rows(payouts, PAYOUT_COLUMNS)),
         ("rows differ", history.rejection_rows, _rows(rejections, REJECTION_COLUMNS)),
+        ("rows differ", history.adjustment_rows, adjusted),
         ("lines differ", history.line_rows, lines),
         ("totals differ", history.total_rows, [(*key, *sums) for key, sums in totals.items()]),
         (

@@ -5,6 +5,7 @@ import secrets
 import signal
 from functools import partial
 
+from tests.faults.incidents import INCIDENTS
 from tests.faults.rigged_worker import STEPS
 from tests.harness.site import TOKENS
 from tests.harness.wallet import record
@@ -199,7 +200,7 @@ FAULTS = {
             *(kill_at_random, join_and_leave, add_partition, cut_after_commit, restart_kafka),
             *(lose_broker, refuse_payouts, commit_unanswered, rewind_offsets, delete_offsets),
             *(rename_group, wrong_key, older_database, collide, reveal_in_flight),
-            abort_wallet_transaction,
+            *(abort_wallet_transaction, *INCIDENTS),
         )
     },
 }

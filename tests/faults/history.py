@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 SOURCE = "source_partition, source_epoch, source_offset"
+LATE_HEADER = "fairsettle-replay"
 
 
 class Event(NamedTuple):
     partition: int
     key: bytes | None
     body: dict
+    late: bool = False
+    """Sent by a replay."""
 
 
 @dataclass
@@ -23,6 +26,8 @@ class History:
     """When, by commitment."""
     payouts: list = field(default_factory=list)
     rejections: list = field(default_factory=list)
+    adjustments: list = field(default_factory=list)
+    adjustment_rows: list = field(default_factory=list)
     settlement_rows: list = field(default_factory=list)
     rejection_rows: list = field(default_factory=list)
     line_rows: list = field(default_factory=list)
@@ -30,25 +35,30 @@ class History:
     rejection_total_rows: list = field(default_factory=list)
 
 
-def read_messages(site, epoch=0):
-    return {(r.partition, epoch, r.offset): r.value for r in site.kafka.read(site.topics.bets)}
-
-
 def read_history(site):
     def events(topic):
-        return [Event(r.partition, r.key, json.loads(r.value)) for r in site.kafka.read(topic)]
+        return [
+            Event(r.partition, r.key, json.loads(r.value), LATE_HEADER in r.headers)
+            for r in site.past.records(topic)
+        ]
 
     def rows(query):
         return list(map(tuple, site.sql(query)))
 
     sealed = site.events(site.topics.seeds)
+    credits = events(site.topics.payouts)
     return History(
-        messages=read_messages(site),
+        messages=site.past.messages(),
         seeds=site.wallet.seeds,
         revealed={
             seed["commitment"]: seed["revealed_at"] for seed in sealed if seed["revealed_at"]
         },
-        payouts=events(site.topics.payouts),
+        payouts=[event for event in credits if event.body["type"] != "adjustment"],
+        adjustments=[event for event in credits if event.body["type"] == "adjustment"],
+        adjustment_rows=rows(
+            f"SELECT {SOURCE}, event_id, wallet_id, bet_id, player_id, game, currency, "
+            "amount_minor::text, reason, sequence, pay100 FROM adjustments"
+        ),
         rejections=events(site.topics.rejected),
         settlement_rows=rows(
             f"SELECT {SOURCE}, event_id, wallet_id, bet_id, player_id, game, currency, "
@@ -61,7 +71,8 @@ def read_history(site):
         line_rows=rows(f"SELECT {SOURCE}, wallet_id, bet_id, line FROM settlement_lines"),
         total_rows=rows(
             "SELECT wallet_id, game, currency, outcome_count, sum(rounds), sum(stake_minor), "
-            "sum(payout_minor) FROM rtp_totals GROUP BY 1, 2, 3, 4 HAVING sum(rounds) <> 0"
+            "sum(payout_minor) FROM rtp_totals GROUP BY 1, 2, 3, 4 "
+            "HAVING (sum(rounds), sum(stake_minor), sum(payout_minor)) <> (0, 0, 0)"
         ),
         rejection_total_rows=rows(
             "SELECT reason, sum(rejections) FROM rejection_totals GROUP BY 1 "

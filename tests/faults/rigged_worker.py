@@ -11,10 +11,12 @@ from functools import wraps
 from pathlib import Path
 
 from aiokafka import AIOKafkaProducer
+from asyncpg.pool import PoolConnectionProxy
+from msgspec.structs import replace
 
 from worker.broker import announcer
 from worker.cli import main
-from worker.ledger import rows
+from worker.settlement import decide
 from worker.stream import feeder, lane
 from worker.vault.vault import Vault
 
@@ -54,20 +56,37 @@ def trap_after(owner, name, step, when=lambda *_: True):
     setattr(owner, name, trapped)
 
 
-class RowsTrappedInCopy(list):
-    def __iter__(self):
+def trap_inside_copy():
+    copy_to_table = PoolConnectionProxy.copy_to_table
+
+    async def in_halves(data):
+        yield data[: len(data) // 2]
         trap("copying")
-        return super().__iter__()
+        yield data[len(data) // 2 :]
+
+    async def trapped(connection, table, source, **options):
+        return await copy_to_table(connection, table, source=in_halves(source), **options)
+
+    PoolConnectionProxy.copy_to_table = trapped
+
+
+def trap_before_commit():
+    commit_transaction = AIOKafkaProducer.commit_transaction
+
+    async def trapped(producer):
+        trap("committing")
+        await commit_transaction(producer)
+
+    AIOKafkaProducer.commit_transaction = trapped
 
 
 def set_traps():
     trap_after(Vault, "seeds_for_play", "seeds locked", lambda _, tx, seeds: seeds)
-    line_rows = rows.line_rows
-    rows.line_rows = lambda payouts: RowsTrappedInCopy(line_rows(payouts))
+    trap_inside_copy()
     trap_after(lane, "record", "written", lambda tx, partition, verdicts, games: verdicts)
     trap_after(lane.Lane, "_record", "recorded", lambda _, batch, end: len(batch) > 1)
     trap_after(announcer.Announcer, "_send", "sent")
-    trap_after(AIOKafkaProducer, "send_offsets_to_transaction", "committing")
+    trap_before_commit()
     trap_after(announcer.Announcer, "announce", "announced", lambda _, p, events, c: events)
     trap_after(lane.Lane, "settle", "noted")
     trap_after(feeder, "take_over", "taken over")
@@ -92,6 +111,24 @@ def sends_not_awaited():
         return 0
 
     announcer._confirmed = trusting
+
+
+def wrong_amounts():
+    """By its nonce, a bet gets its stake on top, half its due, its balls reversed, or no harm."""
+    play = decide._play
+
+    def faulty(bet, *arguments):
+        payout = play(bet, *arguments)
+        due, outcome = int(payout.amount_minor), payout.outcome
+        changes = [
+            {"amount_minor": str(due + bet.stake_minor)},
+            {"amount_minor": str(due // 2)},
+            {"outcome": replace(outcome, balls=outcome.balls[::-1])},
+            {},
+        ]
+        return replace(payout, **changes[bet.nonce % 4])
+
+    decide._play = faulty
 
 
 if __name__ == "__main__":

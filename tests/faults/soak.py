@@ -46,6 +46,8 @@ def soak(directory, seed, names, bets, **arena_options):
         Arena(site, kafka, seed, **arena_options) as arena,
     ):
         anomalies = strike(arena, names, bets)
+        if not anomalies:
+            site.replay(timeout_seconds=30)  # it too must find nothing
         ((settled, refused),) = site.sql("SELECT count(pay100), count(reason) FROM verdicts")
         kafka.kill()
     print(f"seed {seed}: {len(names)} faults, {settled:,} settled, {refused:,} refused")

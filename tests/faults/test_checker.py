@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults.checker import PAYOUT_COLUMNS, REJECTION_COLUMNS, check
+from tests.faults.checker import ADJUSTMENT_COLUMNS, PAYOUT_COLUMNS, REJECTION_COLUMNS, check
 from tests.faults.derive import derive
 from tests.faults.history import Event, History
 from tests.harness.verdicts import verdicts_for
@@ -102,6 +102,64 @@ def test_a_spoiled_history_is_caught(history, kind, spoil):
     assert check(history) == {}
     spoil(history)
     assert kind in check(history)
+
+
+@pytest.fixture
+def mended(history):
+    """The first bet was paid 5 too much, and the second was announced last, by a replay."""
+    payout = history.payouts[0]
+    right = deepcopy(payout.body)
+    payout.body["amount_minor"] = str(int(right["amount_minor"]) + 5)
+    history.settlement_rows[0] = (0, 0, 0, *map(payout.body.get, PAYOUT_COLUMNS))
+    body = right | {"type": "adjustment", "event_id": "a-1", "corrects": right["event_id"]}
+    body |= {"sequence": 1, "reason": "overpaid", "amount_minor": "-5"}
+    history.adjustments.append(payout._replace(body=body, late=True))
+    history.adjustment_rows.append((0, 0, 0, *map(body.get, ADJUSTMENT_COLUMNS)))
+    history.payouts.append(history.payouts.pop(1)._replace(late=True))
+    return history
+
+
+def adjust_again(history, **changes):
+    first = history.adjustments[0]
+    history.adjustments.append(first._replace(body=first.body | changes))
+
+
+def alter_last(events, **changes):
+    events.append(events.pop()._replace(**changes))
+
+
+MENDED_SPOILERS = [
+    ("wrong", lambda h: h.adjustments.pop()),
+    ("wrong", lambda h: h.adjustments[0].body.update(amount_minor="5")),
+    ("wrong", lambda h: h.adjustments[0].body["outcome"]["balls"].reverse()),
+    ("wrong", lambda h: adjust_again(h, event_id="a-2", sequence=2)),
+    ("twice", adjust_again),
+    ("twice", lambda h: h.adjustments[0].body.update(event_id=h.payouts[0].body["event_id"])),
+    ("twice", lambda h: h.payouts.append(h.payouts[0]._replace(late=True))),
+    (
+        "adjusted without cause",
+        lambda h: adjust_again(h, event_id="a-2", sequence=2, amount_minor="0"),
+    ),
+    (
+        "adjusted without a payout",
+        lambda h: adjust_again(h, event_id="a-2", corrects=h.rejections[1].body["event_id"]),
+    ),
+    ("adjusted without a payout", lambda h: h.adjustments[0].body.update(currency="JPY")),
+    ("out of order", lambda h: h.adjustments[0].body.update(sequence=2)),
+    ("out of order", lambda h: alter_last(h.payouts, late=False)),
+    ("unmarked", lambda h: alter_last(h.adjustments, late=False)),
+    ("misrouted", lambda h: alter_last(h.adjustments, partition=1)),
+    ("misrouted", lambda h: alter_last(h.payouts, key=None)),
+    ("rows differ", lambda h: h.adjustment_rows.pop()),
+    ("totals differ", lambda h: h.adjustments.pop()),
+]
+
+
+@pytest.mark.parametrize(("kind", "spoil"), MENDED_SPOILERS, ids=[k for k, _ in MENDED_SPOILERS])
+def test_a_spoiled_mend_is_caught(mended, kind, spoil):
+    assert check(mended) == {}
+    spoil(mended)
+    assert kind in check(mended)
 
 
 def test_the_checkers_derivation_gives_the_reference_rounds():

@@ -21,6 +21,7 @@ def test_every_kind_of_fault_leaves_each_bet_answered_once(tmp_path):
         ("no_fencing", "freeze at recorded", "twice"),
         ("only_new_rows_announced", "kill at recorded", "lost"),
         ("sends_not_awaited", "refuse payouts", "lost"),
+        ("wrong_amounts", "collide", "wrong"),
     ],
 )
 def test_the_suite_goes_red_on_a_bug(site, kafka, bug, fault, anomaly):

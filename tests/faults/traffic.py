@@ -23,11 +23,16 @@ class Traffic:
         self.sent = 0
         self._site = site
         self._per_tick = round(bets_per_second * TICK_SECONDS)
-        self._producer = site.kafka.producer(linger_ms=2, topic_metadata_refresh_interval_ms=1000)
+        self.reconnect()
         self._recent = deque(maxlen=2000)
         self._stop = threading.Event()
         self._thread = ThreadPoolExecutor(1)
         self._running = self._thread.submit(self._run)
+
+    def reconnect(self):
+        """A producer's sequence numbers mean nothing to a recreated topic."""
+        options = {"linger_ms": 2, "topic_metadata_refresh_interval_ms": 1000}
+        self._producer = self._site.kafka.producer(**options)
 
     def stop(self):
         self._stop.set()

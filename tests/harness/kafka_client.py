@@ -32,6 +32,8 @@ class Record(NamedTuple):
     offset: int
     key: bytes | None
     value: bytes | None
+    headers: dict
+    timestamp_ms: int
 
 
 class KafkaClient:
@@ -90,8 +92,7 @@ class KafkaClient:
             while unfinished:
                 for message in consumer.consume(5000, 0.05):
                     if not message.error():
-                        place = (message.partition(), message.offset())
-                        records.append(Record(*place, message.key(), message.value()))
+                        records.append(_record(message))
                     elif message.error().code() == KafkaError._PARTITION_EOF:
                         unfinished.discard(message.partition())
         finally:
@@ -152,6 +153,11 @@ class KafkaClient:
             return self.admin.describe_configs([resource])[resource].result()[name].value
 
         _eventually(lambda: applied() == str(value))
+
+
+def _record(message):
+    place, headers = (message.partition(), message.offset()), dict(message.headers() or ())
+    return Record(*place, message.key(), message.value(), headers, message.timestamp()[1])
 
 
 def _eventually(attempt):

@@ -2,18 +2,23 @@
 
 import asyncio
 import json
+import os
 import secrets
 import subprocess
 import sys
 from dataclasses import astuple
 
 import asyncpg
+from click.testing import CliRunner
 
 from tests.harness.kafka_client import KafkaClient
+from tests.harness.past import Past
 from tests.harness.wallet import Wallet, record
 from tests.harness.worker import Worker
+from worker.cli import replay
 from worker.cli.migrate import prepare
 from worker.cli.wiring import open_vault
+from worker.errors import FairsettleError
 from worker.events.seeds import Seed
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
@@ -45,6 +50,7 @@ class Site:
         )
         self.configure(**settings)
         self.topics = self.settings.kafka().topics
+        self.past = Past(self.kafka, self.topics)
 
     def __enter__(self):
         self.postgres.create_database(self.name)
@@ -81,6 +87,19 @@ class Site:
         assert expect in (None, done.returncode), done.stdout + done.stderr
         return done
 
+    def replay(self, *arguments, expect=0, **settings):
+        """The summary, or for exit 2 the error. It runs in this process, to spare a start-up."""
+        env = dict.fromkeys(name for name in os.environ if name.startswith("FAIRSETTLE_"))
+        env |= self.env | _variables(settings)
+        done = CliRunner().invoke(replay.command, [*map(str, arguments), "--json"], env=env)
+        if isinstance(done.exception, FairsettleError):
+            assert expect == 2, done.exception
+            return str(done.exception)
+        if not isinstance(done.exception, SystemExit | None):
+            raise done.exception
+        assert done.exit_code == expect, done.output
+        return done.stderr if expect == 2 else json.loads(done.stdout)
+
     def start_worker(self, ready=True, program=("-m", "worker"), **settings):
         env = self.env | _variables({"http": f"{HOST}:{free_port()}"} | settings)
         worker = Worker(env, self.directory / f"worker-{len(self.workers)}.log", program)
@@ -103,6 +122,13 @@ class Site:
                 )
 
         asyncio.run(add())
+
+    def reveal(self, commitment):
+        async def reveal():
+            async with open_vault(self.settings) as (_, vault):
+                await vault.disclose(await vault.reveal(commitment, None))
+
+        asyncio.run(reveal())
 
     def seat(self, players):
         self.import_seeds(self.wallet.seat(players))
@@ -146,6 +172,16 @@ class Site:
         psql = [self.postgres.program("psql"), "--single-transaction", "--set=ON_ERROR_STOP=1"]
         url = self.postgres.url(database)
         subprocess.run([*psql, "--file=-", url], input=dump, capture_output=True, check=True)
+
+    def lose_database(self):
+        """Leaves an empty one, migrated."""
+        self.postgres.drop_database(self.name)
+        self.postgres.create_database(self.name)
+        asyncio.run(prepare(self.settings))
+
+    def tamper(self, statements):
+        """As a superuser can, with the triggers off."""
+        self.script(f"SET session_replication_role = replica; {statements}")
 
     def sql(self, query, *arguments):
         return self._on_database(lambda connection: connection.fetch(query, *arguments))
