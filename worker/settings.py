@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from worker.errors import FairsettleError
-from worker.games.catalog import builtin_games
+from worker.files.games import load_games
 from worker.money import MAX_STAKE_MINOR
 from worker.settlement.rules import ANY_GAME, Rules
 
@@ -26,6 +26,7 @@ class Topics:
     payouts: str
     rejected: str
     seeds: str
+    games: str
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Settings:
             self._topic("TOPIC_PAYOUTS", "bets.payouts"),
             self._topic("TOPIC_REJECTED", "bets.rejected"),
             self._topic("TOPIC_SEEDS", "seeds.sealed"),
+            self._topic("TOPIC_GAMES", "games.defined"),
         )
         if len(set(astuple(topics))) < len(astuple(topics)):
             raise FairsettleError("two FAIRSETTLE_TOPIC_* settings name one topic; keep them apart")
@@ -110,7 +112,8 @@ class Settings:
         return dict(pairs)
 
     def rules(self) -> Rules:
-        games = builtin_games()
+        folder = self._get("GAMES_DIR")
+        games = load_games(Path(folder) if folder else None)
         disabled = frozenset(self._list("DISABLED_GAMES"))
         limits: dict[tuple[str, str], tuple[int, int]] = {}
         for entry in self._list("STAKE_LIMITS"):

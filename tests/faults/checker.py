@@ -48,9 +48,11 @@ def summary(anomalies):
 def _parse(value):
     """The suite's traffic is either a bet in canonical spelling or not JSON at all."""
     try:
-        return {"wallet_id": "main", "game": "bingo75.v1"} | json.loads(value)
+        bet = {"wallet_id": "main", "game": "bingo75.v1"} | json.loads(value)
     except (TypeError, ValueError):
         return None
+    bet.get("picks", []).sort()
+    return bet
 
 
 def _place(event):
@@ -64,6 +66,13 @@ def _key(bet):
 
 def _content(bet):
     return tuple(str(bet.get(name)) for name in CONTENT)
+
+
+def _picks_are_wrong(bet):
+    picks = bet.get("picks", [])
+    if bet["game"] != "keno80.v1":
+        return bool(picks)
+    return not 1 <= len(picks) == len(set(picks) & set(range(1, 81))) <= 20
 
 
 def _bodies(events):
@@ -113,7 +122,10 @@ def _amounts(history, bets):
     for payout in _bodies(history.payouts):
         if (bet := bets.get(_place(payout))) is None:
             continue
-        if _content(payout) != _content(bet) or _causes(history, bet) - {"seed_revealed"}:
+        is_its_bet = _content(payout) == _content(bet) and payout.get("picks", []) == bet.get(
+            "picks", []
+        )
+        if not is_its_bet or _causes(history, bet) - {"seed_revealed"}:
             yield "settled without right", _key(bet)
             continue
         commitment = bet["server_seed_hash"]
@@ -160,9 +172,9 @@ def _causes(history, bet):
     """Every reason for which this bet may be refused, other bets aside."""
     seed = history.seeds.get(bet["server_seed_hash"])
     causes = {
-        "invalid_field": not bet.get("client_seed"),
+        "invalid_field": not bet.get("client_seed") or _picks_are_wrong(bet),
         "stake_out_of_range": bet["stake_minor"] < 1,
-        "unknown_game": bet["game"] != "bingo75.v1",
+        "unknown_game": bet["game"] not in ("bingo75.v1", "keno80.v1"),
         "unknown_seed": not seed,
         "seed_not_owned": seed and any(seed[n] != bet[n] for n in ("wallet_id", "player_id")),
         "seed_revealed": bet["server_seed_hash"] in history.revealed,
@@ -202,14 +214,17 @@ def _ledger(history, bets):
     payouts, rejections = _bodies(history.payouts), _bodies(history.rejections)
     totals, adjustments = defaultdict(lambda: [0, 0, 0]), _adjustments_by_payout(history)
     for payout in payouts:
-        count = len(payout["outcome"]["lines"])
-        total = totals[payout["wallet_id"], payout["game"], payout["currency"], count]
+        outcome, spots = payout["outcome"], len(payout.get("picks", ()))
+        count = len(outcome["hits" if spots else "lines"])
+        total = totals[payout["wallet_id"], payout["game"], payout["currency"], spots, count]
         total[0] += 1
         total[1] += int(payout["stake_minor"])
         for credit in (payout, *adjustments.get(payout["event_id"], ())):
             total[2] += int(credit["amount_minor"])
     adjusted = _rows(_bodies(history.adjustments), ADJUSTMENT_COLUMNS)
-    lines = [(*_place(p), *_key(p), line) for p in payouts for line in p["outcome"]["lines"]]
+    lines = [
+        (*_place(p), *_key(p), line) for p in payouts for line in p["outcome"].get("lines", ())
+    ]
     for kind, stored, announced in (
         ("rows differ", history.settlement_rows, _rows(payouts, PAYOUT_COLUMNS)),
         ("rows differ", history.rejection_rows, _rows(rejections, REJECTION_COLUMNS)),

@@ -1,9 +1,14 @@
 """The checker's own derivation of a round. It shares no code with the worker."""
 
 import hashlib
+import tomllib
+from decimal import Decimal
 from functools import lru_cache
+from pathlib import Path
 
 BINGO_PAY100 = [0, 150, 400, 1200, 3000, 10000, 20000] + [50000] * 6
+KENO_FILE = next(Path(__file__).parents[2].glob("worker/games/**/keno80.v1.toml"))
+KENO_PAYS = tomllib.loads(KENO_FILE.read_text(), parse_float=Decimal)["pays"]
 LINES = [
     *([5 * row + column for column in range(5)] for row in range(5)),
     *([5 * row + column for row in range(5)] for column in range(5)),
@@ -42,6 +47,11 @@ def _take(units, pool, count):
 def derive(secret, bet):
     """The round's outcome and its multiplier in hundredths."""
     units = _units(secret, bet)
+    if bet.get("game") == "keno80.v1":
+        balls = _take(units, range(1, 81), 20)
+        hits = sorted(set(balls) & set(bet["picks"]))
+        multiplier = KENO_PAYS[str(len(bet["picks"]))].get(str(len(hits)), 0)
+        return {"balls": balls, "hits": hits}, int(multiplier * 100)
     columns = [_take(units, range(first, first + 15), 5) for first in (1, 16, 31, 46, 61)]
     card = [columns[column][row] for row in range(5) for column in range(5)]
     card[12] = 0

@@ -70,8 +70,8 @@ def read_history(site):
         ),
         line_rows=rows(f"SELECT {SOURCE}, wallet_id, bet_id, line FROM settlement_lines"),
         total_rows=rows(
-            "SELECT wallet_id, game, currency, outcome_count, sum(rounds), sum(stake_minor), "
-            "sum(payout_minor) FROM rtp_totals GROUP BY 1, 2, 3, 4 "
+            "SELECT wallet_id, game, currency, spots, outcome_count, sum(rounds), "
+            "sum(stake_minor), sum(payout_minor) FROM rtp_totals GROUP BY 1, 2, 3, 4, 5 "
             "HAVING (sum(rounds), sum(stake_minor), sum(payout_minor)) <> (0, 0, 0)"
         ),
         rejection_total_rows=rows(

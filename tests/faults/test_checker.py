@@ -39,7 +39,7 @@ def history():
             history.rejection_rows.append((*place, *map(body.get, REJECTION_COLUMNS)))
             history.rejection_total_rows.append((body["reason"], 1))
     history.total_rows = [
-        ("main", "bingo75.v1", "EUR", lines, n, 100 * n, amount * n)
+        ("main", "bingo75.v1", "EUR", 0, lines, n, 100 * n, amount * n)
         for (lines, amount), n in sums.items()
     ]
     return history

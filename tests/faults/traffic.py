@@ -13,6 +13,8 @@ FLAWS = (
     {"game": "roulette"},
     {"server_seed_hash": "0" * 64},
     {"player_id": "an impostor"},
+    {"game": "keno80.v1", "picks": [7, 7]},
+    {"game": "keno80.v1", "picks": [81]},
 )
 
 
@@ -59,5 +61,5 @@ class Traffic:
             again = random.choice(self._recent)
             change = random.choice([{}, {}, {"stake_minor": 77}, {"bet_id": f"{again['bet_id']}+"}])
             return record(again | change, *random.choice([(), (0,), (1,)]))
-        self._recent.append(wallet.bet())
+        self._recent.append(wallet.keno_bet() if roll > 0.7 else wallet.bet())
         return record(self._recent[-1])

@@ -46,7 +46,10 @@ class Site:
             group=self.name,
             partitions=2,
             session_seconds=3,
-            **{f"topic_{t}": f"{self.name}.{t}" for t in ("bets", "payouts", "rejected", "seeds")},
+            **{
+                f"topic_{t}": f"{self.name}.{t}"
+                for t in ("bets", "payouts", "rejected", "seeds", "games")
+            },
         )
         self.configure(**settings)
         self.topics = self.settings.kafka().topics

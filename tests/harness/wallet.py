@@ -51,5 +51,9 @@ class Wallet:
             "nonce": self._nonces[commitment],
         } | changes
 
+    def keno_bet(self, spots=None, **changes):
+        picks = self.random.sample(range(1, 81), spots or self.random.randint(1, 20))
+        return self.bet(**{"game": "keno80.v1", "picks": picks} | changes)
+
     def bets(self, count):
         return [self.bet() for _ in range(count)]

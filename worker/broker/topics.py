@@ -1,4 +1,4 @@
-"""Creating the four topics, and keeping an output partition for every input partition."""
+"""Creating the topics, and keeping an output partition for every input partition."""
 
 import asyncio
 import contextlib
@@ -25,6 +25,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
         topics.payouts: (partitions, keep),
         topics.rejected: (partitions, keep),
         topics.seeds: (1, {"cleanup.policy": "compact"}),
+        topics.games: (1, {"cleanup.policy": "compact"}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]
     for name in missing:

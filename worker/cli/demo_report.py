@@ -5,11 +5,11 @@ from urllib.parse import quote, urlencode
 
 from msgspec import Struct
 
-from worker.cli.card import render_card
+from worker.cli.card import render_round
 from worker.cli.output import multiplier, stderr, stdout
 from worker.events.answers import Payout
 from worker.fair.draw import commitment, draw
-from worker.games.catalog import Game
+from worker.games.catalog import Game, builtin_games
 from worker.local.demo_tally import Tally
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.worker_process import WorkerProcess
@@ -53,7 +53,8 @@ async def build_report(
     if (best := tally.best) is None:
         raise RuntimeError("no payout has been read")
     secret, game = await wallet.rotate_seed(best.player_id), games[best.game]
-    outcome = game.outcome(draw(secret, best.client_seed, best.nonce, game.pools))
+    outcome = game.outcome(draw(secret, best.client_seed, best.nonce, game.pools), best.picks)
+    pay100 = game.pay100(outcome, best.spots)
     return DemoReport(
         bets=bets,
         payouts=tally.payouts,
@@ -69,18 +70,19 @@ async def build_report(
         replay=replay,
         verified=commitment(secret) == best.server_seed_hash
         and outcome == best.outcome
-        and payout_minor(int(best.stake_minor), game.pay100(outcome)) == int(best.amount_minor),
+        and payout_minor(int(best.stake_minor), pay100) == int(best.amount_minor),
     )
 
 
 def print_report(report: DemoReport) -> None:
     best, (low, high) = report.best, report.chance_range
+    keno = f" --game {best.game} --picks {','.join(map(str, best.picks))}" if best.picks else ""
     stdout.print(f"\nThe best round: {best.player_id}, {multiplier(best.pay100)}", style="bold")
-    stdout.print(render_card(best.outcome))
+    stdout.print(render_round(builtin_games()[best.game], best.outcome, best.picks))
     _check(report.verified, "Its seed is revealed, fits the commitment, and deals this card:")
     stdout.print(
         f"fairsettle verify --server-seed {report.server_seed} "
-        f"--client-seed {best.client_seed} --nonce {best.nonce}\n",
+        f"--client-seed {best.client_seed} --nonce {best.nonce}{keno}\n",
         soft_wrap=True,
         style="dim",
     )

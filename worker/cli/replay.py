@@ -27,6 +27,7 @@ from worker.replay.run import replay
 from worker.replay.scope import Permissions, Scope
 from worker.replay.spool import Spool
 from worker.settings import Settings
+from worker.standing.games import known_games
 
 _OFFSET = click.IntRange(0, 2**47)
 _NEED_APPLY = ("reason", "by", "claw_back", "acknowledge_loss", "resend_to", "resend_rejections_to")
@@ -96,6 +97,7 @@ async def run_replay(
 
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
         await require_latest_schema(database)
+        rules = replace(rules, games=await known_games(cluster, database, rules.games))
         with progress, contextlib.closing(Spool()) as spool:
             context = Context(cluster, database, vault, rules, scope, spool, findings, start_stage)
             try:

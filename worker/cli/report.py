@@ -17,6 +17,7 @@ from worker.cli.wiring import load_settings, open_database
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.files.table import write_table
 from worker.ledger.figures import ReportLine, report
+from worker.ledger.games import all_games
 
 _PERIODS = {
     "hour": "%Y-%m-%d %H:00",
@@ -77,7 +78,8 @@ def command(
     async def read() -> list[ReportLine]:
         settings = load_settings()
         async with open_database(settings) as database, database.transaction(deadline=False) as tx:
-            return await report(tx, settings.rules().games, period, zone, span, wallet_id, game)
+            games = await all_games(tx, settings.rules().games)
+            return await report(tx, games, period, zone, span, wallet_id, game)
 
     rows = [_row(line, period) for line in asyncio.run(read())]
     if out:

@@ -14,6 +14,7 @@ from worker.ledger.migrate import migrate
 from worker.logs import configure_logs
 from worker.metrics.process import Status
 from worker.settings import Settings
+from worker.standing.games import offer_games
 from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.web.access import Access
@@ -51,7 +52,8 @@ async def _run(settings: Settings) -> None:
         async with Cluster(kafka) as cluster:
             for topic in astuple(kafka.topics):
                 await cluster.topic(topic)
-        await migrate(database)
+            await migrate(database)
+            await offer_games(cluster, database, rules.games)
 
         def add_routes(app: web.Application) -> None:
             app.middlewares.append(explain_errors)

@@ -60,6 +60,11 @@ class Payout(Struct, frozen=True, gc=False, omit_defaults=True, tag="payout"):
     source: Source
     settled_at: datetime
     placed_at: datetime | None = None
+    picks: Annotated[tuple[int, ...], Meta(description="Keno's, ascending.")] | None = None
+
+    @property
+    def spots(self) -> int | None:
+        return len(self.picks) if self.picks else None
 
 
 class Rejection(Struct, frozen=True, gc=False, kw_only=True, tag="rejection"):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 DEFAULT_WALLET = "main"
 MAX_ID_BYTES = 128
+MAX_PICKS = 20
 MAX_MESSAGE_BYTES = 64 * 1024
 
 BetKey = tuple[str, str]
@@ -25,6 +26,8 @@ class Bet(Struct, frozen=True, gc=False):
     client_seed: str
     nonce: int
     placed_at: datetime | None = None
+    picks: tuple[int, ...] | None = None
+    """Keno's chosen numbers, ascending."""
 
 
 class FlawedBet(Struct, frozen=True, gc=False):

@@ -6,13 +6,21 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from worker.events.bet import DEFAULT_WALLET, MAX_ID_BYTES, MAX_MESSAGE_BYTES, Bet, Reading
+from worker.events.bet import (
+    DEFAULT_WALLET,
+    MAX_ID_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_PICKS,
+    Bet,
+    Reading,
+)
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.events.lenient import read_leniently
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
 from worker.games.catalog import DEFAULT_GAME
 
 _Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_BYTES)]
+_Pick = Annotated[int, Meta(ge=1, le=255)]
 
 
 class _PlainBet(Struct, gc=False, forbid_unknown_fields=True):
@@ -26,6 +34,7 @@ class _PlainBet(Struct, gc=False, forbid_unknown_fields=True):
     wallet_id: _Id = ""
     game: _Id = ""
     placed_at: Annotated[datetime, Meta(tz=True)] | None = None
+    picks: Annotated[list[_Pick], Meta(min_length=1, max_length=MAX_PICKS)] | None = None
 
 
 _decode_plain = msgspec.json.Decoder(_PlainBet).decode
@@ -45,11 +54,12 @@ def _read_plain(message: bytes) -> Bet | None:
         plain = _decode_plain(message)
     except msgspec.DecodeError:
         return None
-    placed_at = plain.placed_at
+    placed_at, picks = plain.placed_at, plain.picks
     # msgspec lets the last of two equal keys win. Their extra quotes give them away.
     optional = bool(plain.wallet_id) + bool(plain.game) + (placed_at is not None)
     if (
-        message.count(b'"') != _REQUIRED_QUOTES + 4 * optional
+        message.count(b'"') != _REQUIRED_QUOTES + 4 * optional + (2 if picks else 0)
+        or (picks and len(set(picks)) < len(picks))
         or not plain.currency.isalnum()
         or plain.server_seed_hash.encode().translate(None, b"0123456789abcdef")
         or (placed_at is not None and not EARLIEST_TIME <= placed_at < LATEST_TIME)
@@ -66,4 +76,5 @@ def _read_plain(message: bytes) -> Bet | None:
         plain.client_seed,
         plain.nonce,
         placed_at and placed_at.astimezone(UTC),
+        tuple(sorted(picks)) if picks else None,
     )

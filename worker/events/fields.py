@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from worker.events.bet import MAX_ID_BYTES
+from worker.events.bet import MAX_ID_BYTES, MAX_PICKS
 from worker.events.document import Number, Object
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
 from worker.money import MAX_STAKE_MINOR
@@ -102,6 +102,19 @@ def nonce(value: object) -> int:
     if not 0 <= number <= MAX_NONCE:
         raise FieldError("must be from 0 to 2^53 - 1")
     return number
+
+
+def picks(value: object) -> tuple[int, ...] | None:
+    """In ascending order. An empty list is no picks, as a wallet's bingo bets may carry."""
+    if not isinstance(value, list) or len(value) > MAX_PICKS:
+        raise FieldError(f"must be a list of 1 to {MAX_PICKS} numbers, such as [7, 23, 41]")
+    try:
+        numbers = sorted(map(whole_number, value))
+    except FieldError:
+        raise FieldError("must hold only whole numbers, such as [7, 23, 41]") from None
+    if len(set(numbers)) < len(numbers):
+        raise FieldError("has a number twice; pick each once")
+    return tuple(numbers) or None
 
 
 def whole_number(value: object) -> int:

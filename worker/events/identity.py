@@ -45,12 +45,13 @@ def malformed_id(source: Source, raw: bytes) -> str:
 def fingerprint(bet: Bet | FlawedBet | Payout) -> str:
     if isinstance(bet, FlawedBet):
         return bet.fingerprint
-    return fingerprint_fields({name: getattr(bet, name) for name in CONTENT_FIELDS}, {})
+    return fingerprint_fields({name: getattr(bet, name) for name in (*CONTENT_FIELDS, "picks")}, {})
 
 
 def fingerprint_fields(valid: Mapping[str, object], invalid: Mapping[str, str]) -> str:
     """Valid fields count by their canonical value, invalid ones by how they were written."""
-    content = [
-        str(valid[name]) if name in valid else [invalid.get(name)] for name in CONTENT_FIELDS
-    ]
+    names = (
+        (*CONTENT_FIELDS, "picks") if valid.get("picks") or "picks" in invalid else CONTENT_FIELDS
+    )
+    content = [str(valid[name]) if name in valid else [invalid.get(name)] for name in names]
     return _digest("content", json.dumps(content))

@@ -33,8 +33,9 @@ _READERS: dict[str, Callable[[object], object]] = {
     "client_seed": fields.client_seed,
     "nonce": fields.nonce,
     "placed_at": fields.time,
+    "picks": fields.picks,
 }
-_DEFAULTS = {"wallet_id": DEFAULT_WALLET, "game": DEFAULT_GAME, "placed_at": None}
+_DEFAULTS = {"wallet_id": DEFAULT_WALLET, "game": DEFAULT_GAME, "placed_at": None, "picks": None}
 
 
 def read_leniently(message: bytes | None) -> Reading:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from worker.events.answers import Adjustment, Payout, Rejection
-from worker.events.bet import DEFAULT_WALLET, MAX_ID_BYTES
+from worker.events.bet import DEFAULT_WALLET, MAX_ID_BYTES, MAX_PICKS
 from worker.events.seeds import SealedSeed
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
 from worker.games.catalog import DEFAULT_GAME
@@ -48,6 +48,15 @@ _StakeNumber = Annotated[int, Meta(ge=1, extra_json_schema={"maximum": MAX_STAKE
 _StakeDigits = Annotated[str, Meta(pattern=f"^({_digits_up_to(MAX_STAKE_MINOR)})$")]
 _NonceNumber = Annotated[int, Meta(ge=0, le=MAX_NONCE)]
 _NonceDigits = Annotated[str, Meta(pattern=f"^(0|{_digits_up_to(MAX_NONCE)})$")]
+_Picks = Annotated[
+    list[Annotated[int, Meta(ge=1, le=255)]],
+    Meta(
+        min_length=1,
+        max_length=MAX_PICKS,
+        description="Keno alone, in any order.",
+        extra_json_schema={"uniqueItems": True},
+    ),
+]
 
 
 class SentBet(Struct):
@@ -68,6 +77,7 @@ class SentBet(Struct):
     wallet_id: _Id = DEFAULT_WALLET
     game: _Id = DEFAULT_GAME
     placed_at: Annotated[datetime, Meta(tz=True)] | None = None
+    picks: _Picks | None = None
 
 
 _MESSAGES: dict[str, type[Struct]] = {

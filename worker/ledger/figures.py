@@ -10,6 +10,7 @@ from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
 from worker.settlement.figures import Figures, Rtp
+from worker.settlement.totals import find_table
 
 _SQL = load_queries("figures")
 ALL_WALLETS = ""  # which no wallet can be called
@@ -83,11 +84,10 @@ async def report(
     sums: defaultdict[tuple[datetime | None, Book], Figures] = defaultdict(Figures)
     adjusted: defaultdict[tuple[datetime | None, Book], int] = defaultdict(int)
     for row in await tx.fetch(_SQL["report"], period, zone, *span, wallet_id, game):
-        if row["game"] not in games:
-            raise FairsettleError(f"the ledger has rounds of the unknown game {row['game']!r}")
+        if (table := find_table(games, row["game"], row["spots"] or 0)) is None:
+            raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
         key = row["period"], Book(row["wallet_id"], row["game"], row["currency"])
-        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[4:])
-        table = games[row["game"]].table()
+        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[5:])
         expected = stake * table.rtp - rounds * table.rounding_loss(stake_mod_100)
         sums[key] += Figures(
             rounds, stake, payout + adjustment, float(expected), table.sd**2 * squares

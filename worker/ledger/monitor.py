@@ -28,6 +28,7 @@ class Round(Struct, frozen=True, gc=False):
     payout_minor: str
     commitment: bytes
     nonce: int
+    spots: int | None
 
     @property
     def source(self) -> Source:
@@ -49,6 +50,7 @@ class Gap(NamedTuple):
     wallet_id: str
     game: str
     client_seed: str
+    picks: bytes | None
 
 
 async def take_turn(tx: Transaction) -> int | None:

@@ -19,7 +19,7 @@ _SHARED = (
 )
 _PAYOUT_COLUMNS = (
     *(*_SHARED, "placed_at", "client_seed", "payout_minor", "pay100"),
-    *("outcome_count", "card", "balls", "lines"),
+    *("outcome_count", "card", "balls", "lines", "picks", "hits"),
 )
 _REJECTION_COLUMNS = (*_SHARED, "reason", "detail", "fingerprint", "raw")
 
@@ -65,7 +65,8 @@ def _payout_rows(payouts: Sequence[Payout]) -> list[str]:
         f"{p.player_id}\t{p.game}\t{p.currency}\t{p.stake_minor}\t{p.nonce}\t"
         f"{_HEX}{p.event_id}\t{_HEX}{p.server_seed_hash}\t{_time(p.settled_at)}\t"
         f"{placed_at or _NULL}\t{p.client_seed}\t{p.amount_minor}\t{p.pay100}\t{outcome.count}\t"
-        f"{_packed(outcome.card)}\t{_packed(outcome.balls)}\t{_packed(outcome.lines)}\n"
+        f"{_packed(outcome.card)}\t{_packed(outcome.balls)}\t{_packed(outcome.lines)}\t"
+        f"{_packed(p.picks)}\t{_packed(outcome.hits)}\n"
         for p, placed_at in zip(payouts, placed, strict=True)
         for source, outcome in [(p.source, p.outcome)]
     ]
@@ -85,7 +86,7 @@ def _text(value: object) -> str:
     return _NULL if value is None else str(value).translate(_ESCAPES)
 
 
-def _packed(numbers: list[int] | None) -> str:
+def _packed(numbers: Sequence[int] | None) -> str:
     return _NULL if numbers is None else _HEX + bytearray(numbers).hex()
 
 
@@ -98,7 +99,7 @@ def verdict_from_row(row: Record) -> Verdict:
     source = Source(row["source_partition"], row["source_offset"], row["source_epoch"])
     if row["reason"] is not None:
         return _rejection(row, source)
-    card, lines = row["card"], row["lines"]
+    card, lines, picks, hits = row["card"], row["lines"], row["picks"], row["hits"]
     return Payout(
         event_id=row["event_id"].hex(),
         wallet_id=row["wallet_id"],
@@ -113,6 +114,7 @@ def verdict_from_row(row: Record) -> Verdict:
             card=None if card is None else list(card),
             balls=list(row["balls"]),
             lines=None if lines is None else list(lines),
+            hits=None if hits is None else list(hits),
         ),
         server_seed_hash=row["commitment"].hex(),
         client_seed=row["client_seed"],
@@ -120,6 +122,7 @@ def verdict_from_row(row: Record) -> Verdict:
         source=source,
         settled_at=row["decided_at"],
         placed_at=row["placed_at"],
+        picks=tuple(picks) if picks else None,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.settlement.totals import Total, TotalKey, rounding_nano
+from worker.settlement.totals import Total, TotalKey, find_table, rounding_nano
 
 _SQL = load_queries("totals")
 
@@ -49,7 +49,8 @@ async def miscounts(
     for row in await tx.fetch(_SQL["recount_totals"], partition):
         key = TotalKey(*row[:width])
         stake_mod_100, rounds, stake, payout = map(int, row[width:])
-        rounding = rounding_nano(games[key.game], stake_mod_100) if key.game in games else 0
+        known = find_table(games, key.game, key.spots)
+        rounding = rounding_nano(games[key.game], key.spots, stake_mod_100) if known else 0
         gaps[key].add(rounds, stake, payout, rounds * rounding)
     for row in await tx.fetch(_SQL["stored_totals"], partition):
         gaps[TotalKey(*row[:width])].add(*(-int(value) for value in row[width:]))

@@ -24,7 +24,7 @@ class Tally:
         self._cluster = cluster
         self._database = database
         self._games = games
-        self._stakes: Counter[tuple[str, int]] = Counter()
+        self._stakes: Counter[tuple[str, int | None, int]] = Counter()
         self._positions: Counter[int] = Counter()
         self._checked: Counter[int] = Counter()
 
@@ -39,20 +39,20 @@ class Tally:
 
     @property
     def staked_minor(self) -> int:
-        return sum(stake * rounds for (_, stake), rounds in self._stakes.items())
+        return sum(stake * rounds for (*_, stake), rounds in self._stakes.items())
 
     def theoretical_rtp(self) -> float:
         fair = sum(
-            rounds * stake * self._games[game].table().rtp
-            for (game, stake), rounds in self._stakes.items()
+            rounds * stake * self._games[game].table(spots).rtp
+            for (game, spots, stake), rounds in self._stakes.items()
         )
         return float(fair / self.staked_minor)
 
     def chance_range(self) -> tuple[float, float]:
         """Where honest RTP falls for these stakes, rounding included, about 999 times in 1,000."""
         mean, variance = Fraction(0), 0.0
-        for (game, stake), rounds in self._stakes.items():
-            table = self._games[game].table()
+        for (game, spots, stake), rounds in self._stakes.items():
+            table = self._games[game].table(spots)
             mean += rounds * (stake * table.rtp - table.rounding_loss(stake))
             variance += rounds * (stake * table.sd) ** 2
         spread = _SIGMAS * math.sqrt(variance)
@@ -66,7 +66,7 @@ class Tally:
         for payout in payouts:
             self.mismatches += rows.pop(payout.source, None) != payout
             self.paid_minor += int(payout.amount_minor)
-            self._stakes[payout.game, int(payout.stake_minor)] += 1
+            self._stakes[payout.game, payout.spots, int(payout.stake_minor)] += 1
             if self.best is None or payout.pay100 > self.best.pay100:
                 self.best = payout
         self.mismatches += sum(isinstance(row, Payout) for row in rows.values())

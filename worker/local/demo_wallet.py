@@ -17,6 +17,8 @@ from worker.events.bet import DEFAULT_WALLET, Bet
 from worker.games.catalog import DEFAULT_GAME
 
 CURRENCY = "EUR"
+_KENO, _KENO_SHARE = "keno80.v1", 0.1
+_KENO_SPOTS = (1, 4)  # with more, rare top prizes would swamp the RTP of a short demo
 _STAKES_MINOR = (10, 25, 50, 100, 200, 500, 1000)
 _STAKE_WEIGHTS = (20, 25, 25, 18, 8, 3, 1)
 
@@ -25,6 +27,8 @@ _STAKE_WEIGHTS = (20, 25, 25, 18, 8, 3, 1)
 class _Player:
     commitment: str
     client_seed: str
+    picks: tuple[int, ...]
+    """Lucky numbers, for when this player tries keno."""
     nonce: int = 0
 
 
@@ -54,23 +58,26 @@ class DemoWallet:
     def _bet(self, player_id: str, stake_minor: int) -> Bet:
         player = self._players[player_id]
         player.nonce += 1
+        is_keno = random.random() < _KENO_SHARE
         return Bet(
             wallet_id=DEFAULT_WALLET,
             bet_id=str(uuid.uuid4()),
             player_id=player_id,
-            game=DEFAULT_GAME,
+            game=_KENO if is_keno else DEFAULT_GAME,
             currency=CURRENCY,
             stake_minor=stake_minor,
             server_seed_hash=player.commitment,
             client_seed=player.client_seed,
             nonce=player.nonce,
             placed_at=datetime.now(UTC),
+            picks=player.picks if is_keno else None,
         )
 
     async def _new_seed(self, player_id: str) -> None:
         commitment = (await self._post("/v1/seeds", {"player_id": player_id}))["commitment"]
+        picks = tuple(sorted(random.sample(range(1, 81), random.randint(*_KENO_SPOTS))))
         # Chosen only now, so that the server seed cannot have been picked to suit it.
-        self._players[player_id] = _Player(commitment, client_seed=secrets.token_hex(8))
+        self._players[player_id] = _Player(commitment, secrets.token_hex(8), picks)
 
     async def _post(self, path: str, body: dict[str, object]) -> Any:
         try:

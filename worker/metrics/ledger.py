@@ -7,6 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from worker.events.answers import Reason
 from worker.games.catalog import Game
 from worker.ledger.database import Database
+from worker.ledger.games import all_games
 from worker.ledger.totals import read_rejections, read_repeats, read_totals
 from worker.metrics.monitor import monitor_metrics
 from worker.settlement.totals import OutcomeCount, Return, outcome_counts, returns
@@ -34,6 +35,7 @@ async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[
         totals = await read_totals(tx)
         rejections = await read_rejections(tx)
         repeats = await read_repeats(tx)
+        games = await all_games(tx, games)
         entries = returns(totals, games)
         watched = await monitor_metrics(tx, games, entries[:MAX_CURRENCY_SERIES])
     refused = CounterMetricFamily("fairsettle_rejections", "Messages refused.", labels=["reason"])
@@ -63,7 +65,7 @@ def _money(entries: list[Return]) -> Iterator[Metric]:
 
 def _rounds(counts: list[OutcomeCount]) -> Iterator[Metric]:
     for name, attribute, meaning in (
-        ("rounds", "rounds", "Rounds by their count of completed lines."),
+        ("rounds", "rounds", "Rounds by their count of completed lines, or of hits."),
         ("rounds_expected", "expected_rounds", "The same, as the exact odds would have it."),
     ):
         family = CounterMetricFamily(f"fairsettle_{name}", meaning, labels=["game", "count"])

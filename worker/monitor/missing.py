@@ -33,17 +33,22 @@ async def check_missing(
         return []
 
     sealed = await seeds.find(tx, {gap.commitment for gap in gaps})
-    pay100s: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for gap in (gap for gap in gaps if gap.commitment in sealed):
+    unplayed: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for gap in (gap for gap in gaps if gap.commitment in sealed and gap.game in games):
         game, secret = games[gap.game], keyring.open(sealed[gap.commitment]).secret
-        outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools))
-        pay100s[gap.game, gap.wallet_id].append(game.pay100(outcome))
+        picks = tuple(gap.picks) if gap.picks else None
+        table = game.table(len(picks) if picks else None)
+        outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools), picks)
+        unplayed[gap.game, gap.wallet_id].append(
+            (game.tables().index(table), game.pay100(outcome, table.spots))
+        )
 
-    stored = await store.read_state(tx, [missing_key(*group) for group in pay100s])
+    stored = await store.read_state(tx, [missing_key(*group) for group in unplayed])
     state = {key: clear for key, data in stored.items() if (clear := keyring.decrypt(key, data))}
     alarms = []
-    for (game_id, wallet_id), pays in pay100s.items():
-        tables = [games[game_id].table()]
-        alarms += observe_missing(game_id, wallet_id, tables, [0] * len(pays), pays, state)
+    for (game_id, wallet_id), found in unplayed.items():
+        table_index, pay100s = zip(*found, strict=True)
+        tables = games[game_id].tables()
+        alarms += observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
     await store.write_state(tx, {key: keyring.encrypt(key, data) for key, data in state.items()})
     return alarms

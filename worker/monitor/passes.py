@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import structlog
 
-from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger.alarms import raise_alarm
 from worker.ledger.database import Database, Transaction
+from worker.ledger.games import all_games
 from worker.ledger.monitor import Round
 from worker.monitor.books import correct_books, keep_books
 from worker.monitor.follow import next_rounds
@@ -38,11 +38,12 @@ class Monitor:
             if (serial := await store.take_turn(tx)) is None:
                 return False
             unread = await store.unread(tx)
+            games = await all_games(tx, self.games)  # after the marks, so it has their games
             rounds, more = await next_rounds(tx, unread, most)
             ends = [end for _, end in unread]
-            alarms = await self._watch(tx, rounds)
-            alarms += await check_missing(tx, rounds, self.games, self.keyring)
-            alarms += await check_sample(tx, rounds, ends, self.games, self.keyring)
+            alarms = await _watch(tx, rounds, games)
+            alarms += await check_missing(tx, rounds, games, self.keyring)
+            alarms += await check_sample(tx, rounds, ends, games, self.keyring)
             corrections = await store.corrections(tx, serial, most)
             await correct_books(tx, corrections)
             await store.note_pass(tx, corrections[-1].serial if corrections else serial)
@@ -59,32 +60,35 @@ class Monitor:
             )
         return more
 
-    async def _watch(self, tx: Transaction, rows: list[Round]) -> list[Alarm]:
-        by_game: defaultdict[str, list[Round]] = defaultdict(list)
-        for row in rows:
-            by_game[row.game].append(row)
-        alarms = []
-        for game, played in by_game.items():
-            rounds = self._columns(game, played)
-            before = await store.read_state(tx, state_keys(rounds))
-            state = dict(before)
-            for alarm in observe(rounds, state):
-                alarm.evidence["source"] = played[alarm.round].source
-                alarms.append(alarm)
-            await store.write_state(tx, dict(state.items() - before.items()))
-            await keep_books(tx, rounds, [row.settled_at for row in played])
-        return alarms
 
-    def _columns(self, game: str, rows: list[Round]) -> Rounds:
-        if game not in self.games:
-            raise FairsettleError(f"the ledger has rounds of {game!r}, which this worker lacks")
-        return Rounds(
-            game=game,
-            wallet_ids=[row.wallet_id for row in rows],
-            player_ids=[row.player_id for row in rows],
-            currencies=[row.currency for row in rows],
-            stakes_minor=[int(row.stake_minor) for row in rows],
-            payouts_minor=[int(row.payout_minor) for row in rows],
-            tables=[self.games[game].table()],
-            table_index=[0] * len(rows),
-        )
+async def _watch(tx: Transaction, rows: list[Round], games: Mapping[str, Game]) -> list[Alarm]:
+    by_game: defaultdict[str, list[Round]] = defaultdict(list)
+    playable = {(game.id, table.spots) for game in games.values() for table in game.tables()}
+    for row in rows:
+        if (row.game, row.spots) in playable:  # any other is forged, and must not stall the rest
+            by_game[row.game].append(row)
+    alarms = []
+    for game, played in by_game.items():
+        rounds = _columns(games[game], played)
+        before = await store.read_state(tx, state_keys(rounds))
+        state = dict(before)
+        for alarm in observe(rounds, state):
+            alarm.evidence["source"] = played[alarm.round].source
+            alarms.append(alarm)
+        await store.write_state(tx, dict(state.items() - before.items()))
+        await keep_books(tx, rounds, [row.settled_at for row in played])
+    return alarms
+
+
+def _columns(game: Game, rows: list[Round]) -> Rounds:
+    index = {table.spots: number for number, table in enumerate(game.tables())}
+    return Rounds(
+        game=game.id,
+        wallet_ids=[row.wallet_id for row in rows],
+        player_ids=[row.player_id for row in rows],
+        currencies=[row.currency for row in rows],
+        stakes_minor=[int(row.stake_minor) for row in rows],
+        payouts_minor=[int(row.payout_minor) for row in rows],
+        tables=game.tables(),
+        table_index=[index[row.spots] for row in rows],
+    )

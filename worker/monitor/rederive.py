@@ -52,15 +52,16 @@ async def check_sample(
 def _problem(
     payout: Payout, adjustments: list[Adjustment], secret: str | None, game: Game | None
 ) -> str | None:
-    if secret is None or game is None:
-        return "its seed or its game is unknown"
-    outcome = game.outcome(draw(secret, payout.client_seed, payout.nonce, game.pools))
-    right = payout_minor(int(payout.stake_minor), game.pay100(outcome))
+    if secret is None or game is None or game.check_picks(payout.picks):
+        return "its seed, its game or its picks are unknown"
+    outcome = game.outcome(draw(secret, payout.client_seed, payout.nonce, game.pools), payout.picks)
+    pay100 = game.pay100(outcome, payout.spots)
+    right = payout_minor(int(payout.stake_minor), pay100)
     events: list[Payout | Adjustment] = [payout, *adjustments]
     paid = sum(int(event.amount_minor) for event in events)
     if paid != right:
         return f"it paid {paid}, and its round gives {right}"
-    if (events[-1].outcome, events[-1].pay100) != (outcome, game.pay100(outcome)):
+    if (events[-1].outcome, events[-1].pay100) != (outcome, pay100):
         return "its outcome is not its round's"
     return None
 

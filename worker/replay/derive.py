@@ -17,7 +17,7 @@ def bet_of(payout: Payout) -> Bet:
     return Bet(
         *(payout.wallet_id, payout.bet_id, payout.player_id, payout.game, payout.currency),
         *(int(payout.stake_minor), payout.server_seed_hash, payout.client_seed, payout.nonce),
-        payout.placed_at,
+        *(payout.placed_at, payout.picks),
     )
 
 

@@ -5,12 +5,13 @@ first and announces second, so a run that is killed leaves only what the next on
 """
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, replace
 
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
 from worker.errors import UnavailableError
+from worker.events.bet import Bet, Reading
 from worker.ledger import replay_runs
 from worker.ledger.database import Transaction
 from worker.ledger.marks import Marks, open_partition
@@ -18,6 +19,7 @@ from worker.ledger.replay_runs import Run
 from worker.replay.context import Context
 from worker.replay.plan import Hold
 from worker.replay.scope import Permissions
+from worker.standing.games import use_game
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Mender:
         async with self.context.database.transaction() as tx:
             await replay_runs.require_latest(tx, self.run)
             yield tx
+
+    async def use_games(self, readings: Iterable[Reading]) -> None:
+        context, games = self.context, self.context.rules.games
+        for name in {bet.game for bet in readings if isinstance(bet, Bet)} & games.keys():
+            await use_game(context.cluster.settings, context.database, games[name])
 
     async def seize(self, marks: Marks) -> None:
         """Keeps every worker off the partition, even one that believes it is well."""

@@ -99,6 +99,8 @@ class Resolver:
     async def resolve(self, advance: Callable[[int], object]) -> None:
         context, mender = self.context, self.mender
         async for cases in _cases(context, self.plan):
+            if mender:
+                await mender.use_games(read_bet(c.message) for c in cases if not c.events)
             mend = await retry_races(partial(self._judge_and_record, cases))
             if mender and mend.events:
                 await mender.announcer.announce(self.plan.partition, mend.events, None)

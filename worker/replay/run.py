@@ -20,6 +20,7 @@ from worker.replay.scan import scan
 from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
 from worker.replay.streams import offsets_of
+from worker.standing.games import offer_games
 
 _KINDS_THAT_MOVE_TOTALS = {
     *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL),
@@ -38,6 +39,7 @@ async def replay(context: Context, permissions: Permissions | None) -> Summary:
     await check_destinations(context, permissions)
     await grow_outputs(context.cluster)
     async with Mender.start(context, permissions) as mender:
+        await offer_games(context.cluster, context.database, {})
         plans = await _seize_held(context, mender)
         await _compare(context, plans, mender)
         await _resend(context, [plan for plan in plans if plan.selected], permissions)

@@ -68,6 +68,8 @@ def _refuse_by_rules(bet: Bet, rules: Rules) -> Refusal | None:
         return Reason.UNKNOWN_GAME, f"game must be one of: {', '.join(sorted(rules.games))}"
     if bet.game in rules.disabled_games:
         return Reason.GAME_DISABLED, "game has been disabled by the operator; offer another"
+    if problem := rules.games[bet.game].check_picks(bet.picks):
+        return Reason.INVALID_FIELD, problem
     lowest, highest = rules.stake_range(bet.game, bet.currency)
     if not lowest <= bet.stake_minor <= highest:
         return (
@@ -99,7 +101,7 @@ def _play_all(
 ) -> list[Payout]:
     # The seeds and the nonce are all that the draw is given: no player, stake or past result.
     rounds = [(facts.seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
-    outcomes = game.outcomes(draw_batch(rounds, game.pools))
+    outcomes = game.outcomes(draw_batch(rounds, game.pools), [bet.picks for bet, _ in bets])
     return [
         _play(bet, game, outcome, source, now)
         for (bet, source), outcome in zip(bets, outcomes, strict=True)
@@ -107,7 +109,7 @@ def _play_all(
 
 
 def _play(bet: Bet, game: Game, outcome: Outcome, source: Source, now: datetime) -> Payout:
-    pay100 = game.pay100(outcome)
+    pay100 = game.pay100(outcome, len(bet.picks) if bet.picks else None)
     return Payout(
         event_id=verdict_id(bet.wallet_id, bet.bet_id),
         wallet_id=bet.wallet_id,
@@ -125,6 +127,7 @@ def _play(bet: Bet, game: Game, outcome: Outcome, source: Source, now: datetime)
         source=source,
         settled_at=now,
         placed_at=bet.placed_at,
+        picks=bet.picks,
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from worker.events.answers import Payout
 from worker.games.catalog import Game
+from worker.games.odds import Table
 
 NANO = 10**9
 
@@ -17,8 +18,10 @@ class TotalKey(NamedTuple):
     wallet_id: str
     game: str
     currency: str
+    spots: int
+    """How many numbers were picked: 0 for bingo."""
     outcome_count: int
-    """Completed lines."""
+    """Completed lines, or hits."""
 
 
 @dataclass(slots=True)
@@ -36,23 +39,37 @@ class Total:
         self.rounding_nano += rounding_nano
 
 
+def find_table(games: Mapping[str, Game], game: str, spots: int) -> Table | None:
+    """None only for a row that no worker wrote."""
+    tables = games[game].tables() if game in games else []
+    return next((table for table in tables if (table.spots or 0) == spots), None)
+
+
 def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKey, Total]:
     totals: dict[TotalKey, Total] = {}
     alike = Counter(
-        (p.wallet_id, p.game, p.currency, p.outcome.count, p.stake_minor, p.amount_minor)
+        (
+            p.wallet_id,
+            p.game,
+            p.currency,
+            len(p.picks or ()),
+            p.outcome.count,
+            p.stake_minor,
+            p.amount_minor,
+        )
         for p in payouts
     )
-    for (wallet_id, game, currency, count, stake, amount), rounds in alike.items():
-        total = totals.setdefault(TotalKey(wallet_id, game, currency, count), Total())
-        rounding = rounding_nano(games[game], int(stake) % 100)
+    for (wallet_id, game, currency, spots, count, stake, amount), rounds in alike.items():
+        total = totals.setdefault(TotalKey(wallet_id, game, currency, spots, count), Total())
+        rounding = rounding_nano(games[game], spots, int(stake) % 100)
         total.add(rounds, rounds * int(stake), rounds * int(amount), rounds * rounding)
     return totals
 
 
 @cache
-def rounding_nano(game: Game, stake_mod_100: int) -> int:
+def rounding_nano(game: Game, spots: int, stake_mod_100: int) -> int:
     # Whole numbers add up to the same total however the rounds were batched.
-    return round(game.table().rounding_loss(stake_mod_100 + 100) * NANO)
+    return round(game.table(spots or None).rounding_loss(stake_mod_100 + 100) * NANO)
 
 
 @dataclass
@@ -98,15 +115,16 @@ def outcome_counts(
     def entry(game: str, count: int) -> OutcomeCount:
         return found.setdefault((game, count), OutcomeCount(game, count))
 
-    played: Counter[str] = Counter()
+    played: Counter[tuple[str, int]] = Counter()
     for key, total in totals.items():
         if total.rounds:
             entry(key.game, key.outcome_count).rounds += total.rounds
-            played[key.game] += total.rounds
-    for game in played.keys() & games.keys():
-        for count, chance in enumerate(games[game].table().probabilities):
+            played[key.game, key.spots] += total.rounds
+    for (game, spots), rounds in played.items():
+        table = find_table(games, game, spots)
+        for count, chance in enumerate(table.probabilities if table else ()):
             if chance:
-                entry(game, count).expected_rounds += played[game] * float(chance)
+                entry(game, count).expected_rounds += rounds * float(chance)
     return [found[key] for key in sorted(found)]
 
 
@@ -114,13 +132,13 @@ def returns(totals: Mapping[TotalKey, Total], games: Mapping[str, Game]) -> list
     """One entry per known game and currency, the most played first."""
     found: dict[tuple[str, str], Return] = {}
     for key, total in totals.items():
-        if key.game not in games:
+        if (table := find_table(games, key.game, key.spots)) is None:
             continue
         entry = found.setdefault((key.game, key.currency), Return(key.game, key.currency))
         entry.rounds += total.rounds
         entry.stake_minor += total.stake_minor
         entry.payout_minor += total.payout_minor
-        entry.fair_minor += total.stake_minor * games[key.game].table().rtp
+        entry.fair_minor += total.stake_minor * table.rtp
         entry.rounding_nano += total.rounding_nano
     played = (entry for entry in found.values() if entry.stake_minor)
     return sorted(played, key=lambda entry: (-entry.rounds, entry.game, entry.currency))

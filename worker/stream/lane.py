@@ -29,6 +29,7 @@ from worker.ledger.marks import Marks, advance_recorded, note_announced
 from worker.ledger.verdicts import earlier_verdicts, record
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received, receive
+from worker.standing.games import require_none_offered, use_game
 from worker.stream.context import Context
 
 _WARY_BATCHES = 50
@@ -40,6 +41,7 @@ class Lane:
         self._context = context
         self._announcer = announcer
         self._wary_batches = 0
+        self._games_used: set[str] = set()
 
     async def settle(self, batch: Batch) -> None:
         partition, epoch = self.marks.partition, self.marks.epoch
@@ -67,9 +69,14 @@ class Lane:
         return await retry_races(partial(self._load_decide_record, batch, end))
 
     async def _load_decide_record(self, batch: Sequence[Received], end: int) -> list[Verdict]:
-        context = self._context
-        commitments = {r.reading.server_seed_hash for r in batch if isinstance(r.reading, Bet)}
+        context, games = self._context, self._context.rules.games
+        bets = [item.reading for item in batch if isinstance(item.reading, Bet)]
+        commitments, named = {bet.server_seed_hash for bet in bets}, {bet.game for bet in bets}
+        for name in (named & games.keys()) - self._games_used:
+            await use_game(context.kafka, context.database, games[name])
+            self._games_used.add(name)
         async with context.database.transaction() as tx:
+            await require_none_offered(tx, named - games.keys())
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
             # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
             # for one only after they have refused a batch, and for as long as more turn up.
@@ -78,7 +85,7 @@ class Lane:
             facts.learn(earlier)
             verdicts = decide(batch, facts, context.rules, datetime.now(UTC))
             await advance_recorded(tx, self.marks, end, repeats=len(batch) - len(verdicts))
-            await record(tx, self.marks.partition, verdicts, context.rules.games)
+            await record(tx, self.marks.partition, verdicts, games)
         self.marks = replace(self.marks, recorded=end)
         if not earlier:
             self._wary_batches = max(0, wary - 1)

@@ -9,6 +9,7 @@ from worker.broker.outputs import outputs_id
 from worker.errors import HoldError
 from worker.events.answers import Verdict
 from worker.ledger.marks import Marks, open_partition, read_marks
+from worker.standing.games import offer_games
 from worker.standing.holds import REPLAY, check_ledger, check_log
 from worker.standing.pending import find_unannounced
 from worker.stream.context import Context
@@ -27,6 +28,7 @@ async def take_over(
         marks = (await read_marks(tx))[partition]
     committed = await cluster.committed()
     await context.vault.check()
+    await offer_games(cluster, database, context.rules.games)
     if marks.mending:
         raise HoldError(
             "replay_unfinished",

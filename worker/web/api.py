@@ -85,7 +85,7 @@ class Api:
 
     async def get_games(self, request: web.Request) -> web.Response:
         self.access.reader(request)
-        return reply(games_body(self.games))
+        return reply(await games_body(self.database, self.games))
 
     async def _view(self, seed: SealedSeed) -> SeedView:
         return SeedView.of(seed, await self.vault.disclose(seed))

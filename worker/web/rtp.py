@@ -6,6 +6,7 @@ from worker.games.catalog import Game
 from worker.ledger.alarms import list_alarms
 from worker.ledger.database import Database
 from worker.ledger.figures import trails, windows
+from worker.ledger.games import all_games
 from worker.ledger.totals import read_totals
 from worker.settlement.totals import outcome_counts, returns
 
@@ -16,6 +17,7 @@ async def rtp_body(
     async with database.transaction("REPEATABLE READ") as tx:
         totals, alarms = await read_totals(tx, wallet_id), await list_alarms(tx, wallet_id)
         recent, trail = await windows(tx, wallet_id), await trails(tx, wallet_id)
+        games = await all_games(tx, games)
     entries = [
         {
             "game": entry.game,
@@ -35,13 +37,16 @@ async def rtp_body(
     return {"returns": entries, "outcomes": outcome_counts(totals, games), "alarms": alarms}
 
 
-def games_body(games: Mapping[str, Game]) -> dict[str, object]:
+async def games_body(database: Database, games: Mapping[str, Game]) -> dict[str, object]:
     """All that a client needs to derive a round and price it."""
+    async with database.transaction() as tx:
+        games = await all_games(tx, games)
     return {
         "games": [
             {
                 "id": game.id,
                 "kind": game.kind,
+                "fingerprint": game.fingerprint,
                 "pools": [pool._asdict() for pool in game.pools],
                 "tables": [{"spots": t.spots, "pay100": t.pay100} for t in game.tables()],
             }

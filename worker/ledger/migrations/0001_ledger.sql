@@ -23,6 +23,14 @@ CREATE TABLE seed_marks (
     position  bigint NOT NULL
 );
 
+-- Every game that a worker has started with. It is fixed for good once a bet has named it.
+CREATE TABLE games (
+    id            text COLLATE "C" PRIMARY KEY,
+    fingerprint   text NOT NULL,
+    definition    text NOT NULL,
+    first_used_at timestamptz
+);
+
 -- How far each partition of the bets topic has got. See worker/ledger/marks.py.
 CREATE TABLE partitions (
     partition         integer PRIMARY KEY,
@@ -61,6 +69,8 @@ CREATE TABLE verdicts (
     card             bytea,
     balls            bytea,
     lines            bytea,
+    picks            bytea,
+    hits             bytea,
     reason           text,
     detail           text,
     fingerprint      text,
@@ -99,12 +109,13 @@ CREATE TABLE rtp_totals (
     wallet_id     text COLLATE "C",
     game          text COLLATE "C",
     currency      text COLLATE "C",
+    spots         smallint,
     outcome_count smallint,
     rounds        bigint NOT NULL,
     stake_minor   numeric NOT NULL,
     payout_minor  numeric NOT NULL,
     rounding_nano numeric NOT NULL,
-    PRIMARY KEY (partition, wallet_id, game, currency, outcome_count)
+    PRIMARY KEY (partition, wallet_id, game, currency, spots, outcome_count)
 ) WITH (fillfactor = 30);
 
 CREATE TABLE rejection_totals (
@@ -121,6 +132,7 @@ $$ SELECT ARRAY(SELECT get_byte(packed, i) FROM generate_series(0, length(packed
 CREATE VIEW settlements AS
 SELECT wallet_id, bet_id, player_id, game, currency, stake_minor, payout_minor, pay100,
        outcome_count, numbers(card) AS card, numbers(balls) AS balls, numbers(lines) AS lines,
+       numbers(picks) AS picks, numbers(hits) AS hits,
        encode(commitment, 'hex') AS server_seed_hash, client_seed, nonce, placed_at,
        decided_at AS settled_at, encode(event_id, 'hex') AS event_id,
        source_partition, source_epoch, source_offset
@@ -143,6 +155,8 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON verdicts
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON settlement_lines
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER fixed_once_used BEFORE UPDATE OR DELETE ON games FOR EACH ROW
+    WHEN (OLD.first_used_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER never_lost BEFORE DELETE OR TRUNCATE ON seeds
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER revealed_for_good BEFORE UPDATE ON seeds FOR EACH ROW

@@ -42,6 +42,7 @@ CREATE TABLE nonce_gaps (
     wallet_id   text NOT NULL,
     game        text NOT NULL,
     client_seed text NOT NULL,
+    picks       bytea,
     found_at    timestamptz NOT NULL DEFAULT now(),
     examined    boolean NOT NULL DEFAULT false,
     PRIMARY KEY (commitment, nonce)

@@ -44,11 +44,12 @@ WITH rounds AS NOT MATERIALIZED (
     WHERE reason IS NULL AND decided_at >= $3 AND decided_at < $4
       AND ($5::text IS NULL OR wallet_id = $5) AND ($6::text IS NULL OR game = $6)
 )
-SELECT period, game, wallet_id, currency, (stake_minor % 100)::integer, count(*), sum(stake_minor),
-       sum(payout_minor), 0, sum(stake_minor * stake_minor)
-FROM rounds GROUP BY 1, 2, 3, 4, 5
+SELECT period, game, wallet_id, currency, length(picks) AS spots, (stake_minor % 100)::integer,
+       count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor)
+FROM rounds GROUP BY 1, 2, 3, 4, 5, 6
 UNION ALL
-SELECT period, rounds.game, rounds.wallet_id, rounds.currency, 0, 0, 0, 0, sum(amount_minor), 0
+SELECT period, rounds.game, rounds.wallet_id, rounds.currency, length(picks),
+       0, 0, 0, 0, sum(amount_minor), 0
 FROM adjustments JOIN rounds USING (source_partition, source_epoch, source_offset)
-GROUP BY 1, 2, 3, 4
+GROUP BY 1, 2, 3, 4, 5
 ORDER BY 1, 2, 3, 4;

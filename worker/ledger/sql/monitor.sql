@@ -19,7 +19,7 @@ SELECT extract(epoch FROM passed_at)::float8, (
 
 -- name: rounds
 SELECT source_partition, source_epoch, source_offset, decided_at, wallet_id, player_id, game,
-       currency, stake_minor::text, payout_minor::text, commitment, nonce
+       currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks)
 FROM verdicts
 WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
   AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL
@@ -45,11 +45,11 @@ ON CONFLICT (key) DO UPDATE SET state = excluded.state;
 DELETE FROM watch_state WHERE key = ANY($1::text[]);
 
 -- name: note_gaps
--- A gap counts only between two rounds of one client seed and game: otherwise there is no telling
--- what the missing bets would have been.
-INSERT INTO nonce_gaps (commitment, nonce, wallet_id, game, client_seed)
+-- A gap counts only between two rounds of one client seed, game and picks: otherwise there is no
+-- telling what the missing bets would have been.
+INSERT INTO nonce_gaps (commitment, nonce, wallet_id, game, client_seed, picks)
 SELECT above.commitment, generate_series(below.nonce + 1, above.nonce - 1),
-       above.wallet_id, above.game, above.client_seed
+       above.wallet_id, above.game, above.client_seed, above.picks
 FROM unnest($1::bytea[], $2::bigint[]) AS seen (commitment, nonce)
 CROSS JOIN LATERAL (
     SELECT * FROM verdicts WHERE commitment = seen.commitment AND reason IS NULL
@@ -62,6 +62,7 @@ CROSS JOIN LATERAL (
     LIMIT 1
 ) AS above
 WHERE (above.game, above.client_seed) = (below.game, below.client_seed)
+  AND above.picks IS NOT DISTINCT FROM below.picks
 LIMIT greatest(0, $4 - (SELECT count(*) FROM nonce_gaps WHERE NOT examined))
 ON CONFLICT DO NOTHING;
 
@@ -73,7 +74,7 @@ WITH due AS (
         ORDER BY found_at LIMIT $2
     ) RETURNING *
 )
-SELECT encode(commitment, 'hex'), nonce, wallet_id, game, client_seed FROM due
+SELECT encode(commitment, 'hex'), nonce, wallet_id, game, client_seed, picks FROM due
 WHERE NOT EXISTS (SELECT FROM verdicts AS v
                   WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NULL)
   AND NOT EXISTS (SELECT FROM verdicts AS v

@@ -27,7 +27,7 @@ UNION
 -- No event carries the count, and the totals are filed under it.
 SELECT source_epoch, source_offset FROM verdicts
 WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND outcome_count <> length(lines);
+  AND (source_epoch, source_offset) < ($4, $5) AND outcome_count <> length(coalesce(lines, hits));
 
 -- name: adjustments
 SELECT * FROM adjustments

@@ -1,8 +1,8 @@
 -- name: add_totals
 INSERT INTO rtp_totals AS total
-SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[], $5::smallint[],
-                         $6::bigint[], $7::numeric[], $8::numeric[], $9::numeric[])
-ON CONFLICT (partition, wallet_id, game, currency, outcome_count) DO UPDATE
+SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[], $5::smallint[], $6::smallint[],
+                         $7::bigint[], $8::numeric[], $9::numeric[], $10::numeric[])
+ON CONFLICT (partition, wallet_id, game, currency, spots, outcome_count) DO UPDATE
 SET rounds = total.rounds + excluded.rounds,
     stake_minor = total.stake_minor + excluded.stake_minor,
     payout_minor = total.payout_minor + excluded.payout_minor,
@@ -13,10 +13,10 @@ INSERT INTO rejection_totals AS total SELECT $1, * FROM unnest($2::text[], $3::b
 ON CONFLICT (partition, reason) DO UPDATE SET rejections = total.rejections + excluded.rejections;
 
 -- name: totals
-SELECT wallet_id, game, currency, outcome_count,
+SELECT wallet_id, game, currency, spots, outcome_count,
        sum(rounds), sum(stake_minor), sum(payout_minor), sum(rounding_nano)
 FROM rtp_totals WHERE $1::text IS NULL OR wallet_id = $1
-GROUP BY wallet_id, game, currency, outcome_count;
+GROUP BY wallet_id, game, currency, spots, outcome_count;
 
 -- name: rejections
 SELECT reason, sum(rejections) FROM rejection_totals GROUP BY reason;
@@ -25,17 +25,18 @@ SELECT reason, sum(rejections) FROM rejection_totals GROUP BY reason;
 SELECT coalesce(sum(repeats), 0) FROM partitions;
 
 -- name: stored_totals
-SELECT wallet_id, game, currency, outcome_count, rounds, stake_minor, payout_minor, rounding_nano
+SELECT wallet_id, game, currency, spots, outcome_count, rounds, stake_minor, payout_minor, rounding_nano
 FROM rtp_totals WHERE partition = $1;
 
 -- name: recount_totals
-SELECT wallet_id, game, currency, outcome_count,
+SELECT wallet_id, game, currency, coalesce(length(picks), 0), outcome_count,
        (stake_minor % 100)::integer, count(*), sum(stake_minor), sum(payout_minor)
-FROM verdicts WHERE source_partition = $1 AND reason IS NULL GROUP BY 1, 2, 3, 4, 5
+FROM verdicts WHERE source_partition = $1 AND reason IS NULL GROUP BY 1, 2, 3, 4, 5, 6
 UNION ALL
-SELECT v.wallet_id, v.game, v.currency, v.outcome_count, 0, 0, 0, sum(amount_minor)
+SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
+       0, 0, 0, sum(amount_minor)
 FROM adjustments JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
-WHERE source_partition = $1 AND v.reason IS NULL GROUP BY 1, 2, 3, 4;
+WHERE source_partition = $1 AND v.reason IS NULL GROUP BY 1, 2, 3, 4, 5;
 
 -- name: miscounted_rejections
 SELECT reason, sum(rejections)::bigint FROM (

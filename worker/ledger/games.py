@@ -1,0 +1,40 @@
+"""The games that workers have started with, and those that bets have fixed."""
+
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+
+from worker.games.catalog import Game
+from worker.games.definition import parse_game
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+
+_SQL = load_queries("games")
+
+
+@lru_cache(maxsize=1024)  # a game keeps its odds once they are worked out
+def recorded_game(definition: str) -> Game:
+    return parse_game(definition, "a recorded game")
+
+
+async def read_games(tx: Transaction, *, used_only: bool = True) -> dict[str, Game]:
+    rows = await tx.fetch(_SQL["all"])
+    return {name: recorded_game(text) for name, text, used in rows if used or not used_only}
+
+
+async def all_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str, Game]:
+    """What reports go by, so that they agree whichever files a process has."""
+    return {**local, **await read_games(tx)}
+
+
+async def offer(tx: Transaction, game: Game) -> None:
+    await tx.execute(_SQL["offer"], game.id, game.fingerprint, game.definition)
+
+
+async def fix(tx: Transaction, game: Game) -> None:
+    """Unless the id is fixed already. Either way its row is locked until `tx` ends."""
+    await tx.execute(_SQL["fix"], game.id, game.fingerprint, game.definition)
+
+
+async def first_offered(tx: Transaction, ids: Collection[str]) -> str | None:
+    found: str | None = await tx.fetchval(_SQL["is_offered"], list(ids))
+    return found
