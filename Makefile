@@ -20,8 +20,9 @@ help:
 demo: $(VENV)/.has-local
 	$(BIN)/fairsettle demo $(ARGS)
 
+# The tests mostly wait for servers, so three processes pay even on two cores.
 test: $(VENV)/.has-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 soak: $(VENV)/.has-dev
 	$(BIN)/python -m tests.faults.soak $(ARGS)

@@ -21,7 +21,8 @@ def seeds_of(players):
 
 
 class Bets:
-    def __init__(self, players):
+    def __init__(self, players, partitions=PARTITIONS):
+        self._partitions = partitions
         self.seeds = seeds_of(players)
         self._players = [(s.player_id.encode(), name.encode()) for name, s in self.seeds.items()]
         self._nonces = [0] * players
@@ -39,4 +40,4 @@ class Bets:
             h = b"%032x" % bits(128)
             bet_id = b"%s-%s-4%s-a%s-%s" % (h[:8], h[8:12], h[13:16], h[17:20], h[20:])
             value = _BET % (bet_id, player, _STAKES[bits(3)], name, name[:16], self._nonces[number])
-            yield player, value, number % PARTITIONS
+            yield player, value, number % self._partitions

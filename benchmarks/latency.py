@@ -17,7 +17,7 @@ import asyncpg
 import msgspec
 from confluent_kafka import TopicPartition
 
-from benchmarks.bets import Bets
+from benchmarks.bets import PARTITIONS, Bets
 from benchmarks.report import Row, at_most, require
 
 RATES = (10, 1000, 5000)
@@ -35,8 +35,31 @@ _read_name = msgspec.json.Decoder(_Named).decode
 
 
 def measure(stack, sizes):
-    bets, p99 = Bets(sizes.players), {}
-    with stack.site(bets.seeds) as site:
+    p99, floors = {}, {}
+    # Each partition has transactions of its own, so on few cores their number sets the latency.
+    for partitions, warm_up_seconds in ((PARTITIONS, 6 * sizes.seconds), (1, sizes.seconds)):
+        name = f"{partitions} partition{'s' * (partitions > 1)}"
+        for rate, waits in _by_rate(stack, sizes, partitions, warm_up_seconds):
+            yield _row(f"{rate:,} bets/s, {name}", waits)
+            if rate == _JUDGED_RATE:
+                p99[name] = _percentile(waits, 99)
+
+    with stack.site(Bets(1).seeds) as site:
+        site.script("CREATE TABLE bare (n integer)")
+        site.kafka.create_topic(topic := f"{site.name}.bare", 1)
+        for manner, pause in (("back to back", 0), ("spaced", _SPACING_SECONDS)):
+            commits, sends = asyncio.run(_bare(site, topic, 40 * sizes.seconds, pause))
+            both = list(map(sum, zip(commits, sends, strict=True)))
+            floors[manner] = _percentile(both, 99)
+            yield _row(f"bare Postgres commit and Kafka transaction, {manner}", both)
+    for name, seconds in p99.items():
+        ratio = f"p99 at {_JUDGED_RATE:,} bets/s, {name}, against the spaced floor"
+        yield at_most(ratio, seconds / floors["spaced"], 3)
+
+
+def _by_rate(stack, sizes, partitions, warm_up_seconds):
+    bets = Bets(sizes.players, partitions)
+    with stack.site(bets.seeds, partitions) as site:
         site.start_worker()
         producer = site.kafka.producer(**_PROMPT)
         with _consumer(site, site.topics.payouts) as consumer:
@@ -45,27 +68,10 @@ def measure(stack, sizes):
                 records = list(bets.take(math.ceil(rate * seconds)))
                 return _offer(producer, consumer, site.topics.bets, records, rate)
 
-            offer(_JUDGED_RATE, sizes.seconds)  # the broker's JIT needs thousands of transactions
+            offer(_JUDGED_RATE, warm_up_seconds)  # the broker's JIT needs thousands of transactions
             for rate in RATES:
                 offer(rate, sizes.seconds / 10)
-                waits = offer(rate, sizes.seconds * (2 if rate < 100 else 1))
-                p99[rate] = _percentile(waits, 99)
-                yield _row(f"{rate:,} bets/s", waits)
-        site.stop_workers()
-
-        floors = {}
-        site.script("CREATE TABLE bare (n integer)")
-        site.kafka.create_topic(topic := f"{site.name}.bare", 1)
-        for manner, pause in (("back to back", 0), ("spaced", _SPACING_SECONDS)):
-            commits, sends = asyncio.run(_bare(site, topic, 40 * sizes.seconds, pause))
-            both = list(map(sum, zip(commits, sends, strict=True)))
-            floors[manner] = _percentile(both, 99)
-            yield _row(f"bare Postgres commit, {manner}", commits)
-            yield _row(f"bare Kafka transaction, {manner}", sends)
-            yield _row(f"both, {manner}", both)
-    judged, ratio = p99[_JUDGED_RATE], f"p99 at {_JUDGED_RATE:,} bets/s against both"
-    yield Row(f"{ratio}, back to back", f"{judged / floors['back to back']:.2f}x")
-    yield at_most(f"{ratio}, spaced (no retry sleeps in it)", judged / floors["spaced"], 3)
+                yield rate, offer(rate, sizes.seconds * (2 if rate < 100 else 1))
 
 
 def _offer(producer, consumer, topic, records, rate):

@@ -30,17 +30,19 @@ class Stack(ExitStack):
 
     @cached_property
     def kafka(self):
-        return self.enter_context(Kafka(self.directory / "kafka"))
+        kafka = Kafka(self.directory / "kafka")
+        kafka.nodes[0].jit_options = ()  # as in production
+        return self.enter_context(kafka)
 
     @cached_property
     def postgres(self):
         return self.enter_context(Postgres(self.directory / "postgres"))
 
     @contextmanager
-    def site(self, seeds):
+    def site(self, seeds, partitions=PARTITIONS):
         """A fresh database and topics, with default settings and these seeds in the vault."""
         directory = Path(tempfile.mkdtemp(dir=self.directory))
-        site = Site(self.kafka, self.postgres, directory, partitions=PARTITIONS)
+        site = Site(self.kafka, self.postgres, directory, partitions=partitions)
         del site.env["FAIRSETTLE_SESSION_SECONDS"]  # the harness shortens it for failovers
         with site:
             _store_seeds(site, iter(seeds.values()))

@@ -103,6 +103,12 @@ async def database(database_url):
         yield database
 
 
+def pytest_collection_modifyitems(items):
+    """The longest first, so that no process is left with one of them at the end."""
+    longest = ("tests/faults/test_faults", "tests/faults/", "tests/replay/")
+    items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in longest])
+
+
 def pytest_terminal_summary(terminalreporter):
     missing = defaultdict(list)
     for report in terminalreporter.stats.get("skipped", []):

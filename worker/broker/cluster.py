@@ -25,7 +25,7 @@ from worker.settings import KafkaSettings
 T = TypeVar("T")
 
 _FETCH_BYTES = 2 * 1024 * 1024  # a larger record batch still comes whole
-_FETCH_WAIT_MS = 500
+FETCH_WAIT_MS = 500
 _RETRY_SECONDS = 0.1
 _ATTEMPTS = 20
 _EARLIEST, _LATEST = -2, -1
@@ -107,11 +107,17 @@ class Cluster:
                 yield batch
 
     async def poll(
-        self, topic: str, partition: int, start: int, batch_size: int, end: int = sys.maxsize
+        self,
+        topic: str,
+        partition: int,
+        start: int,
+        batch_size: int,
+        end: int = sys.maxsize,
+        wait_ms: int = FETCH_WAIT_MS,
     ) -> AsyncGenerator[Batch]:
-        """What one fetch brings. It answers as soon as there is anything, or soon with nothing."""
+        """What one fetch brings. It answers as soon as there is anything, or after the wait."""
         wanted = [(topic, [(partition, start, _FETCH_BYTES)])]
-        request = FetchRequest(_FETCH_WAIT_MS, 1, _FETCH_BYTES, _READ_COMMITTED, wanted)
+        request = FetchRequest(wait_ms, 1, _FETCH_BYTES, _READ_COMMITTED, wanted)
         *_, aborted, _, data = await self._ask_leader(topic, partition, request)
         try:
             for batch in unpack(Fetched(data or b"", aborted or []), start, end, batch_size):

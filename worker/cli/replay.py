@@ -1,6 +1,5 @@
 """`fairsettle replay`."""
 
-import asyncio
 import contextlib
 import sqlite3
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import uvloop
 from msgspec.structs import astuple
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -17,7 +17,7 @@ from worker.broker.cluster import Cluster
 from worker.cli.options import ID, TEXT, TIME, who
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay_report import print_summary
-from worker.cli.wiring import load_settings, open_vault
+from worker.cli.wiring import load_settings, open_vault, relax_collector
 from worker.errors import FairsettleError
 from worker.files.table import write_table
 from worker.ledger.migrate import require_latest_schema
@@ -75,7 +75,8 @@ def command(out: Path | None, apply: bool, as_json: bool, **options: Any) -> Non
     with contextlib.ExitStack() as stack:
         write = out and stack.enter_context(write_table(out, Difference.__struct_fields__))
         findings = Findings(lambda difference: write and write(astuple(difference)))
-        summary = asyncio.run(run_replay(load_settings(), scope, permissions, findings))
+        relax_collector()
+        summary = uvloop.run(run_replay(load_settings(), scope, permissions, findings))
     if as_json:
         print_json(summary)
     else:

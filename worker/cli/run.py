@@ -5,6 +5,7 @@ import signal
 from dataclasses import astuple
 
 import click
+import uvloop
 from aiohttp import web
 
 from worker.broker.cluster import Cluster
@@ -33,7 +34,7 @@ def command() -> None:
     """
     settings = load_settings()
     configure_logs(settings.log_level())
-    asyncio.run(_run(settings))
+    uvloop.run(_run(settings))
 
 
 async def _run(settings: Settings) -> None:

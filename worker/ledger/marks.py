@@ -64,27 +64,10 @@ async def open_partition(tx: Transaction, partition: int, topic_id: str, outputs
 
 
 async def advance_recorded(tx: Transaction, marks: Marks, recorded: int, repeats: int) -> None:
-    """Moves the mark only from where `marks` saw it, so no offset is ever decided twice."""
+    """Saves the marks. `recorded` moves only from where they saw it, so no offset is redone."""
     expected = (marks.partition, marks.epoch, marks.recorded, marks.incarnation)
-    if not await tx.fetchval(_SQL["advance"], *expected, recorded, repeats):
-        raise _moved(marks)
-
-
-async def note_announced(tx: Transaction, marks: Marks) -> None:
-    noted = await tx.fetchval(
-        _SQL["note_announced"],
-        marks.partition,
-        marks.epoch,
-        marks.announced,
-        marks.outputs_id,
-        marks.payouts_position,
-        marks.rejected_position,
-    )
-    if not noted:
-        raise _moved(marks)
-
-
-def _moved(marks: Marks) -> UnavailableError:
-    return UnavailableError(
-        f"the ledger's marks for partition {marks.partition} changed under this worker"
-    )
+    announced = (marks.announced, marks.outputs_id, marks.payouts_position, marks.rejected_position)
+    if not await tx.fetchval(_SQL["save"], *expected, recorded, repeats, *announced):
+        raise UnavailableError(
+            f"the ledger's marks for partition {marks.partition} changed under this worker"
+        )

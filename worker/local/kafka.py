@@ -38,6 +38,8 @@ rootLogger.appenderRef.out.ref=out
 logger.server.name=kafka.server.KafkaRaftServer
 logger.server.level=INFO
 """
+# Java's optimising compiler would take half a core for minutes, longer than most runs last.
+_QUICK_JIT: tuple[str, ...] = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m")
 _READY_LINE = "Kafka Server started"
 
 
@@ -53,6 +55,7 @@ class KafkaNode:
         self.process: ChildProcess | None = None
         self._settings_file = directory / "server.properties"
         self._cluster_id = ""
+        self.jit_options = _QUICK_JIT
 
     @property
     def running(self) -> bool:
@@ -86,8 +89,8 @@ class KafkaNode:
         settings = str(self._settings_file)
         if not (self.directory / "data" / "meta.properties").exists():
             arguments = ["format", f"--cluster-id={self._cluster_id}", "--config", settings]
-            self._java("-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool", *arguments).run()
-        self.process = self._java("-Xms256m", "-Xmx1g", "kafka.Kafka", settings)
+            self._java(*_QUICK_JIT, "kafka.tools.StorageTool", *arguments).run()
+        self.process = self._java(*self.jit_options, "-Xms256m", "-Xmx1g", "kafka.Kafka", settings)
         self.process.start()
 
     def wait_until_ready(self) -> None:

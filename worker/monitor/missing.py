@@ -4,6 +4,7 @@ Such a nonce can still be played, so how its round goes is as secret as the seed
 is encrypted for that reason: otherwise one could skip a nonce and watch which way the state moved.
 """
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -36,6 +37,7 @@ async def check_missing(
     unplayed: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for gap in (gap for gap in gaps if gap.commitment in sealed and gap.game in games):
         game, secret = games[gap.game], keyring.open(sealed[gap.commitment]).secret
+        await asyncio.sleep(0)  # the plain draw is slow, and a bet may be waiting
         picks = tuple(gap.picks) if gap.picks else None
         table = game.table(len(picks) if picks else None)
         outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools), picks)

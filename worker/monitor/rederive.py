@@ -1,5 +1,6 @@
 """Derives a sample of ledger rows again by the plain Python path. One mismatch is an alarm."""
 
+import asyncio
 import random
 from collections.abc import Mapping, Sequence
 
@@ -39,6 +40,7 @@ async def check_sample(
     sealed = await seeds.find(tx, {payout.server_seed_hash for payout in payouts})
     alarms = []
     for payout in payouts:
+        await asyncio.sleep(0)  # the plain draw is slow, and a bet may be waiting
         seed, game = sealed.get(payout.server_seed_hash), games.get(payout.game)
         secret = keyring.open(seed).secret if seed else None
         # Nearly every row fits as it stands, so adjustments are looked up only for the rest.

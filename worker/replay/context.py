@@ -1,11 +1,12 @@
 """What the parts of a replay share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
 from worker.broker.cluster import Cluster
+from worker.events.seeds import Seed
 from worker.ledger.database import Database
 from worker.replay.findings import Findings
 from worker.replay.scope import Scope
@@ -15,7 +16,7 @@ from worker.vault.vault import Vault
 
 T = TypeVar("T")
 
-CHUNK = 2000
+CHUNK = 4000
 
 StartStage = Callable[[str, int], Callable[[int], object]]
 """Takes a stage's name and size, and returns a function to call with each step done."""
@@ -31,6 +32,8 @@ class Context:
     spool: Spool
     findings: Findings
     start_stage: StartStage
+    secrets: dict[str, Seed] = field(default_factory=dict)
+    """Seeds already opened. Whether they are revealed may be out of date."""
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:

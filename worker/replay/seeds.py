@@ -12,6 +12,7 @@ from worker.ledger.database import Transaction
 from worker.replay.context import Context, chunks
 from worker.replay.findings import Difference, Kind
 from worker.replay.mender import Mender
+from worker.vault.vault import MOST_OPENED
 
 
 async def check_seeds(context: Context, mender: Mender | None) -> None:
@@ -53,7 +54,13 @@ def open_seeds(
 async def find_seeds(
     context: Context, tx: Transaction, commitments: Collection[str]
 ) -> dict[str, Seed]:
-    return open_seeds(context, commitments, await store.find(tx, commitments))
+    """For deriving settled bets again, where it does not matter whether a seed is revealed."""
+    known = context.secrets
+    if len(known) > MOST_OPENED:
+        known.clear()
+    if others := [name for name in commitments if name not in known]:
+        known |= open_seeds(context, others, await store.find(tx, others))
+    return {name: known[name] for name in commitments if name in known}
 
 
 async def _spool_differing(context: Context) -> None:

@@ -38,11 +38,12 @@ class Stream(Generic[T]):
 
     async def horizon(self) -> Place:
         """Everything below this place is ready to be taken."""
-        while not self._items:
+        while len(self._items) < CHUNK:
             page = await self._next
             if page is None:
                 return sys.maxsize
-            self._items, self._next = page, asyncio.ensure_future(anext(self._pages, None))
+            self._items += page
+            self._next = asyncio.ensure_future(anext(self._pages, None))
         return self._items[-1][0] + 1
 
     def take(self, end: Place) -> dict[Place, T]:

@@ -9,7 +9,7 @@ from functools import partial
 import structlog
 
 from worker.broker.announcer import Announcer
-from worker.broker.cluster import Cluster
+from worker.broker.cluster import FETCH_WAIT_MS, Cluster
 from worker.broker.membership import stay_in_group
 from worker.broker.records import Batch
 from worker.broker.topics import grow_outputs
@@ -23,6 +23,7 @@ from worker.stream.takeover import take_over
 Submit = Callable[[Lane, Batch], Awaitable[None]]
 
 _CHECK_LOG_SECONDS = 1
+_IDLE_MS = 30
 
 log = structlog.get_logger()
 
@@ -74,21 +75,32 @@ class Feeder:
             marks, unannounced = await take_over(context, cluster, partition)
             lane = Lane(context, announcer, marks)
             await lane.announce(unannounced)
-            checked_at = time.monotonic()
-            while not revoked.is_set():
-                start = lane.marks.recorded
-                if context.status.vault.hold_reason:
-                    await context.vault.check()
-                if context.status.ledger.hold_reason:
-                    await check_ledger(cluster, context.database)
-                async for batch in cluster.poll(
-                    kafka.topics.bets, partition, start, context.batch_size
-                ):
-                    if revoked.is_set():
-                        return
-                    await self._submit(lane, batch)
-                    recovered(activity)
-                recovered(activity)
-                if time.monotonic() - checked_at > _CHECK_LOG_SECONDS:
-                    await check_log(cluster, lane.marks)
-                    checked_at = time.monotonic()
+            await self._feed(lane, cluster, activity, revoked)
+            await lane.note_announced()
+
+    async def _feed(
+        self, lane: Lane, cluster: Cluster, activity: PartitionActivity, revoked: asyncio.Event
+    ) -> None:
+        context, checked_at = self._context, time.monotonic()
+        while not revoked.is_set():
+            if context.status.vault.hold_reason:
+                await context.vault.check()
+            if context.status.ledger.hold_reason:
+                await check_ledger(cluster, context.database)
+            start = lane.marks.recorded
+            async for batch in cluster.poll(
+                context.kafka.topics.bets,
+                lane.marks.partition,
+                start,
+                context.batch_size,
+                wait_ms=FETCH_WAIT_MS if lane.is_noted else _IDLE_MS,
+            ):
+                if revoked.is_set():
+                    return
+                await self._submit(lane, batch)
+            if lane.marks.recorded == start:
+                await lane.note_announced()
+            recovered(activity)
+            if time.monotonic() - checked_at > _CHECK_LOG_SECONDS:
+                await check_log(cluster, lane.marks)
+                checked_at = time.monotonic()

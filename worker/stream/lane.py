@@ -7,7 +7,7 @@ Why each bet is answered exactly once:
    bet id one verdict and a nonce one settlement, whichever partitions they arrive on.
 2. *Announce* is one Kafka transaction: those verdicts' events and the group's offset. Its producer
    is the partition's own, so a new owner fences the old one and ends its open transaction.
-3. The ledger then notes the `announced` mark.
+3. The ledger then notes the `announced` mark, with the next batch or once the lane is idle.
 
 Any failure, also one whose outcome is unknown, ends the lane. The next lane, here or on another
 worker, first fences and only then looks (see `takeover`): verdicts between the two marks are read
@@ -25,7 +25,7 @@ from worker.broker.records import Batch
 from worker.events.answers import Source, Verdict
 from worker.events.bet import Bet
 from worker.ledger.database import retry_races
-from worker.ledger.marks import Marks, advance_recorded, note_announced
+from worker.ledger.marks import Marks, advance_recorded
 from worker.ledger.verdicts import earlier_verdicts, record
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received, receive
@@ -38,6 +38,7 @@ _WARY_BATCHES = 50
 class Lane:
     def __init__(self, context: Context, announcer: Announcer, marks: Marks) -> None:
         self.marks = marks
+        self.is_noted = True
         self._context = context
         self._announcer = announcer
         self._wary_batches = 0
@@ -61,8 +62,14 @@ class Lane:
             payouts_position=max(marks.payouts_position, positions.get(topics.payouts, 0)),
             rejected_position=max(marks.rejected_position, positions.get(topics.rejected, 0)),
         )
-        async with self._context.database.transaction() as tx:
-            await note_announced(tx, self.marks)
+        self.is_noted = False
+
+    async def note_announced(self) -> None:
+        """Needed only when no next batch comes, whose record would carry the mark."""
+        if not self.is_noted:
+            async with self._context.database.transaction() as tx:
+                await advance_recorded(tx, self.marks, self.marks.recorded, repeats=0)
+            self.is_noted = True
 
     async def _record(self, batch: Sequence[Received], end: int) -> list[Verdict]:
         # Another partition may have the same id or nonce.

@@ -21,7 +21,7 @@ from worker.settings import KafkaSettings
 from worker.vault.keyring import Keyring
 
 CHUNK = 2000
-_MOST_OPENED = 100_000  # about 40 MB
+MOST_OPENED = 100_000  # about 40 MB
 
 
 class NoSuchSeedError(FairsettleError):
@@ -126,7 +126,7 @@ class Vault:
         if others := commitments - seeds.keys():
             locked = await store.lock_for_play(tx, others)
             fresh = {name: self.keyring.open(seed) for name, seed in locked.items()}
-            if len(opened) > _MOST_OPENED:
+            if len(opened) > MOST_OPENED:
                 opened.clear()
             opened |= {name: seed for name, seed in fresh.items() if not seed.revealed}
             seeds |= fresh

@@ -9,16 +9,11 @@ FROM partitions;
 INSERT INTO partitions (partition, topic_id, outputs_id) VALUES ($1, $2, $3)
 ON CONFLICT DO NOTHING;
 
--- name: advance
-UPDATE partitions SET recorded = $5, repeats = repeats + $6
+-- name: save
+UPDATE partitions
+SET recorded = $5, repeats = repeats + $6, announced = greatest(announced, $7),
+    outputs_original = outputs_original AND outputs_id = $8, outputs_id = $8,
+    payouts_position = $9, rejected_position = $10
 WHERE partition = $1 AND epoch = $2 AND recorded = $3 AND NOT mending
   AND concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), tableoid) = $4
 RETURNING true;
-
--- name: note_announced
--- Losing this write in a crash is harmless, so it does not wait for the disk.
-UPDATE partitions
-SET announced = $3, outputs_original = outputs_original AND outputs_id = $4, outputs_id = $4,
-    payouts_position = $5, rejected_position = $6
-WHERE partition = $1 AND epoch = $2 AND $3 BETWEEN announced AND recorded AND NOT mending
-RETURNING set_config('synchronous_commit', 'off', true);

@@ -1,0 +1,22 @@
+"""Proof that the fault suite can fail."""
+
+import pytest
+
+from tests.faults.arena import Arena
+from tests.faults.soak import strike
+
+SEED = 1
+
+
+@pytest.mark.parametrize(
+    ("bug", "fault", "anomaly"),
+    [
+        ("no_fencing", "freeze at recorded", "twice"),
+        ("only_new_rows_announced", "kill at recorded", "lost"),
+        ("sends_not_awaited", "refuse payouts", "lost"),
+        ("wrong_amounts", "collide", "wrong"),
+    ],
+)
+def test_the_suite_goes_red_on_a_bug(site, kafka, bug, fault, anomaly):
+    with Arena(site, kafka, SEED, bug=bug) as arena:
+        assert anomaly in strike(arena, [fault])
