@@ -23,8 +23,10 @@ def test_the_demo_settles_checks_and_ignores_a_real_sites_settings():
     report = json.loads(done.stdout)
     assert (report["payouts"], report["mismatches"], report["verified"]) == (3000, 0, True)
     assert (report["replay"]["checked"], report["replay"]["differences"]) == (3000, {})
-    assert report["observed_rtp"] == int(report["payout_minor"]) / int(report["stake_minor"])
-    assert report["chance_range"][0] < report["theoretical_rtp"] < report["chance_range"][1]
+    assert [each["game"] for each in report["returns"]] == ["bingo75.v1", "keno80.v1"]
+    for each in report["returns"]:
+        assert each["observed_rtp"] == int(each["payout_minor"]) / int(each["stake_minor"])
+        assert each["chance_range"][0] < each["theoretical_rtp"] < each["chance_range"][1]
 
 
 def test_keep_goes_on_betting_and_ctrl_c_leaves_nothing_running():

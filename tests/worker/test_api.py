@@ -98,7 +98,7 @@ def test_an_operator_reads_but_cannot_write(site, worker, player):
     assert worker.request("GET", seed, OPERATOR).json["revealed"] is False
 
 
-@pytest.mark.parametrize("token", [None, "wrong", MAIN[:-1], "é"])
+@pytest.mark.parametrize("token", [None, "wrong", pytest.param(MAIN[:-1], id="cut short"), "é"])
 def test_every_v1_route_needs_a_token(worker, token):
     seed = f"/v1/seeds/{'0' * 64}"
     routes = [("POST", "/v1/seeds"), ("GET", seed), ("POST", f"{seed}/reveal")]

@@ -10,7 +10,7 @@ from worker.cli.output import multiplier, stderr, stdout
 from worker.events.answers import Payout
 from worker.fair.draw import commitment, draw
 from worker.games.catalog import Game, builtin_games
-from worker.local.demo_tally import Tally
+from worker.local.demo_tally import SIGMAS, GameReturn, Tally
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.worker_process import WorkerProcess
 from worker.money import payout_minor
@@ -22,11 +22,7 @@ class DemoReport(Struct):
     payouts: int
     mismatches: int
     seconds: float
-    stake_minor: str
-    payout_minor: str
-    observed_rtp: float
-    theoretical_rtp: float
-    chance_range: tuple[float, float]
+    returns: list[GameReturn]
     best: Payout
     server_seed: str
     verified: bool
@@ -60,11 +56,7 @@ async def build_report(
         payouts=tally.payouts,
         mismatches=tally.mismatches,
         seconds=seconds,
-        stake_minor=str(tally.staked_minor),
-        payout_minor=str(tally.paid_minor),
-        observed_rtp=tally.paid_minor / tally.staked_minor,
-        theoretical_rtp=tally.theoretical_rtp(),
-        chance_range=tally.chance_range(),
+        returns=tally.returns(),
         best=best,
         server_seed=secret,
         replay=replay,
@@ -75,9 +67,9 @@ async def build_report(
 
 
 def print_report(report: DemoReport) -> None:
-    best, (low, high) = report.best, report.chance_range
+    best = report.best
     keno = f" --game {best.game} --picks {','.join(map(str, best.picks))}" if best.picks else ""
-    stdout.print(f"\nThe best round: {best.player_id}, {multiplier(best.pay100)}", style="bold")
+    stdout.print(f"\nThe best card: {best.player_id}, {multiplier(best.pay100)}", style="bold")
     stdout.print(render_round(builtin_games()[best.game], best.outcome, best.picks))
     _check(report.verified, "Its seed is revealed, fits the commitment, and deals this card:")
     stdout.print(
@@ -92,14 +84,17 @@ def print_report(report: DemoReport) -> None:
         f"in {report.seconds:.1f} s",
     )
     _check(not report.mismatches, f"{report.mismatches:,} of them differ from the ledger")
-    stdout.print(
-        f"\nStaked {_money(report.stake_minor)}, paid {_money(report.payout_minor)}",
-    )
-    stdout.print(
-        f"Observed RTP {report.observed_rtp:.2%} against the exact {report.theoretical_rtp:.2%}",
-        style="bold",
-    )
-    stdout.print(f"For these stakes chance allows about {low:.2%} to {high:.2%} (3.29 sigma)\n")
+    for each in report.returns:
+        low, high = each.chance_range
+        stdout.print(
+            f"\n{each.game}: observed RTP {each.observed_rtp:.2%} "
+            f"against the exact {each.theoretical_rtp:.2%}",
+            style="bold",
+        )
+        staked, paid = _money(each.stake_minor), _money(each.payout_minor)
+        stdout.print(f"  {each.rounds:,} rounds staked {staked} and paid {paid}")
+        stdout.print(f"  For these stakes chance allows {low:.2%} to {high:.2%} ({SIGMAS} sigma)")
+    stdout.print()
     found = sum(report.replay.differences.values())
     _check(
         not found,

@@ -1,9 +1,11 @@
 """Reads the demo's payouts back from Kafka and holds each against the ledger."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
+
+from msgspec import Struct
 
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import read_events
@@ -12,19 +14,30 @@ from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.ledger.verdicts import verdicts_between
 
-_SIGMAS = 3.29  # 99.9% of a normal distribution
+SIGMAS = 3.29  # 99.9% of a normal distribution
+
+
+class GameReturn(Struct):
+    game: str
+    rounds: int
+    stake_minor: str
+    payout_minor: str
+    observed_rtp: float
+    theoretical_rtp: float
+    chance_range: tuple[float, float]
+    """Where honest RTP falls for these stakes, rounding included, about 999 times in 1,000."""
 
 
 class Tally:
     def __init__(self, cluster: Cluster, database: Database, games: Mapping[str, Game]) -> None:
         self.payouts = 0
         self.mismatches = 0
-        self.paid_minor = 0
         self.best: Payout | None = None
         self._cluster = cluster
         self._database = database
         self._games = games
-        self._stakes: Counter[tuple[str, int | None, int]] = Counter()
+        self._paid_minor: Counter[str] = Counter()
+        self._stakes: defaultdict[str, Counter[tuple[int | None, int]]] = defaultdict(Counter)
         self._positions: Counter[int] = Counter()
         self._checked: Counter[int] = Counter()
 
@@ -37,26 +50,24 @@ class Tally:
             if payouts := [event async for event in events if isinstance(event, Payout)]:
                 await self._check(partition, payouts)
 
-    @property
-    def staked_minor(self) -> int:
-        return sum(stake * rounds for (*_, stake), rounds in self._stakes.items())
+    def returns(self) -> list[GameReturn]:
+        return [self._return(game) for game in sorted(self._paid_minor)]
 
-    def theoretical_rtp(self) -> float:
-        fair = sum(
-            rounds * stake * self._games[game].table(spots).rtp
-            for (game, spots, stake), rounds in self._stakes.items()
-        )
-        return float(fair / self.staked_minor)
-
-    def chance_range(self) -> tuple[float, float]:
-        """Where honest RTP falls for these stakes, rounding included, about 999 times in 1,000."""
-        mean, variance = Fraction(0), 0.0
-        for (game, spots, stake), rounds in self._stakes.items():
+    def _return(self, game: str) -> GameReturn:
+        staked, fair, rounding, variance = 0, Fraction(0), Fraction(0), 0.0
+        for (spots, stake), rounds in self._stakes[game].items():
             table = self._games[game].table(spots)
-            mean += rounds * (stake * table.rtp - table.rounding_loss(stake))
+            staked += rounds * stake
+            fair += rounds * stake * table.rtp
+            rounding += rounds * table.rounding_loss(stake)
             variance += rounds * (stake * table.sd) ** 2
-        spread = _SIGMAS * math.sqrt(variance)
-        return max(0, mean - spread) / self.staked_minor, (mean + spread) / self.staked_minor
+        paid, mean = self._paid_minor[game], float(fair - rounding)
+        spread = SIGMAS * math.sqrt(variance)
+        return GameReturn(
+            *(game, self._stakes[game].total(), str(staked), str(paid)),
+            *(paid / staked, float(fair / staked)),
+            (max(0, mean - spread) / staked, (mean + spread) / staked),
+        )
 
     async def _check(self, partition: int, payouts: list[Payout]) -> None:
         start = self._checked[partition]
@@ -65,9 +76,14 @@ class Tally:
             rows = {row.source: row for row in await verdicts_between(tx, partition, 0, start, end)}
         for payout in payouts:
             self.mismatches += rows.pop(payout.source, None) != payout
-            self.paid_minor += int(payout.amount_minor)
-            self._stakes[payout.game, payout.spots, int(payout.stake_minor)] += 1
-            if self.best is None or payout.pay100 > self.best.pay100:
+            self._paid_minor[payout.game] += int(payout.amount_minor)
+            self._stakes[payout.game][payout.spots, int(payout.stake_minor)] += 1
+            if self.best is None or _rank(payout) > _rank(self.best):
                 self.best = payout
         self.mismatches += sum(isinstance(row, Payout) for row in rows.values())
         self.payouts += len(payouts)
+
+
+def _rank(payout: Payout) -> tuple[bool, int]:
+    """A card makes the better picture."""
+    return payout.outcome.card is not None, payout.pay100
