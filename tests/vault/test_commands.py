@@ -82,3 +82,11 @@ def test_no_secret_is_handed_out_if_postgres_has_lost_the_reveal(site):
     site.restore(backup)
     with pytest.raises(UnavailableError, match="lost a change"):
         asyncio.run(disclose(revealed))
+
+
+def test_a_recreated_seeds_topic_is_filled_again(site):
+    site.seat(3)
+    worker = site.start_worker()
+    site.kafka.recreate(site.topics.seeds)
+    worker.wait_until(lambda: len(site.kafka.read(site.topics.seeds)) >= 3)
+    assert {s["commitment"] for s in site.events(site.topics.seeds)} == site.wallet.seeds.keys()

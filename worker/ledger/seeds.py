@@ -88,5 +88,9 @@ async def read_marks(tx: Transaction, topic_id: str) -> dict[int, int]:
     return {row["partition"]: row["position"] for row in await tx.fetch(_SQL["marks"], topic_id)}
 
 
+async def leave_old_topic(tx: Transaction, topic_id: str) -> None:
+    await tx.execute(_SQL["leave_old_topic"], topic_id)
+
+
 async def set_mark(tx: Transaction, partition: int, topic_id: str, position: int) -> None:
     await tx.execute(_SQL["set_mark"], partition, topic_id, position)

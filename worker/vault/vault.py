@@ -4,6 +4,7 @@ Each change goes to Postgres first, queued there for the sealed-seeds topic. A c
 secret is handed out only once both have it, so no restore can forget what a player has seen.
 """
 
+import asyncio
 import contextlib
 import secrets
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -45,6 +46,7 @@ class Vault:
         self._database = database
         self._cluster = cluster
         self._publisher = publisher
+        self._checking = asyncio.Lock()
         self._opened: dict[str, Seed] = {}
 
     @classmethod
@@ -143,10 +145,15 @@ class Vault:
 
     async def check(self) -> None:
         """Holds unless we have the key, and Postgres knows all that the topic knows."""
+        async with self._checking:  # every lane asks at once, and one reading serves them all
+            await self._check()
+
+    async def _check(self) -> None:
         topic = await self._cluster.topic(self._cluster.settings.topics.seeds)
         async with self._database.transaction() as tx:
             self.keyring.require(await store.key_ids(tx))
-            marks = await store.read_marks(tx, topic.id)
+            if not (marks := await store.read_marks(tx, topic.id)):
+                await store.leave_old_topic(tx, topic.id)
         for partition in topic.partitions:
             start = marks.get(partition, 0)
             async for published, end in read_seeds(self._cluster, partition, start):

@@ -57,6 +57,12 @@ INSERT INTO vault_keys VALUES ($1) ON CONFLICT DO NOTHING;
 -- name: marks
 SELECT partition, position FROM seed_marks WHERE topic_id = $1;
 
+-- name: leave_old_topic
+-- Marks of another topic id mean that the topic was recreated, and has lost every seed.
+WITH old AS (DELETE FROM seed_marks WHERE topic_id <> $1 RETURNING partition)
+INSERT INTO unpublished_seeds SELECT commitment FROM seeds WHERE EXISTS (SELECT FROM old)
+ON CONFLICT DO NOTHING;
+
 -- name: set_mark
 INSERT INTO seed_marks VALUES ($1, $2, $3)
 ON CONFLICT (partition) DO UPDATE SET topic_id = excluded.topic_id, position = excluded.position;
