@@ -13,7 +13,8 @@ def settings(**values):
 def test_defaults():
     kafka = settings(KAFKA="a:9092, [::1]:9093").kafka()
     assert kafka.bootstrap == "a:9092,[::1]:9093"
-    assert kafka.topics == Topics("bets.placed", "bets.payouts", "bets.rejected", "seeds.sealed")
+    names = ("bets.placed", "bets.payouts", "bets.rejected", "seeds.sealed", "games.defined")
+    assert kafka.topics == Topics(*names)
     assert settings().http() == ("127.0.0.1", 8080)
     assert settings().tokens() == {}
 

@@ -61,7 +61,7 @@ async def play(site, prometheus):
         await wallet.seat_players(20)
         for total in (BETS // 2, BETS):
             await wallet.place_bets(BETS // 2)
-            seen = f"count(fairsettle_settlements_total == {total})"
+            seen = f"count(sum by (instance) (fairsettle_settlements_total) == {total})"
             await asyncio.to_thread(
                 prometheus.wait_until, lambda seen=seen: values(prometheus, seen) == [2]
             )
@@ -126,7 +126,8 @@ def test_every_metric_in_a_rule_exists(prometheus):
 
 def test_two_replicas_do_not_double_the_rounds(site, prometheus):
     rounds = dict(queries(prometheus, DEPLOY / "grafana/dashboards/rtp.json"))["Rounds"]
-    assert values(prometheus, rounds) == [BETS]
+    ((played,),) = site.sql("SELECT count(*) FROM settlements WHERE game = 'bingo75.v1'")
+    assert values(prometheus, rounds) == [played]
 
 
 def test_a_leaked_seed_fires_an_alert_until_it_is_acknowledged(site, prometheus):
