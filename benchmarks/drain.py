@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicPartition
 
 from benchmarks.report import require
 from benchmarks.stack import preload
@@ -90,7 +90,10 @@ def _await_commits(site, process, ends):
     with contextlib.closing(site.kafka.consumer(**options)) as observer:
         while left != 0:
             time.sleep(POLL_SECONDS)
-            committed = observer.committed(wanted, timeout=60)
+            try:
+                committed = observer.committed(wanted, timeout=60)
+            except KafkaException:  # a new broker has no coordinator for a moment
+                committed = wanted
             now_left = sum(ends[tp.partition] - max(0, tp.offset) for tp in committed)
             if now_left != left:
                 left, moved_at = now_left, time.monotonic()

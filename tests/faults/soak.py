@@ -1,6 +1,7 @@
 """Strikes a three-broker cluster with one fault after another, then checks the whole history."""
 
 import argparse
+import gc
 import random
 import shutil
 import sys
@@ -62,6 +63,7 @@ def main():
     parser.add_argument("--only", action="append", choices=FAULTS, metavar="FAULT")
     options = parser.parse_args()
     names = options.only or schedule(options.seed, options.faults)
+    gc.disable()  # it would scan a history of millions of objects over and over
     directory = Path(tempfile.mkdtemp(prefix="fairsettle-soak-"))
     anomalies = soak(directory, options.seed, names, options.bets, players=1000)
     print(anomalies or "none lost, none twice, none wrong")
