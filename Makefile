@@ -4,13 +4,14 @@ BIN := $(VENV)/bin
 BENCH := build/bench
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test soak bench bench-drift lint schemas dashboards constraints
+.PHONY: help demo test soak bench bench-drift bench-pricing lint schemas dashboards constraints
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
 	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
 	@echo "make soak         a million bets through a hundred faults (ARGS='--seed 1')"
 	@echo "make bench-drift  measure false alarms, and how soon faults are found"
+	@echo "make bench-pricing  time a card's price, and a hall's against plain Python"
 	@echo "make bench        measure speed and memory against their targets (ARGS=--help)"
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make schemas      write schemas/ again from the message types"
@@ -29,6 +30,9 @@ soak: $(VENV)/.has-dev
 
 bench-drift: $(VENV)/.has-dev
 	$(BIN)/python -m benchmarks.drift $(ARGS)
+
+bench-pricing: $(VENV)/.has-dev
+	$(BIN)/python -m benchmarks.pricing
 
 bench: $(BENCH)/.ready
 	@$(BENCH)/bin/python -m benchmarks $(ARGS)
