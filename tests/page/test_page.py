@@ -130,6 +130,25 @@ async def test_each_kind_of_verdict_and_hostile_text(site, page):
     await expect(page.get_by_role("status")).to_contain_text("Out of date")
 
 
+async def test_a_bets_value_is_drawn_ball_by_ball(site, page):
+    def get(path, token=TOKENS["main"]):
+        return site.workers[0].request("GET", f"/v1/{path}", token)
+
+    payout, values = get("bets/main/sealed").json, get("values/main/sealed").json
+    assert values["balls"] == payout["outcome"]["balls"]
+    assert values["value_path"][0] == pytest.approx(0.966623127)
+    assert values["value_path"][38:] == [payout["pay100"] / 100]
+    tokens = (None, TOKENS["other"], TOKENS["operator"])
+    assert [get("values/main/sealed", token).status for token in tokens] == [401, 403, 200]
+    assert [get(f"values/main/{bet}").status for bet in ("refused", "unknown")] == [404, 404]
+
+    await page.goto(link(site, bet="huge"))
+    await expect(page.locator(".values circle")).to_have_count(39)
+    await expect(page.locator(".values .note")).to_contain_text("0.967 at the start")
+    await expect(await look_up(page, "refused")).to_contain_text("Refused")
+    await expect(page.locator(".values")).to_have_count(0)
+
+
 async def test_a_tampered_payout_fails_verification(site, page):
     await page.goto(link(site))
     for change, complaint in TAMPERINGS.items():

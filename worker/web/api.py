@@ -7,10 +7,11 @@ import msgspec
 from aiohttp import web
 
 from worker.events import fields
-from worker.events.answers import Payout
+from worker.events.answers import Adjustment, Payout, Verdict
 from worker.events.seeds import SealedSeed, Seed, SeedView
 from worker.games.catalog import Game
 from worker.ledger.database import Database
+from worker.ledger.games import all_games
 from worker.ledger.replay_rows import adjustments_of
 from worker.ledger.verdicts import first_verdicts
 from worker.vault.vault import Vault, new_seed
@@ -18,6 +19,7 @@ from worker.web.access import Access
 from worker.web.replies import RequestError, reply
 from worker.web.requests import optional, path_part, read_body, required
 from worker.web.rtp import games_body, rtp_body
+from worker.web.values import values_body
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Api:
             web.get("/v1/seeds/{hash}", self.get_seed),
             web.post("/v1/seeds/{hash}/reveal", self.reveal_seed),
             web.get("/v1/bets/{wallet}/{bet_id:.+}", self.get_bet),
+            web.get("/v1/values/{wallet}/{bet_id:.+}", self.get_values),
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
         ]
@@ -64,6 +67,30 @@ class Api:
         return reply(await self._view(await self.vault.reveal(commitment, wallet_id, after_nonce)))
 
     async def get_bet(self, request: web.Request) -> web.Response:
+        verdict, adjustments = await self._bet(request)
+        secret = None
+        if isinstance(verdict, Payout):
+            seed = await self.vault.find(verdict.server_seed_hash, verdict.wallet_id)
+            secret = await self.vault.disclose(seed)
+        extras = {"server_seed": secret, "adjustments": adjustments}
+        return reply(msgspec.to_builtins(verdict) | {name: v for name, v in extras.items() if v})
+
+    async def get_values(self, request: web.Request) -> web.Response:
+        verdict, adjustments = await self._bet(request)
+        if not isinstance(verdict, Payout):
+            raise RequestError(404, "this bet was refused, so it has no round")
+        async with self.database.transaction() as tx:
+            games = await all_games(tx, self.games)
+        return reply(values_body(verdict, adjustments, games))
+
+    async def get_rtp(self, request: web.Request) -> web.Response:
+        return reply(await rtp_body(self.database, self.games, self.access.reader(request)))
+
+    async def get_games(self, request: web.Request) -> web.Response:
+        self.access.reader(request)
+        return reply(await games_body(self.database, self.games))
+
+    async def _bet(self, request: web.Request) -> tuple[Verdict, list[Adjustment]]:
         caller = self.access.reader(request)
         wallet_id = path_part(request, "wallet", fields.identifier)
         if caller not in (None, wallet_id):
@@ -73,19 +100,7 @@ class Api:
             found, adjustments = await first_verdicts(tx, [key]), await adjustments_of(tx, *key)
         if not found:
             raise RequestError(404, "this bet has no verdict, or none yet")
-        verdict, secret = found[0], None
-        if isinstance(verdict, Payout):
-            seed = await self.vault.find(verdict.server_seed_hash, wallet_id)
-            secret = await self.vault.disclose(seed)
-        extras = {"server_seed": secret, "adjustments": adjustments}
-        return reply(msgspec.to_builtins(verdict) | {name: v for name, v in extras.items() if v})
-
-    async def get_rtp(self, request: web.Request) -> web.Response:
-        return reply(await rtp_body(self.database, self.games, self.access.reader(request)))
-
-    async def get_games(self, request: web.Request) -> web.Response:
-        self.access.reader(request)
-        return reply(await games_body(self.database, self.games))
+        return found[0], adjustments
 
     async def _view(self, seed: SealedSeed) -> SeedView:
         return SeedView.of(seed, await self.vault.disclose(seed))

@@ -54,8 +54,10 @@ function draw() {
 async function lookUp() {
   const turn = ++lookups;
   show("round", note("Looking…"));
-  const view = await Promise.all([get("bets", byId("wallet").value, byId("bet").value), get("games")])
-    .then(([verdict, { games }]) => roundView(verdict, games.find(({ id }) => id === verdict.game)))
+  const bet = [byId("wallet").value, byId("bet").value];
+  // A refused or damaged bet has no values, and must still be shown.
+  const view = await Promise.all([get("bets", ...bet), get("games"), get("values", ...bet).catch(() => null)])
+    .then(([verdict, { games }, values]) => roundView(verdict, games.find(({ id }) => id === verdict.game), values))
     .catch((error) => html("p", { class: "verdict wary" }, `Nothing to show: ${error.message}.`));
   if (turn === lookups) show("round", view);
 }

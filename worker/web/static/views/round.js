@@ -4,9 +4,10 @@ import { facts, html, note, quoted } from "../dom.js";
 import { corrected, verify } from "../fair/verify.js";
 import { moment, multiplier, whole } from "../format.js";
 import { kindOf } from "../games/kinds.js";
+import { valuesView } from "./values.js";
 
-export const roundView = (verdict, game) =>
-  verdict.type === "rejection" ? rejectionView(verdict) : payoutView(verdict, game);
+export const roundView = (verdict, game, values) =>
+  verdict.type === "rejection" ? rejectionView(verdict) : payoutView(verdict, game, values);
 
 function rejectionView(rejection) {
   return [
@@ -20,7 +21,7 @@ function rejectionView(rejection) {
   ];
 }
 
-function payoutView(original, game) {
+function payoutView(original, game, values) {
   const payout = corrected(original);
   const kind = kindOf(game);
   const result = [kind?.describe(payout.outcome, payout), payout.pay100 > 0 && multiplier(payout.pay100)];
@@ -32,6 +33,7 @@ function payoutView(original, game) {
     ),
     kind?.board(payout.outcome, payout, game),
     checksView(payout, game, kind),
+    values && valuesView(values),
     facts([
       ["Player", payout.player_id],
       ["Game", payout.game],
