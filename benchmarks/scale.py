@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from contextlib import contextmanager
 
 from benchmarks.bets import Bets
 from benchmarks.drain import drain
@@ -19,7 +20,7 @@ SELECT pg_table_size('verdicts') + pg_table_size('settlement_lines'),
 
 def measure(stack, sizes):
     bets, rates, scrapes = Bets(sizes.players), [], []
-    with stack.site(bets.seeds) as site:
+    with _sized_for_the_ledger(stack.postgres), stack.site(bets.seeds) as site:
         count = drain(site, bets.take(sizes.scale_bets)).bets
         tables, indexes = (size / count for size in site.sql(_ROOM)[0])
         yield Row("a bet in Postgres", f"{tables + indexes:.0f} bytes, {indexes:.0f} in indexes")
@@ -36,6 +37,20 @@ def measure(stack, sizes):
             yield Row(f"/metrics on {rows:,} rows, median", f"{scrapes[-1] * 1000:.1f} ms")
     yield at_least("rate, larger ledger against smaller", rates[1] / rates[0], 0.7, "{:.0%}")
     yield at_most("/metrics time, likewise (with noise)", scrapes[1] / scrapes[0], _SCRAPE_NOISE)
+
+
+@contextmanager
+def _sized_for_the_ledger(postgres):
+    """As the sizing guide says: random ids touch their whole index, so it must fit in memory."""
+
+    def restart(overrides):
+        postgres.overrides = overrides
+        postgres.stop()
+        postgres.start()
+
+    restart({"shared_buffers": "4GB", "max_wal_size": "16GB"})
+    yield
+    restart({})
 
 
 def _scrape_seconds(site):

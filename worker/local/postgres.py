@@ -35,6 +35,8 @@ class Postgres:
         self.directory.mkdir(parents=True, exist_ok=True)
         self.port = remembered_port(self.directory / "port")
         self.process: ChildProcess | None = None
+        self.overrides: dict[str, str] = {}
+        """Server settings, from the next start on."""
         self._password = remembered_secret(self.directory / "password")
         self._home = self.directory / "server"
         # Written last, so that a first start that was interrupted is begun again.
@@ -107,7 +109,7 @@ class Postgres:
             ChildProcess("initdb", command, self.directory / "tools.log", **options).run()
 
     def _serve(self) -> None:
-        settings = {**_SETTINGS, "port": self.port}
+        settings = {**_SETTINGS, **self.overrides, "port": self.port}
         with self._server_access() as (home, options):
             self.process = process = ChildProcess(
                 "Postgres",
