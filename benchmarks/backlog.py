@@ -1,8 +1,9 @@
-"""Memory and replay, each on a long backlog."""
+"""Memory and replay. They share one long backlog, because settling it is most of their time."""
 
 import json
 import sys
 import time
+from functools import cache
 
 from benchmarks.bets import Bets
 from benchmarks.drain import POLL_SECONDS, drain, peak_mb
@@ -25,8 +26,7 @@ def measure_memory(stack, sizes):
 def measure_replay(stack, sizes):
     peaks, costs = [], []
     for share in (10, 1):
-        # The same players at both sizes, so that only the number of bets differs.
-        site, live = _settled(stack, max(1, sizes.backlog // share), sizes.players)
+        site, live = _settled(stack, max(1, sizes.backlog // share), max(1, sizes.seeds // share))
         seconds, peak = _replay(site, live.bets)
         peaks.append(peak)
         costs.append(seconds / live.bets)
@@ -39,6 +39,7 @@ def measure_replay(stack, sizes):
     yield at_most("time a bet for ten times the bets", costs[1] / costs[0], _LINEAR)
 
 
+@cache
 def _settled(stack, count, seeds):
     bets = Bets(seeds)
     site = stack.enter_context(stack.site(bets.seeds))

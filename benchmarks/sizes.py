@@ -9,14 +9,14 @@ def _size(default, meaning):
 
 @dataclass(frozen=True)
 class Sizes:
-    players: int = _size(10_000, "players in every part but memory")
+    players: int = _size(10_000, "players in throughput, latency and scale")
     bets: int = _size(500_000, "throughput: bets for the worker, Quix Streams and COPY")
     faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
     seconds: int = _size(10, "latency: time at each rate")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
     scale_bets: int = _size(200_000, "scale: bets settled on each ledger")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
-    seeds: int = _size(1_000_000, "memory: active seeds")
+    seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
 
 
 SMALL = {

@@ -16,7 +16,7 @@ from worker.replay.mender import Mender
 from worker.replay.plan import Plan, make_plans, narrow
 from worker.replay.resend import check_destinations, resend
 from worker.replay.resolve import Resolver, widen_evidence
-from worker.replay.scan import scan_all
+from worker.replay.scan import scan
 from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
 from worker.replay.streams import offsets_of
@@ -85,7 +85,8 @@ async def _compare(context: Context, plans: Sequence[Plan], mender: Mender | Non
         end - max(start, plan.log.start) for plan in selected for start, end in [offsets_of(plan)]
     )
     advance = context.start_stage("Comparing", sum(max(0, size) for size in sizes))
-    await scan_all(context, selected, advance)
+    for plan in selected:
+        await scan(context, plan, advance)
     if not context.scope.is_everything or any(p.hold and not _releases(p, mender) for p in plans):
         await widen_evidence(context, plans)
 

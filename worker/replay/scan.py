@@ -1,7 +1,7 @@
 """Walks a partition's three accounts side by side, and spools where they do not plainly agree."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from typing import Any
@@ -22,30 +22,8 @@ from worker.replay.spool import Case
 from worker.replay.streams import Stream
 from worker.settlement.facts import Received
 
-_PARTITIONS_AT_ONCE = 4  # so that one's waits for Postgres overlap another's CPU
 
-
-async def scan_all(
-    context: Context, plans: Sequence[Plan], advance: Callable[[int], object]
-) -> None:
-    turns = asyncio.Semaphore(_PARTITIONS_AT_ONCE)
-
-    async def in_turn(plan: Plan) -> int:
-        async with turns:
-            return await _scan(context, plan, advance)
-
-    scans = [asyncio.create_task(in_turn(plan)) for plan in plans]
-    try:
-        for plan, without_message in zip(plans, await asyncio.gather(*scans), strict=True):
-            _note_eaten(context, plan, without_message)
-    finally:
-        for task in scans:
-            task.cancel()
-        await asyncio.gather(*scans, return_exceptions=True)
-
-
-async def _scan(context: Context, plan: Plan, advance: Callable[[int], object]) -> int:
-    """Returns how many verdicts had no message."""
+async def scan(context: Context, plan: Plan, advance: Callable[[int], object]) -> None:
     async with AsyncExitStack() as stack:
         pages: list[streams.Pages[Any]] = [
             streams.messages(context, plan),
@@ -66,7 +44,7 @@ async def _scan(context: Context, plan: Plan, advance: Callable[[int], object]) 
             advance(len(messages))
             start = end
         await asyncio.gather(*(account.horizon() for account in accounts))
-    return without_message
+    _note_eaten(context, plan, without_message)
 
 
 async def _compare(

@@ -56,14 +56,11 @@ async def find_seeds(
 ) -> dict[str, Seed]:
     """For deriving settled bets again, where it does not matter whether a seed is revealed."""
     known = context.secrets
-    seeds = {name: known[name] for name in commitments if name in known}
-    if others := [name for name in commitments if name not in seeds]:
-        opened = open_seeds(context, others, await store.find(tx, others))
-        if len(known) > MOST_OPENED:
-            known.clear()
-        known |= opened
-        seeds |= opened
-    return seeds
+    if len(known) > MOST_OPENED:
+        known.clear()
+    if others := [name for name in commitments if name not in known]:
+        known |= open_seeds(context, others, await store.find(tx, others))
+    return {name: known[name] for name in commitments if name in known}
 
 
 async def _spool_differing(context: Context) -> None:
