@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.faults.arena import Arena
 from tests.faults.checker import summary
 from tests.faults.faults import FAULTS
+from tests.faults.incidents import INCIDENTS
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
@@ -31,10 +32,12 @@ def strike(arena, names, bets=0):
 
 
 def schedule(seed, count):
-    """Every kind once before any kind twice."""
-    chance, names = random.Random(seed), []
+    """Every kind once before any kind twice. Incidents, which read the whole history, come once."""
+    chance = random.Random(seed)
+    names = chance.sample(sorted(FAULTS), len(FAULTS))
+    others = sorted(name for name, fault in FAULTS.items() if fault not in INCIDENTS)
     while len(names) < count:
-        names += chance.sample(sorted(FAULTS), len(FAULTS))
+        names += chance.sample(others, len(others))
     return names[:count]
 
 
