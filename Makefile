@@ -23,7 +23,7 @@ demo: $(VENV)/.has-local
 
 # The tests mostly wait for servers, so three processes pay even on two cores.
 test: $(VENV)/.has-dev
-	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder --max-worker-restart=0 $(ARGS)
 
 soak: $(VENV)/.has-dev
 	$(BIN)/python -m tests.faults.soak $(ARGS)
