@@ -1,12 +1,12 @@
 """Kafka through confluent-kafka, so that tests share no client code with the worker."""
 
 import uuid
+from contextlib import closing
 from typing import NamedTuple
 
 from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
-    ConsumerGroupTopicPartitions,
     KafkaError,
     KafkaException,
     Producer,
@@ -101,23 +101,32 @@ class KafkaClient:
 
     def committed(self, group, topic):
         wanted = [TopicPartition(topic, p) for p in self.partitions(topic)]
-        request = [ConsumerGroupTopicPartitions(group, wanted)]
-        found = self.admin.list_consumer_group_offsets(request)[group].result(WAIT_SECONDS)
-        return {tp.partition: tp.offset for tp in found.topic_partitions}
+        with self._outside(group) as consumer:
+            return {tp.partition: tp.offset for tp in consumer.committed(wanted, WAIT_SECONDS)}
 
     def move_offsets(self, group, topic, offsets):
         """As an operator's tool would. Kafka allows it once the group is empty."""
         wanted = [TopicPartition(topic, p, offset) for p, offset in offsets.items()]
+        with self._outside(group) as consumer:
 
-        def move():
-            request = [ConsumerGroupTopicPartitions(group, wanted)]
-            done = self.admin.alter_consumer_group_offsets(request)[group].result()
-            return not any(tp.error for tp in done.topic_partitions)
+            def move():
+                done = consumer.commit(offsets=wanted, asynchronous=False)
+                return not any(tp.error for tp in done)
 
-        _eventually(move)
+            _eventually(move)
 
     def delete_group(self, group):
-        _eventually(lambda: self.admin.delete_consumer_groups([group])[group].result() is None)
+        def delete():
+            admin = AdminClient(self.options)  # not `self.admin`: see `_outside`
+            return admin.delete_consumer_groups([group])[group].result() is None
+
+        _eventually(delete)
+
+    def _outside(self, group):
+        """A consumer that never joins. An AdminClient keeps asking a coordinator that has since
+        moved, and when its time is up librdkafka fails an assertion and aborts the process.
+        """
+        return closing(self.consumer(**{"group.id": group, "isolation.level": "read_uncommitted"}))
 
     def add_partitions(self, topic, count):
         self.admin.create_partitions([NewPartitions(topic, count)])[topic].result()
