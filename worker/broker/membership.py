@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Iterable
-from typing import NoReturn, Protocol
+from typing import Protocol
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
@@ -37,7 +37,8 @@ class _Listener(ConsumerRebalanceListener):
         self._owner.assign(sorted(topic_partition.partition for topic_partition in assigned))
 
 
-async def stay_in_group(settings: KafkaSettings, owner: Owner) -> NoReturn:
+async def stay_in_group(settings: KafkaSettings, owner: Owner, stop: asyncio.Event) -> None:
+    """To end it, set `stop` and then cancel: aiokafka can swallow a cancellation."""
     consumer = AIOKafkaConsumer(
         **client_options(settings) | {"request_timeout_ms": settings.timeout_seconds * 2000},
         group_id=settings.group,
@@ -53,7 +54,7 @@ async def stay_in_group(settings: KafkaSettings, owner: Owner) -> NoReturn:
             await consumer.start()
             consumer.subscribe([settings.topics.bets], listener=_Listener(consumer, owner))
         async with kafka_call(settings, f"stay in the group {settings.group}", deadline=False):
-            while True:
+            while not stop.is_set():
                 await consumer.getmany(timeout_ms=1000)  # raises the group's errors
     finally:
         await owner.revoke()

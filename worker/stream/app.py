@@ -85,6 +85,7 @@ async def run_worker(
         tasks = [feeding, *map(asyncio.create_task, (stop.wait(), app.wait_until_stopped()))]
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         log.info("stopping")
+        feeder.stop.set()
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)

@@ -30,18 +30,21 @@ log = structlog.get_logger()
 
 class Feeder:
     def __init__(self, context: Context, submit: Submit) -> None:
+        self.stop = asyncio.Event()
         self._context = context
         self._submit = submit
         self._tasks: list[asyncio.Task[None]] = []
         self._revoked = asyncio.Event()
 
     async def run(self) -> None:
-        """Until cancelled, when it finishes the batches in hand and leaves the group."""
+        """Set `stop` and cancel it: it finishes the batches in hand and leaves the group."""
         status = self._context.status
-        stay = partial(stay_in_group, self._context.kafka, self)
-        await keep_trying(stay, status.group, status, asyncio.Event())
+        stay = partial(stay_in_group, self._context.kafka, self, self.stop)
+        await keep_trying(stay, status.group, status, self.stop)
 
     def assign(self, partitions: list[int]) -> None:
+        if self.stop.is_set():
+            return
         log.info("assigned", partitions=partitions)
         status = self._context.status
         self._revoked = asyncio.Event()
