@@ -53,6 +53,10 @@ class Cluster:
         self._connecting = asyncio.Lock()
         self._topics: dict[str, TopicInfo] = {}
 
+    def __reduce__(self) -> tuple[type["Cluster"], tuple[KafkaSettings]]:
+        """A copy sent to another process makes a connection of its own."""
+        return Cluster, (self.settings,)
+
     async def __aenter__(self) -> Self:
         return self
 

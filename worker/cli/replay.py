@@ -1,8 +1,9 @@
 """`fairsettle replay`."""
 
 import contextlib
+import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from worker.errors import FairsettleError
 from worker.files.table import write_table
 from worker.ledger.migrate import require_latest_schema
 from worker.replay.context import Context
+from worker.replay.crew import Crew
 from worker.replay.findings import Difference, Findings, Summary
 from worker.replay.run import replay
 from worker.replay.scope import Permissions, Scope
@@ -30,6 +32,7 @@ from worker.settings import Settings
 from worker.standing.games import known_games
 
 _OFFSET = click.IntRange(0, 2**47)
+_MOST_JOBS = 4
 _NEED_APPLY = ("reason", "by", "claw_back", "acknowledge_loss", "resend_to", "resend_rejections_to")
 
 
@@ -46,6 +49,7 @@ _NEED_APPLY = ("reason", "by", "claw_back", "acknowledge_loss", "resend_to", "re
 @click.option("--game", type=ID, help="Only bets on this game.")
 @click.option("--archive", metavar="FILE", help="`kcat -J` output, for bets the topic has lost.")
 @click.option("--out", type=Path, metavar="FILE", help="Write every difference, as .csv or .jsonl.")
+@click.option("--jobs", type=click.IntRange(1, 64), help="Processes.  [default: a core each, to 4]")
 @click.option("--apply", is_flag=True, help="Mend what is found. Safe to kill and to repeat.")
 @click.option("--reason", type=TEXT, help="Why, for the record.")
 @click.option("--by", type=TEXT, help="Who, for the record.  [default: user@host]")
@@ -54,7 +58,7 @@ _NEED_APPLY = ("reason", "by", "claw_back", "acknowledge_loss", "resend_to", "re
 @click.option("--resend-to", metavar="TOPIC", help="Send the range's payouts there again.")
 @click.option("--resend-rejections-to", metavar="TOPIC", help="The same for its rejections.")
 @json_option
-def command(out: Path | None, apply: bool, as_json: bool, **options: Any) -> None:
+def command(out: Path | None, jobs: int | None, apply: bool, as_json: bool, **options: Any) -> None:
     """Derive bets again, and compare with the ledger and the events.
 
     With no range it checks everything. It changes nothing without --apply.
@@ -75,8 +79,7 @@ def command(out: Path | None, apply: bool, as_json: bool, **options: Any) -> Non
     with contextlib.ExitStack() as stack:
         write = out and stack.enter_context(write_table(out, Difference.__struct_fields__))
         findings = Findings(lambda difference: write and write(astuple(difference)))
-        relax_collector()
-        summary = uvloop.run(run_replay(load_settings(), scope, permissions, findings))
+        summary = uvloop.run(run_replay(load_settings(), scope, permissions, findings, jobs))
     if as_json:
         print_json(summary)
     else:
@@ -86,9 +89,12 @@ def command(out: Path | None, apply: bool, as_json: bool, **options: Any) -> Non
 
 
 async def run_replay(
-    settings: Settings, scope: Scope, permissions: Permissions | None, findings: Findings
+    settings: Settings,
+    scope: Scope,
+    permissions: Permissions | None,
+    findings: Findings,
+    jobs: int | None = None,
 ) -> Summary:
-    rules = settings.rules()
     progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=stderr)
 
     def start_stage(name: str, total: int) -> Callable[[int], object]:
@@ -96,12 +102,22 @@ async def run_replay(
             progress.update(earlier.id, completed=earlier.total)
         return partial(progress.advance, progress.add_task(name, total=total, visible=total > 0))
 
+    crew = Crew(jobs or min(os.cpu_count() or 1, _MOST_JOBS), partial(_open, settings, scope))
+    async with _open(settings, scope) as context:
+        with progress:
+            context = replace(context, findings=findings, start_stage=start_stage)
+            return await replay(context, crew, permissions)
+
+
+@contextlib.asynccontextmanager
+async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
+    rules = settings.rules()
+    relax_collector()
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
         await require_latest_schema(database)
         rules = replace(rules, games=await known_games(cluster, database, rules.games))
-        with progress, contextlib.closing(Spool()) as spool:
-            context = Context(cluster, database, vault, rules, scope, spool, findings, start_stage)
+        with contextlib.closing(Spool()) as spool:
             try:
-                return await replay(context, permissions)
+                yield Context(cluster, database, vault, rules, scope, spool)
             except sqlite3.OperationalError as error:
                 raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None

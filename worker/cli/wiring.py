@@ -15,7 +15,7 @@ set_library_level()  # a command says what failed in one line of its own
 
 
 def load_settings() -> Settings:
-    return Settings(os.environ)
+    return Settings(dict(os.environ))
 
 
 def relax_collector() -> None:

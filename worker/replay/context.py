@@ -30,8 +30,8 @@ class Context:
     rules: Rules
     scope: Scope
     spool: Spool
-    findings: Findings
-    start_stage: StartStage
+    findings: Findings = field(default_factory=lambda: Findings(lambda difference: None))
+    start_stage: StartStage = lambda name, size: lambda steps: None
     secrets: dict[str, Seed] = field(default_factory=dict)
     """Seeds already opened. Whether they are revealed may be out of date."""
 

@@ -11,15 +11,15 @@ from worker.ledger.database import retry_races
 from worker.ledger.replay_runs import finish_run
 from worker.ledger.totals import add_rejections, add_totals, miscounts
 from worker.replay.context import Context
+from worker.replay.crew import Crew
 from worker.replay.findings import Difference, Kind, Summary
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan, make_plans, narrow
 from worker.replay.resend import check_destinations, resend
 from worker.replay.resolve import Resolver, widen_evidence
-from worker.replay.scan import scan
 from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
-from worker.replay.streams import offsets_of
+from worker.replay.streams import size_of
 from worker.standing.games import offer_games
 
 _KINDS_THAT_MOVE_TOTALS = {
@@ -28,12 +28,12 @@ _KINDS_THAT_MOVE_TOTALS = {
 }
 
 
-async def replay(context: Context, permissions: Permissions | None) -> Summary:
+async def replay(context: Context, crew: Crew, permissions: Permissions | None) -> Summary:
     """Without permissions it changes nothing."""
     if archive := context.scope.archive:
         context.spool.add_archive(read_archive(archive, context.cluster.settings.topics.bets))
     if permissions is None:
-        await _compare(context, await _plans(context), None)
+        await _compare(context, crew, await _plans(context), None)
         return context.findings.summary(None)
 
     await check_destinations(context, permissions)
@@ -41,7 +41,7 @@ async def replay(context: Context, permissions: Permissions | None) -> Summary:
     async with Mender.start(context, permissions) as mender:
         await offer_games(context.cluster, context.database, {})
         plans = await _seize_held(context, mender)
-        await _compare(context, plans, mender)
+        await _compare(context, crew, plans, mender)
         await _resend(context, [plan for plan in plans if plan.selected], permissions)
         summary = context.findings.summary(mender.run.id)
         async with mender.transaction() as tx:
@@ -77,16 +77,14 @@ def _releases(plan: Plan, mender: Mender | None) -> bool:
     return not plan.hold.loss or mender.permissions.acknowledge_loss
 
 
-async def _compare(context: Context, plans: Sequence[Plan], mender: Mender | None) -> None:
+async def _compare(
+    context: Context, crew: Crew, plans: Sequence[Plan], mender: Mender | None
+) -> None:
     selected = [plan for plan in plans if plan.selected]
     await check_seeds(context, mender)
 
-    sizes = (
-        end - max(start, plan.log.start) for plan in selected for start, end in [offsets_of(plan)]
-    )
-    advance = context.start_stage("Comparing", sum(max(0, size) for size in sizes))
-    for plan in selected:
-        await scan(context, plan, advance)
+    advance = context.start_stage("Comparing", sum(map(size_of, selected)))
+    await crew.scan(context, selected, advance)
     if not context.scope.is_everything or any(p.hold and not _releases(p, mender) for p in plans):
         await widen_evidence(context, plans)
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -27,6 +28,7 @@ class Case(Struct):
     lines_are_wrong: bool = False
 
 
+_ROWS_AT_ONCE = 500
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32768;
@@ -78,6 +80,16 @@ class Spool:
         """Events that the walk met out of order. Each joins the case of its source."""
         rows = [(e.source.partition, place_of(e.source), True, _encode(e)) for e in events]
         self._db.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
+
+    def hand_over(self) -> Iterator[tuple[str, list[Any]]]:
+        """All that a scan has added, for another spool's `take_in`."""
+        for table in ("cases", "verdicts"):
+            cursor = self._db.execute(f"SELECT * FROM {table} ORDER BY rowid")
+            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+                yield table, rows
+
+    def take_in(self, table: str, rows: list[Any]) -> None:
+        self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
     def count_cases(self) -> int:
         query = "SELECT count(*) FROM (SELECT DISTINCT partition, place FROM cases)"

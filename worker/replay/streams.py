@@ -58,6 +58,12 @@ def offsets_of(plan: Plan) -> tuple[int, int]:
     return max(0, plan.start - first), max(0, plan.end - first)
 
 
+def size_of(plan: Plan) -> int:
+    """In offsets that are still on the topic."""
+    start, end = offsets_of(plan)
+    return max(0, end - max(start, plan.log.start))
+
+
 async def messages(context: Context, plan: Plan) -> Pages[bytes]:
     first = place_at(plan.epoch, 0)
     start, end = offsets_of(plan)

@@ -1,0 +1,119 @@
+"""Scans partitions on several cores.
+
+A scan only reads, and all that it finds goes to its spool. So a helper process scans into a spool
+of its own and hands that over. Judging and mending stay in the one main process.
+"""
+
+import asyncio
+import contextlib
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+import uvloop
+
+from worker.errors import FairsettleError
+from worker.replay.context import Context
+from worker.replay.plan import Plan
+from worker.replay.scan import scan
+from worker.replay.streams import size_of
+
+# Below this, a helper would take longer to start than to be of help.
+_OFFSETS_PER_HELPER = 25_000
+
+Advance = Callable[[int], object]
+OpenContext = Callable[[], AbstractAsyncContextManager[Context]]
+
+
+@dataclass(frozen=True)
+class Crew:
+    jobs: int
+    open_context: OpenContext
+    """Is pickled, and called in each helper."""
+
+    async def scan(self, context: Context, plans: Sequence[Plan], advance: Advance) -> None:
+        queue = deque(sorted(plans, key=size_of, reverse=True))
+        # An archive, and seeds that the database lacks, are in this process's spool alone.
+        alone = context.scope.archive or next(context.spool.all_seeds(), None)
+        worthwhile = sum(map(size_of, plans)) // _OFFSETS_PER_HELPER
+        helpers = 0 if alone else min(self.jobs - 1, len(plans) - 1, worthwhile)
+        work = [_scan_here(context, queue, advance)]
+        work += [self._scan_in_helper(context, queue, advance) for _ in range(helpers)]
+        tasks = list(map(asyncio.create_task, work))
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    async def _scan_in_helper(self, context: Context, queue: deque[Plan], advance: Advance) -> None:
+        handlers: dict[str, Callable[..., object]] = {
+            "advance": advance,
+            "spooled": context.spool.take_in,
+            "note": context.findings.notes.append,
+        }
+        with _helper(self.open_context) as pipe:
+            while queue:
+                pipe.send(queue.popleft())
+                while (message := await _receive(pipe))[0] in handlers:
+                    handlers[message[0]](*message[1:])
+                if message[0] == "failed":
+                    raise FairsettleError(message[1])
+                context.findings.checked += message[1]
+
+
+async def _scan_here(context: Context, queue: deque[Plan], advance: Advance) -> None:
+    while queue:
+        await scan(context, queue.popleft(), advance)
+
+
+@contextlib.contextmanager
+def _helper(open_context: OpenContext) -> Iterator[Connection]:
+    spawning = multiprocessing.get_context("spawn")
+    ours, theirs = spawning.Pipe()
+    process = spawning.Process(target=_serve, args=(theirs, open_context))
+    with theirs:
+        process.start()
+    try:
+        yield ours
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+
+
+async def _receive(pipe: Connection) -> Any:
+    try:
+        return await asyncio.to_thread(pipe.recv)
+    except (EOFError, OSError):
+        raise FairsettleError("a helper process died; try again with --jobs 1") from None
+
+
+def _serve(pipe: Connection, open_context: OpenContext) -> None:
+    """Ends when it is killed or, if the main process was, at its next word on the pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with (
+        contextlib.suppress(EOFError, ConnectionError),
+        asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner,
+    ):
+        try:
+            while True:
+                runner.run(_scan_for(pipe, open_context, pipe.recv()))
+        except FairsettleError as error:
+            pipe.send(("failed", str(error)))
+
+
+async def _scan_for(pipe: Connection, open_context: OpenContext, plan: Plan) -> None:
+    async with open_context() as context, plan.outputs[0].cluster:
+        await scan(context, plan, lambda steps: pipe.send(("advance", steps)))
+        for part in context.spool.hand_over():
+            pipe.send(("spooled", *part))
+        for note in context.findings.notes:
+            pipe.send(("note", note))
+        pipe.send(("done", context.findings.checked))
