@@ -76,23 +76,18 @@ class Announcer:
 
         async with kafka_call(self._settings, f"announce partition {partition}"):
             await producer.begin_transaction()
-            sending = {
-                topic: asyncio.ensure_future(self._send(topic, partition, events))
+            # One step at a time. A broker refuses a write that it must check while the transaction
+            # is gaining a partition or a group, and the retry costs far more than overlap saves.
+            positions = {
+                topic: await self._send(topic, partition, events)
                 for topic, events in by_topic.items()
                 if events
             }
-            steps: list[asyncio.Future[Any]] = [*sending.values()]
             if commit:
                 offsets = {TopicPartition(topics.bets, partition): OffsetAndMetadata(*commit)}
-                adding = producer.send_offsets_to_transaction(offsets, self._settings.group)
-                steps.append(asyncio.ensure_future(adding))
-            try:
-                await asyncio.gather(*steps)
-            finally:
-                for step in steps:
-                    step.cancel()
+                await producer.send_offsets_to_transaction(offsets, self._settings.group)
             await producer.commit_transaction()
-        return {topic: position.result() for topic, position in sending.items()}
+        return positions
 
     async def _send(self, topic: str, partition: int, events: Sequence[Event]) -> int:
         if partition not in await self._producer.partitions_for(topic):
