@@ -4,7 +4,6 @@ Such a nonce can still be played, so how its round goes is as secret as the seed
 is encrypted for that reason: otherwise one could skip a nonce and watch which way the state moved.
 """
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +13,7 @@ from worker.ledger import monitor as store
 from worker.ledger import seeds
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
+from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
 from worker.watch.watch import missing_key, observe_missing
@@ -29,7 +29,8 @@ async def check_missing(
 ) -> list[Alarm]:
     played = {(r.commitment, r.nonce) for r in rounds}
     firsts = [(seed, nonce) for seed, nonce in played if (seed, nonce - 1) not in played]
-    await store.note_gaps(tx, firsts, _WIDEST_GAP, _MOST_WAITING)
+    async with step():
+        await store.note_gaps(tx, firsts, _WIDEST_GAP, _MOST_WAITING)
     if not (gaps := await store.take_due_gaps(tx, GRACE_SECONDS, _MOST_PER_PASS)):
         return []
 
@@ -37,10 +38,10 @@ async def check_missing(
     unplayed: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for gap in (gap for gap in gaps if gap.commitment in sealed and gap.game in games):
         game, secret = games[gap.game], keyring.open(sealed[gap.commitment]).secret
-        await asyncio.sleep(0)  # the plain draw is slow, and a bet may be waiting
         picks = tuple(gap.picks) if gap.picks else None
         table = game.table(len(picks) if picks else None)
-        outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools), picks)
+        async with step():
+            outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools), picks)
         unplayed[gap.game, gap.wallet_id].append(
             (game.tables().index(table), game.pay100(outcome, table.spots))
         )

@@ -16,6 +16,7 @@ from worker.monitor.books import correct_books, keep_books
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
 from worker.monitor.rederive import check_sample
+from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
 from worker.watch.rounds import Rounds
@@ -39,7 +40,8 @@ class Monitor:
                 return False
             unread = await store.unread(tx)
             games = await all_games(tx, self.games)  # after the marks, so it has their games
-            rounds, more = await next_rounds(tx, unread, most)
+            async with step():
+                rounds, more = await next_rounds(tx, unread, most)
             ends = [end for _, end in unread]
             alarms = await _watch(tx, rounds, games)
             alarms += await check_missing(tx, rounds, games, self.keyring)
@@ -69,14 +71,18 @@ async def _watch(tx: Transaction, rows: list[Round], games: Mapping[str, Game]) 
             by_game[row.game].append(row)
     alarms = []
     for game, played in by_game.items():
-        rounds = _columns(games[game], played)
-        before = await store.read_state(tx, state_keys(rounds))
-        state = dict(before)
-        for alarm in observe(rounds, state):
-            alarm.evidence["source"] = played[alarm.round].source
-            alarms.append(alarm)
-        await store.write_state(tx, dict(state.items() - before.items()))
-        await keep_books(tx, rounds, [row.settled_at for row in played])
+        async with step():
+            rounds = _columns(games[game], played)
+            before = await store.read_state(tx, state_keys(rounds))
+        async with step():
+            state = dict(before)
+            for alarm in observe(rounds, state):
+                alarm.evidence["source"] = played[alarm.round].source
+                alarms.append(alarm)
+        async with step():
+            await store.write_state(tx, dict(state.items() - before.items()))
+        async with step():
+            await keep_books(tx, rounds, [row.settled_at for row in played])
     return alarms
 
 

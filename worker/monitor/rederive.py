@@ -1,6 +1,5 @@
 """Derives a sample of ledger rows again by the plain Python path. One mismatch is an alarm."""
 
-import asyncio
 import random
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +11,7 @@ from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
 from worker.ledger.replay_rows import adjustments_of, verdict_page
 from worker.money import payout_minor
+from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm, Check
 
@@ -34,17 +34,19 @@ async def check_sample(
             starts.append(Source(end.partition, random.randrange(end.offset), end.epoch))
     rows: list[Verdict] = []
     for start in starts:
-        rows += await verdict_page(tx, start, last[start.partition], 1)
+        async with step():
+            rows += await verdict_page(tx, start, last[start.partition], 1)
     payouts = [row for row in rows if isinstance(row, Payout)]
 
     sealed = await seeds.find(tx, {payout.server_seed_hash for payout in payouts})
     alarms = []
     for payout in payouts:
-        await asyncio.sleep(0)  # the plain draw is slow, and a bet may be waiting
         seed, game = sealed.get(payout.server_seed_hash), games.get(payout.game)
         secret = keyring.open(seed).secret if seed else None
+        async with step():
+            fits = not _problem(payout, [], secret, game)
         # Nearly every row fits as it stands, so adjustments are looked up only for the rest.
-        if _problem(payout, [], secret, game):
+        if not fits:
             adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
             if problem := _problem(payout, adjustments, secret, game):
                 alarms.append(_alarm(payout, problem))

@@ -1,0 +1,20 @@
+"""The monitor shares its event loop with settlement, and rests after each step that computes.
+
+A batch returns to the loop a dozen times. Merely yielding would put a step before each of them.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+
+_REST_PER_WORK = 3
+_LONGEST_REST_SECONDS = 0.03
+
+
+@contextlib.asynccontextmanager
+async def step() -> AsyncIterator[None]:
+    started = time.perf_counter()
+    yield
+    spent = time.perf_counter() - started
+    await asyncio.sleep(min(spent * _REST_PER_WORK, _LONGEST_REST_SECONDS))
