@@ -37,7 +37,7 @@ _read_name = msgspec.json.Decoder(_Named).decode
 def measure(stack, sizes):
     p99, floors = {}, {}
     # Each partition has transactions of its own, so on few cores their number sets the latency.
-    for partitions, warm_up_seconds in ((PARTITIONS, 6 * sizes.seconds), (1, sizes.seconds)):
+    for partitions, warm_up_seconds in ((PARTITIONS, 18 * sizes.seconds), (1, sizes.seconds)):
         name = f"{partitions} partition{'s' * (partitions > 1)}"
         for rate, waits in _by_rate(stack, sizes, partitions, warm_up_seconds):
             yield _row(f"{rate:,} bets/s, {name}", waits)
@@ -68,7 +68,7 @@ def _by_rate(stack, sizes, partitions, warm_up_seconds):
                 records = list(bets.take(math.ceil(rate * seconds)))
                 return _offer(producer, consumer, site.topics.bets, records, rate)
 
-            offer(_JUDGED_RATE, warm_up_seconds)  # the broker's JIT needs thousands of transactions
+            offer(_JUDGED_RATE, warm_up_seconds)  # the broker compiles its hot paths for minutes
             for rate in RATES:
                 offer(rate, sizes.seconds / 10)
                 yield rate, offer(rate, sizes.seconds * (2 if rate < 100 else 1))
