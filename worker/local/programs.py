@@ -1,7 +1,8 @@
 """Find the programs the stack runs: those installed, else fetched without root.
 
 Installed ones come first because they know the site's certificates and mirrors. The rest come from
-conda-forge, except two from Debian: conda-forge has no Chromium, and not always a promtool.
+conda-forge, except three from Debian: conda-forge has no Chromium, no PgBouncer, and not always a
+promtool.
 """
 
 import importlib.util
@@ -45,6 +46,10 @@ _SOURCES = {
     ),
     "prometheus": _PROMETHEUS,
     "promtool": _PROMETHEUS,
+    "helm": _Source("Helm", "kubernetes-helm", ">=3.14", "bin", "put helm on PATH"),
+    "docker-compose": _Source(
+        "Compose", "docker-compose", ">=2.24", "bin", "put docker-compose on PATH"
+    ),
 }
 
 
@@ -62,6 +67,9 @@ _DEBIAN_PROMETHEUS = _DebianSource(
 _DEBIAN_SOURCES = {
     "prometheus": _DEBIAN_PROMETHEUS,
     "promtool": _DEBIAN_PROMETHEUS,
+    "pgbouncer": _DebianSource(
+        "PgBouncer", ("pgbouncer",), ("usr/sbin/pgbouncer",), "put pgbouncer on PATH"
+    ),
     "chromium": _DebianSource(
         "Chromium",
         ("chromium", "fonts-dejavu-core"),
@@ -93,10 +101,7 @@ _SYSTEM_CACHE = Path("/var/cache/fairsettle")
 
 
 def find_program(name: str) -> Path:
-    """The executable `java`, `mvn`, `prometheus`, `promtool`, `chromium` or `postgres`.
-
-    Postgres's other tools are in the same folder as `postgres`.
-    """
+    """The executable of this name. Postgres's other tools are in the folder of `postgres`."""
     for candidate in _installed(name):
         if _is_usable(name, candidate):
             return candidate
