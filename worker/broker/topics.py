@@ -11,6 +11,7 @@ from worker.broker.clients import client_options, kafka_call
 from worker.broker.cluster import Cluster
 
 _POLL_SECONDS = 0.05
+_DAY_MS = 24 * 3600 * 1000
 
 
 async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
@@ -21,10 +22,11 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
     # The outputs are what a lost database is rebuilt from, so by default they are kept for good.
     keep = {"retention.ms": "-1"}
     wanted = {
-        topics.bets: (partitions, {"retention.ms": str(30 * 24 * 3600 * 1000)}),
+        topics.bets: (partitions, {"retention.ms": str(30 * _DAY_MS)}),
         topics.payouts: (partitions, keep),
         topics.rejected: (partitions, keep),
-        topics.seeds: (1, {"cleanup.policy": "compact"}),
+        # The lag bounds how long a record under a retired key stays on the brokers.
+        topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(_DAY_MS)}),
         topics.games: (1, {"cleanup.policy": "compact"}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]
