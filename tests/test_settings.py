@@ -56,6 +56,7 @@ def test_a_games_own_stake_limit_wins():
         ("log_level", {"LOG_LEVEL": "loud"}, "FAIRSETTLE_LOG_LEVEL must be"),
         ("tokens", {"WALLET_TOKENS": TOKEN}, "wallet=token"),
         ("tokens", {"WALLET_TOKENS": "main=hush"}, "under 16 characters"),
+        ("tokens", {"OPERATOR_TOKENS": f"CHANGE-ME-{TOKEN}"}, "is a placeholder"),
         ("tokens", {"WALLET_TOKENS": f"main={TOKEN}", "OPERATOR_TOKENS": TOKEN}, "share a token"),
         ("rules", {"DISABLED_GAMES": "bingo"}, "the games are: bingo75.v1"),
         ("rules", {"STAKE_LIMITS": "EUR=9..1"}, "cannot read"),

@@ -13,6 +13,7 @@ from worker.settlement.rules import ANY_GAME, Rules
 MIN_TOKEN_LENGTH = 16
 
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
+_PLACEHOLDER = re.compile(r"(?:change|replace)[-_ ]?me", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]*)):(?P<port>[0-9]{1,5})")
 _STAKE_LIMIT = re.compile(
     r"(?:(?P<game>[^/=\s]+)/)?(?P<currency>[A-Za-z0-9]{2,12})"
@@ -88,6 +89,9 @@ class Settings:
     def http(self) -> tuple[str, int]:
         return _address("HTTP", self._get("HTTP") or "127.0.0.1:8080")
 
+    def requests_per_second(self) -> int:
+        return self._count("HTTP_RATE", 500)
+
     def log_level(self) -> str:
         level = (self._get("LOG_LEVEL") or "info").upper()
         if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
@@ -106,6 +110,11 @@ class Settings:
             raise FairsettleError(
                 f"a token in FAIRSETTLE_WALLET_TOKENS or FAIRSETTLE_OPERATOR_TOKENS is under "
                 f"{MIN_TOKEN_LENGTH} characters; make one with: openssl rand -hex 24"
+            )
+        if any(_PLACEHOLDER.search(token) for token, _ in pairs):
+            raise FairsettleError(
+                "a token in FAIRSETTLE_WALLET_TOKENS or FAIRSETTLE_OPERATOR_TOKENS is a "
+                "placeholder that anyone could guess; make one with: openssl rand -hex 24"
             )
         if len(dict(pairs)) < len(set(pairs)):
             raise FairsettleError("two wallets or operators share a token; give each its own")

@@ -20,6 +20,7 @@ from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.web.access import Access
 from worker.web.api import Api
+from worker.web.limits import limit_rates
 from worker.web.page import page_routes
 from worker.web.probes import Probes
 from worker.web.replies import explain_errors
@@ -43,6 +44,7 @@ async def _run(settings: Settings) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
     access, batch_size, status = Access(settings.tokens()), settings.batch_size(), Status()
+    limit = limit_rates(access, settings.requests_per_second())
 
     for game in rules.games.values():
         check_engine(game.pools)
@@ -57,7 +59,7 @@ async def _run(settings: Settings) -> None:
             await offer_games(cluster, database, rules.games)
 
         def add_routes(app: web.Application) -> None:
-            app.middlewares.append(explain_errors)
+            app.middlewares.extend((explain_errors, limit))
             app.add_routes(page_routes())
             app.add_routes(Probes(database, rules.games, status).routes())
             app.add_routes(Api(database, vault, rules.games, access).routes())

@@ -33,7 +33,7 @@ def _error(status: int, detail: str) -> web.Response:
     response = reply({"error": HTTPStatus(status).name.lower(), "detail": detail}, status)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
-    if status == 503:
+    if status in (429, 503):
         response.headers["Retry-After"] = "1"
     return response
 
