@@ -14,6 +14,8 @@ from worker.events.bet import DEFAULT_WALLET
 from worker.events.seeds import Seed, SeedView
 from worker.files.seeds import read_seeds
 from worker.files.source import can_reread
+from worker.monitor.missing import reseal_state
+from worker.vault.rekey import Rekeyed, rekey
 from worker.vault.vault import CHUNK, new_seed
 
 
@@ -34,7 +36,7 @@ def _read_by(
 
 @click.group()
 def command() -> None:
-    """Create, import and reveal server seeds."""
+    """Create, import, reveal and rekey server seeds."""
 
 
 @command.command()
@@ -105,6 +107,33 @@ def reveal(commitment: str, after_nonce: int | None, as_json: bool) -> None:
         click.echo(printable(secret))
     else:
         click.echo(secret.encode())  # as bytes, or click would strip what looks like colour
+
+
+@command.command("rekey")
+@json_option
+def rekey_(as_json: bool) -> None:
+    """Seal every seed again with the first key in FAIRSETTLE_VAULT_KEY.
+
+    First give every worker FAIRSETTLE_VAULT_KEY=NEW,OLD. Afterwards the old key can be taken away.
+    Safe beside running workers, and safe to kill and to repeat.
+    """
+    done = asyncio.run(_rekey())
+    if as_json:
+        print_json(done)
+        return
+    click.echo(f"{done.resealed} seeds resealed; the vault needs only key {done.key_id}")
+    if done.retired:
+        click.echo(f"Retired: {', '.join(done.retired)}. Keep a copy while older backups exist.")
+    elif not done.resealed:
+        click.echo("To change it, put a new key first: FAIRSETTLE_VAULT_KEY=NEW,OLD")
+
+
+async def _rekey() -> Rekeyed:
+    def show(done: int, total: int) -> None:
+        click.echo(f"resealed {done} of {total}", err=True)
+
+    async with open_vault(load_settings()) as (database, vault):
+        return await rekey(database, vault, reseal_state, show)
 
 
 async def _create(seed: Seed) -> SeedView:

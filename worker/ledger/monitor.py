@@ -101,6 +101,10 @@ async def read_state(tx: Transaction, keys: Collection[str]) -> dict[str, bytes]
     return {row[0]: row[1] for row in await tx.fetch(_SQL["read_state"], list(keys))}
 
 
+async def read_state_under(tx: Transaction, prefix: str) -> dict[str, bytes]:
+    return {row[0]: row[1] for row in await tx.fetch(_SQL["read_state_under"], prefix)}
+
+
 async def write_state(tx: Transaction, state: Mapping[str, bytes]) -> None:
     await tx.execute(_SQL["write_state"], list(state), list(state.values()))
 

@@ -72,16 +72,55 @@ async def take_any_queued(tx: Transaction, limit: int) -> list[str]:
     return [row[0].hex() for row in await tx.fetch(_SQL["take_any_queued"], limit)]
 
 
+async def take_all_queued(tx: Transaction) -> list[str]:
+    return [row[0].hex() for row in await tx.fetch(_SQL["take_all_queued"])]
+
+
+async def count_under_others(tx: Transaction, key_id: str) -> int:
+    return int(await tx.fetchval(_SQL["count_under_others"], key_id))
+
+
+async def lock_for_rekey(tx: Transaction, key_id: str, after: str, limit: int) -> list[SealedSeed]:
+    """The next seeds under any other key, by commitment, less those in use just now."""
+    found = await tx.fetch(_SQL["lock_for_rekey"], key_id, bytes.fromhex(after), limit)
+    return list(_by_commitment(found).values())
+
+
+async def reseal(tx: Transaction, seeds: Sequence[SealedSeed]) -> None:
+    commitments = _binary(seed.commitment for seed in seeds)
+    key_ids, sealed = [seed.key_id for seed in seeds], [seed.sealed for seed in seeds]
+    await tx.execute(_SQL["reseal"], commitments, key_ids, sealed)
+
+
 async def key_ids(tx: Transaction) -> set[str]:
-    return {row[0] for row in await tx.fetch(_SQL["key_ids"])}
+    return set(await keys_in_order(tx))
 
 
-async def register_key(tx: Transaction, key_id: str) -> set[str]:
-    """Returns every key id in use."""
-    if key_id not in await key_ids(tx):
-        await tx.execute(_SQL["lock_keys"])
-        await tx.execute(_SQL["add_key"], key_id)
-    return await key_ids(tx)
+async def keys_in_order(tx: Transaction) -> list[str]:
+    """The last seals new seeds."""
+    return [row[0] for row in await tx.fetch(_SQL["key_ids"])]
+
+
+async def keys_for_sealing(tx: Transaction, first_key_id: str) -> list[str]:
+    """In order, and fixed until `tx` ends. An empty vault takes the key given."""
+    if not await key_ids(tx):
+        await lock_keys(tx)
+        if not await key_ids(tx):
+            await add_key(tx, first_key_id)
+    await tx.execute(_SQL["share_keys"])
+    return await keys_in_order(tx)
+
+
+async def lock_keys(tx: Transaction) -> None:
+    await tx.execute(_SQL["lock_keys"])
+
+
+async def add_key(tx: Transaction, key_id: str) -> None:
+    await tx.execute(_SQL["add_key"], key_id)
+
+
+async def drop_keys(tx: Transaction, key_ids: Collection[str]) -> None:
+    await tx.execute(_SQL["drop_keys"], list(key_ids))
 
 
 async def read_marks(tx: Transaction, topic_id: str) -> dict[int, int]:

@@ -15,7 +15,8 @@ from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
 from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
-from worker.watch.checks import Alarm
+from worker.watch.checks import Alarm, Check
+from worker.watch.states import State, key_of
 from worker.watch.watch import missing_key, observe_missing
 
 GRACE_SECONDS = 10
@@ -46,12 +47,28 @@ async def check_missing(
             (game.tables().index(table), game.pay100(outcome, table.spots))
         )
 
+    keyring = keyring.as_used(await seeds.keys_in_order(tx))
     stored = await store.read_state(tx, [missing_key(*group) for group in unplayed])
-    state = {key: clear for key, data in stored.items() if (clear := keyring.decrypt(key, data))}
+    state = _decrypted(stored, keyring)
     alarms = []
     for (game_id, wallet_id), found in unplayed.items():
         table_index, pay100s = zip(*found, strict=True)
         tables = games[game_id].tables()
         alarms += observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
-    await store.write_state(tx, {key: keyring.encrypt(key, data) for key, data in state.items()})
+    await _write_encrypted(tx, state, keyring)
     return alarms
+
+
+async def reseal_state(tx: Transaction, keyring: Keyring) -> None:
+    """Moves the check's state to the keyring's own key."""
+    await store.wait_turn(tx)
+    stored = await store.read_state_under(tx, key_of(Check.MISSING_NONCES, ""))
+    await _write_encrypted(tx, _decrypted(stored, keyring), keyring)
+
+
+def _decrypted(stored: State, keyring: Keyring) -> State:
+    return {key: clear for key, data in stored.items() if (clear := keyring.decrypt(key, data))}
+
+
+async def _write_encrypted(tx: Transaction, state: State, keyring: Keyring) -> None:
+    await store.write_state(tx, {key: keyring.encrypt(key, data) for key, data in state.items()})

@@ -26,7 +26,7 @@ async def check_seeds(context: Context, mender: Mender | None) -> None:
         if mender:
             async with mender.transaction() as tx:
                 for key_id in {seed.key_id for seed in seeds}:
-                    await store.register_key(tx, key_id)
+                    await store.add_key(tx, key_id)
                 await store.put_back(tx, seeds)
         for seed in seeds:
             context.findings.add(

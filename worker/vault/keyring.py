@@ -2,13 +2,15 @@
 
 import base64
 import contextlib
+import copy
 import hmac
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from msgspec.structs import replace
 
 from worker.errors import FairsettleError, HoldError
 from worker.events.seeds import SealedSeed, Seed
@@ -19,17 +21,26 @@ _NONCE_BYTES = 12
 
 
 class Keyring:
+    """Opens with any of its keys, and seals with the one that `key_id` names."""
+
     def __init__(self, key_text: str) -> None:
-        key = _read_key(key_text)
-        self.key_id = hmac.digest(key, b"fairsettle key id", "sha256")[:8].hex()
-        self._ciphers = {self.key_id: AESGCM(key)}
+        keys = map(_read_key, key_text.replace(",", " ").split() or [""])
+        self._ciphers = {_key_id(key): AESGCM(key) for key in keys}
+        self.key_id = next(iter(self._ciphers))
+
+    def as_used(self, key_ids: Sequence[str]) -> "Keyring":
+        """Seals with the last of a vault's keys: another process may not have ours yet."""
+        self.require(key_ids)
+        keyring = copy.copy(self)
+        keyring.key_id = key_ids[-1] if key_ids else self.key_id
+        return keyring
 
     def require(self, key_ids: Iterable[str]) -> None:
         if missing := sorted(set(key_ids) - self._ciphers.keys()):
             raise HoldError(
                 "wrong_vault_key",
-                f"seeds are sealed with key {missing[0]}, but FAIRSETTLE_VAULT_KEY is key "
-                f"{self.key_id}; set the key that this vault was made with",
+                f"seeds are sealed with key {missing[0]}, but FAIRSETTLE_VAULT_KEY has only key "
+                f"{' and '.join(self._ciphers)}; add the key that this vault is using",
             )
 
     def seal(self, seed: Seed, now: datetime) -> SealedSeed:
@@ -48,6 +59,10 @@ class Keyring:
             )
         return Seed(seed.wallet_id, seed.player_id, secret.decode(), seed.revealed_at is not None)
 
+    def reseal(self, seed: SealedSeed) -> SealedSeed:
+        sealed = self.encrypt(_binding(seed.commitment, seed), self.open(seed).secret.encode())
+        return replace(seed, key_id=self.key_id, sealed=sealed)
+
     def encrypt(self, name: str, data: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._ciphers[self.key_id].encrypt(nonce, data, name.encode())
@@ -62,6 +77,10 @@ class Keyring:
 
 def _binding(name: str, owner: Seed | SealedSeed) -> str:
     return f"{name}\0{owner.wallet_id}\0{owner.player_id}"
+
+
+def _key_id(key: bytes) -> str:
+    return hmac.digest(key, b"fairsettle key id", "sha256")[:8].hex()
 
 
 def _read_key(text: str) -> bytes:

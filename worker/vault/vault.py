@@ -67,10 +67,10 @@ class Vault:
         if not seeds:
             return [], 0
         now = datetime.now(UTC)
-        sealed = [self.keyring.seal(seed, now) for seed in seeds]
-        commitments = [seed.commitment for seed in sealed]
         async with self._database.transaction() as tx:
-            self.keyring.require(await store.register_key(tx, self.keyring.key_id))
+            keyring = self.keyring.as_used(await store.keys_for_sealing(tx, self.keyring.key_id))
+            sealed = [keyring.seal(seed, now) for seed in seeds]
+            commitments = [seed.commitment for seed in sealed]
             added = await store.insert(tx, sealed)
             stored = await store.find(tx, commitments)
             for seed in sealed:
@@ -142,6 +142,12 @@ class Vault:
                 await self._send(tx, queued)
             if len(queued) < CHUNK:
                 return
+
+    async def flush(self) -> None:
+        """Returns once all that is queued now is on the topic, whoever is sending it."""
+        await self.publish_queued()
+        async with self._database.transaction() as tx:
+            await self._send(tx, await store.take_all_queued(tx))
 
     async def check(self) -> None:
         """Holds unless we have the key, and Postgres knows all that the topic knows."""

@@ -14,7 +14,8 @@ CREATE TABLE seeds (
 CREATE TABLE unpublished_seeds (commitment bytea PRIMARY KEY);
 
 -- Every key that seals a seed here. A process that lacks one must neither settle nor seal.
-CREATE TABLE vault_keys (key_id text PRIMARY KEY);
+-- New seeds are sealed with the one that was added last.
+CREATE TABLE vault_keys (key_id text PRIMARY KEY, serial bigint GENERATED ALWAYS AS IDENTITY);
 
 -- Below this position, everything on the sealed-seeds topic is known to be in `seeds`.
 CREATE TABLE seed_marks (

@@ -37,6 +37,9 @@ WHERE serial > $1 ORDER BY serial LIMIT $2;
 -- name: read_state
 SELECT key, state FROM watch_state WHERE key = ANY($1::text[]);
 
+-- name: read_state_under
+SELECT key, state FROM watch_state WHERE starts_with(key, $1);
+
 -- name: write_state
 INSERT INTO watch_state SELECT * FROM unnest($1::text[], $2::bytea[])
 ON CONFLICT (key) DO UPDATE SET state = excluded.state;

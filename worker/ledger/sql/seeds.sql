@@ -44,15 +44,39 @@ DELETE FROM unpublished_seeds WHERE commitment = ANY(ARRAY(
     SELECT commitment FROM unpublished_seeds LIMIT $1 FOR UPDATE SKIP LOCKED
 )) RETURNING commitment;
 
+-- name: take_all_queued
+DELETE FROM unpublished_seeds RETURNING commitment;
+
 -- name: key_ids
-SELECT key_id FROM vault_keys;
+SELECT key_id FROM vault_keys ORDER BY serial;
+
+-- name: share_keys
+LOCK TABLE vault_keys IN ROW SHARE MODE;
 
 -- name: lock_keys
--- The lock keeps two first users, with different keys, from each finding the vault empty.
-LOCK TABLE vault_keys IN SHARE ROW EXCLUSIVE MODE;
+-- Waits for everyone who is sealing. It also keeps two first users, with different keys, from each
+-- finding the vault empty.
+LOCK TABLE vault_keys IN EXCLUSIVE MODE;
 
 -- name: add_key
-INSERT INTO vault_keys VALUES ($1) ON CONFLICT DO NOTHING;
+INSERT INTO vault_keys (key_id) VALUES ($1) ON CONFLICT DO NOTHING;
+
+-- name: drop_keys
+DELETE FROM vault_keys WHERE key_id = ANY($1::text[]);
+
+-- name: lock_for_rekey
+-- It never waits for a seed that is being played, so it cannot deadlock with a batch.
+SELECT commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at
+FROM seeds WHERE commitment > $2 AND key_id <> $1
+ORDER BY commitment LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: reseal
+UPDATE seeds SET key_id = new.key_id, sealed = new.sealed
+FROM unnest($1::bytea[], $2::text[], $3::bytea[]) AS new (commitment, key_id, sealed)
+WHERE seeds.commitment = new.commitment;
+
+-- name: count_under_others
+SELECT count(*) FROM seeds WHERE key_id <> $1;
 
 -- name: marks
 SELECT partition, position FROM seed_marks WHERE topic_id = $1;

@@ -1,0 +1,92 @@
+"""Moving the vault to a new key while it is in use.
+
+Postgres lists the keys in use, and every process must have them all. The new key joins the list
+before it seals anything, and the old ones leave it only once neither Postgres nor the latest
+records of the sealed-seeds topic need them. So a run may stop at any point.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+
+from msgspec import Struct
+
+from worker.errors import FairsettleError
+from worker.ledger import seeds as store
+from worker.ledger.database import Database, Transaction, retry_races
+from worker.vault.keyring import Keyring
+from worker.vault.vault import Vault
+
+_CHUNK = 500  # a batch may have to wait for one of these
+_RETRY_SECONDS = 0.05
+
+
+class Rekeyed(Struct):
+    key_id: str
+    resealed: int
+    retired: list[str]
+
+
+async def rekey(
+    database: Database,
+    vault: Vault,
+    reseal_others: Callable[[Transaction, Keyring], Awaitable[None]],
+    show_progress: Callable[[int, int], None],
+) -> Rekeyed:
+    """`reseal_others` moves whatever else the vault's keys encrypt."""
+    keyring, resealed = vault.keyring, 0
+    await vault.check()
+    await retry_races(partial(_switch, database, keyring))
+    while True:
+        async with database.transaction(deadline=False) as tx:
+            total = resealed + await store.count_under_others(tx, keyring.key_id)
+        async for count in _sweep(database, keyring):
+            await vault.publish_queued()
+            show_progress(resealed := resealed + count, total)
+        await vault.check()  # queues any seed whose older record landed after its newer
+        await retry_races(vault.flush)
+        async with database.transaction() as tx:
+            await reseal_others(tx, keyring)
+        if (retired := await retry_races(partial(_retire, database, keyring))) is not None:
+            return Rekeyed(keyring.key_id, resealed, sorted(retired))
+        await asyncio.sleep(_RETRY_SECONDS)  # some seeds were being played
+
+
+async def _switch(database: Database, keyring: Keyring) -> None:
+    async with database.transaction() as tx:
+        await store.lock_keys(tx)
+        keyring.require(await store.key_ids(tx))
+        await store.drop_keys(tx, [keyring.key_id])  # if it is listed, it moves to the end
+        await store.add_key(tx, keyring.key_id)
+
+
+async def _sweep(database: Database, keyring: Keyring) -> AsyncIterator[int]:
+    after = ""
+    while True:
+        async with database.transaction() as tx:
+            await _require_turn(tx, keyring)
+            if not (seeds := await store.lock_for_rekey(tx, keyring.key_id, after, _CHUNK)):
+                return
+            await store.reseal(tx, list(map(keyring.reseal, seeds)))
+            await store.queue_for_publishing(tx, [seed.commitment for seed in seeds])
+        after = seeds[-1].commitment
+        yield len(seeds)
+
+
+async def _retire(database: Database, keyring: Keyring) -> set[str] | None:
+    async with database.transaction() as tx:
+        await store.lock_keys(tx)
+        await _require_turn(tx, keyring)
+        if await store.count_under_others(tx, keyring.key_id):
+            return None
+        others = await store.key_ids(tx) - {keyring.key_id}
+        await store.drop_keys(tx, others)
+        return others
+
+
+async def _require_turn(tx: Transaction, keyring: Keyring) -> None:
+    if (current := (await store.keys_for_sealing(tx, keyring.key_id))[-1]) != keyring.key_id:
+        raise FairsettleError(
+            f"another `seeds rekey` or a replay has moved the vault to key {current}; "
+            "let it finish, then run this again"
+        )
