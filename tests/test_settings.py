@@ -1,9 +1,22 @@
+import pickle
+import re
+from pathlib import Path
+
 import pytest
 
 from worker.errors import FairsettleError
 from worker.settings import Settings, Topics
+from worker.settings.environment import NAMES
 
 TOKEN = "hush" * 4
+TLS = {"KAFKA": "a:1", "KAFKA_SECURITY": "ssl"}
+SASL = {
+    "KAFKA": "a:1",
+    "KAFKA_SECURITY": "SASL_SSL",
+    "KAFKA_SASL_MECHANISM": "SCRAM-sha-512",
+    "KAFKA_USERNAME": "worker",
+    "KAFKA_PASSWORD": TOKEN,
+}
 
 
 def settings(**values):
@@ -17,6 +30,30 @@ def test_defaults():
     assert kafka.topics == Topics(*names)
     assert settings().http() == ("127.0.0.1", 8080)
     assert settings().tokens() == {}
+
+
+def test_a_login_survives_pickling_and_shows_no_password():
+    kafka = settings(**SASL).kafka()
+    assert kafka.security.protocol == "sasl_ssl"
+    assert pickle.loads(pickle.dumps(kafka)).security.login.password == TOKEN
+    assert "hush" not in repr(kafka)
+
+
+def test_every_setting_is_documented():
+    page = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text()
+    first_cells = "".join(re.findall(r"^\| (.*?) \|", page, re.MULTILINE))
+    assert set(re.findall(r"`([A-Z_]+)`", first_cells)) == set(NAMES)
+
+
+def test_a_misspelt_variable_is_matched_and_others_are_let_be():
+    ours = settings(KAFKA="", KAFKA_CA_FILE="", CACHE="", SERVICE_HOST="", PORT_8080_TCP_ADDR="")
+    assert ours.strangers() == {}
+    assert settings(KAFKA_PASWORD="", VAULT_KEYFILE="", http="", COLOUR="").strangers() == {
+        "FAIRSETTLE_KAFKA_PASWORD": "FAIRSETTLE_KAFKA_PASSWORD",
+        "FAIRSETTLE_VAULT_KEYFILE": "FAIRSETTLE_VAULT_KEY_FILE",
+        "FAIRSETTLE_http": "FAIRSETTLE_HTTP",
+        "FAIRSETTLE_COLOUR": None,
+    }
 
 
 def test_a_port_alone_stays_on_loopback():
@@ -48,6 +85,14 @@ def test_a_games_own_stake_limit_wins():
         ("kafka", {"KAFKA": "broker"}, "FAIRSETTLE_KAFKA must be host:port"),
         ("kafka", {"KAFKA": "a:1", "TOPIC_BETS": "bets.payouts"}, "name one topic"),
         ("kafka", {"KAFKA": "a:1", "TOPIC_BETS": "a b"}, "FAIRSETTLE_TOPIC_BETS may hold"),
+        ("kafka", SASL | {"KAFKA_SECURITY": TOKEN}, "KAFKA_SECURITY must be one of"),
+        ("kafka", SASL | {"KAFKA_SECURITY": "ssl"}, "KAFKA_PASSWORD is set, but"),
+        ("kafka", SASL | {"KAFKA_SASL_MECHANISM": ""}, "MECHANISM must be one of"),
+        ("kafka", SASL | {"KAFKA_PASSWORD": ""}, "KAFKA_PASSWORD is not set"),
+        ("kafka", {"KAFKA": "a:1", "KAFKA_CA": "x"}, "KAFKA_CA is set, but"),
+        ("kafka", TLS | {"KAFKA_CA": "/etc/ça.pem"}, "name a PEM file in FAIRSETTLE_KAFKA_CA_FILE"),
+        ("kafka", TLS | {"KAFKA_KEY": TOKEN}, "both or neither"),
+        ("kafka", TLS | {"KAFKA_CERT": "x", "KAFKA_KEY": TOKEN}, "not a pair"),
         ("database_url", {"DATABASE_URL": " "}, "FAIRSETTLE_DATABASE_URL is not set"),
         ("vault_key", {"VAULT_KEY": TOKEN, "VAULT_KEY_FILE": "key"}, "keep one"),
         ("vault_key", {"VAULT_KEY_FILE": TOKEN}, "cannot read the file"),

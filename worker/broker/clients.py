@@ -10,6 +10,7 @@ from aiokafka.errors import KafkaError, ProducerClosed
 
 from worker.errors import UnavailableError
 from worker.settings import KafkaSettings
+from worker.settings.security import Security, tls_context
 
 _CLOSE_SECONDS = 1
 
@@ -20,7 +21,20 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
         "client_id": "fairsettle",
         "request_timeout_ms": settings.timeout_seconds * 500,
         "retry_backoff_ms": 20,
+        **_security_options(settings.security),
     }
+
+
+def _security_options(security: Security) -> dict[str, Any]:
+    options: dict[str, Any] = {"security_protocol": security.protocol.upper()}
+    if security.tls:
+        options["ssl_context"] = tls_context(security.tls)
+    if login := security.login:
+        # Despite their names, aiokafka uses these two for SCRAM as well.
+        options["sasl_plain_username"] = login.username
+        options["sasl_plain_password"] = login.password
+        options["sasl_mechanism"] = login.mechanism.upper()
+    return options
 
 
 @contextlib.asynccontextmanager

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from worker.errors import FairsettleError
 from worker.files.games import load_games
 from worker.money import MAX_STAKE_MINOR
+from worker.settings.environment import Environment, address
+from worker.settings.security import Security, read_security
 from worker.settlement.rules import ANY_GAME, Rules
 
 MIN_TOKEN_LENGTH = 16
 
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 _PLACEHOLDER = re.compile(r"(?:change|replace)[-_ ]?me", re.IGNORECASE)
-_ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]*)):(?P<port>[0-9]{1,5})")
 _STAKE_LIMIT = re.compile(
     r"(?:(?P<game>[^/=\s]+)/)?(?P<currency>[A-Za-z0-9]{2,12})"
     r"\s*=\s*(?P<lowest>[0-9]{0,31})\s*\.\.\s*(?P<highest>[0-9]{0,31})"
@@ -37,17 +38,21 @@ class KafkaSettings:
     group: str
     timeout_seconds: int
     session_seconds: int
+    security: Security = field(default_factory=Security)
 
 
 class Settings:
     def __init__(self, environ: Mapping[str, str]) -> None:
-        self._environ = environ
+        self._env = Environment(environ)
+
+    def strangers(self) -> dict[str, str | None]:
+        return self._env.strangers()
 
     def kafka(self) -> KafkaSettings:
-        self._require("KAFKA", "the bootstrap servers, as host:port")
-        servers = self._list("KAFKA")
+        self._env.require("KAFKA", "the bootstrap servers, as host:port")
+        servers = self._env.items("KAFKA")
         for server in servers:
-            _address("KAFKA", server)
+            address("KAFKA", server)
         topics = Topics(
             self._topic("TOPIC_BETS", "bets.placed"),
             self._topic("TOPIC_PAYOUTS", "bets.payouts"),
@@ -60,48 +65,51 @@ class Settings:
         return KafkaSettings(
             bootstrap=",".join(servers),
             topics=topics,
-            group=self._get("GROUP") or "fairsettle",
+            group=self._env.get("GROUP") or "fairsettle",
             timeout_seconds=self.timeout_seconds(),
-            session_seconds=self._count("SESSION_SECONDS", 10),
+            session_seconds=self._env.count("SESSION_SECONDS", 10),
+            security=read_security(self._env),
         )
 
     def database_url(self) -> str:
-        return self._require("DATABASE_URL", "postgresql://user:password@host:5432/database")
+        return self._env.require("DATABASE_URL", "postgresql://user:password@host:5432/database")
 
     def vault_key(self) -> str:
-        return self._require("VAULT_KEY", "32 random bytes in hex (openssl rand -hex 32)")
+        return self._env.require("VAULT_KEY", "32 random bytes in hex (openssl rand -hex 32)")
 
     def timeout_seconds(self) -> int:
-        return self._count("TIMEOUT_SECONDS", 30)
+        return self._env.count("TIMEOUT_SECONDS", 30)
 
     def batch_size(self) -> int:
-        return self._count("BATCH_SIZE", 10_000)
+        return self._env.count("BATCH_SIZE", 10_000)
 
     def partitions(self) -> int:
-        return self._count("PARTITIONS", 4)
+        return self._env.count("PARTITIONS", 4)
 
     def monitor(self) -> bool:
-        value = self._get("MONITOR").lower() or "on"
+        value = self._env.get("MONITOR").lower() or "on"
         if value not in ("on", "true", "1", "off", "false", "0"):
             raise FairsettleError("FAIRSETTLE_MONITOR must be on or off")
         return value in ("on", "true", "1")
 
     def http(self) -> tuple[str, int]:
-        return _address("HTTP", self._get("HTTP") or "127.0.0.1:8080")
+        return address("HTTP", self._env.get("HTTP") or "127.0.0.1:8080")
 
     def requests_per_second(self) -> int:
-        return self._count("HTTP_RATE", 500)
+        return self._env.count("HTTP_RATE", 500)
 
     def log_level(self) -> str:
-        level = (self._get("LOG_LEVEL") or "info").upper()
+        level = (self._env.get("LOG_LEVEL") or "info").upper()
         if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
             raise FairsettleError("FAIRSETTLE_LOG_LEVEL must be debug, info, warning or error")
         return level
 
     def tokens(self) -> dict[str, str | None]:
         """Each bearer token's wallet, or None for an operator's."""
-        pairs: list[tuple[str, str | None]] = [(t, None) for t in self._list("OPERATOR_TOKENS")]
-        for entry in self._list("WALLET_TOKENS"):
+        pairs: list[tuple[str, str | None]] = [
+            (t, None) for t in self._env.items("OPERATOR_TOKENS")
+        ]
+        for entry in self._env.items("WALLET_TOKENS"):
             wallet_id, _, token = (part.strip() for part in entry.partition("="))
             if not (wallet_id and token):
                 raise FairsettleError("FAIRSETTLE_WALLET_TOKENS must be wallet=token,wallet=token")
@@ -121,11 +129,11 @@ class Settings:
         return dict(pairs)
 
     def rules(self) -> Rules:
-        folder = self._get("GAMES_DIR")
+        folder = self._env.get("GAMES_DIR")
         games = load_games(Path(folder) if folder else None)
-        disabled = frozenset(self._list("DISABLED_GAMES"))
+        disabled = frozenset(self._env.items("DISABLED_GAMES"))
         limits: dict[tuple[str, str], tuple[int, int]] = {}
-        for entry in self._list("STAKE_LIMITS"):
+        for entry in self._env.items("STAKE_LIMITS"):
             scope, stakes = _stake_limit(entry)
             if limits.setdefault(scope, stakes) != stakes:
                 raise FairsettleError(f"FAIRSETTLE_STAKE_LIMITS: {entry!r} contradicts another")
@@ -137,47 +145,11 @@ class Settings:
                 )
         return Rules(games, disabled, limits)
 
-    def _get(self, name: str) -> str:
-        variable = f"FAIRSETTLE_{name}"
-        value = self._environ.get(variable, "").strip()
-        path = self._environ.get(f"{variable}_FILE")
-        if not path:
-            return value
-        if value:
-            raise FairsettleError(f"both {variable} and {variable}_FILE are set; keep one")
-        try:
-            return Path(path).read_text("utf-8-sig").strip()
-        except (OSError, UnicodeError) as error:
-            # The path is not shown: by mistake it may be the secret itself.
-            cause = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
-            raise FairsettleError(f"cannot read the file in {variable}_FILE: {cause}") from None
-
-    def _require(self, name: str, meaning: str) -> str:
-        if value := self._get(name):
-            return value
-        raise FairsettleError(f"FAIRSETTLE_{name} is not set; set it to {meaning}")
-
-    def _list(self, name: str) -> list[str]:
-        return [item.strip() for item in re.split(r"[,\n]", self._get(name)) if item.strip()]
-
-    def _count(self, name: str, default: int) -> int:
-        value = self._get(name) or str(default)
-        if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
-            raise FairsettleError(f"FAIRSETTLE_{name} must be from 1 to 999999, not {value!r}")
-        return int(value)
-
     def _topic(self, name: str, default: str) -> str:
-        value = self._get(name) or default
+        value = self._env.get(name) or default
         if not _TOPIC_NAME.fullmatch(value):
             raise FairsettleError(f"FAIRSETTLE_{name} may hold only letters, digits and . _ -")
         return value
-
-
-def _address(name: str, value: str) -> tuple[str, int]:
-    match = _ADDRESS.fullmatch(value)
-    if not match or not 0 < int(match["port"]) < 2**16:
-        raise FairsettleError(f"FAIRSETTLE_{name} must be host:port, such as 127.0.0.1:9092")
-    return match["v6"] or match["host"] or "127.0.0.1", int(match["port"])
 
 
 def _stake_limit(entry: str) -> tuple[tuple[str, str], tuple[int, int]]:

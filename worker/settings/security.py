@@ -1,0 +1,110 @@
+"""How Kafka's clients encrypt and sign in. It is all text, so it can go to another process."""
+
+import functools
+import ssl
+import tempfile
+from dataclasses import dataclass, field
+
+from worker.errors import FairsettleError
+from worker.settings.environment import Environment
+
+_PROTOCOLS = ("plaintext", "ssl", "sasl_plaintext", "sasl_ssl")
+_MECHANISMS = ("plain", "scram-sha-256", "scram-sha-512")
+
+
+@dataclass(frozen=True)
+class Login:
+    mechanism: str
+    username: str
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Tls:
+    """Each is PEM text, or empty. With no CA, the system's are trusted."""
+
+    ca: str
+    certificate: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Security:
+    tls: Tls | None = None
+    login: Login | None = None
+
+    @property
+    def protocol(self) -> str:
+        return protocol_name(tls=bool(self.tls), sasl=bool(self.login))
+
+
+def protocol_name(*, tls: bool, sasl: bool) -> str:
+    return ("sasl_" if sasl else "") + ("ssl" if tls else "plaintext")
+
+
+def read_security(env: Environment) -> Security:
+    protocol = _choice(env, "KAFKA_SECURITY", _PROTOCOLS, default="plaintext")
+    uses_tls, uses_sasl = protocol.endswith("ssl"), protocol.startswith("sasl")
+    # Ignoring one of these would leave its owner believing in a protection that is not there.
+    for used, needed, names in (
+        (uses_sasl, "sasl_ssl", ("KAFKA_PASSWORD", "KAFKA_USERNAME", "KAFKA_SASL_MECHANISM")),
+        (uses_tls, "ssl or sasl_ssl", ("KAFKA_CA", "KAFKA_CERT", "KAFKA_KEY")),
+    ):
+        if not used and (name := next(filter(env.get, names), None)):
+            raise FairsettleError(
+                f"FAIRSETTLE_{name} is set, but FAIRSETTLE_KAFKA_SECURITY is {protocol}, which "
+                f"does not use it; set that to {needed}, or unset FAIRSETTLE_{name}"
+            )
+    return Security(_tls(env) if uses_tls else None, _login(env) if uses_sasl else None)
+
+
+@functools.cache  # every client asks, and loading the system's CAs is slow
+def tls_context(tls: Tls) -> ssl.SSLContext:
+    """It checks the broker's certificate and host name. No setting turns that off."""
+    try:
+        # Bundles have comments in any language, and `ssl` takes only ASCII.
+        context = ssl.create_default_context(
+            cadata=tls.ca.encode("ascii", "replace").decode() or None
+        )
+    except ssl.SSLError:
+        raise FairsettleError(
+            "FAIRSETTLE_KAFKA_CA holds no certificate; give it PEM text, or name a PEM file in "
+            "FAIRSETTLE_KAFKA_CA_FILE"
+        ) from None
+    if tls.certificate:
+        # `ssl` reads a key only from a file. This one is its owner's alone, and gone at once.
+        with tempfile.NamedTemporaryFile(buffering=0) as file:
+            file.write(f"{tls.certificate}\n{tls.key}\n".encode(errors="replace"))
+            try:
+                context.load_cert_chain(file.name, password="")  # None would prompt for one
+            except ssl.SSLError:
+                raise FairsettleError(
+                    "FAIRSETTLE_KAFKA_CERT and FAIRSETTLE_KAFKA_KEY are not a pair; give a "
+                    "certificate and its unencrypted key, both as PEM text"
+                ) from None
+    return context
+
+
+def _tls(env: Environment) -> Tls:
+    tls = Tls(env.get("KAFKA_CA"), env.get("KAFKA_CERT"), env.get("KAFKA_KEY"))
+    if bool(tls.certificate) != bool(tls.key):
+        raise FairsettleError(
+            "only one of FAIRSETTLE_KAFKA_CERT and FAIRSETTLE_KAFKA_KEY is set; set both or neither"
+        )
+    tls_context(tls)  # so that a bad one is refused here, with the other settings
+    return tls
+
+
+def _login(env: Environment) -> Login:
+    return Login(
+        _choice(env, "KAFKA_SASL_MECHANISM", _MECHANISMS),
+        env.require("KAFKA_USERNAME", "the SASL user's name"),
+        env.require("KAFKA_PASSWORD", "the SASL user's password"),
+    )
+
+
+def _choice(env: Environment, name: str, choices: tuple[str, ...], default: str = "") -> str:
+    value = env.get(name).lower() or default
+    if value not in choices:
+        raise FairsettleError(f"FAIRSETTLE_{name} must be one of: {', '.join(choices)}")
+    return value
