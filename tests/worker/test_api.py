@@ -72,6 +72,22 @@ def test_after_nonce_waits_for_that_bets_verdict(site, worker, player, stake_min
     assert worker.request("POST", path, MAIN, {"after_nonce": 1}).json["revealed"]
 
 
+@pytest.mark.parametrize(
+    ("query", "body"),
+    [("", {"client_seed": "lucky"}), ("", {"clientSeed": 7}), ("?client_seed=lucky", {})],
+)
+def test_a_client_seed_sent_too_early_is_refused_and_nothing_changes(
+    site, worker, player, query, body
+):
+    seed, seeds = f"/v1/seeds/{site.wallet.current[player]}", "SELECT * FROM seeds ORDER BY 1"
+    before = site.sql(seeds)
+    for path in ("/v1/seeds", f"{seed}/reveal"):
+        reply = worker.request("POST", path + query, MAIN, {"player_id": player} | body)
+        assert reply.status == 400
+        assert "show that to the player, and only then" in reply.json["detail"]
+    assert site.sql(seeds) == before
+
+
 def test_one_wallet_cannot_read_or_reveal_anothers(site, worker, player):
     bet = settle(site, player)
     seed = f"/v1/seeds/{bet['server_seed_hash']}"

@@ -17,7 +17,7 @@ from worker.ledger.verdicts import first_verdicts
 from worker.vault.vault import Vault, new_seed
 from worker.web.access import Access
 from worker.web.replies import RequestError, reply
-from worker.web.requests import optional, path_part, read_body, required
+from worker.web.requests import optional, path_part, read_body, refuse_client_seed, required
 from worker.web.rtp import games_body, rtp_body
 from worker.web.values import values_body
 
@@ -43,6 +43,7 @@ class Api:
     async def add_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.writer(request)
         body = await read_body(request)
+        refuse_client_seed(request, body)
         if optional(body, "wallet_id", fields.identifier) not in (None, wallet_id):
             raise RequestError(403, "wallet_id is not this token's wallet")
         player_id = required(body, "player_id", fields.identifier)
@@ -62,6 +63,7 @@ class Api:
         wallet_id = self.access.writer(request)
         commitment = path_part(request, "hash", fields.seed_hash)
         body = await read_body(request)
+        refuse_client_seed(request, body)
         body.pairs.extend(request.query.items())  # a guard must not be missed for its place
         after_nonce = optional(body, "after_nonce", fields.nonce)
         return reply(await self._view(await self.vault.reveal(commitment, wallet_id, after_nonce)))

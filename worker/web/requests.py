@@ -6,7 +6,7 @@ from typing import TypeVar
 from aiohttp import web
 
 from worker.events.document import DocumentError, Object, parse
-from worker.events.fields import FieldError, read_field
+from worker.events.fields import FieldError, read_field, spellings
 from worker.web.replies import RequestError
 
 T = TypeVar("T")
@@ -25,6 +25,17 @@ async def read_body(request: web.Request) -> Object:
     if not isinstance(document, Object):
         raise RequestError(400, "the body must be one JSON object")
     return document
+
+
+def refuse_client_seed(request: web.Request, body: Object) -> None:
+    """No route has a use for one, so a wallet that sends it has the steps in the wrong order."""
+    if spellings(Object([*body.pairs, *request.query.items()]), "client_seed"):
+        raise RequestError(
+            400,
+            "client_seed belongs in bets alone: a server seed made after it is known could be "
+            "picked to suit it. Get the commitment without it, show that to the player, and only "
+            "then ask for a client seed",
+        )
 
 
 def optional(body: Object, name: str, reader: Callable[[object], T]) -> T | None:
