@@ -44,8 +44,7 @@ lint: $(VENV)/.has-dev
 	$(BIN)/lint-imports
 
 schemas: $(VENV)/.has-dev
-	$(BIN)/python -c "from pathlib import Path; from worker.events.schemas import schema_files; \
-	  [Path('schemas', name).write_bytes(text) for name, text in schema_files().items()]"
+	$(BIN)/python -m worker.web.schemas schemas
 
 dashboards: $(VENV)/.has-dev
 	$(BIN)/python -m deploy.grafana.generate

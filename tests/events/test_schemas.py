@@ -8,13 +8,14 @@ from jsonschema import Draft202012Validator
 from worker.events.answers import Source, encode_event
 from worker.events.bet import Bet
 from worker.events.decode import read_bet
-from worker.events.schemas import SentBet, schema_files
+from worker.events.schemas import SentBet
 from worker.events.seeds import Seed
 from worker.files.seeds import read_seeds
 from worker.settings import Settings
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, receive
 from worker.vault.keyring import Keyring
+from worker.web.schemas import schema_files
 
 ROOT = Path(__file__).parents[2]
 BETS = (ROOT / "examples/bets.jsonl").read_bytes().splitlines()

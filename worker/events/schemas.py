@@ -1,6 +1,5 @@
 """JSON Schemas of the messages, from their types. `make schemas` writes them to `schemas/`."""
 
-import json
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -14,7 +13,7 @@ from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
 from worker.games.catalog import DEFAULT_GAME
 from worker.money import MAX_STAKE_MINOR
 
-_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 def _digits_up_to(highest: int) -> str:
@@ -89,16 +88,12 @@ _MESSAGES: dict[str, type[Struct]] = {
 }
 
 
-def schema_files() -> dict[str, bytes]:
-    """Each file's name and content."""
-    return {
-        f"{name}.schema.json": json.dumps(_schema(name, kind), indent=2).encode() + b"\n"
-        for name, kind in _MESSAGES.items()
-    }
+def message_schemas() -> dict[str, dict[str, Any]]:
+    return {name: _schema(name, kind) for name, kind in _MESSAGES.items()}
 
 
 def _schema(name: str, kind: type[Struct]) -> dict[str, Any]:
     # The message's own fields go at the top, where a reader looks first.
     parts = msgspec.json.schema(kind)["$defs"]
-    schema = {"$schema": _DIALECT, **parts.pop(kind.__name__), "title": f"fairsettle {name}"}
+    schema = {"$schema": DIALECT, **parts.pop(kind.__name__), "title": f"fairsettle {name}"}
     return {**schema, "$defs": parts} if parts else schema

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypedDict
 
 from aiohttp import web
 
@@ -10,6 +11,23 @@ from worker.ledger.database import Database
 from worker.metrics.exposition import CONTENT_TYPE, render_metrics
 from worker.metrics.process import Activity, Status
 from worker.web.replies import reply
+
+
+class Health(TypedDict):
+    alive: bool
+
+
+class Problem(TypedDict):
+    """`reason` is a hold's, or `waiting`."""
+
+    activity: str
+    reason: str
+    detail: str
+
+
+class Readiness(TypedDict):
+    ready: bool
+    problems: list[Problem]
 
 
 @dataclass(frozen=True)
@@ -27,18 +45,18 @@ class Probes:
 
     async def health(self, request: web.Request) -> web.Response:
         """An outage or a hold does not fail this: a restart would mend neither."""
-        return reply({"alive": True})
+        return reply(Health(alive=True))
 
     async def readiness(self, request: web.Request) -> web.Response:
         problems = list(map(_describe, self.status.problems()))
-        return reply({"ready": not problems, "problems": problems}, 503 if problems else 200)
+        return reply(Readiness(ready=not problems, problems=problems), 503 if problems else 200)
 
     async def metrics(self, request: web.Request) -> web.Response:
         body = await render_metrics(self.database, self.games, self.status)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
 
 
-def _describe(activity: Activity) -> dict[str, str]:
+def _describe(activity: Activity) -> Problem:
     reason = activity.hold_reason
     return {
         "activity": activity.name,

@@ -1,24 +1,86 @@
 """The bodies of /v1/rtp and /v1/games."""
 
 from collections.abc import Mapping
+from typing import Literal, TypedDict
 
+from worker.events.answers import Digits
 from worker.games.catalog import Game
-from worker.ledger.alarms import list_alarms
+from worker.ledger.alarms import StoredAlarm, list_alarms
 from worker.ledger.database import Database
 from worker.ledger.figures import trails, windows
 from worker.ledger.games import all_games
 from worker.ledger.totals import read_totals
-from worker.settlement.totals import outcome_counts, returns
+from worker.settlement.figures import Rtp
+from worker.settlement.totals import OutcomeCount, outcome_counts, returns
+
+
+class Band(TypedDict):
+    """RTP over some rounds. `tolerance` is half the width of the 1.96-sigma band."""
+
+    rounds: int
+    observed_rtp: float
+    expected_rtp: float
+    tolerance: float
+
+
+class GameReturn(TypedDict):
+    """One game in one currency. `expected_rtp` allows for rounding, at the stakes played.
+    `windows` has those of hour, day, 30d and all that hold a round. `trail` is cumulative.
+    """
+
+    game: str
+    currency: str
+    rounds: int
+    stake_minor: Digits
+    payout_minor: Digits
+    observed_rtp: float
+    expected_rtp: float
+    theoretical_rtp: float
+    windows: dict[str, Band]
+    trail: list[Band]
+
+
+class RtpReport(TypedDict):
+    returns: list[GameReturn]
+    outcomes: list[OutcomeCount]
+    alarms: list[StoredAlarm]
+
+
+class DrawPool(TypedDict):
+    """`size` consecutive numbers starting at `first`, of which `take` are drawn."""
+
+    first: int
+    size: int
+    take: int
+
+
+class Paytable(TypedDict):
+    """Multipliers in hundredths, indexed by completed lines or by hits. Bingo has no `spots`."""
+
+    spots: int | None
+    pay100: tuple[int, ...]
+
+
+class GameRules(TypedDict):
+    id: str
+    kind: Literal["bingo", "keno"]
+    fingerprint: str
+    pools: list[DrawPool]
+    tables: list[Paytable]
+
+
+class GameList(TypedDict):
+    games: list[GameRules]
 
 
 async def rtp_body(
     database: Database, games: Mapping[str, Game], wallet_id: str | None
-) -> dict[str, object]:
+) -> RtpReport:
     async with database.transaction("REPEATABLE READ") as tx:
         totals, alarms = await read_totals(tx, wallet_id), await list_alarms(tx, wallet_id)
         recent, trail = await windows(tx, wallet_id), await trails(tx, wallet_id)
         games = await all_games(tx, games)
-    entries = [
+    entries: list[GameReturn] = [
         {
             "game": entry.game,
             "currency": entry.currency,
@@ -28,8 +90,8 @@ async def rtp_body(
             "observed_rtp": entry.observed,
             "expected_rtp": entry.expected,
             "theoretical_rtp": entry.theoretical,
-            "windows": {name: rtp._asdict() for name, rtp in recent.get(key, {}).items()},
-            "trail": [rtp._asdict() for rtp in trail.get(key, [])],
+            "windows": {name: _band(rtp) for name, rtp in recent.get(key, {}).items()},
+            "trail": [_band(rtp) for rtp in trail.get(key, [])],
         }
         for entry in returns(totals, games)
         for key in [(entry.game, entry.currency)]
@@ -37,7 +99,7 @@ async def rtp_body(
     return {"returns": entries, "outcomes": outcome_counts(totals, games), "alarms": alarms}
 
 
-async def games_body(database: Database, games: Mapping[str, Game]) -> dict[str, object]:
+async def games_body(database: Database, games: Mapping[str, Game]) -> GameList:
     """All that a client needs to derive a round and price it."""
     async with database.transaction() as tx:
         games = await all_games(tx, games)
@@ -47,9 +109,18 @@ async def games_body(database: Database, games: Mapping[str, Game]) -> dict[str,
                 "id": game.id,
                 "kind": game.kind,
                 "fingerprint": game.fingerprint,
-                "pools": [pool._asdict() for pool in game.pools],
+                "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in game.pools],
                 "tables": [{"spots": t.spots, "pay100": t.pay100} for t in game.tables()],
             }
             for game in games.values()
         ]
+    }
+
+
+def _band(rtp: Rtp) -> Band:
+    return {
+        "rounds": rtp.rounds,
+        "observed_rtp": rtp.observed_rtp,
+        "expected_rtp": rtp.expected_rtp,
+        "tolerance": rtp.tolerance,
     }

@@ -1,6 +1,7 @@
 """The body of /v1/values: what a settled bet was worth, ball by ball."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
 from worker.events.answers import Adjustment, Payout
 from worker.games.catalog import Game
@@ -9,9 +10,16 @@ from worker.pricing.solo import Solo
 from worker.web.replies import RequestError
 
 
+class Values(TypedDict):
+    """`value_path` is the bet's worth per unit staked, before the first ball and after each."""
+
+    balls: list[int]
+    value_path: list[float]
+
+
 def values_body(
     payout: Payout, adjustments: Sequence[Adjustment], games: Mapping[str, Game]
-) -> dict[str, object]:
+) -> Values:
     if payout.game not in games:
         raise RequestError(404, "this worker does not know the bet's game")
     # An adjustment carries the round as it should have been drawn.

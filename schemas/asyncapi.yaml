@@ -1,0 +1,153 @@
+asyncapi: 3.0.0
+info:
+  title: fairsettle topics
+  version: 0.1.0
+  description: |
+    The worker's side of Kafka: a wallet sends what the worker receives, and reads what it sends.
+    Commitments come over HTTP: see `openapi.yaml`.
+
+    Each address is the default of a `FAIRSETTLE_TOPIC_*` setting. An event may gain fields, so
+    ignore those that you do not know.
+defaultContentType: application/json
+servers:
+  kafka:
+    host: "{bootstrap}"
+    protocol: kafka
+    variables:
+      bootstrap:
+        description: One of the servers in `FAIRSETTLE_KAFKA`, as host:port.
+
+channels:
+  bets:
+    address: bets.placed
+    description: Publish with `acks=all`. In doubt, send the bet again unchanged, and never refund it.
+    messages:
+      bet: {$ref: "#/components/messages/bet"}
+    bindings: &log
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [delete]
+  payouts:
+    address: bets.payouts
+    description: |
+      Read with `isolation.level=read_committed`. Credit `amount_minor` of each event of your
+      `wallet_id`, once per `event_id`. An event has its bet's partition number.
+    messages:
+      payout: {$ref: "#/components/messages/payout"}
+      adjustment: {$ref: "#/components/messages/adjustment"}
+    bindings: *log
+  rejected:
+    address: bets.rejected
+    description: |
+      Read with `isolation.level=read_committed`. Where `refund` is true and `wallet_id` is yours,
+      return the stake, once per `event_id`. An event has its bet's partition number.
+    messages:
+      rejection: {$ref: "#/components/messages/rejection"}
+    bindings: *log
+  seeds:
+    address: seeds.sealed
+    description: The vault's second copy, for rebuilding a database. Wallets do not need it.
+    messages:
+      sealedSeed: {$ref: "#/components/messages/sealedSeed"}
+    bindings: &compacted
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [compact]
+  games:
+    address: games.defined
+    description: The rules of each game that has been played. Wallets do not need it.
+    messages:
+      game: {$ref: "#/components/messages/game"}
+    bindings: *compacted
+
+operations:
+  receiveBets:
+    action: receive
+    summary: Gives each bet id one verdict. A repeat gets no answer.
+    channel: {$ref: "#/channels/bets"}
+  sendPayouts:
+    action: send
+    summary: One payout for each settled bet, losses too, and a replay's adjustments.
+    channel: {$ref: "#/channels/payouts"}
+  sendRejections:
+    action: send
+    summary: One rejection for each refused bet or unreadable message.
+    channel: {$ref: "#/channels/rejected"}
+  sendSealedSeeds:
+    action: send
+    summary: A seed when it is stored, and again when it is revealed or sealed with a new key.
+    channel: {$ref: "#/channels/seeds"}
+  sendGames:
+    action: send
+    summary: A game's rules, before its first verdict.
+    channel: {$ref: "#/channels/games"}
+
+components:
+  messages:
+    bet:
+      payload: {$ref: bet.schema.json}
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The player id, which keeps a player's bets in order. It is not read.
+      examples:
+        - name: bingo
+          payload:
+            bet_id: b-1
+            player_id: p-7
+            stake_minor: 250
+            currency: EUR
+            server_seed_hash: c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417
+            client_seed: betkyo
+            nonce: 1
+        - name: keno
+          payload:
+            bet_id: b-2
+            player_id: p-7
+            game: keno80.v1
+            picks: [3, 11, 14]
+            stake_minor: "100"
+            currency: EUR
+            server_seed_hash: c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417
+            client_seed: betkyo
+            nonce: 2
+    payout:
+      payload: {$ref: payout.schema.json}
+      headers: {$ref: "#/components/schemas/AnswerHeaders"}
+      bindings: &byPlayer
+        kafka:
+          key: {type: string, description: The player id.}
+    adjustment:
+      payload: {$ref: adjustment.schema.json}
+      headers: {$ref: "#/components/schemas/AnswerHeaders"}
+      bindings: *byPlayer
+    rejection:
+      payload: {$ref: rejection.schema.json}
+      headers: {$ref: "#/components/schemas/AnswerHeaders"}
+      bindings:
+        kafka:
+          key: {type: [string, "null"], description: "The player id, if it could be read."}
+    sealedSeed:
+      payload: {$ref: sealed-seed.schema.json}
+      bindings:
+        kafka:
+          key: {type: string, pattern: "^[0-9a-f]{64}$", description: The commitment.}
+    game:
+      contentType: application/toml
+      payload:
+        description: A game file in its canonical spelling. Its SHA-256 is the game's fingerprint.
+        type: string
+        pattern: '^id = "[A-Za-z0-9._-]+"\nkind = "(bingo|keno)"\n'
+      bindings:
+        kafka:
+          key: {type: string, description: The game id.}
+
+  schemas:
+    AnswerHeaders:
+      type: object
+      properties:
+        fairsettle-replay:
+          description: Present, and empty, if a replay sent the event. It may follow later bets' answers.
+          type: string
+          maxLength: 0

@@ -1,0 +1,348 @@
+openapi: 3.1.0
+info:
+  title: fairsettle HTTP API
+  version: 0.1.0
+  description: |
+    Seeds, verdicts and RTP. Bets and their answers travel over Kafka: see `asyncapi.yaml`.
+
+    The order matters: create a seed, show its commitment to the player, and only then ask the
+    player for a client seed. A reply may gain fields, so ignore those that you do not know.
+servers:
+  - url: http://127.0.0.1:8080
+    description: The default of `FAIRSETTLE_HTTP`.
+security:
+  - token: []
+
+paths:
+  /v1/seeds:
+    post:
+      operationId: createSeed
+      summary: Commit to a server seed for one player
+      description: |
+        Show `commitment` to the player before asking for a client seed. If the reply is lost, ask
+        again: a seed that is never played does no harm.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewSeed"}
+            example: {player_id: p-7}
+      responses:
+        "201": {$ref: "#/components/responses/Seed"}
+        "200":
+          $ref: "#/components/responses/Seed"
+          description: This import was made before. The seed may have been revealed since.
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The imported seed belongs to another wallet or player.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/seeds/{hash}:
+    parameters:
+      - $ref: "#/components/parameters/hash"
+    get:
+      operationId: getSeed
+      summary: A seed's owner and state
+      responses:
+        "200": {$ref: "#/components/responses/Seed"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NoSuchSeed"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/seeds/{hash}/reveal:
+    parameters:
+      - $ref: "#/components/parameters/hash"
+    post:
+      operationId: revealSeed
+      summary: Close a seed for good, and learn its secret
+      description: |
+        Bets that reach the worker afterwards are refunded, so stop taking bets on the seed first
+        and pass its last nonce. Asking again gives the same reply.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Reveal"}
+            example: {after_nonce: 3}
+      responses:
+        "200":
+          description: The seed, with `server_seed`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RevealedSeed"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchSeed"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The bet with `after_nonce` has no verdict yet. Ask again shortly.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/bets/{wallet}/{bet_id}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/bet_id"
+    get:
+      operationId: getBet
+      summary: A bet's verdict
+      responses:
+        "200":
+          description: The bet's payout or rejection, as its topic has it.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/SettledBet"
+                  - $ref: rejection.schema.json
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404":
+          $ref: "#/components/responses/NotFound"
+          description: No verdict, or none yet. The bet may still settle, so do not refund it.
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/values/{wallet}/{bet_id}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/bet_id"
+    get:
+      operationId: getValues
+      summary: What a settled bet was worth, ball by ball
+      responses:
+        "200":
+          description: The round's balls and values.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Values"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404":
+          $ref: "#/components/responses/NotFound"
+          description: The bet has no verdict, was refused, or is of a game that this worker lacks.
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The recorded round cannot be one of its game. Tell the operator.
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/rtp:
+    get:
+      operationId: getRtp
+      summary: Return to player, outcomes against expectation, and open alarms
+      responses:
+        "200":
+          description: The token's wallet's figures, or for an operator everyone's.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/RtpReport"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/games:
+    get:
+      operationId: getGames
+      summary: All that is needed to draw a round again and work out its prize
+      responses:
+        "200":
+          description: Each game's pools and paytables.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/GameList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the process is alive
+      security: []
+      responses:
+        "200":
+          description: It is, even in an outage or a hold.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Health"}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Whether the worker is settling
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Readiness"}
+        "503":
+          $ref: "#/components/responses/Readiness"
+          description: It is starting, retrying or holding, as `problems` says.
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics for Prometheus
+      security: []
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: {type: string}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        default: {$ref: "#/components/responses/Failure"}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: A wallet's token sees that wallet alone. An operator's reads all, and writes nothing.
+
+  parameters:
+    hash:
+      name: hash
+      in: path
+      required: true
+      description: The seed's commitment.
+      schema: {type: string, pattern: "^[0-9a-fA-F]{64}$"}
+    wallet:
+      name: wallet
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Id"}
+      example: main
+    bet_id:
+      name: bet_id
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Id"}
+
+  schemas:
+    Id: {$ref: "bet.schema.json#/properties/bet_id"}
+    NoClientSeed:
+      description: Refused. A client seed is chosen after the commitment, and is sent only in bets.
+      type: "null"
+    NewSeed:
+      type: object
+      required: [player_id]
+      properties:
+        player_id: {$ref: "#/components/schemas/Id"}
+        wallet_id:
+          $ref: "#/components/schemas/Id"
+          description: If given, it must be the token's wallet.
+        server_seed:
+          description: |
+            A secret of your own to import, 1,024 bytes of UTF-8 at most. Never one that a player
+            has seen. Without it the worker makes one from 32 random bytes.
+          type: string
+          minLength: 1
+          maxLength: 1024
+          pattern: '^[^\u0000]*$'
+        client_seed: {$ref: "#/components/schemas/NoClientSeed"}
+    Reveal:
+      type: object
+      properties:
+        after_nonce:
+          $ref: "bet.schema.json#/properties/nonce"
+          description: Reveal only if the bet with this nonce has its verdict. Read from the query too.
+        client_seed: {$ref: "#/components/schemas/NoClientSeed"}
+    Seed: {$ref: "replies.schema.json#/$defs/SeedView"}
+    RevealedSeed:
+      allOf:
+        - $ref: "#/components/schemas/Seed"
+      required: [revealed_at, server_seed]
+    SettledBet:
+      allOf:
+        - $ref: payout.schema.json
+      properties:
+        server_seed:
+          description: Once the seed has been revealed.
+          type: string
+        adjustments:
+          description: If a replay has corrected the payout.
+          type: array
+          items: {$ref: adjustment.schema.json}
+    Error:
+      type: object
+      required: [error, detail]
+      properties:
+        error: {type: string, description: "The status by name, such as `not_found`."}
+        detail: {type: string, description: "What was wrong, and what to do."}
+
+  headers:
+    Retry-After:
+      description: Seconds to wait before sending the same request again.
+      required: true
+      schema: {type: string, pattern: "^[0-9]+$"}
+
+  responses:
+    Seed:
+      description: The seed. `server_seed_hash` is `commitment` under the name that a bet gives it.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Seed"}
+    Readiness:
+      description: It is.
+      content:
+        application/json:
+          schema: {$ref: "replies.schema.json#/$defs/Readiness"}
+    BadRequest:
+      description: A field or a part of the path breaks its rule.
+      content: &error
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    Unauthorized:
+      description: The token is missing or unknown.
+      headers:
+        WWW-Authenticate:
+          required: true
+          schema: {const: Bearer}
+      content: *error
+    Forbidden:
+      description: The request names another wallet, or would write with an operator's token.
+      content: *error
+    NoSuchSeed:
+      description: This wallet has no seed with that commitment.
+      content: *error
+    NotFound:
+      description: There is no such thing.
+      content: *error
+    Conflict:
+      description: The request is well formed, but the state of things does not allow it.
+      content: *error
+    TooLarge:
+      description: The body is over 16 KiB.
+      content: *error
+    TooManyRequests:
+      description: |
+        The caller is over `FAIRSETTLE_HTTP_RATE`: by default 500 requests a second to each worker,
+        in bursts of five seconds' worth. Nothing was done.
+      headers:
+        Retry-After: {$ref: "#/components/headers/Retry-After"}
+      content: *error
+    Unavailable:
+      description: The ledger or the vault cannot be reached. The request may have taken effect.
+      headers:
+        Retry-After: {$ref: "#/components/headers/Retry-After"}
+      content: *error
+    Failure:
+      description: Any other failure. After a 500 the worker's log says why.
+      content: *error

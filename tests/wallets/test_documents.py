@@ -1,0 +1,46 @@
+"""The two documents against their formats' own schemas. `test_traffic` holds them to a worker."""
+
+import tomllib
+
+from jsonschema import Draft7Validator
+from openapi_spec_validator import OpenAPIV31SpecValidator
+
+from tests.conftest import needing
+from tests.wallets.asyncapi_specs import meta_schema
+from tests.wallets.documents import ASYNCAPI, OPENAPI, SCHEMAS, operations
+from worker.settings import Settings
+
+
+def test_the_openapi_document_is_valid():
+    OpenAPIV31SpecValidator(OPENAPI.node, base_uri=(SCHEMAS / OPENAPI.name).as_uri()).validate()
+
+
+def test_the_asyncapi_document_is_valid():
+    with needing("AsyncAPI"):
+        validator = Draft7Validator(meta_schema(ASYNCAPI.node["asyncapi"]))
+    validator.validate(ASYNCAPI.node)
+    assert not validator.is_valid(ASYNCAPI.node | {"operations": {"o": {"action": "publish"}}})
+
+
+def test_both_have_the_packages_version():
+    project = tomllib.loads((SCHEMAS.parent / "pyproject.toml").read_text())["project"]
+    assert {d["info"].node["version"] for d in (OPENAPI, ASYNCAPI)} == {project["version"]}
+
+
+def test_the_channels_are_the_default_topics_and_each_has_its_operation():
+    topics = vars(Settings({"FAIRSETTLE_KAFKA": "127.0.0.1:9092"}).kafka().topics)
+    assert {name: c["address"] for name, c in ASYNCAPI["channels"].node.items()} == topics
+    listed = ASYNCAPI["operations"]
+    actions = {
+        listed[name]["channel"].keys[-1]: listed[name].node["action"] for name in listed.node
+    }
+    assert actions == dict.fromkeys(topics, "send") | {"bets": "receive"}
+
+
+def test_the_examples_fit_their_schemas():
+    bet = ASYNCAPI["components"]["messages"]["bet"]
+    assert [bet["payload"].errors(e["payload"]) for e in bet.node["examples"]] == [[], []]
+    posts = [operation for (method, _), operation in operations().items() if method == "POST"]
+    for body in (post["requestBody"]["content"]["application/json"] for post in posts):
+        assert body["schema"].errors(body.node["example"]) == []
+        assert body["schema"].errors(body.node["example"] | {"client_seed": "lucky"})

@@ -1,0 +1,132 @@
+"""Provokes every reply and every kind of message from one real worker, and keeps them."""
+
+import http.client
+import json
+from contextlib import closing
+from typing import NamedTuple
+
+from tests.faults.derive import derive
+from tests.harness.site import TOKENS
+from tests.wallets.documents import SCHEMAS, operations, route_of
+
+MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
+RATE = 30  # so that a burst is soon spent
+
+
+class Exchange(NamedTuple):
+    route: tuple[str, str]
+    sent: object
+    status: int
+    headers: http.client.HTTPMessage
+    body: object
+
+
+class Traffic:
+    def __init__(self, site):
+        self.site, self.exchanges = site, []
+        site.configure(games_dir=SCHEMAS.parent / "examples/games", disabled_games="bingo30.v1")
+        site.configure(stake_limits="JPY=..1000")
+        listing = site.directory / "routes.json"
+        self.worker = site.start_worker(
+            program=("-m", "tests.wallets.listing_worker"),
+            http_rate=RATE,
+            test_routes=listing,
+            test_bug="wrong_amounts",  # for a replay to adjust
+            test_traps=site.directory / "no traps",
+        )
+        self.routes = set(map(tuple, json.loads(listing.read_text())))
+
+        self._import_seeds()
+        self._play()
+        self._read()
+        self._ask_wrongly()
+        self._ask_too_fast()
+        self.records = {name: site.kafka.read(topic) for name, topic in vars(site.topics).items()}
+        self._lose_the_database()
+
+    def ask(self, method, path, token=MAIN, sent=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        with closing(http.client.HTTPConnection(self.worker.address, timeout=60)) as connection:
+            connection.request(method, path, None if sent is None else json.dumps(sent), headers)
+            reply = connection.getresponse()
+            body = reply.read().decode()
+        if reply.headers.get_content_type() == "application/json":
+            body = json.loads(body)
+        exchange = Exchange(route_of(method, path), sent, reply.status, reply.headers, body)
+        self.exchanges.append(exchange)
+        return exchange
+
+    def _each_route(self, **changes):
+        parts = {"hash": self.site.wallet.current["p-0"], "wallet": "main", "bet_id": "b-1"}
+        for method, template in operations():
+            sent = {"player_id": "p-9"} if template == "/v1/seeds" else None
+            yield method, template.format(**parts | changes), sent
+
+    def _import_seeds(self):
+        self.ask("POST", "/v1/seeds", sent={"player_id": "p-9"})
+        for row in self.site.wallet.seat(3):
+            self.ask("POST", "/v1/seeds", sent=row)
+        self.ask("POST", "/v1/seeds", sent=row)
+        self.ask("POST", "/v1/seeds", sent=row | {"player_id": "p-9"})
+
+    def _play(self):
+        site, wallet = self.site, self.site.wallet
+        self.ask("POST", f"/v1/seeds/{wallet.current['p-2']}/reveal")
+        secret = wallet.seeds[wallet.current["p-0"]]["server_seed"]
+        # Staking more on every round that will win raises an alarm, for /v1/rtp to show.
+        bets = [wallet.bet("p-0", currency="EUR") for _ in range(80)]
+        site.place([b | {"stake_minor": 900 if derive(secret, b)[1] else 10} for b in bets], 0)
+        keno = wallet.keno_bet(player_id="p-1", bet_id="keno", placed_at="2026-01-31T12:00:00Z")
+        refused = [
+            wallet.bet("p-1", bet_id="refused", picks=[7]),
+            wallet.bet("p-1", game="roulette"),
+            wallet.bet("p-1", game="bingo30.v1"),
+            wallet.bet("p-1", stake_minor=10**6, currency="JPY"),
+            wallet.bet("p-1", server_seed_hash="0" * 64),
+            wallet.bet("p-1", server_seed_hash=wallet.current["p-0"]),
+            wallet.bet("p-2"),
+            wallet.bet("p-1", nonce=keno["nonce"]),
+            keno | {"stake_minor": 7},
+        ]
+        site.place([keno, *refused], 1)
+        site.send([(None, b"{}", 1)])
+        site.drain()
+        site.replay("--apply", "--claw-back")
+        self.worker.wait_until(lambda: site.sql("SELECT FROM alarms"))
+
+    def _read(self):
+        reveal = f"/v1/seeds/{self.site.wallet.current['p-0']}/reveal"
+        self.ask("POST", reveal, sent={"after_nonce": 81})
+        self.ask("POST", reveal, sent={"after_nonce": 80})
+        for method, path, sent in self._each_route():
+            self.ask(method, path, sent=sent)
+        self.site.tamper("UPDATE verdicts SET balls = '\\x0101' WHERE bet_id = 'b-3'")
+        for bet_id in ("b-3", "b-4", "keno", "refused"):
+            self.ask("GET", f"/v1/bets/main/{bet_id}")
+            self.ask("GET", f"/v1/values/main/{bet_id}")
+
+    def _ask_wrongly(self):
+        for method, path, sent in self._each_route():
+            self.ask(method, path, None, sent)
+            self.ask(method, path, OPERATOR if method == "POST" else OTHER, sent)
+            if method == "POST":
+                self.ask(method, path, sent={"player_id": "p-9", "client_seed": "lucky"})
+                self.ask(method, path, sent={"player_id": "p" * 20_000})
+        for wrong in ("0" * 64, "0" * 129):
+            for method, path, sent in self._each_route(hash=wrong, bet_id=wrong):
+                self.ask(method, path, sent=sent)
+
+    def _ask_too_fast(self):
+        # Without a token a request is answered at once, so the limit is met on a slow machine too.
+        for method, path, sent in self._each_route():
+            if path not in ("/healthz", "/readyz"):
+                for _ in range(20 * RATE):
+                    spent = self.worker.request("GET", "/v1/games").status == 429
+                    if spent and self.ask(method, path, None, sent).status == 429:
+                        break
+
+    def _lose_the_database(self):
+        self.site.postgres.drop_database(self.site.name)
+        for method, path, sent in self._each_route():
+            self.ask(method, path, sent=sent)
+        self.worker.wait_until(lambda: self.ask("GET", "/readyz").status == 503)

@@ -1,0 +1,34 @@
+"""Writes the JSON Schemas, those of the API's replies too: `python -m worker.web.schemas DIR`.
+
+`openapi.yaml` and `asyncapi.yaml` are written by hand, and refer to these for their fields.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import msgspec
+
+from worker.events.schemas import DIALECT, message_schemas
+from worker.events.seeds import SeedView
+from worker.web.probes import Health, Readiness
+from worker.web.rtp import GameList, RtpReport
+from worker.web.values import Values
+
+_REPLIES = (SeedView, Values, RtpReport, GameList, Health, Readiness)
+
+
+def schema_files() -> dict[str, str]:
+    """Each file's name and content."""
+    anything = {"description": "Any JSON value."}  # for `object`, as in an alarm's evidence
+    _, parts = msgspec.json.schema_components(_REPLIES, schema_hook=lambda _: anything)
+    replies = {"$schema": DIALECT, "title": "fairsettle HTTP replies", "$defs": parts}
+    return {
+        f"{name}.schema.json": json.dumps(schema, indent=2) + "\n"
+        for name, schema in (message_schemas() | {"replies": replies}).items()
+    }
+
+
+if __name__ == "__main__":
+    for name, text in schema_files().items():
+        Path(sys.argv[1], name).write_text(text)
