@@ -14,11 +14,12 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
+from worker.cli.demo_against import play_against
 from worker.cli.demo_report import DemoReport, build_report, print_addresses, print_report
 from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay import run_replay
-from worker.cli.wiring import open_database
+from worker.cli.wiring import load_settings, open_database
 from worker.errors import FairsettleError
 from worker.local.demo_tally import Tally
 from worker.local.demo_wallet import DemoWallet
@@ -28,6 +29,7 @@ from worker.replay.findings import Findings
 from worker.replay.scope import Scope
 from worker.settings import Settings
 
+_BETS = 100_000
 _PLAYERS = 500
 _BETS_PER_SEND = 5000
 _KEEP_BETS_PER_SECOND = 200
@@ -37,15 +39,26 @@ _STALL_SECONDS = 90
 
 @click.command()
 @click.option(
-    "--bets", type=click.IntRange(min=1), default=100_000, show_default=True, help="Bets to place."
+    "--bets", type=click.IntRange(min=1), default=_BETS, show_default=True, help="Bets to place."
 )
 @click.option("--keep", is_flag=True, help="Stay up and keep betting, until Ctrl-C.")
+@click.option(
+    "--against",
+    metavar="URL",
+    help="Start nothing, and bet at this worker until Ctrl-C. Never use it in production. Needs "
+    "FAIRSETTLE_KAFKA, and demo=TOKEN in FAIRSETTLE_WALLET_TOKENS.",
+)
 @json_option
-def command(bets: int, keep: bool, as_json: bool) -> None:
+def command(bets: int, keep: bool, against: str | None, as_json: bool) -> None:
     """Settle bets on a local Kafka and Postgres, and check the result.
 
     It fetches any program that is missing, and leaves nothing running.
     """
+    if against is not None:
+        if keep or as_json or bets != _BETS:
+            raise click.UsageError("--against bets until it is stopped, and takes no other option")
+        asyncio.run(play_against(against, load_settings()))
+        return
     with _running_site() as (env, worker):
         report = asyncio.run(_play(env, worker, bets, keep, as_json))
     if not report.passed:

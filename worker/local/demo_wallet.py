@@ -33,9 +33,12 @@ class _Player:
 
 
 class DemoWallet:
-    def __init__(self, http: aiohttp.ClientSession, bets: Publisher) -> None:
+    def __init__(
+        self, http: aiohttp.ClientSession, bets: Publisher, wallet_id: str = DEFAULT_WALLET
+    ) -> None:
         self._http = http
         self._bets = bets
+        self._wallet_id = wallet_id
         self._players: dict[str, _Player] = {}
 
     async def seat_players(self, count: int) -> None:
@@ -60,7 +63,7 @@ class DemoWallet:
         player.nonce += 1
         is_keno = random.random() < _KENO_SHARE
         return Bet(
-            wallet_id=DEFAULT_WALLET,
+            wallet_id=self._wallet_id,
             bet_id=str(uuid.uuid4()),
             player_id=player_id,
             game=_KENO if is_keno else DEFAULT_GAME,

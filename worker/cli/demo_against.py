@@ -1,0 +1,42 @@
+"""`fairsettle demo --against`: the demo's wallet alone, at an installation that already runs."""
+
+import asyncio
+import contextlib
+import re
+
+import aiohttp
+
+from worker.broker.publisher import Publisher
+from worker.cli.output import stderr
+from worker.errors import FairsettleError
+from worker.local.demo_wallet import DemoWallet
+from worker.settings import Settings
+
+# Nobody pays these stakes, so a real wallet's token must never be enough to place them.
+_WALLET = "demo"
+_PLAYERS = 50
+_BETS_PER_SECOND = 20  # it may be left running, and every bet is kept for good
+_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(?P<port>[0-9]{1,5}))?/?")
+
+
+async def play_against(url: str, settings: Settings) -> None:
+    """Bets until it is stopped, or until Kafka or the worker fails it."""
+    if not (found := _URL.fullmatch(url)) or int(found["port"] or 0) >= 2**16:
+        raise FairsettleError("--against must be the worker's URL, such as http://127.0.0.1:8080")
+    tokens = {wallet_id: token for token, wallet_id in settings.tokens().items()}
+    if _WALLET not in tokens:
+        raise FairsettleError(
+            f"the demo bets only as the wallet {_WALLET!r}; add {_WALLET}=TOKEN to "
+            "FAIRSETTLE_WALLET_TOKENS, here and on the worker"
+        )
+    kafka, headers = settings.kafka(), {"Authorization": f"Bearer {tokens[_WALLET]}"}
+    async with (
+        aiohttp.ClientSession(url, headers=headers) as http,
+        contextlib.aclosing(Publisher(kafka, kafka.topics.bets)) as publisher,
+    ):
+        wallet = DemoWallet(http, publisher, _WALLET)
+        await wallet.seat_players(_PLAYERS)
+        stderr.print(f"Placing {_BETS_PER_SECOND} bets a second as the wallet {_WALLET!r}")
+        while True:
+            await wallet.place_bets(_BETS_PER_SECOND)
+            await asyncio.sleep(1)
