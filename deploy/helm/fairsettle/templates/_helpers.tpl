@@ -1,0 +1,84 @@
+{{/* Short enough that a suffix still fits in a label's 63 characters. */}}
+{{- define "fairsettle.name" -}}
+{{- $name := .Release.Name -}}
+{{- if not (contains "fairsettle" $name) }}{{ $name = printf "%s-fairsettle" $name }}{{ end -}}
+{{- $name | trunc 53 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "fairsettle.labels" -}}
+app.kubernetes.io/name: fairsettle
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "fairsettle.workerLabels" -}}
+{{ include "fairsettle.labels" . }}
+app.kubernetes.io/component: worker
+{{- end }}
+
+{{/* What the worker's pod and the migration's have in common. */}}
+{{- define "fairsettle.pod" -}}
+automountServiceAccountToken: false
+# Kubernetes would turn every Service called fairsettle-* into FAIRSETTLE_* variables.
+enableServiceLinks: false
+securityContext: {{ toJson .Values.podSecurityContext }}
+{{- range $field := list "serviceAccountName" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with get $.Values $field }}
+{{ $field }}: {{ toJson . }}
+{{- end }}
+{{- end }}
+{{- with .Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "fairsettle.container" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* This and the next take `Values`, and the `secrets` that the pod may see. */}}
+{{- define "fairsettle.env" -}}
+{{- range $name, $value := .Values.settings }}
+{{- if regexMatch "^DATABASE_URL$|_(KEY|TOKENS|PASSWORD)$" $name }}
+{{- fail (printf "settings.%s is a secret; put it in a Secret, and name that in secrets.%s" $name $name) }}
+{{- else if hasKey $.Values.secrets $name }}
+{{- fail (printf "%s is in both settings and secrets; keep one" $name) }}
+{{- end }}
+- {name: FAIRSETTLE_{{ $name }}, value: {{ quote $value }}}
+{{- end }}
+{{- range $name, $_ := .secrets }}
+- {name: FAIRSETTLE_{{ $name }}_FILE, value: /secrets/{{ $name }}}
+{{- end }}
+{{- if .Values.databaseCa }}
+- {name: PGSSLROOTCERT, value: /secrets/database-ca}
+{{- end }}
+{{- end }}
+
+{{- define "fairsettle.volumes" -}}
+{{- $files := deepCopy .secrets }}
+{{- with .Values.databaseCa }}{{ $_ := set $files "database-ca" . }}{{ end -}}
+- name: tmp
+  emptyDir: {sizeLimit: {{ quote .Values.tmpSize }}}
+- name: secrets
+  projected:
+    defaultMode: 288 # 0440
+    sources:
+      {{- range $path, $from := $files }}
+      - secret:
+          name: {{ quote $from.name }}
+          items: [{key: {{ quote $from.key }}, path: {{ quote $path }}}]
+      {{- end }}
+{{- end }}
+
+{{- define "fairsettle.mounts" -}}
+- {name: tmp, mountPath: /tmp}
+- {name: secrets, mountPath: /secrets, readOnly: true}
+{{- end }}

@@ -1,0 +1,36 @@
+{{- /* The job gets no vault key and no token. */ -}}
+{{- $secrets := dict "DATABASE_URL" (.Values.migration.databaseUrl | default .Values.secrets.DATABASE_URL) }}
+{{- range $name, $from := .Values.secrets }}
+{{- if regexMatch "^(KAFKA|TOPIC_)" $name }}{{ $_ := set $secrets $name $from }}{{ end }}
+{{- end }}
+{{- $given := dict "Values" .Values "secrets" $secrets -}}
+# A hook runs before the release's other objects exist, so it may refer to none of them.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: {{ include "fairsettle.name" . }}-migrate
+  labels: {{- include "fairsettle.labels" . | nindent 4 }}
+  annotations:
+    helm.sh/hook: pre-install,pre-upgrade
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+spec:
+  backoffLimit: 3
+  activeDeadlineSeconds: {{ int .Values.migration.deadlineSeconds }}
+  template:
+    metadata:
+      labels:
+        {{- include "fairsettle.labels" . | nindent 8 }}
+        app.kubernetes.io/component: migration
+        {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
+      annotations: {{ toJson .Values.podAnnotations }}
+    spec:
+      {{- include "fairsettle.pod" . | nindent 6 }}
+      restartPolicy: Never
+      containers:
+        - name: migrate
+          {{- include "fairsettle.container" . | nindent 10 }}
+          args: [migrate{{ with .Values.migration.grantTo }}, --grant-to, {{ quote . }}{{ end }}]
+          env: {{- include "fairsettle.env" $given | trim | nindent 12 }}
+          resources: {{ toJson .Values.migration.resources }}
+          volumeMounts: {{- include "fairsettle.mounts" . | nindent 12 }}
+      volumes: {{- include "fairsettle.volumes" $given | nindent 8 }}

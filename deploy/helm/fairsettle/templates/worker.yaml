@@ -1,0 +1,74 @@
+{{- $given := dict "Values" .Values "secrets" .Values.secrets -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "fairsettle.name" . }}
+  labels: {{- include "fairsettle.workerLabels" . | nindent 4 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels: {{- include "fairsettle.workerLabels" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "fairsettle.workerLabels" . | nindent 8 }}
+        {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
+      annotations:
+        # A worker reads its games only as it starts.
+        checksum/games: {{ toJson .Values.games | sha256sum | quote }}
+        {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
+    spec:
+      {{- include "fairsettle.pod" . | nindent 6 }}
+      terminationGracePeriodSeconds: {{ .Values.stopSeconds }}
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "fairsettle.workerLabels" $ | nindent 14 }}
+        {{- end }}
+      containers:
+        - name: worker
+          {{- include "fairsettle.container" . | nindent 10 }}
+          args: [run]
+          env:
+            {{- include "fairsettle.env" $given | trim | nindent 12 }}
+            {{- if .Values.games }}
+            - {name: FAIRSETTLE_GAMES_DIR, value: /games}
+            {{- end }}
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          lifecycle:
+            # The Service goes on sending requests for a moment after a pod is told to end.
+            preStop:
+              exec: {command: [sleep, "5"]}
+          resources: {{ toJson .Values.resources }}
+          volumeMounts:
+            {{- include "fairsettle.mounts" . | nindent 12 }}
+            {{- if .Values.games }}
+            - {name: games, mountPath: /games, readOnly: true}
+            {{- end }}
+      volumes:
+        {{- include "fairsettle.volumes" $given | nindent 8 }}
+        {{- if .Values.games }}
+        - name: games
+          configMap: {name: {{ include "fairsettle.name" . }}-games}
+        {{- end }}

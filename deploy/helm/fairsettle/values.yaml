@@ -1,0 +1,84 @@
+image:
+  repository: "" # required: where you pushed the image of deploy/Dockerfile
+  tag: "" # the chart's appVersion by default; may end in @sha256:...
+  pullPolicy: IfNotPresent
+  pullSecrets: [] # names
+
+# Any FAIRSETTLE_* setting of docs/configuration.md that is not secret, without that prefix.
+settings:
+  KAFKA: "" # required: host:port,host:port
+  # KAFKA_SECURITY: sasl_ssl
+  # KAFKA_SASL_MECHANISM: scram-sha-512
+  # KAFKA_USERNAME: fairsettle
+  # STAKE_LIMITS: EUR=10..50000
+
+# Settings that are mounted as files, each from a key of a Secret that you create. null drops one.
+secrets:
+  DATABASE_URL: {name: fairsettle, key: database-url}
+  VAULT_KEY: {name: fairsettle, key: vault-key}
+  WALLET_TOKENS: {name: fairsettle, key: wallet-tokens}
+  OPERATOR_TOKENS: {name: fairsettle, key: operator-tokens}
+  # KAFKA_PASSWORD: {name: kafka-user, key: password}
+  # KAFKA_CA: {name: kafka-ca, key: ca.crt}
+
+# The certificate that signed Postgres's, as {name, key}, for a URL with sslmode=verify-full.
+databaseCa: {}
+
+# Games of your own, as a file name and its TOML text.
+games: {}
+
+migration:
+  # The owner's URL as {name, key}, if the worker's role may not change tables. Only the job gets it.
+  databaseUrl: {}
+  grantTo: "" # the worker's role, which is then given the rights that it needs
+  deadlineSeconds: 1800
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+
+replicas: 2 # more than there are partitions settle nothing
+
+# A worker can use one whole core. The memory limit leaves room for a replay beside it.
+resources:
+  requests: {cpu: 500m, memory: 400Mi}
+  limits: {memory: 1Gi}
+
+tmpSize: 2Gi # a replay keeps its cases there
+stopSeconds: 90 # a batch's two transactions may each take TIMEOUT_SECONDS
+
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+
+disruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+monitoring:
+  enabled: false # a PodMonitor and a PrometheusRule; needs the Prometheus Operator
+  labels: {} # those by which your Prometheus selects them
+  dashboards: false # a ConfigMap for Grafana's sidecar
+
+# Scaling on lag. It needs KEDA and `monitoring.enabled`, and takes the place of `replicas`.
+autoscaling:
+  enabled: false
+  prometheusUrl: ""
+  minReplicas: 2
+  maxReplicas: 4 # at most the number of partitions
+  lagPerWorker: 10000
+
+# These apply to the workers and to the migration job.
+serviceAccountName: "" # an existing one; its token is not mounted
+podLabels: {}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001 # lets that user read the secrets
+  seccompProfile: {type: RuntimeDefault}
