@@ -1,0 +1,179 @@
+"""What the Helm chart renders. test_chart_runs.py runs it."""
+
+import json
+import tomllib
+
+import pytest
+import yaml
+
+from tests.deploy.containers import ROOT, instructions, output
+
+OPERATORS_KINDS = {"PodMonitor", "PrometheusRule", "ScaledObject"}
+SCALING = {"enabled": True, "prometheusUrl": "http://prometheus:9090"}
+EVERYTHING = {
+    "image": {"repository": "example/fairsettle", "tag": "1", "pullSecrets": ["registry"]},
+    "settings": {"KAFKA": "k:9093", "KAFKA_SECURITY": "sasl_ssl", "BATCH_SIZE": 999_999},
+    "secrets": {
+        "KAFKA_PASSWORD": {"name": "kafka", "key": "password"},
+        "KAFKA_CA": {"name": "kafka", "key": "ca.crt"},
+        "OPERATOR_TOKENS": None,
+    },
+    "databaseCa": {"name": "postgres", "key": "ca.crt"},
+    "games": {"house.toml": "id = 'house.v1'\n"},
+    "migration": {"databaseUrl": {"name": "owner", "key": "url"}, "grantTo": "settler"},
+    "monitoring": {"enabled": True, "dashboards": True, "labels": {"release": "metrics"}},
+    "autoscaling": SCALING | {"lagPerWorker": 2_000_000},
+    "serviceAccountName": "settler",
+    "podLabels": {"team": "games"},
+    "podAnnotations": {"rotated": "1"},
+    "nodeSelector": {"pool": "money"},
+    "tolerations": [{"operator": "Exists"}],
+}
+
+
+@pytest.fixture(scope="module")
+def plain(helm):
+    return helm()
+
+
+@pytest.fixture(scope="module")
+def full(helm):
+    return helm(**EVERYTHING)
+
+
+def pod(objects, kind):
+    return objects[kind][0]["spec"]["template"]
+
+
+def files(objects, kind):
+    """Each secret file that a variable names, as the Secret and key that it comes from."""
+    spec = pod(objects, kind)["spec"]
+    (volume,) = (volume for volume in spec["volumes"] if "projected" in volume)
+    mounted = {
+        f"/secrets/{item['path']}": f"{source['secret']['name']}/{item['key']}"
+        for source in volume["projected"]["sources"]
+        for item in source["secret"]["items"]
+    }
+    env = spec["containers"][0]["env"]
+    named = {e["name"]: mounted.pop(e["value"]) for e in env if e["value"].startswith("/secrets")}
+    assert mounted == {}
+    return named
+
+
+@pytest.mark.parametrize(("values", "version"), [("plain", "1.27"), ("full", "1.34")])
+def test_objects_fit_the_schemas_of_kubernetes(request, values, version):
+    why = "needs kubernetes_validate: pip install kubernetes-validate"
+    kubernetes_validate = pytest.importorskip("kubernetes_validate", reason=why)
+    objects = request.getfixturevalue(values)
+    for kind in objects.keys() - OPERATORS_KINDS:
+        for each in objects[kind]:
+            kubernetes_validate.validate(each, version, strict=True)
+
+
+def test_by_default_it_needs_no_operator_and_makes_no_secret(plain):
+    assert plain.keys() == {"Deployment", "Job", "Service", "PodDisruptionBudget"}
+
+
+def test_the_default_image_is_this_release(plain):
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert pod(plain, "Job")["spec"]["containers"][0]["image"] == f"example/fairsettle:{version}"
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "Job"])
+def test_pods_are_confined(plain, kind):
+    spec = pod(plain, kind)["spec"]
+    (container,) = spec["containers"]
+    assert instructions("USER") == ["{runAsUser}:{fsGroup}".format(**spec["securityContext"])]
+    assert container["securityContext"]["readOnlyRootFilesystem"]
+    assert {"name": "tmp", "mountPath": "/tmp"} in container["volumeMounts"]
+    assert not spec["automountServiceAccountToken"]
+
+
+def test_only_the_job_has_the_owners_url_and_only_workers_the_vault_key(full):
+    shared = {
+        "FAIRSETTLE_KAFKA_PASSWORD_FILE": "kafka/password",
+        "FAIRSETTLE_KAFKA_CA_FILE": "kafka/ca.crt",
+        "PGSSLROOTCERT": "postgres/ca.crt",
+    }
+    assert files(full, "Job") == shared | {"FAIRSETTLE_DATABASE_URL_FILE": "owner/url"}
+    assert files(full, "Deployment") == shared | {
+        "FAIRSETTLE_DATABASE_URL_FILE": "fairsettle/database-url",
+        "FAIRSETTLE_VAULT_KEY_FILE": "fairsettle/vault-key",
+        "FAIRSETTLE_WALLET_TOKENS_FILE": "fairsettle/wallet-tokens",
+    }
+
+
+def test_selectors_pick_the_workers_and_not_the_job(full):
+    selectors = [
+        full["Service"][0]["spec"]["selector"],
+        *(
+            full[kind][0]["spec"]["selector"]["matchLabels"]
+            for kind in ("Deployment", "PodDisruptionBudget", "PodMonitor")
+        ),
+    ]
+    for selector in selectors:
+        assert selector.items() <= pod(full, "Deployment")["metadata"]["labels"].items()
+        assert not selector.items() <= pod(full, "Job")["metadata"]["labels"].items()
+
+
+def test_a_changed_game_restarts_the_workers(plain, full):
+    before, after = (pod(each, "Deployment")["metadata"]["annotations"] for each in (plain, full))
+    assert before["checksum/games"] != after["checksum/games"]
+
+
+def test_rules_and_dashboards_are_the_tested_ones(full):
+    rules = sorted(ROOT.glob("deploy/prometheus/rules/*.yml"))
+    groups = [group for file in rules for group in yaml.safe_load(file.read_text())["groups"]]
+    assert full["PrometheusRule"][0]["spec"]["groups"] == groups
+    (shipped,) = (m for m in full["ConfigMap"] if "grafana_dashboard" in m["metadata"]["labels"])
+    dashboards = ROOT.glob("deploy/grafana/dashboards/*.json")
+    assert shipped["data"] == {f"fairsettle-{file.name}": file.read_text() for file in dashboards}
+
+
+def test_the_scaler_counts_the_lag_that_more_workers_would_drain(full, promtool, tmp_path):
+    scaler = full["ScaledObject"][0]["spec"]
+    assert scaler["scaleTargetRef"]["name"] == full["Deployment"][0]["metadata"]["name"]
+    assert "replicas" not in full["Deployment"][0]["spec"]
+    trigger = scaler["triggers"][0]["metadata"]
+    assert trigger["threshold"] == "2000000"
+
+    job = full["PodMonitor"][0]["spec"]["podMetricsEndpoints"][0]["relabelings"][0]["replacement"]
+    ours = f'job="{job}", namespace="casino"'
+    series = {
+        f'fairsettle_lag_offsets{{{ours}, partition="0", pod="a"}}': "1 1 1",
+        f'fairsettle_lag_offsets{{{ours}, partition="0", pod="b"}}': "1 1 1",
+        f'fairsettle_lag_offsets{{{ours}, partition="1"}}': "20 20 20",
+        f'fairsettle_lag_offsets{{job="{job}", namespace="other", partition="2"}}': "300 300 300",
+        f'fairsettle_held{{{ours}, partition="1"}}': "_ 1 1",
+        f'fairsettle_held{{{ours}, partition="all"}}': "_ _ 1",
+    }
+    case = {
+        "interval": "1m",
+        "input_series": [{"series": name, "values": values} for name, values in series.items()],
+        "promql_expr_test": [
+            {"expr": trigger["query"], "eval_time": at, "exp_samples": [{"value": v} for v in lag]}
+            for at, lag in {"0m": [21], "1m": [1], "2m": []}.items()
+        ],
+    }
+    (tmp_path / "case.yml").write_text(json.dumps({"tests": [case]}))
+    output(promtool, "test", "rules", tmp_path / "case.yml")
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [
+        ({"image": {}}, "repository"),
+        ({"settings": {}}, "KAFKA"),
+        ({"replicaCount": 3}, "replicaCount"),
+        ({"settings": {"KAFKA": "k:1", "FAIRSETTLE_GROUP": "g"}}, "FAIRSETTLE_GROUP"),
+        ({"settings": {"KAFKA": "k:1", "KAFKA_PASSWORD": "text"}}, "is a secret"),
+        ({"secrets": {"KAFKA": {"name": "a", "key": "b"}}}, "in both"),
+        ({"secrets": {"VAULT_KEY": None}}, "VAULT_KEY"),
+        ({"secrets": {"KAFKA_CA": {"name": "no-key"}}}, "KAFKA_CA"),
+        ({"games": {"house.txt": "id = 'never-loaded'"}}, "house.txt"),
+        ({"autoscaling": SCALING}, "monitoring.enabled"),
+    ],
+)
+def test_values_that_would_not_work_are_refused(helm, values, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        helm(**values)

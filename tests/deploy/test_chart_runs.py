@@ -1,0 +1,88 @@
+"""The chart's migration job and worker, started as their pods say."""
+
+import re
+from contextlib import suppress
+
+import pytest
+
+from tests.deploy.containers import ENTRYPOINT, IMAGE_ENV, ROOT, Container, Network
+from tests.harness.site import TOKENS, Site
+from tests.harness.worker import Worker
+
+SECRET = ("DATABASE_URL", "VAULT_KEY", "WALLET_TOKENS", "OPERATOR_TOKENS")
+GAME = ROOT / "examples/games/bingo30.v1.toml"
+
+
+def create(workload, network, directory, secrets, config_maps):
+    spec = workload["spec"]["template"]["spec"]
+    (described,) = spec["containers"]
+    env = IMAGE_ENV | {each["name"]: each["value"] for each in described["env"]}
+    name = described["name"]
+    container = Container(name, network, directory / name, ENTRYPOINT + described["args"], env)
+    volumes = {volume["name"]: volume for volume in spec["volumes"]}
+    for mount in described["volumeMounts"]:
+        volume = volumes[mount["name"]]
+        files = {
+            item["path"]: secrets[source["secret"]["name"]][item["key"]]
+            for source in volume.get("projected", {}).get("sources", [])
+            for item in source["secret"]["items"]
+        }
+        if "configMap" in volume:
+            files = config_maps[volume["configMap"]["name"]]
+        for path, text in files.items():
+            container.path(f"{mount['mountPath']}/{path}").write_text(text)
+    return container, described
+
+
+@pytest.fixture
+def site(kafka, postgres, tmp_path):
+    """With an empty database and no topic."""
+    site = Site(kafka, postgres, tmp_path)
+    postgres.create_database(site.name)
+    yield site
+    site.remove()
+
+
+def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
+    settings = {name.removeprefix("FAIRSETTLE_"): value for name, value in site.env.items()}
+    secrets = {"fairsettle": {n.lower().replace("_", "-"): settings.pop(n) for n in SECRET}}
+    objects = helm(
+        settings=settings,
+        games={GAME.name: GAME.read_text()},
+        monitoring={"enabled": True},
+        autoscaling={"enabled": True, "prometheusUrl": "http://prometheus:9090"},
+    )
+    config_maps = {each["metadata"]["name"]: each["data"] for each in objects["ConfigMap"]}
+    network = Network([], outside=[settings["KAFKA"]])
+
+    # A hook runs before the release has any ConfigMap.
+    job, _ = create(objects["Job"][0], network, tmp_path, secrets, {})
+    job.process().run()
+
+    pod, described = create(objects["Deployment"][0], network, tmp_path, secrets, config_maps)
+    ports = {port["name"]: port["containerPort"] for port in described["ports"]}
+
+    def get(port, path, token=None):
+        client = Worker({"FAIRSETTLE_HTTP": network.address(pod.name, ports[port])}, None)
+        return client.request("GET", path, token)
+
+    def passes(probe):
+        with suppress(OSError):
+            return get(**described[probe]["httpGet"]).status == 200
+
+    with pod.process() as worker:
+        for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+            worker.wait_until(lambda probe=probe: passes(probe), 60)
+        site.seat(1)
+        (bet,) = site.place([site.wallet.bet(game="bingo30.v1")])
+        worker.wait_until(site.payouts)
+
+        service = objects["Service"][0]["spec"]["ports"][0]["targetPort"]
+        answer = get(service, f"/v1/bets/main/{bet['bet_id']}", TOKENS["main"]).json
+        assert (answer["type"], answer["game"]) == ("payout", "bingo30.v1")
+
+        scraped = objects["PodMonitor"][0]["spec"]["podMetricsEndpoints"][0]
+        query = objects["ScaledObject"][0]["spec"]["triggers"][0]["metadata"]["query"]
+        metrics = get(scraped["port"], scraped["path"]).text
+        assert set(re.findall(r"fairsettle_\w+", query)) <= set(re.findall(r"TYPE (\w+)", metrics))
+        assert worker.stop() == 0
