@@ -1,24 +1,47 @@
+"""The demo, installed outside the checkout: once from a wheel and once from a git URL."""
+
 import json
 import os
 import re
 import signal
 import subprocess
-import sys
 import urllib.request
+import zipfile
 
 import psutil
 import pytest
 
+from tests.harness.installation import Installation
 from worker.local.process import holds_within
 
 pytestmark = pytest.mark.usefixtures("kafka_installed")
-DEMO = [sys.executable, "-m", "worker", "demo"]
 
 
-def test_the_demo_settles_checks_and_ignores_a_real_sites_settings():
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("installed"))
+
+
+def test_the_wheel_is_whole_and_its_demo_settles_and_ignores_a_real_sites_settings(installed):
+    wheel = installed.build_wheel()
+    installed.install(wheel)
+    base = {package["name"] for package in json.loads(installed.pip("list", "--format=json"))}
+    assert "faust-streaming" in base
+    assert not base & {"py-rattler", "pytest", "hypothesis", "confluent-kafka", "playwright"}
+    installed.run(installed.python, "-c", "import worker.fair._kernel, worker.cli.run")
+    files = (installed.source / "worker").rglob("*.*")
+    wanted = {str(file.relative_to(installed.source)) for file in files}
+    with zipfile.ZipFile(wheel) as archive:
+        assert wanted <= set(archive.namelist())
+
+    installed.install(f"{wheel}[local]")
     env = os.environ | {"FAIRSETTLE_TOPIC_BETS": "elsewhere", "FAIRSETTLE_STAKE_LIMITS": "EUR=..1"}
     done = subprocess.run(
-        [*DEMO, "--bets", "3000", "--json"], env=env, capture_output=True, check=True
+        [installed.program, "demo", "--bets", "3000", "--json"],
+        env=env,
+        cwd=installed.directory,
+        capture_output=True,
+        check=True,
     )
     report = json.loads(done.stdout)
     assert (report["payouts"], report["mismatches"], report["verified"]) == (3000, 0, True)
@@ -29,9 +52,12 @@ def test_the_demo_settles_checks_and_ignores_a_real_sites_settings():
         assert each["chance_range"][0] < each["theoretical_rtp"] < each["chance_range"][1]
 
 
-def test_keep_goes_on_betting_and_ctrl_c_leaves_nothing_running():
+def test_from_git_keep_goes_on_betting_and_ctrl_c_leaves_nothing_running(installed):
+    installed.pip("uninstall", "--yes", "fairsettle")
+    installed.install(f"fairsettle[local] @ {installed.commit()}")
     with subprocess.Popen(
-        [*DEMO, "--bets", "50", "--keep"],
+        [installed.program, "demo", "--bets", "50", "--keep"],
+        cwd=installed.directory,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
