@@ -241,18 +241,20 @@ components:
       description: Refused. A client seed is chosen after the commitment, and is sent only in bets.
       type: "null"
     NewSeed:
+      description: As in a bet, an integer reads as its digits, and null as a field left out.
       type: object
       required: [player_id]
       properties:
-        player_id: {$ref: "#/components/schemas/Id"}
+        player_id:
+          anyOf: [$ref: "#/components/schemas/Id", type: integer]
         wallet_id:
-          $ref: "#/components/schemas/Id"
+          anyOf: [$ref: "#/components/schemas/Id", type: [integer, "null"]]
           description: If given, it must be the token's wallet.
         server_seed:
           description: |
             A secret of your own to import, 1,024 bytes of UTF-8 at most. Never one that a player
             has seen. Without it the worker makes one from 32 random bytes.
-          type: string
+          type: [string, integer, "null"]
           minLength: 1
           maxLength: 1024
           pattern: '^[^\u0000]*$'
@@ -261,7 +263,7 @@ components:
       type: object
       properties:
         after_nonce:
-          $ref: "bet.schema.json#/properties/nonce"
+          anyOf: [$ref: "bet.schema.json#/properties/nonce", type: "null"]
           description: Reveal only if the bet with this nonce has its verdict. Read from the query too.
         client_seed: {$ref: "#/components/schemas/NoClientSeed"}
     Seed: {$ref: "replies.schema.json#/$defs/SeedView"}
@@ -299,6 +301,13 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Seed"}
+      links:
+        get:
+          operationId: getSeed
+          parameters: {hash: "$response.body#/commitment"}
+        reveal:
+          operationId: revealSeed
+          parameters: {hash: "$response.body#/commitment"}
     Readiness:
       description: It is.
       content:

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
@@ -41,7 +42,11 @@ class Traffic:
         self._read()
         self._ask_wrongly()
         self._ask_too_fast()
-        self.records = {name: site.kafka.read(topic) for name, topic in vars(site.topics).items()}
+        topics = vars(site.topics)
+        with ThreadPoolExecutor() as pool:
+            self.records = dict(
+                zip(topics, pool.map(site.kafka.read, topics.values()), strict=True)
+            )
         self._lose_the_database()
 
     def ask(self, method, path, token=MAIN, sent=None):
@@ -63,7 +68,7 @@ class Traffic:
             yield method, template.format(**parts | changes), sent
 
     def _import_seeds(self):
-        self.ask("POST", "/v1/seeds", sent={"player_id": "p-9"})
+        self.ask("POST", "/v1/seeds", sent={"player_id": 9, "wallet_id": None, "server_seed": None})
         for row in self.site.wallet.seat(3):
             self.ask("POST", "/v1/seeds", sent=row)
         self.ask("POST", "/v1/seeds", sent=row)
