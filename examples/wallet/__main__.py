@@ -1,0 +1,173 @@
+"""A wallet's steps, one to a command. Amounts are whole minor units.
+
+It reads FAIRSETTLE_KAFKA, FAIRSETTLE_HTTP, and the first pair of FAIRSETTLE_WALLET_TOKENS.
+Its books are the file in WALLET_BOOKS, by default .fairsettle/wallet.db.
+"""
+
+import argparse
+import asyncio
+import inspect
+import os
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from aiokafka.errors import KafkaError
+
+from . import verify
+from .api import Api
+from .books import Books, WalletError
+from .topics import Topics
+
+
+class Wallet:
+    def __init__(self, books: Books, api: Api, topics: Topics) -> None:
+        self._books, self._api, self._topics = books, api, topics
+        self.found_a_flaw = False
+
+    async def deposit(self, player: str, amount: int, currency: str) -> None:
+        """Add to a player's balance."""
+        self._books.deposit(player, currency, amount)
+        await self.balance(player)
+
+    async def balance(self, player: str) -> None:
+        """Show a player's balances."""
+        for currency, amount in self._books.balances(player).items():
+            print(f"{player} has {amount} {currency}")
+
+    async def commit(self, player: str) -> None:
+        """Show the player's commitment, getting one if there is none."""
+        if not self._books.open_seed(player):
+            self._books.add_seed(player, await self._api.commit(player))
+        print(f"Commitment {self._books.open_seed(player)['commitment']}")
+
+    async def choose(self, player: str, client_seed: str) -> None:
+        """Take the client seed of a player who has seen the commitment."""
+        self._books.choose(player, client_seed)
+
+    async def bet(
+        self, player: str, amount: int, currency: str, game: str, picks: list[int] | None
+    ) -> None:
+        """Take the stake and send the bet."""
+        bet = self._books.place(player, currency, amount, game, picks)
+        print(f"Bet {bet['bet_id']} has nonce {bet['nonce']}")
+        await self._topics.send_bets(self._books)
+
+    async def sync(self) -> None:
+        """Send what is in doubt, and apply answers until every bet has one."""
+        try:
+            await self._topics.send_bets(self._books)
+            await self._topics.read_answers(self._books, self._tell)
+        finally:
+            self._books.doubt_open_bets()
+
+    async def rotate(self, player: str) -> None:
+        """Reveal the player's seed, and show the next commitment."""
+        self._books.close_seed(player)
+        await self._topics.send_bets(self._books)
+        for seed in self._books.closed_seeds(player):
+            if not seed["server_seed"]:  # also one that an interrupted rotation left
+                secret = await self._api.reveal(seed["commitment"], seed["last_nonce"])
+                self._books.keep_secret(seed["commitment"], secret)
+                print(f"Revealed {secret}")
+        await self.commit(player)
+
+    async def verify(self, player: str) -> None:
+        """Check each revealed seed against its commitment and its rounds."""
+        if not (seeds := [s for s in self._books.closed_seeds(player) if s["server_seed"]]):
+            raise WalletError("none of this player's seeds is revealed: run `rotate`")
+        games = await self._api.games()
+        for seed in seeds:
+            secret, commitment, flaws, rounds = seed["server_seed"], seed["commitment"], [], 0
+            if not verify.keeps_commitment(secret, commitment):
+                flaws.append("the revealed seed is not the one committed to")
+            for bet, events in self._books.history(commitment):
+                if not events:
+                    raise WalletError(f"bet {bet['bet_id']} has no answer yet: run `sync`")
+                if events[0]["type"] == "payout":
+                    rounds += 1
+                    if flaw := verify.flaw(secret, bet, events, games[bet["game"]]):
+                        flaws.append(f"nonce {bet['nonce']} {flaw}")
+            for finding in flaws or [f"verified, with {rounds} rounds"]:
+                print(f"Seed {commitment}: {finding}")
+            self.found_a_flaw |= bool(flaws)
+
+    def _tell(self, event: dict, credit: int | None) -> None:
+        kind = "Refund" if event["type"] == "rejection" else event["type"].title()
+        if credit is None:
+            self.found_a_flaw = True
+            print(f"{kind} {event['event_id']} fits no bet of ours, and is set aside")
+        else:
+            why = event.get("detail") or event.get("reason")
+            print(f"{kind} of {credit} for bet {event['bet_id']}" + (f": {why}" if why else ""))
+
+
+def numbers(text: str) -> list[int]:
+    return [int(number) for number in text.split(",")]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="wallet", description=__doc__)
+    parser.add_argument("--wait", type=float, default=30, metavar="SECONDS", help="default: 30")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def add(name: str, *arguments: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=inspect.getdoc(getattr(Wallet, name)))
+        for argument in arguments:
+            command.add_argument(argument, type=int if argument == "amount" else str)
+        return command
+
+    add("deposit", "player", "amount", "currency")
+    add("commit", "player")
+    add("choose", "player", "client_seed")
+    bet = add("bet", "player", "amount", "currency")
+    bet.add_argument("--game", default="bingo75.v1")
+    bet.add_argument("--picks", type=numbers, help="for keno, such as 3,11,14")
+    add("sync")
+    for name in ("balance", "rotate", "verify"):
+        add(name, "player")
+    return parser
+
+
+def _setting(name: str, default: str = "") -> str:
+    if not (value := os.environ.get(f"FAIRSETTLE_{name}") or default):
+        raise WalletError(f"FAIRSETTLE_{name} is not set; try: export $(fairsettle local env)")
+    return value
+
+
+async def _run(command: str, wait: float, **arguments: object) -> bool:
+    wallet_id, _, token = _setting("WALLET_TOKENS").split(",")[0].partition("=")
+    api = Api(f"http://{_setting('HTTP')}", token)
+    topics = Topics(
+        servers=_setting("KAFKA").split(","),
+        bets=_setting("TOPIC_BETS", "bets.placed"),
+        payouts=_setting("TOPIC_PAYOUTS", "bets.payouts"),
+        rejected=_setting("TOPIC_REJECTED", "bets.rejected"),
+    )
+    path = Path(os.environ.get("WALLET_BOOKS", ".fairsettle/wallet.db"))
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with closing(Books(path, wallet_id)) as books:
+        wallet = Wallet(books, api, topics)
+        try:
+            await asyncio.wait_for(getattr(wallet, command)(**arguments), wait)
+        except (TimeoutError, KafkaError) as error:
+            # A bet is in the outbox by now, and the same command again would place a second one.
+            again = "sync" if command == "bet" else command
+            raise WalletError(
+                f"{str(error) or f'no answer in {wait:g} s'}. "
+                f"Open bets keep their stakes; run `{again}` to go on"
+            ) from None
+        return wallet.found_a_flaw
+
+
+def main(arguments: list[str]) -> int:
+    """0 is fine, 1 is a finding, and 2 means that the step was not finished."""
+    try:
+        return int(asyncio.run(_run(**vars(_parser().parse_args(arguments)))))
+    except WalletError as error:
+        print(f"wallet: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,228 @@
+"""Balances, seeds and bets in SQLite. Each change is one transaction, so a crash loses nothing.
+
+Amounts are stored as text and added in Python: SQLite turns a sum past 64 bits into a float.
+"""
+
+import json
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_TABLES = """
+CREATE TABLE IF NOT EXISTS balances (
+    player_id TEXT, currency TEXT, amount_minor TEXT NOT NULL,
+    PRIMARY KEY (player_id, currency)
+);
+CREATE TABLE IF NOT EXISTS seeds (
+    commitment TEXT PRIMARY KEY, player_id TEXT NOT NULL, client_seed TEXT,
+    last_nonce INTEGER NOT NULL DEFAULT 0, closed INTEGER NOT NULL DEFAULT 0, server_seed TEXT
+);
+CREATE UNIQUE INDEX IF NOT EXISTS one_open_seed ON seeds (player_id) WHERE NOT closed;
+
+-- The outbox. `message` is sent, and sent again, exactly as it stands here.
+CREATE TABLE IF NOT EXISTS bets (
+    number INTEGER PRIMARY KEY, bet_id TEXT NOT NULL UNIQUE, player_id TEXT NOT NULL,
+    commitment TEXT NOT NULL, message TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0,
+    verdict_id TEXT
+);
+CREATE INDEX IF NOT EXISTS open_bets ON bets (number) WHERE verdict_id IS NULL;
+CREATE INDEX IF NOT EXISTS bets_by_seed ON bets (commitment);
+
+-- `credit_minor` is NULL for an event that fits none of our bets. It waits here for a person.
+CREATE TABLE IF NOT EXISTS events (
+    event_id TEXT PRIMARY KEY, bet_id TEXT, credit_minor TEXT, body TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS events_by_bet ON events (bet_id);
+CREATE TABLE IF NOT EXISTS positions (
+    topic TEXT, part INTEGER, next_offset INTEGER NOT NULL, PRIMARY KEY (topic, part)
+);
+"""
+
+
+class WalletError(Exception):
+    """Says what was not done, and what to do."""
+
+
+class Books:
+    def __init__(self, path: Path, wallet_id: str) -> None:
+        self.wallet_id = wallet_id
+        self._db = sqlite3.connect(path, timeout=30, isolation_level=None)
+        self._db.row_factory = sqlite3.Row
+        self._db.executescript(_TABLES)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        # IMMEDIATE locks before the first read, so two processes cannot spend the same money.
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        return self._db.execute(query, values).fetchall()
+
+    def _row(self, query: str, *values: object) -> sqlite3.Row | None:
+        return next(iter(self._rows(query, *values)), None)
+
+    # Money
+
+    def balances(self, player_id: str) -> dict[str, int]:
+        rows = self._rows("SELECT * FROM balances WHERE player_id = ? ORDER BY currency", player_id)
+        return {row["currency"]: int(row["amount_minor"]) for row in rows}
+
+    def deposit(self, player_id: str, currency: str, amount_minor: int) -> None:
+        if amount_minor < 1:
+            raise WalletError("a deposit is at least 1 minor unit")
+        with self._transaction():
+            self._add(player_id, currency.upper(), amount_minor)
+
+    def _add(self, player_id: str, currency: str, amount_minor: int) -> None:
+        total = self.balances(player_id).get(currency, 0) + amount_minor
+        self._rows("REPLACE INTO balances VALUES (?, ?, ?)", player_id, currency, str(total))
+
+    # Seeds
+
+    def open_seed(self, player_id: str) -> sqlite3.Row | None:
+        return self._row("SELECT * FROM seeds WHERE player_id = ? AND NOT closed", player_id)
+
+    def closed_seeds(self, player_id: str) -> list[sqlite3.Row]:
+        query = "SELECT * FROM seeds WHERE player_id = ? AND closed ORDER BY rowid"
+        return self._rows(query, player_id)
+
+    def add_seed(self, player_id: str, commitment: str) -> None:
+        """If another process gave the player a seed meanwhile, that one stays."""
+        query = "INSERT OR IGNORE INTO seeds (commitment, player_id) VALUES (?, ?)"
+        self._rows(query, commitment, player_id)
+
+    def choose(self, player_id: str, client_seed: str) -> None:
+        if not 1 <= len(client_seed.encode()) <= 256 or "\0" in client_seed:
+            raise WalletError("a client seed is 1 to 256 bytes, without NUL")
+        with self._transaction():
+            if not (seed := self.open_seed(player_id)):
+                raise WalletError("the player must see a commitment first: run `commit`")
+            if seed["client_seed"] not in (None, client_seed):
+                raise WalletError("this commitment has its client seed; to change it, run `rotate`")
+            # The house knew those before it made this server seed, and could have suited it to one.
+            if client_seed in (old["client_seed"] for old in self.closed_seeds(player_id)):
+                raise WalletError("that client seed is older than the commitment; choose a new one")
+            query = "UPDATE seeds SET client_seed = ? WHERE commitment = ?"
+            self._rows(query, client_seed, seed["commitment"])
+
+    def close_seed(self, player_id: str) -> None:
+        """No bet is taken on it from here on, so its `last_nonce` is final."""
+        self._rows("UPDATE seeds SET closed = 1 WHERE player_id = ? AND NOT closed", player_id)
+
+    def keep_secret(self, commitment: str, server_seed: str) -> None:
+        self._rows("UPDATE seeds SET server_seed = ? WHERE commitment = ?", server_seed, commitment)
+
+    # Bets
+
+    def place(
+        self, player_id: str, currency: str, stake_minor: int, game: str, picks: list[int] | None
+    ) -> dict:
+        """Takes the stake, uses up a nonce and puts the bet in the outbox: all three or none."""
+        currency = currency.upper()
+        with self._transaction():
+            seed = self.open_seed(player_id)
+            if not (seed and seed["client_seed"]):
+                raise WalletError("the player has no seeds yet: run `commit`, then `choose`")
+            balance = self.balances(player_id).get(currency, 0)
+            if not 1 <= stake_minor <= balance:
+                raise WalletError(
+                    f"a stake is from 1 to the balance, which is {balance} {currency}"
+                )
+            commitment, nonce = seed["commitment"], seed["last_nonce"] + 1
+            bet = {
+                "wallet_id": self.wallet_id,
+                "bet_id": str(uuid.uuid4()),
+                "player_id": player_id,
+                "game": game,
+                "picks": picks,
+                "currency": currency,
+                "stake_minor": str(stake_minor),
+                "server_seed_hash": commitment,
+                "client_seed": seed["client_seed"],
+                "nonce": nonce,
+            }
+            self._add(player_id, currency, -stake_minor)
+            self._rows("UPDATE seeds SET last_nonce = ? WHERE commitment = ?", nonce, commitment)
+            self._rows(
+                "INSERT INTO bets (bet_id, player_id, commitment, message) VALUES (?, ?, ?, ?)",
+                *(bet["bet_id"], player_id, commitment, json.dumps(bet)),
+            )
+        return bet
+
+    def open_bets(self) -> list[sqlite3.Row]:
+        """Those with no verdict, oldest first."""
+        return self._rows("SELECT * FROM bets WHERE verdict_id IS NULL ORDER BY number")
+
+    def mark_sent(self, bet_id: str) -> None:
+        self._rows("UPDATE bets SET sent = 1 WHERE bet_id = ?", bet_id)
+
+    def doubt_open_bets(self) -> None:
+        """All that a time-out may do. Such a bet can still settle, so a refund could pay twice."""
+        self._rows("UPDATE bets SET sent = 0 WHERE verdict_id IS NULL")
+
+    def history(self, commitment: str) -> Iterator[tuple[dict, list[dict]]]:
+        """Each bet on the seed, with the events that were credited for it, oldest first."""
+        query = "SELECT body FROM events WHERE bet_id = ? AND credit_minor NOT NULL ORDER BY rowid"
+        for bet in self._rows(
+            "SELECT * FROM bets WHERE commitment = ? ORDER BY number", commitment
+        ):
+            events = [json.loads(row["body"]) for row in self._rows(query, bet["bet_id"])]
+            yield json.loads(bet["message"]), events
+
+    # Answers
+
+    def position(self, topic: str, partition: int) -> int | None:
+        row = self._row("SELECT * FROM positions WHERE topic = ? AND part = ?", topic, partition)
+        return row["next_offset"] if row else None
+
+    def apply(
+        self, events: list[dict], topic: str, partition: int, next_offset: int
+    ) -> list[tuple[dict, int | None]]:
+        """Credits the events and remembers them, together. Returns the new ones, with their credit.
+
+        The position only spares reading them again. It is `event_id` that keeps the money right.
+        """
+        applied = []
+        with self._transaction():
+            for event in events:
+                is_ours = event.get("wallet_id") == self.wallet_id
+                if not is_ours or (event["type"] == "rejection" and not event["refund"]):
+                    continue
+                if not self._row("SELECT 1 FROM events WHERE event_id = ?", event["event_id"]):
+                    applied.append((event, self._credit(event)))
+            self._rows("REPLACE INTO positions VALUES (?, ?, ?)", topic, partition, next_offset)
+        return applied
+
+    def _credit(self, event: dict) -> int | None:
+        event_id, bet_id, credit = event["event_id"], event["bet_id"], None
+        if row := self._row("SELECT * FROM bets WHERE bet_id = ?", bet_id):
+            bet = json.loads(row["message"])
+            if (credit := _owed(event, bet, row["verdict_id"])) is not None:
+                # An adjustment may take a balance below zero. The player then cannot bet.
+                self._add(bet["player_id"], bet["currency"], credit)
+                query = "UPDATE bets SET verdict_id = ? WHERE bet_id = ? AND verdict_id IS NULL"
+                self._rows(query, event_id, bet_id)
+        self._rows(
+            "INSERT INTO events VALUES (?, ?, ?, ?)",
+            *(event_id, bet_id, None if credit is None else str(credit), json.dumps(event)),
+        )
+        return credit
+
+
+def _owed(event: dict, bet: dict, verdict_id: str | None) -> int | None:
+    """None unless the event answers this very bet: nothing is paid on a stake we never took."""
+    match event["type"]:
+        case "payout" if all(event[k] == bet[k] for k in ("player_id", "currency", "stake_minor")):
+            return int(event["amount_minor"])
+        case "adjustment" if event["corrects"] == verdict_id:
+            return int(event["amount_minor"])
+        case "rejection":
+            return int(bet["stake_minor"])  # the event lacks it if the stake was the flaw
+    return None
