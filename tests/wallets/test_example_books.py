@@ -4,8 +4,7 @@ import ast
 import json
 import sqlite3
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -47,7 +46,7 @@ def credits(books, events):
 
 
 def alter(path, statement):
-    with closing(sqlite3.connect(path)) as other:
+    with closing(sqlite3.connect(path, timeout=0)) as other:
         other.execute(statement)
 
 
@@ -88,14 +87,14 @@ def test_a_stake_must_be_covered(books, stake_minor):
         place(books, stake_minor)
 
 
-def test_rivals_cannot_spend_the_same_money_or_nonce(books, path):
-    def spend(_):
-        with closing(Books(path, "main")) as mine, suppress(WalletError):
-            return place(mine)["nonce"]
+def test_no_rival_can_write_between_the_check_of_a_balance_and_its_debit(books, path, monkeypatch):
+    def name_the_bet():  # which happens just there
+        with pytest.raises(sqlite3.OperationalError, match="locked"):
+            alter(path, "UPDATE balances SET amount_minor = '0'")
+        return "named"
 
-    with ThreadPoolExecutor(4) as pool:
-        assert sorted(filter(None, pool.map(spend, range(16)))) == list(range(1, 11))
-    assert books.balances("p") == {"EUR": 0}
+    monkeypatch.setattr("uuid.uuid4", name_the_bet)
+    assert place(books)["bet_id"] == "named"
 
 
 def test_a_bet_that_cannot_be_stored_takes_no_stake(books, path):
