@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 import asyncpg
 
 from worker.errors import FairsettleError, UnavailableError
+from worker.ledger.connecting import Connector
 from worker.ledger.queries import load_queries
 
 if TYPE_CHECKING:
@@ -26,6 +28,10 @@ _BAD_URL = (
     "FAIRSETTLE_DATABASE_URL cannot be read; write postgresql://user:password@host:5432/database "
     "and percent-encode any @ : / ? # in the password"
 )
+_NO_CA = (
+    "the sslmode in FAIRSETTLE_DATABASE_URL needs the authority that signed the server's "
+    "certificate; add sslrootcert=/path/to/ca.pem"
+)
 
 
 class RaceLostError(UnavailableError):
@@ -41,8 +47,11 @@ async def retry_races(attempt: Callable[[], Awaitable[T]]) -> T:
 
 
 class Database:
-    def __init__(self, pool: "asyncpg.Pool", address: str, timeout_seconds: float) -> None:
+    def __init__(
+        self, pool: "asyncpg.Pool", connector: Connector, address: str, timeout_seconds: float
+    ) -> None:
         self._pool = pool
+        self._connector = connector
         self._address = address
         self._timeout_seconds = timeout_seconds
         self._stall_seconds = timeout_seconds / 3
@@ -50,12 +59,17 @@ class Database:
     @classmethod
     @contextlib.asynccontextmanager
     async def connect(cls, url: str, timeout_seconds: float = 30) -> AsyncIterator["Database"]:
-        address = _address(url)
+        address, connector = _address(url), Connector()
         pool = await asyncpg.create_pool(
-            url, min_size=0, max_size=_POOL_SIZE, timeout=timeout_seconds / 3, reset=_no_reset
+            url,
+            min_size=0,
+            max_size=_POOL_SIZE,
+            timeout=timeout_seconds / 3,
+            reset=_no_reset,
+            connect=connector,
         )
         try:
-            database = cls(pool, address, timeout_seconds)
+            database = cls(pool, connector, address, timeout_seconds)
             try:
                 async with database.transaction():
                     pass
@@ -64,6 +78,10 @@ class Database:
             yield database
         finally:
             pool.terminate()
+
+    @property
+    def is_pooled(self) -> bool:
+        return self._connector.is_pooled
 
     @contextlib.asynccontextmanager
     async def transaction(
@@ -93,8 +111,10 @@ class Database:
             raise UnavailableError(
                 f"the database at {self._address} lacks our schema; run `fairsettle migrate`"
             ) from None
-        except asyncpg.ClientConfigurationError:
-            raise FairsettleError(_BAD_URL) from None
+        except asyncpg.ClientConfigurationError as error:
+            raise FairsettleError(
+                _NO_CA if "root certificate" in str(error) else _BAD_URL
+            ) from None
         except (
             OSError,
             asyncpg.PostgresError,
@@ -102,8 +122,7 @@ class Database:
             asyncpg.InternalClientError,
         ) as error:
             raise UnavailableError(
-                f"cannot use Postgres at {self._address}: {_cause(error)}; "
-                "check the server and FAIRSETTLE_DATABASE_URL"
+                f"cannot use Postgres at {self._address}: {_explain(error)}"
             ) from None
 
 
@@ -118,6 +137,21 @@ async def _abandon(connection: Transaction, error: BaseException) -> None:
 
 async def _no_reset(connection: object) -> None:
     """We leave no state on a session, so the pool's round trip to clear it is spared."""
+
+
+def _explain(error: Exception) -> str:
+    """The cause and its mend."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return (
+            f"its certificate is not trusted ({error.verify_message}); in FAIRSETTLE_DATABASE_URL, "
+            "use the host name that it is for, and set sslrootcert to the authority that signed it"
+        )
+    if isinstance(error, FileNotFoundError | PermissionError | ssl.SSLError):
+        mend = "check the server, and the sslrootcert, sslcert and sslkey files"
+        return f"{_cause(error)}; {mend} in FAIRSETTLE_DATABASE_URL"
+    if isinstance(error, asyncpg.InsufficientPrivilegeError):
+        return f"{_cause(error)}; as the owner, run `fairsettle migrate --grant-to` with this role"
+    return f"{_cause(error)}; check the server and FAIRSETTLE_DATABASE_URL"
 
 
 def _cause(error: Exception) -> str:

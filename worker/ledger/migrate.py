@@ -29,16 +29,20 @@ async def require_latest_schema(database: Database) -> None:
             raise FairsettleError("the database's schema is not current; run `fairsettle migrate`")
 
 
+async def take_migration_turn(tx: Transaction) -> None:
+    await tx.execute(_SQL["lock_migrations"])
+
+
 async def migrate(database: Database) -> list[str]:
     """Applies what is missing, all or nothing, and names it. Callers at once take turns."""
     async with database.transaction() as tx:
         if await schema_version(tx) == LATEST_VERSION:  # so this needs no right to change tables
             return []
     async with database.transaction(deadline=False) as tx:
-        await tx.execute("SET LOCAL lock_timeout = 0")
         if await tx.fetchval("SHOW server_encoding") != "UTF8":
             raise FairsettleError("the database's encoding is not UTF8; create one that is")
-        await tx.execute(_SQL["lock_migrations"])
+        await take_migration_turn(tx)
+        await tx.execute(_SQL["create_migrations"])
         applied = await schema_version(tx)
         for version, path in enumerate(_MIGRATIONS[applied:], applied + 1):
             await tx.execute(path.read_text("utf-8"))

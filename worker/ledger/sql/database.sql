@@ -10,6 +10,9 @@ SET LOCAL enable_seqscan = off;
 SELECT set_config('synchronous_commit', 'on', true)
 WHERE current_setting('synchronous_commit') = 'off';
 
+-- name: is_server_process
+SELECT WHERE pg_backend_pid() = {pid};
+
 -- name: evict_stalled
 -- Ends our own sessions that block another while their process says nothing, as a frozen worker's
 -- do. No server-side timeout would: one stopped in the middle of a COPY counts as busy.
@@ -20,7 +23,10 @@ WHERE datname = current_database() AND usename = session_user
   AND greatest(query_start, state_change) < now() - make_interval(secs => $1);
 
 -- name: lock_migrations
+SET LOCAL lock_timeout = 0;
 SELECT pg_advisory_xact_lock(hashtext('fairsettle migrations'));
+
+-- name: create_migrations
 CREATE TABLE IF NOT EXISTS schema_migrations (
     version    integer PRIMARY KEY,
     name       text NOT NULL,

@@ -1,0 +1,13 @@
+-- name: facts
+SELECT current_setting('server_version_num')::integer / 10000 AS major_version,
+       current_user::text AS role,
+       current_setting('server_encoding') AS encoding,
+       current_setting('transaction_read_only')::boolean AS read_only,
+       current_setting('fsync')::boolean AS fsync,
+       current_setting('full_page_writes')::boolean AS full_page_writes,
+       EXISTS (SELECT FROM pg_stat_replication) AS has_replicas,
+       current_setting('synchronous_standby_names') <> ''
+           AND current_setting('synchronous_commit') IN ('on', 'remote_apply') AS waits_for_replica,
+       ARRAY(SELECT relname::text FROM pg_class
+             WHERE relname::text = ANY($1::text[]) AND pg_table_is_visible(oid)
+               AND relpersistence = 'u' ORDER BY 1) AS unlogged_tables;
