@@ -2,12 +2,21 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, ProducerClosed
+from aiokafka.client import AIOKafkaClient
+from aiokafka.errors import (
+    GroupAuthorizationFailedError,
+    KafkaError,
+    NodeNotReadyError,
+    ProducerClosed,
+    TopicAuthorizationFailedError,
+    TransactionalIdAuthorizationFailed,
+)
 
+from worker.broker.diagnosis import CHECK_THE_BROKERS, NO_ANSWER, diagnose
 from worker.errors import UnavailableError
 from worker.settings import KafkaSettings
 from worker.settings.security import Security, tls_context
@@ -39,29 +48,84 @@ def _security_options(security: Security) -> dict[str, Any]:
 
 @contextlib.asynccontextmanager
 async def kafka_call(
-    settings: KafkaSettings, doing: str, *, deadline: bool = True
+    settings: KafkaSettings, doing: str, *, deadline: bool = True, acl: str = ""
 ) -> AsyncIterator[None]:
-    """aiokafka retries many calls for ever. Past the deadline, their outcome is unknown."""
+    """aiokafka retries many calls for ever. Past the deadline, their outcome is unknown.
+
+    `acl` is what the call needs on a topic, if that is not Write. A refusal counts as an outage:
+    it is retried until someone mends it, and no bet is answered for it.
+    """
     try:
         async with asyncio.timeout(settings.timeout_seconds if deadline else None):
             yield
     except (KafkaError, OSError) as error:
-        cause = "no answer in time" if isinstance(error, TimeoutError) else _cause(error)
+        cause = await _explain(settings, error, acl)
         raise UnavailableError(
-            f"cannot {doing} on Kafka at {settings.bootstrap}: {cause}; "
-            "check the brokers and FAIRSETTLE_KAFKA"
+            f"cannot {doing} on Kafka at {settings.bootstrap}: {cause}"
         ) from None
 
 
-def _cause(error: BaseException) -> str:
+async def _explain(settings: KafkaSettings, error: BaseException, acl: str) -> str:
     if type(error) is KafkaError and error.__cause__:  # the sender wraps what it did not expect
         error = error.__cause__
-    return " ".join(str(error).split()) or type(error).__name__
+    if lacking := _lacking_acl(settings, error, acl):
+        return f"its ACLs deny that; grant {lacking}"
+    if isinstance(error, NodeNotReadyError) or "Unable to bootstrap" in str(error):
+        security = settings.security
+        if found := await diagnose(settings.bootstrap, security, _security_options(security)):
+            return found
+    if isinstance(error, TimeoutError):
+        return NO_ANSWER
+    return f"{' '.join(str(error).split()) or type(error).__name__}; {CHECK_THE_BROKERS}"
+
+
+def _lacking_acl(settings: KafkaSettings, error: BaseException, acl: str) -> str | None:
+    if isinstance(error, GroupAuthorizationFailedError):
+        return f"Read on the group {settings.group}"
+    if isinstance(error, TransactionalIdAuthorizationFailed):
+        return f"Write on transactional ids that start fairsettle.{settings.topics.bets}."
+    if isinstance(error, TopicAuthorizationFailedError):
+        # aiokafka gives a topic's name, a set of names, or nothing.
+        named = error.args[0] if error.args else ()
+        topics = named if isinstance(named, str) else ", ".join(sorted(named))
+        return acl or (
+            f"Write on the topic {topics}" if topics else "what `fairsettle doctor` names"
+        )
+    return None
 
 
 async def close_producer(producer: AIOKafkaProducer) -> None:
     """Drops what is unsent. `stop()` alone would wait for it, for ever if the broker is gone."""
     producer._message_accumulator.fail_all(ProducerClosed())
-    with contextlib.suppress(Exception):
-        await asyncio.wait_for(producer.stop(), _CLOSE_SECONDS)
-    await producer.client.close()
+    await close_client(producer.client, producer.stop)
+
+
+async def close_client(
+    client: AIOKafkaClient,
+    stop: Callable[[], Awaitable[None]] | None = None,
+    stop_seconds: float = _CLOSE_SECONDS,
+) -> None:
+    """Gives the client's owner a while to `stop`, and then ends its connections whatever happens.
+
+    A TLS connection closes only when the broker answers, which may be never. And once that wait
+    has been cut short, aiokafka's next close raises a CancelledError that is nobody's request.
+    """
+    transports = [c._writer.transport for c in client._conns.values() if c._writer]
+    try:
+        if stop:
+            await _attempt(stop(), stop_seconds)
+        await _attempt(client.close(), _CLOSE_SECONDS)
+    finally:
+        for transport in transports:
+            with contextlib.suppress(AttributeError):  # asyncio's, from one that is fully closed
+                transport.abort()
+
+
+async def _attempt(work: Awaitable[None], seconds: float) -> None:
+    """In a task apart, so that none of its errors, nor its cancellation, becomes the caller's."""
+    attempt = asyncio.ensure_future(work)
+    attempt.add_done_callback(lambda done: done.cancelled() or done.exception())  # or it is logged
+    try:
+        await asyncio.wait([attempt], timeout=seconds)
+    finally:
+        attempt.cancel()

@@ -16,7 +16,7 @@ from aiokafka.protocol.commit import OffsetFetchRequest
 from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.offset import OffsetRequest
 
-from worker.broker.clients import client_options, kafka_call
+from worker.broker.clients import client_options, close_client, kafka_call
 from worker.broker.metadata import DescribeTopic, TopicInfo, topic_info
 from worker.broker.records import Batch, Fetched, unpack
 from worker.errors import UnavailableError
@@ -64,7 +64,8 @@ class Cluster:
         await self._disconnect()
 
     async def find_topic(self, name: str) -> TopicInfo | None:
-        return await self._call(f"look up {name}", lambda client: self._describe(client, name))
+        acl = f"Describe on the topic {name}, which Read and Write each include"
+        return await self.call(f"look up {name}", lambda client: self._describe(client, name), acl)
 
     async def topic(self, name: str) -> TopicInfo:
         if info := await self.find_topic(name):
@@ -99,7 +100,7 @@ class Cluster:
                     found[partition] = Committed(offset, note or "")
             return found
 
-        return await self._call(f"read the offsets of group {group}", ask)
+        return await self.call(f"read the offsets of group {group}", ask)
 
     async def read(
         self, topic: str, partition: int, start: int, end: int, batch_size: int = 2000
@@ -146,7 +147,9 @@ class Cluster:
             _check(answer[1])
             return answer
 
-        return await self._call(f"read {topic} partition {partition}", ask)
+        return await self.call(
+            f"read {topic} partition {partition}", ask, f"Read on the topic {topic}"
+        )
 
     async def _describe(self, client: AIOKafkaClient, name: str) -> TopicInfo | None:
         info = topic_info(await client.send(client.get_random_node(), DescribeTopic(name)))
@@ -154,9 +157,11 @@ class Cluster:
             self._topics[name] = info
         return info
 
-    async def _call(self, doing: str, ask: Callable[[AIOKafkaClient], Awaitable[T]]) -> T:
+    async def call(
+        self, doing: str, ask: Callable[[AIOKafkaClient], Awaitable[T]], acl: str = ""
+    ) -> T:
         """Rides out a change of leader. A longer outage is the caller's to wait for."""
-        async with kafka_call(self.settings, doing):
+        async with kafka_call(self.settings, doing, acl=acl):
             for _ in range(_ATTEMPTS - 1):
                 client = await self._connect()
                 try:
@@ -175,7 +180,7 @@ class Cluster:
             if self._client is None:
                 async with contextlib.AsyncExitStack() as undo:
                     client = AIOKafkaClient(**client_options(self.settings))
-                    undo.push_async_callback(client.close)
+                    undo.push_async_callback(close_client, client)
                     await client.bootstrap()
                     undo.pop_all()
                 self._client = client
@@ -184,7 +189,7 @@ class Cluster:
     async def _disconnect(self) -> None:
         client, self._client = self._client, None
         if client:
-            await client.close()
+            await close_client(client)
 
 
 def _check(error_code: int) -> None:

@@ -1,13 +1,12 @@
 """Membership of the consumer group. It only shares out partitions: it never reads or commits."""
 
 import asyncio
-import contextlib
 from collections.abc import Iterable
 from typing import Protocol
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
-from worker.broker.clients import client_options, kafka_call
+from worker.broker.clients import client_options, close_client, kafka_call
 from worker.settings import KafkaSettings
 
 _METADATA_AGE_MS = 5000  # how soon added partitions are noticed
@@ -49,15 +48,16 @@ async def stay_in_group(settings: KafkaSettings, owner: Owner, stop: asyncio.Eve
         rebalance_timeout_ms=settings.timeout_seconds * 1500,
         metadata_max_age_ms=_METADATA_AGE_MS,
     )
+    acl = f"Read on the topic {settings.topics.bets}"
     try:
-        async with kafka_call(settings, f"join the group {settings.group}"):
+        async with kafka_call(settings, f"join the group {settings.group}", acl=acl):
             await consumer.start()
             consumer.subscribe([settings.topics.bets], listener=_Listener(consumer, owner))
-        async with kafka_call(settings, f"stay in the group {settings.group}", deadline=False):
+        async with kafka_call(
+            settings, f"stay in the group {settings.group}", deadline=False, acl=acl
+        ):
             while not stop.is_set():
                 await consumer.getmany(timeout_ms=1000)  # raises the group's errors
     finally:
         await owner.revoke()
-        with contextlib.suppress(Exception):
-            await asyncio.wait_for(consumer.stop(), _LEAVE_SECONDS)
-        await consumer._client.close()
+        await close_client(consumer._client, consumer.stop, _LEAVE_SECONDS)

@@ -6,7 +6,7 @@ A topic's id is the one sure sign that it was deleted and created again under th
 from dataclasses import dataclass
 from typing import Any
 
-from aiokafka.errors import UnknownTopicOrPartitionError, for_code
+from aiokafka.errors import TopicAuthorizationFailedError, UnknownTopicOrPartitionError, for_code
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.types import (
     Boolean,
@@ -18,6 +18,8 @@ from aiokafka.protocol.types import (
     Schema,
     TaggedFields,
 )
+
+_OPERATION_BITS = {"Read": 3, "Write": 4, "Alter": 7}
 
 _TEXT = CompactString("utf-8")
 _TAGS = ("tags", TaggedFields)
@@ -75,17 +77,20 @@ class _Request(RequestStruct):
 class DescribeTopic(Request[_Request]):
     API_KEY = 3
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, operations: bool = False) -> None:
         self._name = name
+        self._operations = operations
 
     def build(self, request_struct_class: type[_Request]) -> _Request:
-        return request_struct_class([((0, 0), self._name, {})], False, False, False, {})
+        return request_struct_class([((0, 0), self._name, {})], False, False, self._operations, {})
 
 
 @dataclass(frozen=True)
 class TopicInfo:
     id: str
     leaders: dict[int, int]
+    replicas: int
+    """Of the partition that has the fewest."""
 
     @property
     def partitions(self) -> range:
@@ -100,4 +105,14 @@ def topic_info(response: Any) -> TopicInfo | None:
     if error_code:
         raise for_code(error_code)(name)
     leaders = {partition: leader for _, partition, leader, *_ in partitions}
-    return TopicInfo(f"{high % 2**64:016x}{low % 2**64:016x}", leaders)
+    replicas = min((len(nodes) for _, _, _, _, nodes, *_ in partitions), default=0)
+    return TopicInfo(f"{high % 2**64:016x}{low % 2**64:016x}", leaders, replicas)
+
+
+def allowed_operations(response: Any) -> set[str]:
+    """Those of ours that the ACLs allow on the topic. Where the broker does not say, all."""
+    ((error_code, *_, bits, _),) = response.topics
+    if error_code == TopicAuthorizationFailedError.errno:
+        return set()
+    # Every topic that can be seen allows Describe, so no bit at all is silence too.
+    return {name for name, bit in _OPERATION_BITS.items() if bits <= 0 or bits >> bit & 1}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from aiokafka import AIOKafkaProducer
 
 from worker.broker.clients import client_options, close_producer, kafka_call
+from worker.broker.fitness import KEYED_BATCH_BYTES
 from worker.settings import KafkaSettings
 
 
@@ -43,7 +44,7 @@ class Publisher:
             producer = self._producer
             if producer is None:
                 producer = self._producer = AIOKafkaProducer(
-                    **client_options(self._settings), acks="all", max_batch_size=256 * 1024
+                    **client_options(self._settings), acks="all", max_batch_size=KEYED_BATCH_BYTES
                 )
                 await producer.start()
             return producer

@@ -7,11 +7,11 @@ from collections.abc import AsyncIterator
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
 from aiokafka.errors import InvalidPartitionsError, TopicAlreadyExistsError, for_code
 
-from worker.broker.clients import client_options, kafka_call
+from worker.broker.clients import client_options, close_client, kafka_call
 from worker.broker.cluster import Cluster
+from worker.broker.fitness import DAY_MS
 
 _POLL_SECONDS = 0.05
-_DAY_MS = 24 * 3600 * 1000
 
 
 async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
@@ -22,17 +22,17 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
     # The outputs are what a lost database is rebuilt from, so by default they are kept for good.
     keep = {"retention.ms": "-1"}
     wanted = {
-        topics.bets: (partitions, {"retention.ms": str(30 * _DAY_MS)}),
+        topics.bets: (partitions, {"retention.ms": str(30 * DAY_MS)}),
         topics.payouts: (partitions, keep),
         topics.rejected: (partitions, keep),
         # The lag bounds how long a record under a retired key stays on the brokers.
-        topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(_DAY_MS)}),
+        topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
         topics.games: (1, {"cleanup.policy": "compact"}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]
     for name in missing:
         count, config = wanted[name]
-        async with _admin(cluster, f"create {name}") as admin:
+        async with _admin(cluster, f"create {name}", f"Create on the topic {name}") as admin:
             replicas = min(3, len((await admin.describe_cluster())["brokers"]))
             safe = {
                 "min.insync.replicas": str(max(1, replicas - 1)),
@@ -55,7 +55,8 @@ async def grow_outputs(cluster: Cluster) -> None:
     count = max(counts.values())
     for name in (topics.payouts, topics.rejected):
         if counts[name] < count:
-            async with _admin(cluster, f"grow {name} to {count} partitions") as admin:
+            doing = f"grow {name} to {count} partitions"
+            async with _admin(cluster, doing, f"Alter on the topic {name}") as admin:
                 with contextlib.suppress(InvalidPartitionsError):  # another worker has
                     await admin.create_partitions({name: NewPartitions(count)})
                 await _await_partitions(cluster, name, count)
@@ -67,11 +68,11 @@ async def _await_partitions(cluster: Cluster, name: str, count: int) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _admin(cluster: Cluster, doing: str) -> AsyncIterator[AIOKafkaAdminClient]:
+async def _admin(cluster: Cluster, doing: str, acl: str) -> AsyncIterator[AIOKafkaAdminClient]:
     admin = AIOKafkaAdminClient(**client_options(cluster.settings))
     try:
-        async with kafka_call(cluster.settings, doing):
+        async with kafka_call(cluster.settings, doing, acl=acl):
             await admin.start()
             yield admin
     finally:
-        await admin.close()
+        await close_client(admin._client)

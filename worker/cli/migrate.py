@@ -1,36 +1,56 @@
 """`fairsettle migrate`."""
 
 import asyncio
+from typing import NamedTuple
 
 import click
 
 from worker.broker.cluster import Cluster
+from worker.broker.survey import require_fit_topics
 from worker.broker.topics import create_topics
-from worker.cli.output import json_option, print_json
+from worker.cli.output import json_option, print_json, printable
 from worker.cli.wiring import load_settings, open_database
+from worker.ledger.grants import grant
 from worker.ledger.migrate import LATEST_VERSION, migrate
 from worker.settings import Settings
 
 
+class Prepared(NamedTuple):
+    applied: list[str]
+    created: list[str]
+    granted_to: str | None
+    warnings: list[str]
+
+
 @click.command()
+@click.option("--grant-to", metavar="ROLE", help="Give this Postgres role what the workers need.")
 @json_option
-def command(as_json: bool) -> None:
+def command(grant_to: str | None, as_json: bool) -> None:
     """Prepare the database and the topics.
 
-    Safe to repeat, and safe beside running workers.
+    Safe to repeat, and safe beside running workers. It changes no setting of a topic that exists,
+    and refuses one that would lose data.
     """
-    applied, created = asyncio.run(prepare(load_settings()))
+    done = asyncio.run(prepare(load_settings(), grant_to))
     if as_json:
-        print_json({"schema_version": LATEST_VERSION, "applied": applied, "created": created})
+        print_json({"schema_version": LATEST_VERSION, **done._asdict()})
         return
-    for name in applied:
+    for warning in done.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    for name in done.applied:
         click.echo(f"applied {name}")
-    for name in created:
+    for name in done.created:
         click.echo(f"created topic {name}")
+    if done.granted_to:
+        click.echo(f"granted the workers' rights to {printable(done.granted_to)}")
     click.echo(f"ready: schema version {LATEST_VERSION}")
 
 
-async def prepare(settings: Settings) -> tuple[list[str], list[str]]:
-    """The migrations applied and the topics created."""
+async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
     async with Cluster(settings.kafka()) as cluster, open_database(settings) as database:
-        return await migrate(database), await create_topics(cluster, settings.partitions())
+        warnings = await require_fit_topics(cluster)
+        applied = await migrate(database)
+        if grant_to is not None:
+            await grant(database, grant_to)
+        created = await create_topics(cluster, settings.partitions())
+    return Prepared(applied, created, grant_to, warnings)

@@ -5,10 +5,12 @@ import signal
 from dataclasses import astuple
 
 import click
+import structlog
 import uvloop
 from aiohttp import web
 
 from worker.broker.cluster import Cluster
+from worker.broker.survey import require_fit_topics
 from worker.cli.wiring import load_settings, open_vault, relax_collector
 from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
@@ -24,6 +26,8 @@ from worker.web.limits import limit_rates
 from worker.web.page import page_routes
 from worker.web.probes import Probes
 from worker.web.replies import explain_errors
+
+log = structlog.get_logger()
 
 
 @click.command()
@@ -55,6 +59,8 @@ async def _run(settings: Settings) -> None:
         async with Cluster(kafka) as cluster:
             for topic in astuple(kafka.topics):
                 await cluster.topic(topic)
+            for warning in await require_fit_topics(cluster):
+                log.warning("unfit topic", detail=warning)
             await migrate(database)
             await offer_games(cluster, database, rules.games)
 

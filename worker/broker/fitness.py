@@ -1,0 +1,122 @@
+"""Whether a topic, whoever made it, is fit for its job. It judges facts, and does no I/O."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from worker.settings import Topics
+
+DAY_MS = 24 * 3600 * 1000
+OUTPUT_BATCH_BYTES = 512 * 1024
+KEYED_BATCH_BYTES = 256 * 1024
+
+_BET_BATCH_BYTES = 65 * 1024  # the largest bet, with its key and framing
+_LEAST_BET_DAYS = 7
+
+Aspect = Literal["retention", "topics"]
+Harm = Literal["loss", "fault", "risk"]
+"""A loss comes in ordinary running. A fault stops work or voids a guarantee. The rest are risks."""
+
+
+class Flaw(NamedTuple):
+    aspect: Aspect
+    harm: Harm
+    detail: str
+
+
+class TopicFacts(NamedTuple):
+    name: str
+    replicas: int
+    brokers: int
+    config: Mapping[str, str] | None
+    """None if it is hidden from us. A service may also leave out the settings that it fixes."""
+
+
+_Found = Iterator[tuple[Harm, str]]
+
+
+def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
+    name, config = topic.name, topic.config or {}
+    if name in (topics.seeds, topics.games):
+        keeping, batch_bytes = _keeps_keys(config, name == topics.seeds), KEYED_BATCH_BYTES
+    elif name == topics.bets:
+        keeping, batch_bytes = _keeps_bets(config), _BET_BATCH_BYTES
+    else:
+        keeping, batch_bytes = _keeps_answers(config), OUTPUT_BATCH_BYTES
+    serving = [*_is_durable(topic, config), *_takes(config, batch_bytes, name != topics.bets)]
+    if topic.config is None:
+        hidden = "has settings that we may not read, so they are unchecked"
+        keeping = iter([("risk", f"{hidden}; grant DescribeConfigs on it")])
+    return [
+        *(Flaw("retention", harm, f"{name} {detail}") for harm, detail in keeping),
+        *(Flaw("topics", harm, f"{name} {detail}") for harm, detail in serving),
+    ]
+
+
+def _keeps_bets(config: Mapping[str, str]) -> _Found:
+    if _policy_has(config, "compact"):
+        yield "loss", "is compacted, which drops a player's unread bets; set cleanup.policy=delete"
+    limits = _limits(config)
+    if limits.get("retention.ms", 0) >= _LEAST_BET_DAYS * DAY_MS:
+        del limits["retention.ms"]
+    for name, value in limits.items():
+        mend = _LEAST_BET_DAYS * DAY_MS if name == "retention.ms" else -1
+        harm = "an outage or a hold could outlast its bets"
+        yield "risk", f"has {name}={value}, so {harm}; set {name}={mend}"
+
+
+def _keeps_answers(config: Mapping[str, str]) -> _Found:
+    if _policy_has(config, "compact"):
+        harm = "drops all but a player's last answer"
+        yield "loss", f"is compacted, which {harm}; set cleanup.policy=delete"
+    for name, value in _limits(config).items():
+        harm = "a lost database could be rebuilt only as far back as that"
+        yield "risk", f"has {name}={value}, so {harm}; set {name}=-1"
+
+
+def _keeps_keys(config: Mapping[str, str], holds_secrets: bool) -> _Found:
+    if limits := _limits(config):
+        how = " and ".join(f"{name}={value}" for name, value in limits.items())
+        harm = "records that a rebuild needs"
+        yield "loss", f"deletes {harm} ({how}); set cleanup.policy=compact"
+    elif "cleanup.policy" in config and not _policy_has(config, "compact"):
+        harm = "keeps every superseded record"
+        yield "risk", f"is not compacted, so it {harm}; set cleanup.policy=compact"
+    elif holds_secrets and int(config.get("max.compaction.lag.ms", 0)) > 7 * DAY_MS:
+        harm = "may keep seeds under a retired key for over a week"
+        yield "risk", f"{harm}; set max.compaction.lag.ms={DAY_MS}"
+
+
+def _is_durable(topic: TopicFacts, config: Mapping[str, str]) -> _Found:
+    copies = topic.replicas
+    # A cluster too small for three is one finding about the cluster, not one for each topic.
+    if copies < (possible := min(3, topic.brokers)):
+        harm = "a lost broker can take its messages along"
+        yield "risk", f"has replication factor {copies}, so {harm}; reassign it to {possible}"
+    safe = min(2, max(1, copies - 1))
+    in_sync = int(config.get("min.insync.replicas", safe))
+    if in_sync < safe:
+        harm = "a write is confirmed while one broker alone has it"
+        yield "fault", f"has min.insync.replicas={in_sync}, so {harm}; set it to {safe}"
+    elif in_sync > max(1, copies - 1):
+        harm = f"with replication factor {copies} it cannot spare a broker"
+        yield "risk", f"has min.insync.replicas={in_sync}, so {harm}; set it to {safe}"
+    if config.get("unclean.leader.election.enable") == "true":
+        harm = "which can drop confirmed messages"
+        yield "fault", f"allows unclean elections, {harm}; set unclean.leader.election.enable=false"
+
+
+def _takes(config: Mapping[str, str], needed: int, we_write: bool) -> _Found:
+    if (limit := int(config.get("max.message.bytes", needed))) < needed:
+        harm = "a full batch would be refused again and again" if we_write else "a bet may not fit"
+        detail = f"has max.message.bytes={limit}, so {harm}; set it to {needed} or more"
+        yield "fault" if we_write else "risk", detail
+
+
+def _policy_has(config: Mapping[str, str], policy: str) -> bool:
+    return policy in map(str.strip, config.get("cleanup.policy", "").split(","))
+
+
+def _limits(config: Mapping[str, str]) -> dict[str, int]:
+    """The retention limits in force. They count only under the `delete` policy."""
+    names = ("retention.ms", "retention.bytes") if _policy_has(config, "delete") else ()
+    return {name: value for name in names if (value := int(config.get(name, -1))) >= 0}

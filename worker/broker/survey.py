@@ -1,0 +1,95 @@
+"""What the brokers say of their topics, and of what we may do. Nothing here changes anything."""
+
+import contextlib
+from dataclasses import astuple
+from functools import partial
+
+from aiokafka.client import AIOKafkaClient, CoordinationType
+from aiokafka.errors import (
+    CoordinatorNotAvailableError,
+    GroupAuthorizationFailedError,
+    TransactionalIdAuthorizationFailed,
+    for_code,
+)
+from aiokafka.protocol.admin import DescribeConfigsRequest
+
+from worker.broker.announcer import transactional_id
+from worker.broker.cluster import Cluster
+from worker.broker.fitness import Flaw, TopicFacts, judge_topic
+from worker.broker.metadata import DescribeTopic, allowed_operations
+from worker.errors import FairsettleError
+
+_TOPIC_RESOURCE = 2
+
+
+async def count_brokers(cluster: Cluster) -> int:
+    async def ask(client: AIOKafkaClient) -> int:
+        return len(client.cluster.brokers())
+
+    return await cluster.call("list the brokers", ask)
+
+
+async def topic_flaws(cluster: Cluster) -> list[Flaw]:
+    """Of those of our topics that exist."""
+    topics, flaws = cluster.settings.topics, []
+    for name in astuple(topics):
+        if info := await cluster.find_topic(name):
+            config = await cluster.call(f"read the settings of {name}", partial(_config, name))
+            facts = TopicFacts(name, info.replicas, await count_brokers(cluster), config)
+            flaws += judge_topic(facts, topics)
+    return flaws
+
+
+async def require_fit_topics(cluster: Cluster) -> list[str]:
+    """Refuses topics that would lose data. Returns what else is amiss."""
+    flaws = await topic_flaws(cluster)
+    if losses := [flaw.detail for flaw in flaws if flaw.harm == "loss"]:
+        raise FairsettleError(". Also, ".join(losses))
+    return [flaw.detail for flaw in flaws]
+
+
+async def missing_acls(cluster: Cluster) -> list[str]:
+    """What a worker needs and lacks. Describe on a group or an id is taken for the whole right."""
+    settings, missing = cluster.settings, []
+    for name in astuple(settings.topics):
+        needed = ("Read",) if name == settings.topics.bets else ("Read", "Write")
+        allowed = await operations_on(cluster, name)
+        missing += [f"{right} on the topic {name}" for right in needed if right not in allowed]
+    if not await _may_describe(cluster, CoordinationType.GROUP, settings.group):
+        missing.append(f"Read on the group {settings.group}")
+    if not await _may_describe(
+        cluster, CoordinationType.TRANSACTION, transactional_id(settings, 0)
+    ):
+        missing.append(f"Write on transactional ids that start {transactional_id(settings, '')}")
+    return missing
+
+
+async def operations_on(cluster: Cluster, topic: str) -> set[str]:
+    async def ask(client: AIOKafkaClient) -> set[str]:
+        request = DescribeTopic(topic, operations=True)
+        return allowed_operations(await client.send(client.get_random_node(), request))
+
+    return await cluster.call(f"look up {topic}", ask)
+
+
+async def _may_describe(cluster: Cluster, kind: CoordinationType, name: str) -> bool:
+    async def ask(client: AIOKafkaClient) -> bool:
+        try:
+            with contextlib.suppress(CoordinatorNotAvailableError):  # the ACL is checked first
+                await client.coordinator_lookup(kind, name)
+        except (GroupAuthorizationFailedError, TransactionalIdAuthorizationFailed):
+            return False
+        return True
+
+    return await cluster.call(f"look up {name}", ask)
+
+
+async def _config(topic: str, client: AIOKafkaClient) -> dict[str, str] | None:
+    """None if we may not see it."""
+    request = DescribeConfigsRequest([(_TOPIC_RESOURCE, topic, None)])
+    ((code, message, *_, entries),) = (
+        await client.send(client.get_random_node(), request)
+    ).resources
+    if for_code(code).retriable:
+        raise for_code(code)(message)
+    return None if code else {name: value for name, value, *_ in entries if value is not None}
