@@ -10,8 +10,8 @@ from worker.errors import FairsettleError
 # Each name is a module here that defines `command`. They load on use, so that `verify` does not
 # wait for Faust to import.
 COMMANDS = (
-    *("alarms", "audit", "demo", "local", "migrate", "odds", "price", "replay", "report", "run"),
-    *("seeds", "settle", "simulate", "verify"),
+    *("alarms", "audit", "demo", "doctor", "local", "migrate", "odds", "price", "replay"),
+    *("report", "run", "seeds", "settle", "simulate", "verify"),
 )
 
 

@@ -1,0 +1,1 @@
+"""`fairsettle doctor`: looks at all that a worker depends on, and changes none of it."""

@@ -1,0 +1,79 @@
+"""Every check, in the order of what each needs."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from worker.broker.cluster import Cluster
+from worker.doctor import kafka, postgres, process
+from worker.doctor.holds import check_holds
+from worker.doctor.report import Finding, Report
+from worker.errors import FairsettleError
+from worker.ledger.database import Database
+from worker.settings import Settings
+from worker.vault.keyring import Keyring
+
+_TIMEOUT_SECONDS = 8  # a worker can afford to wait longer than a person
+
+
+async def examine(settings: Settings) -> Report:
+    report = Report()
+    await report.run("settings", process.check_names(settings))
+    for setting in (
+        *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
+        *(settings.batch_size, settings.partitions, settings.timeout_seconds),
+    ):
+        report.read("settings", setting)
+    rules = report.read("settings", settings.rules)
+    keyring = report.read("key", lambda: Keyring(settings.vault_key()))
+    await report.run("tokens", process.check_tokens(settings))
+    await report.run("kernel", process.check_kernel(rules))
+
+    async with AsyncExitStack() as stack:
+        cluster, database = await asyncio.gather(
+            _examine_kafka(report, settings, stack), _examine_postgres(report, settings, stack)
+        )
+        if keyring and database:
+            await report.run("key", postgres.check_key(database, keyring), needs=("schema",))
+        elif keyring:
+            report.skip("key", because="database")
+        if cluster and database and rules:
+            needs = ("broker", "topics", "acls", "schema", "grants")
+            await report.run("holds", check_holds(cluster, database, rules), needs)
+        else:
+            report.skip("holds", because="database" if cluster and rules else "settings")
+    return report
+
+
+async def _examine_kafka(
+    report: Report, settings: Settings, stack: AsyncExitStack
+) -> Cluster | None:
+    if not (wanted := report.read("settings", settings.kafka)):
+        report.skip("broker", "topics", "retention", "acls", because="settings")
+        return None
+    impatient = replace(wanted, timeout_seconds=min(wanted.timeout_seconds, _TIMEOUT_SECONDS))
+    cluster = await stack.enter_async_context(Cluster(impatient))
+    await report.run("broker", kafka.check_broker(cluster))
+    await report.run("topics", kafka.check_topics(cluster), needs=("broker",))
+    await report.run("retention", kafka.check_retention(cluster), needs=("broker",))
+    await report.run("acls", kafka.check_acls(cluster), needs=("broker",))
+    return cluster
+
+
+async def _examine_postgres(
+    report: Report, settings: Settings, stack: AsyncExitStack
+) -> Database | None:
+    if not (url := report.read("settings", settings.database_url)):
+        report.skip("database", "durability", "schema", "grants", because="settings")
+        return None
+    try:
+        database = await stack.enter_async_context(Database.connect(url, _TIMEOUT_SECONDS))
+    except FairsettleError as error:
+        report.add("database", Finding("failed", str(error)))
+        report.skip("durability", "schema", "grants", because="database")
+        return None
+    await report.run("database", postgres.check_database(database))
+    await report.run("durability", postgres.check_durability(database), needs=("database",))
+    await report.run("schema", postgres.check_schema(database), needs=("database",))
+    await report.run("grants", postgres.check_grants(database), needs=("schema",))
+    return database

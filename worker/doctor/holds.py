@@ -1,0 +1,82 @@
+"""What would make a worker hold, found without fencing anyone or moving a mark."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
+from worker.broker.cluster import Cluster, Committed
+from worker.broker.seed_topic import read_seeds
+from worker.doctor.report import Finding, Findings
+from worker.errors import HoldError
+from worker.ledger import seeds
+from worker.ledger.database import Database
+from worker.ledger.marks import Marks, read_marks
+from worker.settlement.rules import Rules
+from worker.standing.games import known_games
+from worker.standing.holds import REPLAY, check_ledger, check_log
+from worker.standing.pending import find_unannounced
+
+# Reading to the end of an output topic waits for any transaction that a dead worker left open.
+_PATIENCE_SECONDS = 15
+
+
+async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Findings:
+    found: list[Finding] = []
+
+    async def note(check: Coroutine[Any, Any, None]) -> None:
+        try:
+            await check
+        except HoldError as hold:
+            found.append(Finding("failed", f"{hold.reason}: {hold}"))
+
+    async def check_games() -> None:
+        for name in sorted(
+            (await known_games(cluster, database, rules.games)).keys() - rules.games
+        ):
+            mend = "add its file to FAIRSETTLE_GAMES_DIR"
+            found.append(Finding("warning", f"game_missing: a bet on {name} would hold; {mend}"))
+
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await note(check_games())
+            await note(_check_vault(cluster, database))
+            committed = await cluster.committed()  # before the marks, which live workers move first
+            async with database.transaction() as tx:
+                everyone = await read_marks(tx)
+            for partition, marks in sorted(everyone.items()):
+                await note(_check_partition(cluster, database, marks, committed.get(partition)))
+            await note(check_ledger(cluster, database))
+    except TimeoutError:
+        cause = "a transaction is still open, or there is much to read"
+        found.append(Finding("warning", f"not all were looked for, as {cause}; ask again"))
+    for finding in found or [Finding("ok", "Kafka and the ledger agree")]:
+        yield finding
+
+
+async def _check_partition(
+    cluster: Cluster, database: Database, marks: Marks, group: Committed | None
+) -> None:
+    name = f"partition {marks.partition}"
+    if marks.mending:
+        raise HoldError("replay_unfinished", f"a replay has {name}; if it has died, run it again")
+    await check_log(cluster, marks)
+    if group and group.offset > marks.recorded:
+        raise HoldError("offsets_ahead", f"the group has skipped bets on {name}; {REPLAY}")
+    await find_unannounced(cluster, database, marks, group)
+
+
+async def _check_vault(cluster: Cluster, database: Database) -> None:
+    """As the vault's own check, but it saves no mark and queues nothing."""
+    topic = await cluster.topic(cluster.settings.topics.seeds)
+    async with database.transaction() as tx:
+        positions = await seeds.read_marks(tx, topic.id)
+    for partition in topic.partitions:
+        async for published, _ in read_seeds(cluster, partition, positions.get(partition, 0)):
+            async with database.transaction() as tx:
+                stored = await seeds.find(tx, {seed.commitment for seed in published})
+            for seed in published:
+                known = stored.get(seed.commitment)
+                if known is None or (seed.revealed_at and not known.revealed_at):
+                    raise HoldError(
+                        "vault_behind", f"the database lacks a seed or a reveal; {REPLAY}"
+                    )

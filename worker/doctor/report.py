@@ -1,0 +1,70 @@
+"""What the checks found, and the rule that a check is skipped when one that it needs has failed."""
+
+from collections.abc import AsyncIterator, Callable
+from typing import Literal, NamedTuple, TypeVar
+
+from worker.errors import FairsettleError
+
+T = TypeVar("T")
+
+CHECKS = (
+    *("settings", "tokens", "kernel"),
+    *("broker", "topics", "retention", "acls"),
+    *("database", "durability", "schema", "grants"),
+    *("key", "holds"),
+)
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "warning", "failed", "skipped"]
+    detail: str
+    """Of a warning or a failure: what is wrong, then the mend."""
+
+
+Findings = AsyncIterator[Finding]
+
+
+class Report:
+    def __init__(self) -> None:
+        self._findings: dict[str, list[Finding]] = {check: [] for check in CHECKS}
+        self._stopped: set[str] = set()
+
+    def add(self, check: str, finding: Finding) -> None:
+        if finding not in self._findings[check]:
+            self._findings[check].append(finding)
+
+    def read(self, check: str, setting: Callable[[], T]) -> T | None:
+        try:
+            return setting()
+        except FairsettleError as error:
+            self.add(check, Finding("failed", str(error)))
+            return None
+
+    async def run(self, check: str, findings: Findings, needs: tuple[str, ...] = ()) -> None:
+        """A check that raises stops those that need it. One that yields a failure does not."""
+        if unmet := [name for name in needs if name in self._stopped]:
+            self.skip(check, because=unmet[0])
+            return
+        try:
+            async for finding in findings:
+                self.add(check, finding)
+        except FairsettleError as error:
+            self.add(check, Finding("failed", str(error)))
+            self._stopped.add(check)
+
+    def skip(self, *checks: str, because: str) -> None:
+        self._stopped.update(checks)
+        for check in checks:
+            self.add(check, Finding("skipped", f"it needs the {because} check to pass"))
+
+    def lines(self) -> list[tuple[str, Finding]]:
+        """In the order of CHECKS. A check's `ok` is left out if it found anything else."""
+        return [
+            (check, finding)
+            for check, findings in self._findings.items()
+            for finding in [f for f in findings if f.status != "ok"] or findings
+        ]
+
+    @property
+    def is_fine(self) -> bool:
+        return all(finding.status != "failed" for _, finding in self.lines())
