@@ -136,8 +136,8 @@ class KafkaClient:
         for deleted in self.admin.delete_topics(list(topics)).values():
             deleted.result()
 
-    def create_topic(self, topic, partitions):
-        request = [NewTopic(topic, partitions)]
+    def create_topic(self, topic, partitions, config=None):
+        request = [NewTopic(topic, partitions, config=config or {})]
         _eventually(lambda: self.admin.create_topics(request)[topic].result() is None)
         _eventually(lambda: len(self.ends(topic)) == partitions)
 

@@ -15,7 +15,7 @@ from tests.harness.kafka_client import KafkaClient
 from tests.harness.past import Past
 from tests.harness.wallet import Wallet, record
 from tests.harness.worker import Worker
-from worker.cli import replay
+from worker.cli import fairsettle
 from worker.cli.migrate import prepare
 from worker.cli.wiring import open_vault
 from worker.errors import FairsettleError
@@ -91,10 +91,22 @@ class Site:
         return done
 
     def replay(self, *arguments, expect=0, **settings):
-        """The summary, or for exit 2 the error. It runs in this process, to spare a start-up."""
+        return self.ask("replay", *arguments, expect=expect, **settings)
+
+    def doctor(self, expect=0, **settings):
+        """Each check's findings, as lines of `status: detail`."""
+        report, found = self.ask("doctor", expect=expect, **settings), {}
+        assert report["ok"] == (expect == 0)
+        for line in report["checks"]:
+            text = f"{line['status']}: {line['detail']}"
+            found[line["check"]] = f"{found.get(line['check'], '')}\n{text}".strip()
+        return found
+
+    def ask(self, *arguments, expect=0, **settings):
+        """A command's JSON, or for exit 2 its error. It runs in this process, to save time."""
         env = dict.fromkeys(name for name in os.environ if name.startswith("FAIRSETTLE_"))
         env |= self.env | _variables(settings)
-        done = CliRunner().invoke(replay.command, [*map(str, arguments), "--json"], env=env)
+        done = CliRunner().invoke(fairsettle, [*map(str, arguments), "--json"], env=env)
         if isinstance(done.exception, FairsettleError):
             assert expect == 2, done.exception
             return str(done.exception)

@@ -14,7 +14,6 @@ from worker.local.programs import find_program
 _SETTINGS = {
     "process.roles": "broker,controller",
     "controller.listener.names": "CONTROLLER",
-    "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
     # A misspelt topic should fail here as it would in production.
     "auto.create.topics.enable": "false",
     # The rest shorten starts, rebalances and failovers, and leave throughput alone.
@@ -61,12 +60,22 @@ class KafkaNode:
     def running(self) -> bool:
         return self.process is not None and self.process.running
 
-    def configure(self, cluster_id: str, shared: Mapping[str, str]) -> None:
+    def listener_address(self, name: str) -> str:
+        return f"{HOST}:{(self.directory / f'{name}-port').read_text()}"
+
+    def configure(
+        self, cluster_id: str, shared: Mapping[str, str], listeners: Mapping[str, str]
+    ) -> None:
         self._cluster_id = cluster_id
+        served = f"PLAINTEXT://{self.address}"
+        for name in listeners:
+            served += f",{name}://{HOST}:{remembered_port(self.directory / f'{name}-port')}"
+        protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **listeners}
         settings = {
             "node.id": str(self.node_id),
-            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{self.controller_address}",
-            "advertised.listeners": f"PLAINTEXT://{self.address}",
+            "listeners": f"{served},CONTROLLER://{self.controller_address}",
+            "advertised.listeners": served,
+            "listener.security.protocol.map": ",".join(map(":".join, protocols.items())),
             # Relative, because this file cannot hold every path: commas split it, for one.
             "log.dirs": "data",
             **shared,
@@ -120,10 +129,17 @@ class KafkaNode:
 
 
 class Kafka:
-    """`overrides` are broker settings. Three brokers keep three copies and need two in sync."""
+    """`overrides` are broker settings. Three brokers keep three copies and need two in sync.
+
+    `listeners` are served beside the plaintext one: a security protocol for each name.
+    """
 
     def __init__(
-        self, directory: Path, brokers: int = 1, overrides: Mapping[str, str] | None = None
+        self,
+        directory: Path,
+        brokers: int = 1,
+        overrides: Mapping[str, str] | None = None,
+        listeners: Mapping[str, str] | None = None,
     ) -> None:
         directory = directory.resolve()
         self.nodes = [KafkaNode(directory / f"node-{i}", i) for i in range(brokers)]
@@ -145,7 +161,7 @@ class Kafka:
         id_bytes = bytes.fromhex(remembered_secret(directory / "cluster-id"))[:16]
         cluster_id = base64.urlsafe_b64encode(id_bytes).decode().rstrip("=")
         for node in self.nodes:
-            node.configure(cluster_id, settings)
+            node.configure(cluster_id, settings, listeners or {})
 
     def __enter__(self) -> Self:
         self.start()

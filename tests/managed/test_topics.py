@@ -1,0 +1,82 @@
+"""Topics that someone else made."""
+
+import pytest
+
+from worker.broker import announcer
+from worker.broker.fitness import DAY_MS, OUTPUT_BATCH_BYTES, TopicFacts, judge_topic
+from worker.settings import Topics
+
+TOPICS = Topics("bets", "payouts", "rejected", "seeds", "games")
+SOUND = {
+    "cleanup.policy": "delete",
+    "retention.ms": "-1",
+    "retention.bytes": "-1",
+    "min.insync.replicas": "2",
+    "unclean.leader.election.enable": "false",
+    "max.message.bytes": "1048588",
+}
+COMPACT, BOTH = {"cleanup.policy": "compact"}, {"cleanup.policy": "compact, delete"}
+WEEK = {"retention.ms": str(7 * DAY_MS)}
+
+
+def harms(name, config, replicas=3, brokers=3):
+    return [flaw.harm for flaw in judge_topic(TopicFacts(name, replicas, brokers, config), TOPICS)]
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "expected"),
+    [
+        ("bets", WEEK, []),
+        ("bets", {"retention.ms": str(DAY_MS)}, ["risk"]),
+        ("bets", {"retention.ms": "0"}, ["risk"]),
+        ("bets", {"retention.bytes": "1000000"}, ["risk"]),
+        ("bets", COMPACT, ["loss"]),
+        ("bets", {"max.message.bytes": "1000"}, ["risk"]),
+        ("payouts", {}, []),
+        ("payouts", WEEK, ["risk"]),
+        ("rejected", BOTH, ["loss"]),
+        ("payouts", {"max.message.bytes": "524288"}, []),
+        ("payouts", {"max.message.bytes": "524287"}, ["fault"]),
+        ("payouts", {"min.insync.replicas": "1"}, ["fault"]),
+        ("payouts", {"min.insync.replicas": "3"}, ["risk"]),
+        ("payouts", {"unclean.leader.election.enable": "true"}, ["fault"]),
+        ("seeds", COMPACT | WEEK, []),
+        ("seeds", BOTH, []),
+        ("seeds", BOTH | WEEK, ["loss"]),
+        ("games", {"retention.bytes": "1000000"}, ["loss"]),
+        ("games", {}, ["risk"]),
+        ("seeds", COMPACT | {"max.compaction.lag.ms": str(2**63 - 1)}, ["risk"]),
+        ("games", COMPACT | {"max.compaction.lag.ms": str(2**63 - 1)}, []),
+    ],
+)
+def test_a_setting_is_judged_by_its_harm(name, changes, expected):
+    assert harms(name, SOUND | changes) == expected
+
+
+def test_replicas_are_judged_against_the_brokers_there_are():
+    alone = SOUND | {"min.insync.replicas": "1"}
+    assert harms("bets", alone, replicas=1, brokers=3) == ["risk"]
+    assert harms("bets", alone, replicas=1, brokers=1) == []
+    assert harms("seeds", {}) == []  # a service that shows none of these settings
+
+
+def test_the_size_asked_of_a_topic_is_the_size_that_is_sent():
+    assert OUTPUT_BATCH_BYTES == announcer._RECORD_BATCH_BYTES
+
+
+def test_what_would_lose_data_is_refused_and_the_rest_is_a_warning(site):
+    theirs = {"topic_seeds": f"{site.name}.their-seeds", "topic_games": f"{site.name}.new-games"}
+    site.kafka.create_topic(theirs["topic_seeds"], 1)  # a broker's default: deleted after a week
+    assert "their-seeds deletes records" in site.ask("migrate", expect=2, **theirs)
+    assert "no topic" in site.doctor(expect=1, **theirs)["topics"]  # nothing was created
+
+    site.kafka.configure(site.topics.bets, "cleanup.policy", "compact")
+    site.kafka.configure(site.topics.payouts, "max.message.bytes", 100_000)
+    assert "is compacted" in site.cli("run", expect=2).stderr
+    report = site.doctor(expect=1)
+    assert report["retention"].startswith(f"failed: {site.topics.bets} is compacted")
+    assert report["topics"].startswith(f"failed: {site.topics.payouts} has max.message.bytes")
+
+    site.kafka.configure(site.topics.bets, "cleanup.policy", "delete")
+    (warning,) = site.ask("migrate")["warnings"]
+    assert warning in site.start_worker().output()
