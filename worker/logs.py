@@ -28,7 +28,16 @@ def configure_logs(level: str) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=level, force=True)
+    logging.getLogger("aiohttp.server").addFilter(_without_the_request)
     set_library_level(logging.INFO if level == "DEBUG" else logging.CRITICAL)
+
+
+def _without_the_request(record: logging.LogRecord) -> bool:
+    """aiohttp's exception quotes the line that it could not parse, which may hold a token."""
+    if record.exc_info and (kind := record.exc_info[0]):
+        record.msg, record.args = f"{record.getMessage()}: {kind.__name__}", ()
+        record.exc_info = None
+    return True
 
 
 def set_library_level(level: int = logging.CRITICAL) -> None:

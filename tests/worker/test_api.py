@@ -1,7 +1,9 @@
 """The HTTP API, and what it must never show."""
 
 import base64
+import http.client
 import json
+from contextlib import closing
 from dataclasses import astuple
 from urllib.parse import quote
 
@@ -141,6 +143,13 @@ def test_a_bad_body_is_explained(worker, body, status, says):
     assert says in reply.json["detail"]
 
 
+def test_a_wrong_method_is_told_the_right_one(worker):
+    with closing(http.client.HTTPConnection(worker.address)) as connection:
+        connection.request("PUT", "/v1/seeds")
+        response = connection.getresponse()
+    assert (response.status, response.headers["Allow"]) == (405, "POST")
+
+
 def test_fausts_own_pages_are_off(worker):
     for path in ("/stats", "/table/", "/router/", "/graph/"):
         assert worker.request("GET", path).status == 404
@@ -162,6 +171,7 @@ def test_no_unrevealed_seed_key_or_token_is_anywhere(site, worker, player):
             for token in (MAIN, OPERATOR)
         ),
     ]
+    assert worker.request("GET", seed, f"{MAIN}\x01").status == 400  # aiohttp's own refusal
     records = [record for topic in astuple(site.topics) for record in site.kafka.read(topic)]
     places = {
         "responses": "".join(reply.text for reply in replies).encode(),

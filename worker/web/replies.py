@@ -30,7 +30,9 @@ def reply(body: object, status: int = 200) -> web.Response:
 
 
 def _error(status: int, detail: str) -> web.Response:
-    response = reply({"error": HTTPStatus(status).name.lower(), "detail": detail}, status)
+    # Python's own name for 413 differs between its versions.
+    code = "content_too_large" if status == 413 else HTTPStatus(status).name.lower()
+    response = reply({"error": code, "detail": detail}, status)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if status in (429, 503):
@@ -51,6 +53,10 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
     except (UnavailableError, HoldError) as error:
         log.warning("request failed", detail=str(error))
         return _error(503, "the ledger or the vault is unavailable; try again shortly")
+    except web.HTTPMethodNotAllowed as error:
+        response = _error(405, f"this path takes {', '.join(sorted(error.allowed_methods))}")
+        response.headers["Allow"] = error.headers["Allow"]
+        return response
     except web.HTTPError as error:
         return _error(error.status, error.text or error.reason)
     except Exception:
