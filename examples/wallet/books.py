@@ -129,7 +129,7 @@ class Books:
         with self._transaction():
             seed = self.open_seed(player_id)
             if not (seed and seed["client_seed"]):
-                raise WalletError("the player has no seeds yet: run `commit`, then `choose`")
+                raise WalletError("the player has no client seed: run `commit`, then `choose`")
             balance = self.balances(player_id).get(currency, 0)
             if not 1 <= stake_minor <= balance:
                 raise WalletError(

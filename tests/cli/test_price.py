@@ -72,13 +72,13 @@ def test_a_hall_its_holders_and_its_split(price):
     assert (answer["method"], answer["line_won_by"]) == ("exact", ["b"])
     assert sum(Fraction(card["value_exact"]) for card in answer["cards"]) == 10_000
     assert sum(int(card["amount_minor"]) for card in answer["cards"]) == 10_000
-    assert [(each["id"], each["cards"]) for each in answer["sets"]][1] == ("Ben", ["b", "c"])
+    assert [(each["id"], each["cards"]) for each in answer["sets"]][1] == ("south", ["b", "c"])
     assert len(answer["cards"][0]["path"]) == 5
 
 
 def test_both_spellings_of_an_accent_are_one_holder(price):
-    hall = json.dumps(HALL).replace("Ben", "Zo\u00e9", 1).replace("Ben", "Zoe\u0301")
-    assert price(hall, "--holder Zoe\u0301")["sets"][0]["cards"] == ["b", "c"]
+    hall = json.dumps(HALL).replace("south", "caf\u00e9", 1).replace("south", "cafe\u0301")
+    assert price(hall, "--holder cafe\u0301")["sets"][0]["cards"] == ["b", "c"]
 
 
 def test_what_no_card_would_win_stays_out_of_the_split(price):
@@ -107,7 +107,7 @@ def test_a_finished_game_still_has_a_path(price):
         ("", "", "line 1: not valid JSON"),
         ('{"card": [1,]}', "", "remove the comma"),
         ("// mine\n{}", "", "remove the comment"),
-        (json.dumps(HALL).replace('"Ben"', '"BEN "', 1), "", "look like one"),
+        (json.dumps(HALL).replace('"south"', '"SOUTH "', 1), "", "look like one"),
         ("[]", "", "must be one JSON object"),
         ("[" * 100_000, "", "too deep"),
         (" " * 9_000_000, "", "limit of 8 MiB"),

@@ -2,13 +2,11 @@
 
 import json
 import os
-import shutil
-import sys
 import tarfile
-from pathlib import Path
 
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once
 from worker.local.process import ChildProcess, ProcessError
+from worker.local.programs import find_program
 
 _RELEASE = "6.11.1"
 
@@ -18,7 +16,7 @@ def meta_schema(version):
 
     def fill():
         target.mkdir()
-        npm = _npm()
+        npm = find_program("npm")
         env = os.environ | {"PATH": f"{npm.parent}{os.pathsep}{os.environ['PATH']}"}
         pack = [npm, "pack", "--ignore-scripts", "--cache=npm", f"@asyncapi/specs@{_RELEASE}"]
         ChildProcess("npm", pack, target / "log", env=env, cwd=target).run()
@@ -29,14 +27,3 @@ def meta_schema(version):
         raise CannotFetchError("AsyncAPI's schemas", error, "put a working npm on PATH") from error
     with tarfile.open(target / f"asyncapi-specs-{_RELEASE}.tgz") as package:
         return json.load(package.extractfile(f"package/schemas/{version}-without-$id.json"))
-
-
-def _npm():
-    if installed := shutil.which("npm"):
-        return Path(installed)
-    cache = cache_directory()
-    prefix = cache / "nodejs"
-    install = [sys.executable, "-m", "worker.local.conda", prefix, cache / "conda", "nodejs >=20"]
-    download = ChildProcess("the download", install, cache / "nodejs.log")
-    fetch_once(prefix, "Node.js from conda-forge", download.run)
-    return prefix / "bin/npm"

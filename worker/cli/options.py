@@ -12,6 +12,7 @@ import click
 from worker.events import fields
 
 _AGO = re.compile(r"([0-9]{1,6})\s*([smhd])(?:\s+ago)?")
+_HOW = "write 2026-01-31T03:00Z, or 2h for 2 hours ago"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -32,9 +33,9 @@ def _time(value: object) -> datetime:
     if ago := _AGO.fullmatch(text):
         return datetime.now(UTC) - timedelta(seconds=int(ago[1]) * _SECONDS[ago[2]])
     if text.isdigit() and len(text) < 12:
-        raise fields.FieldError(
-            "could be seconds or a date; write 2026-01-31T03:00Z, or 2h for 2 hours ago"
-        )
+        raise fields.FieldError(f"could be seconds or a date; {_HOW}")
+    if not text[:1].isdigit():
+        raise fields.FieldError(f"is not a time; {_HOW}")
     if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
         text += "T00:00Z"
     return fields.time(re.sub(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])", ":00", text))

@@ -106,7 +106,7 @@ def _row(line: ReportLine, period: str) -> Row:
 def _table(rows: list[Row]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("Period", "Game", "Wallet", "Currency"):
-        table.add_column(heading, overflow="fold")
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("Period", "Game"))
     for heading in ("Rounds", "Staked", "Paid", "RTP", "Expected"):
         table.add_column(heading, justify="right", overflow="fold")
     for row in rows:

@@ -46,6 +46,7 @@ _SOURCES = {
     ),
     "prometheus": _PROMETHEUS,
     "promtool": _PROMETHEUS,
+    "npm": _Source("Node.js", "nodejs", ">=20", "bin", "put npm on PATH"),
     "helm": _Source("Helm", "kubernetes-helm", ">=3.14", "bin", "put helm on PATH"),
     "docker-compose": _Source(
         "Compose", "docker-compose", ">=2.24", "bin", "put docker-compose on PATH"
