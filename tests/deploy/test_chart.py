@@ -12,7 +12,7 @@ OPERATORS_KINDS = {"PodMonitor", "PrometheusRule", "ScaledObject"}
 SCALING = {"enabled": True, "prometheusUrl": "http://prometheus:9090"}
 EVERYTHING = {
     "image": {"repository": "example/fairsettle", "tag": "1", "pullSecrets": ["registry"]},
-    "settings": {"KAFKA": "k:9093", "KAFKA_SECURITY": "sasl_ssl", "BATCH_SIZE": 999_999},
+    "settings": {"KAFKA": "k:9093", "KAFKA_USERNAME": "settler", "BATCH_SIZE": 999_999},
     "secrets": {
         "KAFKA_PASSWORD": {"name": "kafka", "key": "password"},
         "KAFKA_CA": {"name": "kafka", "key": "ca.crt"},
@@ -20,7 +20,11 @@ EVERYTHING = {
     },
     "databaseCa": {"name": "postgres", "key": "ca.crt"},
     "games": {"house.toml": "id = 'house.v1'\n"},
-    "migration": {"databaseUrl": {"name": "owner", "key": "url"}, "grantTo": "settler"},
+    "migration": {
+        "settings": {"KAFKA_USERNAME": "owner"},
+        "secrets": {"DATABASE_URL": {"name": "owner", "key": "url"}},
+        "grantTo": "settler",
+    },
     "monitoring": {"enabled": True, "dashboards": True, "labels": {"release": "metrics"}},
     "autoscaling": SCALING | {"lagPerWorker": 2_000_000},
     "serviceAccountName": "settler",
@@ -101,6 +105,12 @@ def test_only_the_job_has_the_owners_url_and_only_workers_the_vault_key(full):
         "FAIRSETTLE_VAULT_KEY_FILE": "fairsettle/vault-key",
         "FAIRSETTLE_WALLET_TOKENS_FILE": "fairsettle/wallet-tokens",
     }
+
+
+@pytest.mark.parametrize(("kind", "user"), [("Job", "owner"), ("Deployment", "settler")])
+def test_the_job_can_have_settings_of_its_own(full, kind, user):
+    env = {each["name"]: each["value"] for each in pod(full, kind)["spec"]["containers"][0]["env"]}
+    assert (env["FAIRSETTLE_KAFKA_USERNAME"], env["FAIRSETTLE_BATCH_SIZE"]) == (user, "999999")
 
 
 def test_selectors_pick_the_workers_and_not_the_job(full):

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from secrets import token_hex
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.harness.site import TOKENS, Site
 from tests.harness.worker import Worker
 
 SECRET = ("DATABASE_URL", "VAULT_KEY", "WALLET_TOKENS", "OPERATOR_TOKENS")
+PASSWORD = token_hex(16)
 GAME = ROOT / "examples/games/bingo30.v1.toml"
 
 
@@ -36,9 +38,10 @@ def create(workload, network, directory, secrets, config_maps):
 
 @pytest.fixture
 def site(kafka, postgres, tmp_path):
-    """With an empty database and no topic."""
+    """With an empty database, no topic, and a role of the site's name that has no rights yet."""
     site = Site(kafka, postgres, tmp_path)
     postgres.create_database(site.name)
+    site.script(f"CREATE ROLE {site.name} LOGIN PASSWORD '{PASSWORD}'")
     yield site
     site.remove()
 
@@ -46,8 +49,15 @@ def site(kafka, postgres, tmp_path):
 def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
     settings = {name.removeprefix("FAIRSETTLE_"): value for name, value in site.env.items()}
     secrets = {"fairsettle": {n.lower().replace("_", "-"): settings.pop(n) for n in SECRET}}
+    owner = secrets["fairsettle"]["database-url"]
+    secrets["owner"] = {"url": owner}
+    secrets["fairsettle"]["database-url"] = re.sub("//.*@", f"//{site.name}:{PASSWORD}@", owner)
     objects = helm(
         settings=settings,
+        migration={
+            "secrets": {"DATABASE_URL": {"name": "owner", "key": "url"}},
+            "grantTo": site.name,
+        },
         games={GAME.name: GAME.read_text()},
         monitoring={"enabled": True},
         autoscaling={"enabled": True, "prometheusUrl": "http://prometheus:9090"},
@@ -85,4 +95,5 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         query = objects["ScaledObject"][0]["spec"]["triggers"][0]["metadata"]["query"]
         metrics = get(scraped["port"], scraped["path"]).text
         assert set(re.findall(r"fairsettle_\w+", query)) <= set(re.findall(r"TYPE (\w+)", metrics))
+        assert pod.succeeds([*ENTRYPOINT, "doctor"])
         assert worker.stop() == 0

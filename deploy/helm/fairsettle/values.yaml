@@ -28,8 +28,10 @@ databaseCa: {}
 games: {}
 
 migration:
-  # The owner's URL as {name, key}, if the worker's role may not change tables. Only the job gets it.
-  databaseUrl: {}
+  # These replace entries above for the job alone, so that workers need no right to change tables
+  # or create topics.
+  settings: {}
+  secrets: {}
   grantTo: "" # the worker's role, which is then given the rights that it needs
   deadlineSeconds: 1800
   resources:

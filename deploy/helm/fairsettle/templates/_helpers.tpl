@@ -44,12 +44,12 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
-{{/* This and the next take `Values`, and the `secrets` that the pod may see. */}}
+{{/* This and the next take `Values`, and the pod's own `settings` and `secrets`. */}}
 {{- define "fairsettle.env" -}}
-{{- range $name, $value := .Values.settings }}
+{{- range $name, $value := .settings }}
 {{- if regexMatch "^DATABASE_URL$|_(KEY|TOKENS|PASSWORD)$" $name }}
 {{- fail (printf "settings.%s is a secret; put it in a Secret, and name that in secrets.%s" $name $name) }}
-{{- else if hasKey $.Values.secrets $name }}
+{{- else if hasKey $.secrets $name }}
 {{- fail (printf "%s is in both settings and secrets; keep one" $name) }}
 {{- end }}
 - {name: FAIRSETTLE_{{ $name }}, value: {{ quote $value }}}

@@ -1,9 +1,12 @@
 {{- /* The job gets no vault key and no token. */ -}}
-{{- $secrets := dict "DATABASE_URL" (.Values.migration.databaseUrl | default .Values.secrets.DATABASE_URL) }}
+{{- $secrets := deepCopy .Values.migration.secrets }}
 {{- range $name, $from := .Values.secrets }}
-{{- if regexMatch "^(KAFKA|TOPIC_)" $name }}{{ $_ := set $secrets $name $from }}{{ end }}
+{{- if and (regexMatch "^(DATABASE_|KAFKA|TOPIC_)" $name) (not (hasKey $secrets $name)) }}
+{{- $_ := set $secrets $name $from }}
 {{- end }}
-{{- $given := dict "Values" .Values "secrets" $secrets -}}
+{{- end }}
+{{- $settings := mergeOverwrite (deepCopy .Values.settings) .Values.migration.settings }}
+{{- $given := dict "Values" .Values "settings" $settings "secrets" $secrets -}}
 # A hook runs before the release's other objects exist, so it may refer to none of them.
 apiVersion: batch/v1
 kind: Job

@@ -1,4 +1,4 @@
-{{- $given := dict "Values" .Values "secrets" .Values.secrets -}}
+{{- $given := dict "Values" .Values "settings" .Values.settings "secrets" .Values.secrets -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
