@@ -1,10 +1,7 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
-
-from worker.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BINGO = "--game", "bingo75.v1"
@@ -12,21 +9,10 @@ KENO = "--game", "keno80.v1"
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["fairsettle", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def audit(run, tmp_path):
+def audit(cli, tmp_path):
     def audit(text, *options):
         (tmp_path / "rounds").write_text(text)
-        code, out, err = run("audit", tmp_path / "rounds", "--json", *options)
+        code, out, err = cli("audit", tmp_path / "rounds", "--json", *options)
         return code, json.loads(out) if out else err
 
     return audit
@@ -48,16 +34,16 @@ def audit(run, tmp_path):
         (["scripted-slot", "--csv"], (), "stake_dependence"),
     ],
 )
-def test_audit_judges_what_simulate_writes(run, audit, engine, options, check):
-    code, report = audit(run("simulate", "--rounds", 12_000, "--engine", *engine)[1], *options)
+def test_audit_judges_what_simulate_writes(cli, audit, engine, options, check):
+    code, report = audit(cli("simulate", "--rounds", 12_000, "--engine", *engine)[1], *options)
     assert report["rounds"] == 12_000
     assert (code, report["verdict"]) == ((1, "drift") if check else (0, "fair"))
     assert not check or check in {alarm["check"] for alarm in report["alarms"]}
 
 
-def test_a_seed_fixes_the_history(run):
+def test_a_seed_fixes_the_history(cli):
     one, same, other = (
-        run("simulate", "--engine", "honest", "--rounds", 50, "--seed", seed) for seed in (1, 1, 2)
+        cli("simulate", "--engine", "honest", "--rounds", 50, "--seed", seed) for seed in (1, 1, 2)
     )
     assert one == same != other
 
@@ -117,10 +103,10 @@ def test_kenos_table_is_never_guessed(audit, column, cell, message):
     assert audit(text, *BINGO)[0] == 0
 
 
-def test_spot_counts_are_checked_apart_when_no_game_is_named(run, audit):
+def test_spot_counts_are_checked_apart_when_no_game_is_named(cli, audit):
     def rounds(spots, stakes):
         options = "--rounds", 3000, "--spots", spots, "--stakes", stakes
-        return run("simulate", "--engine", "honest", *KENO, *options)[1].splitlines()
+        return cli("simulate", "--engine", "honest", *KENO, *options)[1].splitlines()
 
     pairs = zip(rounds(2, "flat"), rounds(3, "even"), strict=True)
     mixed = "\n".join(row for pair in pairs for row in pair)
@@ -134,8 +120,8 @@ def test_currencies_are_not_added(audit):
     assert report["observed_rtp"] == 0.75
 
 
-def test_reads_the_workers_events(run, audit):
-    _, events, _ = run("settle", EXAMPLES / "bets.jsonl", "--seeds", EXAMPLES / "seeds.jsonl")
+def test_reads_the_workers_events(cli, audit):
+    _, events, _ = cli("settle", EXAMPLES / "bets.jsonl", "--seeds", EXAMPLES / "seeds.jsonl")
     other = {"type": "payout", "game": "other.v1", "stake_minor": "7", "amount_minor": "9"}
     code, report = audit(events + json.dumps(other), *BINGO)
     assert (code, report["rounds"]) == (0, events.count('"type":"payout"'))

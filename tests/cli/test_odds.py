@@ -1,29 +1,21 @@
 import json
-import sys
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import pytest
 from rich.console import Console
 
-from worker.cli import main
 from worker.cli.output import multiplier
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def odds(monkeypatch, capsys):
+def odds(monkeypatch, cli):
     # The same text whatever terminal runs the tests.
     monkeypatch.setattr("worker.cli.odds_report.stdout", Console(width=80, color_system=None))
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["fairsettle", "odds", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run
+    return partial(cli, "odds")
 
 
 def test_json_has_the_whole_table(odds):

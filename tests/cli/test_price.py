@@ -1,13 +1,11 @@
 import json
 import shlex
-import sys
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import pytest
 from rich.console import Console
-
-from worker.cli import main
 
 ROOT = Path(__file__).parents[2]
 CARD, KENO, HALL, ROULETTE = (
@@ -17,17 +15,10 @@ CARD, KENO, HALL, ROULETTE = (
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
+def run(monkeypatch, cli):
     # The same text whatever terminal runs the tests.
     monkeypatch.setattr("worker.cli.price_report.stdout", Console(width=80, color_system=None))
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["fairsettle", "price", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run
+    return partial(cli, "price")
 
 
 @pytest.fixture

@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from worker.cli import main
-
 SERVER_SEED = "0" * 63 + "1"
 COMMITMENT = "c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417"
 ROUND = ["--server-seed", SERVER_SEED, "--client-seed", "betkyo", "--nonce", "1"]
@@ -18,19 +16,12 @@ ROUNDS = [json.loads(line) for line in ROUNDS_FILE.read_bytes().splitlines()]
 
 
 @pytest.fixture
-def verify(monkeypatch, capsys):
+def verify(monkeypatch, cli):
     """Runs `verify` on ROUND. An option given again replaces the one there."""
 
     # The same text whatever terminal runs the tests.
     monkeypatch.setattr("worker.cli.verify.stdout", Console(width=80, color_system=None))
-
-    def run(*options, base=ROUND):
-        monkeypatch.setattr(sys, "argv", ["fairsettle", "verify", *base, *options])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run
+    return lambda *options, base=ROUND: cli("verify", *base, *options)
 
 
 @pytest.mark.parametrize("expected", ROUNDS)
