@@ -6,7 +6,8 @@ import pytest
 
 from tests.harness.site import TOKENS, Site
 from tests.replay.steps import play, state
-from worker.doctor import process
+from worker.broker import diagnosis
+from worker.doctor import examine, process
 from worker.doctor.report import CHECKS
 from worker.local.ports import HOST, free_port
 
@@ -67,11 +68,13 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     assert "hush" not in str(report)
 
 
-def test_servers_that_never_answer_are_not_waited_for_long(site):
+def test_servers_that_never_answer_are_not_waited_for_long(site, monkeypatch):
+    monkeypatch.setattr(examine, "_TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(diagnosis, "_CONNECTION_SECONDS", 0.3)
     with socket.create_server((HOST, 0)) as silent:
         address, started = f"{HOST}:{silent.getsockname()[1]}", time.monotonic()
         report = site.doctor(1, kafka=address, database_url=f"postgresql://user@{address}/db")
-    assert time.monotonic() - started < 15  # a worker would wait that long for Kafka alone
+    assert time.monotonic() - started < 10  # what a worker would wait for Postgres alone
     assert all("no answer in time" in report[check] for check in ("broker", "database"))
 
 
