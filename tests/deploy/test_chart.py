@@ -3,6 +3,7 @@
 import json
 import tomllib
 
+import kubernetes_validate
 import pytest
 import yaml
 
@@ -66,8 +67,6 @@ def files(objects, kind):
 
 @pytest.mark.parametrize(("values", "version"), [("plain", "1.27"), ("full", "1.34")])
 def test_objects_fit_the_schemas_of_kubernetes(request, values, version):
-    why = "needs kubernetes_validate: pip install kubernetes-validate"
-    kubernetes_validate = pytest.importorskip("kubernetes_validate", reason=why)
     objects = request.getfixturevalue(values)
     for kind in objects.keys() - OPERATORS_KINDS:
         for each in objects[kind]:

@@ -2,8 +2,7 @@
 
 import pytest
 
-from worker.broker import announcer
-from worker.broker.fitness import DAY_MS, OUTPUT_BATCH_BYTES, TopicFacts, judge_topic
+from worker.broker.fitness import DAY_MS, TopicFacts, judge_topic
 from worker.settings import Topics
 
 TOPICS = Topics("bets", "payouts", "rejected", "seeds", "games")
@@ -58,10 +57,6 @@ def test_replicas_are_judged_against_the_brokers_there_are():
     assert harms("bets", alone, replicas=1, brokers=3) == ["risk"]
     assert harms("bets", alone, replicas=1, brokers=1) == []
     assert harms("seeds", {}) == []  # a service that shows none of these settings
-
-
-def test_the_size_asked_of_a_topic_is_the_size_that_is_sent():
-    assert OUTPUT_BATCH_BYTES == announcer._RECORD_BATCH_BYTES
 
 
 def test_what_would_lose_data_is_refused_and_the_rest_is_a_warning(site):

@@ -11,12 +11,12 @@ from aiokafka.structs import OffsetAndMetadata
 
 from worker.broker.clients import client_options, close_producer, kafka_call
 from worker.broker.cluster import Committed
+from worker.broker.fitness import OUTPUT_BATCH_BYTES
 from worker.broker.outputs import LATE_HEADER
 from worker.errors import UnavailableError
 from worker.events.answers import Event, Rejection, encode_event
 from worker.settings import KafkaSettings
 
-_RECORD_BATCH_BYTES = 512 * 1024  # half of a broker's default max.message.bytes
 # aiokafka wraps sequence numbers wrongly at 2^31. A new producer starts them again.
 _RECORDS_PER_PRODUCER = 2**30
 # A transaction that follows another at once is told to wait until the first one's markers are
@@ -49,7 +49,7 @@ class Announcer:
             **client_options(settings),
             transactional_id=transactional_id(settings, role),
             transaction_timeout_ms=settings.timeout_seconds * 2000,
-            max_batch_size=_RECORD_BATCH_BYTES,
+            max_batch_size=OUTPUT_BATCH_BYTES,
         )
         try:
             async with kafka_call(settings, "start a transactional producer"):

@@ -90,7 +90,8 @@ async def run_worker(
             task.cancel()
         await asyncio.wait(tasks)
         if not stop.is_set():  # better dead than alive with partitions that nothing settles
-            raise FairsettleError(f"the Faust app stopped by itself: {app.crash_reason!r}")
+            cause = app.crash_reason or (not feeding.cancelled() and feeding.exception())
+            raise FairsettleError(f"the worker stopped by itself: {cause or 'cancelled'!r}")
 
 
 def _add_agent(app: faust.App, context: Context) -> Feeder:
