@@ -187,7 +187,8 @@ class Books:
     ) -> list[tuple[dict, int | None]]:
         """Credits the events and remembers them, together. Returns the new ones, with their credit.
 
-        The position only spares reading them again. It is `event_id` that keeps the money right.
+        It is `event_id` that keeps the money right, so the positions can always be deleted. They
+        must be if an output topic was recreated or cut short, or its new events would be skipped.
         """
         applied = []
         with self._transaction():

@@ -77,9 +77,14 @@ async def check_key(database: Database, keyring: Keyring) -> Findings:
     async with database.transaction() as tx:
         in_use = await key_ids(tx)
     keyring.require(in_use)
-    if in_use - {keyring.key_id}:
-        yield Finding("warning", "an older key is still in use; run `fairsettle seeds rekey`")
-    yield Finding("ok", f"key {keyring.key_id} " + ("seals the vault" if in_use else "is unused"))
+    if others := sorted(in_use - {keyring.key_id}):
+        yield Finding(
+            "warning",
+            f"the vault uses key {' and '.join(others)}, and FAIRSETTLE_VAULT_KEY starts with key "
+            f"{keyring.key_id}; put the newest first, and if it is, run `fairsettle seeds rekey`",
+        )
+    else:
+        yield Finding("ok", f"key {keyring.key_id} {'seals the vault' if in_use else 'is unused'}")
 
 
 async def _server(database: Database) -> Server:

@@ -71,6 +71,9 @@ def tls_context(tls: Tls) -> ssl.SSLContext:
             "FAIRSETTLE_KAFKA_CA holds no certificate; give it PEM text, or name a PEM file in "
             "FAIRSETTLE_KAFKA_CA_FILE"
         ) from None
+    if tls.ca:
+        # Python 3.13 turned this on, and it refuses many a private CA for a missing extension.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if tls.certificate:
         # `ssl` reads a key only from a file. This one is its owner's alone, and gone at once.
         with tempfile.NamedTemporaryFile(buffering=0) as file:

@@ -37,19 +37,24 @@ async def rekey(
     keyring, resealed = vault.keyring, 0
     await vault.check()
     await retry_races(partial(_switch, database, keyring))
-    while True:
-        async with database.transaction(deadline=False) as tx:
-            total = resealed + await store.count_under_others(tx, keyring.key_id)
+    while left := await _count_left(database, keyring):
+        total = resealed + left
         async for count in _sweep(database, keyring):
             await vault.publish_queued()
             show_progress(resealed := resealed + count, total)
-        await vault.check()  # queues any seed whose older record landed after its newer
-        await retry_races(vault.flush)
-        async with database.transaction() as tx:
-            await reseal_others(tx, keyring)
-        if (retired := await retry_races(partial(_retire, database, keyring))) is not None:
-            return Rekeyed(keyring.key_id, resealed, sorted(retired))
-        await asyncio.sleep(_RETRY_SECONDS)  # some seeds were being played
+        await asyncio.sleep(_RETRY_SECONDS)  # for the seeds that were being played
+    await vault.check()  # queues any seed whose older record landed after its newer
+    await retry_races(vault.flush)
+    async with database.transaction() as tx:
+        await reseal_others(tx, keyring)
+    retired = await retry_races(partial(_retire, database, keyring))
+    return Rekeyed(keyring.key_id, resealed, sorted(retired))
+
+
+async def _count_left(database: Database, keyring: Keyring) -> int:
+    """This reads every seed, so it has no deadline and holds no lock."""
+    async with database.transaction(deadline=False) as tx:
+        return await store.count_under_others(tx, keyring.key_id)
 
 
 async def _switch(database: Database, keyring: Keyring) -> None:
@@ -63,7 +68,7 @@ async def _switch(database: Database, keyring: Keyring) -> None:
 async def _sweep(database: Database, keyring: Keyring) -> AsyncIterator[int]:
     after = ""
     while True:
-        async with database.transaction() as tx:
+        async with database.transaction(deadline=False) as tx:
             await _require_turn(tx, keyring)
             if not (seeds := await store.lock_for_rekey(tx, keyring.key_id, after, _CHUNK)):
                 return
@@ -73,12 +78,10 @@ async def _sweep(database: Database, keyring: Keyring) -> AsyncIterator[int]:
         yield len(seeds)
 
 
-async def _retire(database: Database, keyring: Keyring) -> set[str] | None:
+async def _retire(database: Database, keyring: Keyring) -> set[str]:
     async with database.transaction() as tx:
         await store.lock_keys(tx)
         await _require_turn(tx, keyring)
-        if await store.count_under_others(tx, keyring.key_id):
-            return None
         others = await store.key_ids(tx) - {keyring.key_id}
         await store.drop_keys(tx, others)
         return others

@@ -1,4 +1,4 @@
-"""A limit on each caller's rate, so that no one caller can take the worker from settling."""
+"""A limit on each caller's rate of requests."""
 
 import time
 from collections.abc import Callable, Hashable

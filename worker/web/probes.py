@@ -1,7 +1,8 @@
 """/healthz, /readyz and /metrics. They need no token, and so name no player and no server."""
 
+import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from aiohttp import web
@@ -35,6 +36,7 @@ class Probes:
     database: Database
     games: Mapping[str, Game]
     status: Status
+    _scraping: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -52,7 +54,8 @@ class Probes:
         return reply(Readiness(ready=not problems, problems=problems), 503 if problems else 200)
 
     async def metrics(self, request: web.Request) -> web.Response:
-        body = await render_metrics(self.database, self.games, self.status)
+        async with self._scraping:  # it needs no token, and must not take the lanes' connections
+            body = await render_metrics(self.database, self.games, self.status)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
 
 

@@ -40,10 +40,10 @@ migration:
 
 replicas: 2 # more than there are partitions settle nothing
 
-# A worker can use one whole core. The memory limit leaves room for a replay beside it.
+# A worker can use one whole core. The memory limit leaves room for a replay's four processes.
 resources:
   requests: {cpu: 500m, memory: 400Mi}
-  limits: {memory: 1Gi}
+  limits: {memory: 1536Mi}
 
 tmpSize: 2Gi # a replay keeps its cases there
 stopSeconds: 90 # a batch's two transactions may each take TIMEOUT_SECONDS
