@@ -22,6 +22,9 @@ demo: $(VENV)/.has-local
 	$(BIN)/fairsettle demo $(ARGS)
 
 # The tests mostly wait for servers, so three processes pay even on two cores.
+# They start Python hundreds of times, which is quicker with bytecode and no BLAS threads.
+test: export PYTHONDONTWRITEBYTECODE =
+test: export OPENBLAS_NUM_THREADS = 1
 test: $(VENV)/.has-dev
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder --max-worker-restart=0 $(ARGS)
 

@@ -105,7 +105,7 @@ async def database(database_url):
 
 def pytest_collection_modifyitems(items):
     """The longest first, so that no process is left with one of them at the end."""
-    longest = ("tests/faults/test_faults", "tests/faults/", "tests/replay/")
+    longest = ("tests/faults/test_faults", "tests/faults/", "tests/cli/test_demo", "tests/replay/")
     items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in longest])
 
 

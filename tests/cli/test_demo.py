@@ -61,6 +61,8 @@ def test_from_git_keep_goes_on_betting_and_ctrl_c_leaves_nothing_running(install
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        # A shell makes its background jobs ignore Ctrl-C, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as demo:
         try:
             shown = ""

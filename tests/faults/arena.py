@@ -13,13 +13,14 @@ from tests.faults.traffic import Traffic
 from worker.local.process import holds_within
 
 WAIT_SECONDS = 120
+BETS_PER_SECOND = 200
 
 
 class Arena:
-    def __init__(self, site, kafka, seed, *, bets_per_second=200, players=50, workers=2, bug=""):
+    def __init__(self, site, kafka, seed, *, tick_seconds=0.25, players=50, workers=2, bug=""):
         self.site, self.kafka, self.random = site, kafka, random.Random(seed)
         self.size = workers
-        self._bets_per_second, self._players = bets_per_second, players
+        self._tick_seconds, self._players = tick_seconds, players
         self._traps = site.directory / "traps"
         self._traps.mkdir()
         self._exits = ExitStack()
@@ -31,7 +32,7 @@ class Arena:
             PostgresRelay(self.site.postgres.url(self.site.name))
         )
         self.site.seat(self._players)
-        self.traffic = Traffic(self.site, self._bets_per_second)
+        self.traffic = Traffic(self.site, BETS_PER_SECOND, self._tick_seconds)
         self._exits.callback(self.traffic.stop)
         return self
 

@@ -68,7 +68,7 @@ def main():
     names = options.only or schedule(options.seed, options.faults)
     gc.disable()  # it would scan a history of millions of objects over and over
     directory = Path(tempfile.mkdtemp(prefix="fairsettle-soak-"))
-    anomalies = soak(directory, options.seed, names, options.bets, players=1000)
+    anomalies = soak(directory, options.seed, names, options.bets, players=1000, tick_seconds=0.1)
     print(anomalies or "none lost, none twice, none wrong")
     if anomalies:
         sys.exit(1)

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.harness.wallet import record
 
-TICK_SECONDS = 0.1
 FLAWS = (
     {"client_seed": ""},
     {"stake_minor": 0},
@@ -19,12 +18,13 @@ FLAWS = (
 
 
 class Traffic:
-    def __init__(self, site, bets_per_second):
+    def __init__(self, site, bets_per_second, tick_seconds):
         self.lock = threading.Lock()
         """Held by whoever uses the wallet, and to keep the topic still."""
         self.sent = 0
         self._site = site
-        self._per_tick = round(bets_per_second * TICK_SECONDS)
+        self._tick_seconds = tick_seconds
+        self._per_tick = round(bets_per_second * tick_seconds)
         self.reconnect()
         self._recent = deque(maxlen=2000)
         self._stop = threading.Event()
@@ -47,7 +47,7 @@ class Traffic:
             self.sent += count
 
     def _run(self):
-        while not self._stop.wait(TICK_SECONDS):
+        while not self._stop.wait(self._tick_seconds):
             self.send(self._per_tick)
 
     def _next_record(self):

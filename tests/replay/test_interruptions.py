@@ -92,7 +92,7 @@ def traffic(site):
     play(site)
     site.stop_workers()
     site.start_worker()
-    traffic = Traffic(site, bets_per_second=300)
+    traffic = Traffic(site, bets_per_second=300, tick_seconds=0.1)
     yield traffic
     traffic.stop()
 

@@ -13,6 +13,7 @@ from typing import Any, Self
 from worker.errors import FairsettleError
 
 POLL_SECONDS = 0.05
+_SLOWEST_POLL_SECONDS = 0.25
 
 # The guard reads a pipe that only the parent holds. However the parent ends, SIGKILL included,
 # the pipe closes and the guard signals the child's process group. Unlike PR_SET_PDEATHSIG this
@@ -173,9 +174,10 @@ class ChildProcess:
 
 
 def holds_within(timeout_seconds: float, condition: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + timeout_seconds
+    """Asks less often as time passes: asking takes CPU from what is being waited for."""
+    started = time.monotonic()
     while not condition():
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - started) > timeout_seconds:
             return False
-        time.sleep(POLL_SECONDS)
+        time.sleep(min(POLL_SECONDS + waited / 8, _SLOWEST_POLL_SECONDS))
     return True
