@@ -89,7 +89,7 @@ def test_another_encoding_is_harmless_in_a_column_that_is_not_read(saved):
         (JSONL + "{}", "line 3: player_id is missing"),
         (json.dumps([ROWS[0], {}], indent=1), "line 7: player_id is missing"),
         (json.dumps(ROWS)[:-1], "cut short"),
-        ('{"a":' * 5000, "nests too deeply"),
+        pytest.param('{"a":' * 190_000, "nests too deeply", id="deep"),
         (gzip.compress(CSV.encode())[:-9], "gzip is damaged"),
         (CSV.encode("utf-16")[:-1], "text is damaged"),
         (b"PK\x03\x04", "save the sheet as CSV"),

@@ -54,7 +54,8 @@ def _mistake(error: json.JSONDecodeError) -> str:
         return "it is cut short" if before else "it is empty"
     if after.startswith(("//", "/*", "#", "```")):
         return "remove the comment or code fence"
-    if before.endswith(",") and after.startswith(("]", "}")):
+    # Python points at the bracket, or from 3.13 on at the comma.
+    if re.match(r".?,\s*[\]}]", before[-1:] + after):
         return "remove the comma before the closing bracket"
     return f"{error.msg}, at {after[:20]!r}"
 
