@@ -66,11 +66,12 @@ $(VENV)/.has-%: pyproject.toml constraints.txt $(wildcard worker/fair/c/*) | $(B
 	@$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[$*]'
 	@touch $@
 
-# Apart from $(VENV), because Quix Streams needs an older confluent-kafka than the tests lock.
+# Apart from $(VENV), because Quix Streams needs an older confluent-kafka and pydantic than the
+# tests lock.
 $(BENCH)/.ready: pyproject.toml constraints.txt $(wildcard worker/fair/c/*) | $(BIN)/pip
 	@echo "Installing the benchmark's peers into $(BENCH)" >&2
 	@test -x $(BENCH)/bin/pip || $(BIN)/python -m venv $(BENCH)
-	@grep -v '^confluent.kafka' constraints.txt > $(BENCH)/constraints.txt
+	@grep -Ev '^(confluent.kafka|pydantic)' constraints.txt > $(BENCH)/constraints.txt
 	@$(BENCH)/bin/python $(INSTALL) --constraint $(BENCH)/constraints.txt --editable '.[bench]'
 	@touch $@
 
