@@ -1,6 +1,10 @@
+import asyncio
+
 import asyncpg
 import psutil
 import pytest
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from worker.local.kafka import Kafka
 from worker.local.ports import HOST
@@ -50,3 +54,25 @@ async def test_postgres_listens_on_loopback_only(postgres):
 def test_a_broker_that_cannot_start_says_why(kafka_installed, tmp_path):
     with pytest.raises(ProcessError, match=r"Invalid value many for configuration num\.partitions"):
         Kafka(tmp_path, overrides={"num.partitions": "many"}).start()
+
+
+async def test_three_brokers_take_back_a_killed_node_with_its_data(kafka_installed, tmp_path):
+    with Kafka(tmp_path, brokers=3) as cluster:
+        admin = AIOKafkaAdminClient(bootstrap_servers=cluster.bootstrap)
+        await admin.start()
+        await admin.create_topics([NewTopic("kept", 1, cluster.replication_factor)])
+        await admin.close()
+        async with AIOKafkaProducer(
+            bootstrap_servers=cluster.bootstrap, enable_idempotence=True
+        ) as producer:
+            await producer.send_and_wait("kept", b"before")
+
+        node = cluster.nodes[0]
+        node.kill()
+        node.start()
+
+        async with AIOKafkaConsumer(
+            "kept", bootstrap_servers=node.address, auto_offset_reset="earliest"
+        ) as consumer:
+            assert (await asyncio.wait_for(consumer.getone(), 60)).value == b"before"
+    assert not any(node.running for node in cluster.nodes)
