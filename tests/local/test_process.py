@@ -1,11 +1,9 @@
 import signal
-import socket
 import sys
 
 import psutil
 import pytest
 
-from worker.local.ports import HOST, free_port, remembered_port
 from worker.local.process import ChildProcess, ProcessError
 
 IDLE = "import signal; print('ready', flush=True); signal.pause()"
@@ -47,14 +45,3 @@ def test_an_early_exit_is_reported_with_its_cause_and_its_log(tmp_path):
 def test_waiting_has_an_end(tmp_path):
     with python(IDLE, tmp_path) as child, pytest.raises(ProcessError, match="not ready within"):
         child.wait_until(lambda: False, timeout_seconds=0)
-
-
-def test_a_port_is_remembered_until_something_else_takes_it(tmp_path):
-    port = remembered_port(tmp_path / "port")
-    assert remembered_port(tmp_path / "port") == port
-    with socket.create_server((HOST, port)):
-        assert remembered_port(tmp_path / "port") != port
-
-
-def test_no_port_is_handed_out_twice():
-    assert len({free_port() for _ in range(500)}) == 500

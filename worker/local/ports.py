@@ -2,9 +2,13 @@
 
 import secrets
 import socket
+from bisect import bisect
+from contextlib import suppress
 from pathlib import Path
 
 from worker.errors import FairsettleError
+from worker.local.cache import cache_directory
+from worker.local.private import locked
 
 HOST = "127.0.0.1"
 
@@ -18,23 +22,46 @@ _handed_out: set[int] = set()
 
 
 def free_port() -> int:
-    """A port that nothing listens on and that this process has not handed out before."""
-    candidates = _outside_ephemeral_range() or _CANDIDATES
-    for _ in range(1000):
-        port = secrets.choice(candidates)
-        if port not in _handed_out and _is_free(port):
-            _handed_out.add(port)
-            return port
-    raise FairsettleError(f"found no port to listen on at {HOST}: is the loopback interface up?")
+    """A port that nothing listens on, and that none of this user's processes was given lately.
+
+    A server binds its port seconds after it is chosen, and until then the port looks free. So
+    processes go through the candidates in one shared order, and note where they have got to.
+    """
+    note = cache_directory() / "last-port"
+    try:
+        note.parent.mkdir(parents=True, exist_ok=True)
+        with locked(note):
+            port = _next_free(after=_noted(note))
+            note.write_text(str(port))
+    except OSError:  # A read-only cache still serves, with a small chance of a clash.
+        port = _next_free(after=None)
+    _handed_out.add(port)
+    return port
 
 
 def remembered_port(file: Path) -> int:
     """The port noted in `file` if it is still free, so that addresses outlast a restart."""
-    noted = file.read_text() if file.exists() else ""
-    port = int(noted) if noted.isdigit() and _is_free(int(noted)) else free_port()
+    noted = _noted(file)
+    port = noted if noted and _is_free(noted) else free_port()
     _handed_out.add(port)
     file.write_text(str(port))
     return port
+
+
+def _noted(file: Path) -> int | None:
+    with suppress(FileNotFoundError, ValueError):
+        if (port := int(file.read_bytes())) in _CANDIDATES:
+            return port
+    return None
+
+
+def _next_free(after: int | None) -> int:
+    candidates = _outside_ephemeral_range() or list(_CANDIDATES)
+    first = bisect(candidates, after or secrets.choice(candidates))
+    for port in candidates[first:] + candidates[:first]:
+        if port not in _handed_out and _is_free(port):
+            return port
+    raise FairsettleError(f"found no port to listen on at {HOST}: is the loopback interface up?")
 
 
 def _outside_ephemeral_range() -> list[int]:
