@@ -20,7 +20,9 @@ from confluent_kafka import TopicPartition
 from benchmarks.bets import PARTITIONS, Bets
 from benchmarks.report import Row, at_most, require
 
-RATES = (10, 1000, 5000)
+# How many times `seconds` each rate lasts. The judged one is long, so that a single stall of the
+# broker or the disk is well under 1% of it.
+_SPELLS = {10: 2, 1000: 6, 5000: 1}
 _JUDGED_RATE = 1000
 _SPACING_SECONDS = 0.02
 _PATIENCE_SECONDS = 120
@@ -48,7 +50,7 @@ def measure(stack, sizes):
         site.script("CREATE TABLE bare (n integer)")
         site.kafka.create_topic(topic := f"{site.name}.bare", 1)
         for manner, pause in (("back to back", 0), ("spaced", _SPACING_SECONDS)):
-            commits, sends = asyncio.run(_bare(site, topic, 40 * sizes.seconds, pause))
+            commits, sends = asyncio.run(_bare(site, topic, 200 * sizes.seconds, pause))
             both = list(map(sum, zip(commits, sends, strict=True)))
             floors[manner] = _percentile(both, 99)
             yield _row(f"bare Postgres commit and Kafka transaction, {manner}", both)
@@ -69,9 +71,9 @@ def _by_rate(stack, sizes, partitions, warm_up_seconds):
                 return _offer(producer, consumer, site.topics.bets, records, rate)
 
             offer(_JUDGED_RATE, warm_up_seconds)  # the broker compiles its hot paths for minutes
-            for rate in RATES:
+            for rate, spell in _SPELLS.items():
                 offer(rate, sizes.seconds / 10)
-                yield rate, offer(rate, sizes.seconds * (2 if rate < 100 else 1))
+                yield rate, offer(rate, sizes.seconds * spell)
 
 
 def _offer(producer, consumer, topic, records, rate):

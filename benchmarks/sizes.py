@@ -12,7 +12,7 @@ class Sizes:
     players: int = _size(10_000, "players in throughput, latency and scale")
     bets: int = _size(500_000, "throughput: bets for the worker, Quix Streams and COPY")
     faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
-    seconds: int = _size(10, "latency: time at each rate")
+    seconds: int = _size(10, "latency: the shortest time at a rate")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
     scale_bets: int = _size(200_000, "scale: bets settled on each ledger")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")

@@ -21,6 +21,10 @@ from worker.local.postgres import Postgres
 from worker.vault.keyring import Keyring
 
 _SEEDS_AT_ONCE = 50_000
+# The heap that Kafka's start script gives. On the local stack's small one, a broker under load
+# pauses to collect garbage for over 1% of the time, and a p99 measures that pause. So it does with
+# the script's pause goal of 20 ms, which on two cores makes pauses more frequent and no shorter.
+_JAVA_OPTIONS = ("-Xms1g", "-Xmx1g")
 
 
 class Stack(ExitStack):
@@ -31,7 +35,7 @@ class Stack(ExitStack):
     @cached_property
     def kafka(self):
         kafka = Kafka(self.directory / "kafka")
-        kafka.nodes[0].jit_options = ()  # as in production
+        kafka.nodes[0].java_options = _JAVA_OPTIONS
         return self.enter_context(kafka)
 
     @cached_property

@@ -54,7 +54,7 @@ class KafkaNode:
         self.process: ChildProcess | None = None
         self._settings_file = directory / "server.properties"
         self._cluster_id = ""
-        self.jit_options = _QUICK_JIT
+        self.java_options = (*_QUICK_JIT, "-Xms256m", "-Xmx1g")
 
     @property
     def running(self) -> bool:
@@ -99,7 +99,7 @@ class KafkaNode:
         if not (self.directory / "data" / "meta.properties").exists():
             arguments = ["format", f"--cluster-id={self._cluster_id}", "--config", settings]
             self._java(*_QUICK_JIT, "kafka.tools.StorageTool", *arguments).run()
-        self.process = self._java(*self.jit_options, "-Xms256m", "-Xmx1g", "kafka.Kafka", settings)
+        self.process = self._java(*self.java_options, "kafka.Kafka", settings)
         self.process.start()
 
     def wait_until_ready(self) -> None:
