@@ -14,7 +14,7 @@ class Sizes:
     faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
     seconds: int = _size(10, "latency: the shortest time at a rate")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
-    scale_bets: int = _size(200_000, "scale: bets settled on each ledger")
+    scale_bets: int = _size(200_000, "scale: bets settled on a ledger at each turn")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
     seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
 
