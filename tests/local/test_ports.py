@@ -31,7 +31,7 @@ def test_the_last_port_or_a_damaged_note_of_it_starts_afresh(tmp_path, monkeypat
     assert str(free_port()) == (tmp_path / "last-port").read_text()
 
 
-def test_a_cache_that_cannot_be_written_still_gives_ports(tmp_path, monkeypatch):
+def test_a_cache_that_cannot_be_written_still_gives_no_port_twice(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("FAIRSETTLE_CACHE", str(tmp_path / "file" / "cache"))
-    assert len({free_port() for _ in range(50)}) == 50
+    assert len({free_port() for _ in range(500)}) == 500
