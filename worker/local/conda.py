@@ -5,6 +5,7 @@ be inside an event loop.
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -22,7 +23,11 @@ async def install(prefix: Path, downloads: Path, specs: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    # Rattler's threads outlive its calls, and can crash an interpreter that is shutting down.
+    # So the process leaves without a shutdown.
     try:
         asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     except Exception as error:  # Rattler's errors have no base class of their own.
-        sys.exit(" ".join(str(error).split()))
+        print(" ".join(str(error).split()), file=sys.stderr, flush=True)
+        os._exit(1)
+    os._exit(0)
