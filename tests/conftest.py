@@ -54,6 +54,17 @@ def kafka_installed():
         find_program("java")
 
 
+@pytest.fixture
+def bare_environment(kafka_installed, tmp_path):
+    """The variables of a machine with nothing on PATH, where Java must come from conda-forge."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        patch.delenv("JAVA_HOME", raising=False)
+        with needing("Java"):
+            find_program("java")
+        return dict(os.environ)
+
+
 @pytest.fixture(scope="session")
 def prometheus_installed():
     with needing("Prometheus"):

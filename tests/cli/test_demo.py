@@ -1,7 +1,6 @@
 """The demo, installed outside the checkout: once from a wheel and once from a git URL."""
 
 import json
-import os
 import re
 import signal
 import subprocess
@@ -22,7 +21,9 @@ def installed(tmp_path_factory):
     return Installation(tmp_path_factory.mktemp("installed"))
 
 
-def test_the_wheel_is_whole_and_its_demo_settles_and_ignores_a_real_sites_settings(installed):
+def test_the_wheel_is_whole_and_its_demo_needs_no_path_and_ignores_a_real_sites_settings(
+    installed, bare_environment
+):
     wheel = installed.build_wheel()
     installed.install(wheel)
     base = {package["name"] for package in json.loads(installed.pip("list", "--format=json"))}
@@ -35,10 +36,10 @@ def test_the_wheel_is_whole_and_its_demo_settles_and_ignores_a_real_sites_settin
         assert wanted <= set(archive.namelist())
 
     installed.install(f"{wheel}[local]")
-    env = os.environ | {"FAIRSETTLE_TOPIC_BETS": "elsewhere", "FAIRSETTLE_STAKE_LIMITS": "EUR=..1"}
+    real_site = {"FAIRSETTLE_TOPIC_BETS": "elsewhere", "FAIRSETTLE_STAKE_LIMITS": "EUR=..1"}
     done = subprocess.run(
         [installed.program, "demo", "--bets", "3000", "--json"],
-        env=env,
+        env=bare_environment | real_site,
         cwd=installed.directory,
         capture_output=True,
         check=True,
