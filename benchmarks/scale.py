@@ -40,7 +40,7 @@ def measure(stack, sizes):
         scrapes = _scrape_seconds(site for site, _ in ledgers.values())
     for rows, rate, seconds in zip(ledgers, rates, scrapes, strict=True):
         yield Row(f"settling from {rows:,} rows on, median", f"{rate:,.0f} bets/s")
-        yield Row(f"/metrics on {rows:,} rows, median", f"{seconds * 1000:.1f} ms")
+        yield Row("/metrics on that ledger afterwards, median", f"{seconds * 1000:.1f} ms")
     yield at_least("rate, larger ledger against smaller", rates[1] / rates[0], 0.7, "{:.0%}")
     yield at_most("/metrics time, likewise (with noise)", scrapes[1] / scrapes[0], _SCRAPE_NOISE)
 
