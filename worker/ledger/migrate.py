@@ -6,7 +6,7 @@ from worker.errors import FairsettleError
 from worker.ledger.database import Database, Transaction
 from worker.ledger.queries import load_queries
 
-_SQL = load_queries("database")
+_SQL = load_queries("migrate")
 _MIGRATIONS = sorted((files("worker.ledger") / "migrations").iterdir(), key=lambda path: path.name)
 LATEST_VERSION = len(_MIGRATIONS)
 

@@ -21,23 +21,3 @@ WHERE datname = current_database() AND usename = session_user
   AND application_name = 'fairsettle' AND wait_event_type = 'Client'
   AND backend_xid IS NOT NULL
   AND greatest(query_start, state_change) < now() - make_interval(secs => $1);
-
--- name: lock_migrations
-SET LOCAL lock_timeout = 0;
-SELECT pg_advisory_xact_lock(hashtext('fairsettle migrations'));
-
--- name: create_migrations
-CREATE TABLE IF NOT EXISTS schema_migrations (
-    version    integer PRIMARY KEY,
-    name       text NOT NULL,
-    applied_at timestamptz NOT NULL DEFAULT now()
-);
-
--- name: has_migrations
-SELECT to_regclass('schema_migrations') IS NOT NULL;
-
--- name: schema_version
-SELECT coalesce(max(version), 0) FROM schema_migrations;
-
--- name: note_migration
-INSERT INTO schema_migrations (version, name) VALUES ($1, $2);
