@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.harness.release import Release
 from tests.harness.site import Site
 from worker.ledger.database import Database
 from worker.ledger.migrate import migrate
@@ -81,6 +82,12 @@ def promtool():
 def chromium():
     with needing("Chromium"):
         return find_program("chromium")
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    with needing("history"):
+        return Release(tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,78 @@
+"""The last release, taken from git's history, to run beside the code under test."""
+
+import io
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+from worker.local.cache import CannotFetchError
+from worker.local.worker_process import clean_environment
+
+ROOT = Path(__file__).parents[2]
+NAME = "9ac318a"
+SCHEMA_VERSION = 4
+
+# Python puts a script's folder first on its path, ahead of the checkout however that is installed.
+# The variables do the same for the processes that the release starts.
+_LAUNCHER = """\
+import os
+from pathlib import Path
+
+import worker.cli
+
+if __name__ == "__main__":
+    folder = Path(__file__).resolve().parent
+    if not Path(worker.cli.__file__).resolve().is_relative_to(folder):
+        raise SystemExit(f"{worker.cli.__file__} is not the release in {folder}")
+    os.environ.update(PYTHONPATH=str(folder), PYTHONSAFEPATH="1")
+    worker.cli.main()
+"""
+
+
+class Release:
+    """Exports the release into `directory`. Raises CannotFetchError if the clone lacks it."""
+
+    def __init__(self, directory):
+        self.directory = directory
+        self.program = (str(directory / "launch.py"),)
+        """Python's arguments in place of `-m worker`, as `Site.start_worker` takes them."""
+        with tarfile.open(fileobj=io.BytesIO(_archive())) as archive:
+            for member in filter(tarfile.TarInfo.isfile, archive):
+                path = directory / member.name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(archive.extractfile(member).read())
+        (directory / "launch.py").write_text(_LAUNCHER)
+        # A kernel built from other sources is not the release's, which then draws in Python.
+        if _kernel_sources(directory) == _kernel_sources(ROOT):
+            for kernel in ROOT.glob("worker/fair/_kernel*.so"):
+                shutil.copy(kernel, directory / "worker/fair")
+
+    def cli(self, env, *arguments, expect=0):
+        """Runs one of its commands with these FAIRSETTLE_* variables, such as a site's `env`."""
+        done = subprocess.run(
+            [sys.executable, *self.program, *map(str, arguments)],
+            env=clean_environment(env),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert expect in (None, done.returncode), done.stdout + done.stderr
+        return done
+
+
+def _archive():
+    command = ["git", "-C", ROOT, "archive", NAME, "worker"]
+    try:
+        return subprocess.run(command, capture_output=True, check=True).stdout
+    except subprocess.CalledProcessError as error:
+        why = error.stderr.decode(errors="replace").strip()
+    except OSError as error:
+        why = error
+    remedy = "work in a git clone with its whole history (`git fetch --unshallow`)"
+    raise CannotFetchError(f"release {NAME}", why, remedy)
+
+
+def _kernel_sources(root):
+    return {path.name: path.read_bytes() for path in root.glob("worker/fair/c/*.[ch]")}
