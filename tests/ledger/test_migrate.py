@@ -4,7 +4,46 @@ import pytest
 
 from worker.errors import FairsettleError
 from worker.ledger.database import Database
-from worker.ledger.migrate import LATEST_VERSION, migrate
+from worker.ledger.migrate import (
+    LATEST_VERSION,
+    MIGRATIONS,
+    migrate,
+    parse_migration,
+    require_latest_schema,
+    schema_version,
+)
+
+
+async def migrate_as_a_later_release(database, *oldest):
+    """It has one more migration for each (release, schema version) that is the oldest to run."""
+    later = list(MIGRATIONS)
+    for version, (release, known) in enumerate(oldest, LATEST_VERSION + 1):
+        text = f"-- oldest release: {release} (schema {known})\nCREATE TABLE later_{version} ();"
+        later.append(parse_migration(version, f"{version:04}_later.sql", text))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("worker.ledger.migrate.MIGRATIONS", later)
+        patch.setattr("worker.ledger.migrate.LATEST_VERSION", len(later))
+        return await migrate(database)
+
+
+def test_migrations_are_numbered_in_order_and_new_ones_name_their_oldest_release():
+    assert [int(each.name[:4]) for each in MIGRATIONS] == list(range(1, LATEST_VERSION + 1))
+    assert all(each.oldest_release for each in MIGRATIONS[4:])
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "",
+        "-- An index.\n-- oldest release: 9ac318a (schema 4)\n",
+        "-- oldest release: 9ac318a\n",
+        "-- oldest release: 9ac318a (schema 0)\n",
+        "-- oldest release: 9ac318a (schema 6)\n",
+    ],
+)
+def test_a_migration_that_does_not_name_its_oldest_release_is_refused(start):
+    with pytest.raises(FairsettleError, match=r"first line of the migration 0005_index\.sql"):
+        parse_migration(5, "0005_index.sql", f"{start}CREATE INDEX ON seeds (player_id);")
 
 
 async def test_many_at_once_apply_each_migration_once(database_url):
@@ -22,3 +61,19 @@ async def test_a_newer_schema_is_refused(database):
         await tx.execute("INSERT INTO schema_migrations VALUES ($1, 'next')", LATEST_VERSION + 1)
     with pytest.raises(FairsettleError, match="upgrade fairsettle"):
         await migrate(database)
+
+
+async def test_a_newer_schema_serves_until_one_of_its_migrations_needs_a_later_release(database):
+    allowing = [("9ac318a", 4), ("this", LATEST_VERSION)]
+    assert len(await migrate_as_a_later_release(database, *allowing)) == 2
+    assert await migrate(database) == []
+    await require_latest_schema(database)
+    async with database.transaction() as tx:
+        assert await schema_version(tx) == LATEST_VERSION + 2
+
+    # A lenient migration does not make up for the strict one before it.
+    await migrate_as_a_later_release(database, *allowing, ("2.0", LATEST_VERSION + 1), allowing[0])
+    refusal = rf"{LATEST_VERSION + 3:04}_later\.sql; upgrade fairsettle to 2\.0 or later"
+    for start in (migrate, require_latest_schema):
+        with pytest.raises(FairsettleError, match=refusal):
+            await start(database)

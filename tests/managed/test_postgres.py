@@ -112,7 +112,7 @@ async def test_a_frozen_workers_lock_is_broken_through_the_pool(pooled_url):
 async def test_the_role_may_run_every_query_that_we_have(as_role):
     """Postgres checks rights before it explains, so the rare paths are covered too."""
     topics = {path.name.removesuffix(".sql") for path in (files("worker.ledger") / "sql").iterdir()}
-    for topic in topics - {"database", "grants"}:
+    for topic in topics - {"database", "grants", "migrate"}:
         for query in load_queries(topic).values():
             for table in ("verdicts", "settlement_lines", "adjustments")[: 1 + 2 * ("{" in query)]:
                 text = query.replace("{table}", table)

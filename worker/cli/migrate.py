@@ -11,11 +11,12 @@ from worker.broker.topics import create_topics
 from worker.cli.output import json_option, print_json, printable
 from worker.cli.wiring import load_settings, open_database
 from worker.ledger.grants import grant
-from worker.ledger.migrate import LATEST_VERSION, migrate
+from worker.ledger.migrate import migrate, schema_version
 from worker.settings import Settings
 
 
 class Prepared(NamedTuple):
+    schema_version: int
     applied: list[str]
     created: list[str]
     granted_to: str | None
@@ -33,7 +34,7 @@ def command(grant_to: str | None, as_json: bool) -> None:
     """
     done = asyncio.run(prepare(load_settings(), grant_to))
     if as_json:
-        print_json({"schema_version": LATEST_VERSION, **done._asdict()})
+        print_json(done._asdict())
         return
     for warning in done.warnings:
         click.echo(f"warning: {warning}", err=True)
@@ -43,7 +44,7 @@ def command(grant_to: str | None, as_json: bool) -> None:
         click.echo(f"created topic {name}")
     if done.granted_to:
         click.echo(f"granted the workers' rights to {printable(done.granted_to)}")
-    click.echo(f"ready: schema version {LATEST_VERSION}")
+    click.echo(f"ready: schema version {done.schema_version}")
 
 
 async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
@@ -52,5 +53,7 @@ async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
         applied = await migrate(database)
         if grant_to is not None:
             await grant(database, grant_to)
+        async with database.transaction() as tx:
+            version = await schema_version(tx)
         created = await create_topics(cluster, settings.partitions())
-    return Prepared(applied, created, grant_to, warnings)
+    return Prepared(version, applied, created, grant_to, warnings)

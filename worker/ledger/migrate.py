@@ -1,26 +1,72 @@
-"""Versioned migrations: `migrations/NNNN_name.sql`, applied in order and never edited."""
+"""Versioned migrations: `migrations/NNNN_name.sql`, applied in order and never edited.
 
+A migration's first line names the oldest release that can run on it, and that release's schema
+version. Both are stored with it, so a release can tell whether it may run on migrations that it
+does not know. This is what lets the workers be rolled back after an additive one.
+"""
+
+import re
 from importlib.resources import files
+from typing import NamedTuple
 
 from worker.errors import FairsettleError
 from worker.ledger.database import Database, Transaction
 from worker.ledger.queries import load_queries
 
 _SQL = load_queries("migrate")
-_MIGRATIONS = sorted((files("worker.ledger") / "migrations").iterdir(), key=lambda path: path.name)
-LATEST_VERSION = len(_MIGRATIONS)
+_FIRST_LINE = re.compile(r"-- oldest release: (\S+) \(schema ([1-9][0-9]*)\)\n")
+_LAST_WITHOUT_FIRST_LINE = 4
+
+
+class Migration(NamedTuple):
+    name: str
+    statements: str
+    oldest_release: str | None
+    oldest_version: int
+    """A release must know the schema up to this version to run on the migration."""
+
+
+def parse_migration(version: int, name: str, text: str) -> Migration:
+    if version <= _LAST_WITHOUT_FIRST_LINE:
+        return Migration(name, text, None, version)
+    found = _FIRST_LINE.match(text)
+    if found is None or int(found[2]) > version:
+        raise FairsettleError(
+            f"the first line of the migration {name} must be `-- oldest release: NAME (schema N)`, "
+            f"where N is that release's schema version and at most {version}"
+        )
+    return Migration(name, text, found[1], int(found[2]))
+
+
+def _load_migrations() -> list[Migration]:
+    paths = sorted((files("worker.ledger") / "migrations").iterdir(), key=lambda path: path.name)
+    return [
+        parse_migration(version, path.name, path.read_text("utf-8"))
+        for version, path in enumerate(paths, 1)
+    ]
+
+
+MIGRATIONS = _load_migrations()
+LATEST_VERSION = len(MIGRATIONS)
 
 
 async def schema_version(tx: Transaction) -> int:
+    """Counts the migrations applied, and raises if one of them needs a newer release.
+
+    The count is above LATEST_VERSION on a newer schema that allows this release.
+    """
     if not await tx.fetchval(_SQL["has_migrations"]):
         return 0
-    version: int = await tx.fetchval(_SQL["schema_version"])
-    if version > LATEST_VERSION:
+    applied = await tx.fetch(_SQL["applied_migrations"])
+    if applied and applied[0]["version"] > LATEST_VERSION:
+        strictest = applied[0]
+        needed = strictest["oldest_release"] or f"one that knows {strictest['version']}"
         raise FairsettleError(
-            f"the database has schema version {version} and this release knows "
-            f"{LATEST_VERSION}; upgrade fairsettle"
+            f"the database has schema version {len(applied)} and this release knows "
+            f"{LATEST_VERSION}, which is too old for the migration {strictest['name']}; "
+            f"upgrade fairsettle to {needed} or later"
         )
-    return version
+    return len(applied)
 
 
 async def require_latest_schema(database: Database) -> None:
@@ -36,15 +82,22 @@ async def take_migration_turn(tx: Transaction) -> None:
 async def migrate(database: Database) -> list[str]:
     """Applies what is missing, all or nothing, and names it. Callers at once take turns."""
     async with database.transaction() as tx:
-        if await schema_version(tx) == LATEST_VERSION:  # so this needs no right to change tables
+        if await schema_version(tx) >= LATEST_VERSION:  # so this needs no right to change tables
             return []
     async with database.transaction(deadline=False) as tx:
         if await tx.fetchval("SHOW server_encoding") != "UTF8":
             raise FairsettleError("the database's encoding is not UTF8; create one that is")
         await take_migration_turn(tx)
-        await tx.execute(_SQL["create_migrations"])
-        applied = await schema_version(tx)
-        for version, path in enumerate(_MIGRATIONS[applied:], applied + 1):
-            await tx.execute(path.read_text("utf-8"))
-            await tx.execute(_SQL["note_migration"], version, path.name)
-    return [path.name for path in _MIGRATIONS[applied:]]
+        missing = MIGRATIONS[await schema_version(tx) :]
+        for migration in missing:
+            await tx.execute(migration.statements)
+        if missing:
+            await _note(tx, missing)
+    return [migration.name for migration in missing]
+
+
+async def _note(tx: Transaction, applied: list[Migration]) -> None:
+    """Records the migrations. This comes last, since it locks a table that every start reads."""
+    await tx.execute(_SQL["prepare_migrations"])
+    rows = [(each.name, each.oldest_version, each.oldest_release) for each in applied]
+    await tx.executemany(_SQL["note_migration"], rows)

@@ -2,18 +2,27 @@
 SET LOCAL lock_timeout = 0;
 SELECT pg_advisory_xact_lock(hashtext('fairsettle migrations'));
 
--- name: create_migrations
+-- name: prepare_migrations
+-- A row per migration. `version` is not its number but the schema version that a release must know
+-- to run on it: every release, 9ac318a too, refuses to start if max(version) is above its own.
+-- The table is created as 9ac318a has it, and then both are changed alike.
 CREATE TABLE IF NOT EXISTS schema_migrations (
     version    integer PRIMARY KEY,
     name       text NOT NULL,
     applied_at timestamptz NOT NULL DEFAULT now()
 );
+ALTER TABLE schema_migrations
+    DROP CONSTRAINT schema_migrations_pkey,
+    ADD CONSTRAINT schema_migrations_pkey PRIMARY KEY (name),
+    ADD COLUMN IF NOT EXISTS oldest_release text;
 
 -- name: has_migrations
 SELECT to_regclass('schema_migrations') IS NOT NULL;
 
--- name: schema_version
-SELECT coalesce(max(version), 0) FROM schema_migrations;
+-- name: applied_migrations
+-- The strictest first. A table that 9ac318a made has no column `oldest_release`.
+SELECT name, version, to_jsonb(migration) ->> 'oldest_release' AS oldest_release
+FROM schema_migrations AS migration ORDER BY version DESC, name;
 
 -- name: note_migration
-INSERT INTO schema_migrations (version, name) VALUES ($1, $2);
+INSERT INTO schema_migrations (name, version, oldest_release) VALUES ($1, $2, $3);
