@@ -188,6 +188,9 @@ def test_a_record_needs_no_true_timestamp(site, timestamp_ms):
     bets = site.wallet.bets(3)
     wire.append(site, 0, wire.record_batch([(*record(bet), []) for bet in bets], timestamp_ms))
     assert answered(site, bets) == ids(bets)
+    # Retention goes by the stored stamp, which must therefore be the broker's.
+    last = max(r for r in site.kafka.read(site.topics.bets) if r.partition == 0)
+    assert last.timestamp_ms > (time.time() - 3600) * 1000
     assert [line for line in site.workers[0].logs() if line["level"] == "error"] == []
 
 

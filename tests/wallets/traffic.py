@@ -124,7 +124,7 @@ class Traffic:
     def _ask_too_fast(self):
         # Without a token a request is answered at once, so the limit is met on a slow machine too.
         for method, path, sent in self._each_route():
-            if path not in ("/healthz", "/readyz"):
+            if path not in ("/healthz", "/readyz", "/readyz/api"):
                 for _ in range(20 * RATE):
                     spent = self.worker.request("GET", "/v1/games").status == 429
                     if spent and self.ask(method, path, None, sent).status == 429:

@@ -21,8 +21,11 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
         partitions = len(bets.partitions)
     # The outputs are what a lost database is rebuilt from, so by default they are kept for good.
     keep = {"retention.ms": "-1"}
+    # Retention goes by the records' timestamps. A wallet that stamped bets in seconds, and so in
+    # 1970, would have them deleted unread.
+    for_bets = {"retention.ms": str(30 * DAY_MS), "message.timestamp.type": "LogAppendTime"}
     wanted = {
-        topics.bets: (partitions, {"retention.ms": str(30 * DAY_MS)}),
+        topics.bets: (partitions, for_bets),
         topics.payouts: (partitions, keep),
         topics.rejected: (partitions, keep),
         # The lag bounds how long a record under a retired key stays on the brokers.

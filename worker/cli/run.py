@@ -22,6 +22,7 @@ from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.web.access import Access
 from worker.web.api import Api
+from worker.web.freshness import Freshness, refuse_stale_answers
 from worker.web.limits import limit_rates
 from worker.web.page import page_routes
 from worker.web.probes import Probes
@@ -54,20 +55,20 @@ async def _run(settings: Settings) -> None:
         check_engine(game.pools)
     relax_collector()
 
-    async with open_vault(settings) as (database, vault):
+    async with open_vault(settings) as (database, vault), Cluster(kafka) as cluster:
         # A wrong setting shows here, at once. From then on an outage is waited out.
-        async with Cluster(kafka) as cluster:
-            for topic in astuple(kafka.topics):
-                await cluster.topic(topic)
-            for warning in await require_fit_topics(cluster):
-                log.warning("unfit topic", detail=warning)
-            await migrate(database)
-            await offer_games(cluster, database, rules.games)
+        for topic in astuple(kafka.topics):
+            await cluster.topic(topic)
+        for warning in await require_fit_topics(cluster):
+            log.warning("unfit topic", detail=warning)
+        await migrate(database)
+        await offer_games(cluster, database, rules.games)
+        freshness = Freshness(database, cluster, vault, status)
 
         def add_routes(app: web.Application) -> None:
-            app.middlewares.extend((explain_errors, limit))
+            app.middlewares.extend((explain_errors, limit, refuse_stale_answers(freshness, access)))
             app.add_routes(page_routes())
-            app.add_routes(Probes(database, rules.games, status).routes())
+            app.add_routes(Probes(database, rules.games, status, freshness).routes())
             app.add_routes(Api(database, vault, rules.games, access).routes())
 
         context = Context(kafka, database, vault, rules, batch_size, status, settings.monitor())

@@ -59,6 +59,12 @@ async def read_marks(tx: Transaction) -> dict[int, Marks]:
     return {row["partition"]: Marks(**row) for row in await tx.fetch(_SQL["all"])}
 
 
+async def read_incarnation(tx: Transaction) -> str:
+    """Names this run of the database. It changes with a restart, a failover or a restore."""
+    incarnation: str = await tx.fetchval(_SQL["incarnation"])
+    return incarnation
+
+
 async def open_partition(tx: Transaction, partition: int, topic_id: str, outputs_id: str) -> None:
     await tx.execute(_SQL["open"], partition, topic_id, outputs_id)
 

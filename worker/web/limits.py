@@ -11,7 +11,7 @@ from worker.web.replies import RequestError
 
 _BURST_SECONDS = 5
 _MOST_CALLERS = 10_000
-_PROBES = ("/healthz", "/readyz")  # refusing one would get the worker restarted
+_PROBES = ("/healthz", "/readyz", "/readyz/api")  # refusing one would take the worker out
 
 
 class Buckets:

@@ -1,4 +1,4 @@
-"""/healthz, /readyz and /metrics. They need no token, and so name no player and no server."""
+"""The probes and /metrics. They need no token, and so name no player and no server."""
 
 import asyncio
 from collections.abc import Mapping
@@ -7,10 +7,12 @@ from typing import TypedDict
 
 from aiohttp import web
 
+from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.metrics.exposition import CONTENT_TYPE, render_metrics
 from worker.metrics.process import Activity, Status
+from worker.web.freshness import Freshness
 from worker.web.replies import reply
 
 
@@ -36,12 +38,14 @@ class Probes:
     database: Database
     games: Mapping[str, Game]
     status: Status
+    freshness: Freshness
     _scraping: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/healthz", self.health),
             web.get("/readyz", self.readiness),
+            web.get("/readyz/api", self.api_readiness),
             web.get("/metrics", self.metrics),
         ]
 
@@ -50,13 +54,25 @@ class Probes:
         return reply(Health(alive=True))
 
     async def readiness(self, request: web.Request) -> web.Response:
-        problems = list(map(_describe, self.status.problems()))
-        return reply(Readiness(ready=not problems, problems=problems), 503 if problems else 200)
+        return _readiness(self.status.problems())
+
+    async def api_readiness(self, request: web.Request) -> web.Response:
+        """Passes while the API's answers are true, whatever holds a single partition."""
+        try:
+            await self.freshness.require()
+        except FairsettleError as error:
+            return _readiness([Activity("api", error)])
+        return _readiness([])
 
     async def metrics(self, request: web.Request) -> web.Response:
         async with self._scraping:  # it needs no token, and must not take the lanes' connections
             body = await render_metrics(self.database, self.games, self.status)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
+
+
+def _readiness(failing: list[Activity]) -> web.Response:
+    problems = list(map(_describe, failing))
+    return reply(Readiness(ready=not problems, problems=problems), 503 if problems else 200)
 
 
 def _describe(activity: Activity) -> Problem:

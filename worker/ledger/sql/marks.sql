@@ -5,6 +5,9 @@ SELECT partition, topic_id, epoch, recorded, announced, outputs_id, outputs_orig
        concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), tableoid) AS incarnation
 FROM partitions;
 
+-- name: incarnation
+SELECT concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), 'partitions'::regclass::oid);
+
 -- name: open
 INSERT INTO partitions (partition, topic_id, outputs_id) VALUES ($1, $2, $3)
 ON CONFLICT DO NOTHING;

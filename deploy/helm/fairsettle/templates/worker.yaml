@@ -53,7 +53,8 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            # Not /readyz, which fails for a hold on any one partition.
+            httpGet: {path: /readyz/api, port: http}
             periodSeconds: 5
             timeoutSeconds: 5
           lifecycle:

@@ -1,0 +1,66 @@
+"""Keeps the API from answering out of a database that is older than Kafka.
+
+Such a database would call a paid bet unanswered and a revealed seed open, and a wallet would act
+on that. A database can go back in time only when it is restored or fails over, and both change its
+incarnation. So it is compared with Kafka once for each incarnation, and a Kafka outage after that
+does not stop reads.
+"""
+
+import asyncio
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from worker.broker.cluster import Cluster
+from worker.errors import HoldError, UnavailableError
+from worker.ledger.database import Database
+from worker.ledger.marks import read_incarnation
+from worker.metrics.process import Status
+from worker.standing.holds import check_ledger
+from worker.vault.vault import Vault
+from worker.web.access import Access
+
+_HOLDS_THAT_STOP_THE_API = ("ledger_behind", "vault_behind", "wrong_vault_key")
+_PATIENCE_SECONDS = 4  # inside a probe's timeout
+
+
+class Freshness:
+    def __init__(self, database: Database, cluster: Cluster, vault: Vault, status: Status) -> None:
+        self._database = database
+        self._cluster = cluster
+        self._vault = vault
+        self._status = status
+        self._compared_incarnation: str | None = None
+        self._comparing: asyncio.Task[None] | None = None
+
+    async def require(self) -> None:
+        """Raises unless the database is known to hold all that Kafka does."""
+        for activity in (self._status.vault, self._status.ledger):
+            if (reason := activity.hold_reason) and reason in _HOLDS_THAT_STOP_THE_API:
+                raise HoldError(reason, str(activity.problem))
+        async with self._database.transaction() as tx:
+            incarnation = await read_incarnation(tx)
+        while incarnation != self._compared_incarnation:
+            # Requests share one comparison, which goes on when they give up.
+            if self._comparing is None or self._comparing.done():
+                self._comparing = asyncio.create_task(self._compare(incarnation))
+            done, _ = await asyncio.wait([self._comparing], timeout=_PATIENCE_SECONDS)
+            if not done:
+                raise UnavailableError("the database has not been compared with Kafka yet")
+            done.pop().result()
+
+    async def _compare(self, incarnation: str) -> None:
+        await self._vault.check()
+        await check_ledger(self._cluster, self._database)
+        self._compared_incarnation = incarnation
+
+
+def refuse_stale_answers(freshness: Freshness, access: Access) -> Middleware:
+    @web.middleware
+    async def refuse(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path.startswith("/v1/") and not request.match_info.http_exception:
+            access.reader(request)  # first, so that a stranger costs no query
+            await freshness.require()
+        return await handler(request)
+
+    return refuse
