@@ -4,11 +4,15 @@ BIN := $(VENV)/bin
 BENCH := build/bench
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test soak bench bench-drift bench-pricing lint schemas dashboards constraints
+.PHONY: help demo test-fast test test-slow test-all soak bench bench-drift bench-pricing lint
+.PHONY: schemas dashboards constraints upgrade-fixture
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
-	@echo "make test         run the tests (ARGS='-k name' goes to pytest)"
+	@echo "make test-fast    run the tests that need no server (ARGS='-k name' goes to pytest)"
+	@echo "make test         run those, and the tests on a real Kafka and Postgres"
+	@echo "make test-slow    run the rest: installs, imitated deployments and the fault run"
+	@echo "make test-all     run every test"
 	@echo "make soak         a million bets through a hundred faults (ARGS='--seed 1')"
 	@echo "make bench-drift  measure false alarms, and how soon faults are found"
 	@echo "make bench-pricing  time a card's price, and a hall's against plain Python"
@@ -16,17 +20,29 @@ help:
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make schemas      write schemas/ again from the message types"
 	@echo "make dashboards   write the Grafana dashboards again from their source"
+	@echo "make upgrade-fixture  have the last release write the upgrade test's data again"
 	@echo "make constraints  lock every dependency at its newest allowed version"
 
 demo: $(VENV)/.has-local
 	$(BIN)/fairsettle demo $(ARGS)
 
-# The tests mostly wait for servers, so three processes pay even on two cores.
-# They start Python hundreds of times, which is quicker with bytecode and no BLAS threads.
-test: export PYTHONDONTWRITEBYTECODE =
-test: export OPENBLAS_NUM_THREADS = 1
+# The tests start Python hundreds of times, which is quicker with bytecode and no BLAS threads.
+PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest \
+	--dist=loadfile --no-loadscope-reorder --max-worker-restart=0
+
+test-fast: $(VENV)/.has-dev
+	$(PYTEST) --numprocesses=2 -m fast $(ARGS)
+
+# These mostly wait for servers, so three processes pay even on two cores.
 test: $(VENV)/.has-dev
-	$(BIN)/pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder --max-worker-restart=0 $(ARGS)
+	$(PYTEST) --numprocesses=3 -m 'not slow' $(ARGS)
+
+test-slow: $(VENV)/.has-dev
+	$(PYTEST) --numprocesses=3 -m slow $(ARGS)
+
+# One run is quicker than the tiers in turn: the other tests go on beside the long fault run.
+test-all: $(VENV)/.has-dev
+	$(PYTEST) --numprocesses=3 $(ARGS)
 
 soak: $(VENV)/.has-dev
 	$(BIN)/python -m tests.faults.soak $(ARGS)
@@ -51,6 +67,9 @@ schemas: $(VENV)/.has-dev
 
 dashboards: $(VENV)/.has-dev
 	$(BIN)/python -m deploy.grafana.generate
+
+upgrade-fixture: $(VENV)/.has-dev
+	$(BIN)/python -m tests.upgrade.generate
 
 # Resolved in an empty environment, so that nothing installed by hand gets locked.
 constraints: | $(BIN)/pip

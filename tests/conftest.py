@@ -4,13 +4,14 @@ import os
 import re
 import secrets
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.harness.release import Release
 from tests.harness.site import Site
+from tests.harness.tiers import servers_forbidden, tier_of, untimed
 from worker.ledger.database import Database
 from worker.ledger.migrate import migrate
 from worker.local.cache import CannotFetchError
@@ -32,9 +33,10 @@ settings.load_profile("quick")
 
 @contextmanager
 def needing(title):
-    """What cannot be fetched is a loud skip, and in CI a failure."""
+    """Fetches with no time limit. What cannot be fetched is a loud skip, and in CI a failure."""
     try:
-        yield
+        with untimed():
+            yield
     except CannotFetchError as error:
         if os.environ.get("CI", "").lower() in ("true", "1"):
             pytest.fail(f"CI may not skip the tests that need {title}: {error}", pytrace=False)
@@ -42,17 +44,25 @@ def needing(title):
 
 
 @pytest.fixture(scope="session")
-def postgres(tmp_path_factory):
+def postgres_installed():
+    """For a test that starts a server of its own."""
+    with untimed():
+        find_program("postgres")
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_installed, tmp_path_factory):
     with Postgres(tmp_path_factory.mktemp("postgres")) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
-def kafka_installed():
-    """For a test that starts a broker of its own."""
+def kafka_installed(request):
+    """For a test that starts a broker of its own, or a whole stack."""
     with needing("Kafka"):
         find_kafka_jars()
         find_program("java")
+    request.getfixturevalue("postgres_installed")  # not fetched for a test that is skipped
 
 
 @pytest.fixture
@@ -63,6 +73,8 @@ def bare_environment(kafka_installed, tmp_path):
         patch.delenv("JAVA_HOME", raising=False)
         with needing("Java"):
             find_program("java")
+        with untimed():
+            find_program("postgres")
         return dict(os.environ)
 
 
@@ -94,6 +106,7 @@ def release(tmp_path_factory):
 def kafka(kafka_installed, tmp_path_factory):
     with Kafka(tmp_path_factory.mktemp("kafka")) as cluster:
         yield cluster
+        cluster.kill()  # an orderly stop takes seconds, to save data that nobody will read
 
 
 @pytest.fixture
@@ -121,10 +134,19 @@ async def database(database_url):
         yield database
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """The longest first, so that no process is left with one of them at the end."""
+    for item in items:
+        item.add_marker(tier_of(item))
+    # The longest first, so that no process is left with one of them at the end.
     longest = ("tests/faults/test_faults", "tests/faults/", "tests/cli/test_demo", "tests/replay/")
     items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in longest])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with servers_forbidden() if tier_of(item) == "fast" else nullcontext():
+        return (yield)
 
 
 def pytest_terminal_summary(terminalreporter):

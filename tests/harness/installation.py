@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from urllib.parse import quote
 
+from tests.harness.tiers import untimed
+
 ROOT = Path(__file__).parents[2]
 PACKAGED = ("pyproject.toml", "README.md")
 
@@ -34,11 +36,14 @@ class Installation:
         return self.run(sys.executable, "-m", "pip", "--python", self.python, *arguments)
 
     def install(self, requirement):
-        self.pip("install", "--no-compile", "--constraint", ROOT / "constraints.txt", requirement)
+        locked = ("--constraint", ROOT / "constraints.txt")
+        with untimed():
+            self.pip("install", "--no-compile", *locked, requirement)
 
     def build_wheel(self):
         """By way of a source distribution, which must therefore be whole too."""
-        self.run(sys.executable, "-m", "build", "--outdir", "dist", self.source)
+        with untimed():  # it downloads setuptools
+            self.run(sys.executable, "-m", "build", "--outdir", "dist", self.source)
         return next(self.directory.glob("dist/*.whl"))
 
     def commit(self):

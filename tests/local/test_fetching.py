@@ -1,13 +1,11 @@
-import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Barrier
 
 import pytest
 
+from tests.harness.inner_suite import run_suite
 from worker.local.cache import CannotFetchError, fetch_once
 from worker.local.kafka_jars import find_kafka_jars
 from worker.local.programs import find_program
@@ -48,18 +46,7 @@ def test_a_failed_download_says_which_why_and_how_to_use_ones_own(offline, tmp_p
     [("", 0, "KAFKA IS MISSING: 1 TESTS DID NOT RUN"), ("true", 1, "CI may not skip")],
 )
 def test_missing_kafka_is_a_loud_skip_and_in_ci_a_failure(offline, tmp_path, ci, status, words):
-    suite = tmp_path / "suite"
-    suite.mkdir()
-    shutil.copy(Path(__file__).parents[1] / "conftest.py", suite)
-    (suite / "test_it.py").write_text("def test_with(kafka): ...\ndef test_without(): ...\n")
-
-    result = subprocess.run(
-        [sys.executable, "-m", "pytest"],
-        cwd=suite,
-        env=os.environ | {"CI": ci, "PYTHONPATH": str(Path(__file__).parents[2])},
-        capture_output=True,
-        text=True,
-    )
+    result = run_suite(tmp_path, "def test_with(kafka): ...\ndef test_without(): ...\n", CI=ci)
 
     assert result.returncode == status
     assert words in result.stdout

@@ -20,7 +20,7 @@ async def query(url, statement, **options):
         await connection.close()
 
 
-async def test_postgres_keeps_a_commit_through_a_crash(tmp_path):
+async def test_postgres_keeps_a_commit_through_a_crash(postgres_installed, tmp_path):
     with Postgres(tmp_path / "a name with spaces") as server:
         await query(server.url(), "CREATE TABLE kept AS SELECT 'é' AS letter")
         server.kill()
@@ -56,6 +56,7 @@ def test_a_broker_that_cannot_start_says_why(kafka_installed, tmp_path):
         Kafka(tmp_path, overrides={"num.partitions": "many"}).start()
 
 
+@pytest.mark.slow
 async def test_three_brokers_take_back_a_killed_node_with_its_data(kafka_installed, tmp_path):
     with Kafka(tmp_path, brokers=3) as cluster:
         admin = AIOKafkaAdminClient(bootstrap_servers=cluster.bootstrap)

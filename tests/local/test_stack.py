@@ -61,6 +61,7 @@ def query(settings, statement):
     return asyncio.run(ask())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "moment"),
     [
@@ -71,7 +72,7 @@ def query(settings, statement):
     ],
     ids=lambda value: getattr(value, "name", value),
 )
-def test_nothing_outlives_the_owner(kafka_installed, postgres, tmp_path, ending, moment):
+def test_nothing_outlives_the_owner(kafka_installed, tmp_path, ending, moment):
     has_come = {
         "starting": (tmp_path / "postgres/initialised").exists,
         "ready": lambda: "ready" in owner.output(),
@@ -89,6 +90,7 @@ def test_nothing_outlives_the_owner(kafka_installed, postgres, tmp_path, ending,
     assert holds_within(patience_seconds, lambda: not alive(family)), alive(family)
 
 
+@pytest.mark.slow
 def test_up_env_down(kafka_installed, tmp_path):
     directory = tmp_path / "stack"
     try:

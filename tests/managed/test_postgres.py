@@ -179,7 +179,7 @@ def test_a_grant_that_would_not_limit_or_not_work_is_refused(site):
 
 
 @pytest.fixture(scope="module")
-def rented(tmp_path_factory):
+def rented(postgres_installed, tmp_path_factory):
     """A server whose certificate is for `localhost`, and which is careless with its disk."""
     folder, authority = tmp_path_factory.mktemp("rented"), Authority("databases")
     (folder / "ca.pem").write_text(authority.pem)

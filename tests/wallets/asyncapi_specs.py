@@ -1,6 +1,7 @@
 """AsyncAPI's own JSON Schema of its format, which its makers publish as an npm package."""
 
 import json
+import math
 import os
 import tarfile
 
@@ -19,7 +20,7 @@ def meta_schema(version):
         npm = find_program("npm")
         env = os.environ | {"PATH": f"{npm.parent}{os.pathsep}{os.environ['PATH']}"}
         pack = [npm, "pack", "--ignore-scripts", "--cache=npm", f"@asyncapi/specs@{_RELEASE}"]
-        ChildProcess("npm", pack, target / "log", env=env, cwd=target).run()
+        ChildProcess("npm", pack, target / "log", env=env, cwd=target).run(math.inf)
 
     try:
         fetch_once(target, "AsyncAPI's schemas with npm", fill)

@@ -2,6 +2,7 @@
 
 import tomllib
 
+import pytest
 from jsonschema import Draft7Validator
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
@@ -15,6 +16,7 @@ def test_the_openapi_document_is_valid():
     OpenAPIV31SpecValidator(OPENAPI.node, base_uri=(SCHEMAS / OPENAPI.name).as_uri()).validate()
 
 
+@pytest.mark.slow
 def test_the_asyncapi_document_is_valid():
     with needing("AsyncAPI"):
         validator = Draft7Validator(meta_schema(ASYNCAPI.node["asyncapi"]))
