@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from worker.cli.crash import describe_crash
 from worker.errors import FairsettleError
 
 # Each name is a module here that defines `command`. They load on use, so that `verify` does not
@@ -33,18 +34,33 @@ def fairsettle() -> None:
 
 
 def main() -> None:
+    code = 2
     try:
-        sys.exit(fairsettle.main(prog_name="fairsettle", standalone_mode=False))
+        code = _run()
+    except BaseException as error:
+        click.echo(describe_crash(error), err=True)
+    finally:
+        sys.exit(code)  # even if the crash could not be printed: Python itself would exit 1
+
+
+def _run() -> int:
+    """Runs the command and returns its exit code. Whatever this raises is a crash."""
+    try:
+        return fairsettle.main(prog_name="fairsettle", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
-        sys.exit(2)
-    except click.Abort:
-        sys.exit(130)
+        return 2
+    except (click.Abort, KeyboardInterrupt) as stop:
+        if isinstance(stop.__cause__, EOFError):  # click takes any of these for Ctrl-D
+            raise
+        return 130
     except SystemExit as stop:
         # When the reader leaves, as `head` does, click exits 1, which here would report a finding.
         if isinstance(stop.__context__, BrokenPipeError):
-            sys.exit(2)
-        raise
+            return 2
+        if not isinstance(stop.code, int | None):
+            raise
+        return stop.code or 0
     except (FairsettleError, OSError) as error:
         click.echo(f"fairsettle: {error}", err=True)
-        sys.exit(2)
+        return 2
