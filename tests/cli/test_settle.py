@@ -48,6 +48,19 @@ def test_bad_lines_are_rejected_and_their_neighbours_settle():
     assert [base64.b64decode(e["raw_base64"]) for e in events[1:-1]] == [b[:65536] for b in bad]
 
 
+def test_a_line_too_long_to_read_is_a_rejection_too():
+    code, events, _ = settle(stdin=b"\n".join([WIN, b" " * 9 * 2**20 + LOSS, LOSS]))
+    assert (code, [e.get("reason") for e in events]) == (0, [None, "malformed", None])
+    assert "over 8 MiB" in events[1]["detail"]
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b"server_seed,player_id\n"])
+def test_a_file_with_no_seeds_is_an_error(content):
+    code, events, err = settle(BETS, "-", content)
+    assert (code, events) == (2, [])
+    assert "standard input: holds no seeds" in err
+
+
 def test_the_operators_rules_apply():
     _, (event,), _ = settle(stdin=WIN, FAIRSETTLE_STAKE_LIMITS="EUR=..100")
     assert event["reason"] == "stake_out_of_range"

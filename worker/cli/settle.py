@@ -10,14 +10,17 @@ import click
 
 from worker.errors import FairsettleError
 from worker.events.answers import Reason, Rejection, Source, encode_event
+from worker.events.bet import MAX_MESSAGE_BYTES, Malformed
 from worker.files.messages import read_messages
+from worker.files.rows import at_least_one
 from worker.files.seeds import read_seeds
-from worker.files.source import STDIN
+from worker.files.source import MAX_LINE, STDIN
 from worker.settings import Settings
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received, receive
 
 _MAX_BATCH_BYTES = 16 * 2**20
+_CUT = Malformed(f"the message is over 8 MiB; keep it within {MAX_MESSAGE_BYTES} bytes")
 
 
 @click.command()
@@ -40,7 +43,7 @@ def command(bets: str, seeds: str) -> None:
         raise FairsettleError("BETS and --seeds cannot both be standard input; name a file for one")
     settings = Settings(os.environ)  # `wiring` would import the Kafka and Postgres drivers
     rules = settings.rules()
-    facts = Facts(seeds=dict(read_seeds(seeds)))
+    facts = Facts(seeds=dict(at_least_one(read_seeds(seeds), seeds, "seeds")))
     messages = answers = 0
     refusals: Counter[Reason] = Counter()
     for batch in _batches(read_messages(bets), settings.batch_size()):
@@ -58,7 +61,8 @@ def _batches(messages: Iterable[bytes], size: int) -> Iterator[list[Received]]:
     batch: list[Received] = []
     batch_bytes = 0
     for offset, message in enumerate(messages):
-        batch.append(receive(Source(0, offset), message))
+        source, is_cut = Source(0, offset), len(message) > MAX_LINE
+        batch.append(Received(source, message, _CUT) if is_cut else receive(source, message))
         batch_bytes += len(message)
         if len(batch) == size or batch_bytes > _MAX_BATCH_BYTES:
             yield batch

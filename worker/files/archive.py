@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
-from worker.files.source import FileError, open_text
+from worker.files.source import MAX_LINE, FileError, open_text
 
 _MAKE_ONE = "make the archive with: kcat -C -e -J -t TOPIC"
 
@@ -18,7 +19,9 @@ class Archived(NamedTuple):
 
 def read_archive(path: str, topic: str) -> Iterator[Archived]:
     with open_text(path) as (_, text):
-        for number, line in enumerate(text, 1):
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise FileError(path, number, f"the line is past the limit of 8 MiB; {_MAKE_ONE}")
             # kcat's own remarks, where its stderr was captured too, begin with a per cent sign.
             if line.strip() and not line.startswith("%"):
                 try:

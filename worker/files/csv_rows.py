@@ -1,7 +1,9 @@
 """Rows of delimited text. No error quotes a cell: in a file with no header, any may be secret."""
 
 import csv
+import io
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from worker.events.fields import FieldError
@@ -10,13 +12,39 @@ from worker.files.source import FileError
 
 _DELIMITERS = ",;\t|"
 _MOST_LINES_TO_HEADER = 100
+_MAX_ROW_CHARACTERS = 2**20
+
+
+class _Lines(Iterator[str]):
+    """Refuses a row that is too long. It counts by the row, since quotes let one span lines."""
+
+    def __init__(self, path: str, lines: Iterator[str]) -> None:
+        if isinstance(lines, io.TextIOBase):  # iterating over a file would read any line whole
+            lines = iter(partial(lines.readline, _MAX_ROW_CHARACTERS + 1), "")
+        self._path, self._lines = path, lines
+        self._count = 0
+        self.begin_row()
+
+    def begin_row(self) -> None:
+        self.row_line = self._count + 1
+        self._room = _MAX_ROW_CHARACTERS
+
+    def __next__(self) -> str:
+        line = next(self._lines)
+        self._count += 1
+        self._room -= len(line)
+        if self._room < 0:
+            problem = "the row is past the limit of 1 MiB; check its line ends and quotes"
+            raise FileError(self._path, self.row_line, problem)
+        return line
 
 
 def read_csv_rows(path: str, lines: Iterator[str], columns: Sequence[Column]) -> Iterator[Row]:
-    header_line, delimiter, header = _find_header(path, lines, columns)
+    lines = _Lines(path, lines)
+    delimiter, header = _find_header(path, lines, columns)
     layout, width = Layout(columns, header), len(header)
     reader = csv.reader(lines, delimiter=delimiter, strict=True)
-    line = header_line + 1
+    lines.begin_row()
     try:
         for cells in reader:
             # Files joined with `cat` repeat the header, each with its byte-order mark.
@@ -26,19 +54,19 @@ def read_csv_rows(path: str, lines: Iterator[str], columns: Sequence[Column]) ->
             if "".join(cells).strip(" \t\xa0\x1a") and not fence and not _repeats(cells, header):
                 if len(cells) != width:
                     cells = _fit(cells, width, delimiter)
-                yield line, layout.read(cells, cells=True)
-            line = header_line + reader.line_num + 1
+                yield lines.row_line, layout.read(cells, cells=True)
+            lines.begin_row()
     except FieldError as error:
-        raise FileError(path, line, str(error)) from None
+        raise FileError(path, lines.row_line, str(error)) from None
     except csv.Error:
         problem = 'a quote is left open or a cell is too long; inside quotes, write " as ""'
-        raise FileError(path, line, problem) from None
+        raise FileError(path, lines.row_line, problem) from None
 
 
 def _find_header(
     path: str, lines: Iterator[str], columns: Sequence[Column]
-) -> tuple[int, str, list[str]]:
-    """The first line that names every required column. Titles above it are passed over."""
+) -> tuple[str, list[str]]:
+    """The first line that names every required column. Titles above it count as part of its row."""
     delimiters = _DELIMITERS
     required = [column.name for column in columns if column.required]
     nearest_line, missing = None, required
@@ -50,7 +78,7 @@ def _find_header(
             header = _split(text, delimiter)
             lacking = Layout(columns, header).missing
             if not lacking and (len(header) > 1 or not set(delimiters) & set(text)):
-                return line, delimiter, header
+                return delimiter, header
             if 0 < len(lacking) < len(missing):
                 nearest_line, missing = line, lacking
     if nearest_line:

@@ -6,7 +6,7 @@ from worker.files.source import FileError, open_text
 from worker.games.catalog import Game, builtin_games
 from worker.games.definition import parse_game
 
-_MAX_CHARACTERS = 1024 * 1024
+_MAX_CHARACTERS = 256 * 1024
 
 
 def load_games(folder: Path | None) -> dict[str, Game]:
@@ -26,7 +26,7 @@ def read_game(path: str) -> Game:
     with open_text(path) as (_, stream):
         text = stream.read(_MAX_CHARACTERS + 1)
     if len(text) > _MAX_CHARACTERS:
-        raise FileError(path, None, "is too long to be a game; give a game's TOML file")
+        raise FileError(path, None, "is too long for a game, at over 256 KiB; give its TOML file")
     # TOML knows LF and CRLF, but not a CR by itself.
     return parse_game(text.replace("\r\n", "\n").replace("\r", "\n"), path)
 

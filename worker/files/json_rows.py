@@ -9,9 +9,10 @@ from typing import TextIO
 from worker.events.document import Number, Object
 from worker.events.fields import FieldError
 from worker.files.columns import Column, Layout, Row
-from worker.files.source import FileError
+from worker.files.source import MAX_LINE, FileError
 
 _MAX_ROW_CHARACTERS = 2**20
+_MAX_CACHED_CHARACTERS = 2**14  # the cache of layouts keeps each row's keys
 _REMARK = re.compile(r"(?:#|//|```)[^\r\n]*+")
 _BETWEEN_OBJECTS = re.compile(rf"(?:[\s\ufeff\x1a\x1e,\[\]]++|{_REMARK.pattern})*+")
 # An empty file is JSON Lines with no rows, and a title such as `[Export]` is not an array.
@@ -28,19 +29,24 @@ def is_json(head: str) -> bool:
 
 def read_json_rows(path: str, text: TextIO, columns: Sequence[Column]) -> Iterator[Row]:
     layout_of = lru_cache(maxsize=64)(partial(Layout, columns))
-    for line, row in _objects(path, text):
+    for line, row, size in _objects(path, text):
         keys, given = zip(*row.pairs, strict=True) if row.pairs else ((), ())
+        layout = layout_of(keys) if size <= _MAX_CACHED_CHARACTERS else Layout(columns, keys)
         try:
-            yield line, layout_of(keys).read(given, cells=False)
+            yield line, layout.read(given, cells=False)
         except FieldError as error:
             raise FileError(path, line, str(error)) from None
 
 
-def _objects(path: str, text: TextIO) -> Iterator[tuple[int, Object]]:
+def _objects(path: str, text: TextIO) -> Iterator[tuple[int, Object, int]]:
+    """Yields each object with its first line and its size in characters."""
     # Read by the block and not by the line, because a whole array may be one line.
     buffer, at, line, open_arrays = "", 0, 1, 0
     while True:
         gap = match[0] if (match := _BETWEEN_OBJECTS.match(buffer, at)) else ""
+        if len(gap) > MAX_LINE:
+            problem = "what follows is past the limit of 8 MiB between rows; remove the padding"
+            raise FileError(path, line, problem)
         end = at + len(gap)
         if end > len(buffer) - _MAX_ROW_CHARACTERS and (more := text.read(_MAX_ROW_CHARACTERS)):
             buffer, at = buffer[at:] + more, 0
@@ -54,7 +60,7 @@ def _objects(path: str, text: TextIO) -> Iterator[tuple[int, Object]]:
         if end == len(buffer):
             break
         row, at = _object_at(path, line, buffer, end)
-        yield line, row
+        yield line, row, at - end
         line += _line_ends(buffer[end:at])
     if open_arrays:
         raise FileError(path, line, "the array's brackets do not pair up; is the file cut short?")

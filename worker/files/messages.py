@@ -5,25 +5,42 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
+from typing import TextIO
 
-from worker.files.source import open_text
+from worker.files.source import MAX_LINE, open_text
 
 # A schema registry's zero byte and four-byte id, then the bet. No registry has 2^24 schemas.
 _PREFIXED = re.compile(rb"\0\0...(?:\xef\xbb\xbf)?\{", re.DOTALL)
+_PIECE_CHARACTERS = 64 * 1024
 _PREFIX_BYTES = 5
 _MOST_LINE_ENDS_IN_PREFIX = 3
 
 
 def read_messages(path: str) -> Iterator[bytes]:
-    """Nothing in a line is judged here: a bad one must get the answer that the worker gives."""
+    """Yields each message unjudged, so that a bad one gets the answer that the worker gives.
+
+    One of over MAX_LINE bytes is cut to MAX_LINE + 1, which is far too long to be read as a bet.
+    """
     with open_text(path) as (head, text):
+        ends: tuple[str, ...] = ("\n", "\r")
         # In a file of LF or CRLF lines, a lone CR is part of its message.
         if "}\r" not in head or "\n" in head.rstrip():
             text.reconfigure(newline="\n")
-        lines = (line.encode("utf-8", text.errors or "strict") for line in text)
+            ends = ("\n",)
+        lines = (line.encode("utf-8", text.errors or "strict") for line in _cut_lines(text, ends))
         for line in _join_prefixes(lines):
-            if line.removeprefix(codecs.BOM_UTF8).strip():
-                yield line.removesuffix(b"\n").removesuffix(b"\r")
+            message = line.removesuffix(b"\n").removesuffix(b"\r")
+            if len(message) > MAX_LINE or message.removeprefix(codecs.BOM_UTF8).strip():
+                yield message[: MAX_LINE + 1]
+
+
+def _cut_lines(text: TextIO, ends: tuple[str, ...]) -> Iterator[str]:
+    """Yields the beginning of each line, and reads past the rest in pieces."""
+    while line := text.readline(MAX_LINE + len("\r\n")):
+        piece = line
+        while piece and not piece.endswith(ends):
+            piece = text.readline(_PIECE_CHARACTERS)
+        yield line
 
 
 def _join_prefixes(lines: Iterator[bytes]) -> Iterator[bytes]:

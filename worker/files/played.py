@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from worker.events import fields
+from worker.events.bet import MAX_ID_BYTES
 from worker.events.document import Number
 from worker.files.amounts import AmountFormat
 from worker.files.columns import Column
@@ -86,7 +87,7 @@ def _marking_total(rows: Iterator[Played]) -> Iterator[Played]:
 
 
 def _kind(value: object) -> str | None:
-    return value if isinstance(value, str) else None
+    return value[:MAX_ID_BYTES] if isinstance(value, str) else None
 
 
 def _label(value: object) -> str | None:

@@ -19,6 +19,7 @@ from worker.pricing.solo import Solo
 
 MAX_CHARACTERS = 8 * 1024 * 1024
 
+_KEY_CHARACTERS = 128  # as much of a key as is quoted, or searched for a likeness
 _SOLO_KEYS = ("game", "card", "picks", "drawn")
 _HALL_KEYS = ("layout", "balls", "draws", "cards", "drawn", "prizes", "card_price", "shares")
 _NUMBER = re.compile(r"-?[0-9]{1,31}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
@@ -66,13 +67,13 @@ def _fields(pairs: list[tuple[str, Any]]) -> Fields:
     for written, value in pairs:
         key = re.sub("(?<=[a-z])(?=[A-Z])|[- ]", "_", written.strip()).lower()
         if value is not None and fields.setdefault(key, value) != value:
-            raise PricingError(f"{key!r} is given twice; keep one")
+            raise PricingError(f"{key[:_KEY_CHARACTERS]!r} is given twice; keep one")
     return fields
 
 
 def _check_keys(fields: Fields, known: tuple[str, ...]) -> None:
     """Other keys pass, unless one may be a known key by another name: that would change a price."""
-    for key in sorted(fields.keys() - set(known)):
+    for key in sorted(key[:_KEY_CHARACTERS] for key in fields.keys() - set(known)):
         if close := difflib.get_close_matches(key, [k for k in known if k not in fields], 1, 0.75):
             raise PricingError(f"{key!r} is not a field; did you mean {close[0]!r}?")
         if "drawn" in known and "drawn" not in fields:

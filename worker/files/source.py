@@ -14,6 +14,8 @@ from typing import IO, Any
 from worker.errors import FairsettleError
 
 STDIN = "-"
+MAX_LINE = 8 * 2**20
+"""The most that a reader holds of one line, since a small gzip can unpack to gigabytes."""
 
 _HEAD_BYTES = 64 * 1024
 _GZIP = b"\x1f\x8b\x08"

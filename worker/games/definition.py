@@ -17,6 +17,9 @@ MAX_PAY100 = 2**31 - 1  # the ledger's column
 _KEYS = {"bingo": ("id", "kind", "draws", "pays"), "keno": ("id", "kind", "balls", "draws", "pays")}
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 _COUNT = re.compile(r"0|[1-9][0-9]{0,2}")
+# tomllib's time and memory grow with the square of a key's parts. No id has this many.
+_KEY_PART = r"""(?:[A-Za-z0-9_-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{64}}")
 _HUNDREDTH = Decimal("0.01")
 
 
@@ -26,6 +29,12 @@ class _Mistake(Exception):
 
 def parse_game(text: str, where: str) -> Bingo | Keno:
     """`where` names the text's source in a refusal."""
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise FairsettleError(
+            f"{where}, line {line}: a dotted key is past the limit of 64 parts; "
+            "a game's longest is like pays.3.2"
+        )
     try:
         document = tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
