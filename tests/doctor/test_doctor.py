@@ -1,15 +1,23 @@
+import asyncio
+import json
 import secrets
 import socket
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from tests.harness.site import TOKENS, Site
 from tests.replay.steps import play, state
-from worker.broker import diagnosis
+from worker.broker import diagnosis, metadata
+from worker.cli import main
 from worker.doctor import examine, process
+from worker.doctor.postgres import check_disk
 from worker.doctor.report import CHECKS
+from worker.errors import FairsettleError
 from worker.local.ports import HOST, free_port
+from worker.local.process import holds_within
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +69,13 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    assert having("skipped", report) == {"topics", "retention", "acls", "holds"}
+    assert having("skipped", report) == {
+        *CHECKS[CHECKS.index("topics") : CHECKS.index("database")],
+        "holds",
+    }
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
-    assert having("skipped", report) == {"durability", "schema", "grants", "key", "holds"}
+    assert having("skipped", report) == {"durability", "disk", "schema", "grants", "key", "holds"}
     assert "hush" not in str(report)
 
 
@@ -138,3 +149,76 @@ def test_a_table_that_a_crash_would_empty_fails(site):
         assert "ALTER TABLE partitions SET LOGGED" in site.doctor(1)["durability"]
     finally:
         site.script("ALTER TABLE partitions SET LOGGED")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="only Linux has /dev/full")
+async def test_a_full_disk_fails(database):
+    async with database.transaction() as tx:
+        home, pid = await tx.fetchrow("SELECT current_setting('data_directory'), pg_backend_pid()")
+    assert [finding.status async for finding in check_disk(database)] == ["ok"]
+    # The session's next temporary files. A write to /dev/full gets a full disk's error.
+    folder = Path(home.replace("/proc/self", f"/proc/{pid}"), "base", "pgsql_tmp")
+    for number in range(10):
+        (folder / f"pgsql_tmp{pid}.{number}").symlink_to("/dev/full")
+    with pytest.raises(FairsettleError, match="disk is full"):
+        await anext(check_disk(database))
+
+
+def test_a_disk_that_may_not_be_tried_is_not_ok(site):
+    url = f"{site.settings.database_url()}?temp_file_limit=0"
+    assert site.doctor(database_url=url)["disk"].startswith("warning: unchecked")
+
+
+def test_a_topic_that_is_missing_is_not_said_to_be_sound(site):
+    report = site.doctor(1, topic_games=f"{site.name}.absent")
+    assert having("ok", report).isdisjoint({"topics", "retention", "acls"})
+
+
+def test_bets_stamped_by_their_sender_fail(site):
+    site.kafka.configure(site.topics.bets, "message.timestamp.type", "CreateTime")
+    try:
+        assert "set message.timestamp.type=LogAppendTime" in site.doctor(1)["retention"]
+    finally:
+        site.kafka.configure(site.topics.bets, "message.timestamp.type", "LogAppendTime")
+
+
+def test_a_broker_without_topic_ids_is_one_line_in_every_command(site, monkeypatch):
+    monkeypatch.setattr(metadata._Request, "API_VERSION", 999)  # so this broker lacks it too
+    report = site.doctor(1)
+    assert having("failed", report) == {"broker"}
+    errors = [site.ask(command, expect=2) for command in ("migrate", "replay")]
+    old = "from worker.broker.metadata import _Request as r; r.API_VERSION = 999"
+    worker = site.start_worker(ready=False, program=("-c", f"{old}; import worker.__main__"))
+    assert holds_within(60, lambda: not worker.running)
+    errors.append(worker.output().strip())
+    for error in (report["broker"], *errors):
+        assert "Kafka 2.8 or later" in error
+        assert "\n" not in error
+
+
+@pytest.mark.parametrize("kind", [KeyError, asyncio.CancelledError])
+@pytest.mark.parametrize(
+    ("target", "check"),
+    [
+        ("worker.doctor.kafka.count_brokers", "broker"),
+        ("worker.doctor.examine.Keyring", "key"),
+        ("worker.ledger.database.Connector", "database"),
+    ],
+)
+def test_a_check_that_crashes_loses_no_other(site, monkeypatch, capsys, kind, target, check):
+    secret = secrets.token_hex(8)
+
+    def crash(*_):
+        raise kind(secret)
+
+    monkeypatch.setattr(target, crash)
+    for name, value in site.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(sys, "argv", ["fairsettle", "doctor", "--json"])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    out, err = capsys.readouterr()
+    lines = json.loads(out)["checks"]
+    assert {line["check"] for line in lines} == set(CHECKS)
+    assert [line["check"] for line in lines if line["status"] == "failed"] == [check]
+    assert secret not in out + err

@@ -88,7 +88,8 @@ def test_the_listed_acls_are_enough(broker, site):
     secret = worker.request("POST", path, TOKENS["main"]).json["server_seed"]
     assert sha256(secret) == seed["server_seed_hash"]
     report = site.doctor()
-    assert all(report[check].startswith("ok") for check in ("topics", "retention", "acls", "holds"))
+    checks = ("topics", "retention", "acls", "transactions", "group", "holds")
+    assert all(report[check].startswith("ok") for check in checks)
     site.stop_workers()
     assert "ACLs deny" not in worker.output()
 
@@ -140,6 +141,7 @@ def test_hidden_topic_settings_are_only_a_warning(broker, site):
     warnings = site.ask("migrate", kafka_username="migrate")["warnings"]
     assert all("grant DescribeConfigs" in warning for warning in warnings)
     assert len(warnings) == 5
+    assert "unchecked" in site.doctor(1, kafka_username="migrate")["topics"]
     broker.allow(hiding)
 
 

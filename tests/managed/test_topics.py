@@ -31,6 +31,10 @@ def harms(name, config, replicas=3, brokers=3):
         ("bets", {"retention.bytes": "1000000"}, ["risk"]),
         ("bets", COMPACT, ["loss"]),
         ("bets", {"max.message.bytes": "1000"}, ["risk"]),
+        ("bets", WEEK | {"message.timestamp.type": "CreateTime"}, ["fault"]),
+        ("bets", WEEK | {"message.timestamp.type": "LogAppendTime"}, []),
+        ("bets", {"message.timestamp.type": "CreateTime"}, ["risk"]),
+        ("payouts", {"message.timestamp.type": "CreateTime"}, []),
         ("payouts", {}, []),
         ("payouts", WEEK, ["risk"]),
         ("rejected", BOTH, ["loss"]),
@@ -57,6 +61,12 @@ def test_replicas_are_judged_against_the_brokers_there_are():
     assert harms("bets", alone, replicas=1, brokers=3) == ["risk"]
     assert harms("bets", alone, replicas=1, brokers=1) == []
     assert harms("seeds", {}) == []  # a service that shows none of these settings
+
+
+@pytest.mark.parametrize(("in_sync", "expected"), [(0, ["fault"]), (1, ["fault"]), (2, [])])
+def test_a_topic_that_takes_no_writes_now_is_a_fault(in_sync, expected):
+    flaws = judge_topic(TopicFacts("payouts", 3, 3, SOUND, in_sync), TOPICS)
+    assert [flaw.harm for flaw in flaws] == expected
 
 
 def test_what_would_lose_data_is_refused_and_the_rest_is_a_warning(site):

@@ -29,6 +29,8 @@ class TopicFacts(NamedTuple):
     brokers: int
     config: Mapping[str, str] | None
     """None if it is hidden from us. A service may also leave out the settings that it fixes."""
+    in_sync: int | None = None
+    """The fewest replicas in sync on any partition now."""
 
 
 _Found = Iterator[tuple[Harm, str]]
@@ -42,7 +44,11 @@ def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
         keeping, batch_bytes = _keeps_bets(config), _BET_BATCH_BYTES
     else:
         keeping, batch_bytes = _keeps_answers(config), OUTPUT_BATCH_BYTES
-    serving = [*_is_durable(topic, config), *_takes(config, batch_bytes, name != topics.bets)]
+    serving = [
+        *_is_writable(topic, config),
+        *_is_durable(topic, config),
+        *_takes(config, batch_bytes, name != topics.bets),
+    ]
     if topic.config is None:
         hidden = "has settings that we may not read, so they are unchecked"
         keeping = iter([("risk", f"{hidden}; grant DescribeConfigs on it")])
@@ -56,6 +62,13 @@ def _keeps_bets(config: Mapping[str, str]) -> _Found:
     if _policy_has(config, "compact"):
         yield "loss", "is compacted, which drops a player's unread bets; set cleanup.policy=delete"
     limits = _limits(config)
+    if config.get("message.timestamp.type") == "CreateTime":
+        how, stamp = "keeps the senders' timestamps", "set message.timestamp.type=LogAppendTime"
+        if "retention.ms" in limits:
+            harm = "a bet stamped in seconds, or by a wrong clock, can be deleted unread"
+            yield "fault", f"{how}, so {harm}; {stamp}"
+        else:
+            yield "risk", f"{how}, so any retention.ms could delete a misdated bet unread; {stamp}"
     if limits.get("retention.ms", 0) >= _LEAST_BET_DAYS * DAY_MS:
         del limits["retention.ms"]
     for name, value in limits.items():
@@ -84,6 +97,14 @@ def _keeps_keys(config: Mapping[str, str], holds_secrets: bool) -> _Found:
     elif holds_secrets and int(config.get("max.compaction.lag.ms", 0)) > 7 * DAY_MS:
         harm = "may keep seeds under a retired key for over a week"
         yield "risk", f"{harm}; set max.compaction.lag.ms={DAY_MS}"
+
+
+def _is_writable(topic: TopicFacts, config: Mapping[str, str]) -> _Found:
+    """A broker whose disk fills up drops out, and its partitions lose a replica or their leader."""
+    needed = min(topic.replicas, int(config.get("min.insync.replicas", 1)))
+    if topic.in_sync is not None and topic.in_sync < needed:
+        how = f"has a partition with {topic.in_sync} of the {needed} replicas in sync that it needs"
+        yield "fault", f"{how}, so it takes no writes; check the brokers and their disk space"
 
 
 def _is_durable(topic: TopicFacts, config: Mapping[str, str]) -> _Found:

@@ -6,7 +6,12 @@ A topic's id is the one sure sign that it was deleted and created again under th
 from dataclasses import dataclass
 from typing import Any
 
-from aiokafka.errors import TopicAuthorizationFailedError, UnknownTopicOrPartitionError, for_code
+from aiokafka.errors import (
+    IncompatibleBrokerVersion,
+    TopicAuthorizationFailedError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.types import (
     Boolean,
@@ -81,6 +86,15 @@ class DescribeTopic(Request[_Request]):
         self._name = name
         self._operations = operations
 
+    def prepare(self, versions: dict[int, tuple[int, int]]) -> _Request:
+        try:
+            request: _Request = super().prepare(versions)
+        except NotImplementedError:
+            raise IncompatibleBrokerVersion(
+                "it has no topic ids (Metadata version 10), which takes Kafka 2.8 or later"
+            ) from None
+        return request
+
     def build(self, request_struct_class: type[_Request]) -> _Request:
         return request_struct_class([((0, 0), self._name, {})], False, False, self._operations, {})
 
@@ -91,6 +105,8 @@ class TopicInfo:
     leaders: dict[int, int]
     replicas: int
     """Of the partition that has the fewest."""
+    in_sync: int
+    """The fewest replicas in sync on any partition. One with no leader has none."""
 
     @property
     def partitions(self) -> range:
@@ -106,13 +122,19 @@ def topic_info(response: Any) -> TopicInfo | None:
         raise for_code(error_code)(name)
     leaders = {partition: leader for _, partition, leader, *_ in partitions}
     replicas = min((len(nodes) for _, _, _, _, nodes, *_ in partitions), default=0)
-    return TopicInfo(f"{high % 2**64:016x}{low % 2**64:016x}", leaders, replicas)
+    in_sync = min(
+        (len(nodes) if leader >= 0 else 0 for _, _, leader, _, _, nodes, *_ in partitions),
+        default=0,
+    )
+    return TopicInfo(f"{high % 2**64:016x}{low % 2**64:016x}", leaders, replicas, in_sync)
 
 
-def allowed_operations(response: Any) -> set[str]:
-    """Those of ours that the ACLs allow on the topic. Where the broker does not say, all."""
+def allowed_operations(response: Any) -> set[str] | None:
+    """Those of ours that the ACLs allow on the topic, or None if the broker does not say."""
     ((error_code, *_, bits, _),) = response.topics
     if error_code == TopicAuthorizationFailedError.errno:
         return set()
     # Every topic that can be seen allows Describe, so no bit at all is silence too.
-    return {name for name, bit in _OPERATION_BITS.items() if bits <= 0 or bits >> bit & 1}
+    if error_code or bits <= 0:
+        return None
+    return {name for name, bit in _OPERATION_BITS.items() if bits >> bit & 1}

@@ -29,15 +29,19 @@ async def count_brokers(cluster: Cluster) -> int:
     return await cluster.call("list the brokers", ask)
 
 
-async def topic_flaws(cluster: Cluster) -> list[Flaw]:
+async def topic_facts(cluster: Cluster) -> list[TopicFacts]:
     """Of those of our topics that exist."""
-    topics, flaws = cluster.settings.topics, []
-    for name in astuple(topics):
+    found, brokers = [], await count_brokers(cluster)
+    for name in astuple(cluster.settings.topics):
         if info := await cluster.find_topic(name):
             config = await cluster.call(f"read the settings of {name}", partial(_config, name))
-            facts = TopicFacts(name, info.replicas, await count_brokers(cluster), config)
-            flaws += judge_topic(facts, topics)
-    return flaws
+            found.append(TopicFacts(name, info.replicas, brokers, config, info.in_sync))
+    return found
+
+
+async def topic_flaws(cluster: Cluster) -> list[Flaw]:
+    topics = cluster.settings.topics
+    return [flaw for facts in await topic_facts(cluster) for flaw in judge_topic(facts, topics)]
 
 
 async def require_fit_topics(cluster: Cluster) -> list[str]:
@@ -53,8 +57,8 @@ async def missing_acls(cluster: Cluster) -> list[str]:
     settings, missing = cluster.settings, []
     for name in astuple(settings.topics):
         needed = ("Read",) if name == settings.topics.bets else ("Read", "Write")
-        allowed = await operations_on(cluster, name)
-        missing += [f"{right} on the topic {name}" for right in needed if right not in allowed]
+        if (allowed := await operations_on(cluster, name)) is not None:
+            missing += [f"{right} on the topic {name}" for right in needed if right not in allowed]
     if not await _may_describe(cluster, CoordinationType.GROUP, settings.group):
         missing.append(f"Read on the group {settings.group}")
     if not await _may_describe(
@@ -64,8 +68,10 @@ async def missing_acls(cluster: Cluster) -> list[str]:
     return missing
 
 
-async def operations_on(cluster: Cluster, topic: str) -> set[str]:
-    async def ask(client: AIOKafkaClient) -> set[str]:
+async def operations_on(cluster: Cluster, topic: str) -> set[str] | None:
+    """None if the topic is missing or the broker does not say."""
+
+    async def ask(client: AIOKafkaClient) -> set[str] | None:
         request = DescribeTopic(topic, operations=True)
         return allowed_operations(await client.send(client.get_random_node(), request))
 

@@ -18,7 +18,7 @@ def command(as_json: bool) -> None:
     """Check all that a worker needs, and name each mend.
 
     Run it with the worker's own settings. It changes nothing, and prints no secret.
-    Exit 0: fine, perhaps with warnings. Exit 1: a check failed.
+    Exit 0: fine, perhaps with warnings. Exit 1: a check failed. Exit 2: a check crashed.
     """
     report = asyncio.run(examine(load_settings()))
     if as_json:
@@ -26,7 +26,9 @@ def command(as_json: bool) -> None:
         print_json({"ok": report.is_fine, "checks": checks})
     else:
         for check, (status, detail) in report.lines():
-            line = Text.assemble((f"{status:9}", _STYLES[status]), f"{check:12}", printable(detail))
+            line = Text.assemble((f"{status:9}", _STYLES[status]), f"{check:14}", printable(detail))
             stdout.print(line, soft_wrap=True)
+    if report.crashes:
+        raise BaseExceptionGroup("checks crashed", report.crashes)
     if not report.is_fine:
         raise SystemExit(1)

@@ -7,8 +7,7 @@ from dataclasses import replace
 from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
 from worker.doctor.holds import check_holds
-from worker.doctor.report import Finding, Report
-from worker.errors import FairsettleError
+from worker.doctor.report import Report
 from worker.ledger.database import Database
 from worker.settings import Settings
 from worker.vault.keyring import Keyring
@@ -38,7 +37,7 @@ async def examine(settings: Settings) -> Report:
         elif keyring:
             report.skip("key", because="database")
         if cluster and database and rules:
-            needs = ("broker", "topics", "acls", "schema", "grants")
+            needs = ("broker", "topics", "acls", "group", "schema", "grants")
             await report.run("holds", check_holds(cluster, database, rules), needs)
         else:
             report.skip("holds", because="database" if cluster and rules else "settings")
@@ -49,7 +48,9 @@ async def _examine_kafka(
     report: Report, settings: Settings, stack: AsyncExitStack
 ) -> Cluster | None:
     if not (wanted := report.read("settings", settings.kafka)):
-        report.skip("broker", "topics", "retention", "acls", because="settings")
+        report.skip(
+            "broker", "topics", "retention", "acls", "group", "transactions", because="settings"
+        )
         return None
     impatient = replace(wanted, timeout_seconds=min(wanted.timeout_seconds, _TIMEOUT_SECONDS))
     cluster = await stack.enter_async_context(Cluster(impatient))
@@ -57,6 +58,10 @@ async def _examine_kafka(
     await report.run("topics", kafka.check_topics(cluster), needs=("broker",))
     await report.run("retention", kafka.check_retention(cluster), needs=("broker",))
     await report.run("acls", kafka.check_acls(cluster), needs=("broker",))
+    await asyncio.gather(  # each may wait long for a coordinator
+        report.run("group", kafka.check_group(cluster, wanted), needs=("acls",)),
+        report.run("transactions", kafka.check_transactions(cluster, wanted), needs=("acls",)),
+    )
     return cluster
 
 
@@ -64,16 +69,17 @@ async def _examine_postgres(
     report: Report, settings: Settings, stack: AsyncExitStack
 ) -> Database | None:
     if not (url := report.read("settings", settings.database_url)):
-        report.skip("database", "durability", "schema", "grants", because="settings")
+        report.skip("database", "durability", "disk", "schema", "grants", because="settings")
         return None
-    try:
+    database = None
+    with report.attempt("database"):
         database = await stack.enter_async_context(Database.connect(url, _TIMEOUT_SECONDS))
-    except FairsettleError as error:
-        report.add("database", Finding("failed", str(error)))
-        report.skip("durability", "schema", "grants", because="database")
+    if database is None:
+        report.skip("durability", "disk", "schema", "grants", because="database")
         return None
     await report.run("database", postgres.check_database(database))
     await report.run("durability", postgres.check_durability(database), needs=("database",))
+    await report.run("disk", postgres.check_disk(database), needs=("database",))
     await report.run("schema", postgres.check_schema(database), needs=("database",))
     await report.run("grants", postgres.check_grants(database), needs=("schema",))
     return database

@@ -3,14 +3,17 @@
 from dataclasses import astuple
 
 from worker.broker.cluster import Cluster
-from worker.broker.fitness import Aspect
-from worker.broker.survey import count_brokers, missing_acls, operations_on, topic_flaws
+from worker.broker.fitness import Aspect, judge_topic
+from worker.broker.survey import count_brokers, missing_acls, operations_on, topic_facts
+from worker.broker.trials import try_joining, try_transaction
 from worker.doctor.report import Finding, Findings
 from worker.errors import FairsettleError
+from worker.settings import KafkaSettings
 
 
 async def check_broker(cluster: Cluster) -> Findings:
     security, count = cluster.settings.security, await count_brokers(cluster)
+    await operations_on(cluster, cluster.settings.topics.bets)  # an old broker refuses this request
     if count < 3:
         yield Finding(
             "warning",
@@ -33,7 +36,8 @@ async def check_topics(cluster: Cluster) -> Findings:
     needed = max(counts[name] for name in (topics.bets, topics.payouts, topics.rejected))
     for name in (topics.payouts, topics.rejected):
         if counts[name] < needed:
-            can_grow = "Alter" in await operations_on(cluster, name)
+            allowed = await operations_on(cluster, name)
+            can_grow = allowed is None or "Alter" in allowed
             outcome = "a worker will add the rest" if can_grow else "no worker can settle"
             yield Finding(
                 "warning" if can_grow else "failed",
@@ -46,16 +50,36 @@ async def check_topics(cluster: Cluster) -> Findings:
 async def check_retention(cluster: Cluster) -> Findings:
     async for finding in _flaws(cluster, "retention"):
         yield finding
+    for name in astuple(cluster.settings.topics):
+        if not await cluster.find_topic(name):
+            yield Finding("skipped", f"there is no topic {name} to check")
     yield Finding("ok", "no topic drops what is still needed")
 
 
 async def check_acls(cluster: Cluster) -> Findings:
     if missing := await missing_acls(cluster):
         raise FairsettleError(f"a worker would be denied; grant {', and '.join(missing)}")
+    for name in astuple(cluster.settings.topics):
+        if await operations_on(cluster, name) is None:
+            yield Finding("skipped", f"the broker does not say what a worker may do with {name}")
     yield Finding("ok", "a worker may use its topics, its group and its transactional ids")
 
 
+async def check_transactions(cluster: Cluster, worker: KafkaSettings) -> Findings:
+    await try_transaction(cluster, worker)
+    yield Finding("ok", "a trial transaction with a worker's time-out was accepted")
+
+
+async def check_group(cluster: Cluster, worker: KafkaSettings) -> Findings:
+    await try_joining(cluster, worker)
+    yield Finding("ok", f"{worker.group} accepts a session of {worker.session_seconds} s")
+
+
 async def _flaws(cluster: Cluster, aspect: Aspect) -> Findings:
-    for flaw in await topic_flaws(cluster):
-        if flaw.aspect == aspect:
-            yield Finding("warning" if flaw.harm == "risk" else "failed", flaw.detail)
+    for facts in await topic_facts(cluster):
+        if facts.config is None and aspect == "topics":  # for retention, it is among the flaws
+            hidden = f"the settings of {facts.name} are hidden, so its durability is unchecked"
+            yield Finding("warning", f"{hidden}; grant DescribeConfigs on it")
+        for flaw in judge_topic(facts, cluster.settings.topics):
+            if flaw.aspect == aspect:
+                yield Finding("warning" if flaw.harm == "risk" else "failed", flaw.detail)

@@ -8,11 +8,12 @@ from worker.ledger.database import Database
 from worker.ledger.grants import missing_grants
 from worker.ledger.migrate import LATEST_VERSION, schema_version
 from worker.ledger.seeds import key_ids
-from worker.ledger.server import Server, describe_server
+from worker.ledger.server import Server, describe_server, try_disk
 from worker.vault.keyring import Keyring
 
 _OLDEST_MAJOR = 14
 _MOST_NAMED = 5
+_TRIAL_MEBIBYTES = 8
 
 
 async def check_database(database: Database) -> Findings:
@@ -48,6 +49,14 @@ async def check_durability(database: Database) -> Findings:
             "set synchronous_standby_names and synchronous_commit=on",
         )
     yield Finding("ok", "a commit is on disk before it is announced")
+
+
+async def check_disk(database: Database) -> Findings:
+    if await try_disk(database, _TRIAL_MEBIBYTES):
+        yield Finding("ok", f"Postgres could write {_TRIAL_MEBIBYTES} MiB")
+    else:
+        mend = f"raise temp_file_limit above {_TRIAL_MEBIBYTES}MB"
+        yield Finding("warning", f"unchecked, as the role may not write a trial file; {mend}")
 
 
 async def check_schema(database: Database) -> Findings:

@@ -1,6 +1,8 @@
 """What the checks found, and the rule that a check is skipped when one that it needs has failed."""
 
-from collections.abc import AsyncIterator, Callable
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Literal, NamedTuple, TypeVar
 
 from worker.errors import FairsettleError
@@ -9,8 +11,8 @@ T = TypeVar("T")
 
 CHECKS = (
     *("settings", "tokens", "kernel"),
-    *("broker", "topics", "retention", "acls"),
-    *("database", "durability", "schema", "grants"),
+    *("broker", "topics", "retention", "acls", "group", "transactions"),
+    *("database", "durability", "disk", "schema", "grants"),
     *("key", "holds"),
 )
 
@@ -28,29 +30,42 @@ class Report:
     def __init__(self) -> None:
         self._findings: dict[str, list[Finding]] = {check: [] for check in CHECKS}
         self._stopped: set[str] = set()
+        self.crashes: list[BaseException] = []
 
     def add(self, check: str, finding: Finding) -> None:
         if finding not in self._findings[check]:
             self._findings[check].append(finding)
 
     def read(self, check: str, setting: Callable[[], T]) -> T | None:
-        try:
+        with self.attempt(check):
             return setting()
+        return None
+
+    @contextlib.contextmanager
+    def attempt(self, check: str) -> Iterator[None]:
+        """Turns whatever is raised into the check's failure, so that the other checks go on."""
+        try:
+            yield
         except FairsettleError as error:
             self.add(check, Finding("failed", str(error)))
-            return None
+            self._stopped.add(check)
+        except (Exception, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            # Its message is not shown, since it may quote a secret.
+            crashed = f"the check crashed with {type(error).__name__}; report the traceback"
+            self.add(check, Finding("failed", crashed))
+            self._stopped.add(check)
+            self.crashes.append(error)
 
     async def run(self, check: str, findings: Findings, needs: tuple[str, ...] = ()) -> None:
         """A check that raises stops those that need it. One that yields a failure does not."""
         if unmet := [name for name in needs if name in self._stopped]:
             self.skip(check, because=unmet[0])
             return
-        try:
+        with self.attempt(check):
             async for finding in findings:
                 self.add(check, finding)
-        except FairsettleError as error:
-            self.add(check, Finding("failed", str(error)))
-            self._stopped.add(check)
 
     def skip(self, *checks: str, because: str) -> None:
         self._stopped.update(checks)

@@ -1,8 +1,11 @@
-"""What Postgres says of itself, to any role."""
+"""What Postgres says of itself, and whether it has room to write, asked as any role."""
 
 from typing import NamedTuple
 
-from worker.ledger.database import Transaction
+import asyncpg
+
+from worker.errors import FairsettleError
+from worker.ledger.database import Database, Transaction
 from worker.ledger.grants import RIGHTS
 from worker.ledger.queries import load_queries
 
@@ -24,3 +27,18 @@ class Server(NamedTuple):
 async def describe_server(tx: Transaction) -> Server:
     (row,) = await tx.fetch(_SQL["facts"], list(RIGHTS))
     return Server(**row)
+
+
+async def try_disk(database: Database, mebibytes: int) -> bool:
+    """Has the server write a temporary file. False if its temp_file_limit forbids the trial."""
+    async with database.transaction() as tx:
+        try:
+            await tx.execute(_SQL["fill_scratch_file"].format(kibibytes=mebibytes * 1024))
+        except asyncpg.DiskFullError:
+            raise FairsettleError(
+                f"the disk is full: Postgres could not write {mebibytes} MiB, so no bet can be "
+                "recorded; free some space or enlarge the volume"
+            ) from None
+        except asyncpg.ConfigurationLimitExceededError:
+            return False
+    return True
