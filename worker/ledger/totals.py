@@ -1,7 +1,9 @@
 """The ledger's running totals. They change in the same transaction as the rows they count."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+
+from asyncpg import Record
 
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
@@ -26,13 +28,22 @@ async def add_rejections(tx: Transaction, partition: int, counts: Mapping[str, i
 
 
 async def read_totals(tx: Transaction, wallet_id: str | None = None) -> dict[TotalKey, Total]:
+    return _by_key(await tx.fetch(_SQL["totals"], wallet_id))
+
+
+async def read_taken_back(tx: Transaction) -> dict[TotalKey, Total]:
+    """What replays have subtracted from the totals. It never falls, nor does its sum with them."""
+    return _by_key(await tx.fetch(_SQL["taken_back"]))
+
+
+def _by_key(rows: Iterable[Record]) -> dict[TotalKey, Total]:
     width = len(TotalKey._fields)
-    rows = await tx.fetch(_SQL["totals"], wallet_id)
     return {TotalKey(*row[:width]): Total(*map(int, row[width:])) for row in rows}
 
 
-async def read_rejections(tx: Transaction) -> dict[str, int]:
-    return {reason: int(count) for reason, count in await tx.fetch(_SQL["rejections"])}
+async def read_rejections(tx: Transaction) -> dict[str, tuple[int, int]]:
+    """By reason: how many were ever counted, and how many of those replays have subtracted."""
+    return {row[0]: (int(row[1]), int(row[2])) for row in await tx.fetch(_SQL["rejections"])}
 
 
 async def read_repeats(tx: Transaction) -> int:

@@ -1,6 +1,6 @@
 """Metrics read from the ledger at each scrape: they survive restarts and agree on every replica."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
@@ -8,58 +8,89 @@ from worker.events.answers import Reason
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.ledger.games import all_games
-from worker.ledger.totals import read_rejections, read_repeats, read_totals
+from worker.ledger.totals import read_rejections, read_repeats, read_taken_back, read_totals
 from worker.metrics.monitor import monitor_metrics
-from worker.settlement.totals import OutcomeCount, Return, outcome_counts, returns
+from worker.settlement.totals import OutcomeCount, Return, add_together, outcome_counts, returns
 
 # Currencies are the wallets' input, so the series that carry one are capped.
 MAX_CURRENCY_SERIES = 100
 
-_PER_CURRENCY = (
-    (GaugeMetricFamily, "rtp_observed_ratio", "observed", "Payouts over stakes, for all time."),
-    (GaugeMetricFamily, "rtp_theoretical_ratio", "theoretical", "The exact RTP of the rules."),
-    (
-        GaugeMetricFamily,
-        "rtp_expected_ratio",
-        "expected",
-        "The exact RTP after rounding down, for the stakes played.",
-    ),
-    (CounterMetricFamily, "stakes_minor", "stake_minor", "Stakes settled, in minor units."),
-    (CounterMetricFamily, "payouts_minor", "payout_minor", "Amounts paid, in minor units."),
-    (CounterMetricFamily, "settlements", "rounds", "Bets settled."),
+_RATIOS = (
+    ("rtp_observed_ratio", "observed", "Payouts over stakes, for all time."),
+    ("rtp_theoretical_ratio", "theoretical", "The exact RTP of the rules."),
+    ("rtp_expected_ratio", "expected", "The exact RTP after rounding down, for the stakes played."),
 )
+_SUMS = (
+    ("stakes", "_minor", "stake_minor", "Stakes settled, in minor units."),
+    ("payouts", "_minor", "payout_minor", "Amounts paid, in minor units."),
+    ("settlements", "", "rounds", "Bets settled."),
+)
+_TAKEN_BACK = "What replays have taken back. Subtract it from {}_total for the net figure."
+_BOOK = ("game", "currency")
 
 
 async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[Metric]:
+    """Gauges are net. Counters are gross, because Prometheus reads any fall as a reset."""
     async with database.transaction("REPEATABLE READ") as tx:
-        totals = await read_totals(tx)
+        totals, taken_back = await read_totals(tx), await read_taken_back(tx)
         rejections = await read_rejections(tx)
         repeats = await read_repeats(tx)
         games = await all_games(tx, games)
-        entries = returns(totals, games)
-        watched = await monitor_metrics(tx, games, entries[:MAX_CURRENCY_SERIES])
-    refused = CounterMetricFamily("fairsettle_rejections", "Messages refused.", labels=["reason"])
-    for reason in Reason:
-        refused.add_metric([reason.value], rejections.get(reason, 0))
+        gross_totals = add_together(totals, taken_back)
+        gross = returns(gross_totals, games)
+        shown = gross[:MAX_CURRENCY_SERIES]
+        books = {(entry.game, entry.currency) for entry in shown}
+        net = {(entry.game, entry.currency): entry for entry in returns(totals, games)}
+        played = [entry for book, entry in net.items() if book in books]
+        watched = await monitor_metrics(tx, games, played)
     return [
-        *_money(entries),
-        *_rounds(outcome_counts(totals, games)),
+        *_ratios(played),
+        *_sums(shown, net),
+        GaugeMetricFamily(
+            "fairsettle_currencies_omitted",
+            "Pairs of game and currency, the least played, that are past the cap on series.",
+            len(gross) - len(shown),
+        ),
+        *_rounds(outcome_counts(gross_totals, games)),
         *watched,
-        refused,
+        *_rejections(rejections),
         CounterMetricFamily("fairsettle_repeats", "Bets sent again and not answered.", repeats),
     ]
 
 
-def _money(entries: list[Return]) -> Iterator[Metric]:
-    for kind, name, attribute, meaning in _PER_CURRENCY:
-        family = kind(f"fairsettle_{name}", meaning, labels=["game", "currency"])
-        for entry in entries[:MAX_CURRENCY_SERIES]:
+def _ratios(entries: list[Return]) -> Iterator[Metric]:
+    for name, attribute, meaning in _RATIOS:
+        family = GaugeMetricFamily(f"fairsettle_{name}", meaning, labels=_BOOK)
+        for entry in entries:
             family.add_metric([entry.game, entry.currency], getattr(entry, attribute))
         yield family
-    yield GaugeMetricFamily(
-        "fairsettle_currencies_omitted",
-        "Pairs of game and currency, the least played, that are past the cap on series.",
-        len(entries[MAX_CURRENCY_SERIES:]),
+
+
+def _sums(gross: list[Return], net: Mapping[tuple[str, str], Return]) -> Iterator[Metric]:
+    for name, unit, attribute, meaning in _SUMS:
+        counted, taken_back = _counter_pair(name, unit, meaning, _BOOK)
+        for entry in gross:
+            book, amount = (entry.game, entry.currency), getattr(entry, attribute)
+            counted.add_metric(book, amount)
+            taken_back.add_metric(book, amount - getattr(net.get(book, Return(*book)), attribute))
+        yield from (counted, taken_back)
+
+
+def _rejections(counts: Mapping[str, tuple[int, int]]) -> Iterable[Metric]:
+    families = _counter_pair("rejections", "", "Messages refused.", ["reason"])
+    for reason in Reason:
+        for family, count in zip(families, counts.get(reason, (0, 0)), strict=True):
+            family.add_metric([reason.value], count)
+    return families
+
+
+def _counter_pair(
+    name: str, unit: str, meaning: str, labels: Sequence[str]
+) -> tuple[CounterMetricFamily, CounterMetricFamily]:
+    counted, taken_back = f"fairsettle_{name}{unit}", f"fairsettle_{name}_taken_back{unit}"
+    return (
+        CounterMetricFamily(counted, meaning, labels=labels),
+        CounterMetricFamily(taken_back, _TAKEN_BACK.format(counted), labels=labels),
     )
 
 

@@ -66,6 +66,15 @@ def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKe
     return totals
 
 
+def add_together(*parts: Mapping[TotalKey, Total]) -> dict[TotalKey, Total]:
+    totals: dict[TotalKey, Total] = {}
+    for part in parts:
+        for key, each in part.items():
+            total = totals.setdefault(key, Total())
+            total.add(each.rounds, each.stake_minor, each.payout_minor, each.rounding_nano)
+    return totals
+
+
 @cache
 def rounding_nano(game: Game, spots: int, stake_mod_100: int) -> int:
     # Whole numbers add up to the same total however the rounds were batched.

@@ -1,16 +1,25 @@
 -- name: add_totals
+-- Only a replay's recount adds a negative number. That is also counted as taken back.
 INSERT INTO rtp_totals AS total
-SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[], $5::smallint[], $6::smallint[],
-                         $7::bigint[], $8::numeric[], $9::numeric[], $10::numeric[])
+SELECT $1, *, greatest(-rounds, 0), greatest(-stake, 0), greatest(-payout, 0)
+FROM unnest($2::text[], $3::text[], $4::text[], $5::smallint[], $6::smallint[],
+            $7::bigint[], $8::numeric[], $9::numeric[], $10::numeric[])
+     AS added (wallet_id, game, currency, spots, outcome_count, rounds, stake, payout, rounding)
 ON CONFLICT (partition, wallet_id, game, currency, spots, outcome_count) DO UPDATE
 SET rounds = total.rounds + excluded.rounds,
     stake_minor = total.stake_minor + excluded.stake_minor,
     payout_minor = total.payout_minor + excluded.payout_minor,
-    rounding_nano = total.rounding_nano + excluded.rounding_nano;
+    rounding_nano = total.rounding_nano + excluded.rounding_nano,
+    rounds_taken_back = total.rounds_taken_back + excluded.rounds_taken_back,
+    stake_taken_back_minor = total.stake_taken_back_minor + excluded.stake_taken_back_minor,
+    payout_taken_back_minor = total.payout_taken_back_minor + excluded.payout_taken_back_minor;
 
 -- name: add_rejections
-INSERT INTO rejection_totals AS total SELECT $1, * FROM unnest($2::text[], $3::bigint[])
-ON CONFLICT (partition, reason) DO UPDATE SET rejections = total.rejections + excluded.rejections;
+INSERT INTO rejection_totals AS total
+SELECT $1, *, greatest(-rejections, 0) FROM unnest($2::text[], $3::bigint[]) AS added (reason, rejections)
+ON CONFLICT (partition, reason) DO UPDATE
+SET rejections = total.rejections + excluded.rejections,
+    rejections_taken_back = total.rejections_taken_back + excluded.rejections_taken_back;
 
 -- name: totals
 SELECT wallet_id, game, currency, spots, outcome_count,
@@ -18,8 +27,15 @@ SELECT wallet_id, game, currency, spots, outcome_count,
 FROM rtp_totals WHERE $1::text IS NULL OR wallet_id = $1
 GROUP BY wallet_id, game, currency, spots, outcome_count;
 
+-- name: taken_back
+SELECT wallet_id, game, currency, spots, outcome_count,
+       sum(rounds_taken_back), sum(stake_taken_back_minor), sum(payout_taken_back_minor)
+FROM rtp_totals WHERE rounds_taken_back + stake_taken_back_minor + payout_taken_back_minor > 0
+GROUP BY wallet_id, game, currency, spots, outcome_count;
+
 -- name: rejections
-SELECT reason, sum(rejections) FROM rejection_totals GROUP BY reason;
+SELECT reason, sum(rejections + rejections_taken_back), sum(rejections_taken_back)
+FROM rejection_totals GROUP BY reason;
 
 -- name: repeats
 SELECT coalesce(sum(repeats), 0) FROM partitions;
