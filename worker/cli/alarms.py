@@ -1,13 +1,30 @@
 """`fairsettle alarms`."""
 
 import asyncio
+import time
 
 import click
+from msgspec import Struct
 
 from worker.cli.options import TEXT, who
 from worker.cli.output import json_option, print_json, printable, stdout
+from worker.cli.whole_ledger import require_whole_ledger, warn
 from worker.cli.wiring import load_settings, open_database
+from worker.errors import FairsettleError
 from worker.ledger.alarms import StoredAlarm, acknowledge, list_alarms
+from worker.ledger.monitor import progress
+
+_STALLED_SECONDS = 300  # as in the alert FairsettleMonitorStalled
+
+
+class Listing(Struct):
+    alarms: list[StoredAlarm]
+    unwatched_offsets: int
+    ledger_checked: bool = False
+
+    @property
+    def has_open_alarm(self) -> bool:
+        return any(alarm.acknowledged_at is None for alarm in self.alarms)
 
 
 @click.group()
@@ -19,22 +36,47 @@ def command() -> None:
 @click.option("--all", "acknowledged_too", is_flag=True, help="Acknowledged ones too.")
 @json_option
 def list_command(acknowledged_too: bool, as_json: bool) -> None:
-    """Show the open alarms, newest first. Exit 1 if there is one."""
+    """Show the open alarms, newest first. Exit 1 if there is one.
 
-    async def read() -> list[StoredAlarm]:
-        async with open_database(load_settings()) as database, database.transaction() as tx:
-            return await list_alarms(tx, acknowledged_too=acknowledged_too)
-
-    alarms = asyncio.run(read())
+    With none open, exit 2 if the ledger is behind Kafka or the monitor is not running.
+    """
+    listing = asyncio.run(_read(acknowledged_too))
     if as_json:
-        print_json({"alarms": alarms})
-    elif not alarms:
-        stdout.print("No alarms.")
-    else:
-        for alarm in alarms:
+        print_json(listing)
+    elif listing.alarms:
+        for alarm in listing.alarms:
             _print(alarm)
-    if any(alarm.acknowledged_at is None for alarm in alarms):
+    elif unwatched := listing.unwatched_offsets:
+        stdout.print(f"No alarms so far: the monitor has yet to read {unwatched:,} offsets.")
+    else:
+        stdout.print("No alarms.")
+    if listing.has_open_alarm:
         raise SystemExit(1)
+
+
+async def _read(acknowledged_too: bool) -> Listing:
+    settings = load_settings()
+    async with open_database(settings) as database:
+        async with database.transaction("REPEATABLE READ") as tx:
+            passed_at, unwatched = await progress(tx)
+            listing = Listing(await list_alarms(tx, acknowledged_too=acknowledged_too), unwatched)
+        try:
+            listing.ledger_checked = await require_whole_ledger(settings, database)
+            _require_monitor(time.time() - passed_at, unwatched)
+        except FairsettleError as doubt:
+            # An open alarm is a finding all the same, and its evidence is needed in an outage too.
+            if not listing.has_open_alarm:
+                raise
+            warn(f"there may be more alarms: {doubt}")
+    return listing
+
+
+def _require_monitor(idle_seconds: float, unwatched: int) -> None:
+    if unwatched and idle_seconds > _STALLED_SECONDS:
+        raise FairsettleError(
+            f"the monitor is not running: it last ran {idle_seconds // 60:,.0f} minutes ago "
+            f"and has yet to read {unwatched:,} offsets; run a worker with FAIRSETTLE_MONITOR=on"
+        )
 
 
 @command.command("ack")

@@ -1,9 +1,9 @@
 """`fairsettle report`."""
 
 import asyncio
-from datetime import datetime
+from datetime import UTC, date
 from pathlib import Path
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 import click
 from msgspec import Struct
@@ -11,8 +11,9 @@ from msgspec.structs import astuple
 from rich import box
 from rich.table import Table
 
-from worker.cli.options import ID, TIME
+from worker.cli.options import DATE_OR_TIME, ID, start_of
 from worker.cli.output import json_option, print_json, printable, stdout
+from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.files.table import write_table
@@ -46,11 +47,13 @@ class Row(Struct):
 
 @click.command()
 @click.option("--period", type=click.Choice(_PERIODS), default="month", show_default=True)
-@click.option("--timezone", "zone", default="UTC", show_default=True, help="Where periods begin.")
+@click.option("--timezone", "zone", default="UTC", show_default=True, help="Of periods and dates.")
 @click.option(
-    "--since", type=TIME, help="2026-01-31T03:00Z, a date in UTC, or 30d for 30 days ago."
+    "--since",
+    type=DATE_OR_TIME,
+    help="2026-01-31T03:00Z, a date in that zone, or 30d for 30 days ago.",
 )
-@click.option("--until", type=TIME, help="Rounds settled before this time.")
+@click.option("--until", type=DATE_OR_TIME, help="Rounds settled before this time.")
 @click.option("--wallet", "wallet_id", type=ID, help="Only this wallet.")
 @click.option("--game", type=ID, help="Only this game.")
 @click.option("--out", type=Path, metavar="FILE", help="Also write the rows, as .csv or .jsonl.")
@@ -58,8 +61,8 @@ class Row(Struct):
 def command(
     period: str,
     zone: str,
-    since: datetime | None,
-    until: datetime | None,
+    since: date | None,
+    until: date | None,
     wallet_id: str | None,
     game: str | None,
     out: Path | None,
@@ -68,26 +71,31 @@ def command(
     """RTP per period, game, wallet and currency, for a regulator.
 
     One honest row in twenty falls outside its 1.96-sigma tolerance, so that is no finding.
+    Exit 2 if the ledger lacks answers that Kafka has.
     """
     if zone != "UTC" and zone not in available_timezones():
         raise click.BadParameter("use a name such as Europe/Malta", param_hint="--timezone")
-    span = (since or EARLIEST_TIME, until or LATEST_TIME)
+    local = UTC if zone == "UTC" else ZoneInfo(zone)
+    span = (start_of(since or EARLIEST_TIME, local), start_of(until or LATEST_TIME, local))
     if span[0] >= span[1]:
         raise click.UsageError("--since must be before --until")
 
-    async def read() -> list[ReportLine]:
+    async def read() -> tuple[list[ReportLine], bool]:
         settings = load_settings()
-        async with open_database(settings) as database, database.transaction(deadline=False) as tx:
-            games = await all_games(tx, settings.rules().games)
-            return await report(tx, games, period, zone, span, wallet_id, game)
+        async with open_database(settings) as database:
+            checked = await require_whole_ledger(settings, database)
+            async with database.transaction(deadline=False) as tx:
+                games = await all_games(tx, settings.rules().games)
+                return await report(tx, games, period, zone, span, wallet_id, game), checked
 
-    rows = [_row(line, period) for line in asyncio.run(read())]
+    lines, checked = asyncio.run(read())
+    rows = [_row(line, period) for line in lines]
     if out:
         with write_table(out, Row.__struct_fields__) as write:
             for row in rows:
                 write(astuple(row))
     if as_json:
-        print_json({"timezone": zone, "rows": rows})
+        print_json({"timezone": zone, "rows": rows, "ledger_checked": checked})
     else:
         stdout.print(_table(rows) if rows else "No rounds.", crop=False)
 

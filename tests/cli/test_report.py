@@ -1,0 +1,75 @@
+"""`report` and `alarms list`, which read the ledger and must know whether it is whole."""
+
+import asyncio
+import json
+from datetime import UTC, datetime
+
+from click.testing import CliRunner
+
+from tests.harness.verdicts import GAMES, verdicts_for
+from tests.harness.wallet import Wallet
+from worker.cli.report import command as report
+from worker.ledger.verdicts import record
+
+
+async def test_bare_dates_are_read_in_the_reports_zone(database, database_url):
+    wallet = Wallet()
+    wallet.seat(1)
+    # In Honolulu: the last minute of 30 January, the first and last of the 31st, and the next.
+    times = [(1, 31, 9, 59), (1, 31, 10, 0), (2, 1, 9, 59), (2, 1, 10, 0)]
+    async with database.transaction() as tx:
+        for offset, time in enumerate(times):
+            now = datetime(2026, *time, tzinfo=UTC)
+            verdicts = verdicts_for(wallet, [wallet.bet(currency="EUR")], 0, now, offset)
+            await record(tx, 0, verdicts, GAMES)
+
+    async def rounds(*span):
+        arguments = ["--period", "day", "--timezone", "Pacific/Honolulu", *span, "--json"]
+        runner = CliRunner(env={"FAIRSETTLE_DATABASE_URL": database_url})
+        result = await asyncio.to_thread(runner.invoke, report, arguments)
+        return {row["period"]: row["rounds"] for row in json.loads(result.stdout)["rows"]}
+
+    assert await rounds("--since", "2026-01-31", "--until", "2026-02-01") == {"2026-01-31": 2}
+    assert await rounds("--until", "2026-02-01T00:00Z") == {"2026-01-30": 1, "2026-01-31": 1}
+
+
+def test_neither_command_vouches_for_a_ledger_that_is_not_whole(site, tmp_path):
+    site.seat(2)
+    dump = site.dump()
+    site.start_worker(ready=False, monitor="off")
+    site.place(site.wallet.bets(5), 0)
+    site.drain()
+    site.stop_workers()
+    site.restore(dump)
+
+    assert "older than Kafka" in site.ask("report", "--out", tmp_path / "rtp.csv", expect=2)
+    assert not (tmp_path / "rtp.csv").exists()
+    assert "older than Kafka" in site.ask("alarms", "list", expect=2)
+    for command in (["report"], ["alarms", "list"]):
+        blind = site.cli(*command, "--json", kafka="")
+        assert json.loads(blind.stdout)["ledger_checked"] is False
+        assert "FAIRSETTLE_KAFKA is not set" in blind.stderr
+
+    site.replay("--apply")
+    whole = site.ask("report")
+    assert (sum(row["rounds"] for row in whole["rows"]), whole["ledger_checked"]) == (5, True)
+
+    site.script("UPDATE monitor_progress SET passed_at = now()")
+    assert site.ask("alarms", "list") == {
+        "alarms": [],
+        "ledger_checked": True,
+        "unwatched_offsets": 5,
+    }
+    assert "the monitor has yet to read 5 offsets" in site.cli("alarms", "list").stdout
+    site.script("UPDATE monitor_progress SET passed_at = now() - interval '1 hour'")
+    assert "the monitor is not running" in site.ask("alarms", "list", expect=2)
+    site.script("INSERT INTO monitor_cursors VALUES (0, 0, 5)")  # stopped, but it has read all
+    assert site.ask("alarms", "list")["unwatched_offsets"] == 0
+
+    site.script("UPDATE partitions SET mending = true")
+    assert "replay" in site.ask("report", expect=2, kafka="")
+    assert "replay" in site.ask("alarms", "list", expect=2)
+    site.script("""INSERT INTO alarms (key, "check", game, evidence)
+                   VALUES ('k', 'game_rtp', 'bingo75.v1', '{"summary": "too high"}')""")
+    ringing = site.ask("alarms", "list", expect=1)
+    assert (len(ringing["alarms"]), ringing["ledger_checked"]) == (1, False)
