@@ -117,9 +117,13 @@ def test_the_groups_offsets_were_moved_forward(site, bets):
     assert found["net_minor"] == {"EUR": "191"}
 
     for part in (("--to-offset", 40), ("--from-offset", 35), ("--player", "p-1")):
-        summary = site.replay("--apply", *part)
-        assert summary["mended"] == {}
+        summary = site.replay("--apply", *part, expect=1)
+        assert (summary["differences"], summary["mended"]) == ({"held_partition": 1}, {})
         assert "partition 0 is held" in summary["notes"][0]
+    assert dry_run(site, "--partition", 1)["left_held"] == [0]
+    advice = site.cli("replay", "--wallet", "main", expect=1).stdout
+    assert "replay with no range and no filter" in advice
+    assert "the same command" not in advice
     assert site.replay("--apply", "--from-offset", 34)["mended"] == found["differences"]
     assert_work_resumes(site)
 

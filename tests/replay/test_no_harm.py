@@ -12,6 +12,7 @@ from tests.replay.steps import (
     rows,
     skip,
     start_faulty_worker,
+    write_archive,
 )
 from worker.cli.wiring import open_database
 from worker.ledger.verdicts import record
@@ -127,6 +128,35 @@ def test_where_events_have_expired_it_cannot_tell_and_pays_nothing(site):
     assert any("cannot tell" in note for note in summary["notes"])
     assert "nothing was resent" in site.replay("--apply", "--resend-to", again, expect=2)
     assert site.payouts() == site.events(again) == rows(site, "SELECT * FROM adjustments") == []
+
+
+def test_a_forged_row_is_not_resent_once_the_events_have_expired(site, bets, tmp_path):
+    producer = site.kafka.producer(transactional_id=f"{site.name}.wallet")
+    producer.init_transactions()
+    producer.begin_transaction()
+    site.send([(None, b"aborted", 0)], producer)
+    producer.abort_transaction()
+    site.place(site.wallet.bets(1), 0)
+    site.drain()
+    announced = site.payouts()
+    archive = write_archive(site, tmp_path / "bets.jsonl")
+    site.past.expire(site.topics.payouts)
+    site.kafka.create_topic(again := f"{site.name}.again", 1)
+    resend = ("--apply", "--resend-to", again)
+
+    forge_payout(site, site.wallet.bet(), 34)  # where the topic shows that there was no bet
+    assert dry_run(site)["differences"] == {"forged_row": 1}
+    assert site.replay(*resend)["mended"] == {"forged_row": 1}
+    assert site.events(again) == announced
+
+    site.past.expire(site.topics.bets)
+    forge_payout(site, site.wallet.bet(), 34)  # now nothing tells it from the true ones
+    summary = site.replay()
+    assert (summary["unverified"], summary["unbacked"]) == (62, 62)
+    assert "nothing was resent: 62 rows" in site.replay(*resend, expect=2)
+    assert "nothing was resent: 1 rows" in site.replay(*resend, "--archive", archive, expect=2)
+    assert site.events(again) == announced
+    assert site.replay(*resend, "--partition", 1, "--trust-ledger")["resent"] == 30
 
 
 def test_a_gap_that_cannot_be_closed_stays_held_until_that_is_acknowledged(site, bets):

@@ -20,8 +20,12 @@ def at(minute):
 
 @pytest.fixture(scope="module")
 def site(kafka, postgres, tmp_path_factory):
-    """Ten bets a partition, a minute apart, each paid 100 too much. Partition 1 is `other`'s."""
+    """Ten bets a partition, each paid 100 too much. Partition 1 is `other`'s.
+
+    They are stamped a minute apart yesterday, and decided today.
+    """
     with Site(kafka, postgres, tmp_path_factory.mktemp("ranges")) as site:
+        site.kafka.configure(site.topics.bets, "message.timestamp.type", "CreateTime")
         start_faulty_worker(site)
         producer = site.kafka.producer()
         for partition, wallet in enumerate([site.wallet, Wallet(wallet_id="other")]):
@@ -46,10 +50,12 @@ def site(kafka, postgres, tmp_path_factory):
         (["--from-offset", 7], 6),
         (["--partition", 0, "--from-offset", 2, "--to-offset", 2], 1),
         (["--from-offset", 10], 0),
-        (["--since", at(3)], 14),
+        (["--since", at(3), "--until", at(60)], 14),
         (["--until", at(3)], 6),
         (["--since", at(3), "--until", at(5), "--from-offset", 4], 2),
-        (["--since", "1h"], 0),
+        (["--since", at(60), "--until", "1h"], 0),
+        (["--since", "1h"], 20),
+        (["--since", "0s"], 0),
         (["--wallet", "other"], 10),
         (["--wallet", "other", "--player", "p-1"], 5),
         (["--game", "bingo75.v1", "--player", "p-0"], 10),

@@ -33,12 +33,15 @@ from worker.standing.games import known_games
 
 _OFFSET = click.IntRange(0, 2**47)
 _MOST_JOBS = 4
-_NEED_APPLY = ("reason", "by", "claw_back", "acknowledge_loss", "resend_to", "resend_rejections_to")
+_NEED_APPLY = (
+    *("reason", "by", "claw_back", "acknowledge_loss"),
+    *("resend_to", "resend_rejections_to", "trust_ledger"),
+)
 
 
 @click.command()
 @click.option("--since", type=TIME, help="2026-01-31T03:00Z, a date in UTC, or 2h for 2 hours ago.")
-@click.option("--until", type=TIME, help="Bets stamped before this time.")
+@click.option("--until", type=TIME, help="Bets stamped or decided before this time.")
 @click.option(
     "--partition", "partitions", type=click.IntRange(0), multiple=True, help="Repeatable."
 )
@@ -57,12 +60,13 @@ _NEED_APPLY = ("reason", "by", "claw_back", "acknowledge_loss", "resend_to", "re
 @click.option("--acknowledge-loss", is_flag=True, help="Accept that bets are gone, and resume.")
 @click.option("--resend-to", metavar="TOPIC", help="Send the range's payouts there again.")
 @click.option("--resend-rejections-to", metavar="TOPIC", help="The same for its rejections.")
+@click.option("--trust-ledger", is_flag=True, help="Resend rows that nothing else bears out.")
 @json_option
 def command(out: Path | None, jobs: int | None, apply: bool, as_json: bool, **options: Any) -> None:
     """Derive bets again, and compare with the ledger and the events.
 
     With no range it checks everything. It changes nothing without --apply.
-    Exit 0: no differences, or all mended. Exit 1: some remain.
+    Exit 0: no differences, or all mended. Exit 1: some remain, or a partition is held.
     """
     granted = {name: value for name in _NEED_APPLY if (value := options.pop(name))}
     if granted and not apply:

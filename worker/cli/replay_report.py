@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable, stdout
-from worker.replay.findings import Kind, Summary
+from worker.replay.findings import UNMENDABLE, Kind, Summary
 
 _MEANINGS = {
     Kind.UNDERPAID: "paid less than the round gives",
@@ -21,14 +21,13 @@ _MEANINGS = {
     Kind.MISSING_REVEAL: "revealed on Kafka, not in the database",
     Kind.ALTERED_SEED: "the stored seed does not open",
     Kind.WRONG_TOTALS: "RTP totals differ from the rows",
-    Kind.HELD_PARTITION: "workers are waiting for this replay",
+    Kind.HELD_PARTITION: "workers are waiting for a replay",
     Kind.LOST_BETS: "unread bets are gone",
     Kind.ANSWERED_TWICE: "two events; settle it with the wallet",
     Kind.OTHER_BET: "the verdict is not for the message there",
     Kind.CANNOT_TELL: "cannot tell: evidence has expired",
 }
 _FLAGS = {Kind.OVERPAID: "--claw-back", Kind.LOST_BETS: "--acknowledge-loss"}
-_UNMENDABLE = (Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL)
 
 
 def print_summary(summary: Summary) -> None:
@@ -46,7 +45,9 @@ def print_summary(summary: Summary) -> None:
         stdout.print(f"Resent {summary.resent:,} events.")
     stdout.print(f"Recorded as run {summary.run_id}." if summary.run_id else "Nothing was changed.")
     left = [Kind(kind) for kind, n in summary.differences.items() if summary.mended.get(kind) != n]
-    if any(kind not in _UNMENDABLE for kind in left):
+    if summary.left_held:
+        stdout.print("To lift a hold, replay with no range and no filter.")
+    elif any(kind not in UNMENDABLE for kind in left):
         stdout.print("To mend, run the same command with --apply --reason 'WHY'.")
     for kind in filter(_FLAGS.__contains__, left):
         stdout.print(f"{kind} is mended only with {_FLAGS[kind]} as well.")

@@ -1,6 +1,7 @@
 """The rows that a replay reads and mends: verdicts by their place, adjustments, the quarantine."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import product
 
 import msgspec
@@ -36,6 +37,17 @@ async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) 
 async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
     rows = await tx.fetch(_SQL["at"], *_each(sources)) if sources else []
     return list(map(_verdict, rows))
+
+
+async def decided_between(
+    tx: Transaction, partition: int, since: datetime, until: datetime
+) -> tuple[Source, Source] | None:
+    """The first and the last of the partition's verdicts that were decided in that time."""
+    await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+    ((first, last),) = await tx.fetch(_SQL["decided_between"], partition, since, until)
+    if first is None:
+        return None
+    return Source(partition, first[1], first[0]), Source(partition, last[1], last[0])
 
 
 async def wrong_lines(tx: Transaction, start: Source, end: Source) -> list[Source]:

@@ -37,7 +37,7 @@ class Output:
         places = [sys.maxsize]
         if position is not None and self.bounds.start <= position <= self.bounds.end:
             places.append(place_at(marks.epoch, marks.announced))
-        if (first := await self._first_timely(self.bounds.start)) is not None:
+        if (first := await self.first_timely(self.bounds.start)) is not None:
             places.append(first)
         return min(places)
 
@@ -46,14 +46,19 @@ class Output:
         low, high = self.bounds.start, self.bounds.stable
         while place and high - low > _NEAR_ENOUGH_OFFSETS:
             middle = (low + high) // 2
-            first = await self._first_timely(middle)
+            first = await self.first_timely(middle)
             low, high = (middle, high) if first is not None and first < place else (low, middle)
         return low
 
-    async def last_event(self) -> Event | None:
-        """The event of the furthest bet."""
+    async def offset_at(self, time_ms: int) -> int:
+        """Of the first event sent at or after that time, or else the end."""
+        found = await self.cluster.offset_at(self.topic, self.partition, time_ms)
+        return self.bounds.end if found is None else min(found, self.bounds.end)
+
+    async def last_event(self, end: int) -> Event | None:
+        """The event of the furthest bet, among those below that offset."""
         last: Event | None = None
-        end, found_timely = self.bounds.end, False
+        found_timely = False
         while end > self.bounds.start and not found_timely:
             start = max(self.bounds.start, end - _NEAR_ENOUGH_OFFSETS)
             async for answers in read_answers(self.cluster, self.topic, self.partition, start, end):
@@ -63,7 +68,8 @@ class Output:
             end = start
         return last
 
-    async def _first_timely(self, start: int) -> Place | None:
+    async def first_timely(self, start: int) -> Place | None:
+        """The bet of the first event that a lane sent at or after that offset."""
         reading = read_answers(self.cluster, self.topic, self.partition, start, self.bounds.stable)
         async with contextlib.aclosing(reading):
             async for answers in reading:

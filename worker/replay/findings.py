@@ -30,6 +30,9 @@ class Kind(StrEnum):
     CANNOT_TELL = "cannot_tell"
 
 
+UNMENDABLE = (Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL)
+
+
 class Difference(Struct, kw_only=True):
     kind: Kind
     partition: int | None = None
@@ -57,6 +60,8 @@ class Summary(Struct):
     net_minor_by_kind: dict[str, dict[str, str]]
     largest: list[Difference]
     unverified: int
+    unbacked: int
+    left_held: list[int]
     resent: int
     notes: list[str]
     run_id: int | None
@@ -68,6 +73,8 @@ class Findings:
     def __init__(self, on_difference: Callable[[Difference], object]) -> None:
         self.checked = 0
         self.unverified = 0
+        self.unbacked = 0
+        self.left_held: list[int] = []
         self.resent = 0
         self.notes: list[str] = []
         self.found: Counter[str] = Counter()
@@ -98,6 +105,11 @@ class Findings:
                 f"cannot tell whether {self.unverified:,} rows were announced: their events have "
                 "expired. They fit their derivation, and nothing is paid for them"
             )
+        if self.unbacked:
+            notes.append(
+                f"{self.unbacked:,} of them have only the ledger's word: with no bet or event to "
+                "compare, a forged row would look the same"
+            )
         return Summary(
             checked=self.checked,
             differences={kind: self.found[kind] for kind in Kind if self.found[kind]},
@@ -106,6 +118,8 @@ class Findings:
             net_minor_by_kind=by_kind,
             largest=[difference for *_, difference in sorted(self._largest, reverse=True)],
             unverified=self.unverified,
+            unbacked=self.unbacked,
+            left_held=self.left_held,
             resent=self.resent,
             notes=notes,
             run_id=run_id,

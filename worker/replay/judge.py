@@ -48,6 +48,9 @@ class Mend:
     undecided: list[Case] = field(default_factory=list)
     """Messages with no verdict of their own: repeats, or bets that nobody answered."""
     unverified: int = 0
+    """Rows that fit their derivation, but whose events have expired."""
+    unbacked: int = 0
+    """Those of them that nothing outside the ledger bears out."""
 
 
 def credit(verdict: Verdict | None) -> int:
@@ -124,6 +127,8 @@ class Judge:
             self._report(Kind.OTHER_BET, event, mendable=False)
         elif isinstance(event, Payout):
             self._adjust(event)
+        else:
+            self._drop_adjustments(event)
 
     def _adjust(self, payout: Payout) -> None:
         case, mend, right = self.case, self.mend, self.known.right
@@ -139,13 +144,18 @@ class Judge:
         kind = Kind.UNDERPAID if owed > 0 else Kind.OVERPAID if owed < 0 else Kind.WRONG_OUTCOME
         rows = list(told)
         if owed or (last.outcome, last.pay100) != (right.outcome, right.pay100):
-            allowed = owed >= 0 or self.claw_back
-            self._report(kind, payout, owed, mendable=allowed)
             due = _adjustment(payout, right, owed, kind, len(told) + 1, self.now)
             # An interrupted run may have recorded this very adjustment, and not announced it.
             kept = [a for a in case.adjustment_rows if a == replace(due, adjusted_at=a.adjusted_at)]
-            rows += kept or [due] * allowed
-            mend.events += rows[len(told) :] * allowed
+            if owed < 0 and not self.claw_back:
+                # Nothing is taken from a player without --claw-back.
+                self._report(kind, payout, owed, mendable=False)
+                rows += kept
+            else:
+                self._report(kind, payout, owed)
+                adjustment = kept[0] if kept else due
+                rows.append(adjustment)
+                mend.events.append(adjustment)
         if strays := [a for a in case.adjustment_rows if a not in rows]:
             self._report(Kind.ALTERED_ROW, payout)
             mend.quarantine_adjustments.append(case.source)
@@ -159,10 +169,11 @@ class Judge:
             self._is_derived(row) if isinstance(row, Payout) else self._refuses_message(row)
         )
         never_sent = known.never_paid if isinstance(row, Payout) else known.never_refused
-        has_a_bet = case.message is not None or (known.is_pending and not known.message_is_kept)
-        if not never_sent and is_right:
-            mend.unverified += 1
-            self._restore_lines(row)
+        has_a_bet = case.message is not None or known.is_pending
+        if case.message is None and known.message_is_kept:
+            self._forged(row)  # no bet stood here, so nothing was sent, whatever has expired
+        elif not never_sent and is_right and not known.answered_elsewhere:
+            self._unverified(row)
         elif never_sent and is_right and has_a_bet and not known.answered_elsewhere:
             if not (known.never_paid and known.never_refused):
                 # The row may stand in for a verdict of the other kind, whose event has expired.
@@ -170,14 +181,36 @@ class Judge:
                 return
             self._report(Kind.UNANNOUNCED, row, credit(row))
             self._restore_lines(row)
+            self._drop_adjustments(row)
             mend.events.append(row)
-        elif never_sent and (case.message is not None or known.message_is_kept):
-            self._report(Kind.FORGED_ROW, row)
-            mend.quarantine_rows.append(case.source)
-            mend.quarantine_adjustments.append(case.source)
-            self._no_verdict()
+        elif never_sent and case.message is not None:
+            self._forged(row)
         else:
             self._report(Kind.CANNOT_TELL, row, mendable=False)
+
+    def _unverified(self, row: Verdict) -> None:
+        case, mend = self.case, self.mend
+        self._restore_lines(row)
+        unproven = []
+        if isinstance(row, Payout):
+            unproven = [a for a in case.adjustment_rows if a not in case.adjustment_events]
+        else:
+            self._drop_adjustments(row)
+        mend.unverified += 1
+        if case.message is None or unproven:
+            mend.unbacked += 1
+
+    def _forged(self, row: Verdict) -> None:
+        self._report(Kind.FORGED_ROW, row)
+        self.mend.quarantine_rows.append(self.case.source)
+        self.mend.quarantine_adjustments.append(self.case.source)
+        self._no_verdict()
+
+    def _drop_adjustments(self, verdict: Verdict) -> None:
+        """Quarantines any adjustment of this verdict: only an announced payout can have one."""
+        if self.case.adjustment_rows:
+            self._report(Kind.FORGED_ROW, verdict)
+            self.mend.quarantine_adjustments.append(self.case.source)
 
     def _restore_lines(self, row: Verdict) -> None:
         if self.case.lines_are_wrong:

@@ -78,7 +78,9 @@ async def _cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
             cases = [
                 case
                 for case in cases
-                if context.scope.admits(read_bet(case.message), case.row, *case.events)
+                if context.scope.admits(
+                    read_bet(case.message), case.row, *case.events, *case.adjustment_rows
+                )
             ]
         yield cases
 
@@ -107,6 +109,7 @@ class Resolver:
             if not mender:  # so that a repeat, further on, of a bet that would be paid is seen
                 context.spool.remember(e for e in mend.events if not isinstance(e, Adjustment))
             context.findings.unverified += mend.unverified
+            context.findings.unbacked += mend.unbacked
             for difference in mend.differences:
                 difference.mended &= bool(mender)
                 context.findings.add(difference)

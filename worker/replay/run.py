@@ -12,9 +12,10 @@ from worker.ledger.replay_runs import finish_run
 from worker.ledger.totals import add_rejections, add_totals, miscounts
 from worker.replay.context import Context
 from worker.replay.crew import Crew
-from worker.replay.findings import Difference, Kind, Summary
+from worker.replay.findings import UNMENDABLE, Difference, Findings, Kind, Summary
 from worker.replay.mender import Mender
-from worker.replay.plan import Plan, make_plans, narrow
+from worker.replay.plan import Plan
+from worker.replay.planner import make_plans
 from worker.replay.resend import check_destinations, resend
 from worker.replay.resolve import Resolver, widen_evidence
 from worker.replay.scope import Permissions
@@ -33,7 +34,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     if archive := context.scope.archive:
         context.spool.add_archive(read_archive(archive, context.cluster.settings.topics.bets))
     if permissions is None:
-        await _compare(context, crew, await _plans(context), None)
+        await _compare(context, crew, await make_plans(context), None)
         return context.findings.summary(None)
 
     await check_destinations(context, permissions)
@@ -49,16 +50,11 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     return summary
 
 
-async def _plans(context: Context) -> list[Plan]:
-    context.findings.notes.clear()
-    return [await narrow(context, plan) for plan in await make_plans(context)]
-
-
 async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
     """Plans that were made after every partition they will release was taken from the workers."""
     seized: set[int] = set()
     while True:
-        plans = await _plans(context)
+        plans = await make_plans(context)
         if not (due := [p for p in plans if _releases(p, mender) and p.partition not in seized]):
             break
         for plan in due:
@@ -102,6 +98,9 @@ async def _compare(
     # Last, so that no worker resumes while any partition's rows are still missing.
     for plan in selected:
         await _end_hold(context, plan, mender)
+    for plan in plans:
+        if plan.left_held:
+            _report_left_held(context.findings, plan)
 
 
 async def _check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
@@ -135,15 +134,36 @@ async def _end_hold(context: Context, plan: Plan, mender: Mender | None) -> None
     )
 
 
+def _report_left_held(findings: Findings, plan: Plan) -> None:
+    detail = (
+        f"partition {plan.partition} is held, and this range or filter leaves out part of its gap, "
+        f"so nothing from offset {plan.marks.announced} on was checked"
+    )
+    findings.notes.append(detail)
+    findings.left_held.append(plan.partition)
+    findings.add(Difference(kind=Kind.HELD_PARTITION, partition=plan.partition, detail=detail))
+
+
 async def _resend(context: Context, plans: Sequence[Plan], permissions: Permissions) -> None:
     for topic, rejections in (
         (permissions.resend_to, False),
         (permissions.resend_rejections_to, True),
     ):
-        if topic and context.findings.found[Kind.CANNOT_TELL]:
-            raise FairsettleError(
-                "nothing was resent: the range has rows that cannot be checked; "
-                "list them with --out, and choose a range without them"
-            )
         if topic:
+            _require_trusted(context.findings, permissions)
             await resend(context, plans, topic, rejections=rejections)
+
+
+def _require_trusted(findings: Findings, permissions: Permissions) -> None:
+    """Refuses to resend rows that may be false, since a wallet would pay them."""
+    if any(findings.found[kind] for kind in UNMENDABLE):
+        raise FairsettleError(
+            "nothing was resent: the range has rows that cannot be checked or mended; "
+            "list them with --out, and choose a range without them"
+        )
+    if findings.unbacked and not permissions.trust_ledger:
+        raise FairsettleError(
+            f"nothing was resent: {findings.unbacked:,} rows have no bet or event left to compare "
+            "with, so a forged one would pass; supply their bets with --archive, choose a later "
+            "range, or add --trust-ledger if nobody can have altered the ledger"
+        )

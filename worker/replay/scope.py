@@ -45,6 +45,9 @@ class Scope:
     def is_everything(self) -> bool:
         return self == Scope(archive=self.archive)
 
+    def selects(self, partition: int) -> bool:
+        return not self.partitions or partition in self.partitions
+
     def admits(self, *accounts: object) -> bool:
         """Whether any account of a bet (its message, row or event) fits the filters."""
         filters = self.filters.items()
@@ -65,3 +68,4 @@ class Permissions:
     acknowledge_loss: bool = False
     resend_to: str | None = None
     resend_rejections_to: str | None = None
+    trust_ledger: bool = False

@@ -160,6 +160,15 @@ class Spool:
         ).fetchone()[0]
         return first
 
+    def last_archived(self, partition: int, end: int, stamps_ms: range | None = None) -> int | None:
+        stamped = ""
+        if stamps_ms is not None:
+            stamped = f"AND timestamp_ms BETWEEN {stamps_ms.start:d} AND {stamps_ms.stop - 1:d}"
+        last: int | None = self._from_archive("max(offset)", partition, 0, end, stamped).fetchone()[
+            0
+        ]
+        return last
+
     def _from_archive(
         self, columns: str, partition: int, start: int, end: int, rest: str = ""
     ) -> sqlite3.Cursor:

@@ -9,6 +9,10 @@ SELECT * FROM verdicts
 WHERE source_partition = $1
   AND (source_epoch, source_offset) IN (SELECT * FROM unnest($2::integer[], $3::bigint[]));
 
+-- name: decided_between
+SELECT min(ARRAY[source_epoch, source_offset]), max(ARRAY[source_epoch, source_offset])
+FROM verdicts WHERE source_partition = $1 AND decided_at >= $2 AND decided_at < $3;
+
 -- name: wrong_lines
 -- Whatever does not appear once as a verdict's line and once as a row of settlement_lines.
 SELECT DISTINCT source_epoch, source_offset FROM (
