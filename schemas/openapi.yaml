@@ -34,7 +34,11 @@ paths:
           description: This import was made before. The seed may have been revealed since.
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
-        "403": {$ref: "#/components/responses/Forbidden"}
+        "403":
+          $ref: "#/components/responses/Forbidden"
+          description: |
+            The request names another wallet, has an operator's token, or imports a seed while
+            `FAIRSETTLE_SEED_IMPORT` is off.
         "409":
           $ref: "#/components/responses/Conflict"
           description: The imported seed belongs to another wallet or player.
@@ -252,11 +256,12 @@ components:
           description: If given, it must be the token's wallet.
         server_seed:
           description: |
-            A secret of your own to import, 1,024 bytes of UTF-8 at most. Never one that a player
-            has seen. Without it the worker makes one from 32 random bytes.
+            A secret of your own to import, 64 bytes of UTF-8 at most. Never one that a player
+            has seen, nor another seed's commitment. Under 32 bytes, the reply has a `warning`.
+            Without it the worker makes one from 32 random bytes, which the wallet cannot know.
           type: [string, integer, "null"]
           minLength: 1
-          maxLength: 1024
+          maxLength: 64
           pattern: '^[^\u0000]*$'
         client_seed: {$ref: "#/components/schemas/NoClientSeed"}
     Reveal:
@@ -348,7 +353,9 @@ components:
         Retry-After: {$ref: "#/components/headers/Retry-After"}
       content: *error
     Unavailable:
-      description: The ledger or the vault cannot be reached. The request may have taken effect.
+      description: |
+        The ledger or the vault cannot be reached, or is older than Kafka. The request may have
+        taken effect.
       headers:
         Retry-After: {$ref: "#/components/headers/Retry-After"}
       content: *error

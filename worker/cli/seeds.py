@@ -11,12 +11,12 @@ from worker.cli.wiring import load_settings, open_vault
 from worker.errors import FairsettleError
 from worker.events import fields
 from worker.events.bet import DEFAULT_WALLET
-from worker.events.seeds import Seed, SeedView
-from worker.files.seeds import read_seeds
+from worker.events.seeds import GUESSABLE, Seed, SeedView, is_guessable
+from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
 from worker.monitor.missing import reseal_state
 from worker.vault.rekey import Rekeyed, rekey
-from worker.vault.vault import CHUNK, new_seed
+from worker.vault.vault import CHUNK
 
 
 def _read_by(
@@ -60,7 +60,7 @@ def command() -> None:
 @json_option
 def create(player_id: str, wallet_id: str, as_json: bool) -> None:
     """Make a random seed and print its commitment."""
-    view = asyncio.run(_create(new_seed(wallet_id, player_id)))
+    view = asyncio.run(_create(wallet_id, player_id))
     if as_json:
         print_json(view)
     else:
@@ -74,10 +74,13 @@ def import_(file: str, as_json: bool) -> None:
     """Store the seeds in FILE. Safe to repeat.
 
     FILE is JSON Lines or CSV with server_seed, player_id and, optionally, wallet_id. It is checked
-    whole before any seed is stored, unless it is a pipe or - for standard input.
+    whole before any seed is stored, unless it is a pipe or - for standard input. A seed has
+    64 bytes at most. Whoever has seen FILE knows every round of its seeds.
     """
-    total = sum(1 for _ in read_seeds(file)) if can_reread(file) else None
-    commitments, new = asyncio.run(_store((seed for _, seed in read_seeds(file)), total))
+    if not load_settings().seed_import():
+        raise FairsettleError("FAIRSETTLE_SEED_IMPORT is off; use `fairsettle seeds create`")
+    total = sum(1 for _ in read_new_seeds(file)) if can_reread(file) else None
+    commitments, new = asyncio.run(_store(read_new_seeds(file), total))
     present = len(commitments) - new
     if as_json:
         print_json({"new": new, "already_present": present, "commitments": commitments})
@@ -136,16 +139,15 @@ async def _rekey() -> Rekeyed:
         return await rekey(database, vault, reseal_state, show)
 
 
-async def _create(seed: Seed) -> SeedView:
+async def _create(wallet_id: str, player_id: str) -> SeedView:
     async with open_vault(load_settings()) as (_, vault):
-        (stored,), _new = await vault.add([seed])
-    return SeedView.of(stored)
+        return SeedView.of(await vault.create(wallet_id, player_id))
 
 
 async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], int]:
     """The commitments in the file's order, and how many were new."""
     commitments: list[str] = []
-    new = 0
+    new = short = 0
     out_of = "" if total is None else f" of {total}"
     async with open_vault(load_settings()) as (_, vault):
         await vault.check()
@@ -153,7 +155,10 @@ async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], i
             stored, added = await vault.add(chunk)
             commitments.extend(seed.commitment for seed in stored)
             new += added
+            short += sum(is_guessable(seed.secret) for seed in chunk)
             click.echo(f"stored {len(commitments)}{out_of}", err=True)
+    if short:
+        click.echo(f"warning: {short} of these seeds: each is {GUESSABLE}", err=True)
     return commitments, new
 
 

@@ -13,6 +13,7 @@ import msgspec
 
 from worker.events.bet import MAX_ID_BYTES, MAX_PICKS
 from worker.events.document import Number, Object
+from worker.events.seeds import MAX_VAULT_SEED_BYTES, is_given_away
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
 from worker.money import MAX_STAKE_MINOR
 
@@ -76,6 +77,18 @@ def client_seed(value: object) -> str:
 
 def server_seed(value: object) -> str:
     return text(value, MAX_SERVER_SEED_BYTES)
+
+
+def new_server_seed(value: object) -> str:
+    """A seed that the vault may take. `server_seed` reads any that a round can be derived from."""
+    secret = server_seed(value)
+    if is_given_away(secret):
+        raise FieldError(
+            f"must be at most {MAX_VAULT_SEED_BYTES} bytes: HMAC replaces a longer key by its "
+            "SHA-256, which is the commitment, so the player could work out every round; "
+            "use 32 random bytes in hex"
+        )
+    return secret
 
 
 def currency(value: object) -> str:

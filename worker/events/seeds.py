@@ -4,12 +4,30 @@ from datetime import datetime
 
 from msgspec import Struct
 
+# HMAC replaces a key longer than SHA-256's block by its SHA-256, which is the seed's commitment.
+MAX_VAULT_SEED_BYTES = 64
+SHORTEST_SAFE_SEED_BYTES = 32  # 128 bits, if it is random hex
+GUESSABLE = (
+    f"under {SHORTEST_SAFE_SEED_BYTES} bytes, so a player may guess it from its commitment; "
+    "use 32 random bytes in hex, or let the vault make the seed"
+)
+
+
+def is_given_away(secret: str) -> bool:
+    """Whether the seed's commitment is enough to draw its rounds."""
+    return len(secret.encode()) > MAX_VAULT_SEED_BYTES
+
+
+def is_guessable(secret: str) -> bool:
+    return len(secret.encode()) < SHORTEST_SAFE_SEED_BYTES
+
 
 class Seed(Struct, frozen=True, gc=False):
     wallet_id: str
     player_id: str
     secret: str
     revealed: bool = False
+    """Closed to new bets."""
 
     def __repr__(self) -> str:  # a traceback or a log line must not show the secret
         return f"Seed(wallet_id={self.wallet_id!r}, player_id={self.player_id!r})"
@@ -18,7 +36,7 @@ class Seed(Struct, frozen=True, gc=False):
         return [("wallet_id", self.wallet_id), ("player_id", self.player_id)]
 
 
-class SealedSeed(Struct, frozen=True, gc=False):
+class SealedSeed(Struct, frozen=True, gc=False, omit_defaults=True):
     """An encrypted server seed: a record of the sealed-seeds topic, keyed by its commitment."""
 
     commitment: str
@@ -28,6 +46,12 @@ class SealedSeed(Struct, frozen=True, gc=False):
     sealed: bytes
     created_at: datetime
     revealed_at: datetime | None
+    imported: bool | None = None
+    """None if the release that stored the seed did not record where it came from."""
+    origin_proof: bytes | None = None
+    """Vouches for `created_at` and `imported`."""
+    reveal_proof: bytes | None = None
+    """Shows that the vault made the reveal."""
 
 
 class SeedView(Struct, frozen=True, omit_defaults=True):
@@ -42,6 +66,10 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
     revealed: bool
     revealed_at: datetime | None = None
     server_seed: str | None = None
+    imported: bool | None = None
+    """Whether someone outside the vault chose the seed. Left out if that is not known."""
+    warning: str | None = None
+    """In the reply to an import that is short enough to guess."""
 
     @classmethod
     def of(cls, seed: SealedSeed, secret: str | None = None) -> "SeedView":
@@ -54,4 +82,5 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
             revealed=seed.revealed_at is not None,
             revealed_at=seed.revealed_at,
             server_seed=secret,
+            imported=seed.imported,
         )

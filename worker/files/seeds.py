@@ -46,6 +46,31 @@ _COLUMNS = (
 
 def read_seeds(path: str) -> Iterator[tuple[str, Seed]]:
     """Each row's commitment and seed. A seed may be repeated, but only for the same owner."""
+    return ((name, seed) for _, name, seed in _read(path))
+
+
+def read_new_seeds(path: str) -> Iterator[Seed]:
+    """The seeds of a file to import, refusing any that a commitment would give away."""
+    lines: dict[str, int] = {}
+    for line, name, seed in _read(path):
+        try:
+            fields.new_server_seed(seed.secret)
+        except fields.FieldError as error:
+            raise FileError(path, line, f"server_seed {error}") from None
+        if other := lines.get(seed.secret.lower()) or lines.get(commitment(name)):
+            raise FileError(
+                path,
+                line,
+                f"of this server_seed and line {other}'s, one is the commitment of the other, "
+                "which gives it away; use unrelated random seeds",
+            )
+        lines[name] = line
+        yield seed
+    if not lines:
+        raise FileError(path, None, "there are no seeds in it; check the export")
+
+
+def _read(path: str) -> Iterator[tuple[int, str, Seed]]:
     owners: dict[str, tuple[int, str, str]] = {}
     for line, (secret, player_id, wallet_id, expected) in read_rows(path, _COLUMNS):
         name, seed = commitment(secret), Seed(wallet_id or DEFAULT_WALLET, player_id, secret)
@@ -60,4 +85,4 @@ def read_seeds(path: str) -> Iterator[tuple[str, Seed]]:
                 f"line {first_line} gives this server_seed to another wallet or player; "
                 "give each player a seed of their own",
             )
-        yield name, seed
+        yield line, name, seed

@@ -1,7 +1,6 @@
 """Sealed seeds in Postgres. Nothing here sees one in the clear."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
 
 from asyncpg import Record
 from msgspec.structs import astuple
@@ -10,7 +9,8 @@ from worker.events.seeds import SealedSeed
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
 
-_SQL = load_queries("seeds")
+_TEMPLATES = load_queries("seeds")
+_SQL = {name: text.format(columns=_TEMPLATES["columns"]) for name, text in _TEMPLATES.items()}
 
 
 def _binary(commitments: Iterable[str]) -> list[bytes]:
@@ -23,6 +23,11 @@ def _by_commitment(rows: Iterable[Record]) -> dict[str, SealedSeed]:
 
 async def find(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
     return _by_commitment(await tx.fetch(_SQL["find"], _binary(commitments)))
+
+
+async def page(tx: Transaction, after: str, limit: int) -> list[SealedSeed]:
+    """The next seeds, by commitment."""
+    return list(_by_commitment(await tx.fetch(_SQL["page"], bytes.fromhex(after), limit)).values())
 
 
 async def lock_for_play(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
@@ -46,8 +51,10 @@ async def lock_for_reveal(tx: Transaction, commitment: str) -> None:
     await tx.execute(_SQL["lock_for_reveal"], bytes.fromhex(commitment))
 
 
-async def reveal(tx: Transaction, commitment: str, now: datetime) -> None:
-    await tx.execute(_SQL["reveal"], bytes.fromhex(commitment), now)
+async def reveal(tx: Transaction, seeds: Iterable[SealedSeed]) -> None:
+    """Stores each one's time and proof, unless its row has that proof already."""
+    rows = [(bytes.fromhex(s.commitment), s.revealed_at, s.reveal_proof) for s in seeds]
+    await tx.executemany(_SQL["reveal"], rows)
 
 
 async def put_back(tx: Transaction, seeds: Sequence[SealedSeed]) -> None:
@@ -63,17 +70,23 @@ async def queue_for_publishing(tx: Transaction, commitments: Iterable[str]) -> N
     await tx.execute(_SQL["queue"], _binary(commitments))
 
 
-async def take_queued(tx: Transaction, commitments: Iterable[str]) -> list[str]:
-    """Waits for another publisher of the same seeds. They stay queued unless `tx` commits."""
-    return [row[0].hex() for row in await tx.fetch(_SQL["take_queued"], _binary(commitments))]
+async def lock_queued(tx: Transaction, commitments: Iterable[str]) -> list[str]:
+    """Those that are still queued, after waiting for another publisher of the same seeds."""
+    return [row[0].hex() for row in await tx.fetch(_SQL["lock_queued"], _binary(commitments))]
 
 
-async def take_any_queued(tx: Transaction, limit: int) -> list[str]:
-    return [row[0].hex() for row in await tx.fetch(_SQL["take_any_queued"], limit)]
+async def lock_next_queued(tx: Transaction, after: str, limit: int) -> list[str]:
+    """By commitment, less those that another publisher has."""
+    rows = await tx.fetch(_SQL["lock_next_queued"], bytes.fromhex(after), limit)
+    return [row[0].hex() for row in rows]
 
 
-async def take_all_queued(tx: Transaction) -> list[str]:
-    return [row[0].hex() for row in await tx.fetch(_SQL["take_all_queued"])]
+async def lock_all_queued(tx: Transaction) -> list[str]:
+    return [row[0].hex() for row in await tx.fetch(_SQL["lock_all_queued"])]
+
+
+async def unqueue(tx: Transaction, commitments: Iterable[str]) -> None:
+    await tx.execute(_SQL["unqueue"], _binary(commitments))
 
 
 async def count_under_others(tx: Transaction, key_id: str) -> int:
@@ -125,6 +138,14 @@ async def drop_keys(tx: Transaction, key_ids: Collection[str]) -> None:
 
 async def read_marks(tx: Transaction, topic_id: str) -> dict[int, int]:
     return {row["partition"]: row["position"] for row in await tx.fetch(_SQL["marks"], topic_id)}
+
+
+async def read_proved_marks(tx: Transaction, topic_id: str) -> dict[int, int]:
+    return {row[0]: row[1] for row in await tx.fetch(_SQL["proved_marks"], topic_id)}
+
+
+async def set_proved_mark(tx: Transaction, partition: int, topic_id: str, position: int) -> None:
+    await tx.execute(_SQL["set_proved_mark"], partition, topic_id, position)
 
 
 async def leave_old_topic(tx: Transaction, topic_id: str) -> None:

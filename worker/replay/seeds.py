@@ -5,40 +5,54 @@ from collections.abc import Collection, Mapping
 from msgspec.structs import replace
 
 from worker.broker.seed_topic import read_seeds
-from worker.errors import HoldError
 from worker.events.seeds import SealedSeed, Seed
 from worker.ledger import seeds as store
 from worker.ledger.database import Transaction
 from worker.replay.context import Context, chunks
 from worker.replay.findings import Difference, Kind
 from worker.replay.mender import Mender
-from worker.vault.vault import MOST_OPENED
+from worker.vault.keyring import Keyring
+from worker.vault.vault import MOST_OPENED, changes_origin, unproved_reveal
 
 
 async def check_seeds(context: Context, mender: Mender | None) -> None:
     """Reports, and with a mender restores, what the database lacks."""
-    await _spool_differing(context)
+    keyring = context.vault.keyring
+    for seed in await _spool_differing(context):
+        # Reopening it is unsafe, as an older release may have disclosed it. To reveal it is the
+        # operator's decision.
+        _report(context, Kind.ALTERED_SEED, seed, unproved_reveal(seed.commitment), mended=False)
     for seeds in chunks(context.spool.all_seeds()):
         async with context.database.transaction() as tx:
             stored = await store.find(tx, [seed.commitment for seed in seeds])
+        kinds = {}
         for seed in seeds:
-            context.vault.keyring.open(seed)  # nothing is restored under the wrong key
+            keyring.open(seed)  # nothing is restored under the wrong key
+            kind = _difference(keyring, seed, stored.get(seed.commitment))
+            kinds[seed.commitment] = kind or Kind.ALTERED_SEED
         if mender:
+            proved = [keyring.reveal(s, s.revealed_at) if s.revealed_at else s for s in seeds]
+            altered = [name for name, kind in kinds.items() if kind is Kind.ALTERED_SEED]
             async with mender.transaction() as tx:
                 for key_id in {seed.key_id for seed in seeds}:
                     await store.add_key(tx, key_id)
-                await store.put_back(tx, seeds)
+                await store.put_back(tx, proved)
+                await store.queue_for_publishing(tx, altered)  # its last record may be a bad one
         for seed in seeds:
-            context.findings.add(
-                Difference(
-                    kind=_difference(context, seed, stored.get(seed.commitment))
-                    or Kind.ALTERED_SEED,
-                    wallet_id=seed.wallet_id,
-                    player_id=seed.player_id,
-                    mended=bool(mender),
-                    detail=f"seed {seed.commitment}",
-                )
-            )
+            name = seed.commitment
+            _report(context, kinds[name], seed, f"seed {name}", mended=bool(mender))
+
+
+def _report(context: Context, kind: Kind, seed: SealedSeed, detail: str, *, mended: bool) -> None:
+    context.findings.add(
+        Difference(
+            kind=kind,
+            wallet_id=seed.wallet_id,
+            player_id=seed.player_id,
+            mended=mended,
+            detail=detail,
+        )
+    )
 
 
 def open_seeds(
@@ -63,13 +77,15 @@ async def find_seeds(
     return {name: known[name] for name in commitments if name in known}
 
 
-async def _spool_differing(context: Context) -> None:
-    cluster, spool = context.cluster, context.spool
+async def _spool_differing(context: Context) -> list[SealedSeed]:
+    """Spools what the database should have. Returns the seeds whose reveal nothing bears out."""
+    cluster, spool, keyring = context.cluster, context.spool, context.vault.keyring
     topic = await cluster.topic(cluster.settings.topics.seeds)
     async with context.database.transaction() as tx:
-        context.vault.keyring.require(await store.key_ids(tx))
+        keyring.require(await store.key_ids(tx))
         # Workers have already compared what lies below the marks. A whole replay trusts nothing.
         marks = {} if context.scope.is_everything else await store.read_marks(tx, topic.id)
+    forged: dict[str, SealedSeed] = {}
     for partition in topic.partitions:
         async for published, _ in read_seeds(cluster, partition, marks.get(partition, 0)):
             names = {seed.commitment for seed in published}
@@ -77,22 +93,47 @@ async def _spool_differing(context: Context) -> None:
                 stored = await store.find(tx, names)
             differing = spool.seeds(names)
             for seed in published:
-                if earlier := differing.get(seed.commitment):
-                    revealed_at = earlier.revealed_at or seed.revealed_at
-                    differing[seed.commitment] = replace(seed, revealed_at=revealed_at)
-                elif _difference(context, seed, stored.get(seed.commitment)):
-                    differing[seed.commitment] = seed
+                name, row = seed.commitment, stored.get(seed.commitment)
+                if earlier := differing.get(name):
+                    differing[name] = _merge(keyring, earlier, seed)
+                elif _difference(keyring, seed, row):
+                    differing[name] = seed
+                if seed.revealed_at:
+                    forged.pop(name, None)
+                elif row and _is_unproved(keyring, row, seed):
+                    forged[name] = seed
             spool.add_seeds(differing.values())
+    return list(forged.values())
 
 
-def _difference(context: Context, published: SealedSeed, stored: SealedSeed | None) -> Kind | None:
+def _is_unproved(keyring: Keyring, row: SealedSeed, published: SealedSeed) -> bool:
+    if row.revealed_at is None or keyring.is_revealed(row):
+        return False
+    # The row may be damaged too, and its proof good once the rest is restored.
+    mended = replace(published, revealed_at=row.revealed_at, reveal_proof=row.reveal_proof)
+    return not keyring.is_revealed(mended)
+
+
+def _merge(keyring: Keyring, earlier: SealedSeed, later: SealedSeed) -> SealedSeed:
+    """The later record unless it is damaged, with any reveal or mark that it has dropped."""
+    can_tell = keyring.has(later.key_id) or keyring.find_secret(later)
+    seed = earlier if can_tell and not keyring.is_intact(later) else later
+    if seed.imported is None and seed.created_at == earlier.created_at:
+        seed = replace(seed, imported=earlier.imported, origin_proof=earlier.origin_proof)
+    return replace(seed, revealed_at=earlier.revealed_at or later.revealed_at)
+
+
+def _difference(keyring: Keyring, published: SealedSeed, stored: SealedSeed | None) -> Kind | None:
     if stored is None:
         return Kind.MISSING_SEED
     if published.revealed_at and not stored.revealed_at:
         return Kind.MISSING_REVEAL
-    try:
-        if replace(published, revealed_at=stored.revealed_at) != stored:
-            context.vault.keyring.open(stored)
-    except HoldError:
+    if published == stored:
+        return None
+    if not keyring.is_intact(stored):
         return Kind.ALTERED_SEED
+    if changes_origin(published, stored) and keyring.is_intact(published):
+        return Kind.ALTERED_SEED
+    if keyring.is_revealed(published) and not keyring.is_revealed(stored):
+        return Kind.MISSING_REVEAL
     return None

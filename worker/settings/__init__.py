@@ -87,10 +87,10 @@ class Settings:
         return self._env.count("PARTITIONS", 4)
 
     def monitor(self) -> bool:
-        value = self._env.get("MONITOR").lower() or "on"
-        if value not in ("on", "true", "1", "off", "false", "0"):
-            raise FairsettleError("FAIRSETTLE_MONITOR must be on or off")
-        return value in ("on", "true", "1")
+        return self._env.switch("MONITOR")
+
+    def seed_import(self) -> bool:
+        return self._env.switch("SEED_IMPORT")
 
     def http(self) -> tuple[str, int]:
         return address("HTTP", self._env.get("HTTP") or "127.0.0.1:8080")

@@ -8,6 +8,7 @@ from operator import attrgetter
 from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, BetKey, FlawedBet, Malformed
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
+from worker.events.seeds import is_given_away
 from worker.fair.batch import draw_batch
 from worker.games.catalog import Game
 from worker.games.outcome import Outcome
@@ -89,7 +90,8 @@ def _refuse_by_seed(bet: Bet, facts: Facts, played: set[tuple[str, int]]) -> Ref
             "server_seed_hash belongs to another wallet or player; use this player's own seed",
         )
     if seed.revealed:
-        return Reason.SEED_REVEALED, "server_seed_hash has been revealed; create a new seed"
+        why = "gives its over-long seed away" if is_given_away(seed.secret) else "has been revealed"
+        return Reason.SEED_REVEALED, f"server_seed_hash {why}; create a new seed"
     turn = (bet.server_seed_hash, bet.nonce)
     if turn in played or turn in facts.played:
         return Reason.NONCE_REUSED, "nonce has been played on this seed; use the next one"

@@ -1,7 +1,10 @@
-"""AES-256-GCM sealing, bound to the seed's commitment and owner."""
+"""AES-256-GCM sealing, bound to the seed's commitment and owner.
+
+Two proofs cover the rest of a seed's row. Each is a hash of the secret, so making one takes the
+vault's key, and yet a rekey leaves it valid.
+"""
 
 import base64
-import contextlib
 import copy
 import hmac
 import os
@@ -13,7 +16,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec.structs import replace
 
 from worker.errors import FairsettleError, HoldError
-from worker.events.seeds import SealedSeed, Seed
+from worker.events.seeds import SealedSeed, Seed, is_given_away
 from worker.fair.draw import commitment
 
 _KEY_BYTES = 32
@@ -43,21 +46,53 @@ class Keyring:
                 f"{' and '.join(self._ciphers)}; add the key that this vault is using",
             )
 
-    def seal(self, seed: Seed, now: datetime) -> SealedSeed:
-        name = commitment(seed.secret)
-        sealed = self.encrypt(_binding(name, seed), seed.secret.encode())
-        return SealedSeed(name, seed.wallet_id, seed.player_id, self.key_id, sealed, now, None)
+    def has(self, key_id: str) -> bool:
+        return key_id in self._ciphers
+
+    def seal(self, seed: Seed, now: datetime, imported: bool | None = None) -> SealedSeed:
+        name, secret = commitment(seed.secret), seed.secret.encode()
+        return SealedSeed(
+            commitment=name,
+            wallet_id=seed.wallet_id,
+            player_id=seed.player_id,
+            key_id=self.key_id,
+            sealed=self.encrypt(_binding(name, seed), secret),
+            created_at=now,
+            revealed_at=None,
+            imported=imported,
+            origin_proof=_origin_proof(secret, now, imported),
+        )
 
     def open(self, seed: SealedSeed) -> Seed:
-        secret = self.decrypt(_binding(seed.commitment, seed), seed.sealed)
-        if secret is None:
+        """Any sign that a player may know the rounds closes the seed to play, proved or not."""
+        if (secret := self.find_secret(seed)) is None:
             self.require([seed.key_id])
-            raise HoldError(
-                "seed_damaged",
-                f"seed {seed.commitment} does not open: its row was altered; "
-                "run `fairsettle replay --apply` to restore it from the sealed-seeds topic",
-            )
-        return Seed(seed.wallet_id, seed.player_id, secret.decode(), seed.revealed_at is not None)
+            raise seed_damaged(seed.commitment)
+        closed = bool(seed.revealed_at or seed.reveal_proof) or is_given_away(secret)
+        return Seed(seed.wallet_id, seed.player_id, secret, closed)
+
+    def find_secret(self, seed: SealedSeed) -> str | None:
+        """None if the seed does not open."""
+        secret = self.decrypt(_binding(seed.commitment, seed), seed.sealed)
+        return None if secret is None else secret.decode()
+
+    def is_intact(self, seed: SealedSeed) -> bool:
+        """Whether it opens with the key that it names, and has the origin that it was given."""
+        cipher = self._ciphers.get(seed.key_id)
+        secret = _decrypt(cipher, _binding(seed.commitment, seed), seed.sealed) if cipher else None
+        if secret is None or (seed.reveal_proof is not None and seed.revealed_at is None):
+            return False
+        return seed.origin_proof == _origin_proof(secret, seed.created_at, seed.imported)
+
+    def is_revealed(self, seed: SealedSeed) -> bool:
+        """Whether the vault revealed it. `revealed_at` alone can be set in SQL."""
+        if not (seed.revealed_at and seed.reveal_proof and (secret := self.find_secret(seed))):
+            return False
+        return hmac.compare_digest(seed.reveal_proof, _reveal_proof(secret.encode()))
+
+    def reveal(self, seed: SealedSeed, when: datetime) -> SealedSeed:
+        proof = _reveal_proof(self.open(seed).secret.encode())
+        return replace(seed, revealed_at=when, reveal_proof=proof)
 
     def reseal(self, seed: SealedSeed) -> SealedSeed:
         sealed = self.encrypt(_binding(seed.commitment, seed), self.open(seed).secret.encode())
@@ -70,8 +105,34 @@ class Keyring:
     def decrypt(self, name: str, data: bytes) -> bytes | None:
         """None unless it was encrypted under this name with one of our keys."""
         for cipher in self._ciphers.values():
-            with contextlib.suppress(InvalidTag, ValueError):
-                return cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], name.encode())
+            if (clear := _decrypt(cipher, name, data)) is not None:
+                return clear
+        return None
+
+
+def seed_damaged(name: str) -> HoldError:
+    return HoldError(
+        "seed_damaged",
+        f"seed {name} does not open: its row was altered; "
+        "run `fairsettle replay --apply` to restore it from the sealed-seeds topic",
+    )
+
+
+def _origin_proof(secret: bytes, created_at: datetime, imported: bool | None) -> bytes | None:
+    if imported is None:
+        return None
+    claim = f"{created_at.timestamp():.6f} {'imported' if imported else 'created'} ".encode()
+    return hmac.digest(b"fairsettle origin", claim + secret, "sha256")
+
+
+def _reveal_proof(secret: bytes) -> bytes:
+    return hmac.digest(b"fairsettle reveal", secret, "sha256")
+
+
+def _decrypt(cipher: AESGCM, name: str, data: bytes) -> bytes | None:
+    try:
+        return cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], name.encode())
+    except (InvalidTag, ValueError):
         return None
 
 

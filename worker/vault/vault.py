@@ -2,6 +2,9 @@
 
 Each change goes to Postgres first, queued there for the sealed-seeds topic. A commitment or a
 secret is handed out only once both have it, so no restore can forget what a player has seen.
+
+Whoever can write to Postgres need not have the key, so a row is checked before it is believed: a
+secret is disclosed only for a proved reveal, and only an intact row is published.
 """
 
 import asyncio
@@ -9,6 +12,9 @@ import contextlib
 import secrets
 from collections.abc import AsyncIterator, Iterable, Sequence
 from datetime import UTC, datetime
+
+import structlog
+from msgspec.structs import replace
 
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
@@ -19,10 +25,13 @@ from worker.ledger import seeds as store
 from worker.ledger.database import Database, Transaction
 from worker.ledger.verdicts import nonce_is_answered
 from worker.settings import KafkaSettings
-from worker.vault.keyring import Keyring
+from worker.vault.admission import refuse_chained, refuse_unfit
+from worker.vault.keyring import Keyring, seed_damaged
 
 CHUNK = 2000
 MOST_OPENED = 100_000  # about 40 MB
+
+log = structlog.get_logger()
 
 
 class NoSuchSeedError(FairsettleError):
@@ -47,7 +56,9 @@ class Vault:
         self._cluster = cluster
         self._publisher = publisher
         self._checking = asyncio.Lock()
+        self._proving = asyncio.Lock()
         self._opened: dict[str, Seed] = {}
+        self._withheld: set[str] = set()
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -58,18 +69,27 @@ class Vault:
         async with contextlib.aclosing(publisher), Cluster(kafka) as cluster:
             yield cls(database, cluster, publisher, keyring)
 
-    async def add(self, seeds: Sequence[Seed]) -> tuple[list[SealedSeed], int]:
-        """The seeds as stored, and how many were new. Adding one again changes nothing.
+    async def create(self, wallet_id: str, player_id: str) -> SealedSeed:
+        """Makes and stores a random seed, which nobody outside the vault knows."""
+        (stored,), _ = await self._add([new_seed(wallet_id, player_id)], imported=False)
+        return stored
 
-        Before adding seeds that were not made just now, call `check`: an older database would
-        take a revealed seed for a new one.
+    async def add(self, seeds: Sequence[Seed]) -> tuple[list[SealedSeed], int]:
+        """Imports seeds. Returns them as stored, and how many were new.
+
+        Adding one again changes nothing. Call `check` first: an older database would take a
+        revealed seed for a new one.
         """
+        refuse_unfit(seeds)
+        return await self._add(seeds, imported=True)
+
+    async def _add(self, seeds: Sequence[Seed], *, imported: bool) -> tuple[list[SealedSeed], int]:
         if not seeds:
             return [], 0
         now = datetime.now(UTC)
         async with self._database.transaction() as tx:
             keyring = self.keyring.as_used(await store.keys_for_sealing(tx, self.keyring.key_id))
-            sealed = [keyring.seal(seed, now) for seed in seeds]
+            sealed = [keyring.seal(seed, now, imported) for seed in seeds]
             commitments = [seed.commitment for seed in sealed]
             added = await store.insert(tx, sealed)
             stored = await store.find(tx, commitments)
@@ -80,12 +100,14 @@ class Vault:
                         f"seed {seed.commitment} already belongs to another wallet or player; "
                         "give each player a seed of their own"
                     )
+            if imported:
+                await refuse_chained(tx, seeds, added)
             await store.queue_for_publishing(tx, added)
         await self._publish(stored.values())
         return [stored[commitment] for commitment in commitments], len(added)
 
     async def find(self, commitment: str, wallet_id: str | None) -> SealedSeed:
-        """To a wallet, another wallet's seed does not exist. None may see them all."""
+        """Finds a seed. With a `wallet_id`, another wallet's seed is reported as missing."""
         async with self._database.transaction() as tx:
             seed = (await store.find(tx, [commitment])).get(commitment)
         if seed is None or wallet_id not in (None, seed.wallet_id):
@@ -96,10 +118,12 @@ class Vault:
         self, commitment: str, wallet_id: str | None, after_nonce: int | None = None
     ) -> SealedSeed:
         """Closes the seed to play, for good. `disclose` then gives its secret."""
-        seed = await self.find(commitment, wallet_id)
-        if seed.revealed_at:
+        seed = await self._with_proof(await self.find(commitment, wallet_id))
+        if self.keyring.is_revealed(seed):
             return seed
         self.keyring.open(seed)  # with the wrong key, fail before the seed is closed
+        if not self.keyring.is_intact(seed):
+            raise seed_damaged(commitment)
         async with self._database.transaction() as tx:
             if after_nonce is not None and not await nonce_is_answered(
                 tx, seed.wallet_id, commitment, after_nonce
@@ -108,7 +132,7 @@ class Vault:
                     f"the bet with nonce {after_nonce} has no verdict yet; ask again shortly"
                 )
             await store.lock_for_reveal(tx, commitment)  # so the time is after every settlement's
-            await store.reveal(tx, commitment, datetime.now(UTC))
+            await store.reveal(tx, [self.keyring.reveal(seed, datetime.now(UTC))])
             await store.queue_for_publishing(tx, [commitment])
             return (await store.find(tx, [commitment]))[commitment]
 
@@ -116,8 +140,12 @@ class Vault:
         """The secret of a revealed seed. This is the only way that one leaves the process."""
         if seed.revealed_at is None:
             return None
+        secret = self.keyring.open(seed).secret
+        seed = await self._with_proof(seed)
+        if not self.keyring.is_revealed(seed):
+            return None
         await self._publish([seed])
-        return self.keyring.open(seed).secret
+        return secret
 
     async def seeds_for_play(self, tx: Transaction, commitments: set[str]) -> dict[str, Seed]:
         """None of them can be revealed until `tx` ends. Postgres alone says which are open."""
@@ -136,18 +164,23 @@ class Vault:
 
     async def publish_queued(self) -> None:
         """Finishes what a process that died between Postgres and Kafka began."""
+        await self._prove_published_reveals()
+        after = ""
         while True:
             async with self._database.transaction() as tx:
-                queued = await store.take_any_queued(tx, CHUNK)
+                queued = await store.lock_next_queued(tx, after, CHUNK)
                 await self._send(tx, queued)
             if len(queued) < CHUNK:
                 return
+            after = queued[-1]
 
     async def flush(self) -> None:
         """Returns once all that is queued now is on the topic, whoever is sending it."""
         await self.publish_queued()
         async with self._database.transaction() as tx:
-            await self._send(tx, await store.take_all_queued(tx))
+            withheld = await self._send(tx, await store.lock_all_queued(tx))
+        if withheld:
+            raise withheld[0]
 
     async def check(self) -> None:
         """Holds unless we have the key, and Postgres knows all that the topic knows."""
@@ -171,20 +204,97 @@ class Vault:
         """Returns once the topic has all that these say."""
         wanted = {seed.commitment: seed for seed in seeds}
         async with self._database.transaction() as tx:
-            await self._send(tx, await store.take_queued(tx, wanted))
+            withheld = await self._send(tx, await store.lock_queued(tx, wanted))
             # An empty queue proves nothing if a failover has lost the change along with its entry.
             stored = await store.find(tx, wanted)
+        if withheld:
+            raise withheld[0]
         if any(_lacks(stored.get(name), seed) for name, seed in wanted.items()):
             raise UnavailableError("Postgres lost a change that it had confirmed; ask again")
 
-    async def _send(self, tx: Transaction, commitments: list[str]) -> None:
-        if commitments:
-            seeds = await store.find(tx, commitments)
-            await self._publisher.publish(map(seed_record, seeds.values()))
+    async def _send(self, tx: Transaction, commitments: list[str]) -> list[HoldError]:
+        """Publishes the sound rows. The others stay queued, and it returns why.
+
+        Compaction keeps a seed's last record alone, so a bad one would destroy the good copy.
+        """
+        if not commitments:
+            return []
+        seeds = await store.find(tx, commitments)
+        faults = {name: fault for name, seed in seeds.items() if (fault := self._fault(seed))}
+        if sound := [seed for name, seed in seeds.items() if name not in faults]:
+            await self._publisher.publish(map(seed_record, sound))
+        await store.unqueue(tx, set(commitments) - faults.keys())
+        for name in faults.keys() - self._withheld:
+            log.warning("seed not published", detail=str(faults[name]))
+        self._withheld = self._withheld.difference(commitments) | faults.keys()
+        return list(faults.values())
+
+    def _fault(self, seed: SealedSeed) -> HoldError | None:
+        if not self.keyring.is_intact(seed):
+            return seed_damaged(seed.commitment)
+        if seed.revealed_at and not self.keyring.is_revealed(seed):
+            return HoldError("seed_damaged", unproved_reveal(seed.commitment))
+        return None
+
+    async def _with_proof(self, seed: SealedSeed) -> SealedSeed:
+        """The seed, with the proof that it lacked if the topic bears out its reveal."""
+        if seed.revealed_at is None or self.keyring.is_revealed(seed):
+            return seed
+        await self._prove_published_reveals()
+        return await self.find(seed.commitment, None)
+
+    async def _prove_published_reveals(self) -> None:
+        """Adds the proof to reveals made by release 9ac318a, which wrote none.
+
+        Their records on the topic are the evidence. This has a mark of its own, because a worker
+        of that release moves the other one.
+        """
+        async with self._proving:
+            topic = await self._cluster.topic(self._cluster.settings.topics.seeds)
+            async with self._database.transaction() as tx:
+                self.keyring.require(await store.key_ids(tx))
+                marks = await store.read_proved_marks(tx, topic.id)
+            for partition in topic.partitions:
+                start = marks.get(partition, 0)
+                async for published, end in read_seeds(self._cluster, partition, start):
+                    async with self._database.transaction() as tx:
+                        await self._prove(tx, published)
+                        await store.set_proved_mark(tx, partition, topic.id, end)
+
+    async def _prove(self, tx: Transaction, published: list[SealedSeed]) -> None:
+        times = {s.commitment: s.revealed_at for s in published if s.revealed_at}
+        # A row that is missing, open or damaged gets its proof from the replay that mends it.
+        unproved = [
+            self.keyring.reveal(seed, times[name])
+            for name, seed in sorted((await store.find(tx, times)).items())
+            if seed.revealed_at and not seed.reveal_proof and self.keyring.find_secret(seed)
+        ]
+        await store.reveal(tx, unproved)
+
+
+def unproved_reveal(commitment: str) -> str:
+    return (
+        f"seed {commitment} is marked as revealed, but not by the vault; it stays closed, "
+        f"and `fairsettle seeds reveal {commitment}` makes the reveal real"
+    )
 
 
 def _lacks(stored: SealedSeed | None, seed: SealedSeed) -> bool:
     return stored is None or bool(seed.revealed_at and not stored.revealed_at)
+
+
+def _is_stale(published: SealedSeed, stored: SealedSeed) -> bool:
+    """Whether the row is a later state of the record. No later state has another origin."""
+    if changes_origin(published, stored):
+        return False
+    return replace(published, reveal_proof=stored.reveal_proof) != stored
+
+
+def changes_origin(published: SealedSeed, stored: SealedSeed) -> bool:
+    """A record with no `imported` mark says nothing of it: release 9ac318a drops the field."""
+    if published.created_at != stored.created_at:
+        return True
+    return published.imported not in (None, stored.imported)
 
 
 async def _compare(tx: Transaction, published: list[SealedSeed]) -> None:
@@ -200,5 +310,5 @@ async def _compare(tx: Transaction, published: list[SealedSeed]) -> None:
             )
         latest[seed.commitment] = seed
     # A delayed send can land after a newer one, and compaction would then keep the stale record.
-    if stale := [name for name, seed in latest.items() if seed != stored[name]]:
+    if stale := [name for name, seed in latest.items() if _is_stale(seed, stored[name])]:
         await store.queue_for_publishing(tx, stale)

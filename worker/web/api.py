@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import msgspec
 from aiohttp import web
+from msgspec.structs import replace
 
 from worker.events import fields
 from worker.events.answers import Adjustment, Payout, Verdict
-from worker.events.seeds import SealedSeed, Seed, SeedView
+from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.ledger.games import all_games
 from worker.ledger.replay_rows import adjustments_of
 from worker.ledger.verdicts import first_verdicts
-from worker.vault.vault import Vault, new_seed
+from worker.vault.admission import SeedRefusedError
+from worker.vault.vault import Vault
 from worker.web.access import Access
 from worker.web.replies import RequestError, reply
 from worker.web.requests import optional, path_part, read_body, refuse_client_seed, required
@@ -28,6 +30,7 @@ class Api:
     vault: Vault
     games: Mapping[str, Game]
     access: Access
+    seed_import: bool = True
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -47,12 +50,23 @@ class Api:
         if optional(body, "wallet_id", fields.identifier) not in (None, wallet_id):
             raise RequestError(403, "wallet_id is not this token's wallet")
         player_id = required(body, "player_id", fields.identifier)
-        secret = optional(body, "server_seed", fields.server_seed)
-        seed = Seed(wallet_id, player_id, secret) if secret else new_seed(wallet_id, player_id)
-        if secret:
-            await self.vault.check()
-        (stored,), added = await self.vault.add([seed])
-        return reply(await self._view(stored), 201 if added else 200)
+        secret = optional(body, "server_seed", fields.new_server_seed)
+        if secret is None:
+            return reply(SeedView.of(await self.vault.create(wallet_id, player_id)), 201)
+        return await self._import_seed(Seed(wallet_id, player_id, secret))
+
+    async def _import_seed(self, seed: Seed) -> web.Response:
+        if not self.seed_import:
+            raise RequestError(403, "the operator has turned imports off; leave out server_seed")
+        await self.vault.check()
+        try:
+            (stored,), added = await self.vault.add([seed])
+        except SeedRefusedError as error:
+            raise RequestError(400, str(error)) from None
+        view = await self._view(stored)
+        if is_guessable(seed.secret):
+            view = replace(view, warning=f"server_seed is {GUESSABLE}")
+        return reply(view, 201 if added else 200)
 
     async def get_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.reader(request)
@@ -105,4 +119,5 @@ class Api:
         return found[0], adjustments
 
     async def _view(self, seed: SealedSeed) -> SeedView:
-        return SeedView.of(seed, await self.vault.disclose(seed))
+        secret = await self.vault.disclose(seed)
+        return SeedView.of(seed if secret else replace(seed, revealed_at=None), secret)

@@ -1,22 +1,34 @@
+-- name: columns
+-- Times are kept to the years that Python can hold, so that an altered row can still be read.
+commitment, wallet_id, player_id, key_id, sealed,
+least(greatest(created_at, '1970-01-01 00:00Z'), '9999-01-01 00:00Z'),
+CASE WHEN revealed_at IS NOT NULL
+    THEN least(greatest(revealed_at, '1970-01-01 00:00Z'), '9999-01-01 00:00Z') END,
+imported, origin_proof, reveal_proof
+
+-- name: page
+SELECT {columns} FROM seeds WHERE commitment > $1 ORDER BY commitment LIMIT $2;
+
 -- name: find
-SELECT commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at
-FROM seeds WHERE commitment = ANY($1::bytea[]);
+SELECT {columns} FROM seeds WHERE commitment = ANY($1::bytea[]);
 
 -- name: lock_for_play
 -- Held until the batch commits. A reveal needs the row exclusively, so it comes wholly before
 -- this batch or wholly after it.
-SELECT commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at
-FROM seeds WHERE commitment = ANY($1::bytea[]) FOR SHARE;
+SELECT {columns} FROM seeds WHERE commitment = ANY($1::bytea[]) FOR SHARE;
 
 -- name: lock_known
 -- The same lock, for seeds that the caller has already opened.
-SELECT count(*), array_agg(commitment) FILTER (WHERE revealed_at IS NOT NULL)
-FROM (SELECT commitment, revealed_at FROM seeds WHERE commitment = ANY($1::bytea[]) FOR SHARE) AS s;
+SELECT count(*), array_agg(commitment) FILTER (WHERE closed) FROM (
+    SELECT commitment, num_nonnulls(revealed_at, reveal_proof) > 0 AS closed
+    FROM seeds WHERE commitment = ANY($1::bytea[]) FOR SHARE
+) AS locked;
 
 -- name: insert
-INSERT INTO seeds (commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at)
+INSERT INTO seeds (commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at,
+                   imported, origin_proof, reveal_proof)
 SELECT * FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::bytea[],
-                     $6::timestamptz[], $7::timestamptz[])
+                     $6::timestamptz[], $7::timestamptz[], $8::boolean[], $9::bytea[], $10::bytea[])
 ON CONFLICT DO NOTHING
 RETURNING commitment;
 
@@ -24,11 +36,13 @@ RETURNING commitment;
 SELECT FROM seeds WHERE commitment = $1 FOR UPDATE;
 
 -- name: reveal
-UPDATE seeds SET revealed_at = $2 WHERE commitment = $1 AND revealed_at IS NULL;
+UPDATE seeds SET revealed_at = $2, reveal_proof = $3
+WHERE commitment = $1 AND (revealed_at IS NULL OR reveal_proof IS DISTINCT FROM $3);
 
 -- name: put_back
 UPDATE seeds SET wallet_id = $2, player_id = $3, key_id = $4, sealed = $5, created_at = $6,
-    revealed_at = coalesce(revealed_at, $7)
+    revealed_at = coalesce(revealed_at, $7), imported = $8, origin_proof = $9,
+    reveal_proof = coalesce($10, CASE WHEN revealed_at IS NOT NULL THEN reveal_proof END)
 WHERE commitment = $1;
 
 -- name: queue
@@ -36,16 +50,19 @@ WHERE commitment = $1;
 INSERT INTO unpublished_seeds SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1
 ON CONFLICT (commitment) DO UPDATE SET commitment = excluded.commitment;
 
--- name: take_queued
-DELETE FROM unpublished_seeds WHERE commitment = ANY($1::bytea[]) RETURNING commitment;
+-- name: lock_queued
+SELECT commitment FROM unpublished_seeds WHERE commitment = ANY($1::bytea[])
+ORDER BY commitment FOR UPDATE;
 
--- name: take_any_queued
-DELETE FROM unpublished_seeds WHERE commitment = ANY(ARRAY(
-    SELECT commitment FROM unpublished_seeds LIMIT $1 FOR UPDATE SKIP LOCKED
-)) RETURNING commitment;
+-- name: lock_next_queued
+SELECT commitment FROM unpublished_seeds WHERE commitment > $1 AND length(commitment) = 32
+ORDER BY commitment LIMIT $2 FOR UPDATE SKIP LOCKED;
 
--- name: take_all_queued
-DELETE FROM unpublished_seeds RETURNING commitment;
+-- name: lock_all_queued
+SELECT commitment FROM unpublished_seeds ORDER BY commitment FOR UPDATE;
+
+-- name: unqueue
+DELETE FROM unpublished_seeds WHERE commitment = ANY($1::bytea[]);
 
 -- name: key_ids
 SELECT key_id FROM vault_keys ORDER BY serial;
@@ -66,8 +83,7 @@ DELETE FROM vault_keys WHERE key_id = ANY($1::text[]);
 
 -- name: lock_for_rekey
 -- It never waits for a seed that is being played, so it cannot deadlock with a batch.
-SELECT commitment, wallet_id, player_id, key_id, sealed, created_at, revealed_at
-FROM seeds WHERE commitment > $2 AND key_id <> $1
+SELECT {columns} FROM seeds WHERE commitment > $2 AND key_id <> $1
 ORDER BY commitment LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED;
 
 -- name: reseal
@@ -80,6 +96,12 @@ SELECT count(*) FROM seeds WHERE key_id <> $1;
 
 -- name: marks
 SELECT partition, position FROM seed_marks WHERE topic_id = $1;
+
+-- name: proved_marks
+SELECT partition, proved FROM seed_marks WHERE topic_id = $1;
+
+-- name: set_proved_mark
+UPDATE seed_marks SET proved = $3 WHERE partition = $1 AND topic_id = $2;
 
 -- name: leave_old_topic
 -- Marks of another topic id mean that the topic was recreated, and has lost every seed.

@@ -1,0 +1,42 @@
+"""Which seeds the vault refuses, because a commitment would tell a player their rounds."""
+
+import contextlib
+from collections.abc import Collection, Sequence
+
+from worker.errors import FairsettleError
+from worker.events import fields
+from worker.events.seeds import Seed
+from worker.fair.draw import commitment
+from worker.ledger import seeds as store
+from worker.ledger.database import Transaction
+
+
+class SeedRefusedError(FairsettleError):
+    """The seed is not safe to play."""
+
+
+def refuse_unfit(seeds: Sequence[Seed]) -> None:
+    """Refuses a long seed, and one with a NUL: HMAC pads with those, so two seeds could be one."""
+    for seed in seeds:
+        try:
+            fields.new_server_seed(seed.secret)
+        except fields.FieldError as error:
+            raise SeedRefusedError(f"server_seed {error}") from None
+
+
+async def refuse_chained(tx: Transaction, seeds: Sequence[Seed], added: Collection[str]) -> None:
+    """Refuses to leave an open seed that is another's commitment. Call it after inserting."""
+    # Each pair is a commitment that is shown, and the commitment of the seed with that text.
+    pairs = []
+    for seed in seeds:
+        if (name := commitment(seed.secret)) in added:
+            pairs.append((name, commitment(name)))
+            with contextlib.suppress(fields.FieldError):
+                pairs.append((fields.seed_hash(seed.secret), name))
+    stored = await store.find(tx, {name for pair in pairs for name in pair})
+    for shown, exposed in pairs:
+        if shown in stored and exposed in stored and not stored[exposed].revealed_at:
+            raise SeedRefusedError(
+                "one server_seed is the commitment of another, as in a hash chain, so showing "
+                "that commitment gives it away; use unrelated random seeds"
+            )
