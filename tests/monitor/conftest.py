@@ -29,7 +29,9 @@ class House:
 
     async def seat(self, players):
         rows = self.wallet.seat(players)
-        clear = [Seed(row["wallet_id"], row["player_id"], row["server_seed"]) for row in rows]
+        await self.store([Seed(r["wallet_id"], r["player_id"], r["server_seed"]) for r in rows])
+
+    async def store(self, clear):
         async with self.database.transaction() as tx:
             await seeds.insert(tx, [KEYRING.seal(seed, datetime.now(UTC)) for seed in clear])
 

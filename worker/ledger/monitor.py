@@ -1,16 +1,37 @@
 """What the monitor reads from the ledger, and where it keeps its place and its statistics."""
 
-from collections.abc import Collection, Mapping
+import contextlib
+from collections.abc import AsyncIterator, Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+import asyncpg
+import msgspec
 from msgspec import Struct
 
+from worker.errors import FairsettleError, HoldError, UnavailableError
 from worker.events.answers import Source
+from worker.events.bet import MAX_ID_BYTES
+from worker.fair.draw import MAX_NONCE
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
+from worker.money import MAX_STAKE_MINOR
 
-_SQL = load_queries("monitor")
+_BOUNDS = {
+    "timely": "decided_at BETWEEN 'epoch' AND '9999-01-01 00:00Z'",
+    "max_stake": MAX_STAKE_MINOR,
+    "max_nonce": MAX_NONCE,
+    "max_id": MAX_ID_BYTES,
+}
+_SQL = {name: text.format(**_BOUNDS) for name, text in load_queries("monitor").items()}
+DATA_ERRORS = (
+    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError, FairsettleError),
+    *(asyncpg.DataError, asyncpg.ProgramLimitExceededError, msgspec.DecodeError),
+)
+
+
+class DamagedDataError(Exception):
+    """Names only the kind of failure: its message could quote a secret."""
 
 
 class Round(Struct, frozen=True, gc=False):
@@ -29,6 +50,7 @@ class Round(Struct, frozen=True, gc=False):
     commitment: bytes
     nonce: int
     spots: int | None
+    is_plausible: bool
 
     @property
     def source(self) -> Source:
@@ -42,6 +64,7 @@ class Correction(NamedTuple):
     game: str
     currency: str
     amount_minor: str
+    is_plausible: bool
 
 
 class Gap(NamedTuple):
@@ -51,6 +74,25 @@ class Gap(NamedTuple):
     game: str
     client_seed: str
     picks: bytes | None
+
+
+@contextlib.asynccontextmanager
+async def savepoint(tx: Transaction) -> AsyncIterator[None]:
+    """Undoes the block if it fails on what it read. An outage still ends the transaction."""
+    await tx.execute("SAVEPOINT step")
+    try:
+        yield
+    except (HoldError, UnavailableError):
+        raise
+    except DATA_ERRORS as error:
+        await tx.execute("ROLLBACK TO step; RELEASE step")
+        raise DamagedDataError(type(error).__name__) from None
+    await tx.execute("RELEASE step")
+
+
+async def game_definitions(tx: Transaction) -> dict[str, str]:
+    """Of the games that have been played."""
+    return {row[0]: row[1] for row in await tx.fetch(_SQL["games"])}
 
 
 async def take_turn(tx: Transaction) -> int | None:

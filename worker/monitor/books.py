@@ -10,6 +10,7 @@ from worker.ledger import figures as store
 from worker.ledger.database import Transaction
 from worker.ledger.figures import ALL_WALLETS, Book
 from worker.ledger.monitor import Correction
+from worker.monitor.damage import Damage, Subject
 from worker.settlement.figures import Figures, Rtp
 from worker.watch.band import round_moments
 from worker.watch.rounds import Rounds
@@ -18,7 +19,9 @@ from worker.watch.rounds import Rounds
 _TRAIL_ROUNDS = np.unique(np.geomspace(1, 1e15, 450).round().astype(np.int64))
 
 
-async def keep_books(tx: Transaction, rounds: Rounds, times: Sequence[datetime]) -> None:
+async def keep_books(
+    tx: Transaction, rounds: Rounds, times: Sequence[datetime], damage: Damage
+) -> None:
     expected, variance = round_moments(rounds.tables, rounds.table_index, rounds.stakes_minor)
 
     def add_up(indexes: Sequence[int]) -> Figures:
@@ -38,36 +41,41 @@ async def keep_books(tx: Transaction, rounds: Rounds, times: Sequence[datetime])
         for name in (wallet_id, ALL_WALLETS):
             books[Book(name, rounds.game, currency)] += indexes
 
-    before: defaultdict[Book, Figures] = defaultdict(Figures, await store.all_time(tx))
-    for book, figures in list(before.items()):
-        before[book._replace(wallet_id=ALL_WALLETS)] += figures
-
-    def trail(book: Book) -> Iterator[tuple[Book, Rtp]]:
-        total, indexes, done = before[book], books[book], 0
+    def trail(book: Book, total: Figures) -> Iterator[tuple[Book, Rtp]]:
+        indexes, done = books[book], 0
         steps = _TRAIL_ROUNDS - total.rounds
         for step in steps[(steps > 0) & (steps <= len(indexes))]:
             total, done = total + add_up(indexes[done:step]), step
             yield book, total.rtp()
 
-    await store.extend_trail(tx, (point for book in books for point in trail(book)))
-    await store.add_to_buckets(
-        tx,
-        (
-            (time, Book(wallet_id, rounds.game, currency), add_up(indexes))
-            for (time, wallet_id, currency), indexes in batches.items()
-        ),
-    )
-
-
-async def correct_books(tx: Transaction, corrections: Sequence[Correction]) -> None:
-    await store.add_to_buckets(
-        tx,
-        (
+    async with damage.contained(Subject.FIGURES, rounds.game):
+        before = await _totals_so_far(tx)
+        await store.extend_trail(tx, (p for book in books for p in trail(book, before[book])))
+    async with damage.contained(Subject.FIGURES, rounds.game):
+        await store.add_to_buckets(
+            tx,
             (
-                c.settled_at,
-                Book(c.wallet_id, c.game, c.currency),
-                Figures(0, 0, int(c.amount_minor)),
-            )
-            for c in corrections
-        ),
-    )
+                (time, Book(wallet_id, rounds.game, currency), add_up(indexes))
+                for (time, wallet_id, currency), indexes in batches.items()
+            ),
+        )
+
+
+async def correct_books(tx: Transaction, corrections: Sequence[Correction], damage: Damage) -> None:
+    added: defaultdict[str, list[tuple[datetime, Book, Figures]]] = defaultdict(list)
+    for c in corrections:
+        if c.is_plausible and c.game in damage.games:
+            book = Book(c.wallet_id, c.game, c.currency)
+            added[c.game].append((c.settled_at, book, Figures(0, 0, int(c.amount_minor))))
+        else:
+            damage.note(Subject.ADJUSTMENT, c.game, serial=c.serial)
+    for game, figures in added.items():
+        async with damage.contained(Subject.FIGURES, game):
+            await store.add_to_buckets(tx, figures)
+
+
+async def _totals_so_far(tx: Transaction) -> defaultdict[Book, Figures]:
+    totals: defaultdict[Book, Figures] = defaultdict(Figures, await store.all_time(tx))
+    for book, figures in list(totals.items()):
+        totals[book._replace(wallet_id=ALL_WALLETS)] += figures
+    return totals

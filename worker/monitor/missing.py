@@ -13,6 +13,7 @@ from worker.ledger import monitor as store
 from worker.ledger import seeds
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
+from worker.monitor.damage import Damage, Subject, find_secrets
 from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm, Check
@@ -26,7 +27,11 @@ _MOST_PER_PASS = 200
 
 
 async def check_missing(
-    tx: Transaction, rounds: Sequence[Round], games: Mapping[str, Game], keyring: Keyring
+    tx: Transaction,
+    rounds: Sequence[Round],
+    games: Mapping[str, Game],
+    keyring: Keyring,
+    damage: Damage,
 ) -> list[Alarm]:
     played = {(r.commitment, r.nonce) for r in rounds}
     firsts = [(seed, nonce) for seed, nonce in played if (seed, nonce - 1) not in played]
@@ -35,11 +40,16 @@ async def check_missing(
     if not (gaps := await store.take_due_gaps(tx, GRACE_SECONDS, _MOST_PER_PASS)):
         return []
 
-    sealed = await seeds.find(tx, {gap.commitment for gap in gaps})
+    secrets = await find_secrets(tx, keyring, {gap.commitment for gap in gaps})
     unplayed: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
-    for gap in (gap for gap in gaps if gap.commitment in sealed and gap.game in games):
-        game, secret = games[gap.game], keyring.open(sealed[gap.commitment]).secret
-        picks = tuple(gap.picks) if gap.picks else None
+    for gap in gaps:
+        game, picks = games.get(gap.game), tuple(gap.picks) if gap.picks else None
+        if gap.commitment not in secrets or game is None or game.check_picks(picks):
+            damage.note(Subject.GAP, gap.game)
+            continue
+        if (secret := secrets[gap.commitment]) is None:
+            damage.note(Subject.SEED, gap.game, commitment=gap.commitment)
+            continue
         table = game.table(len(picks) if picks else None)
         async with step():
             outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools), picks)
@@ -48,14 +58,18 @@ async def check_missing(
         )
 
     keyring = keyring.as_used(await seeds.keys_in_order(tx))
-    stored = await store.read_state(tx, [missing_key(*group) for group in unplayed])
-    state = _decrypted(stored, keyring)
     alarms = []
     for (game_id, wallet_id), found in unplayed.items():
-        table_index, pay100s = zip(*found, strict=True)
-        tables = games[game_id].tables()
-        alarms += observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
-    await _write_encrypted(tx, state, keyring)
+        async with damage.contained(Subject.GAP, game_id):
+            stored = await store.read_state(tx, [missing_key(game_id, wallet_id)])
+            state = _decrypted(stored, keyring)
+            if state.keys() != stored.keys():
+                damage.note(Subject.STATE, game_id)
+            table_index, pay100s = zip(*found, strict=True)
+            tables = games[game_id].tables()
+            rung = observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
+            await _write_encrypted(tx, state, keyring)
+            alarms += rung
     return alarms
 
 

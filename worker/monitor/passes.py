@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import structlog
 
+from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger.alarms import raise_alarm
 from worker.ledger.database import Database, Transaction
-from worker.ledger.games import all_games
+from worker.ledger.games import recorded_game
 from worker.ledger.monitor import Round
 from worker.monitor.books import correct_books, keep_books
+from worker.monitor.damage import Damage, Subject
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
 from worker.monitor.rederive import check_sample
@@ -20,6 +22,7 @@ from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
 from worker.watch.rounds import Rounds
+from worker.watch.states import damaged_keys
 from worker.watch.watch import observe, state_keys
 
 _ROUNDS_PER_PASS = 20_000
@@ -39,16 +42,19 @@ class Monitor:
             if (serial := await store.take_turn(tx)) is None:
                 return False
             unread = await store.unread(tx)
-            games = await all_games(tx, self.games)  # after the marks, so it has their games
+            damage = Damage(tx)
+            # After the marks, so it has their games.
+            games = damage.games = {**self.games, **await _recorded_games(tx, damage)}
             async with step():
                 rounds, more = await next_rounds(tx, unread, most)
-            ends = [end for _, end in unread]
-            alarms = await _watch(tx, rounds, games)
-            alarms += await check_missing(tx, rounds, games, self.keyring)
-            alarms += await check_sample(tx, rounds, ends, games, self.keyring)
+            rounds, ends = _real_rounds(rounds, games, damage), [end for _, end in unread]
+            alarms = await _watch(tx, rounds, games, damage)
+            alarms += await check_missing(tx, rounds, games, self.keyring, damage)
+            alarms += await check_sample(tx, rounds, ends, games, self.keyring, damage)
             corrections = await store.corrections(tx, serial, most)
-            await correct_books(tx, corrections)
+            await correct_books(tx, corrections, damage)
             await store.note_pass(tx, corrections[-1].serial if corrections else serial)
+            alarms += damage.alarms.values()
             raised = [(alarm_id, a) for a in alarms if (alarm_id := await raise_alarm(tx, a))]
         for alarm_id, alarm in raised:
             log.error(
@@ -63,26 +69,68 @@ class Monitor:
         return more
 
 
-async def _watch(tx: Transaction, rows: list[Round], games: Mapping[str, Game]) -> list[Alarm]:
-    by_game: defaultdict[str, list[Round]] = defaultdict(list)
+async def _recorded_games(tx: Transaction, damage: Damage) -> dict[str, Game]:
+    games = {}
+    for name, definition in (await store.game_definitions(tx)).items():
+        try:
+            game = recorded_game(definition)
+        except FairsettleError:
+            game = None
+        if game and game.id == name:
+            games[name] = game
+        else:
+            damage.note(Subject.GAME, name, id=name)
+    return games
+
+
+def _real_rounds(rows: list[Round], games: Mapping[str, Game], damage: Damage) -> list[Round]:
     playable = {(game.id, table.spots) for game in games.values() for table in game.tables()}
+    real = []
     for row in rows:
-        if (row.game, row.spots) in playable:  # any other is forged, and must not stall the rest
-            by_game[row.game].append(row)
+        if row.is_plausible and (row.game, row.spots) in playable:
+            real.append(row)
+        else:
+            damage.note(Subject.ROW, row.game, source=row.source)
+    return real
+
+
+async def _watch(
+    tx: Transaction, rows: list[Round], games: Mapping[str, Game], damage: Damage
+) -> list[Alarm]:
+    by_game: defaultdict[str, list[Round]] = defaultdict(list)
+    for row in rows:
+        by_game[row.game].append(row)
     alarms = []
     for game, played in by_game.items():
         async with step():
             rounds = _columns(games[game], played)
-            before = await store.read_state(tx, state_keys(rounds))
+            keys = state_keys(rounds)
+        try:
+            async with store.savepoint(tx):
+                found = await _observe(tx, rounds, keys, damage)
+        except store.DamagedDataError as error:
+            damage.note(Subject.STATE, game, cause=str(error))
+            await store.forget_state(tx, keys)
+            found = []
+        for alarm in found:
+            alarm.evidence["source"] = played[alarm.round].source
+        alarms += found
         async with step():
-            state = dict(before)
-            for alarm in observe(rounds, state):
-                alarm.evidence["source"] = played[alarm.round].source
-                alarms.append(alarm)
-        async with step():
-            await store.write_state(tx, dict(state.items() - before.items()))
-        async with step():
-            await keep_books(tx, rounds, [row.settled_at for row in played])
+            await keep_books(tx, rounds, [row.settled_at for row in played], damage)
+    return alarms
+
+
+async def _observe(tx: Transaction, rounds: Rounds, keys: set[str], damage: Damage) -> list[Alarm]:
+    async with step():
+        before = await store.read_state(tx, keys)
+        for key in damaged_keys(before):
+            damage.note(Subject.STATE, rounds.game)
+            del before[key]
+    async with step():
+        state = dict(before)
+        alarms = observe(rounds, state)
+    async with step():
+        await store.write_state(tx, dict(state.items() - before.items()))
     return alarms
 
 

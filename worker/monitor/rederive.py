@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from worker.events.answers import Adjustment, Payout, Source, Verdict
 from worker.fair.draw import draw
 from worker.games.catalog import Game
-from worker.ledger import seeds
+from worker.ledger import monitor as store
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
 from worker.ledger.replay_rows import adjustments_of, verdict_page
 from worker.money import payout_minor
+from worker.monitor.damage import UNKNOWN_GAME, Damage, Subject, find_secrets
 from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm, Check
@@ -25,32 +26,43 @@ async def check_sample(
     ends: Sequence[Source],
     games: Mapping[str, Game],
     keyring: Keyring,
+    damage: Damage,
 ) -> list[Alarm]:
     """New rows would show a faulty release, and old ones tampering."""
     last = {end.partition: end for end in ends}
     starts = [r.source for r in random.sample(rounds, min(len(rounds), _NEW_PER_PASS))]
-    if played := [end for end in ends if end.offset]:
+    if played := [end for end in ends if end.offset > 0]:
         for end in random.choices(played, [end.offset for end in played], k=_OLD_PER_PASS):
             starts.append(Source(end.partition, random.randrange(end.offset), end.epoch))
     rows: list[Verdict] = []
     for start in starts:
-        async with step():
+        async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
             rows += await verdict_page(tx, start, last[start.partition], 1)
     payouts = [row for row in rows if isinstance(row, Payout)]
 
-    sealed = await seeds.find(tx, {payout.server_seed_hash for payout in payouts})
+    secrets = await find_secrets(tx, keyring, {payout.server_seed_hash for payout in payouts})
     alarms = []
     for payout in payouts:
-        seed, game = sealed.get(payout.server_seed_hash), games.get(payout.game)
-        secret = keyring.open(seed).secret if seed else None
+        name, game = payout.server_seed_hash, games.get(payout.game)
+        if (secret := secrets.get(name)) is None and name in secrets:
+            damage.note(Subject.SEED, payout.game, commitment=name)
+            continue
         async with step():
-            fits = not _problem(payout, [], secret, game)
+            if _fits(payout, secret, game):
+                continue
         # Nearly every row fits as it stands, so adjustments are looked up only for the rest.
-        if not fits:
+        async with damage.contained(Subject.ROW, payout.game, source=payout.source):
             adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
             if problem := _problem(payout, adjustments, secret, game):
-                alarms.append(_alarm(payout, problem))
+                alarms.append(_alarm(payout, damage.label(payout.game), problem))
     return alarms
+
+
+def _fits(payout: Payout, secret: str | None, game: Game | None) -> bool:
+    try:
+        return _problem(payout, [], secret, game) is None
+    except store.DATA_ERRORS:
+        return False
 
 
 def _problem(
@@ -70,11 +82,11 @@ def _problem(
     return None
 
 
-def _alarm(payout: Payout, problem: str) -> Alarm:
+def _alarm(payout: Payout, game: str, problem: str) -> Alarm:
     return Alarm(
-        key=f"{Check.REDERIVATION}/{payout.game}",
+        key=f"{Check.REDERIVATION}/{game}",
         check=Check.REDERIVATION,
-        game=payout.game,
+        game=game,
         wallet_id=payout.wallet_id,
         player_id=None,
         round=0,

@@ -16,6 +16,7 @@ ALMOST = math.nextafter(1.0, 0.0)
 
 # Honest accounts mostly hold less than this, so a quiet monitor reads near zero.
 _LOG_QUIET = math.log(1e-4)
+_ABSURD = 1e18  # a state holds counts of rounds, multipliers and logarithms
 
 
 def key_of(*parts: str) -> str:
@@ -29,7 +30,19 @@ def escaped(name: str) -> str:
 
 def evidence_ratio(state_bytes: bytes) -> float:
     """From 0 to 1, where 1 has rung. The scale is logarithmic, so a fault climbs steadily."""
-    return float(struct.unpack_from("<d", state_bytes)[0]) if state_bytes else 0.0
+    return float(struct.unpack_from("<d", state_bytes)[0]) if len(state_bytes) >= 8 else 0.0
+
+
+def damaged_keys(state: State) -> list[str]:
+    """Those whose value no check could have stored. A NaN would silence its check for good."""
+
+    def is_sound(value: bytes) -> bool:
+        return bool((np.frombuffer(value, DOUBLE) < _ABSURD).all())
+
+    whole = {key: value for key, value in state.items() if len(value) % DOUBLE.itemsize == 0}
+    if not is_sound(b"".join(whole.values())):
+        whole = {key: value for key, value in whole.items() if is_sound(value)}
+    return sorted(state.keys() - whole.keys())
 
 
 def ratio_of(log_held: float) -> float:

@@ -17,9 +17,19 @@ SELECT extract(epoch FROM passed_at)::float8, (
     FROM partitions LEFT JOIN monitor_cursors USING (partition)
 )::bigint FROM monitor_progress;
 
+-- name: games
+SELECT id, definition FROM games WHERE first_used_at IS NOT NULL;
+
 -- name: rounds
-SELECT source_partition, source_epoch, source_offset, decided_at, wallet_id, player_id, game,
-       currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks)
+-- The last column says whether the worker could have written the row. A time that it could not is
+-- replaced, since Python may be unable to hold it. NaN is above every number.
+SELECT source_partition, source_epoch, source_offset,
+       CASE WHEN {timely} THEN decided_at ELSE 'epoch' END, wallet_id, player_id, game,
+       currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks),
+       ({timely} AND stake_minor BETWEEN 1 AND {max_stake} AND payout_minor BETWEEN 0 AND 1e40
+        AND nonce BETWEEN 0 AND {max_nonce} AND length(commitment) = 32
+        AND octet_length(wallet_id) BETWEEN 1 AND {max_id}
+        AND octet_length(player_id) <= {max_id} AND octet_length(currency) <= {max_id}) IS TRUE
 FROM verdicts
 WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
   AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL
@@ -30,7 +40,10 @@ INSERT INTO monitor_cursors VALUES ($1, $2, $3) ON CONFLICT (partition) DO UPDAT
 SET source_epoch = excluded.source_epoch, source_offset = excluded.source_offset;
 
 -- name: new_adjustments
-SELECT serial, decided_at, a.wallet_id, a.game, a.currency, amount_minor::text
+SELECT serial, CASE WHEN {timely} THEN decided_at ELSE 'epoch' END,
+       a.wallet_id, a.game, a.currency, amount_minor::text,
+       ({timely} AND abs(amount_minor) <= 1e40 AND octet_length(a.wallet_id) BETWEEN 1 AND {max_id}
+        AND octet_length(a.currency) <= {max_id}) IS TRUE
 FROM adjustments AS a JOIN verdicts USING (source_partition, source_epoch, source_offset)
 WHERE serial > $1 ORDER BY serial LIMIT $2;
 
