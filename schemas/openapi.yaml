@@ -199,6 +199,18 @@ paths:
           $ref: "#/components/responses/Readiness"
           description: It is starting, retrying or holding, as `problems` says.
 
+  /readyz/api:
+    get:
+      operationId: getApiReadiness
+      summary: Whether the worker can answer the API truthfully
+      description: A hold on one partition does not fail this, so route API traffic by it.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Readiness"}
+        "503":
+          $ref: "#/components/responses/Readiness"
+          description: The ledger cannot be reached or is older than Kafka, as `problems` says.
+
   /metrics:
     get:
       operationId: getMetrics

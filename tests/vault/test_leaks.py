@@ -12,6 +12,7 @@ from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from worker.broker.seed_topic import seed_record
 from worker.cli.wiring import open_vault
+from worker.doctor.seeds import check_seeds
 from worker.errors import FairsettleError
 from worker.events.seeds import Seed
 from worker.ledger import seeds as store
@@ -58,8 +59,6 @@ def tick(site):
 
 
 def doctor(site):
-    from worker.doctor.seeds import check_seeds
-
     async def work(database, vault):
         return [f"{f.status}: {f.detail}" async for f in check_seeds(database, vault.keyring)]
 
@@ -105,6 +104,7 @@ def test_a_seed_that_its_commitment_gives_away_is_refused_at_every_way_in(site, 
     for secret in (LONG, "padded\0"):
         with pytest.raises(FairsettleError, match="server_seed"):
             site.import_seeds([{"wallet_id": "main", "player_id": "p", "server_seed": secret}])
+    assert "no seeds" in site.ask("seeds", "import", seeds_file(tmp_path), expect=2)
     assert site.sql("SELECT FROM seeds") == []
 
 

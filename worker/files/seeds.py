@@ -8,7 +8,7 @@ from worker.events.bet import DEFAULT_WALLET
 from worker.events.seeds import Seed
 from worker.fair.draw import commitment
 from worker.files.columns import Column
-from worker.files.rows import read_rows
+from worker.files.rows import at_least_one, read_rows
 from worker.files.source import FileError
 
 # A spreadsheet drops a number's leading zeros and keeps 15 of its digits.
@@ -52,7 +52,7 @@ def read_seeds(path: str) -> Iterator[tuple[str, Seed]]:
 def read_new_seeds(path: str) -> Iterator[Seed]:
     """The seeds of a file to import, refusing any that a commitment would give away."""
     lines: dict[str, int] = {}
-    for line, name, seed in _read(path):
+    for line, name, seed in at_least_one(_read(path), path, "seeds"):
         try:
             fields.new_server_seed(seed.secret)
         except fields.FieldError as error:
@@ -66,8 +66,6 @@ def read_new_seeds(path: str) -> Iterator[Seed]:
             )
         lines[name] = line
         yield seed
-    if not lines:
-        raise FileError(path, None, "there are no seeds in it; check the export")
 
 
 def _read(path: str) -> Iterator[tuple[int, str, Seed]]:
