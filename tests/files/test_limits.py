@@ -118,3 +118,9 @@ def test_a_key_of_dots_is_refused_before_it_is_parsed(line, part):
 def test_dots_in_an_id_or_a_comment_are_not_a_key():
     id = "a." * 63 + "aa"
     assert parse_game(BINGO.replace("bingo75.v1", id) + "#" + "." * 200, "game.toml").id == id
+
+
+def test_a_header_wider_than_a_spreadsheet_is_refused(saved):
+    """Each short row would be filled out to its width."""
+    with pytest.raises(FairsettleError, match=r"line 1: .* 16,384 columns"):
+        list(played(saved("stake,payout" + ",a" * 16_383 + "\n1,0\n")))

@@ -13,6 +13,7 @@ from worker.files.source import FileError
 _DELIMITERS = ",;\t|"
 _MOST_LINES_TO_HEADER = 100
 _MAX_ROW_CHARACTERS = 2**20
+_MOST_COLUMNS = 16_384
 
 
 class _Lines(Iterator[str]):
@@ -78,6 +79,9 @@ def _find_header(
             header = _split(text, delimiter)
             lacking = Layout(columns, header).missing
             if not lacking and (len(header) > 1 or not set(delimiters) & set(text)):
+                if len(header) > _MOST_COLUMNS:
+                    problem = f"the header is past the limit of {_MOST_COLUMNS:,} columns"
+                    raise FileError(path, line, f"{problem}; export only those that are needed")
                 return delimiter, header
             if 0 < len(lacking) < len(missing):
                 nearest_line, missing = line, lacking
