@@ -1,6 +1,7 @@
 import asyncio
 import json
 import secrets
+import shutil
 import socket
 import sys
 import time
@@ -14,7 +15,7 @@ from worker.broker import diagnosis, metadata
 from worker.cli import main
 from worker.doctor import examine, process
 from worker.doctor.postgres import check_disk
-from worker.doctor.report import CHECKS
+from worker.doctor.report import CHECKS, KAFKA_CHECKS
 from worker.errors import FairsettleError
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
@@ -69,10 +70,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    assert having("skipped", report) == {
-        *CHECKS[CHECKS.index("topics") : CHECKS.index("database")],
-        "holds",
-    }
+    assert having("skipped", report) == {*KAFKA_CHECKS, "holds"} - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
     assert having("skipped", report) == {"durability", "disk", "schema", "grants", "key", "holds"}
@@ -162,6 +160,12 @@ async def test_a_full_disk_fails(database):
         (folder / f"pgsql_tmp{pid}.{number}").symlink_to("/dev/full")
     with pytest.raises(FairsettleError, match="disk is full"):
         await anext(check_disk(database))
+
+
+def test_a_broker_short_of_space_fails(site, monkeypatch):
+    free = shutil.disk_usage(site.directory).free // 2**20
+    monkeypatch.setattr("worker.doctor.kafka._LEAST_FREE_MEBIBYTES", free * 2)
+    assert site.doctor(1)["space"].startswith("failed: broker 0 has a disk that is full")
 
 
 def test_a_disk_that_may_not_be_tried_is_not_ok(site):

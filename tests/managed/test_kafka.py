@@ -90,6 +90,7 @@ def test_the_listed_acls_are_enough(broker, site):
     report = site.doctor()
     checks = ("topics", "retention", "acls", "transactions", "group", "holds")
     assert all(report[check].startswith("ok") for check in checks)
+    assert report["space"].startswith("skipped")
     site.stop_workers()
     assert "ACLs deny" not in worker.output()
 

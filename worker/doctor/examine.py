@@ -7,7 +7,7 @@ from dataclasses import replace
 from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
 from worker.doctor.holds import check_holds
-from worker.doctor.report import Report
+from worker.doctor.report import KAFKA_CHECKS, Report
 from worker.ledger.database import Database
 from worker.settings import Settings
 from worker.vault.keyring import Keyring
@@ -48,13 +48,12 @@ async def _examine_kafka(
     report: Report, settings: Settings, stack: AsyncExitStack
 ) -> Cluster | None:
     if not (wanted := report.read("settings", settings.kafka)):
-        report.skip(
-            "broker", "topics", "retention", "acls", "group", "transactions", because="settings"
-        )
+        report.skip(*KAFKA_CHECKS, because="settings")
         return None
     impatient = replace(wanted, timeout_seconds=min(wanted.timeout_seconds, _TIMEOUT_SECONDS))
     cluster = await stack.enter_async_context(Cluster(impatient))
     await report.run("broker", kafka.check_broker(cluster))
+    await report.run("space", kafka.check_space(cluster), needs=("broker",))
     await report.run("topics", kafka.check_topics(cluster), needs=("broker",))
     await report.run("retention", kafka.check_retention(cluster), needs=("broker",))
     await report.run("acls", kafka.check_acls(cluster), needs=("broker",))

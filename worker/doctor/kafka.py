@@ -3,12 +3,15 @@
 from dataclasses import astuple
 
 from worker.broker.cluster import Cluster
+from worker.broker.disks import free_bytes
 from worker.broker.fitness import Aspect, judge_topic
 from worker.broker.survey import count_brokers, missing_acls, operations_on, topic_facts
 from worker.broker.trials import try_joining, try_transaction
 from worker.doctor.report import Finding, Findings
 from worker.errors import FairsettleError
 from worker.settings import KafkaSettings
+
+_LEAST_FREE_MEBIBYTES = 64
 
 
 async def check_broker(cluster: Cluster) -> Findings:
@@ -23,6 +26,26 @@ async def check_broker(cluster: Cluster) -> Findings:
     if security.login and security.login.mechanism == "plain" and not security.tls:
         yield Finding("warning", "the password is sent in the clear; use a sasl_ssl listener")
     yield Finding("ok", f"{count} brokers at {cluster.settings.bootstrap}, by {security.protocol}")
+
+
+async def check_space(cluster: Cluster) -> Findings:
+    found = await free_bytes(cluster)
+    free = {node: size // 2**20 for node, size in found.items() if size is not None}
+    if len(free) < len(found):
+        yield Finding(
+            "skipped",
+            "the brokers do not show their free disk space; that takes Describe on the cluster, "
+            "and Kafka 3.3 or later",
+        )
+    for node, mebibytes in free.items():
+        if mebibytes < _LEAST_FREE_MEBIBYTES:
+            yield Finding(
+                "failed",
+                f"broker {node} has a disk that is full or has failed ({mebibytes} MiB free); "
+                "free some space or enlarge the volume",
+            )
+    if free:
+        yield Finding("ok", f"the brokers' fullest disk has {min(free.values()):,} MiB free")
 
 
 async def check_topics(cluster: Cluster) -> Findings:

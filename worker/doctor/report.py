@@ -9,9 +9,10 @@ from worker.errors import FairsettleError
 
 T = TypeVar("T")
 
+KAFKA_CHECKS = ("broker", "space", "topics", "retention", "acls", "group", "transactions")
 CHECKS = (
     *("settings", "tokens", "kernel"),
-    *("broker", "topics", "retention", "acls", "group", "transactions"),
+    *KAFKA_CHECKS,
     *("database", "durability", "disk", "schema", "grants"),
     *("key", "holds"),
 )
