@@ -92,7 +92,9 @@ def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(s
         **dict.fromkeys(("revealed-4", "long-6"), "seed_revealed"),
         "old nonce": "nonce_reused",
     }
-    assert int(new["bob-6"]["amount_minor"]) == derive(SECRETS["bob"], bet("bob", 6))[1]
+    winner = bet("bob", 6)
+    pay100 = derive(SECRETS["bob"], winner)[1]
+    assert int(new["bob-6"]["amount_minor"]) == winner["stake_minor"] * pay100 // 100 > 0
 
     def get(path):
         return worker.request("GET", path, TOKENS["main"]).json
