@@ -8,6 +8,10 @@ DEFAULT_WALLET = "main"
 MAX_ID_BYTES = 128
 MAX_PICKS = 20
 MAX_MESSAGE_BYTES = 64 * 1024
+# An oversized bet is still read up to this size, only to learn whose stake to refund.
+MAX_READ_BYTES = 2 * 1024 * 1024
+# Readers cut a message here. The one byte more shows that it was too large to read.
+MAX_KEPT_BYTES = MAX_READ_BYTES + 1
 
 BetKey = tuple[str, str]
 """A bet's identity: (wallet_id, bet_id)."""

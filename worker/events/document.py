@@ -2,17 +2,13 @@
 
 import json
 import re
-from array import array
-from itertools import accumulate
 
+import numpy as np
 from msgspec import Struct
 
 MAX_DEPTH = 32
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_STRING_OR_BRACKETS = re.compile(_STRING.pattern + r"|[\[{]+|[\]}]+", re.DOTALL)
-_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # as signed bytes, 1 and -1
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
+_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+"?)', re.DOTALL)
 
 
 class DocumentError(ValueError):
@@ -49,39 +45,32 @@ _decoder = json.JSONDecoder(
 
 def parse(text: str) -> tuple[object, bool]:
     """The value, and whether it is whole: containers past MAX_DEPTH are read as empty."""
-    too_deep = _is_too_deep(text)
+    pruned = _prune(text)
+    too_deep = pruned is not None
     try:
-        return _decoder.decode(_prune(text) if too_deep else text), not too_deep
+        return _decoder.decode(text if pruned is None else pruned), not too_deep
     except json.JSONDecodeError as error:
         if too_deep:  # the error's position is in the pruned text, and would mislead
             raise DocumentError(f"it is broken, and nests {MAX_DEPTH} levels or more") from None
         raise DocumentError(f"{error.msg.removesuffix(' at')} at character {error.pos}") from None
 
 
-def _is_too_deep(text: str) -> bool:
-    # No step here is a loop in Python, which `_prune` needs for each bracket.
+def _prune(text: str) -> str | None:
+    """The text with its containers at MAX_DEPTH emptied, or None if it has none that deep.
+
+    Left to the parser, the depth at which it gives up would depend on the caller's stack, and a
+    replay could then read a message differently from the worker. No step here is a loop in Python,
+    which would take a second over a million brackets.
+    """
     if text.count("[") + text.count("{") < MAX_DEPTH:
-        return False
-    steps = _STRING.sub("", text).encode("ascii", "ignore").translate(_DEPTH_STEPS, _NOT_BRACKETS)
-    return max(accumulate(array("b", steps)), default=0) >= MAX_DEPTH
-
-
-def _prune(text: str) -> str:
-    # Left to the parser, the depth at which it gives up would depend on the caller's stack, and a
-    # replay could then read a message differently from the worker.
-    kept: list[str] = []
-    depth = resume = 0
-    for token in _STRING_OR_BRACKETS.finditer(text):
-        start, end = token.span()
-        before = depth
-        if text[start] in "[{":
-            depth += end - start
-            if before < MAX_DEPTH <= depth:
-                kept.append(text[resume : start + MAX_DEPTH - before])
-        elif text[start] in "]}":
-            depth -= end - start
-            if depth < MAX_DEPTH <= before:
-                resume = start + before - MAX_DEPTH
-    if depth < MAX_DEPTH:
-        kept.append(text[resume:])
-    return "".join(kept)
+        return None
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    lengths = list(map(len, _STRING.split(text)))  # outside a string and inside one, in turn
+    outside = np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
+    opens = outside & ((codes == ord("[")) | (codes == ord("{")))
+    closes = outside & ((codes == ord("]")) | (codes == ord("}")))
+    depth_after = np.cumsum(opens.view(np.int8) - closes.view(np.int8), dtype=np.int32)
+    if depth_after.max() < MAX_DEPTH:
+        return None
+    kept: bytes = codes[depth_after - opens < MAX_DEPTH].tobytes()
+    return kept.decode("utf-32-le", "surrogatepass")

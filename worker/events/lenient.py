@@ -8,7 +8,9 @@ from worker.events import fields
 from worker.events.answers import Reason
 from worker.events.bet import (
     DEFAULT_WALLET,
+    MAX_KEPT_BYTES,
     MAX_MESSAGE_BYTES,
+    MAX_READ_BYTES,
     Bet,
     FlawedBet,
     Malformed,
@@ -17,9 +19,6 @@ from worker.events.bet import (
 from worker.events.document import MAX_DEPTH, DocumentError, Object, parse
 from worker.events.identity import fingerprint_fields
 from worker.games.catalog import DEFAULT_GAME
-
-# An oversized bet is still read up to this size, only to learn whose stake to refund.
-MAX_READ_BYTES = 2 * 1024 * 1024
 
 _REGISTRY_PREFIX_BYTES = 5
 _READERS: dict[str, Callable[[object], object]] = {
@@ -41,11 +40,11 @@ _DEFAULTS = {"wallet_id": DEFAULT_WALLET, "game": DEFAULT_GAME, "placed_at": Non
 def read_leniently(message: bytes | None) -> Reading:
     if message is None:
         return Malformed("the message is a tombstone; send the bet as a JSON object")
+    if len(message) > MAX_READ_BYTES:
+        return Malformed(_too_large(f"{MAX_KEPT_BYTES} bytes or more"))
     if not message.strip():
         return Malformed("the message is empty; send the bet as a JSON object")
-    if len(message) > MAX_READ_BYTES:
-        return Malformed(_too_large(message))
-    flaws = [_too_large(message)] if len(message) > MAX_MESSAGE_BYTES else []
+    flaws = [_too_large(f"{len(message)} bytes")] if len(message) > MAX_MESSAGE_BYTES else []
     try:
         document = _unwrap(_parse(_strip_prefix(message), flaws), flaws)
     except DocumentError as error:
@@ -53,8 +52,8 @@ def read_leniently(message: bytes | None) -> Reading:
     return _read_bet(document, flaws)
 
 
-def _too_large(message: bytes) -> str:
-    return f"the message is {len(message)} bytes; keep it within {MAX_MESSAGE_BYTES}"
+def _too_large(size: str) -> str:
+    return f"the message is {size}; keep it within {MAX_MESSAGE_BYTES}"
 
 
 def _strip_prefix(message: bytes) -> bytes:
@@ -103,7 +102,9 @@ def _unwrap(document: Object, flaws: list[str]) -> Object:
 
 def _read_bet(document: Object, flaws: list[str]) -> Reading:
     valid: dict[str, Any] = {}
-    errors: dict[str, fields.FieldError] = {}
+    # Text, not the exceptions: their tracebacks would keep the whole document alive.
+    errors: dict[str, str] = {}
+    only_range = not flaws
     for name, reader in _READERS.items():
         try:
             value = fields.read_field(document, name, reader)
@@ -111,14 +112,14 @@ def _read_bet(document: Object, flaws: list[str]) -> Reading:
                 raise fields.FieldError("is missing; every bet needs it")
             valid[name] = _DEFAULTS[name] if value is None else value
         except fields.FieldError as error:
-            errors[name] = error
+            errors[name] = str(error)
+            only_range &= isinstance(error, fields.RangeError)
     if not errors and not flaws:
         return Bet(**valid)
 
     detail = "; ".join([*flaws, *(f"{name} {error}" for name, error in errors.items())])
     if "bet_id" in errors or "wallet_id" in errors:
         return Malformed(detail, valid.get("wallet_id"), valid.get("player_id"))
-    only_range = not flaws and all(isinstance(e, fields.RangeError) for e in errors.values())
     written = {name: ascii(fields.spellings(document, name)) for name in errors}
     return FlawedBet(
         reason=Reason.STAKE_OUT_OF_RANGE if only_range else Reason.INVALID_FIELD,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from worker.events.answers import Payout, Reason, Source, Verdict
-from worker.events.bet import BetKey, Reading
+from worker.events.bet import MAX_KEPT_BYTES, BetKey, Reading
 from worker.events.decode import read_bet
 from worker.events.identity import fingerprint
 from worker.events.seeds import Seed
@@ -19,7 +19,7 @@ class Received(Struct, frozen=True, gc=False):
 
 
 def receive(source: Source, message: bytes | None) -> Received:
-    return Received(source, message or b"", read_bet(message))
+    return Received(source, (message or b"")[:MAX_KEPT_BYTES], read_bet(message))
 
 
 @dataclass
