@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from msgspec import Struct
 
-from worker.broker.record_batches import RecordBatch, whole_batches
+from worker.broker.record_batches import RecordBatch, UnreadableBatchError, whole_batches
 
 # One fetch can expand without limit when it is decompressed, so batches are cut by size too.
 # Decoding a batch keeps the event loop, and so the heartbeat, waiting: this bounds that as well.
@@ -34,19 +34,26 @@ class Fetched(NamedTuple):
 
 
 def unpack(fetched: Fetched, start: int, end: int, batch_size: int) -> Iterator[Batch]:
+    """Before it raises UnreadableBatchError, it yields all that lies ahead of the damage."""
     messages: list[Message] = []
     size, position = 0, start
-    for record_batch, committed in _record_batches(fetched):
-        for offset, timestamp_ms, _, value, headers in record_batch.records() if committed else ():
-            if start <= offset < end:
-                if len(messages) == batch_size or size > MAX_BATCH_BYTES:
-                    yield Batch(messages, offset)
-                    messages, size = [], 0
-                messages.append(Message(offset, timestamp_ms, value, headers))
-                size += len(value or b"")
-        position = min(record_batch.next_offset, end)
-        if position == end:
-            break
+    try:
+        for record_batch, committed in _record_batches(fetched):
+            for offset, time_ms, _, value, headers in record_batch.records() if committed else ():
+                if start <= offset < end:
+                    if len(messages) == batch_size or size > MAX_BATCH_BYTES:
+                        yield Batch(messages, offset)
+                        messages, size = [], 0
+                    messages.append(Message(offset, time_ms, value, headers))
+                    size += len(value or b"") + len(headers)
+                    position = offset + 1
+            position = min(record_batch.next_offset, end)
+            if position == end:
+                break
+    except UnreadableBatchError:
+        if position > start:
+            yield Batch(messages, position)
+        raise
     if position > start:
         yield Batch(messages, position)
 
