@@ -9,6 +9,10 @@ class UnavailableError(FairsettleError):
     """Kafka or Postgres did not answer. A write in flight may or may not have happened."""
 
 
+class TooSlowError(UnavailableError):
+    """Work ran past a time limit, ours or the server's. Less of it at once may succeed."""
+
+
 class HoldError(FairsettleError):
     """Going on could pay twice, pay wrongly or skip a bet, so work waits for an operator."""
 

@@ -7,8 +7,10 @@ from functools import partial
 
 from tests.faults.incidents import INCIDENTS
 from tests.faults.rigged_worker import STEPS
+from tests.harness.raw_requests import quota
 from tests.harness.site import TOKENS
 from tests.harness.wallet import record
+from tests.inputs import wire
 
 MOST_PARTITIONS = 6
 
@@ -143,6 +145,27 @@ def older_database(arena):
     site.postgres.drop_database(backup)
 
 
+def fetch_quota(arena):
+    """Large enough to keep up with the steady traffic, and too small for this burst."""
+    site = arena.site
+    with quota(site, "consumer_byte_rate", 400_000):
+        with arena.traffic.lock:
+            site.place([site.wallet.bet(padding="x" * 20_000) for _ in range(250)], 0)
+        site.drain()
+
+
+def awkward_batches(arena):
+    """Record batches that a broker takes, and that Python's clients cannot read."""
+    site = arena.site
+    with arena.traffic.lock:
+        records = list(map(record, site.wallet.bets(20)))
+    for pack, some in (
+        (wire.little_endian_snappy, records[:10]),
+        (wire.sharing_an_offset, records[10:]),
+    ):
+        wire.append(site, arena.random.choice([0, 1]), pack(some))
+
+
 def collide(arena):
     """Ids and nonces on two partitions at once, in opposite orders so that batches deadlock."""
     site = arena.site
@@ -200,7 +223,7 @@ FAULTS = {
             *(kill_at_random, join_and_leave, add_partition, cut_after_commit, restart_kafka),
             *(lose_broker, refuse_payouts, commit_unanswered, rewind_offsets, delete_offsets),
             *(rename_group, wrong_key, older_database, collide, reveal_in_flight),
-            *(abort_wallet_transaction, *INCIDENTS),
+            *(abort_wallet_transaction, fetch_quota, awkward_batches, *INCIDENTS),
         )
     },
 }

@@ -92,6 +92,21 @@ def test_a_game_is_fixed_by_its_first_bet_and_outlives_its_file_and_the_database
     assert {entry["theoretical_rtp"] for entry in returns} == {0.95}
 
 
+def test_a_bet_on_a_retired_game_settles_by_the_ledgers_definition(site, folder):
+    site.seat(2)
+    site.start_worker(games_dir=folder)
+    site.place(house_bets(site, 1), 0)
+    site.drain()
+    site.stop_workers()
+
+    site.start_worker()
+    site.place(house_bets(site, 40), 0)
+    site.drain(30)
+    assert [payout["amount_minor"] in ("0", "380") for payout in site.payouts()] == [True] * 41
+    assert site.replay()["differences"] == {}
+    assert site.doctor()["holds"].startswith("ok")
+
+
 def test_a_replica_that_lacks_a_game_holds_its_bets_and_refunds_none(site, folder):
     site.seat(2)
     site.start_worker(games_dir=folder).stop()

@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from typing import Any
 
+import aiokafka.client
 from aiokafka import AIOKafkaProducer
 from aiokafka.client import AIOKafkaClient
 from aiokafka.errors import (
@@ -15,13 +17,18 @@ from aiokafka.errors import (
     TopicAuthorizationFailedError,
     TransactionalIdAuthorizationFailed,
 )
+from aiokafka.protocol.metadata import MetadataRequest
 
 from worker.broker.diagnosis import CHECK_THE_BROKERS, NO_ANSWER, diagnose
-from worker.errors import UnavailableError
+from worker.errors import TooSlowError, UnavailableError
 from worker.settings import KafkaSettings
 from worker.settings.security import Security, tls_context
 
 _CLOSE_SECONDS = 1
+
+# aiokafka has no setting for this. Its clients would have the broker create any topic that they
+# look up, with a retention that loses bets and seeds.
+aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
@@ -60,9 +67,8 @@ async def kafka_call(
             yield
     except (KafkaError, OSError) as error:
         cause = await _explain(settings, error, acl)
-        raise UnavailableError(
-            f"cannot {doing} on Kafka at {settings.bootstrap}: {cause}"
-        ) from None
+        kind = TooSlowError if isinstance(error, TimeoutError) else UnavailableError
+        raise kind(f"cannot {doing} on Kafka at {settings.bootstrap}: {cause}") from None
 
 
 async def _explain(settings: KafkaSettings, error: BaseException, acl: str) -> str:

@@ -18,13 +18,15 @@ from aiokafka.protocol.offset import OffsetRequest
 
 from worker.broker.clients import client_options, close_client, kafka_call
 from worker.broker.metadata import DescribeTopic, TopicInfo, topic_info
+from worker.broker.record_batches import UnreadableBatchError
 from worker.broker.records import Batch, Fetched, unpack
-from worker.errors import UnavailableError
+from worker.errors import HoldError
 from worker.settings import KafkaSettings
 
 T = TypeVar("T")
 
 _FETCH_BYTES = 2 * 1024 * 1024  # a larger record batch still comes whole
+_LEAST_FETCH_BYTES = 16 * 1024
 FETCH_WAIT_MS = 500
 _RETRY_SECONDS = 0.1
 _ATTEMPTS = 20
@@ -52,6 +54,7 @@ class Cluster:
         self._client: AIOKafkaClient | None = None
         self._connecting = asyncio.Lock()
         self._topics: dict[str, TopicInfo] = {}
+        self._fetch_bytes = _FETCH_BYTES
 
     def __reduce__(self) -> tuple[type["Cluster"], tuple[KafkaSettings]]:
         """A copy sent to another process makes a connection of its own."""
@@ -70,7 +73,7 @@ class Cluster:
     async def topic(self, name: str) -> TopicInfo:
         if info := await self.find_topic(name):
             return info
-        raise UnavailableError(f"the topic {name} does not exist; run `fairsettle migrate`")
+        raise _missing(name)
 
     async def bounds(self, topic: str, partition: int) -> Bounds:
         return Bounds(
@@ -121,31 +124,45 @@ class Cluster:
         wait_ms: int = FETCH_WAIT_MS,
     ) -> AsyncGenerator[Batch]:
         """What one fetch brings. It answers as soon as there is anything, or after the wait."""
-        wanted = [(topic, [(partition, start, _FETCH_BYTES)])]
-        request = FetchRequest(wait_ms, 1, _FETCH_BYTES, _READ_COMMITTED, wanted)
-        *_, aborted, _, data = await self._ask_leader(topic, partition, request)
+        wanted = [(topic, [(partition, start, self._fetch_bytes)])]
+        request = FetchRequest(wait_ms, 1, self._fetch_bytes, _READ_COMMITTED, wanted)
+        response = await self._ask_leader(topic, partition, request)
+        if not response.topics:
+            # Over a quota, Kafka sends nothing and ignores the connection for this long. A large
+            # fetch might never fit the quota while small ones use some of it.
+            self._fetch_bytes = max(_LEAST_FETCH_BYTES, self._fetch_bytes // 4)
+            await asyncio.sleep(response.throttle_time_ms / 1000)
+            return
+        self._fetch_bytes = min(_FETCH_BYTES, self._fetch_bytes + _LEAST_FETCH_BYTES)
+        ((_, ((*_, aborted, _, data),)),) = response.topics
         try:
             for batch in unpack(Fetched(data or b"", aborted or []), start, end, batch_size):
                 yield batch
-        except KafkaError as error:
-            raise UnavailableError(f"cannot read {topic} partition {partition}: {error}") from None
+        except UnreadableBatchError as error:
+            raise HoldError(
+                "batch_unreadable",
+                f"the record batch at offset {error.offset} of {topic} partition {partition} "
+                f"cannot be read: {error}; move the partition's leader to a sound replica, or "
+                "delete the records up to the batch's end and run `fairsettle replay`",
+            ) from None
 
     async def _offset(self, topic: str, partition: int, when: int, isolation: int) -> int:
         request = OffsetRequest(-1, isolation, [(topic, [(partition, when)])])
-        offset: int = (await self._ask_leader(topic, partition, request))[3]
+        ((_, (answer,)),) = (await self._ask_leader(topic, partition, request)).topics
+        offset: int = answer[3]
         return offset
 
     async def _ask_leader(self, topic: str, partition: int, request: object) -> Any:
-        """The partition's part of the response."""
-
         async def ask(client: AIOKafkaClient) -> Any:
             info = self._topics.get(topic) or await self._describe(client, topic)
-            if info is None or partition not in info.leaders:
+            if info is None:
+                raise _missing(topic)
+            if partition not in info.leaders:
                 raise UnknownTopicOrPartitionError(topic)
             response = await client.send(info.leaders[partition], request)
-            ((_, (answer,)),) = response.topics
-            _check(answer[1])
-            return answer
+            for _, (answer,) in response.topics:
+                _check(answer[1])
+            return response
 
         return await self.call(
             f"read {topic} partition {partition}", ask, f"Read on the topic {topic}"
@@ -190,6 +207,10 @@ class Cluster:
         client, self._client = self._client, None
         if client:
             await close_client(client)
+
+
+def _missing(topic: str) -> HoldError:
+    return HoldError("topic_missing", f"the topic {topic} does not exist; run `fairsettle migrate`")
 
 
 def _check(error_code: int) -> None:

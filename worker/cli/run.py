@@ -20,6 +20,7 @@ from worker.settings import Settings
 from worker.standing.games import offer_games
 from worker.stream.app import run_worker
 from worker.stream.context import Context
+from worker.stream.pace import Pace
 from worker.web.access import Access
 from worker.web.api import Api
 from worker.web.freshness import Freshness, refuse_stale_answers
@@ -48,7 +49,8 @@ async def _run(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
-    access, batch_size, status = Access(settings.tokens()), settings.batch_size(), Status()
+    access, status = Access(settings.tokens()), Status()
+    pace = Pace("settlement", settings.batch_size())
     limit = limit_rates(access, settings.requests_per_second())
 
     for game in rules.games.values():
@@ -71,5 +73,5 @@ async def _run(settings: Settings) -> None:
             app.add_routes(Probes(database, rules.games, status, freshness).routes())
             app.add_routes(Api(database, vault, rules.games, access).routes())
 
-        context = Context(kafka, database, vault, rules, batch_size, status, settings.monitor())
+        context = Context(kafka, database, vault, rules, pace, status, settings.monitor())
         await run_worker(context, address, add_routes, stop)

@@ -10,10 +10,11 @@ from worker.doctor.report import Finding, Findings
 from worker.errors import HoldError
 from worker.ledger import seeds
 from worker.ledger.database import Database
+from worker.ledger.games import read_games
 from worker.ledger.marks import Marks, read_marks
 from worker.settlement.rules import Rules
 from worker.standing.games import known_games
-from worker.standing.holds import REPLAY, check_ledger, check_log
+from worker.standing.holds import REPLAY, check_ledger, check_log, check_rows
 from worker.standing.pending import find_unannounced
 
 # Reading to the end of an output topic waits for any transaction that a dead worker left open.
@@ -30,9 +31,10 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
             found.append(Finding("failed", f"{hold.reason}: {hold}"))
 
     async def check_games() -> None:
-        for name in sorted(
-            (await known_games(cluster, database, rules.games)).keys() - rules.games
-        ):
+        known = await known_games(cluster, database, rules.games)
+        async with database.transaction() as tx:
+            fixed = await read_games(tx)
+        for name in sorted(known.keys() - rules.games - fixed.keys()):
             mend = "add its file to FAIRSETTLE_GAMES_DIR"
             found.append(Finding("warning", f"game_missing: a bet on {name} would hold; {mend}"))
 
@@ -60,6 +62,11 @@ async def _check_partition(
     if marks.mending:
         raise HoldError("replay_unfinished", f"a replay has {name}; if it has died, run it again")
     await check_log(cluster, marks)
+    await check_rows(cluster, database, marks.partition)
+    async for _ in cluster.poll(
+        cluster.settings.topics.bets, marks.partition, marks.recorded, 1, marks.recorded + 1, 0
+    ):
+        pass  # it raises if the next record batch is unreadable
     if group and group.offset > marks.recorded:
         raise HoldError("offsets_ahead", f"the group has skipped bets on {name}; {REPLAY}")
     await find_unannounced(cluster, database, marks, group)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import asyncpg
 
-from worker.errors import FairsettleError, UnavailableError
+from worker.errors import FairsettleError, HoldError, TooSlowError, UnavailableError
 from worker.ledger.connecting import Connector
 from worker.ledger.queries import load_queries
 
@@ -24,6 +24,8 @@ Isolation = Literal["READ COMMITTED", "REPEATABLE READ"]
 _SQL = load_queries("database")
 _POOL_SIZE = 16
 _MOST_RACES = 5
+# A clash on one of these is no race: the `recorded` mark gives each offset to one batch alone.
+_KEYS_BY_OFFSET = ("verdicts_pkey", "settlement_lines_pkey")
 _BAD_URL = (
     "FAIRSETTLE_DATABASE_URL cannot be read; write postgresql://user:password@host:5432/database "
     "and percent-encode any @ : / ? # in the password"
@@ -36,6 +38,10 @@ _NO_CA = (
 
 class RaceLostError(UnavailableError):
     """Another transaction got there first. Ours changed nothing: load again and decide again."""
+
+
+class OffsetTakenError(FairsettleError):
+    """The ledger already has a row for an offset that was being recorded."""
 
 
 async def retry_races(attempt: Callable[[], Awaitable[T]]) -> T:
@@ -55,6 +61,7 @@ class Database:
         self._address = address
         self._timeout_seconds = timeout_seconds
         self._stall_seconds = timeout_seconds / 3
+        self._standby_is_in_doubt = True
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -97,16 +104,24 @@ class Database:
                 try:
                     await connection.execute(begin)
                     yield connection
-                    await connection.execute("COMMIT")
+                    await self._commit(connection)
                 except BaseException as error:
                     await _abandon(connection, error)
                     raise
         except (asyncpg.UniqueViolationError, asyncpg.TransactionRollbackError) as error:
+            if error.constraint_name in _KEYS_BY_OFFSET:
+                raise OffsetTakenError(f"the ledger has a stray row: {_cause(error)}") from None
             raise RaceLostError(f"another transaction got there first: {_cause(error)}") from None
         except asyncpg.LockNotAvailableError:
             async with self.transaction() as tx:
+                await self._require_standby(tx, even_to_read=True)
                 await tx.execute(_SQL["evict_stalled"], self._stall_seconds * 0.9)
             raise RaceLostError("another transaction held its locks for too long") from None
+        except asyncpg.QueryCanceledError as error:
+            raise TooSlowError(
+                f"Postgres at {self._address} gave up: {_cause(error)}; if this lasts, raise "
+                "statement_timeout for this role"
+            ) from None
         except (asyncpg.UndefinedTableError, asyncpg.UndefinedColumnError):
             raise UnavailableError(
                 f"the database at {self._address} lacks our schema; run `fairsettle migrate`"
@@ -121,9 +136,32 @@ class Database:
             asyncpg.InterfaceError,
             asyncpg.InternalClientError,
         ) as error:
-            raise UnavailableError(
-                f"cannot use Postgres at {self._address}: {_explain(error)}"
-            ) from None
+            kind = TooSlowError if isinstance(error, TimeoutError) else UnavailableError
+            raise kind(f"cannot use Postgres at {self._address}: {_explain(error)}") from None
+
+    async def _commit(self, tx: Transaction) -> None:
+        """Commits, unless earlier commits are stuck waiting for a synchronous standby.
+
+        Such a session stays on the server after we give up on it, so each retry would leave one
+        more. Ending it is no cure: its writes would become visible with no copy on the standby.
+        """
+        if self._standby_is_in_doubt:
+            await self._require_standby(tx, even_to_read=False)
+        try:
+            await tx.execute("COMMIT")
+        except asyncio.CancelledError:
+            self._standby_is_in_doubt = True
+            raise
+
+    async def _require_standby(self, tx: Transaction, *, even_to_read: bool) -> None:
+        ((missing, wrote),) = await tx.fetch(_SQL["standby_is_missing"], self._stall_seconds * 0.9)
+        self._standby_is_in_doubt = missing
+        if missing and (wrote or even_to_read):
+            raise HoldError(
+                "standby_missing",
+                "commits are waiting for a synchronous standby of Postgres that does not answer; "
+                "bring it back, or change synchronous_standby_names",
+            )
 
 
 async def _abandon(connection: Transaction, error: BaseException) -> None:

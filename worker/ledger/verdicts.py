@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from asyncpg import Record
+
+from worker.errors import HoldError
 from worker.events.answers import Payout, Rejection, Verdict
 from worker.events.bet import Bet, BetKey, FlawedBet, Malformed, Reading
 from worker.events.identity import conflict_id
@@ -15,6 +18,7 @@ from worker.ledger.totals import add_rejections, add_totals
 from worker.settlement.totals import add_up
 
 _SQL = load_queries("verdicts")
+_PAGE = 500
 
 
 async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -> list[Verdict]:
@@ -37,7 +41,7 @@ async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -
     commitments = [bytes.fromhex(bet.server_seed_hash) for bet in playable]
     more = await tx.fetch(_SQL["played"], commitments, [bet.nonce for bet in playable])
     more += await tx.fetch(_SQL["conflicts"], conflicts) if conflicts else []
-    return [*found, *map(rows.verdict_from_row, more)]
+    return [*found, *map(_read, more)]
 
 
 async def record(
@@ -54,17 +58,38 @@ async def record(
 
 async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verdict]:
     wallets, bets = [wallet for wallet, _ in keys], [bet for _, bet in keys]
-    return list(map(rows.verdict_from_row, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
+    return list(map(_read, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
 
 
 async def verdicts_between(
     tx: Transaction, partition: int, epoch: int, start: int, end: int
 ) -> list[Verdict]:
-    found = await tx.fetch(_SQL["between"], partition, epoch, start, end)
-    return list(map(rows.verdict_from_row, found))
+    verdicts: list[Verdict] = []
+    while start < end:  # in pages, each well inside any statement_timeout
+        page = await tx.fetch(_SQL["between"], partition, epoch, start, end, _PAGE)
+        verdicts += map(_read, page)
+        start = page[-1]["source_offset"] + 1 if len(page) == _PAGE else end
+    return verdicts
+
+
+async def last_stray_offset(tx: Transaction, partition: int, end: int) -> int | None:
+    """Of the rows from the `recorded` mark up to `end`, where no worker has written any."""
+    offset: int | None = await tx.fetchval(_SQL["last_stray"], partition, end)
+    return offset
 
 
 async def nonce_is_answered(tx: Transaction, wallet_id: str, commitment: str, nonce: int) -> bool:
     return bool(
         await tx.fetchval(_SQL["nonce_is_answered"], bytes.fromhex(commitment), nonce, wallet_id)
     )
+
+
+def _read(row: Record) -> Verdict:
+    try:
+        return rows.verdict_from_row(row)
+    except ValueError:
+        raise HoldError(
+            "row_damaged",
+            f"the ledger's row for offset {row['source_offset']} of partition "
+            f"{row['source_partition']} cannot be read; run `fairsettle replay`",
+        ) from None

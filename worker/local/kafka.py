@@ -14,9 +14,7 @@ from worker.local.programs import find_program
 _SETTINGS = {
     "process.roles": "broker,controller",
     "controller.listener.names": "CONTROLLER",
-    # A misspelt topic should fail here as it would in production.
-    "auto.create.topics.enable": "false",
-    # The rest shorten starts, rebalances and failovers, and leave throughput alone.
+    # These shorten starts, rebalances and failovers, and leave throughput alone.
     "group.initial.rebalance.delay.ms": "0",
     "group.min.session.timeout.ms": "1000",
     "offsets.topic.num.partitions": "3",

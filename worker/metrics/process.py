@@ -36,6 +36,20 @@ class Activity:
 @dataclass
 class PartitionActivity(Activity):
     lag_offsets: int | None = None
+    """None while it cannot be measured."""
+    blocked_at: tuple[int, float] | None = None
+    """Where a wallet's open transaction keeps bets from being read, and since when."""
+
+    def measured(self, announced: int, stable: int, end: int) -> None:
+        self.lag_offsets = max(0, end - announced)
+        if stable >= end:
+            self.blocked_at = None
+        elif self.blocked_at is None or self.blocked_at[0] != stable:
+            self.blocked_at = (stable, time.monotonic())
+
+    @property
+    def blocked_seconds(self) -> float:
+        return time.monotonic() - self.blocked_at[1] if self.blocked_at else 0
 
 
 class Status:
@@ -55,7 +69,7 @@ class Status:
 
     def is_draining(self, batch_size: int) -> bool:
         """Whether a partition that is working has more than a batch waiting."""
-        working = (activity for activity in self.partitions.values() if not activity.hold_reason)
+        working = (a for a in self.partitions.values() if not (a.hold_reason or a.blocked_at))
         return any((activity.lag_offsets or 0) > batch_size for activity in working)
 
     def observe_answered(self, timestamps_ms: Iterable[int]) -> None:
@@ -87,6 +101,14 @@ class Status:
         lag = GaugeMetricFamily(
             "fairsettle_lag_offsets", "Offsets not yet answered.", labels=["partition"]
         )
+        blocked = GaugeMetricFamily(
+            "fairsettle_blocked_seconds",
+            "How long one open transaction of a wallet has kept later bets from being read.",
+            labels=["partition"],
+        )
+        blocked_at = GaugeMetricFamily(
+            "fairsettle_blocked_offset", "Where that transaction begins.", labels=["partition"]
+        )
         held = GaugeMetricFamily(
             "fairsettle_held",
             "1 while a partition, or all of them, waits for an operator.",
@@ -98,10 +120,12 @@ class Status:
         for partition, activity in sorted(self.partitions.items()):
             if activity.lag_offsets is not None:
                 lag.add_metric([str(partition)], activity.lag_offsets)
+                blocked.add_metric([str(partition)], activity.blocked_seconds)
+                if activity.blocked_at:
+                    blocked_at.add_metric([str(partition)], activity.blocked_at[0])
             if reason := activity.hold_reason:
                 held.add_metric([str(partition), reason], 1)
         yield GaugeMetricFamily(
             "fairsettle_partitions", "Partitions assigned to this worker.", len(self.partitions)
         )
-        yield lag
-        yield held
+        yield from (lag, blocked, blocked_at, held)

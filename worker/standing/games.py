@@ -61,14 +61,22 @@ async def use_game(kafka: KafkaSettings, database: Database, game: Game) -> None
         await publisher.publish([(game.id, game.definition.encode())])
 
 
-async def require_none_offered(tx: Transaction, lacking: Collection[str]) -> None:
-    """A game that another worker has is not unknown, and its bets must not be refunded."""
-    if lacking and (name := await store.first_offered(tx, lacking)):
+async def games_from_ledger(tx: Transaction, lacking: Collection[str]) -> dict[str, Game]:
+    """Those of these games that bets have been settled on, for a worker that lacks their files.
+
+    A game that another worker has offered and no bet has fixed yet holds instead. It may be in
+    mid-rollout, so its bets must not be refunded, or a withdrawn draft, which must not be paid.
+    """
+    if not lacking or not await store.first_offered(tx, lacking):
+        return {}
+    fixed = {name: game for name, game in (await store.read_games(tx)).items() if name in lacking}
+    if name := await store.first_offered(tx, set(lacking) - fixed.keys()):
         raise HoldError(
             "game_missing",
-            f"a bet names the game {name}, which other workers have had and this one lacks; "
+            f"a bet names the new game {name}, which other workers have had and this one lacks; "
             "add its file to FAIRSETTLE_GAMES_DIR and restart",
         )
+    return fixed
 
 
 def _require_same(games: Iterable[Game], recorded: Mapping[str, Game]) -> None:

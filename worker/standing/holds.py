@@ -8,6 +8,7 @@ from worker.errors import HoldError
 from worker.events.answers import Source
 from worker.ledger.database import Database
 from worker.ledger.marks import Marks, Note, read_marks
+from worker.ledger.verdicts import last_stray_offset
 
 REPLAY = "run `fairsettle replay`, then again with --apply"
 ACKNOWLEDGE = f"{REPLAY} --acknowledge-loss"
@@ -34,6 +35,19 @@ async def check_log(cluster: Cluster, marks: Marks) -> None:
             "bets_expired",
             f"offsets {marks.recorded} to {bounds.start - 1} of {topic} partition {partition} "
             f"were deleted before they were read; {ACKNOWLEDGE}",
+        )
+
+
+async def check_rows(cluster: Cluster, database: Database, partition: int) -> None:
+    """Holds if the ledger has a row in the place of a bet that is still to be recorded."""
+    bounds = await cluster.bounds(cluster.settings.topics.bets, partition)
+    async with database.transaction() as tx:
+        offset = await last_stray_offset(tx, partition, bounds.stable)
+    if offset is not None:
+        raise HoldError(
+            "stray_rows",
+            f"the ledger has rows that no worker recorded, the last at offset {offset} of "
+            f"partition {partition}; {REPLAY}",
         )
 
 

@@ -6,6 +6,7 @@ from worker.ledger.database import Database
 from worker.metrics.process import Status
 from worker.settings import KafkaSettings
 from worker.settlement.rules import Rules
+from worker.stream.pace import Pace
 from worker.vault.vault import Vault
 
 
@@ -15,6 +16,6 @@ class Context:
     database: Database
     vault: Vault
     rules: Rules
-    batch_size: int
+    pace: Pace
     status: Status
     monitor: bool

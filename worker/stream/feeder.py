@@ -95,7 +95,7 @@ class Feeder:
                 context.kafka.topics.bets,
                 lane.marks.partition,
                 start,
-                context.batch_size,
+                context.pace.size,
                 wait_ms=FETCH_WAIT_MS if lane.is_noted else _IDLE_MS,
             ):
                 if revoked.is_set():

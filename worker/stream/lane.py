@@ -22,6 +22,7 @@ from functools import partial
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
 from worker.broker.records import Batch
+from worker.errors import TooSlowError
 from worker.events.answers import Source, Verdict
 from worker.events.bet import Bet
 from worker.ledger.database import retry_races
@@ -29,7 +30,7 @@ from worker.ledger.marks import Marks, advance_recorded
 from worker.ledger.verdicts import earlier_verdicts, record
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received, receive
-from worker.standing.games import require_none_offered, use_game
+from worker.standing.games import games_from_ledger, use_game
 from worker.stream.context import Context
 
 _WARY_BATCHES = 50
@@ -47,8 +48,12 @@ class Lane:
     async def settle(self, batch: Batch) -> None:
         partition, epoch = self.marks.partition, self.marks.epoch
         received = [receive(Source(partition, m.offset, epoch), m.value) for m in batch.messages]
-        verdicts = await self._record(received, batch.end)
-        await self.announce(verdicts)
+        try:
+            await self.announce(await self._record(received, batch.end))
+        except TooSlowError:
+            self._context.pace.ran_out_of_time(len(received))
+            raise
+        self._context.pace.succeeded()
         self._context.status.observe_answered(message.timestamp_ms for message in batch.messages)
 
     async def announce(self, verdicts: Sequence[Verdict]) -> None:
@@ -83,14 +88,14 @@ class Lane:
             await use_game(context.kafka, context.database, games[name])
             self._games_used.add(name)
         async with context.database.transaction() as tx:
-            await require_none_offered(tx, named - games.keys())
+            games = {**games, **await games_from_ledger(tx, named - games.keys())}
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
             # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
             # for one only after they have refused a batch, and for as long as more turn up.
             wary, self._wary_batches = self._wary_batches, _WARY_BATCHES
             earlier = await earlier_verdicts(tx, [r.reading for r in batch]) if wary else []
             facts.learn(earlier)
-            verdicts = decide(batch, facts, context.rules, datetime.now(UTC))
+            verdicts = decide(batch, facts, replace(context.rules, games=games), datetime.now(UTC))
             await advance_recorded(tx, self.marks, end, repeats=len(batch) - len(verdicts))
             await record(tx, self.marks.partition, verdicts, games)
         self.marks = replace(self.marks, recorded=end)

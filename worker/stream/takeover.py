@@ -10,7 +10,7 @@ from worker.errors import HoldError
 from worker.events.answers import Verdict
 from worker.ledger.marks import Marks, open_partition, read_marks
 from worker.standing.games import offer_games
-from worker.standing.holds import REPLAY, check_ledger, check_log
+from worker.standing.holds import REPLAY, check_ledger, check_log, check_rows
 from worker.standing.pending import find_unannounced
 from worker.stream.context import Context
 
@@ -36,6 +36,7 @@ async def take_over(
         )
     await check_ledger(cluster, database)
     await check_log(cluster, marks)
+    await check_rows(cluster, database, partition)
     if (group := committed.get(partition)) and group.offset > marks.recorded:
         raise HoldError(
             "offsets_ahead",

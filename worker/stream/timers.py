@@ -33,10 +33,14 @@ class Timers:
         with contextlib.suppress(Exception):  # the lanes report the outage
             async with context.database.transaction() as tx:
                 self._announced = {p: m.announced for p, m in (await read_marks(tx)).items()}
-        with contextlib.suppress(Exception):
-            for partition, activity in list(context.status.partitions.items()):
+        activities = dict(context.status.partitions)
+        try:
+            for partition, activity in activities.items():
                 bounds = await self._cluster.bounds(context.kafka.topics.bets, partition)
-                activity.lag_offsets = max(0, bounds.stable - self._announced.get(partition, 0))
+                activity.measured(self._announced.get(partition, 0), bounds.stable, bounds.end)
+        except Exception:
+            for activity in activities.values():
+                activity.lag_offsets = None  # absent is better than stale
 
 
 @contextlib.contextmanager

@@ -3,11 +3,14 @@
 import asyncio
 import time
 
+from worker.errors import TooSlowError
 from worker.metrics.process import Activity
 from worker.monitor.passes import Monitor
 from worker.stream.context import Context
+from worker.stream.pace import Pace
 from worker.stream.retry import failed, recovered
 
+_ROUNDS_PER_PASS = 20_000
 _PAUSE_SECONDS = 1.0
 _SHARE_DURING_BACKLOG = 0.02
 _LONGEST_REST_SECONDS = 30
@@ -16,17 +19,20 @@ _LONGEST_REST_SECONDS = 30
 async def keep_watching(context: Context) -> None:
     """Its failures are logged, and show as a stalled monitor. They never fail readiness."""
     monitor = Monitor(context.database, context.vault.keyring, context.rules.games)
-    activity = Activity("monitor")
+    activity, pace = Activity("monitor"), Pace("monitor", _ROUNDS_PER_PASS)
     while True:
         started, more = time.process_time(), False
         try:
-            more = await monitor.make_pass()
+            more = await monitor.make_pass(pace.size)
         except Exception as error:
             failed(activity, error)
+            if isinstance(error, TooSlowError):
+                pace.ran_out_of_time(pace.size)
         else:
+            pace.succeeded()
             recovered(activity)
         spent = time.process_time() - started
         await asyncio.sleep(spent if more else _PAUSE_SECONDS)
         rested_at = time.monotonic() + min(spent / _SHARE_DURING_BACKLOG, _LONGEST_REST_SECONDS)
-        while time.monotonic() < rested_at and context.status.is_draining(context.batch_size):
+        while time.monotonic() < rested_at and context.status.is_draining(context.pace.size):
             await asyncio.sleep(_PAUSE_SECONDS)

@@ -74,6 +74,14 @@ groups:
           summary: "Bets are piling up on partition {{ $labels.partition }}."
           runbook: docs/alerts.md#fairsettlelag
 
+      # On a quiet partition, too few bets would wait behind it to count as lag.
+      - alert: FairsettleBlocked
+        expr: max by (partition) (fairsettle_blocked_seconds) > 60
+        labels: {severity: critical}
+        annotations:
+          summary: "A wallet's open transaction blocks partition {{ $labels.partition }}."
+          runbook: docs/alerts.md#fairsettleblocked
+
       # The floor keeps a few bad bets on a quiet night from ringing.
       - alert: FairsettleRejections
         expr: |

@@ -191,3 +191,19 @@ tests:
         values: 0+4x20
     alert_rule_test:
       - {alertname: FairsettleRejections, eval_time: 20m, exp_alerts: []}
+
+  - name: a short wallet transaction is no alert, and one left open is
+    interval: 1m
+    input_series:
+      - series: fairsettle_blocked_seconds{instance="a", partition="2"}
+        values: 0 3 0 30 90 150 0
+    alert_rule_test:
+      - {alertname: FairsettleBlocked, eval_time: 3m, exp_alerts: []}
+      - alertname: FairsettleBlocked
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, partition: "2"}
+            exp_annotations:
+              summary: "A wallet's open transaction blocks partition 2."
+              runbook: docs/alerts.md#fairsettleblocked
+      - {alertname: FairsettleBlocked, eval_time: 6m, exp_alerts: []}

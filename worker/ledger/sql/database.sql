@@ -13,6 +13,14 @@ WHERE current_setting('synchronous_commit') = 'off';
 -- name: is_server_process
 SELECT WHERE pg_backend_pid() = {pid};
 
+-- name: standby_is_missing
+-- And whether this transaction has written, so that its own commit would wait too.
+SELECT EXISTS (
+    SELECT FROM pg_stat_activity
+    WHERE datname = current_database() AND wait_event = 'SyncRep'
+      AND query_start < clock_timestamp() - make_interval(secs => $1)
+), pg_current_xact_id_if_assigned() IS NOT NULL;
+
 -- name: evict_stalled
 -- Ends our own sessions that block another while their process says nothing, as a frozen worker's
 -- do. No server-side timeout would: one stopped in the middle of a COPY counts as busy.

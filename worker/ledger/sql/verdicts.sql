@@ -21,7 +21,17 @@ CROSS JOIN LATERAL (
 -- name: between
 SELECT * FROM verdicts
 WHERE source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4
-ORDER BY source_offset;
+ORDER BY source_offset LIMIT $5;
+
+-- name: last_stray
+-- One statement, so that the mark and the rows are of one moment.
+SELECT greatest(
+    (SELECT max(source_offset) FROM verdicts WHERE (source_partition, source_epoch) = ($1, epoch)
+       AND source_offset >= recorded AND source_offset < $2),
+    (SELECT max(source_offset) FROM settlement_lines
+     WHERE (source_partition, source_epoch) = ($1, epoch)
+       AND source_offset >= recorded AND source_offset < $2)
+) FROM partitions WHERE partition = $1;
 
 -- name: nonce_is_answered
 SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND nonce = $2 AND reason IS NULL)
