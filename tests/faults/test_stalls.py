@@ -105,7 +105,8 @@ def test_a_row_in_a_bets_place_holds_until_a_replay_removes_it(site, table):
     site.script(forge[table])
     site.place(site.wallet.bets(30), 0)
     worker.wait_until(lambda: worker.holds() == {"partition 0": "stray_rows"})
-    assert any("offset 1" in line.get("detail", "") for line in worker.logs())
+    last = {"verdicts": 12, "settlement_lines": 39}[table]
+    assert any(f"offset {last} " in line.get("detail", "") for line in worker.logs())
     assert "stray_rows" in site.doctor(expect=1)["holds"]
 
     assert "forged_row" in site.replay("--apply")["mended"]

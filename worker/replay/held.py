@@ -6,7 +6,7 @@ from worker.broker.cluster import Cluster, Committed
 from worker.errors import HoldError
 from worker.ledger.database import Database
 from worker.ledger.marks import Marks
-from worker.standing.holds import check_log, partitions_behind
+from worker.standing.holds import check_log, check_rows, partitions_behind
 from worker.standing.pending import find_unannounced
 
 
@@ -24,17 +24,18 @@ async def find_held(
         loss = await _lost_evidence(cluster, database, marks, group)
         skipped = group is not None and group.offset > marks.recorded
         is_held = marks.partition in behind or skipped or loss or marks.mending
-        if is_held or not await _log_is_sound(cluster, marks):
+        if is_held or not await _log_is_sound(cluster, database, marks):
             held[marks.partition] = loss
     return held
 
 
-async def _log_is_sound(cluster: Cluster, marks: Marks) -> bool:
+async def _log_is_sound(cluster: Cluster, database: Database, marks: Marks) -> bool:
     bets = await cluster.topic(cluster.settings.topics.bets)
     if marks.partition not in bets.partitions:
         return bets.id == marks.topic_id
     try:
         await check_log(cluster, marks)
+        await check_rows(cluster, database, marks.partition)
     except HoldError:
         return False
     return True

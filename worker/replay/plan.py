@@ -113,13 +113,17 @@ def resume_on_new_log(plan: Plan, hold: Hold, last_archived: int | None) -> Plan
     return replace(plan, log=NO_LOG, end=place_at(plan.epoch, end), hold=hold)
 
 
-def resume_on_same_log(plan: Plan, hold: Hold, group: Committed | None, archived: int) -> Plan:
-    """Replays all that was answered, skipped or deleted.
+def resume_on_same_log(
+    plan: Plan, hold: Hold, group: Committed | None, archived: int, stray: int | None = None
+) -> Plan:
+    """Replays all that was answered, skipped or deleted, and up to the last `stray` row.
 
     `archived` is how many of the offsets that were deleted unread the archive has.
     """
     offset, log = plan.reached.offset, plan.log
     end = max(offset, log.start, min(group.offset, log.stable) if group else 0)
+    if stray is not None:
+        end = max(end, stray + 1)
     if gone := max(0, log.start - offset) - archived:
         loss = f"{gone:,} offsets from {offset} to {log.start - 1} were deleted unread"
         hold = _with_loss(hold, loss)

@@ -9,6 +9,7 @@ from worker.errors import FairsettleError
 from worker.events.answers import Event
 from worker.events.decode import read_bet
 from worker.ledger.marks import Marks, read_marks
+from worker.ledger.verdicts import last_stray_offset
 from worker.replay.context import Context
 from worker.replay.evidence import Output
 from worker.replay.held import find_held
@@ -90,7 +91,9 @@ async def _over_gap(context: Context, plan: Plan, group: Committed | None, hold:
     spool, partition = context.spool, plan.partition
     if log_goes_on(plan, hold.resume.topic_id) and await _is_on_log(context.cluster, plan, last):
         archived = spool.count_archived(partition, plan.reached.offset, plan.log.start)
-        return resume_on_same_log(plan, hold, group, archived)
+        async with context.database.transaction() as tx:
+            stray = await last_stray_offset(tx, partition, plan.log.stable)
+        return resume_on_same_log(plan, hold, group, archived, stray)
     return resume_on_new_log(plan, hold, spool.last_archived(partition, sys.maxsize))
 
 
