@@ -36,7 +36,8 @@ def rtp() -> Dashboard:
         stat("Exact RTP", "Of the tables played, before rounding.", "percentunit",
              f"max(fairsettle_rtp_theoretical_ratio{{{MONEY}}})").decimals(2),
         stat("Rounds", "Settled in this game and currency.", "short",
-             f"max(fairsettle_settlements_total{{{MONEY}}})"),
+             f"max(fairsettle_settlements_total{{{MONEY}}}"
+             f" - fairsettle_settlements_taken_back_total{{{MONEY}}})"),
         stat("Monitor's last pass", "How long ago the checks last ran.", "s",
              ":fairsettle_monitor_age_seconds:min", red_from=300),
         graph("RTP in its band: $window",

@@ -73,7 +73,15 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     assert having("skipped", report) == {*KAFKA_CHECKS, "holds"} - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
-    assert having("skipped", report) == {"durability", "disk", "schema", "grants", "key", "holds"}
+    assert having("skipped", report) == {
+        "durability",
+        "disk",
+        "schema",
+        "grants",
+        "key",
+        "seeds",
+        "holds",
+    }
     assert "hush" not in str(report)
 
 
@@ -91,7 +99,7 @@ def test_an_empty_database_is_left_empty(site, database_url):
     for _ in range(2):
         report = site.doctor(1, database_url=database_url)
         assert "version 0 of" in report["schema"]
-        assert having("skipped", report) == {"grants", "key", "holds"}
+        assert having("skipped", report) == {"grants", "key", "seeds", "holds"}
 
 
 def test_a_lost_database_is_a_hold(site, database_url):

@@ -6,9 +6,9 @@ import cramjam
 from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.produce import ProduceRequest
 from aiokafka.record.util import calc_crc32c, encode_varint
-from backports import zstd
 
 from tests.harness.raw_requests import ask
+from worker.broker.compression import zstd
 
 CODECS = ("none", "gzip", "snappy", "lz4", "zstd")
 

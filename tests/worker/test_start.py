@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from tests.harness.site import TOKENS
 from worker.local.ports import HOST, free_port
 
 
@@ -55,3 +56,11 @@ def test_workers_started_together_on_an_empty_database_all_come_up(site):
     for worker in [site.start_worker(ready=False) for _ in range(3)]:
         worker.wait_until(worker.is_ready)
         assert worker.request("GET", "/healthz").status == 200
+
+
+def test_seed_import_can_be_turned_off(site):
+    worker = site.start_worker(seed_import="off")
+    created = {"player_id": "p"}
+    imported = created | {"server_seed": "ab" * 32}
+    replies = [worker.request("POST", "/v1/seeds", TOKENS["main"], b) for b in (created, imported)]
+    assert [reply.status for reply in replies] == [201, 403]

@@ -6,7 +6,7 @@ import sys
 from typing import IO, cast
 
 import cramjam
-import lz4.frame  # type: ignore[import-untyped]
+import lz4.frame
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -49,7 +49,7 @@ async def _run(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
-    access, status = Access(settings.tokens()), Status()
+    access, seed_import, status = Access(settings.tokens()), settings.seed_import(), Status()
     pace = Pace("settlement", settings.batch_size())
     limit = limit_rates(access, settings.requests_per_second())
 
@@ -71,7 +71,7 @@ async def _run(settings: Settings) -> None:
             app.middlewares.extend((explain_errors, limit, refuse_stale_answers(freshness, access)))
             app.add_routes(page_routes())
             app.add_routes(Probes(database, rules.games, status, freshness).routes())
-            app.add_routes(Api(database, vault, rules.games, access).routes())
+            app.add_routes(Api(database, vault, rules.games, access, seed_import).routes())
 
         context = Context(kafka, database, vault, rules, pace, status, settings.monitor())
         await run_worker(context, address, add_routes, stop)

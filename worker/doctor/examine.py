@@ -8,6 +8,7 @@ from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
 from worker.doctor.holds import check_holds
 from worker.doctor.report import KAFKA_CHECKS, Report
+from worker.doctor.seeds import check_seeds
 from worker.ledger.database import Database
 from worker.settings import Settings
 from worker.vault.keyring import Keyring
@@ -20,7 +21,7 @@ async def examine(settings: Settings) -> Report:
     await report.run("settings", process.check_names(settings))
     for setting in (
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
-        *(settings.batch_size, settings.partitions, settings.timeout_seconds),
+        *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
     ):
         report.read("settings", setting)
     rules = report.read("settings", settings.rules)
@@ -34,8 +35,11 @@ async def examine(settings: Settings) -> Report:
         )
         if keyring and database:
             await report.run("key", postgres.check_key(database, keyring), needs=("schema",))
+            await report.run("seeds", check_seeds(database, keyring), needs=("key", "grants"))
         elif keyring:
-            report.skip("key", because="database")
+            report.skip("key", "seeds", because="database")
+        else:
+            report.skip("seeds", because="key")
         if cluster and database and rules:
             needs = ("broker", "topics", "acls", "group", "schema", "grants")
             await report.run("holds", check_holds(cluster, database, rules), needs)

@@ -14,7 +14,7 @@ CHECKS = (
     *("settings", "tokens", "kernel"),
     *KAFKA_CHECKS,
     *("database", "durability", "disk", "schema", "grants"),
-    *("key", "holds"),
+    *("key", "seeds", "holds"),
 )
 
 

@@ -25,7 +25,7 @@ from worker.watch.rounds import Rounds
 from worker.watch.states import damaged_keys
 from worker.watch.watch import observe, state_keys
 
-_ROUNDS_PER_PASS = 20_000
+ROUNDS_PER_PASS = 20_000
 
 log = structlog.get_logger()
 
@@ -36,7 +36,7 @@ class Monitor:
     keyring: Keyring
     games: Mapping[str, Game]
 
-    async def make_pass(self, most: int = _ROUNDS_PER_PASS) -> bool:
+    async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
         """Whether more rounds are waiting."""
         async with self.database.transaction() as tx:
             if (serial := await store.take_turn(tx)) is None:

@@ -5,12 +5,11 @@ import time
 
 from worker.errors import TooSlowError
 from worker.metrics.process import Activity
-from worker.monitor.passes import Monitor
+from worker.monitor.passes import ROUNDS_PER_PASS, Monitor
 from worker.stream.context import Context
 from worker.stream.pace import Pace
 from worker.stream.retry import failed, recovered
 
-_ROUNDS_PER_PASS = 20_000
 _PAUSE_SECONDS = 1.0
 _SHARE_DURING_BACKLOG = 0.02
 _LONGEST_REST_SECONDS = 30
@@ -19,7 +18,7 @@ _LONGEST_REST_SECONDS = 30
 async def keep_watching(context: Context) -> None:
     """Its failures are logged, and show as a stalled monitor. They never fail readiness."""
     monitor = Monitor(context.database, context.vault.keyring, context.rules.games)
-    activity, pace = Activity("monitor"), Pace("monitor", _ROUNDS_PER_PASS)
+    activity, pace = Activity("monitor"), Pace("monitor", ROUNDS_PER_PASS)
     while True:
         started, more = time.process_time(), False
         try:
