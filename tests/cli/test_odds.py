@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture
 def odds(monkeypatch, cli):
     # The same text whatever terminal runs the tests.
-    monkeypatch.setattr("worker.cli.odds_report.stdout", Console(width=80, color_system=None))
+    monkeypatch.setattr("worker.cli.odds.report.stdout", Console(width=80, color_system=None))
     return partial(cli, "odds")
 
 

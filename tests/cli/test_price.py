@@ -17,7 +17,7 @@ CARD, KENO, HALL, ROULETTE = (
 @pytest.fixture
 def run(monkeypatch, cli):
     # The same text whatever terminal runs the tests.
-    monkeypatch.setattr("worker.cli.price_report.stdout", Console(width=80, color_system=None))
+    monkeypatch.setattr("worker.cli.price.report.stdout", Console(width=80, color_system=None))
     return partial(cli, "price")
 
 

@@ -2,14 +2,17 @@
 
 import importlib
 import sys
+from pathlib import Path
 
 import click
 
 from worker.cli.crash import describe_crash
 from worker.errors import FairsettleError
 
-# Each name is a module here that defines `command`. They load on use, so that `verify` does not
-# wait for Faust to import.
+__path__.append(str(Path(__file__).with_name("moved")))
+
+# Each name is a module or package here that defines `command`. They load on use, so that `verify`
+# does not wait for Faust to import.
 COMMANDS = (
     *("alarms", "audit", "demo", "doctor", "local", "migrate", "odds", "price", "replay"),
     *("report", "run", "seeds", "settle", "simulate", "verify"),

@@ -15,9 +15,9 @@ from worker.cli.wiring import load_settings, open_vault, relax_collector
 from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
 from worker.logs import configure_logs
-from worker.metrics.process import Status
+from worker.registry import offer_games
 from worker.settings import Settings
-from worker.standing.games import offer_games
+from worker.status import Status
 from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.stream.pace import Pace

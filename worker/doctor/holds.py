@@ -12,8 +12,8 @@ from worker.ledger import seeds
 from worker.ledger.database import Database
 from worker.ledger.games import read_games
 from worker.ledger.marks import Marks, read_marks
+from worker.registry import known_games
 from worker.settlement.rules import Rules
-from worker.standing.games import known_games
 from worker.standing.holds import REPLAY, check_ledger, check_log, check_rows
 from worker.standing.pending import find_unannounced
 

@@ -9,8 +9,8 @@ from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.settlement.figures import Figures, Rtp
-from worker.settlement.totals import find_table
+from worker.rtp.figures import Figures, Rtp
+from worker.rtp.totals import find_table
 
 _SQL = load_queries("figures")
 ALL_WALLETS = ""  # which no wallet can be called

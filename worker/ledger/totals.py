@@ -8,7 +8,7 @@ from asyncpg import Record
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.settlement.totals import Total, TotalKey, find_table, rounding_nano
+from worker.rtp.totals import Total, TotalKey, find_table, rounding_nano
 
 _SQL = load_queries("totals")
 

@@ -15,7 +15,7 @@ from worker.ledger import rows
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
 from worker.ledger.totals import add_rejections, add_totals
-from worker.settlement.totals import add_up
+from worker.rtp.totals import add_up
 
 _SQL = load_queries("verdicts")
 _PAGE = 500

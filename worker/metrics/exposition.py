@@ -11,7 +11,8 @@ from worker.errors import UnavailableError
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.metrics.ledger import ledger_metrics
-from worker.metrics.process import Status
+from worker.metrics.process import process_metrics
+from worker.status import Status
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _LEDGER_WAIT_SECONDS = 4  # inside a scrape's timeout
@@ -35,5 +36,5 @@ async def render_metrics(database: Database, games: Mapping[str, Game], status: 
     up = GaugeMetricFamily(
         "fairsettle_ledger_up", "1 if this scrape read the ledger.", bool(ledger)
     )
-    families = [up, *ledger, *status.collect(), *PROCESS_COLLECTOR.collect()]
+    families = [up, *ledger, *process_metrics(status), *PROCESS_COLLECTOR.collect()]
     return generate_latest(_Collected(families))

@@ -10,7 +10,8 @@ from worker.ledger.database import Database
 from worker.ledger.games import all_games
 from worker.ledger.totals import read_rejections, read_repeats, read_taken_back, read_totals
 from worker.metrics.monitor import monitor_metrics
-from worker.settlement.totals import OutcomeCount, Return, add_together, outcome_counts, returns
+from worker.rtp.returns import OutcomeCount, Return, outcome_counts, returns
+from worker.rtp.totals import add_together
 
 # Currencies are the wallets' input, so the series that carry one are capped.
 MAX_CURRENCY_SERIES = 100

@@ -9,8 +9,8 @@ from worker.ledger import monitor as store
 from worker.ledger.alarms import ringing
 from worker.ledger.database import Transaction
 from worker.ledger.figures import windows
-from worker.settlement.figures import Rtp
-from worker.settlement.totals import Return
+from worker.rtp.figures import Rtp
+from worker.rtp.returns import Return
 from worker.watch.checks import Check
 from worker.watch.watch import evidence_ratio, game_keys
 

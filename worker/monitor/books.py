@@ -11,7 +11,7 @@ from worker.ledger.database import Transaction
 from worker.ledger.figures import ALL_WALLETS, Book
 from worker.ledger.monitor import Correction
 from worker.monitor.damage import Damage, Subject
-from worker.settlement.figures import Figures, Rtp
+from worker.rtp.figures import Figures, Rtp
 from worker.watch.band import round_moments
 from worker.watch.rounds import Rounds
 

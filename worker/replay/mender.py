@@ -16,10 +16,10 @@ from worker.ledger import replay_runs
 from worker.ledger.database import Transaction
 from worker.ledger.marks import Marks, open_partition
 from worker.ledger.replay_runs import Run
+from worker.registry import use_game
 from worker.replay.context import Context
 from worker.replay.plan import Hold
 from worker.replay.scope import Permissions
-from worker.standing.games import use_game
 
 
 @dataclass(frozen=True)

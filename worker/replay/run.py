@@ -10,6 +10,7 @@ from worker.files.archive import read_archive
 from worker.ledger.database import retry_races
 from worker.ledger.replay_runs import finish_run
 from worker.ledger.totals import add_rejections, add_totals, miscounts
+from worker.registry import offer_games
 from worker.replay.context import Context
 from worker.replay.crew import Crew
 from worker.replay.findings import UNMENDABLE, Difference, Findings, Kind, Summary
@@ -21,7 +22,6 @@ from worker.replay.resolve import Resolver, widen_evidence
 from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
 from worker.replay.streams import size_of
-from worker.standing.games import offer_games
 
 _KINDS_THAT_MOVE_TOTALS = {
     *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL),

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from worker.ledger.database import Database
-from worker.metrics.process import Status
 from worker.settings import KafkaSettings
 from worker.settlement.rules import Rules
+from worker.status import Status
 from worker.stream.pace import Pace
 from worker.vault.vault import Vault
 

@@ -13,8 +13,8 @@ from worker.broker.cluster import FETCH_WAIT_MS, Cluster
 from worker.broker.membership import stay_in_group
 from worker.broker.records import Batch
 from worker.broker.topics import grow_outputs
-from worker.metrics.process import PartitionActivity
 from worker.standing.holds import check_ledger, check_log
+from worker.status import PartitionActivity
 from worker.stream.context import Context
 from worker.stream.lane import Lane
 from worker.stream.retry import keep_trying, recovered

@@ -28,9 +28,9 @@ from worker.events.bet import Bet
 from worker.ledger.database import retry_races
 from worker.ledger.marks import Marks, advance_recorded
 from worker.ledger.verdicts import earlier_verdicts, record
+from worker.registry import games_from_ledger, use_game
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received, receive
-from worker.standing.games import games_from_ledger, use_game
 from worker.stream.context import Context
 
 _WARY_BATCHES = 50

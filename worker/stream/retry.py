@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 import structlog
 
 from worker.errors import FairsettleError, HoldError
-from worker.metrics.process import Activity, Status
+from worker.status import Activity, Status
 
 _FIRST_WAIT_SECONDS = 0.05
 _LONGEST_WAIT_SECONDS = 3.0

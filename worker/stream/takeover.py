@@ -9,7 +9,7 @@ from worker.broker.outputs import outputs_id
 from worker.errors import HoldError
 from worker.events.answers import Verdict
 from worker.ledger.marks import Marks, open_partition, read_marks
-from worker.standing.games import offer_games
+from worker.registry import offer_games
 from worker.standing.holds import REPLAY, check_ledger, check_log, check_rows
 from worker.standing.pending import find_unannounced
 from worker.stream.context import Context

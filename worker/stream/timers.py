@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from worker.broker.cluster import Cluster
 from worker.ledger.marks import read_marks
-from worker.metrics.process import Activity
 from worker.standing.holds import check_ledger
+from worker.status import Activity
 from worker.stream.context import Context
 from worker.stream.retry import failed, recovered
 

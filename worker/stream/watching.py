@@ -4,8 +4,8 @@ import asyncio
 import time
 
 from worker.errors import TooSlowError
-from worker.metrics.process import Activity
 from worker.monitor.passes import ROUNDS_PER_PASS, Monitor
+from worker.status import Activity
 from worker.stream.context import Context
 from worker.stream.pace import Pace
 from worker.stream.retry import failed, recovered

@@ -15,8 +15,8 @@ from worker.broker.cluster import Cluster
 from worker.errors import HoldError, UnavailableError
 from worker.ledger.database import Database
 from worker.ledger.marks import read_incarnation
-from worker.metrics.process import Status
 from worker.standing.holds import check_ledger
+from worker.status import Status
 from worker.vault.vault import Vault
 from worker.web.access import Access
 

@@ -11,7 +11,7 @@ from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.metrics.exposition import CONTENT_TYPE, render_metrics
-from worker.metrics.process import Activity, Status
+from worker.status import Activity, Status
 from worker.web.freshness import Freshness
 from worker.web.replies import reply
 

@@ -10,8 +10,8 @@ from worker.ledger.database import Database
 from worker.ledger.figures import trails, windows
 from worker.ledger.games import all_games
 from worker.ledger.totals import read_totals
-from worker.settlement.figures import Rtp
-from worker.settlement.totals import OutcomeCount, outcome_counts, returns
+from worker.rtp.figures import Rtp
+from worker.rtp.returns import OutcomeCount, outcome_counts, returns
 
 
 class Band(TypedDict):

@@ -10,8 +10,8 @@ import numpy as np
 
 from worker.cli.known_games import game_named
 from worker.cli.output import json_option, print_json
-from worker.cli.price_answer import add_split, future_answer, hall_answer, solo_answer
-from worker.cli.price_report import show
+from worker.cli.price.answer import add_split, future_answer, hall_answer, solo_answer
+from worker.cli.price.report import show
 from worker.errors import FairsettleError
 from worker.files.position import read_position
 from worker.pricing.hall import MAX_CARDS, Hall

@@ -17,11 +17,12 @@ from rich.progress import MofNCompleteColumn, Progress
 from worker.broker.cluster import Cluster
 from worker.cli.options import ID, TEXT, TIME, who
 from worker.cli.output import json_option, print_json, stderr
-from worker.cli.replay_report import print_summary
+from worker.cli.replay.report import print_summary
 from worker.cli.wiring import load_settings, open_vault, relax_collector
 from worker.errors import FairsettleError
 from worker.files.table import write_table
 from worker.ledger.migrate import require_latest_schema
+from worker.registry import known_games
 from worker.replay.context import Context
 from worker.replay.crew import Crew
 from worker.replay.findings import Difference, Findings, Summary
@@ -29,7 +30,6 @@ from worker.replay.run import replay
 from worker.replay.scope import Permissions, Scope
 from worker.replay.spool import Spool
 from worker.settings import Settings
-from worker.standing.games import known_games
 
 _OFFSET = click.IntRange(0, 2**47)
 _MOST_JOBS = 4

@@ -14,8 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
-from worker.cli.demo_against import play_against
-from worker.cli.demo_report import DemoReport, build_report, print_addresses, print_report
+from worker.cli.demo.against import play_against
+from worker.cli.demo.report import DemoReport, build_report, print_addresses, print_report
 from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay import run_replay

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from worker.cli.known_games import game_named, known_games, table_named
-from worker.cli.odds_report import as_document, show
+from worker.cli.odds.report import as_document, show
 from worker.cli.output import json_option, print_json
 from worker.files.games import read_game
 from worker.files.source import STDIN

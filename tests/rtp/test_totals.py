@@ -9,10 +9,11 @@ from worker.events.answers import Source
 from worker.events.seeds import Seed
 from worker.fair.draw import commitment
 from worker.games.catalog import DEFAULT_GAME, builtin_games
+from worker.rtp.returns import returns
+from worker.rtp.totals import add_up
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, receive
 from worker.settlement.rules import Rules
-from worker.settlement.totals import add_up, returns
 
 GAMES = builtin_games()
 TABLE = GAMES[DEFAULT_GAME].table()

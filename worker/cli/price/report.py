@@ -6,7 +6,7 @@ import rich.table
 from rich import box
 
 from worker.cli.output import printable, stdout
-from worker.cli.price_answer import Answer
+from worker.cli.price.answer import Answer
 
 _MOST_PATHS = 6
 

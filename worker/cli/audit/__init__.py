@@ -9,8 +9,8 @@ from itertools import islice
 
 import click
 
-from worker.cli.audit_report import as_document, show
-from worker.cli.audit_spots import with_spots
+from worker.cli.audit.report import as_document, show
+from worker.cli.audit.spots import with_spots
 from worker.cli.known_games import game_named, table_named
 from worker.cli.options import read_with
 from worker.cli.output import json_option, print_json, printable

@@ -1,0 +1,1 @@
+from worker.cli.audit.report import *  # noqa: F403

@@ -1,0 +1,1 @@
+from worker.cli.audit.spots import *  # noqa: F403

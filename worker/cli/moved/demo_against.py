@@ -1,0 +1,1 @@
+from worker.cli.demo.against import *  # noqa: F403

@@ -1,0 +1,1 @@
+from worker.cli.demo.report import *  # noqa: F403

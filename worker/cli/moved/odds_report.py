@@ -1,0 +1,1 @@
+from worker.cli.odds.report import *  # noqa: F403

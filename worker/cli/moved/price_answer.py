@@ -1,0 +1,1 @@
+from worker.cli.price.answer import *  # noqa: F403

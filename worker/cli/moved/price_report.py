@@ -1,0 +1,1 @@
+from worker.cli.price.report import *  # noqa: F403

@@ -1,0 +1,1 @@
+from worker.cli.replay.report import *  # noqa: F403

@@ -1,0 +1,80 @@
+"""Running sums from which RTP is read without scanning the ledger."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from worker.events.answers import Payout
+from worker.games.catalog import Game
+from worker.games.odds import Table
+
+NANO = 10**9
+
+
+class TotalKey(NamedTuple):
+    wallet_id: str
+    game: str
+    currency: str
+    spots: int
+    """How many numbers were picked: 0 for bingo."""
+    outcome_count: int
+    """Completed lines, or hits."""
+
+
+@dataclass(slots=True)
+class Total:
+    rounds: int = 0
+    stake_minor: int = 0
+    payout_minor: int = 0
+    rounding_nano: int = 0
+    """What rounding down is expected to have kept from players, in 10^-9 minor units."""
+
+    def add(self, rounds: int, stake_minor: int, payout_minor: int, rounding_nano: int) -> None:
+        self.rounds += rounds
+        self.stake_minor += stake_minor
+        self.payout_minor += payout_minor
+        self.rounding_nano += rounding_nano
+
+
+def find_table(games: Mapping[str, Game], game: str, spots: int) -> Table | None:
+    """None only for a row that no worker wrote."""
+    tables = games[game].tables() if game in games else []
+    return next((table for table in tables if (table.spots or 0) == spots), None)
+
+
+def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKey, Total]:
+    totals: dict[TotalKey, Total] = {}
+    alike = Counter(
+        (
+            p.wallet_id,
+            p.game,
+            p.currency,
+            len(p.picks or ()),
+            p.outcome.count,
+            p.stake_minor,
+            p.amount_minor,
+        )
+        for p in payouts
+    )
+    for (wallet_id, game, currency, spots, count, stake, amount), rounds in alike.items():
+        total = totals.setdefault(TotalKey(wallet_id, game, currency, spots, count), Total())
+        rounding = rounding_nano(games[game], spots, int(stake) % 100)
+        total.add(rounds, rounds * int(stake), rounds * int(amount), rounds * rounding)
+    return totals
+
+
+def add_together(*parts: Mapping[TotalKey, Total]) -> dict[TotalKey, Total]:
+    totals: dict[TotalKey, Total] = {}
+    for part in parts:
+        for key, each in part.items():
+            total = totals.setdefault(key, Total())
+            total.add(each.rounds, each.stake_minor, each.payout_minor, each.rounding_nano)
+    return totals
+
+
+@cache
+def rounding_nano(game: Game, spots: int, stake_mod_100: int) -> int:
+    # Whole numbers add up to the same total however the rounds were batched.
+    return round(game.table(spots or None).rounding_loss(stake_mod_100 + 100) * NANO)

@@ -1,0 +1,76 @@
+"""What a running worker is doing, and why any of it is not working.
+
+Settlement obeys it, and the probes and metrics show it.
+"""
+
+import time
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from worker.errors import FairsettleError, HoldError
+
+LATENCY_BOUNDS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
+
+
+@dataclass
+class Activity:
+    """One thing that the worker keeps doing: settling a partition, say, or checking the vault."""
+
+    name: str
+    problem: FairsettleError | None = field(default_factory=lambda: FairsettleError("starting"))
+
+    @property
+    def hold_reason(self) -> str | None:
+        return self.problem.reason if isinstance(self.problem, HoldError) else None
+
+
+@dataclass
+class PartitionActivity(Activity):
+    lag_offsets: int | None = None
+    """None while it cannot be measured."""
+    blocked_at: tuple[int, float] | None = None
+    """Where a wallet's open transaction keeps bets from being read, and since when."""
+
+    def measured(self, announced: int, stable: int, end: int) -> None:
+        self.lag_offsets = max(0, end - announced)
+        if stable >= end:
+            self.blocked_at = None
+        elif self.blocked_at is None or self.blocked_at[0] != stable:
+            self.blocked_at = (stable, time.monotonic())
+
+    @property
+    def blocked_seconds(self) -> float:
+        return time.monotonic() - self.blocked_at[1] if self.blocked_at else 0
+
+
+class Status:
+    def __init__(self) -> None:
+        self.group = Activity("group")
+        self.vault = Activity("vault")
+        self.ledger = Activity("ledger", None)  # each lane checks it too, as it starts
+        self.partitions: dict[int, PartitionActivity] = {}
+        self.retries = 0
+        self.latency_counts = [0] * (len(LATENCY_BOUNDS_SECONDS) + 1)
+        self.latency_sum_seconds = 0.0
+
+    def problems(self) -> list[Activity]:
+        """The worker is ready when there are none."""
+        activities = (self.group, self.vault, self.ledger, *self.partitions.values())
+        return [activity for activity in activities if activity.problem]
+
+    def is_draining(self, batch_size: int) -> bool:
+        """Whether a partition that is working has more than a batch waiting."""
+        working = (a for a in self.partitions.values() if not (a.hold_reason or a.blocked_at))
+        return any((activity.lag_offsets or 0) > batch_size for activity in working)
+
+    def observe_answered(self, timestamps_ms: Iterable[int]) -> None:
+        # The client's own Histogram takes a lock per observation, which would cost more than
+        # deriving the round does.
+        now = time.time()
+        for timestamp_ms, count in Counter(timestamps_ms).items():
+            if timestamp_ms > 0:
+                seconds = max(0.0, now - timestamp_ms / 1000)
+                self.latency_counts[bisect_left(LATENCY_BOUNDS_SECONDS, seconds)] += count
+                self.latency_sum_seconds += seconds * count
