@@ -73,5 +73,5 @@ async def _run(settings: Settings) -> None:
             app.add_routes(Probes(database, rules.games, status, freshness).routes())
             app.add_routes(Api(database, vault, rules.games, access, seed_import).routes())
 
-        context = Context(kafka, database, vault, rules, pace, status, settings.monitor())
+        context = Context(kafka, database, database, vault, rules, pace, status, settings.monitor())
         await run_worker(context, address, add_routes, stop)

@@ -14,6 +14,7 @@ from worker.settlement.rules import ANY_GAME, Rules
 
 MIN_TOKEN_LENGTH = 16
 
+_COMPRESSIONS = ("none", "gzip", "snappy", "lz4", "zstd")
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 _PLACEHOLDER = re.compile(r"(?:change|replace)[-_ ]?me", re.IGNORECASE)
 _STAKE_LIMIT = re.compile(
@@ -39,6 +40,8 @@ class KafkaSettings:
     timeout_seconds: int
     session_seconds: int
     security: Security = field(default_factory=Security)
+    compression: str = "none"
+    """Of what is written to the output topics."""
 
 
 class Settings:
@@ -69,6 +72,7 @@ class Settings:
             timeout_seconds=self.timeout_seconds(),
             session_seconds=self._env.count("SESSION_SECONDS", 10),
             security=read_security(self._env),
+            compression=self._env.choice("COMPRESSION", _COMPRESSIONS, default="none"),
         )
 
     def database_url(self) -> str:

@@ -13,7 +13,7 @@ NAMES = (
     *("TOPIC_BETS", "TOPIC_PAYOUTS", "TOPIC_REJECTED", "TOPIC_SEEDS", "TOPIC_GAMES"),
     *("DATABASE_URL", "VAULT_KEY", "HTTP", "HTTP_RATE", "WALLET_TOKENS", "OPERATOR_TOKENS"),
     *("STAKE_LIMITS", "GAMES_DIR", "DISABLED_GAMES"),
-    *("BATCH_SIZE", "TIMEOUT_SECONDS", "MONITOR", "SEED_IMPORT", "LOG_LEVEL"),
+    *("BATCH_SIZE", "TIMEOUT_SECONDS", "MONITOR", "SEED_IMPORT", "COMPRESSION", "LOG_LEVEL"),
 )
 
 _PREFIX = "FAIRSETTLE_"
@@ -56,6 +56,12 @@ class Environment:
         if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
             raise FairsettleError(f"FAIRSETTLE_{name} must be from 1 to 999999, not {value!r}")
         return int(value)
+
+    def choice(self, name: str, choices: tuple[str, ...], default: str = "") -> str:
+        value = self.get(name).lower() or default
+        if value not in choices:
+            raise FairsettleError(f"FAIRSETTLE_{name} must be one of: {', '.join(choices)}")
+        return value
 
     def switch(self, name: str) -> bool:
         """On unless it is set to off."""

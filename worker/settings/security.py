@@ -43,7 +43,7 @@ def protocol_name(*, tls: bool, sasl: bool) -> str:
 
 
 def read_security(env: Environment) -> Security:
-    protocol = _choice(env, "KAFKA_SECURITY", _PROTOCOLS, default="plaintext")
+    protocol = env.choice("KAFKA_SECURITY", _PROTOCOLS, default="plaintext")
     uses_tls, uses_sasl = protocol.endswith("ssl"), protocol.startswith("sasl")
     # Ignoring one of these would leave its owner believing in a protection that is not there.
     for used, needed, names in (
@@ -100,14 +100,7 @@ def _tls(env: Environment) -> Tls:
 
 def _login(env: Environment) -> Login:
     return Login(
-        _choice(env, "KAFKA_SASL_MECHANISM", _MECHANISMS),
+        env.choice("KAFKA_SASL_MECHANISM", _MECHANISMS),
         env.require("KAFKA_USERNAME", "the SASL user's name"),
         env.require("KAFKA_PASSWORD", "the SASL user's password"),
     )
-
-
-def _choice(env: Environment, name: str, choices: tuple[str, ...], default: str = "") -> str:
-    value = env.get(name).lower() or default
-    if value not in choices:
-        raise FairsettleError(f"FAIRSETTLE_{name} must be one of: {', '.join(choices)}")
-    return value

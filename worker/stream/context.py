@@ -14,6 +14,8 @@ from worker.vault.vault import Vault
 class Context:
     kafka: KafkaSettings
     database: Database
+    reserved: Database
+    """Connections that settlement alone uses."""
     vault: Vault
     rules: Rules
     pace: Pace
