@@ -1,5 +1,6 @@
 """A role with the least rights, behind PgBouncer; and a server with TLS."""
 
+import re
 import secrets
 from importlib.resources import files
 from urllib.parse import quote
@@ -25,6 +26,7 @@ from worker.local.programs import find_program
 
 PASSWORD = secrets.token_hex(16)
 ROLE = "least_rights"
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @pytest.fixture(scope="module")
@@ -109,19 +111,27 @@ async def test_a_frozen_workers_lock_is_broken_through_the_pool(pooled_url):
     frozen.terminate()
 
 
+def whole_queries(topic):
+    """A placeholder becomes the fragment of its name, each table in turn, or an untyped 1."""
+    queries = load_queries(topic)
+    fragments = {name for query in queries.values() for name in PLACEHOLDER.findall(query)}
+    for name in queries.keys() - fragments:
+        tables = ("verdicts", "settlement_lines", "adjustments")
+        for text in {queries[name].replace("{table}", table) for table in tables}:
+            yield PLACEHOLDER.sub(lambda found: queries.get(found[1], "'1'"), text)
+
+
 async def test_the_role_may_run_every_query_that_we_have(as_role):
     """Postgres checks rights before it explains, so the rare paths are covered too."""
     topics = {path.name.removesuffix(".sql") for path in (files("worker.ledger") / "sql").iterdir()}
     for topic in topics - {"database", "grants", "migrate"}:
-        for query in load_queries(topic).values():
-            for table in ("verdicts", "settlement_lines", "adjustments")[: 1 + 2 * ("{" in query)]:
-                text = query.replace("{table}", table)
-                async with as_role.transaction():
-                    if "LOCK TABLE" in text:
-                        await as_role.execute(text)
-                    else:
-                        plan = await as_role.prepare(f"EXPLAIN {text}")
-                        await plan.fetch(*[None] * len(plan.get_parameters()))
+        for text in whole_queries(topic):
+            async with as_role.transaction():
+                if "LOCK TABLE" in text or "SET LOCAL" in text:
+                    await as_role.execute(text)
+                else:
+                    plan = await as_role.prepare(f"EXPLAIN {text}")
+                    await plan.fetch(*[None] * len(plan.get_parameters()))
 
 
 def test_every_table_has_its_rights_decided(site):
