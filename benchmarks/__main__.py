@@ -5,7 +5,7 @@ import signal
 import sys
 from dataclasses import fields
 
-from benchmarks import backlog, derive, latency, scale, throughput
+from benchmarks import backlog, derive, latency, long_backlog, partitions, scale, throughput
 from benchmarks.report import note, render
 from benchmarks.sizes import SMALL, Sizes
 from benchmarks.stack import Stack
@@ -13,10 +13,12 @@ from benchmarks.stack import Stack
 PARTS = {
     "derive": derive.measure,
     "throughput": throughput.measure,
+    "backlog": backlog.measure,
+    "partitions": partitions.measure,
     "latency": latency.measure,
     "scale": scale.measure,
-    "memory": backlog.measure_memory,
-    "replay": backlog.measure_replay,
+    "memory": long_backlog.measure_memory,
+    "replay": long_backlog.measure_replay,
 }
 
 

@@ -6,6 +6,7 @@ from worker.events.seeds import Seed
 from worker.fair.draw import commitment
 
 PARTITIONS = 4
+MANY_PARTITIONS = 32
 _STAKES = (10, 25, 50, 100, 100, 250, 500, 1000)
 _BET = (
     b'{"bet_id":"%s","wallet_id":"main","player_id":"%s","stake_minor":%d,"currency":"EUR",'
@@ -31,13 +32,21 @@ class Bets:
 
     def take(self, count):
         """The next (key, value, partition). Each player bets once, and then they bet at random."""
-        players, bits = len(self._players), self._random.getrandbits
+        players = len(self._players)
         for _ in range(count):
-            number = self._made if self._made < players else bits(48) % players
+            number = self._made if self._made < players else self._random.getrandbits(48) % players
             self._made += 1
-            self._nonces[number] += 1
-            player, name = self._players[number]
-            h = b"%032x" % bits(128)
-            bet_id = b"%s-%s-4%s-a%s-%s" % (h[:8], h[8:12], h[13:16], h[17:20], h[20:])
-            value = _BET % (bet_id, player, _STAKES[bits(3)], name, name[:16], self._nonces[number])
-            yield player, value, number % self._partitions
+            yield self._bet_by(number)
+
+    def one_each(self):
+        """The next bet of every player."""
+        return map(self._bet_by, range(len(self._players)))
+
+    def _bet_by(self, number):
+        bits = self._random.getrandbits
+        self._nonces[number] += 1
+        player, name = self._players[number]
+        h = b"%032x" % bits(128)
+        bet_id = b"%s-%s-4%s-a%s-%s" % (h[:8], h[8:12], h[13:16], h[17:20], h[20:])
+        value = _BET % (bet_id, player, _STAKES[bits(3)], name, name[:16], self._nonces[number])
+        return player, value, number % self._partitions

@@ -1,12 +1,15 @@
 """Times a process through a backlog, the same way whichever it is, and checks its work.
 
 The clock starts at the first verdict's own timestamp, which leaves start-up out. It stops when the
-consumer group has committed the last offset, which each does only after writing rows and events.
+last payout becomes visible, which is read afterwards from the broker's files: watching for it would
+take CPU from the contender. The group's offsets say only that the drain is over, since a process
+may commit them late.
 """
 
 import contextlib
 import re
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,15 +19,19 @@ from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicP
 from benchmarks.report import require
 from benchmarks.stack import preload
 
-POLL_SECONDS = 0.025
+POLL_SECONDS = 0.1
 _STALL_SECONDS = 300
-_RANGE = "source_partition = $1 AND source_epoch = 0 AND source_offset >= $2"
+_SAMPLED_OFFSETS = 1000
+_SAMPLE = "SELECT to_jsonb(t) - 'decided_at' FROM {} AS t WHERE source_offset < $1 ORDER BY 1"
+_RANGE = "source_partition = partition AND source_epoch = 0 AND source_offset >= start"
 _WORK_DONE = f"""
-SELECT count(*) FILTER (WHERE reason IS NULL) AS settled,
-       extract(epoch FROM min(decided_at))::float8 AS began,
-       coalesce(sum(length(lines)), 0) AS lines_won,
-       (SELECT count(*) FROM settlement_lines WHERE {_RANGE}) AS line_rows
-FROM verdicts WHERE {_RANGE}
+SELECT * FROM unnest($1::integer[], $2::bigint[]) AS starts (partition, start), LATERAL (
+    SELECT count(*) FILTER (WHERE reason IS NULL) AS settled,
+           extract(epoch FROM min(decided_at))::float8 AS began,
+           coalesce(sum(length(lines)), 0) AS lines_won,
+           (SELECT count(*) FROM settlement_lines WHERE {_RANGE}) AS line_rows
+    FROM verdicts WHERE {_RANGE}
+) AS done
 """
 
 
@@ -48,11 +55,12 @@ def drain(site, records, launch=None):
     launched = time.time()
     process = launch() if launch else site.start_worker(ready=False)
     try:
-        finished = _await_commits(site, process, ends)
+        _await_commits(site, process, ends)
         peak = peak_mb(process.pid)
     finally:
         process.stop()
-    began = check_rows(site, starts, ends)
+    began, finished = check_rows(site, starts, ends), site.last_written_at(site.topics.payouts)
+    require(launched < began < finished < time.time(), "the drain's times are out of order")
     payouts = _count_visible(site, site.topics.payouts)
     require(payouts == sum(ends.values()), f"{payouts} payouts for {sum(ends.values())} bets")
     bets = sum(ends.values()) - sum(starts.values())
@@ -61,13 +69,18 @@ def drain(site, records, launch=None):
 
 def check_rows(site, starts, ends):
     """Requires a settlement and its lines for each offset. Returns the time of the first."""
-    began = []
-    for partition, start in starts.items():
-        (done,) = site.sql(_WORK_DONE, partition, start)
-        require(done["settled"] == ends[partition] - start, f"rows are missing: {done}")
+    partitions = site.sql(_WORK_DONE, list(starts), list(starts.values()))
+    for done in partitions:
+        expected = ends[done["partition"]] - done["start"]
+        require(done["settled"] == expected, f"rows are missing: {done}")
         require(done["line_rows"] == done["lines_won"], f"lines are missing: {done}")
-        began.append(done["began"])
-    return min(filter(None, began))
+    return min(done["began"] for done in partitions if done["began"])
+
+
+def sample_rows(site, records):
+    """The first rows that these records gave, which must be the same whoever wrote them."""
+    offsets = min(_SAMPLED_OFFSETS, *Counter(partition for *_, partition in records).values())
+    return [site.sql(_SAMPLE.format(table), offsets) for table in ("verdicts", "settlement_lines")]
 
 
 def peak_mb(pid):
@@ -99,7 +112,6 @@ def _await_commits(site, process, ends):
                 left, moved_at = now_left, time.monotonic()
             if not process.running or time.monotonic() - moved_at > _STALL_SECONDS:
                 require(False, f"{process.name} left {left} bets:\n{process.output()[-3000:]}")
-        return time.time()
 
 
 def _count_visible(site, topic):

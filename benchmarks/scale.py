@@ -30,7 +30,7 @@ def measure(stack, sizes):
             site = cleanup.enter_context(stack.site(bets.seeds))
             count = drain(site, bets.take(sizes.scale_bets)).bets
             if not ledgers:
-                yield from _room(stack, site, count)
+                yield from _room(site, count)
             ledgers[fill(site, wanted)] = site, bets
         turns = [
             [drain(site, bets.take(sizes.scale_bets)).rate for site, bets in ledgers.values()]
@@ -45,10 +45,10 @@ def measure(stack, sizes):
     yield at_most("/metrics time, likewise (with noise)", scrapes[1] / scrapes[0], _SCRAPE_NOISE)
 
 
-def _room(stack, site, count):
+def _room(site, count):
     tables, indexes = (size / count for size in site.sql(_ROOM)[0])
     yield Row("a bet in Postgres", f"{tables + indexes:.0f} bytes, {indexes:.0f} in indexes")
-    bet, payout = (stack.topic_bytes(t) / count for t in (site.topics.bets, site.topics.payouts))
+    bet, payout = (site.topic_bytes(t) / count for t in (site.topics.bets, site.topics.payouts))
     yield Row("a bet in Kafka, one copy", f"{bet + payout:.0f} bytes, {payout:.0f} its payout")
 
 

@@ -9,10 +9,13 @@ def _size(default, meaning):
 
 @dataclass(frozen=True)
 class Sizes:
-    players: int = _size(10_000, "players in throughput, latency and scale")
-    bets: int = _size(500_000, "throughput: bets for the worker, Quix Streams and COPY")
+    players: int = _size(10_000, "players, wherever --seeds does not apply")
+    bets: int = _size(200_000, "throughput: bets for the worker and Quix Streams")
     faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
-    seconds: int = _size(10, "latency: the shortest time at a rate")
+    turns: int = _size(3, "backlog, partitions: turns of each contender; latency has one more")
+    turn_bets: int = _size(100_000, "backlog: bets drained at each turn")
+    partitions: int = _size(128, "partitions: the larger number of them")
+    seconds: int = _size(10, "the time that a load, or idleness, is watched for")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
     scale_bets: int = _size(200_000, "scale: bets settled on a ledger at each turn")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
@@ -23,6 +26,9 @@ SMALL = {
     "players": 1000,
     "bets": 20_000,
     "faust_bets": 1000,
+    "turns": 1,
+    "turn_bets": 10_000,
+    "partitions": 8,
     "seconds": 2,
     "rows": 200_000,
     "scale_bets": 10_000,

@@ -12,6 +12,7 @@ import asyncpg
 from msgspec.structs import astuple
 
 from benchmarks.bets import PARTITIONS
+from benchmarks.release import export_release
 from benchmarks.report import require
 from tests.harness.site import Site
 from worker.broker.seed_topic import seed_record
@@ -25,6 +26,24 @@ _SEEDS_AT_ONCE = 50_000
 # pauses to collect garbage for over 1% of the time, and a p99 measures that pause. So it does with
 # the script's pause goal of 20 ms, which on two cores makes pauses more frequent and no shorter.
 _JAVA_OPTIONS = ("-Xms1g", "-Xmx1g")
+
+
+class MeasuredSite(Site):
+    """A site on one local broker, whose files can be looked at."""
+
+    def __init__(self, kafka, *arguments, **settings):
+        super().__init__(kafka, *arguments, **settings)
+        self._data = kafka.nodes[0].directory / "data"
+
+    def topic_bytes(self, topic):
+        return sum(segment.st_size for segment in self._segments(topic))
+
+    def last_written_at(self, topic):
+        """When the broker appended the topic's last record, or the commit that made it visible."""
+        return max(segment.st_mtime for segment in self._segments(topic))
+
+    def _segments(self, topic):
+        return map(Path.stat, self._data.glob(f"{topic}-*/*.log"))
 
 
 class Stack(ExitStack):
@@ -42,20 +61,20 @@ class Stack(ExitStack):
     def postgres(self):
         return self.enter_context(Postgres(self.directory / "postgres"))
 
+    @cached_property
+    def release(self):
+        return export_release(self.directory / "release")
+
     @contextmanager
     def site(self, seeds, partitions=PARTITIONS):
         """A fresh database and topics, with default settings and these seeds in the vault."""
         directory = Path(tempfile.mkdtemp(dir=self.directory))
-        site = Site(self.kafka, self.postgres, directory, partitions=partitions)
+        site = MeasuredSite(self.kafka, self.postgres, directory, partitions=partitions)
         del site.env["FAIRSETTLE_SESSION_SECONDS"]  # the harness shortens it for failovers
         with site:
             _store_seeds(site, iter(seeds.values()))
             yield site
         site.remove()
-
-    def topic_bytes(self, topic):
-        logs = (self.kafka.nodes[0].directory / "data").glob(f"{topic}-*/*.log")
-        return sum(log.stat().st_size for log in logs)
 
 
 def preload(site, topic, records):

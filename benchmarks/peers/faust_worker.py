@@ -29,7 +29,7 @@ def main(directory, players, _bets):
         web_enabled=False,
         topic_disable_leader=True,
         topic_allow_declare=False,
-        broker_commit_interval=0.2,  # the clock stops at the last commit; the default is 2.8
+        broker_commit_interval=0.2,  # the drain waits for the last commit; the default is 2.8
     )
     payouts = app.topic(env["FAIRSETTLE_TOPIC_PAYOUTS"])
 

@@ -1,0 +1,56 @@
+"""The floor under a drain: the worker's rows, made beforehand, copied in on one connection."""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+from itertools import zip_longest
+
+import asyncpg
+
+from benchmarks.bets import PARTITIONS
+from benchmarks.drain import check_rows
+from worker.events.answers import Source
+from worker.games.catalog import builtin_games
+from worker.ledger import rows
+from worker.settings import Settings
+from worker.settlement.decide import decide
+from worker.settlement.facts import Facts, receive
+from worker.settlement.rules import Rules
+
+
+def rows_of(records, seeds):
+    """Returns the data of each batch, and the offset at which each partition ends."""
+    size, facts, rules = Settings({}).batch_size(), Facts(seeds), Rules(builtin_games())
+    partitions = [[value for _, value, p in records if p == n] for n in range(PARTITIONS)]
+
+    def build(partition):
+        values = partitions[partition]
+        for start in range(0, len(values), size):
+            placed = enumerate(values[start : start + size], start)
+            batch = [receive(Source(partition, offset), value) for offset, value in placed]
+            yield rows.copy_data(decide(batch, facts, rules, datetime.now(UTC)))
+
+    # The partitions advance together, as they do in a worker.
+    batches = [b for turn in zip_longest(*map(build, range(PARTITIONS))) for b in turn if b]
+    return batches, dict(enumerate(map(len, partitions)))
+
+
+def copy_batches(prepared, site):
+    """Copies what `rows_of` returned, a transaction a batch. Returns the seconds that it took."""
+    batches, ends = prepared
+    site.script("CHECKPOINT")
+    seconds = asyncio.run(_copy(site.postgres.url(site.name), batches))
+    check_rows(site, dict.fromkeys(ends, 0), ends)
+    return seconds
+
+
+async def _copy(url, batches):
+    connection = await asyncpg.connect(url)
+    started = time.perf_counter()
+    for batch in batches:
+        async with connection.transaction():
+            for table, columns, data in batch:
+                await connection.copy_to_table(table, source=memoryview(data), columns=columns)
+    seconds = time.perf_counter() - started
+    await connection.close()
+    return seconds
