@@ -10,7 +10,6 @@ from functools import partial
 from benchmarks.bare_copy import copy_batches, rows_of
 from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets
 from benchmarks.drain import drain, sample_rows
-from benchmarks.release import THIS_CODE
 from benchmarks.report import Row, at_least, require
 from benchmarks.turns import in_turns
 from tests.harness.release import NAME as RELEASE
@@ -21,14 +20,14 @@ def measure(stack, sizes):
     records = list(bets.take(sizes.turn_bets))
     spread = list(Bets(sizes.players, MANY_PARTITIONS).take(sizes.turn_bets))
     contenders = {
-        (RELEASE, PARTITIONS): partial(_by_worker, stack.release, records),
-        ("fairsettle", PARTITIONS): partial(_by_worker, THIS_CODE, records),
-        ("fairsettle", MANY_PARTITIONS): partial(_by_worker, THIS_CODE, spread),
+        (RELEASE, PARTITIONS): partial(_by_worker, records),
+        ("fairsettle", PARTITIONS): partial(_by_worker, records),
+        ("fairsettle", MANY_PARTITIONS): partial(_by_worker, spread),
         ("bare COPY", PARTITIONS): partial(copy_batches, rows_of(records, bets.seeds)),
     }
     rates, samples = defaultdict(list), {}
     for name, partitions in in_turns(contenders, sizes.turns):
-        with stack.site(bets.seeds, partitions) as site:
+        with stack.site(bets.seeds, partitions, released=name == RELEASE) as site:
             rates[name, partitions].append(len(records) / contenders[name, partitions](site))
             sample = sample_rows(site, records)
         require(samples.setdefault(partitions, sample) == sample, f"{name} wrote other rows")
@@ -43,5 +42,5 @@ def measure(stack, sizes):
     yield at_least("share of bare COPY (aim: 50%)", ours / copy, 0.3, "{:.0%}")
 
 
-def _by_worker(program, records, site):
-    return drain(site, records, partial(site.start_worker, False, program)).seconds
+def _by_worker(records, site):
+    return drain(site, records).seconds

@@ -23,7 +23,6 @@ import msgspec
 from confluent_kafka import TopicPartition
 
 from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets
-from benchmarks.release import THIS_CODE
 from benchmarks.report import Row, at_most, require
 from benchmarks.stack import MeasuredSite
 from benchmarks.turns import in_turns
@@ -49,7 +48,6 @@ _read_name = msgspec.json.Decoder(_Named).decode
 
 class _Contender(NamedTuple):
     name: str
-    program: tuple[str, ...]
     site: MeasuredSite
     bets: Bets
 
@@ -57,15 +55,13 @@ class _Contender(NamedTuple):
 def measure(stack, sizes):
     with ExitStack() as cleanup:
 
-        def contender(name, program, partitions):
+        def contender(name, partitions):
             bets = Bets(sizes.players, partitions)
-            site = cleanup.enter_context(stack.site(bets.seeds, partitions))
-            return _Contender(f"{name} on {_partitions(partitions)}", program, site, bets)
+            site = cleanup.enter_context(stack.site(bets.seeds, partitions, name == RELEASE))
+            return _Contender(f"{name} on {_partitions(partitions)}", site, bets)
 
-        released = contender(RELEASE, stack.release, 1)
-        one, few, many = (
-            contender("fairsettle", THIS_CODE, count) for count in (1, PARTITIONS, MANY_PARTITIONS)
-        )
+        released = contender(RELEASE, 1)
+        one, few, many = (contender("fairsettle", n) for n in (1, PARTITIONS, MANY_PARTITIONS))
         with _serving(few) as offer:
             offer(_JUDGED_RATE, 3 * sizes.seconds)  # while the broker compiles its hot paths
         waits, floors = _take_turns([released, one, few, many], few, sizes)
@@ -112,8 +108,8 @@ def _take_turns(contenders, judged, sizes):
 @contextmanager
 def _serving(contender):
     """Starts a worker and brings it to its steady state. Yields `offer(rate, seconds)`."""
-    _, program, site, bets = contender
-    worker, producer = site.start_worker(program=program), site.kafka.producer(**_PROMPT)
+    _, site, bets = contender
+    worker, producer = site.start_worker(), site.kafka.producer(**_PROMPT)
     with _consumer(site, site.topics.payouts) as consumer:
 
         def offer(rate, seconds):

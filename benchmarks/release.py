@@ -9,19 +9,18 @@ from benchmarks.report import require
 from tests.harness.release import Release
 from worker.fair.batch import ENGINE_NAME
 
-THIS_CODE = ("-m", "worker")
 _SHOW_ENGINE = "from worker.fair.batch import ENGINE_NAME; print(ENGINE_NAME)"
 
 
 def export_release(directory):
-    """Returns the program for `Site.start_worker`. Drawing in Python, it would be no rival."""
+    """Exports it, and makes sure of its kernel: drawing in Python, it would be no rival."""
     release = Release(directory)
     if ENGINE_NAME != "python":
         if not any(directory.glob("worker/fair/_kernel*.so")):
             _compile_kernel(directory / "worker/fair")
         engine = _run([sys.executable, "-c", _SHOW_ENGINE], directory).strip()
         require(engine != "python", "the release cannot load its compiled kernel")
-    return release.program
+    return release
 
 
 def _compile_kernel(folder):

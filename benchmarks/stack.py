@@ -4,24 +4,24 @@ import asyncio
 import tempfile
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 import asyncpg
-from msgspec.structs import astuple
 
 from benchmarks.bets import PARTITIONS
 from benchmarks.release import export_release
 from benchmarks.report import require
 from tests.harness.site import Site
 from worker.broker.seed_topic import seed_record
-from worker.events.seeds import SealedSeed
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
 from worker.vault.keyring import Keyring
 
 _SEEDS_AT_ONCE = 50_000
+_SEED_COLUMNS = ("commitment", "wallet_id", "player_id", "key_id", "sealed", "created_at")
 # The heap that Kafka's start script gives. On the local stack's small one, a broker under load
 # pauses to collect garbage for over 1% of the time, and a p99 measures that pause. So it does with
 # the script's pause goal of 20 ms, which on two cores makes pauses more frequent and no shorter.
@@ -46,6 +46,22 @@ class MeasuredSite(Site):
         return map(Path.stat, self._data.glob(f"{topic}-*/*.log"))
 
 
+class ReleasedSite(MeasuredSite):
+    """A site of the last release, on its own schema: it must not pay for later triggers."""
+
+    def __init__(self, release, *arguments, **settings):
+        super().__init__(*arguments, **settings)
+        self._release = release
+
+    def __enter__(self):
+        self.postgres.create_database(self.name)
+        self._release.cli(self.env, "migrate")
+        return self
+
+    def start_worker(self, ready=True, **settings):
+        return super().start_worker(ready, self._release.program, **settings)
+
+
 class Stack(ExitStack):
     @cached_property
     def directory(self):
@@ -66,10 +82,11 @@ class Stack(ExitStack):
         return export_release(self.directory / "release")
 
     @contextmanager
-    def site(self, seeds, partitions=PARTITIONS):
+    def site(self, seeds, partitions=PARTITIONS, released=False):
         """A fresh database and topics, with default settings and these seeds in the vault."""
         directory = Path(tempfile.mkdtemp(dir=self.directory))
-        site = MeasuredSite(self.kafka, self.postgres, directory, partitions=partitions)
+        kind = partial(ReleasedSite, self.release) if released else MeasuredSite
+        site = kind(self.kafka, self.postgres, directory, partitions=partitions)
         del site.env["FAIRSETTLE_SESSION_SECONDS"]  # the harness shortens it for failovers
         with site:
             _store_seeds(site, iter(seeds.values()))
@@ -92,17 +109,14 @@ def preload(site, topic, records):
 
 def _store_seeds(site, seeds):
     """What the vault would store, in both places, without its round trips."""
-    first = next(seeds)
-    site.import_seeds(  # this one registers the key
-        [{"wallet_id": first.wallet_id, "player_id": first.player_id, "server_seed": first.secret}]
-    )
     keyring, now = Keyring(site.settings.vault_key()), datetime.now(UTC)
+    site.sql("INSERT INTO vault_keys (key_id) VALUES ($1)", keyring.key_id)
 
     async def copy(sealed):
-        rows = [(bytes.fromhex(seed.commitment), *astuple(seed)[1:]) for seed in sealed]
+        others = attrgetter(*_SEED_COLUMNS[1:])
+        rows = [(bytes.fromhex(seed.commitment), *others(seed)) for seed in sealed]
         connection = await asyncpg.connect(site.postgres.url(site.name))
-        columns = SealedSeed.__struct_fields__
-        await connection.copy_records_to_table("seeds", records=rows, columns=columns)
+        await connection.copy_records_to_table("seeds", records=rows, columns=_SEED_COLUMNS)
         await connection.close()
 
     def records():
