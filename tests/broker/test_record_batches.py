@@ -70,6 +70,13 @@ def test_a_bomb_is_never_in_memory_whole():
     assert peak < 20 * 10**6
 
 
+@pytest.mark.parametrize(("codec", "pack"), PACKED.values(), ids=PACKED)
+def test_a_batch_too_large_to_expand_at_once_gives_the_same_records(codec, pack):
+    records = [*RECORDS, *[(b"key", b"x" * (MAX_KEPT_BYTES // 2))] * 2, *RECORDS]
+    data = wire.framed(bytes(pack(wire.body_of(records))), len(records), codec)
+    assert values(data) == list(enumerate(value for _, value, *_ in records))
+
+
 def test_records_that_share_an_offset_are_counted():
     assert values(wire.sharing_an_offset(RECORDS)) == VALUES
 
@@ -107,8 +114,9 @@ def test_only_the_aborted_transaction_is_hidden():
         wire.framed(b"", 1, offset=1),
         wire.framed(wire.encoded(None, b"bad")[:-1], 1, offset=1),
         wire.framed(b"\0", 1, offset=1, flags=7),
+        wire.framed(b"\x14\0\0\0\xfe\xff\xff\xff\x0f\0\0", 1, offset=1),
     ],
-    ids=["checksum", "gzip", "zstd", "no records", "record cut short", "unknown codec"],
+    ids=["checksum", "gzip", "zstd", "no records", "record cut short", "unknown codec", "2 GB key"],
 )
 def test_damage_is_reported_at_its_offset_after_all_that_precedes_it(damaged):
     reading = batches(one(b"good", 0) + damaged + one(b"later", 2))
@@ -117,6 +125,13 @@ def test_damage_is_reported_at_its_offset_after_all_that_precedes_it(damaged):
     with pytest.raises(UnreadableBatchError) as raised:
         next(reading)
     assert raised.value.offset == 1
+
+
+def test_records_beyond_the_count_are_damage_and_those_within_it_are_read():
+    reading = batches(wire.framed(BODY + BODY, 3))
+    assert [(m.offset, m.value) for m in next(reading).messages] == VALUES
+    with pytest.raises(UnreadableBatchError):
+        next(reading)
 
 
 @given(st.integers(0, len(BODY)), st.binary(max_size=3), st.integers(0, 3))

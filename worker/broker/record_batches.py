@@ -5,10 +5,10 @@ share an offset, and a record of a gigabyte. Each would stop its partition for g
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from aiokafka.record.util import calc_crc32c, decode_varint
+from aiokafka.record.util import calc_crc32c, decode_varint, encode_varint
 
 from worker.broker.compression import expand
 from worker.events.bet import MAX_KEPT_BYTES
@@ -20,6 +20,7 @@ _CHECKED_FROM = 21
 _FORMAT_VERSION = 2
 _CODEC_MASK, _BROKER_TIME, _TRANSACTIONAL, _CONTROL = 0x07, 0x08, 0x10, 0x20
 _SKIP_BYTES = 2**20
+_NO_KEY, _NO_HEADERS = -1, b"\0"
 
 Record = tuple[int, int, bytes | None, bytes | None, bytes]
 """Offset, timestamp, key, value and undecoded headers."""
@@ -55,26 +56,42 @@ class RecordBatch(NamedTuple):
 
     def records(self) -> Iterator[Record]:
         """A value is cut to MAX_KEPT_BYTES. A record of that size loses its key and headers."""
-        broker_time = self.attributes & _BROKER_TIME
+        first_offset, attributes, last_delta, first_time_ms, max_time_ms, _, count, body = self
         # A broker does not check each record's own offset, only that the batch has room for all.
         # So they are counted, unless compaction has left gaps.
-        has_gaps = self.record_count <= self.last_offset_delta
+        has_gaps = count <= last_delta
+        broker_time = attributes & _BROKER_TIME
+        index = 0
         try:
-            stream = expand(self.attributes & _CODEC_MASK, self.body)
-            for index in range(self.record_count):
-                size = _read_varint(stream)
-                read = _read_record if size < MAX_KEPT_BYTES else _read_large_record
-                offset_delta, time_delta, key, value, headers = read(stream, size)
-                offset = self.first_offset + (offset_delta if has_gaps else index)
-                time_ms = self.first_timestamp_ms + time_delta
-                yield offset, self.max_timestamp_ms if broker_time else time_ms, key, value, headers
-            if stream.read(1):
-                raise ValueError("there are more records than the header says")
+            for data in _whole_records(attributes & _CODEC_MASK, body):
+                end, data_end = 0, len(data)
+                while end < data_end:
+                    size, at = decode_varint(data, end)
+                    end = at + size
+                    # decode_varint checks no bounds: a wild position would crash the process.
+                    if not at < end <= data_end or index >= count:
+                        raise ValueError("a record's size or the number of records is wrong")
+                    time_delta, at = decode_varint(data, at + 1)  # past unused attributes
+                    offset_delta, at = decode_varint(data, at)
+                    size, at = decode_varint(data, at)
+                    key = None if size < 0 else data[at : (at := at + size)]
+                    if at >= end:
+                        raise ValueError("a key's size is wrong")
+                    size, at = decode_varint(data, at)
+                    value = None if size < 0 else data[at : (at := at + size)]
+                    if at >= end:
+                        raise ValueError("a value's size is wrong")
+                    offset = first_offset + (offset_delta if has_gaps else index)
+                    time_ms = max_time_ms if broker_time else first_time_ms + time_delta
+                    yield offset, time_ms, key, value, data[at:end]
+                    index += 1
+            if index < count:
+                raise ValueError("there are fewer records than the header says")
         except MemoryError:
             raise
         except Exception as error:
             cause = f"its records cannot be decoded ({type(error).__name__})"
-            raise UnreadableBatchError(self.first_offset, cause) from None
+            raise UnreadableBatchError(first_offset, cause) from None
 
 
 def whole_batches(data: bytes) -> Iterator[RecordBatch]:
@@ -96,30 +113,35 @@ def whole_batches(data: bytes) -> Iterator[RecordBatch]:
         start = end
 
 
-def _read_record(stream: IO[bytes], size: int) -> Record:
-    """Its offset and timestamp are relative to the batch's."""
-    data = stream.read(max(0, size))
-    time_delta, at = decode_varint(data, 1)  # past a byte of unused attributes
-    offset_delta, at = decode_varint(data, at)
-    key, at = _sized(data, at)
-    value, at = _sized(data, at)
-    if not at < size == len(data):
-        raise ValueError("a record's size is wrong")
-    return offset_delta, time_delta, key, value, data[at:]
+def _whole_records(codec: int, body: bytes) -> Iterable[bytes]:
+    """The body expanded, in pieces that end where a record ends. A small body is one piece."""
+    data = expand(codec, body).read(MAX_KEPT_BYTES) if codec else body
+    return (data,) if len(data) < MAX_KEPT_BYTES else _one_by_one(expand(codec, body))
 
 
-def _read_large_record(stream: IO[bytes], size: int) -> Record:
-    """As `_read_record`, but it keeps only the start of the value."""
+def _one_by_one(stream: IO[bytes]) -> Iterator[bytes]:
+    while first_byte := stream.read(1):
+        size = _read_varint(stream, first_byte)
+        if size < MAX_KEPT_BYTES:
+            yield _varint(size) + stream.read(max(0, size))
+        else:
+            yield _cut_down(stream, size)
+
+
+def _cut_down(stream: IO[bytes], size: int) -> bytes:
+    """Reads a large record, and writes it again with only the start of its value."""
     end = stream.tell() + size
-    stream.read(1)
+    attributes = stream.read(1)
     time_delta, offset_delta, key_size = (_read_varint(stream) for _ in range(3))
     _skip(stream, key_size)
-    value_size = _read_varint(stream)
-    value = None if value_size < 0 else stream.read(min(value_size, MAX_KEPT_BYTES))
+    value_size = min(_read_varint(stream), MAX_KEPT_BYTES)
+    value = stream.read(max(0, value_size))
     _skip(stream, end - stream.tell())
     if stream.tell() != end:
         raise ValueError("a record's size is wrong")
-    return offset_delta, time_delta, None, value, b""
+    numbers = b"".join(map(_varint, (time_delta, offset_delta, _NO_KEY, value_size)))
+    record = attributes + numbers + value + _NO_HEADERS
+    return _varint(len(record)) + record
 
 
 def _skip(stream: IO[bytes], size: int) -> None:
@@ -127,14 +149,15 @@ def _skip(stream: IO[bytes], size: int) -> None:
         size -= skipped
 
 
-def _read_varint(stream: IO[bytes]) -> int:
-    data = stream.read(1)
+def _read_varint(stream: IO[bytes], first_byte: bytes = b"") -> int:
+    data = first_byte or stream.read(1)
     while data[-1] & 0x80 and len(data) < 10:
         data += stream.read(1) or b"\0"
     number: int = decode_varint(data, 0)[0]
     return number
 
 
-def _sized(data: bytes, at: int) -> tuple[bytes | None, int]:
-    size, at = decode_varint(data, at)
-    return (None, at) if size < 0 else (data[at : at + size], at + size)
+def _varint(number: int) -> bytes:
+    written = bytearray()
+    encode_varint(number, written.append)
+    return bytes(written)
