@@ -1,7 +1,6 @@
 """Verdicts as rows, and back. The round trip loses nothing: a row can always be announced."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -10,6 +9,7 @@ from asyncpg import Record
 
 from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
 from worker.games.outcome import Outcome
+from worker.ledger.copy_text import Row, format_rows
 
 _SOURCE = ("source_partition", "source_epoch", "source_offset", "wallet_id", "bet_id")
 _LINE_COLUMNS = (*_SOURCE, "line")
@@ -23,71 +23,46 @@ _PAYOUT_COLUMNS = (
 )
 _REJECTION_COLUMNS = (*_SHARED, "reason", "detail", "fingerprint", "raw")
 
-# COPY's text format. Formatting a row in one go is several times faster than having the driver
-# encode it value by value.
-_NULL = "\\N"
-_HEX = "\\\\x"
-_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
-_needs_escapes = re.compile(r"[\\\t\n\r]").search
-
 
 def copy_data(verdicts: Sequence[Verdict]) -> list[tuple[str, tuple[str, ...], bytes]]:
-    """Each table, its columns and its rows."""
+    """Each table, its columns and its rows, in COPY's text format."""
     payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
-    if _needs_escapes(
-        "".join([f"{p.wallet_id}{p.bet_id}{p.player_id}{p.client_seed}" for p in payouts])
-    ):
-        payouts = list(map(_escaped, payouts))
     rejections = [verdict for verdict in verdicts if isinstance(verdict, Rejection)]
-    lines = [
-        f"{p.source.partition}\t{p.source.epoch}\t{p.source.offset}\t{p.wallet_id}\t{p.bet_id}\t{line}\n"
-        for p in payouts
-        for line in p.outcome.lines or ()
-    ]
     tables = (
-        ("verdicts", _PAYOUT_COLUMNS, _payout_rows(payouts)),
-        ("verdicts", _REJECTION_COLUMNS, list(map(_rejection_row, rejections))),
-        ("settlement_lines", _LINE_COLUMNS, lines),
+        ("verdicts", _PAYOUT_COLUMNS, format_rows(_payout_rows(payouts))),
+        ("verdicts", _REJECTION_COLUMNS, format_rows(map(_rejection_row, rejections))),
+        ("settlement_lines", _LINE_COLUMNS, format_rows(_line_rows(payouts))),
     )
-    return [(table, columns, "".join(rows).encode()) for table, columns, rows in tables if rows]
+    return [(table, columns, data) for table, columns, data in tables if data]
 
 
-def _escaped(payout: Payout) -> Payout:
-    names = ("wallet_id", "bet_id", "player_id", "client_seed")
-    return msgspec.structs.replace(payout, **{name: _text(getattr(payout, name)) for name in names})
-
-
-def _payout_rows(payouts: Sequence[Payout]) -> list[str]:
+def _payout_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
     # msgspec spells a list of times far faster than isoformat does each one.
     placed = msgspec.to_builtins([p.placed_at for p in payouts])
-    return [
-        f"{source.partition}\t{source.epoch}\t{source.offset}\t{p.wallet_id}\t{p.bet_id}\t"
-        f"{p.player_id}\t{p.game}\t{p.currency}\t{p.stake_minor}\t{p.nonce}\t"
-        f"{_HEX}{p.event_id}\t{_HEX}{p.server_seed_hash}\t{_time(p.settled_at)}\t"
-        f"{placed_at or _NULL}\t{p.client_seed}\t{p.amount_minor}\t{p.pay100}\t{outcome.count}\t"
-        f"{_packed(outcome.card)}\t{_packed(outcome.balls)}\t{_packed(outcome.lines)}\t"
-        f"{_packed(p.picks)}\t{_packed(outcome.hits)}\n"
-        for p, placed_at in zip(payouts, placed, strict=True)
-        for source, outcome in [(p.source, p.outcome)]
-    ]
+    for p, placed_at in zip(payouts, placed, strict=True):
+        source, outcome = p.source, p.outcome
+        yield (
+            source.partition, source.epoch, source.offset, p.wallet_id, p.bet_id,
+            p.player_id, p.game, p.currency, p.stake_minor, p.nonce,
+            f"\\x{p.event_id}", f"\\x{p.server_seed_hash}", _time(p.settled_at),
+            placed_at, p.client_seed, p.amount_minor, p.pay100,
+            outcome.count, outcome.card, outcome.balls, outcome.lines, p.picks, outcome.hits,
+        )  # fmt: skip
 
 
-def _rejection_row(r: Rejection) -> str:
-    values = (
+def _line_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
+    for p in payouts:
+        for line in p.outcome.lines or ():
+            yield p.source.partition, p.source.epoch, p.source.offset, p.wallet_id, p.bet_id, line
+
+
+def _rejection_row(r: Rejection) -> Row:
+    return (
         *(r.source.partition, r.source.epoch, r.source.offset, r.wallet_id, r.bet_id, r.player_id),
         *(r.game, r.currency, r.stake_minor, r.nonce, f"\\x{r.event_id}"),
         *(r.server_seed_hash and f"\\x{r.server_seed_hash}", _time(r.rejected_at)),
         *(r.reason, r.detail, r.fingerprint, f"\\x{r.raw.hex()}"),
     )
-    return "\t".join(map(_text, values)) + "\n"
-
-
-def _text(value: object) -> str:
-    return _NULL if value is None else str(value).translate(_ESCAPES)
-
-
-def _packed(numbers: Sequence[int] | None) -> str:
-    return _NULL if numbers is None else _HEX + bytearray(numbers).hex()
 
 
 @lru_cache(maxsize=16)  # a batch has one

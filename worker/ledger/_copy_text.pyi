@@ -1,0 +1,5 @@
+from collections.abc import Iterable
+
+def format_rows(
+    rows: Iterable[tuple[str | int | list[int] | tuple[int, ...] | None, ...]], /
+) -> bytes: ...
