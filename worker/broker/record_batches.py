@@ -8,9 +8,10 @@ import struct
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from aiokafka.record.util import calc_crc32c, decode_varint, encode_varint
+from aiokafka.record.util import calc_crc32c, encode_varint
 
 from worker.broker.compression import expand
+from worker.broker.record_format import read_record, read_varint
 from worker.events.bet import MAX_KEPT_BYTES
 
 _FRAME = struct.Struct(">qi4xb")  # first offset, length, format version
@@ -64,26 +65,14 @@ class RecordBatch(NamedTuple):
         index = 0
         try:
             for data in _whole_records(attributes & _CODEC_MASK, body):
-                end, data_end = 0, len(data)
-                while end < data_end:
-                    size, at = decode_varint(data, end)
-                    end = at + size
-                    # decode_varint checks no bounds: a wild position would crash the process.
-                    if not at < end <= data_end or index >= count:
-                        raise ValueError("a record's size or the number of records is wrong")
-                    time_delta, at = decode_varint(data, at + 1)  # past unused attributes
-                    offset_delta, at = decode_varint(data, at)
-                    size, at = decode_varint(data, at)
-                    key = None if size < 0 else data[at : (at := at + size)]
-                    if at >= end:
-                        raise ValueError("a key's size is wrong")
-                    size, at = decode_varint(data, at)
-                    value = None if size < 0 else data[at : (at := at + size)]
-                    if at >= end:
-                        raise ValueError("a value's size is wrong")
+                at, end = 0, len(data)
+                while at < end:
+                    if index >= count:
+                        raise ValueError("there are more records than the header says")
+                    at, offset_delta, time_delta, key, value, headers = read_record(data, at)
                     offset = first_offset + (offset_delta if has_gaps else index)
                     time_ms = max_time_ms if broker_time else first_time_ms + time_delta
-                    yield offset, time_ms, key, value, data[at:end]
+                    yield offset, time_ms, key, value, headers
                     index += 1
             if index < count:
                 raise ValueError("there are fewer records than the header says")
@@ -121,7 +110,7 @@ def _whole_records(codec: int, body: bytes) -> Iterable[bytes]:
 
 def _one_by_one(stream: IO[bytes]) -> Iterator[bytes]:
     while first_byte := stream.read(1):
-        size = _read_varint(stream, first_byte)
+        size = read_varint(stream, first_byte)
         if size < MAX_KEPT_BYTES:
             yield _varint(size) + stream.read(max(0, size))
         else:
@@ -132,9 +121,9 @@ def _cut_down(stream: IO[bytes], size: int) -> bytes:
     """Reads a large record, and writes it again with only the start of its value."""
     end = stream.tell() + size
     attributes = stream.read(1)
-    time_delta, offset_delta, key_size = (_read_varint(stream) for _ in range(3))
+    time_delta, offset_delta, key_size = (read_varint(stream) for _ in range(3))
     _skip(stream, key_size)
-    value_size = min(_read_varint(stream), MAX_KEPT_BYTES)
+    value_size = min(read_varint(stream), MAX_KEPT_BYTES)
     value = stream.read(max(0, value_size))
     _skip(stream, end - stream.tell())
     if stream.tell() != end:
@@ -147,14 +136,6 @@ def _cut_down(stream: IO[bytes], size: int) -> bytes:
 def _skip(stream: IO[bytes], size: int) -> None:
     while size > 0 and (skipped := len(stream.read(min(size, _SKIP_BYTES)))):
         size -= skipped
-
-
-def _read_varint(stream: IO[bytes], first_byte: bytes = b"") -> int:
-    data = first_byte or stream.read(1)
-    while data[-1] & 0x80 and len(data) < 10:
-        data += stream.read(1) or b"\0"
-    number: int = decode_varint(data, 0)[0]
-    return number
 
 
 def _varint(number: int) -> bytes:

@@ -1,0 +1,3 @@
+def read_record(
+    data: bytes, start: int, /
+) -> tuple[int, int, int, bytes | None, bytes | None, bytes]: ...
