@@ -1,5 +1,6 @@
 """Every engine that can run here gives the reference's numbers."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.fair.kernel_cases import BINGO, boundary_cases
 from worker.errors import FairsettleError
-from worker.fair import batch
+from worker.fair import batch, hashing
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES, Pool, draw
 
 ROUNDS = Path(__file__).parents[1] / "data" / "bingo-rounds.jsonl"
@@ -57,6 +58,17 @@ def test_every_length_of_seed_nonce_and_draw(engine):
 @given(st.lists(any_round, max_size=4), st.lists(any_pool(), max_size=3))
 def test_any_batch(engine, rounds, pools):
     assert engine(rounds, pools) == reference(rounds, pools)
+
+
+def test_the_hash_of_every_length_of_text():
+    for text in (letter * size for letter in "a\0é\U0001f3b1" for size in range(300)):
+        assert hashing.sha256_hex(text) == hashlib.sha256(text.encode()).hexdigest()
+
+
+def test_a_wrong_hash_is_refused(monkeypatch):
+    monkeypatch.setattr(hashing, "sha256_hex", lambda text: hashing.by_reference(text[:119]))
+    with pytest.raises(FairsettleError, match="disagrees with the reference"):
+        batch.check_engine(BINGO.pools)
 
 
 def test_the_engine_in_use_passes_the_check_at_start_up():

@@ -10,6 +10,7 @@ import pytest
 from tests.fair.kernel_cases import BINGO, MOST_CURSORS, cannot_run, pools_taking
 from worker.fair.batch import ENGINE_NAME, draw_batch
 from worker.fair.draw import draw
+from worker.fair.hashing import sha256_hex
 
 ROUND = ("server", "client", 1)
 POOLS = bytes([1, 75, 5])
@@ -26,6 +27,7 @@ def kernel():
 def test_the_kernel_was_built_and_is_in_use(kernel):
     assert kernel.engine_names()[0] == ENGINE_NAME
     assert kernel.engine_names()[-1] == "portable"
+    assert sha256_hex is kernel.sha256_hex
 
 
 @pytest.mark.parametrize(
@@ -57,6 +59,12 @@ def test_a_bad_round_fails_its_batch(kernel, bad, error):
 def test_pools_that_cannot_be_drawn(kernel, pools):
     with pytest.raises(ValueError, match="cannot be drawn"):
         kernel.draw_all((ROUND,), b"".join(map(bytes, pools)), 0)
+
+
+@pytest.mark.parametrize(("bad", "error"), [(b"text", TypeError), ("\ud800", UnicodeEncodeError)])
+def test_only_valid_text_is_hashed(kernel, bad, error):
+    with pytest.raises(error):
+        kernel.sha256_hex(bad)
 
 
 def test_an_engine_that_is_not_there(kernel):

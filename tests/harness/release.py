@@ -1,9 +1,11 @@
 """The last release, taken from git's history, to run beside the code under test."""
 
 import io
+import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
 from pathlib import Path
 
@@ -44,10 +46,7 @@ class Release:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(archive.extractfile(member).read())
         (directory / "launch.py").write_text(_LAUNCHER)
-        # A kernel built from other sources is not the release's, which then draws in Python.
-        if _kernel_sources(directory) == _kernel_sources(ROOT):
-            for kernel in ROOT.glob("worker/fair/_kernel*.so"):
-                shutil.copy(kernel, directory / "worker/fair")
+        _build_kernel(directory / "worker/fair")
 
     def cli(self, env, *arguments, expect=0):
         """Runs one of its commands with these FAIRSETTLE_* variables, such as a site's `env`."""
@@ -74,5 +73,16 @@ def _archive():
     raise CannotFetchError(f"release {NAME}", why, remedy)
 
 
-def _kernel_sources(root):
-    return {path.name: path.read_bytes() for path in root.glob("worker/fair/c/*.[ch]")}
+def _build_kernel(package):
+    """As an install would. Where there is no compiler, the release draws in Python."""
+    flags = " ".join(sysconfig.get_config_vars("LDSHARED", "CFLAGS", "CCSHARED"))
+    command = [
+        *shlex.split(flags),
+        "-O3",
+        "-fvisibility=hidden",
+        "-I",
+        sysconfig.get_path("include"),
+    ]
+    kernel = package / f"_kernel{sysconfig.get_config_var('EXT_SUFFIX')}"
+    if shutil.which(command[0]):
+        subprocess.run([*command, *package.glob("c/*.c"), "-o", kernel], check=True)

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from worker.events.answers import Payout, Source
 from worker.events.bet import Bet, FlawedBet
+from worker.fair.hashing import sha256_hex
 
 # What makes two messages with one id the same bet. `placed_at` is left out: a retry may restamp it.
 CONTENT_FIELDS = (
@@ -26,7 +27,8 @@ def _digest(*parts: str) -> str:
 
 def verdict_id(wallet_id: str, bet_id: str) -> str:
     """A payout and a refund share this id, so a wallet's unique key on it admits only one."""
-    return _digest("verdict", wallet_id, bet_id)
+    # `_digest`, written out and on the kernel's hash because it runs for every bet.
+    return sha256_hex(f"verdict\0{wallet_id}\0{bet_id}")[:32]
 
 
 def conflict_id(bet: Bet | FlawedBet) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from worker.errors import FairsettleError
+from worker.fair import hashing
 from worker.fair.draw import MAX_NONCE, Pool, draw
 
 RoundSeeds = tuple[str, str, int]
@@ -42,7 +43,10 @@ def draw_batch(rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
 def check_engine(pools: Sequence[Pool]) -> None:
     """Refuses a kernel that was miscompiled. The lengths cross every block boundary."""
     rounds = [("k" * size, "c" * size, MAX_NONCE >> size % 54) for size in range(1, 130)]
-    if draw_batch(rounds, pools) != _by_reference(rounds, pools):
+    hashes_right = all(
+        hashing.sha256_hex(text) == hashing.by_reference(text) for text, *_ in rounds
+    )
+    if not hashes_right or draw_batch(rounds, pools) != _by_reference(rounds, pools):
         raise FairsettleError(
             f"the {ENGINE_NAME} kernel disagrees with the reference draw; "
             "install fairsettle again, with another compiler"

@@ -43,8 +43,10 @@ static void compress_one(sha_compress *compress, sha_state *state, const sha_blo
 }
 
 static void absorb(sha_compress *compress, hasher *hash, const uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        hash->tail[0].byte[hash->size++ % BLOCK] = bytes[i];
+    while (size) {
+        size_t at = hash->size % BLOCK, taken = size < BLOCK - at ? size : BLOCK - at;
+        memcpy(hash->tail[0].byte + at, bytes, taken);
+        bytes += taken, size -= taken, hash->size += taken;
         if (hash->size % BLOCK == 0) compress_one(compress, &hash->state, hash->tail);
     }
 }
@@ -59,17 +61,18 @@ static size_t pad(sha_block tail[2], size_t used, uint64_t size) {
     return end / BLOCK;
 }
 
+void hash_text(sha_compress *compress, text message, uint8_t digest[DIGEST_BYTES]) {
+    hasher hash = {.state = SHA_INITIAL};
+    absorb(compress, &hash, message.bytes, message.size);
+    size_t blocks = pad(hash.tail, hash.size % BLOCK, hash.size);
+    for (size_t i = 0; i < blocks; i++) compress_one(compress, &hash.state, hash.tail + i);
+    put_digest(digest, &hash.state);
+}
+
 seed_state prepare_seed(sha_compress *compress, text server_seed) {
     sha_block key = {{0}};
-    if (server_seed.size <= BLOCK) {
-        memcpy(key.byte, server_seed.bytes, server_seed.size);
-    } else {
-        hasher hash = {.state = SHA_INITIAL};
-        absorb(compress, &hash, server_seed.bytes, server_seed.size);
-        size_t blocks = pad(hash.tail, hash.size % BLOCK, hash.size);
-        for (size_t i = 0; i < blocks; i++) compress_one(compress, &hash.state, hash.tail + i);
-        put_digest(key.byte, &hash.state);
-    }
+    if (server_seed.size <= BLOCK) memcpy(key.byte, server_seed.bytes, server_seed.size);
+    else hash_text(compress, server_seed, key.byte);
     sha_state states[LANES] = {SHA_INITIAL, SHA_INITIAL};
     sha_block blocks[LANES] = {{{0}}};
     for (size_t i = 0; i < BLOCK; i++) {

@@ -6,6 +6,7 @@
 
 #define MAX_CURSORS 1000
 #define MAX_POOL_SIZE 255
+#define DIGEST_BYTES 32
 
 typedef struct {
     const uint8_t *bytes;
@@ -17,6 +18,9 @@ typedef struct { uint8_t first, size, take; } pool;
 
 /* HMAC's two states after the key's block: all that a round needs of a server seed. */
 typedef struct { sha_state inner, outer; } seed_state;
+
+/* Plain SHA-256. */
+void hash_text(sha_compress *compress, text message, uint8_t digest[DIGEST_BYTES]);
 
 seed_state prepare_seed(sha_compress *compress, text server_seed);
 

@@ -76,6 +76,19 @@ static PyObject *draw_all(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return result;
 }
 
+static PyObject *sha256_hex(PyObject *Py_UNUSED(module), PyObject *object) {
+    text message;
+    if (!read_text(object, &message)) return NULL;
+    uint8_t digest[DIGEST_BYTES];
+    hash_text(engines[0].compress, message, digest);
+    char hex[2 * DIGEST_BYTES];
+    for (size_t i = 0; i < DIGEST_BYTES; i++) {
+        hex[2 * i] = "0123456789abcdef"[digest[i] / 16];
+        hex[2 * i + 1] = "0123456789abcdef"[digest[i] % 16];
+    }
+    return PyUnicode_FromStringAndSize(hex, sizeof hex);
+}
+
 static PyObject *engine_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
     return engine_count == 2 ? Py_BuildValue("ss", engines[0].name, engines[1].name)
                              : Py_BuildValue("(s)", engines[0].name);
@@ -83,6 +96,7 @@ static PyObject *engine_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(n
 
 static PyMethodDef methods[] = {
     {"draw_all", draw_all, METH_VARARGS, "The numbers of every round, one round after another."},
+    {"sha256_hex", sha256_hex, METH_O, "The SHA-256 of a text's UTF-8, in hex."},
     {"engine_names", engine_names, METH_NOARGS, "What this CPU can run, the fastest first."},
     {NULL, NULL, 0, NULL},
 };
