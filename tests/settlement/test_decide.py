@@ -61,6 +61,21 @@ def test_a_win_and_a_loss_both_get_a_payout():
     assert (loss.pay100, loss.amount_minor, loss.source) == (0, "0", Source(0, 1))
 
 
+def test_verdicts_keep_their_messages_order_across_partitions_and_games():
+    keno = next(game for game in RULES.games.values() if game.kind == "keno")
+    picks = list(range(1, keno.tables()[0].spots + 1))
+    messages = {
+        Source(1, 90): bet(bet_id="a", nonce=1, game=keno.id, picks=picks),
+        Source(1, 91): bet(bet_id="b", nonce=2),
+        Source(0, 5): b"{",
+        Source(0, 6): bet(bet_id="c", nonce=3, game=keno.id, picks=picks),
+        Source(2, 0, epoch=1): bet(bet_id="d", nonce=4),
+    }
+    verdicts = decide([receive(*message) for message in messages.items()], vault(), RULES, NOW)
+    assert [verdict.source for verdict in verdicts] == list(messages)
+    assert kinds(verdicts) == ["payout", "payout", "malformed", "payout", "payout"]
+
+
 REFUSALS = [
     (b"{", "malformed", False),
     (bet(bet_id="b-2", nonce=2.5), "invalid_field", True),

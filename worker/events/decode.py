@@ -38,6 +38,7 @@ class _PlainBet(Struct, gc=False, forbid_unknown_fields=True):
 
 
 _decode_plain = msgspec.json.Decoder(_PlainBet).decode
+_BACKSLASH = ord("\\")  # `in` finds a number ten times as fast as it finds bytes
 _REQUIRED_QUOTES = 24  # seven keys and five string values
 
 
@@ -48,7 +49,7 @@ def read_bet(message: bytes | None) -> Reading:
 def _read_plain(message: bytes) -> Bet | None:
     """A shortcut for the canonical spelling. Where it answers, `read_leniently` says the same."""
     # In ASCII with no escapes, a string's length is its size in bytes and it holds no NUL.
-    if len(message) > MAX_MESSAGE_BYTES or not message.isascii() or b"\\" in message:
+    if len(message) > MAX_MESSAGE_BYTES or not message.isascii() or _BACKSLASH in message:
         return None
     try:
         plain = _decode_plain(message)
@@ -56,9 +57,10 @@ def _read_plain(message: bytes) -> Bet | None:
         return None
     placed_at, picks = plain.placed_at, plain.picks
     # msgspec lets the last of two equal keys win. Their extra quotes give them away.
-    optional = bool(plain.wallet_id) + bool(plain.game) + (placed_at is not None)
+    quotes = _REQUIRED_QUOTES + (4 if plain.wallet_id else 0) + (4 if plain.game else 0)
+    quotes += (4 if placed_at else 0) + (2 if picks else 0)
     if (
-        message.count(b'"') != _REQUIRED_QUOTES + 4 * optional + (2 if picks else 0)
+        message.count(b'"') != quotes
         or (picks and len(set(picks)) < len(picks))
         or not plain.currency.isalnum()
         or plain.server_seed_hash.encode().translate(None, b"0123456789abcdef")

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from operator import attrgetter
 
 from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, BetKey, FlawedBet, Malformed
@@ -25,8 +24,9 @@ _CONFLICT = (
 
 
 def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime) -> list[Verdict]:
-    """Verdicts for one partition's messages, in their order. A repeat gets none."""
-    verdicts: list[Verdict] = []
+    """Verdicts for the messages, in their order. A repeat gets none."""
+    # A game's rounds are drawn together at the end. Until then its id holds each payout's place.
+    verdicts: list[Rejection | str] = []
     playable: defaultdict[str, list[tuple[Bet, Source]]] = defaultdict(list)
     first: dict[BetKey, Bet | FlawedBet] = {}
     # Kept apart from `facts`, which may cover a whole file and be too large to copy each batch.
@@ -57,19 +57,22 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
         else:
             played.add((bet.server_seed_hash, bet.nonce))
             playable[bet.game].append((bet, received.source))
+            verdicts.append(bet.game)
 
-    for game_id, bets in playable.items():
-        verdicts += _play_all(bets, rules.games[game_id], facts, now)
-    verdicts.sort(key=attrgetter("source.epoch", "source.offset"))
-    return verdicts
+    payouts = {
+        game_id: iter(_play_all(bets, rules.games[game_id], facts, now))
+        for game_id, bets in playable.items()
+    }
+    return [next(payouts[each]) if isinstance(each, str) else each for each in verdicts]
 
 
 def _refuse_by_rules(bet: Bet, rules: Rules) -> Refusal | None:
-    if bet.game not in rules.games:
+    game = rules.games.get(bet.game)
+    if game is None:
         return Reason.UNKNOWN_GAME, f"game must be one of: {', '.join(sorted(rules.games))}"
     if bet.game in rules.disabled_games:
         return Reason.GAME_DISABLED, "game has been disabled by the operator; offer another"
-    if problem := rules.games[bet.game].check_picks(bet.picks):
+    if problem := game.check_picks(bet.picks):
         return Reason.INVALID_FIELD, problem
     lowest, highest = rules.stake_range(bet.game, bet.currency)
     if not lowest <= bet.stake_minor <= highest:
@@ -112,15 +115,16 @@ def _play_all(
 
 def _play(bet: Bet, game: Game, outcome: Outcome, source: Source, now: datetime) -> Payout:
     pay100 = game.pay100(outcome, len(bet.picks) if bet.picks else None)
+    # By position: Python would gather so many keywords in a dict, which doubles this call's cost.
     return Payout(
-        event_id=verdict_id(bet.wallet_id, bet.bet_id),
-        wallet_id=bet.wallet_id,
-        bet_id=bet.bet_id,
-        player_id=bet.player_id,
-        game=bet.game,
-        currency=bet.currency,
-        stake_minor=str(bet.stake_minor),
-        amount_minor=str(payout_minor(bet.stake_minor, pay100)),
+        verdict_id(bet.wallet_id, bet.bet_id),
+        bet.wallet_id,
+        bet.bet_id,
+        bet.player_id,
+        bet.game,
+        bet.currency,
+        stake_minor=f"{bet.stake_minor}",
+        amount_minor=f"{payout_minor(bet.stake_minor, pay100)}",
         pay100=pay100,
         outcome=outcome,
         server_seed_hash=bet.server_seed_hash,
