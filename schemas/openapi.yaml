@@ -360,7 +360,8 @@ components:
     TooManyRequests:
       description: |
         The caller is over `FAIRSETTLE_HTTP_RATE`: by default 500 requests a second to each worker,
-        in bursts of five seconds' worth. Nothing was done.
+        in bursts of five seconds' worth. Or the worker has too many requests waiting. Nothing was
+        done.
       headers:
         Retry-After: {$ref: "#/components/headers/Retry-After"}
       content: *error

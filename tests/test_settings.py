@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from worker.errors import FairsettleError
-from worker.settings import Settings, Topics
+from worker.settings import Pools, Settings, Topics
 from worker.settings.environment import NAMES
 
 TOKEN = "hush" * 4
@@ -30,6 +30,14 @@ def test_defaults():
     assert kafka.topics == Topics(*names)
     assert settings().http() == ("127.0.0.1", 8080)
     assert settings().tokens() == {}
+
+
+def test_the_pool_is_split_so_that_settlement_always_has_its_own():
+    assert settings().pools() == Pools(settlement=5, upkeep=5, api=6)
+    assert settings(POOL_SIZE=9).pools() == Pools(settlement=5, upkeep=2, api=2)
+    assert settings(POOL_SIZE=40).pools() == Pools(settlement=5, upkeep=6, api=29)
+    with pytest.raises(FairsettleError, match="FAIRSETTLE_POOL_SIZE must be at least 9"):
+        settings(POOL_SIZE=8).pools()
 
 
 def test_a_login_survives_pickling_and_shows_no_password():

@@ -9,7 +9,7 @@ import asyncpg
 import pytest
 
 from tests.conftest import needing
-from tests.harness.site import Site
+from tests.harness.site import TOKENS, Site
 from tests.managed.certificates import LOCALHOST, Authority
 from tests.managed.pgbouncer import POOL_SIZE, pgbouncer
 from tests.replay.steps import delete_verdict
@@ -71,6 +71,7 @@ def test_every_command_works_under_the_role_through_a_small_pool(site, pooled_ur
     site.drain()
     worker.wait_until(lambda: site.sql("SELECT FROM rtp_buckets"))
     assert worker.metric("ledger_up") == {(): 1}
+    assert {worker.request("GET", "/v1/rtp", token).status for token in TOKENS.values()} == {200}
     assert len(site.sql("SELECT FROM pg_stat_activity WHERE usename = $1", ROLE)) == POOL_SIZE
     assert "through a pooler" in site.doctor(**pooled)["database"]
     site.stop_workers()

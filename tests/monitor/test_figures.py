@@ -10,6 +10,8 @@ from tests.harness.verdicts import GAMES
 from worker.cli.report import command as report
 from worker.ledger.figures import trails, windows
 from worker.ledger.monitor import progress
+from worker.watch.band import round_moments
+from worker.watch.watch import observe
 
 TABLE = GAMES["bingo75.v1"].table()
 KEY = ("bingo75.v1", "EUR")
@@ -52,6 +54,24 @@ async def test_replicas_passing_at_once_count_each_round_once(house):
     async with house.database.transaction() as tx:
         assert (await windows(tx))[KEY]["all"] == by_hand([v for v in settled if v.bet_id])
         assert (await progress(tx))[1] == 0
+
+
+async def test_the_loop_stays_free_while_a_pass_goes_through_the_wallets(house, monkeypatch):
+    loop, served = asyncio.get_running_loop(), []
+
+    def needing_the_loop(compute):
+        def wrapped(*arguments):
+            asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result(timeout=20)
+            served.append(compute)
+            return compute(*arguments)
+
+        return wrapped
+
+    monkeypatch.setattr("worker.monitor.passes.observe", needing_the_loop(observe))
+    monkeypatch.setattr("worker.monitor.books.round_moments", needing_the_loop(round_moments))
+    await house.settle(bets(house, 5))
+    assert await house.watch() == []
+    assert served == [observe, round_moments]
 
 
 async def test_the_report_cuts_periods_in_the_regulators_time_zone(house, database_url, tmp_path):

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from worker.broker.cluster import Cluster
 from worker.broker.survey import require_fit_topics
-from worker.cli.wiring import load_settings, open_vault, relax_collector
+from worker.cli.wiring import favour_loop, load_settings, open_database, open_vault, relax_collector
 from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
 from worker.logs import configure_logs
@@ -23,11 +23,13 @@ from worker.stream.context import Context
 from worker.stream.pace import Pace
 from worker.web.access import Access
 from worker.web.api import Api
+from worker.web.budget import Budget
 from worker.web.freshness import Freshness, refuse_stale_answers
 from worker.web.limits import limit_rates
 from worker.web.page import page_routes
 from worker.web.probes import Probes
 from worker.web.replies import explain_errors
+from worker.web.shedding import shed_load
 
 log = structlog.get_logger()
 
@@ -52,12 +54,19 @@ async def _run(settings: Settings) -> None:
     access, seed_import, status = Access(settings.tokens()), settings.seed_import(), Status()
     pace = Pace("settlement", settings.batch_size())
     limit = limit_rates(access, settings.requests_per_second())
+    pools, budget = settings.pools(), Budget()
 
     for game in rules.games.values():
         check_engine(game.pools)
     relax_collector()
+    favour_loop()
 
-    async with open_vault(settings) as (database, vault), Cluster(kafka) as cluster:
+    async with (
+        open_vault(settings, pools.upkeep) as (database, vault),
+        open_vault(settings, pools.api) as (api_database, api_vault),
+        open_database(settings, pools.settlement) as reserved,
+        Cluster(kafka) as cluster,
+    ):
         # A wrong setting shows here, at once. From then on an outage is waited out.
         for topic in astuple(kafka.topics):
             await cluster.topic(topic)
@@ -66,12 +75,14 @@ async def _run(settings: Settings) -> None:
         await migrate(database)
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
+        api = Api(api_database, api_vault, rules.games, access, budget, seed_import)
 
         def add_routes(app: web.Application) -> None:
-            app.middlewares.extend((explain_errors, limit, refuse_stale_answers(freshness, access)))
+            app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
+            app.middlewares.append(refuse_stale_answers(freshness))
             app.add_routes(page_routes())
             app.add_routes(Probes(database, rules.games, status, freshness).routes())
-            app.add_routes(Api(database, vault, rules.games, access, seed_import).routes())
+            app.add_routes(api.routes())
 
-        context = Context(kafka, database, database, vault, rules, pace, status, settings.monitor())
+        context = Context(kafka, database, reserved, vault, rules, pace, status, settings.monitor())
         await run_worker(context, address, add_routes, stop)

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import sys
 from collections.abc import AsyncIterator
 
 from worker.ledger.database import Database
@@ -24,14 +25,28 @@ def relax_collector() -> None:
     gc.set_threshold(200_000, 10, 10)
 
 
+def favour_loop() -> None:
+    """Makes a thread that computes hand back the GIL soon.
+
+    A batch takes it anew after each system call, and by default would wait 5 ms every time.
+    """
+    sys.setswitchinterval(0.0002)
+
+
 @contextlib.asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    async with Database.connect(settings.database_url(), settings.timeout_seconds()) as database:
+async def open_database(settings: Settings, connections: int = 16) -> AsyncIterator[Database]:
+    url, timeout_seconds = settings.database_url(), settings.timeout_seconds()
+    async with Database.connect(url, timeout_seconds, connections) as database:
         yield database
 
 
 @contextlib.asynccontextmanager
-async def open_vault(settings: Settings) -> AsyncIterator[tuple[Database, Vault]]:
+async def open_vault(
+    settings: Settings, connections: int = 16
+) -> AsyncIterator[tuple[Database, Vault]]:
     kafka, keyring = settings.kafka(), Keyring(settings.vault_key())
-    async with open_database(settings) as database, Vault.open(database, kafka, keyring) as vault:
+    async with (
+        open_database(settings, connections) as database,
+        Vault.open(database, kafka, keyring) as vault,
+    ):
         yield database, vault

@@ -22,6 +22,7 @@ async def examine(settings: Settings) -> Report:
     for setting in (
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
         *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
+        settings.pools,
     ):
         report.read("settings", setting)
     rules = report.read("settings", settings.rules)

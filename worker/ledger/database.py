@@ -22,7 +22,6 @@ T = TypeVar("T")
 Isolation = Literal["READ COMMITTED", "REPEATABLE READ"]
 
 _SQL = load_queries("database")
-_POOL_SIZE = 16
 _MOST_RACES = 5
 # A clash on one of these is no race: the `recorded` mark gives each offset to one batch alone.
 _KEYS_BY_OFFSET = ("verdicts_pkey", "settlement_lines_pkey")
@@ -65,12 +64,14 @@ class Database:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def connect(cls, url: str, timeout_seconds: float = 30) -> AsyncIterator["Database"]:
+    async def connect(
+        cls, url: str, timeout_seconds: float = 30, connections: int = 16
+    ) -> AsyncIterator["Database"]:
         address, connector = _address(url), Connector()
         pool = await asyncpg.create_pool(
             url,
             min_size=0,
-            max_size=_POOL_SIZE,
+            max_size=connections,
             timeout=timeout_seconds / 3,
             reset=_no_reset,
             connect=connector,
@@ -96,15 +97,25 @@ class Database:
     ) -> AsyncIterator[Transaction]:
         """Commits on leaving. After UnavailableError, whether it did is unknown."""
         begin = _SQL["begin"].format(isolation=isolation, stall_ms=int(self._stall_seconds * 1000))
+        async with self._connection(deadline=deadline) as connection:
+            await connection.execute(begin)
+            yield connection
+            await self._commit(connection)
+
+    async def ask(self, query: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Runs one query that only reads and takes no lock, sparing it a BEGIN and a COMMIT."""
+        async with self._connection(deadline=True) as connection:
+            return await query(connection)
+
+    @contextlib.asynccontextmanager
+    async def _connection(self, *, deadline: bool) -> AsyncIterator[Transaction]:
         try:
             async with (
                 asyncio.timeout(self._timeout_seconds if deadline else None),
                 self._pool.acquire() as connection,
             ):
                 try:
-                    await connection.execute(begin)
                     yield connection
-                    await self._commit(connection)
                 except BaseException as error:
                     await _abandon(connection, error)
                     raise

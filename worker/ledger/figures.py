@@ -1,7 +1,10 @@
-"""RTP by time: the monitor's buckets and trail, and the regulator's report."""
+"""RTP as it is shown: the totals, the monitor's buckets and trail, and the regulator's report.
+
+Figures of all wallets come from sums that triggers keep, so they cost the same for any number.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -10,7 +13,7 @@ from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
 from worker.rtp.figures import Figures, Rtp
-from worker.rtp.totals import find_table
+from worker.rtp.totals import Total, TotalKey, find_table
 
 _SQL = load_queries("figures")
 ALL_WALLETS = ""  # which no wallet can be called
@@ -32,8 +35,34 @@ class ReportLine(NamedTuple):
     adjustments_minor: int
 
 
+class Totals(NamedTuple):
+    net: dict[TotalKey, Total]
+    taken_back: dict[TotalKey, Total]
+    """What replays have subtracted. It never falls, nor does its sum with `net`."""
+
+
+async def read_sums(tx: Transaction, wallet_id: str | None = None) -> Totals:
+    """Reads one wallet's totals, or all wallets' as one.
+
+    A game and currency with a damaged row keeps its rounds and has no amounts, and so no RTP.
+    """
+    query = [_SQL["totals_of_wallet"], wallet_id] if wallet_id else [_SQL["totals"]]
+    rows, found = await tx.fetch(*query), Totals({}, {})
+    damaged = {row[:2] for row in rows if row[4]}
+    for row in rows:
+        key = TotalKey(wallet_id or ALL_WALLETS, *row[:4])
+        for part, numbers in ((found.net, row[5:9]), (found.taken_back, row[9:])):
+            part[key] = Total(*map(int, numbers[:1] if row[:2] in damaged else numbers))
+    return found
+
+
+async def damaged_games(tx: Transaction) -> list[str]:
+    """Names the games that have a total or a bucket that cannot be real."""
+    return [row[0] for row in await tx.fetch(_SQL["damaged_games"])]
+
+
 def _figures(row: Sequence[Any]) -> Figures:
-    return Figures(int(row[0]), int(row[1]), int(row[2]), row[3], row[4])
+    return Figures(int(row[0]), int(row[1]), int(row[2]), float(row[3]), float(row[4]))
 
 
 async def add_to_buckets(tx: Transaction, added: Iterable[tuple[datetime, Book, Figures]]) -> None:
@@ -45,16 +74,20 @@ async def add_to_buckets(tx: Transaction, added: Iterable[tuple[datetime, Book, 
         await tx.execute(_SQL["add_to_buckets"], *zip(*rows, strict=True))
 
 
-async def all_time(tx: Transaction) -> dict[Book, Figures]:
-    return {Book(*row[:3]): _figures(row[3:]) for row in await tx.fetch(_SQL["all_time"])}
+async def all_time(tx: Transaction, books: Collection[Book]) -> dict[Book, Figures]:
+    """Reads what each book holds so far. A damaged one is left out."""
+    rows = await tx.fetch(_SQL["all_time"], *zip(*books, strict=True))
+    stored = {row[:3]: _figures(row[3:]) if row[-1] else None for row in rows}
+    return {book: figures for book in books if (figures := stored.get(book, Figures()))}
 
 
 async def windows(
     tx: Transaction, wallet_id: str | None = None
 ) -> dict[tuple[str, str], dict[str, Rtp]]:
-    """By game and currency, then by window. A window with no rounds is left out."""
+    """By game and currency, then by window. One with no rounds, or a damaged row, is left out."""
     found: defaultdict[tuple[str, str], dict[str, Rtp]] = defaultdict(dict)
-    for row in await tx.fetch(_SQL["windows"], wallet_id):
+    query = [_SQL["windows_of_wallet"], wallet_id] if wallet_id else [_SQL["windows"]]
+    for row in await tx.fetch(*query):
         found[row["game"], row["currency"]][row["name"]] = _figures(row[3:]).rtp()
     return found
 

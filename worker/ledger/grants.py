@@ -17,6 +17,7 @@ _HISTORY = (*_APPEND, "DELETE")
 
 RIGHTS = {
     **dict.fromkeys(("schema_migrations", "settlements", "rejections"), _READ),
+    **dict.fromkeys(("rtp_total_sums", "rtp_bucket_sums"), _READ),
     **dict.fromkeys(("verdicts", "settlement_lines", "adjustments"), _HISTORY),
     **dict.fromkeys(("quarantine", "acknowledged_losses", "rtp_trail"), _APPEND),
     **dict.fromkeys(("replay_runs", "alarms"), _APPEND),

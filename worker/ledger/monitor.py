@@ -13,7 +13,9 @@ from worker.errors import FairsettleError, HoldError, UnavailableError
 from worker.events.answers import Source
 from worker.events.bet import MAX_ID_BYTES
 from worker.fair.draw import MAX_NONCE
+from worker.games.catalog import Game
 from worker.ledger.database import Transaction
+from worker.ledger.games import recorded_game
 from worker.ledger.queries import load_queries
 from worker.money import MAX_STAKE_MINOR
 
@@ -90,9 +92,22 @@ async def savepoint(tx: Transaction) -> AsyncIterator[None]:
     await tx.execute("RELEASE step")
 
 
-async def game_definitions(tx: Transaction) -> dict[str, str]:
-    """Of the games that have been played."""
-    return {row[0]: row[1] for row in await tx.fetch(_SQL["games"])}
+async def played_games(tx: Transaction) -> dict[str, Game | None]:
+    """Reads the games that have been played. One whose row is damaged is None."""
+    games: dict[str, Game | None] = {}
+    for name, definition in await tx.fetch(_SQL["games"]):
+        try:
+            game = recorded_game(definition)
+        except FairsettleError:
+            game = None
+        games[name] = game if game and game.id == name else None
+    return games
+
+
+async def readable_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str, Game]:
+    """Adds the played games to the local ones. The monitor reports those that cannot be read."""
+    played = await played_games(tx)
+    return {**local, **{name: game for name, game in sorted(played.items()) if game}}
 
 
 async def take_turn(tx: Transaction) -> int | None:

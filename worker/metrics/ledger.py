@@ -7,8 +7,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from worker.events.answers import Reason
 from worker.games.catalog import Game
 from worker.ledger.database import Database
-from worker.ledger.games import all_games
-from worker.ledger.totals import read_rejections, read_repeats, read_taken_back, read_totals
+from worker.ledger.figures import read_sums
+from worker.ledger.monitor import readable_games
+from worker.ledger.totals import read_rejections, read_repeats
 from worker.metrics.monitor import monitor_metrics
 from worker.rtp.returns import OutcomeCount, Return, outcome_counts, returns
 from worker.rtp.totals import add_together
@@ -33,10 +34,10 @@ _BOOK = ("game", "currency")
 async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[Metric]:
     """Gauges are net. Counters are gross, because Prometheus reads any fall as a reset."""
     async with database.transaction("REPEATABLE READ") as tx:
-        totals, taken_back = await read_totals(tx), await read_taken_back(tx)
+        totals, taken_back = await read_sums(tx)
         rejections = await read_rejections(tx)
         repeats = await read_repeats(tx)
-        games = await all_games(tx, games)
+        games = await readable_games(tx, games)
         gross_totals = add_together(totals, taken_back)
         gross = returns(gross_totals, games)
         shown = gross[:MAX_CURRENCY_SERIES]

@@ -1,7 +1,7 @@
 """Keeps the conventional figures: buckets for the windows, and the trail for the funnel."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 import numpy as np
@@ -11,6 +11,7 @@ from worker.ledger.database import Transaction
 from worker.ledger.figures import ALL_WALLETS, Book
 from worker.ledger.monitor import Correction
 from worker.monitor.damage import Damage, Subject
+from worker.monitor.rests import aside, step
 from worker.rtp.figures import Figures, Rtp
 from worker.watch.band import round_moments
 from worker.watch.rounds import Rounds
@@ -22,42 +23,54 @@ _TRAIL_ROUNDS = np.unique(np.geomspace(1, 1e15, 450).round().astype(np.int64))
 async def keep_books(
     tx: Transaction, rounds: Rounds, times: Sequence[datetime], damage: Damage
 ) -> None:
-    expected, variance = round_moments(rounds.tables, rounds.table_index, rounds.stakes_minor)
+    tally = await aside(lambda: _Tally(rounds, times))
+    async with damage.contained(Subject.FIGURES, rounds.game):
+        async with step():
+            before = await store.all_time(tx, tally.books)
+        points = await aside(lambda: list(tally.trail(before)))
+        async with step():
+            await store.extend_trail(tx, points)
+    async with damage.contained(Subject.FIGURES, rounds.game):
+        added = await aside(tally.buckets)
+        async with step():
+            await store.add_to_buckets(tx, added)
 
-    def add_up(indexes: Sequence[int]) -> Figures:
+
+class _Tally:
+    """The rounds of one pass, by batch and by book."""
+
+    def __init__(self, rounds: Rounds, times: Sequence[datetime]) -> None:
+        self._rounds = rounds
+        self._expected, self._variance = round_moments(
+            rounds.tables, rounds.table_index, rounds.stakes_minor
+        )
+        self._batches: defaultdict[tuple[datetime, Book], list[int]] = defaultdict(list)
+        keys = zip(times, rounds.wallet_ids, rounds.currencies, strict=True)
+        for index, (time, wallet_id, currency) in enumerate(keys):
+            self._batches[time, Book(wallet_id, rounds.game, currency)].append(index)
+        self.books: defaultdict[Book, list[int]] = defaultdict(list)
+        for (_, book), indexes in self._batches.items():
+            self.books[book] += indexes
+            self.books[Book(ALL_WALLETS, book.game, book.currency)] += indexes
+
+    def buckets(self) -> list[tuple[datetime, Book, Figures]]:
+        return [(*key, self._add_up(indexes)) for key, indexes in self._batches.items()]
+
+    def trail(self, before: Mapping[Book, Figures]) -> Iterator[tuple[Book, Rtp]]:
+        for book, start in before.items():
+            indexes, total, done = self.books[book], start, 0
+            ends = _TRAIL_ROUNDS - start.rounds
+            for end in ends[(ends > 0) & (ends <= len(indexes))]:
+                total, done = total + self._add_up(indexes[done:end]), end
+                yield book, total.rtp()
+
+    def _add_up(self, indexes: Sequence[int]) -> Figures:
         return Figures(
             len(indexes),
-            sum(map(rounds.stakes_minor.__getitem__, indexes)),
-            sum(map(rounds.payouts_minor.__getitem__, indexes)),
-            float(expected[indexes].sum()),
-            float(variance[indexes].sum()),
-        )
-
-    batches: defaultdict[tuple[datetime, str, str], list[int]] = defaultdict(list)
-    for index, key in enumerate(zip(times, rounds.wallet_ids, rounds.currencies, strict=True)):
-        batches[key].append(index)
-    books: defaultdict[Book, list[int]] = defaultdict(list)
-    for (_, wallet_id, currency), indexes in batches.items():
-        for name in (wallet_id, ALL_WALLETS):
-            books[Book(name, rounds.game, currency)] += indexes
-
-    def trail(book: Book, total: Figures) -> Iterator[tuple[Book, Rtp]]:
-        indexes, done = books[book], 0
-        steps = _TRAIL_ROUNDS - total.rounds
-        for step in steps[(steps > 0) & (steps <= len(indexes))]:
-            total, done = total + add_up(indexes[done:step]), step
-            yield book, total.rtp()
-
-    async with damage.contained(Subject.FIGURES, rounds.game):
-        before = await _totals_so_far(tx)
-        await store.extend_trail(tx, (p for book in books for p in trail(book, before[book])))
-    async with damage.contained(Subject.FIGURES, rounds.game):
-        await store.add_to_buckets(
-            tx,
-            (
-                (time, Book(wallet_id, rounds.game, currency), add_up(indexes))
-                for (time, wallet_id, currency), indexes in batches.items()
-            ),
+            sum(map(self._rounds.stakes_minor.__getitem__, indexes)),
+            sum(map(self._rounds.payouts_minor.__getitem__, indexes)),
+            float(self._expected[indexes].sum()),
+            float(self._variance[indexes].sum()),
         )
 
 
@@ -72,10 +85,3 @@ async def correct_books(tx: Transaction, corrections: Sequence[Correction], dama
     for game, figures in added.items():
         async with damage.contained(Subject.FIGURES, game):
             await store.add_to_buckets(tx, figures)
-
-
-async def _totals_so_far(tx: Transaction) -> defaultdict[Book, Figures]:
-    totals: defaultdict[Book, Figures] = defaultdict(Figures, await store.all_time(tx))
-    for book, figures in list(totals.items()):
-        totals[book._replace(wallet_id=ALL_WALLETS)] += figures
-    return totals

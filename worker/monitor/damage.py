@@ -28,7 +28,7 @@ class Subject(StrEnum):
     GAME = "A game's recorded definition cannot be read. Restore its row in `games`."
     GAP = "A row of `nonce_gaps` fits no game or seed, and was passed over."
     STATE = "A check's saved state was damaged. The check has started afresh."
-    FIGURES = "The RTP windows or trail cannot be updated. Use `fairsettle report` for figures."
+    FIGURES = "A row of `rtp_totals` or `rtp_buckets` is damaged. Use `fairsettle report` for now."
 
 
 class Damage:

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 import structlog
 
-from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger.alarms import raise_alarm
 from worker.ledger.database import Database, Transaction
-from worker.ledger.games import recorded_game
+from worker.ledger.figures import damaged_games
 from worker.ledger.monitor import Round
 from worker.monitor.books import correct_books, keep_books
 from worker.monitor.damage import Damage, Subject
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
 from worker.monitor.rederive import check_sample
-from worker.monitor.rests import step
+from worker.monitor.rests import aside, step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
 from worker.watch.rounds import Rounds
@@ -53,6 +52,8 @@ class Monitor:
             alarms += await check_sample(tx, rounds, ends, games, self.keyring, damage)
             corrections = await store.corrections(tx, serial, most)
             await correct_books(tx, corrections, damage)
+            for game in await damaged_games(tx):
+                damage.note(Subject.FIGURES, game)
             await store.note_pass(tx, corrections[-1].serial if corrections else serial)
             alarms += damage.alarms.values()
             raised = [(alarm_id, a) for a in alarms if (alarm_id := await raise_alarm(tx, a))]
@@ -71,12 +72,8 @@ class Monitor:
 
 async def _recorded_games(tx: Transaction, damage: Damage) -> dict[str, Game]:
     games = {}
-    for name, definition in (await store.game_definitions(tx)).items():
-        try:
-            game = recorded_game(definition)
-        except FairsettleError:
-            game = None
-        if game and game.id == name:
+    for name, game in (await store.played_games(tx)).items():
+        if game:
             games[name] = game
         else:
             damage.note(Subject.GAME, name, id=name)
@@ -115,8 +112,7 @@ async def _watch(
         for alarm in found:
             alarm.evidence["source"] = played[alarm.round].source
         alarms += found
-        async with step():
-            await keep_books(tx, rounds, [row.settled_at for row in played], damage)
+        await keep_books(tx, rounds, [row.settled_at for row in played], damage)
     return alarms
 
 
@@ -126,9 +122,8 @@ async def _observe(tx: Transaction, rounds: Rounds, keys: set[str], damage: Dama
         for key in damaged_keys(before):
             damage.note(Subject.STATE, rounds.game)
             del before[key]
-    async with step():
-        state = dict(before)
-        alarms = observe(rounds, state)
+    state = dict(before)
+    alarms = await aside(lambda: observe(rounds, state))
     async with step():
         await store.write_state(tx, dict(state.items() - before.items()))
     return alarms

@@ -6,7 +6,10 @@ A batch returns to the loop a dozen times. Merely yielding would put a step befo
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _REST_PER_WORK = 3
 _LONGEST_REST_SECONDS = 0.03
@@ -18,3 +21,9 @@ async def step() -> AsyncIterator[None]:
     yield
     spent = time.perf_counter() - started
     await asyncio.sleep(min(spent * _REST_PER_WORK, _LONGEST_REST_SECONDS))
+
+
+async def aside(compute: Callable[[], T]) -> T:
+    """Runs a step in a thread. It is for those that grow with the wallets, and cannot be split."""
+    async with step():
+        return await asyncio.to_thread(compute)

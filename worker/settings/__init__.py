@@ -14,6 +14,9 @@ from worker.settlement.rules import ANY_GAME, Rules
 
 MIN_TOKEN_LENGTH = 16
 
+_SETTLEMENT_CONNECTIONS = 5  # three batches, a takeover, and the eviction of a stalled session
+_MOST_UPKEEP_CONNECTIONS = 6  # three timers, the monitor, /metrics and /readyz/api
+_SMALLEST_POOL = 9  # so that a long pass of the monitor leaves the timers a connection
 _COMPRESSIONS = ("none", "gzip", "snappy", "lz4", "zstd")
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 _PLACEHOLDER = re.compile(r"(?:change|replace)[-_ ]?me", re.IGNORECASE)
@@ -42,6 +45,16 @@ class KafkaSettings:
     security: Security = field(default_factory=Security)
     compression: str = "none"
     """Of what is written to the output topics."""
+
+
+@dataclass(frozen=True)
+class Pools:
+    """How many connections to Postgres each part of a worker has to itself."""
+
+    settlement: int
+    upkeep: int
+    """For the timers, the monitor, the probes and /metrics."""
+    api: int
 
 
 class Settings:
@@ -77,6 +90,17 @@ class Settings:
 
     def database_url(self) -> str:
         return self._env.require("DATABASE_URL", "postgresql://user:password@host:5432/database")
+
+    def pools(self) -> Pools:
+        size = self._env.count("POOL_SIZE", 16)
+        if size < _SMALLEST_POOL:
+            raise FairsettleError(
+                f"FAIRSETTLE_POOL_SIZE must be at least {_SMALLEST_POOL}, since settlement alone "
+                f"reserves {_SETTLEMENT_CONNECTIONS}; to use fewer, put PgBouncer in between"
+            )
+        rest = size - _SETTLEMENT_CONNECTIONS
+        upkeep = min(rest // 2, _MOST_UPKEEP_CONNECTIONS)
+        return Pools(_SETTLEMENT_CONNECTIONS, upkeep, rest - upkeep)
 
     def vault_key(self) -> str:
         return self._env.require("VAULT_KEY", "32 random bytes in hex (openssl rand -hex 32)")

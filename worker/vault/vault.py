@@ -71,7 +71,12 @@ class Vault:
 
     async def create(self, wallet_id: str, player_id: str) -> SealedSeed:
         """Makes and stores a random seed, which nobody outside the vault knows."""
-        (stored,), _ = await self._add([new_seed(wallet_id, player_id)], imported=False)
+        (stored,) = await self.create_many([(wallet_id, player_id)])
+        return stored
+
+    async def create_many(self, owners: Sequence[tuple[str, str]]) -> list[SealedSeed]:
+        """Makes a seed for each (wallet, player), with the round trips that one would take."""
+        stored, _ = await self._add([new_seed(*owner) for owner in owners], imported=False)
         return stored
 
     async def add(self, seeds: Sequence[Seed]) -> tuple[list[SealedSeed], int]:

@@ -1,7 +1,7 @@
 """/v1: seeds, bets and RTP."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 from aiohttp import web
@@ -12,25 +12,42 @@ from worker.events.answers import Adjustment, Payout, Verdict
 from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
 from worker.ledger.database import Database
-from worker.ledger.games import all_games
+from worker.ledger.monitor import readable_games
 from worker.ledger.replay_rows import adjustments_of
 from worker.ledger.verdicts import first_verdicts
 from worker.vault.admission import SeedRefusedError
 from worker.vault.vault import Vault
 from worker.web.access import Access
+from worker.web.budget import Budget
 from worker.web.replies import RequestError, reply
 from worker.web.requests import optional, path_part, read_body, refuse_client_seed, required
 from worker.web.rtp import games_body, rtp_body
+from worker.web.sharing import Batcher, shared
 from worker.web.values import values_body
 
 
-@dataclass(frozen=True)
 class Api:
-    database: Database
-    vault: Vault
-    games: Mapping[str, Game]
-    access: Access
-    seed_import: bool = True
+    def __init__(
+        self,
+        database: Database,
+        vault: Vault,
+        games: Mapping[str, Game],
+        access: Access,
+        budget: Budget,
+        seed_import: bool,
+    ) -> None:
+        self.database = database
+        self.vault = vault
+        self.access = access
+        self.seed_import = seed_import
+        self._budget = budget
+        self._creations: Batcher[tuple[str, str], SealedSeed] = Batcher(
+            lambda owners: budget.run(vault.create_many(owners))
+        )
+        self._games = shared(lambda: budget.run(self._read_games(games)))
+        self._rtp = cache(  # by the token's wallet, so there are no more of them than tokens
+            lambda wallet_id: shared(lambda: budget.run(self._encode_rtp(games, wallet_id)))
+        )
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -52,7 +69,7 @@ class Api:
         player_id = required(body, "player_id", fields.identifier)
         secret = optional(body, "server_seed", fields.new_server_seed)
         if secret is None:
-            return reply(SeedView.of(await self.vault.create(wallet_id, player_id)), 201)
+            return reply(SeedView.of(await self._creations.submit((wallet_id, player_id))), 201)
         return await self._import_seed(Seed(wallet_id, player_id, secret))
 
     async def _import_seed(self, seed: Seed) -> web.Response:
@@ -95,16 +112,23 @@ class Api:
         verdict, adjustments = await self._bet(request)
         if not isinstance(verdict, Payout):
             raise RequestError(404, "this bet was refused, so it has no round")
-        async with self.database.transaction() as tx:
-            games = await all_games(tx, self.games)
+        games = await self._games()
+        await self._budget.wait()  # pricing a round takes as long as many other requests
         return reply(values_body(verdict, adjustments, games))
 
     async def get_rtp(self, request: web.Request) -> web.Response:
-        return reply(await rtp_body(self.database, self.games, self.access.reader(request)))
+        return reply(await self._rtp(self.access.reader(request))())
 
     async def get_games(self, request: web.Request) -> web.Response:
         self.access.reader(request)
-        return reply(await games_body(self.database, self.games))
+        return reply(games_body(await self._games()))
+
+    async def _read_games(self, local: Mapping[str, Game]) -> dict[str, Game]:
+        async with self.database.transaction() as tx:
+            return await readable_games(tx, local)
+
+    async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
+        return msgspec.Raw(msgspec.json.encode(await rtp_body(self.database, local, wallet_id)))
 
     async def _bet(self, request: web.Request) -> tuple[Verdict, list[Adjustment]]:
         caller = self.access.reader(request)

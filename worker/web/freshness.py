@@ -18,7 +18,8 @@ from worker.ledger.marks import read_incarnation
 from worker.standing.holds import check_ledger
 from worker.status import Status
 from worker.vault.vault import Vault
-from worker.web.access import Access
+from worker.web.requests import is_for_api
+from worker.web.sharing import shared
 
 _HOLDS_THAT_STOP_THE_API = ("ledger_behind", "vault_behind", "wrong_vault_key")
 _PATIENCE_SECONDS = 4  # inside a probe's timeout
@@ -30,6 +31,7 @@ class Freshness:
         self._cluster = cluster
         self._vault = vault
         self._status = status
+        self._incarnation = shared(lambda: database.ask(read_incarnation))
         self._compared_incarnation: str | None = None
         self._comparing: asyncio.Task[None] | None = None
 
@@ -38,8 +40,7 @@ class Freshness:
         for activity in (self._status.vault, self._status.ledger):
             if (reason := activity.hold_reason) and reason in _HOLDS_THAT_STOP_THE_API:
                 raise HoldError(reason, str(activity.problem))
-        async with self._database.transaction() as tx:
-            incarnation = await read_incarnation(tx)
+        incarnation = await self._incarnation()
         while incarnation != self._compared_incarnation:
             # Requests share one comparison, which goes on when they give up.
             if self._comparing is None or self._comparing.done():
@@ -55,11 +56,10 @@ class Freshness:
         self._compared_incarnation = incarnation
 
 
-def refuse_stale_answers(freshness: Freshness, access: Access) -> Middleware:
+def refuse_stale_answers(freshness: Freshness) -> Middleware:
     @web.middleware
     async def refuse(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path.startswith("/v1/") and not request.match_info.http_exception:
-            access.reader(request)  # first, so that a stranger costs no query
+        if is_for_api(request):
             await freshness.require()
         return await handler(request)
 

@@ -1,8 +1,6 @@
 """The probes and /metrics. They need no token, and so name no player and no server."""
 
-import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TypedDict
 
 from aiohttp import web
@@ -12,8 +10,10 @@ from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.metrics.exposition import CONTENT_TYPE, render_metrics
 from worker.status import Activity, Status
+from worker.web.budget import Budget
 from worker.web.freshness import Freshness
 from worker.web.replies import reply
+from worker.web.sharing import shared
 
 
 class Health(TypedDict):
@@ -33,13 +33,14 @@ class Readiness(TypedDict):
     problems: list[Problem]
 
 
-@dataclass(frozen=True)
 class Probes:
-    database: Database
-    games: Mapping[str, Game]
-    status: Status
-    freshness: Freshness
-    _scraping: asyncio.Lock = field(default_factory=asyncio.Lock)
+    def __init__(
+        self, database: Database, games: Mapping[str, Game], status: Status, freshness: Freshness
+    ) -> None:
+        self.status = status
+        self.freshness = freshness
+        budget = Budget()  # not the API's, so that a busy API costs no scrape
+        self._scrape = shared(lambda: budget.run(render_metrics(database, games, status)))
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -65,9 +66,7 @@ class Probes:
         return _readiness([])
 
     async def metrics(self, request: web.Request) -> web.Response:
-        async with self._scraping:  # it needs no token, and must not take the lanes' connections
-            body = await render_metrics(self.database, self.games, self.status)
-        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
+        return web.Response(body=await self._scrape(), headers={"Content-Type": CONTENT_TYPE})
 
 
 def _readiness(failing: list[Activity]) -> web.Response:

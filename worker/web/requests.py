@@ -14,8 +14,20 @@ T = TypeVar("T")
 MAX_BODY_BYTES = 16 * 1024
 
 
+def is_for_api(request: web.Request) -> bool:
+    return request.path.startswith("/v1/") and not request.match_info.http_exception
+
+
+async def received(request: web.Request) -> web.Request:
+    """Waits for the whole body. The request that it returns has it in memory."""
+    limited = request.clone(client_max_size=MAX_BODY_BYTES)
+    await limited.read()
+    return limited
+
+
 async def read_body(request: web.Request) -> Object:
-    data = await request.clone(client_max_size=MAX_BODY_BYTES).read()
+    """Parses the body of a request that `received` has returned."""
+    data = await request.read()
     try:
         document, _ = parse(data.decode("utf-8-sig").strip() or "{}")
     except UnicodeDecodeError:

@@ -7,9 +7,8 @@ from worker.events.answers import Digits
 from worker.games.catalog import Game
 from worker.ledger.alarms import StoredAlarm, list_alarms
 from worker.ledger.database import Database
-from worker.ledger.figures import trails, windows
-from worker.ledger.games import all_games
-from worker.ledger.totals import read_totals
+from worker.ledger.figures import read_sums, trails, windows
+from worker.ledger.monitor import readable_games
 from worker.rtp.figures import Rtp
 from worker.rtp.returns import OutcomeCount, outcome_counts, returns
 
@@ -77,9 +76,9 @@ async def rtp_body(
     database: Database, games: Mapping[str, Game], wallet_id: str | None
 ) -> RtpReport:
     async with database.transaction("REPEATABLE READ") as tx:
-        totals, alarms = await read_totals(tx, wallet_id), await list_alarms(tx, wallet_id)
+        totals, alarms = (await read_sums(tx, wallet_id)).net, await list_alarms(tx, wallet_id)
         recent, trail = await windows(tx, wallet_id), await trails(tx, wallet_id)
-        games = await all_games(tx, games)
+        games = await readable_games(tx, games)
     entries: list[GameReturn] = [
         {
             "game": entry.game,
@@ -99,10 +98,8 @@ async def rtp_body(
     return {"returns": entries, "outcomes": outcome_counts(totals, games), "alarms": alarms}
 
 
-async def games_body(database: Database, games: Mapping[str, Game]) -> GameList:
+def games_body(games: Mapping[str, Game]) -> GameList:
     """All that a client needs to derive a round and price it."""
-    async with database.transaction() as tx:
-        games = await all_games(tx, games)
     return {
         "games": [
             {

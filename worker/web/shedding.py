@@ -1,0 +1,77 @@
+"""Makes API requests wait their turn, and refuses those that would wait too long."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Hashable
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from worker.web.access import Access
+from worker.web.budget import Budget
+from worker.web.replies import RequestError
+from worker.web.requests import is_for_api, received
+
+_READS_AT_ONCE = 32
+_WRITES_AT_ONCE = 128  # and so the most seeds in one batch
+_MOST_WAITING = 2500  # for each caller: a whole burst at the default rate
+_PATIENCE_SECONDS = 5
+
+
+class Gate:
+    """Lets a few requests run at once. Callers take turns, so one's burst delays no other long."""
+
+    def __init__(
+        self,
+        budget: Budget,
+        at_once: int,
+        most_waiting: int = _MOST_WAITING,
+        patience_seconds: float = _PATIENCE_SECONDS,
+    ) -> None:
+        self._budget = budget
+        self._places = asyncio.Semaphore(at_once)
+        self._most_waiting = most_waiting
+        self._patience_seconds = patience_seconds
+        self._lines: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._waiting: defaultdict[Hashable, int] = defaultdict(int)
+
+    @contextlib.asynccontextmanager
+    async def turn(self, caller: Hashable) -> AsyncIterator[None]:
+        """Raises 429, with nothing done, if the caller's line is full or moves too slowly."""
+        if self._waiting[caller] >= self._most_waiting:
+            raise _busy()
+        self._waiting[caller] += 1
+        try:
+            async with asyncio.timeout(self._patience_seconds), self._lines[caller]:
+                await self._budget.wait()
+                await self._places.acquire()
+        except TimeoutError:
+            raise _busy() from None
+        finally:
+            self._waiting[caller] -= 1
+        try:
+            yield
+        finally:
+            self._places.release()
+
+
+def shed_load(access: Access, budget: Budget) -> Middleware:
+    """Gives reads and writes a gate each, so that writes stuck on Kafka take no read's place."""
+    reads, writes = Gate(budget, _READS_AT_ONCE), Gate(budget, _WRITES_AT_ONCE)
+
+    @web.middleware
+    async def shed(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if not is_for_api(request):
+            return await handler(request)
+        caller = access.reader(request)  # first, so that a stranger costs no place and no query
+        if is_write := request.method == "POST":
+            request = await received(request)  # a slow sender must not hold a place
+        async with (writes if is_write else reads).turn(caller):
+            return await budget.spend(handler(request))
+
+    return shed
+
+
+def _busy() -> RequestError:
+    return RequestError(429, "this worker has too many requests waiting; try again shortly")
