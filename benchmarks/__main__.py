@@ -5,7 +5,7 @@ import signal
 import sys
 from dataclasses import fields
 
-from benchmarks import backlog, derive, latency, long_backlog, partitions, scale, throughput
+from benchmarks import backlog, derive, http, latency, long_backlog, partitions, scale, throughput
 from benchmarks.report import note, render
 from benchmarks.sizes import SMALL, Sizes
 from benchmarks.stack import Stack
@@ -16,6 +16,7 @@ PARTS = {
     "backlog": backlog.measure,
     "partitions": partitions.measure,
     "latency": latency.measure,
+    "http": http.measure,
     "scale": scale.measure,
     "memory": long_backlog.measure_memory,
     "replay": long_backlog.measure_replay,
