@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
-from worker.errors import FairsettleError, HoldError
+from worker.errors import FairsettleError, HoldError, HoldReason
 from worker.games.catalog import Game
 from worker.ledger import games as store
 from worker.ledger.database import Database, Transaction
@@ -72,7 +72,7 @@ async def games_from_ledger(tx: Transaction, lacking: Collection[str]) -> dict[s
     fixed = {name: game for name, game in (await store.read_games(tx)).items() if name in lacking}
     if name := await store.first_offered(tx, set(lacking) - fixed.keys()):
         raise HoldError(
-            "game_missing",
+            HoldReason.GAME_MISSING,
             f"a bet names the new game {name}, which other workers have had and this one lacks; "
             "add its file to FAIRSETTLE_GAMES_DIR and restart",
         )
@@ -83,7 +83,7 @@ def _require_same(games: Iterable[Game], recorded: Mapping[str, Game]) -> None:
     for game in games:
         if (first := recorded.get(game.id, game)).fingerprint != game.fingerprint:
             raise HoldError(
-                "game_changed",
+                HoldReason.GAME_CHANGED,
                 f"the game {game.id} differs from the one that bets were settled on (fingerprint "
                 f"{game.fingerprint[:12]}, not {first.fingerprint[:12]}); put its file back, and "
                 "give the change a new id",

@@ -28,6 +28,8 @@ class Activity:
 
 @dataclass
 class PartitionActivity(Activity):
+    failed_at: tuple[int, int] | None = None
+    """The epoch and offset of the last batch that failed."""
     lag_offsets: int | None = None
     """None while it cannot be measured."""
     blocked_at: tuple[int, float] | None = None
@@ -49,7 +51,7 @@ class Status:
     def __init__(self) -> None:
         self.group = Activity("group")
         self.vault = Activity("vault")
-        self.ledger = Activity("ledger", None)  # each lane checks it too, as it starts
+        self.ledger = Activity("ledger", None)  # each takeover checks it too
         self.partitions: dict[int, PartitionActivity] = {}
         self.retries = 0
         self.latency_counts = [0] * (len(LATENCY_BOUNDS_SECONDS) + 1)

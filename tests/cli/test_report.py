@@ -21,7 +21,7 @@ async def test_bare_dates_are_read_in_the_reports_zone(database, database_url):
         for offset, time in enumerate(times):
             now = datetime(2026, *time, tzinfo=UTC)
             verdicts = verdicts_for(wallet, [wallet.bet(currency="EUR")], 0, now, offset)
-            await record(tx, 0, verdicts, GAMES)
+            await record(tx, verdicts, GAMES)
 
     async def rounds(*span):
         arguments = ["--period", "day", "--timezone", "Pacific/Honolulu", *span, "--json"]

@@ -60,9 +60,9 @@ def test_a_timeout_fails_exactly_where_a_workers_would(site):
 def test_no_worker_is_fenced_and_the_group_is_not_rebalanced(site):
     async def announce_around_doctors():
         async with Announcer.start(site.settings.kafka(), 0) as announcer:
-            await announcer.announce(0, [], Committed(0, ""))
+            await announcer.commit_offsets({0: Committed(0, "")})
             await asyncio.gather(*(asyncio.to_thread(site.cli, "doctor") for _ in range(2)))
-            await announcer.announce(0, [], Committed(0, ""))
+            await announcer.commit_offsets({0: Committed(0, "")})
 
     assignments = []
     options = {"group.id": site.group, "heartbeat.interval.ms": 100}

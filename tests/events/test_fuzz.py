@@ -99,7 +99,7 @@ class UndoError(Exception):
 async def test_any_verdict_survives_the_wire_and_the_ledger(database_url):
     async def store(database, verdicts):
         async with database.transaction() as tx:
-            await record(tx, 0, verdicts, GAMES)
+            await record(tx, verdicts, GAMES)
             assert await verdicts_between(tx, 0, 0, 0, 100) == verdicts
             raise UndoError
 

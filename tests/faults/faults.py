@@ -6,17 +6,17 @@ import signal
 from functools import partial
 
 from tests.faults.incidents import INCIDENTS
-from tests.faults.rigged_worker import STEPS
+from tests.faults.rigged_worker import STEPS, TAKEOVER_STEPS
 from tests.harness.raw_requests import quota
 from tests.harness.site import TOKENS
 from tests.harness.wallet import record
 from tests.inputs import wire
 
-MOST_PARTITIONS = 6
+MOST_PARTITIONS = 40
 
 
 def kill_at(step, arena):
-    if step == "taken over":
+    if step in TAKEOVER_STEPS:
         arena.spring(step, signal.SIGKILL, provoke=arena.random.choice(arena.workers).stop)
     else:
         arena.spring(step, signal.SIGKILL)
@@ -214,7 +214,7 @@ def abort_wallet_transaction(arena):
 
 FAULTS = {
     **{f"kill at {step}": partial(kill_at, step) for step in STEPS},
-    **{f"freeze at {step}": partial(freeze_at, step) for step in STEPS[:-2]},
+    **{f"freeze at {step}": partial(freeze_at, step) for step in STEPS[: STEPS.index("noted")]},
     "stop postgres": partial(restart_postgres, "stop"),
     "kill postgres": partial(restart_postgres, "kill"),
     **{

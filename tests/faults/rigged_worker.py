@@ -17,9 +17,11 @@ from msgspec.structs import replace
 from worker.broker import announcer
 from worker.cli import main
 from worker.settlement import decide
-from worker.stream import feeder, lane
+from worker.standing import claims
+from worker.stream import settler, takeover
 from worker.vault.vault import Vault
 
+TAKEOVER_STEPS = ("claiming", "ticket taken", "taken over")
 STEPS = (
     "seeds locked",
     "copying",
@@ -29,7 +31,7 @@ STEPS = (
     "committing",
     "announced",
     "noted",
-    "taken over",
+    *TAKEOVER_STEPS,
 )
 
 
@@ -83,37 +85,47 @@ def trap_before_commit():
 def set_traps():
     trap_after(Vault, "seeds_for_play", "seeds locked", lambda _, tx, seeds: seeds)
     trap_inside_copy()
-    trap_after(lane, "record", "written", lambda tx, partition, verdicts, games: verdicts)
-    trap_after(lane.Lane, "_record", "recorded", lambda _, batch, end: len(batch) > 1)
-    trap_after(announcer.Announcer, "_send", "sent")
+    trap_after(settler, "record", "written", lambda tx, verdicts, games: verdicts)
+    trap_after(
+        settler.Settler, "_load_decide_record", "recorded", lambda _, batch, bets: len(bets) > 1
+    )
+    trap_after(announcer.Announcer, "_send", "sent", lambda _, batches: batches)
     trap_before_commit()
-    trap_after(announcer.Announcer, "announce", "announced", lambda _, p, events, c: events)
-    trap_after(lane.Lane, "settle", "noted")
-    trap_after(feeder, "take_over", "taken over")
+    trap_after(announcer.Announcer, "announce", "announced", lambda _, events: events)
+    trap_after(settler.Settler, "checkpoint", "noted")
+    trap_after(claims.store, "begin_claims", "claiming")
+    trap_after(claims, "fence", "ticket taken", lambda _, role: isinstance(role, int))
+    trap_after(takeover, "offer_games", "taken over")
 
 
 def no_fencing():
     announcer.transactional_id = lambda *_: uuid.uuid4().hex
 
 
+def trusting_the_ledger():
+    """It fences the producer that the ledger names, whatever the ticket says."""
+    claims._possible_roles = lambda partitions: set()
+
+
 def only_new_rows_announced():
-    take_over = feeder.take_over
-
-    async def forgetful(*arguments):
-        marks, _ = await take_over(*arguments)
-        return marks, []
-
-    feeder.take_over = forgetful
+    resume = takeover.resume
+    takeover.resume = lambda *arguments: (resume(*arguments)[0], [])
 
 
 def sends_not_awaited():
-    async def trusting(sending):
-        return 0
+    async def trusting(sendings):
+        return [0] * len(sendings)
 
     announcer._confirmed = trusting
 
 
 def wrong_amounts():
+    """Miscounts, in a release whose last check has gone too."""
+    miscounting()
+    settler.require_right_amounts = lambda *_: None
+
+
+def miscounting():
     """By its nonce, a bet gets its stake on top, half its due, its balls reversed, or no harm."""
     play = decide._play
 

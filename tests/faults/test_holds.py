@@ -1,11 +1,15 @@
 """Where going on would be wrong, the worker holds, says why, and refuses no bet."""
 
+import asyncio
 import json
 
 import pytest
 
 from tests.faults.checker import check
 from tests.faults.history import read_history
+from worker.broker.announcer import Announcer
+from worker.broker.cluster import Committed
+from worker.ledger.marks import Marks
 
 
 @pytest.fixture
@@ -113,6 +117,19 @@ def test_a_batch_whose_evidence_is_all_gone_is_not_announced_on_a_guess(site):
     assert_held(site, site.start_worker(ready=False), "cannot_tell", [0], "offsets 15 to 19")
 
 
+def test_a_lagging_group_offset_is_not_taken_for_proof_that_nothing_was_sent(site):
+    site.script("UPDATE partitions SET announced = 15, payouts_position = 0 WHERE partition = 0")
+    site.kafka.expire(site.topics.payouts, site.kafka.ends(site.topics.payouts))
+
+    async def commit_late():
+        ((outputs,),) = await asyncio.to_thread(site.sql, "SELECT min(outputs_id) FROM partitions")
+        async with Announcer.start(site.settings.kafka(), "test") as announcer:
+            await announcer.commit_offsets({0: Committed(17, Marks(0, "", outputs).note)})
+
+    asyncio.run(commit_late())
+    assert_held(site, site.start_worker(ready=False), "cannot_tell", [0], "offsets 15 to 19")
+
+
 def test_the_groups_offset_tells_when_the_payouts_have_expired(site):
     site.script("UPDATE partitions SET announced = 15, payouts_position = 0 WHERE partition = 0")
     site.kafka.expire(site.topics.payouts, site.kafka.ends(site.topics.payouts))
@@ -127,7 +144,7 @@ def test_an_output_topic_that_has_lost_its_end_holds(site):
     assert_held(site, site.start_worker(ready=False), "log_truncated", [0], "Kafka has lost some")
 
 
-def test_an_answer_that_lands_after_the_lanes_have_looked_holds_them_all(site):
+def test_an_answer_that_lands_after_the_takeover_has_looked_holds_them_all(site):
     worker = site.start_worker()
     late = site.payouts()[0] | {"source": {"partition": 0, "offset": 20}}
     site.kafka.send(site.topics.payouts, [(None, json.dumps(late).encode(), 0)])

@@ -69,9 +69,9 @@ def append(site, partition, batch):
     assert error_code == 0, f"the broker refused the batch with error {error_code}"
 
 
-def stored_codec(site, partition, offset):
+def stored_codec(site, partition, offset, topic=None):
     """How the batch that holds the offset is compressed in the broker's log."""
-    wanted = [(site.topics.bets, [(partition, offset, 2**20)])]
+    wanted = [(topic or site.topics.bets, [(partition, offset, 2**20)])]
     batch = _ask_leader(site, partition, FetchRequest(500, 1, 2**20, 0, wanted))[-1]
     return "xerial" if batch[61:].startswith(b"\x82SNAPPY\0") else CODECS[batch[22] & 7]
 

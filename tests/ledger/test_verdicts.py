@@ -5,7 +5,7 @@ from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.errors import UnavailableError
 from worker.ledger.database import RaceLostError
-from worker.ledger.marks import advance_recorded, open_partition, read_marks
+from worker.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
 from worker.ledger.totals import read_totals
 from worker.ledger.verdicts import record, verdicts_between
 from worker.metrics.ledger import MAX_CURRENCY_SERIES, ledger_metrics
@@ -20,7 +20,7 @@ def wallet():
 
 async def store(database, verdicts):
     async with database.transaction() as tx:
-        await record(tx, verdicts[0].source.partition, verdicts, GAMES)
+        await record(tx, verdicts, GAMES)
 
 
 async def test_every_kind_of_verdict_reads_back_as_it_was_written(database, wallet):
@@ -87,11 +87,11 @@ async def test_history_cannot_be_changed(database, wallet, statement):
 
 async def test_a_mark_moves_only_from_where_it_was_seen(database):
     async with database.transaction() as tx:
-        await open_partition(tx, 0, "bets", "outputs")
+        await open_partitions(tx, [0], "bets", "outputs")
         (marks,) = (await read_marks(tx)).values()
-        await advance_recorded(tx, marks, 10, repeats=0)
+        await advance_recorded(tx, [Advance(marks, 10)])
         with pytest.raises(UnavailableError, match="changed under this worker"):
-            await advance_recorded(tx, marks, 20, repeats=0)
+            await advance_recorded(tx, [Advance(marks, 20)])
 
 
 async def test_currencies_cannot_grow_the_metrics_without_limit(database, wallet):

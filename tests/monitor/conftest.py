@@ -10,7 +10,7 @@ from tests.harness.wallet import Wallet
 from worker.events.seeds import Seed
 from worker.ledger import seeds
 from worker.ledger.alarms import list_alarms
-from worker.ledger.marks import advance_recorded, open_partition, read_marks
+from worker.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
 from worker.ledger.verdicts import record
 from worker.monitor.passes import Monitor
 from worker.vault.keyring import Keyring
@@ -40,12 +40,12 @@ class House:
 
     async def settle(self, bets, partition=0, now=None):
         async with self.database.transaction() as tx:
-            await open_partition(tx, partition, "bets", "outputs")
+            await open_partitions(tx, [partition], "bets", "outputs")
             marks = (await read_marks(tx))[partition]
             now = now or datetime.now(UTC)
             verdicts = verdicts_for(self.wallet, bets, partition, now, marks.recorded)
-            await advance_recorded(tx, marks, marks.recorded + len(bets), 0)
-            await record(tx, partition, verdicts, GAMES)
+            await advance_recorded(tx, [Advance(marks, marks.recorded + len(bets))])
+            await record(tx, verdicts, GAMES)
         return verdicts
 
     async def watch(self, most=20_000):

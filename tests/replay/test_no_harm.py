@@ -24,7 +24,7 @@ def forge_payout(site, bet, offset):
 
     async def write():
         async with open_database(site.settings) as database, database.transaction() as tx:
-            await record(tx, 0, [payout], GAMES)
+            await record(tx, [payout], GAMES)
 
     asyncio.run(write())
 

@@ -5,10 +5,12 @@ import signal
 from collections import Counter
 from fractions import Fraction
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
 from tests.harness.wallet import record
+from tests.inputs import wire
 from worker.cli.verify import command as verify
 from worker.games.catalog import builtin_games
 
@@ -143,3 +145,29 @@ def test_sigterm_finishes_the_batch_and_exits_0(site):
     assert len(site.payouts()) == settled
     assert all(done for (done,) in site.sql("SELECT announced = recorded FROM partitions"))
     assert {line["level"] for line in worker.logs()} == {"info"}
+
+
+def test_output_topics_are_compressed_only_on_request(site):
+    site.seat(2)
+    stored = []
+    for settings in ({}, {"compression": "zstd"}):
+        start = site.kafka.ends(site.topics.payouts)[0]
+        site.start_worker(**settings)
+        site.place(site.wallet.bets(20), 0)
+        site.drain()
+        site.stop_workers()
+        stored.append(wire.stored_codec(site, 0, start, site.topics.payouts))
+    assert stored == ["none", "zstd"]
+    assert len(site.payouts()) == site.replay()["checked"] == 40
+
+
+def test_one_transaction_serves_every_partition_over_a_few_sockets(site):
+    site.kafka.add_partitions(site.topics.bets, 32)
+    site.seat(4)
+    for partition in range(32):
+        site.place(site.wallet.bets(2), partition)
+    worker = site.start_worker(monitor="off")
+    site.drain()
+    ((rows, transactions),) = site.sql("SELECT count(*), count(DISTINCT xmin::text) FROM verdicts")
+    assert (rows, transactions, len(site.payouts())) == (64, 1, 64)
+    assert len(psutil.Process(worker.pid).net_connections()) < 32

@@ -2,115 +2,133 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition
-from aiokafka.producer import sender
 from aiokafka.structs import OffsetAndMetadata
 
 from worker.broker.clients import client_options, close_producer, kafka_call
 from worker.broker.cluster import Committed
+from worker.broker.fencing import transaction_timeout_ms, transactional_id
 from worker.broker.fitness import OUTPUT_BATCH_BYTES
 from worker.broker.outputs import LATE_HEADER
-from worker.errors import UnavailableError
+from worker.errors import FairsettleError, UnavailableError
 from worker.events.answers import Event, Rejection, encode_event
 from worker.settings import KafkaSettings
 
 # aiokafka wraps sequence numbers wrongly at 2^31. A new producer starts them again.
 _RECORDS_PER_PRODUCER = 2**30
-# A transaction that follows another at once is told to wait until the first one's markers are
-# written, which takes a millisecond or two. aiokafka would sleep for twenty.
-sender.BACKOFF_OVERRIDE = 0.002
 
-
-def transactional_id(settings: KafkaSettings, role: int | str) -> str:
-    # Named for the topic, not the group: a worker of a renamed group must fence the old group's.
-    return f"fairsettle.{settings.topics.bets}.{role}"
+Positions = dict[tuple[str, int], int]
+"""By topic and partition, an offset that no later announcement will be below."""
 
 
 class Announcer:
-    """After any error it must be thrown away: starting the next one settles its transaction."""
+    """One transaction at a time. After a failure it refuses all work, and must be replaced.
+
+    Whether that transaction was committed is unknown until the next producer has taken the id.
+    """
 
     def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer, late: bool) -> None:
+        self.failure: FairsettleError | None = None
         self._headers = [(LATE_HEADER, b"")] if late else []
         self._settings = settings
         self._producer = producer
+        self._turn = asyncio.Lock()
         self._sent = 0
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def start(cls, settings: KafkaSettings, role: int | str) -> AsyncIterator["Announcer"]:
+    async def start(
+        cls, settings: KafkaSettings, role: int | str, *, late: bool = False
+    ) -> AsyncIterator["Announcer"]:
         """Fences the last producer in this role and waits until its transaction has ended.
 
-        A partition's number is the role of its lane. Events from any other role are marked late.
+        `late` marks the events as out of their bets' order, as a replay's are.
         """
         producer = AIOKafkaProducer(
             **client_options(settings),
             transactional_id=transactional_id(settings, role),
-            transaction_timeout_ms=settings.timeout_seconds * 2000,
+            transaction_timeout_ms=transaction_timeout_ms(settings),
             max_batch_size=OUTPUT_BATCH_BYTES,
+            compression_type=None if settings.compression == "none" else settings.compression,
         )
+        announcer = cls(settings, producer, late)
         try:
             async with kafka_call(settings, "start a transactional producer"):
                 await producer.start()
-            yield cls(settings, producer, late=not isinstance(role, int))
+            yield announcer
         finally:
+            announcer.failure = announcer.failure or UnavailableError("the producer was closed")
             await close_producer(producer)
 
-    async def announce(
-        self, partition: int, events: Sequence[Event], commit: Committed | None
-    ) -> dict[str, int]:
-        """Sends the events and commits the group's offset, both or neither.
+    async def announce(self, events: Mapping[int, Sequence[Event]]) -> Positions:
+        """Sends each partition's events: all of them, or none."""
+        batches = self._record_batches(events)
+        async with self._transaction("announce answers"):
+            return await self._send(batches)
 
-        Returns, for each topic written to, an offset that no later announcement will be below.
-        """
-        if self._sent > _RECORDS_PER_PRODUCER:
-            raise UnavailableError("the producer has run through its sequence numbers")
-        self._sent += len(events)
-        topics, producer = self._settings.topics, self._producer
-        by_topic: dict[str, list[Event]] = {topics.payouts: [], topics.rejected: []}
-        for event in events:
-            topic = topics.rejected if isinstance(event, Rejection) else topics.payouts
-            by_topic[topic].append(event)
+    async def commit_offsets(self, offsets: Mapping[int, Committed]) -> None:
+        """Moves the group's offsets on the bets topic. A fenced producer cannot."""
+        topic = self._settings.topics.bets
+        named = {TopicPartition(topic, p): OffsetAndMetadata(*each) for p, each in offsets.items()}
+        async with self._transaction("commit the group's offsets"):
+            await self._producer.send_offsets_to_transaction(named, self._settings.group)
 
-        async with kafka_call(self._settings, f"announce partition {partition}"):
-            await producer.begin_transaction()
-            # One step at a time. A broker refuses a write that it must check while the transaction
-            # is gaining a partition or a group, and the retry costs far more than overlap saves.
-            positions = {
-                topic: await self._send(topic, partition, events)
-                for topic, events in by_topic.items()
-                if events
-            }
-            if commit:
-                offsets = {TopicPartition(topics.bets, partition): OffsetAndMetadata(*commit)}
-                await producer.send_offsets_to_transaction(offsets, self._settings.group)
-            await producer.commit_transaction()
+    @contextlib.asynccontextmanager
+    async def _transaction(self, doing: str) -> AsyncIterator[None]:
+        async with self._turn:
+            if self._sent > _RECORDS_PER_PRODUCER:
+                self.failure = UnavailableError("the producer has run out of sequence numbers")
+            if self.failure:
+                raise self.failure
+            try:
+                async with kafka_call(self._settings, doing):
+                    await self._producer.begin_transaction()
+                    yield
+                    await self._producer.commit_transaction()
+            except BaseException as error:
+                cause = error if isinstance(error, FairsettleError) else f"cannot {doing}"
+                self.failure = UnavailableError(str(cause))
+                raise
+
+    async def _send(self, batches: Mapping[tuple[str, int], list[Any]]) -> Positions:
+        for topic, partition in batches:
+            if partition not in await self._producer.partitions_for(topic):
+                raise UnavailableError(f"partition {partition} of {topic} is not there yet")
+        positions: Positions = {}
+        # A record batch of every partition at a time, which makes one request to each broker.
+        for turn in zip_longest(*batches.values()):
+            due = {place: b for place, b in zip(batches, turn, strict=True) if b is not None}
+            sendings = [
+                await self._producer.send_batch(b, t, partition=p) for (t, p), b in due.items()
+            ]
+            for (place, batch), first in zip(due.items(), await _confirmed(sendings), strict=True):
+                self._sent += batch.record_count()
+                positions[place] = first + batch.record_count() + 1  # past the commit marker
         return positions
 
-    async def _send(self, topic: str, partition: int, events: Sequence[Event]) -> int:
-        if partition not in await self._producer.partitions_for(topic):
-            raise UnavailableError(f"partition {partition} of {topic} is not there yet")
-        position = 0
-        for batch in self._record_batches(events):
-            sending = await self._producer.send_batch(batch, topic, partition=partition)
-            position = await _confirmed(sending) + batch.record_count()
-        return position + 1  # the commit marker takes an offset
-
-    def _record_batches(self, events: Sequence[Event]) -> Iterator[Any]:
-        batch = self._producer.create_batch()
-        for event in events:
-            key = event.player_id.encode() if event.player_id else None
-            value = encode_event(event)
-            # An empty batch takes a record of any size.
-            while batch.append(key=key, value=value, timestamp=None, headers=self._headers) is None:
-                yield batch
-                batch = self._producer.create_batch()
-        yield batch
+    def _record_batches(
+        self, events: Mapping[int, Sequence[Event]]
+    ) -> dict[tuple[str, int], list[Any]]:
+        topics, headers = self._settings.topics, self._headers
+        batches: defaultdict[tuple[str, int], list[Any]] = defaultdict(list)
+        for partition, of_partition in events.items():
+            for event in of_partition:
+                topic = topics.rejected if isinstance(event, Rejection) else topics.payouts
+                key = event.player_id.encode() if event.player_id else None
+                value, filled = encode_event(event), batches[topic, partition]
+                # An empty record batch takes a record of any size.
+                while not filled or (
+                    filled[-1].append(key=key, value=value, timestamp=None, headers=headers) is None
+                ):
+                    filled.append(self._producer.create_batch())
+        return batches
 
 
-async def _confirmed(sending: "asyncio.Future[Any]") -> int:
-    """The batch's first offset. aiokafka would commit even after the broker refused a batch."""
-    offset: int = (await sending).offset
-    return offset
+async def _confirmed(sendings: Sequence["asyncio.Future[Any]"]) -> list[int]:
+    """Each record batch's first offset. aiokafka would commit even after the broker refused one."""
+    return [written.offset for written in await asyncio.gather(*sendings)]

@@ -3,32 +3,25 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
-from functools import partial
 from typing import Any
 
-import aiokafka.client
 from aiokafka import AIOKafkaProducer
 from aiokafka.client import AIOKafkaClient
 from aiokafka.errors import (
     GroupAuthorizationFailedError,
     KafkaError,
     NodeNotReadyError,
-    ProducerClosed,
     TopicAuthorizationFailedError,
     TransactionalIdAuthorizationFailed,
 )
-from aiokafka.protocol.metadata import MetadataRequest
 
 from worker.broker.diagnosis import CHECK_THE_BROKERS, NO_ANSWER, diagnose
+from worker.broker.internals import drop_unsent, transports_of
 from worker.errors import TooSlowError, UnavailableError
 from worker.settings import KafkaSettings
 from worker.settings.security import Security, tls_context
 
 _CLOSE_SECONDS = 1
-
-# aiokafka has no setting for this. Its clients would have the broker create any topic that they
-# look up, with a retention that loses bets and seeds.
-aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
@@ -102,7 +95,7 @@ def _lacking_acl(settings: KafkaSettings, error: BaseException, acl: str) -> str
 
 async def close_producer(producer: AIOKafkaProducer) -> None:
     """Drops what is unsent. `stop()` alone would wait for it, for ever if the broker is gone."""
-    producer._message_accumulator.fail_all(ProducerClosed())
+    drop_unsent(producer)
     await close_client(producer.client, producer.stop)
 
 
@@ -116,7 +109,7 @@ async def close_client(
     A TLS connection closes only when the broker answers, which may be never. And once that wait
     has been cut short, aiokafka's next close raises a CancelledError that is nobody's request.
     """
-    transports = [c._writer.transport for c in client._conns.values() if c._writer]
+    transports = transports_of(client)
     try:
         if stop:
             await _attempt(stop(), stop_seconds)

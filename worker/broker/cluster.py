@@ -7,11 +7,20 @@ large. Here every read names its offset and says where it ended, so nothing is s
 import asyncio
 import contextlib
 import sys
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections import defaultdict
+from collections.abc import (
+    AsyncGenerator,
+    Awaitable,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+)
 from typing import Any, NamedTuple, Self, TypeVar
 
 from aiokafka.client import AIOKafkaClient, CoordinationType
-from aiokafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
+from aiokafka.errors import KafkaError, LeaderNotAvailableError, for_code
 from aiokafka.protocol.commit import OffsetFetchRequest
 from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.offset import OffsetRequest
@@ -20,7 +29,7 @@ from worker.broker.clients import client_options, close_client, kafka_call
 from worker.broker.metadata import DescribeTopic, TopicInfo, topic_info
 from worker.broker.record_batches import UnreadableBatchError
 from worker.broker.records import Batch, Fetched, unpack
-from worker.errors import HoldError
+from worker.errors import HoldError, HoldReason, UnavailableError
 from worker.settings import KafkaSettings
 
 T = TypeVar("T")
@@ -76,25 +85,27 @@ class Cluster:
         raise _missing(name)
 
     async def bounds(self, topic: str, partition: int) -> Bounds:
-        return Bounds(
-            await self._offset(topic, partition, _EARLIEST, _READ_UNCOMMITTED),
-            await self._offset(topic, partition, _LATEST, _READ_COMMITTED),
-            await self._offset(topic, partition, _LATEST, _READ_UNCOMMITTED),
-        )
+        return (await self.all_bounds(topic, [partition]))[partition]
+
+    async def all_bounds(self, topic: str, partitions: Collection[int]) -> dict[int, Bounds]:
+        starts = await self._offsets(topic, partitions, _EARLIEST, _READ_UNCOMMITTED)
+        stables = await self._offsets(topic, partitions, _LATEST, _READ_COMMITTED)
+        ends = await self._offsets(topic, partitions, _LATEST, _READ_UNCOMMITTED)
+        return {p: Bounds(starts[p], stables[p], ends[p]) for p in partitions}
 
     async def offset_at(self, topic: str, partition: int, timestamp_ms: int) -> int | None:
         """Of the first message stamped at or after that time."""
-        offset = await self._offset(topic, partition, timestamp_ms, _READ_UNCOMMITTED)
-        return offset if offset >= 0 else None
+        found = await self._offsets(topic, [partition], timestamp_ms, _READ_UNCOMMITTED)
+        return found[partition] if found[partition] >= 0 else None
 
-    async def committed(self) -> dict[int, Committed]:
+    async def committed(self, partitions: Collection[int]) -> dict[int, Committed]:
         """The group's offsets on the bets topic."""
         group, topic = self.settings.group, self.settings.topics.bets
-        partitions = list((await self.topic(topic)).partitions)
+        request = OffsetFetchRequest(group, [(topic, list(partitions))])
 
         async def ask(client: AIOKafkaClient) -> dict[int, Committed]:
             node = await client.coordinator_lookup(CoordinationType.GROUP, group)
-            response = await client.send(node, OffsetFetchRequest(group, [(topic, partitions)]))
+            response = await client.send(node, request)
             _check(response.error_code)
             found = {}
             for partition, offset, note, error_code in response.topics[0][1]:
@@ -110,63 +121,82 @@ class Cluster:
     ) -> AsyncGenerator[Batch]:
         """Every committed message from `start` up to `end`, waiting out open transactions."""
         while start < end:
-            async for batch in self.poll(topic, partition, start, batch_size, end):
+            fetched = (await self.fetch(topic, {partition: start}, FETCH_WAIT_MS))[partition]
+            for batch in messages_of(fetched, topic, partition, start, batch_size, end):
                 start = batch.end
                 yield batch
 
-    async def poll(
-        self,
-        topic: str,
-        partition: int,
-        start: int,
-        batch_size: int,
-        end: int = sys.maxsize,
-        wait_ms: int = FETCH_WAIT_MS,
-    ) -> AsyncGenerator[Batch]:
-        """What one fetch brings. It answers as soon as there is anything, or after the wait."""
-        wanted = [(topic, [(partition, start, self._fetch_bytes)])]
-        request = FetchRequest(wait_ms, 1, self._fetch_bytes, _READ_COMMITTED, wanted)
-        response = await self._ask_leader(topic, partition, request)
-        if not response.topics:
+    async def fetch(
+        self, topic: str, starts: Mapping[int, int], wait_ms: int, topic_id: str | None = None
+    ) -> dict[int, Fetched]:
+        """Answers as soon as any partition has something, or after the wait.
+
+        With a `topic_id`, it refuses what it knows to be another topic of the same name.
+        """
+        size = self._fetch_bytes
+
+        def request(partitions: list[int]) -> object:
+            wanted = [(topic, [(p, starts[p], size) for p in partitions])]
+            return FetchRequest(wait_ms, 1, size, _READ_COMMITTED, wanted)
+
+        answers, throttle_ms = await self._ask_leaders(topic, starts, request, topic_id)
+        if len(answers) < len(starts):
             # Over a quota, Kafka sends nothing and ignores the connection for this long. A large
             # fetch might never fit the quota while small ones use some of it.
-            self._fetch_bytes = max(_LEAST_FETCH_BYTES, self._fetch_bytes // 4)
-            await asyncio.sleep(response.throttle_time_ms / 1000)
-            return
-        self._fetch_bytes = min(_FETCH_BYTES, self._fetch_bytes + _LEAST_FETCH_BYTES)
-        ((_, ((*_, aborted, _, data),)),) = response.topics
-        try:
-            for batch in unpack(Fetched(data or b"", aborted or []), start, end, batch_size):
-                yield batch
-        except UnreadableBatchError as error:
-            raise HoldError(
-                "batch_unreadable",
-                f"the record batch at offset {error.offset} of {topic} partition {partition} "
-                f"cannot be read: {error}; move the partition's leader to a sound replica, or "
-                "delete the records up to the batch's end and run `fairsettle replay`",
-            ) from None
+            self._fetch_bytes = max(_LEAST_FETCH_BYTES, size // 4)
+            await asyncio.sleep(throttle_ms / 1000)
+        else:
+            self._fetch_bytes = min(_FETCH_BYTES, size + _LEAST_FETCH_BYTES)
+        found = {p: Fetched(data or b"", aborted or []) for p, *_, aborted, _, data in answers}
+        return dict.fromkeys(starts, Fetched(b"", [])) | found
 
-    async def _offset(self, topic: str, partition: int, when: int, isolation: int) -> int:
-        request = OffsetRequest(-1, isolation, [(topic, [(partition, when)])])
-        ((_, (answer,)),) = (await self._ask_leader(topic, partition, request)).topics
-        offset: int = answer[3]
-        return offset
+    def by_leader(self, topic: str, partitions: Iterable[int]) -> dict[int, list[int]]:
+        """By the leaders last heard of, in the order given. -1 stands for none."""
+        leaders = self._topics[topic].leaders if topic in self._topics else {}
+        groups = defaultdict(list)
+        for partition in partitions:
+            groups[leaders.get(partition, -1)].append(partition)
+        return groups
 
-    async def _ask_leader(self, topic: str, partition: int, request: object) -> Any:
-        async def ask(client: AIOKafkaClient) -> Any:
+    async def _offsets(
+        self, topic: str, partitions: Collection[int], when: int, isolation: int
+    ) -> dict[int, int]:
+        def request(some: list[int]) -> object:
+            return OffsetRequest(
+                -1, isolation, [(topic, [(partition, when) for partition in some])]
+            )
+
+        answers, _ = await self._ask_leaders(topic, partitions, request)
+        return {answer[0]: answer[3] for answer in answers}
+
+    async def _ask_leaders(
+        self,
+        topic: str,
+        partitions: Collection[int],
+        request: Callable[[list[int]], object],
+        topic_id: str | None = None,
+    ) -> tuple[list[Any], int]:
+        """Each partition's part of the responses, and how long a quota asks us to wait."""
+
+        async def ask(client: AIOKafkaClient) -> tuple[list[Any], int]:
             info = self._topics.get(topic) or await self._describe(client, topic)
             if info is None:
                 raise _missing(topic)
-            if partition not in info.leaders:
-                raise UnknownTopicOrPartitionError(topic)
-            response = await client.send(info.leaders[partition], request)
-            for _, (answer,) in response.topics:
+            if topic_id not in (None, info.id):
+                del self._topics[topic]  # in case it is we who are out of date
+                raise UnavailableError(f"the topic {topic} has been replaced")
+            answers, throttle_ms = [], 0
+            for leader, some in self.by_leader(topic, partitions).items():
+                if leader < 0:
+                    raise LeaderNotAvailableError(f"partition {some[0]}")
+                response = await client.send(leader, request(some))
+                answers += [answer for _, of_topic in response.topics for answer in of_topic]
+                throttle_ms = max(throttle_ms, response.throttle_time_ms)
+            for answer in answers:
                 _check(answer[1])
-            return response
+            return answers, throttle_ms
 
-        return await self.call(
-            f"read {topic} partition {partition}", ask, f"Read on the topic {topic}"
-        )
+        return await self.call(f"read {topic}", ask, f"Read on the topic {topic}")
 
     async def _describe(self, client: AIOKafkaClient, name: str) -> TopicInfo | None:
         info = topic_info(await client.send(client.get_random_node(), DescribeTopic(name)))
@@ -209,8 +239,30 @@ class Cluster:
             await close_client(client)
 
 
+def messages_of(
+    fetched: Fetched,
+    topic: str,
+    partition: int,
+    start: int,
+    batch_size: int,
+    end: int = sys.maxsize,
+) -> Iterator[Batch]:
+    """The committed messages of a fetch. A damaged record batch is a hold."""
+    try:
+        yield from unpack(fetched, start, end, batch_size)
+    except UnreadableBatchError as error:
+        raise HoldError(
+            HoldReason.BATCH_UNREADABLE,
+            f"the record batch at offset {error.offset} of {topic} partition {partition} cannot "
+            f"be read: {error}; move the partition's leader to a sound replica, or delete the "
+            "records up to the batch's end and run `fairsettle replay`",
+        ) from None
+
+
 def _missing(topic: str) -> HoldError:
-    return HoldError("topic_missing", f"the topic {topic} does not exist; run `fairsettle migrate`")
+    return HoldError(
+        HoldReason.TOPIC_MISSING, f"the topic {topic} does not exist; run `fairsettle migrate`"
+    )
 
 
 def _check(error_code: int) -> None:

@@ -7,6 +7,7 @@ from typing import Protocol
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
 from worker.broker.clients import client_options, close_client, kafka_call
+from worker.broker.internals import client_of
 from worker.settings import KafkaSettings
 
 _METADATA_AGE_MS = 5000  # how soon added partitions are noticed
@@ -60,4 +61,4 @@ async def stay_in_group(settings: KafkaSettings, owner: Owner, stop: asyncio.Eve
                 await consumer.getmany(timeout_ms=1000)  # raises the group's errors
     finally:
         await owner.revoke()
-        await close_client(consumer._client, consumer.stop, _LEAVE_SECONDS)
+        await close_client(client_of(consumer), consumer.stop, _LEAVE_SECONDS)

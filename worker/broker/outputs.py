@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from worker.broker.cluster import Cluster
+from worker.broker.metadata import TopicInfo
 from worker.events.answers import Adjustment, Event, Verdict, decode_event
 
 LATE_HEADER = "fairsettle-replay"
@@ -13,7 +14,7 @@ LATE_HEADER = "fairsettle-replay"
 
 class Answers(NamedTuple):
     timely: list[Verdict]
-    """Sent by the partition's lane, and so in the order of their bets."""
+    """Sent by a worker, and so in the order of their bets."""
     late: list[Event]
     """Sent by a replay, at any time after."""
     end: int
@@ -22,7 +23,11 @@ class Answers(NamedTuple):
 async def outputs_id(cluster: Cluster) -> str:
     """Changes when either output topic is recreated."""
     topics = cluster.settings.topics
-    return "+".join([(await cluster.topic(name)).id for name in (topics.payouts, topics.rejected)])
+    return joint_id(await cluster.topic(topics.payouts), await cluster.topic(topics.rejected))
+
+
+def joint_id(payouts: TopicInfo, rejected: TopicInfo) -> str:
+    return f"{payouts.id}+{rejected.id}"
 
 
 async def read_answers(

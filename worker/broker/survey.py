@@ -13,8 +13,8 @@ from aiokafka.errors import (
 )
 from aiokafka.protocol.admin import DescribeConfigsRequest
 
-from worker.broker.announcer import transactional_id
 from worker.broker.cluster import Cluster
+from worker.broker.fencing import transactional_id
 from worker.broker.fitness import Flaw, TopicFacts, judge_topic
 from worker.broker.metadata import DescribeTopic, allowed_operations
 from worker.errors import FairsettleError

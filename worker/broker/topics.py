@@ -10,6 +10,7 @@ from aiokafka.errors import InvalidPartitionsError, TopicAlreadyExistsError, for
 from worker.broker.clients import client_options, close_client, kafka_call
 from worker.broker.cluster import Cluster
 from worker.broker.fitness import DAY_MS
+from worker.broker.internals import client_of
 
 _POLL_SECONDS = 0.05
 
@@ -78,4 +79,4 @@ async def _admin(cluster: Cluster, doing: str, acl: str) -> AsyncIterator[AIOKaf
             await admin.start()
             yield admin
     finally:
-        await close_client(admin._client)
+        await close_client(client_of(admin))

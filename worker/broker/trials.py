@@ -18,8 +18,8 @@ from aiokafka.protocol.transaction import (
     InitProducerIdRequest,
 )
 
-from worker.broker.announcer import transactional_id
 from worker.broker.cluster import Cluster
+from worker.broker.fencing import transaction_timeout_ms, transactional_id
 from worker.errors import FairsettleError
 from worker.settings import KafkaSettings
 
@@ -42,7 +42,7 @@ async def try_transaction(cluster: Cluster, worker: KafkaSettings) -> None:
 
     Kafka writes that down in its own topics, and in none of ours.
     """
-    name, timeout_ms = transactional_id(worker, "doctor"), worker.timeout_seconds * 2000
+    name, timeout_ms = transactional_id(worker, "doctor"), transaction_timeout_ms(worker)
 
     async def ask(client: AIOKafkaClient) -> None:
         node = await client.coordinator_lookup(CoordinationType.TRANSACTION, name)

@@ -4,7 +4,7 @@ import os
 
 from worker.broker.cluster import Cluster
 from worker.cli.output import stderr
-from worker.errors import HoldError
+from worker.errors import HoldError, HoldReason
 from worker.ledger.database import Database
 from worker.ledger.marks import read_marks
 from worker.settings import Settings
@@ -18,7 +18,7 @@ async def require_whole_ledger(settings: Settings, database: Database) -> bool:
         mending = [marks.partition for marks in (await read_marks(tx)).values() if marks.mending]
     if mending:
         raise HoldError(
-            "replay_unfinished",
+            HoldReason.REPLAY_UNFINISHED,
             f"a replay has not finished mending partition {min(mending)}, so the ledger may lack "
             "answers; wait for it or, if it has died, run it again",
         )

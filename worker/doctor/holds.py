@@ -4,18 +4,18 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-from worker.broker.cluster import Cluster, Committed
+from worker.broker.cluster import Cluster
 from worker.broker.seed_topic import read_seeds
 from worker.doctor.report import Finding, Findings
-from worker.errors import HoldError
+from worker.errors import HoldError, HoldReason
 from worker.ledger import seeds
 from worker.ledger.database import Database
 from worker.ledger.games import read_games
-from worker.ledger.marks import Marks, read_marks
+from worker.ledger.marks import Marks
 from worker.registry import known_games
 from worker.settlement.rules import Rules
-from worker.standing.holds import REPLAY, check_ledger, check_log, check_rows
-from worker.standing.pending import find_unannounced
+from worker.standing.assess import REPLAY, assess
+from worker.standing.observe import observe
 
 # Reading to the end of an output topic waits for any transaction that a dead worker left open.
 _PATIENCE_SECONDS = 15
@@ -42,12 +42,11 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await note(check_games())
             await note(_check_vault(cluster, database))
-            committed = await cluster.committed()  # before the marks, which live workers move first
-            async with database.transaction() as tx:
-                everyone = await read_marks(tx)
-            for partition, marks in sorted(everyone.items()):
-                await note(_check_partition(cluster, database, marks, committed.get(partition)))
-            await note(check_ledger(cluster, database))
+            for marks, evidence in (await observe(cluster, database)).values():
+                holds = assess(marks, evidence)
+                found += [Finding("failed", f"{h.reason}: {h.detail}") for h in holds[:1]]
+                if not holds and evidence.log and evidence.log.stable > marks.recorded:
+                    await note(_read_next_bet(cluster, marks))
     except TimeoutError:
         cause = "a transaction is still open, or there is much to read"
         found.append(Finding("warning", f"not all were looked for, as {cause}; ask again"))
@@ -55,21 +54,11 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
         yield finding
 
 
-async def _check_partition(
-    cluster: Cluster, database: Database, marks: Marks, group: Committed | None
-) -> None:
-    name = f"partition {marks.partition}"
-    if marks.mending:
-        raise HoldError("replay_unfinished", f"a replay has {name}; if it has died, run it again")
-    await check_log(cluster, marks)
-    await check_rows(cluster, database, marks.partition)
-    async for _ in cluster.poll(
-        cluster.settings.topics.bets, marks.partition, marks.recorded, 1, marks.recorded + 1, 0
-    ):
-        pass  # it raises if the next record batch is unreadable
-    if group and group.offset > marks.recorded:
-        raise HoldError("offsets_ahead", f"the group has skipped bets on {name}; {REPLAY}")
-    await find_unannounced(cluster, database, marks, group)
+async def _read_next_bet(cluster: Cluster, marks: Marks) -> None:
+    """Raises if its record batch is unreadable."""
+    topic, start = cluster.settings.topics.bets, marks.recorded
+    async for _ in cluster.read(topic, marks.partition, start, start + 1):
+        pass
 
 
 async def _check_vault(cluster: Cluster, database: Database) -> None:
@@ -85,5 +74,5 @@ async def _check_vault(cluster: Cluster, database: Database) -> None:
                 known = stored.get(seed.commitment)
                 if known is None or (seed.revealed_at and not known.revealed_at):
                     raise HoldError(
-                        "vault_behind", f"the database lacks a seed or a reveal; {REPLAY}"
+                        HoldReason.VAULT_BEHIND, f"the database lacks a seed or a reveal; {REPLAY}"
                     )

@@ -1,6 +1,7 @@
 """How far each partition of the bets topic has been recorded and announced."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -65,15 +66,30 @@ async def read_incarnation(tx: Transaction) -> str:
     return incarnation
 
 
-async def open_partition(tx: Transaction, partition: int, topic_id: str, outputs_id: str) -> None:
-    await tx.execute(_SQL["open"], partition, topic_id, outputs_id)
+async def open_partitions(
+    tx: Transaction, partitions: Collection[int], topic_id: str, outputs_id: str
+) -> None:
+    """Gives a row to each that has none."""
+    await tx.execute(_SQL["open"], list(partitions), topic_id, outputs_id)
 
 
-async def advance_recorded(tx: Transaction, marks: Marks, recorded: int, repeats: int) -> None:
+class Advance(NamedTuple):
+    marks: Marks
+    recorded: int
+    repeats: int = 0
+
+
+async def advance_recorded(tx: Transaction, advances: Sequence[Advance]) -> None:
     """Saves the marks. `recorded` moves only from where they saw it, so no offset is redone."""
-    expected = (marks.partition, marks.epoch, marks.recorded, marks.incarnation)
-    announced = (marks.announced, marks.outputs_id, marks.payouts_position, marks.rejected_position)
-    if not await tx.fetchval(_SQL["save"], *expected, recorded, repeats, *announced):
+    rows = [
+        (
+            *(m.partition, m.epoch, m.recorded, m.incarnation, recorded, repeats),
+            *(m.announced, m.outputs_id, m.payouts_position, m.rejected_position),
+        )
+        for m, recorded, repeats in advances
+    ]
+    saved = await tx.fetchval(_SQL["save"], *zip(*rows, strict=True))
+    if changed := {advance.marks.partition for advance in advances}.difference(saved):
         raise UnavailableError(
-            f"the ledger's marks for partition {marks.partition} changed under this worker"
+            f"the ledger's marks for partition {min(changed)} changed under this worker"
         )

@@ -13,18 +13,21 @@ from worker.rtp.totals import Total, TotalKey, find_table, rounding_nano
 _SQL = load_queries("totals")
 
 
-async def add_totals(tx: Transaction, partition: int, totals: Mapping[TotalKey, Total]) -> None:
+async def add_totals(tx: Transaction, totals: Mapping[int, Mapping[TotalKey, Total]]) -> None:
+    """`totals` is by partition."""
     rows = [
-        (*key, total.rounds, total.stake_minor, total.payout_minor, total.rounding_nano)
-        for key, total in totals.items()
+        (partition, *key, total.rounds, total.stake_minor, total.payout_minor, total.rounding_nano)
+        for partition, of_partition in totals.items()
+        for key, total in of_partition.items()
     ]
     if rows:
-        await tx.execute(_SQL["add_totals"], partition, *zip(*rows, strict=True))
+        await tx.execute(_SQL["add_totals"], *zip(*rows, strict=True))
 
 
-async def add_rejections(tx: Transaction, partition: int, counts: Mapping[str, int]) -> None:
-    if counts:
-        await tx.execute(_SQL["add_rejections"], partition, list(counts), list(counts.values()))
+async def add_rejections(tx: Transaction, counts: Mapping[tuple[int, str], int]) -> None:
+    """`counts` is by partition and reason."""
+    if rows := [(*key, count) for key, count in counts.items()]:
+        await tx.execute(_SQL["add_rejections"], *zip(*rows, strict=True))
 
 
 async def read_totals(tx: Transaction, wallet_id: str | None = None) -> dict[TotalKey, Total]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from asyncpg import Record
 
-from worker.errors import HoldError
+from worker.errors import HoldError, HoldReason
 from worker.events.answers import Payout, Rejection, Verdict
 from worker.events.bet import Bet, BetKey, FlawedBet, Malformed, Reading
+from worker.events.grouping import by_partition
 from worker.events.identity import conflict_id
 from worker.games.catalog import Game
 from worker.ledger import rows
@@ -44,16 +45,15 @@ async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -
     return [*found, *map(_read, more)]
 
 
-async def record(
-    tx: Transaction, partition: int, verdicts: Sequence[Verdict], games: Mapping[str, Game]
-) -> None:
-    payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
-    rejections = [verdict for verdict in verdicts if isinstance(verdict, Rejection)]
+async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[str, Game]) -> None:
+    """Stores the verdicts and their lines, and adds them to their partitions' totals."""
     for table, columns, data in rows.copy_data(verdicts):
         source: Any = memoryview(data)  # plain bytes would be taken for a file's name
         await tx.copy_to_table(table, columns=columns, source=source)
-    await add_totals(tx, partition, add_up(payouts, games))
-    await add_rejections(tx, partition, Counter(r.reason.value for r in rejections))
+    payouts = by_partition([verdict for verdict in verdicts if isinstance(verdict, Payout)])
+    await add_totals(tx, {partition: add_up(paid, games) for partition, paid in payouts.items()})
+    refusals = ((v.source.partition, v.reason.value) for v in verdicts if isinstance(v, Rejection))
+    await add_rejections(tx, Counter(refusals))
 
 
 async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verdict]:
@@ -72,10 +72,10 @@ async def verdicts_between(
     return verdicts
 
 
-async def last_stray_offset(tx: Transaction, partition: int, end: int) -> int | None:
-    """Of the rows from the `recorded` mark up to `end`, where no worker has written any."""
-    offset: int | None = await tx.fetchval(_SQL["last_stray"], partition, end)
-    return offset
+async def last_stray_offsets(tx: Transaction, ends: Mapping[int, int]) -> dict[int, int | None]:
+    """By partition, the last row between `recorded` and the end given. No worker wrote it."""
+    found = await tx.fetch(_SQL["last_strays"], list(ends), list(ends.values())) if ends else []
+    return {row[0]: row[1] for row in found}
 
 
 async def nonce_is_answered(tx: Transaction, wallet_id: str, commitment: str, nonce: int) -> bool:
@@ -89,7 +89,7 @@ def _read(row: Record) -> Verdict:
         return rows.verdict_from_row(row)
     except ValueError:
         raise HoldError(
-            "row_damaged",
+            HoldReason.ROW_DAMAGED,
             f"the ledger's row for offset {row['source_offset']} of partition "
             f"{row['source_partition']} cannot be read; run `fairsettle replay`",
         ) from None

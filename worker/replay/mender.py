@@ -1,11 +1,11 @@
 """The right to write, which one `replay --apply` has at a time.
 
-A run fences the one before it in Postgres and in Kafka, and only then looks. Like a lane it records
-first and announces second, so a run that is killed leaves only what the next one will find.
+A run fences the one before it in Postgres and in Kafka, and only then looks. Like a worker it
+records first and announces second, so a run that is killed leaves only what the next will find.
 """
 
 import contextlib
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from worker.broker.announcer import Announcer
@@ -14,12 +14,13 @@ from worker.errors import UnavailableError
 from worker.events.bet import Bet, Reading
 from worker.ledger import replay_runs
 from worker.ledger.database import Transaction
-from worker.ledger.marks import Marks, open_partition
+from worker.ledger.marks import Marks, open_partitions
 from worker.ledger.replay_runs import Run
 from worker.registry import use_game
 from worker.replay.context import Context
 from worker.replay.plan import Hold
 from worker.replay.scope import Permissions
+from worker.standing.claims import fence_every_owner
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Mender:
             # Both fences go up in one turn, so two runs cannot each win one of them.
             async with context.database.transaction() as tx:
                 run = await replay_runs.start_run(tx, permissions.by, permissions.reason, arguments)
-                starting = Announcer.start(context.cluster.settings, "replay")
+                starting = Announcer.start(context.cluster.settings, "replay", late=True)
                 announcer = await stack.enter_async_context(starting)
             mender = cls(context, permissions, run, announcer)
             try:
@@ -58,13 +59,13 @@ class Mender:
         for name in {bet.game for bet in readings if isinstance(bet, Bet)} & games.keys():
             await use_game(context.cluster.settings, context.database, games[name])
 
-    async def seize(self, marks: Marks) -> None:
-        """Keeps every worker off the partition, even one that believes it is well."""
+    async def seize(self, everyone: Sequence[Marks]) -> None:
+        """Keeps every worker off these partitions, even one that believes it is well."""
         async with self.transaction() as tx:
-            await open_partition(tx, marks.partition, marks.topic_id, marks.outputs_id)
-            await replay_runs.start_mending(tx, marks.partition)
-        async with Announcer.start(self.context.cluster.settings, marks.partition):
-            pass
+            for marks in everyone:
+                await open_partitions(tx, [marks.partition], marks.topic_id, marks.outputs_id)
+                await replay_runs.start_mending(tx, marks.partition)
+        await fence_every_owner(self.context.cluster, [marks.partition for marks in everyone])
 
     async def release(self, hold: Hold) -> None:
         cluster, marks = self.context.cluster, hold.resume
@@ -72,11 +73,11 @@ class Mender:
         async with self.transaction() as tx:
             # The group's offset goes first: one from an earlier epoch would hold the workers again.
             if marks.partition in (await cluster.topic(topics.bets)).partitions:
-                group = (await cluster.committed()).get(marks.partition)
+                group = (await cluster.committed([marks.partition])).get(marks.partition)
                 if group and group.offset > marks.recorded:
                     # With no note, so that a next run cannot take it for a worker's.
-                    await self.announcer.announce(
-                        marks.partition, [], Committed(marks.recorded, "")
+                    await self.announcer.commit_offsets(
+                        {marks.partition: Committed(marks.recorded, "")}
                     )
             marks = replace(
                 marks,

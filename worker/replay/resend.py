@@ -30,7 +30,7 @@ async def resend(context: Context, plans: Sequence[Plan], topic: str, *, rejecti
     count = len((await context.cluster.topic(topic)).partitions)
     redirected = replace(settings, topics=replace(settings.topics, payouts=topic, rejected=topic))
     advance = context.start_stage(f"Resending to {topic}", context.findings.checked)
-    async with Announcer.start(redirected, "resend") as announcer:
+    async with Announcer.start(redirected, "resend", late=True) as announcer:
         for plan in plans:
             async for page in streams.rows(context, plan):
                 start, end = page[0][1].source, source_at(plan.partition, page[-1][0] + 1)
@@ -42,6 +42,6 @@ async def resend(context: Context, plans: Sequence[Plan], topic: str, *, rejecti
                     for event in sorted(everything, key=lambda event: place_of(event.source))
                     if isinstance(event, Rejection) == rejections and context.scope.admits(event)
                 ]
-                await announcer.announce(plan.partition % count, events, None)
+                await announcer.announce({plan.partition % count: events})
                 context.findings.resent += len(events)
                 advance(len(page))

@@ -23,6 +23,7 @@ from worker.replay.plan import Plan
 from worker.replay.scope import place_of
 from worker.replay.seeds import find_seeds, open_seeds
 from worker.replay.spool import Case
+from worker.settlement.amounts import require_right_amounts
 from worker.settlement.decide import decide
 from worker.settlement.facts import Facts, Received
 
@@ -105,7 +106,7 @@ class Resolver:
                 await mender.use_games(read_bet(c.message) for c in cases if not c.events)
             mend = await retry_races(partial(self._judge_and_record, cases))
             if mender and mend.events:
-                await mender.announcer.announce(self.plan.partition, mend.events, None)
+                await mender.announcer.announce({self.plan.partition: mend.events})
             if not mender:  # so that a repeat, further on, of a bet that would be paid is seen
                 context.spool.remember(e for e in mend.events if not isinstance(e, Adjustment))
             context.findings.unverified += mend.unverified
@@ -134,7 +135,7 @@ class Resolver:
                 Judge(case, known, mend, claw_back, now).rule()
             await self._decide(tx, mend, readings, now)
             if mender:
-                await _write(tx, mender, self.plan.partition, mend)
+                await _write(tx, mender, mend)
         return mend
 
     def _knowledge(
@@ -206,7 +207,9 @@ class Resolver:
             facts.learn(context.spool.recall(verdict_id(bet.wallet_id, bet.bet_id), nonce))
             facts.learn(context.spool.recall(conflict_id(bet), None))
 
-        for verdict in decide(batch, facts, context.rules, now):
+        verdicts = decide(batch, facts, context.rules, now)
+        require_right_amounts(verdicts, context.rules.games)
+        for verdict in verdicts:
             case, place = cases[verdict.source], place_of(verdict.source)
             # A worker that saw the message and said nothing took it for a repeat. Unless all of
             # history can be read, it may have been one.
@@ -235,9 +238,9 @@ def _commitments(batch: Sequence[Received]) -> set[str]:
     return {item.reading.server_seed_hash for item in batch if isinstance(item.reading, Bet)}
 
 
-async def _write(tx: Transaction, mender: Mender, partition: int, mend: Mend) -> None:
+async def _write(tx: Transaction, mender: Mender, mend: Mend) -> None:
     run_id = mender.run.id
     await replay_rows.quarantine(tx, run_id, ["settlement_lines", "verdicts"], mend.quarantine_rows)
     await replay_rows.quarantine(tx, run_id, ["adjustments"], mend.quarantine_adjustments)
-    await record(tx, partition, mend.rows, mender.context.rules.games)
+    await record(tx, mend.rows, mender.context.rules.games)
     await replay_rows.add_adjustments(tx, run_id, mend.adjustment_rows)

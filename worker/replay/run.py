@@ -57,9 +57,8 @@ async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
         plans = await make_plans(context)
         if not (due := [p for p in plans if _releases(p, mender) and p.partition not in seized]):
             break
-        for plan in due:
-            await mender.seize(plan.marks)
-            seized.add(plan.partition)
+        await mender.seize([plan.marks for plan in due])
+        seized.update(plan.partition for plan in due)
     # Where a hold must stay, nothing beyond the marks is touched.
     return [
         replace(plan, end=min(plan.end, plan.announced)) if not _releases(plan, mender) else plan
@@ -112,8 +111,8 @@ async def _check_totals(context: Context, partition: int, mender: Mender | None)
     if mender:
         # Added rather than set, so that what live workers have counted since is kept.
         async with mender.transaction() as tx:
-            await add_totals(tx, partition, totals)
-            await add_rejections(tx, partition, rejections)
+            await add_totals(tx, {partition: totals})
+            await add_rejections(tx, {(partition, r): n for r, n in rejections.items()})
     return True
 
 

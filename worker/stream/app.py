@@ -1,14 +1,14 @@
 """The Faust app: lifecycle, the settling agent, timers and the web server.
 
 Faust never owns an offset. Its own consumer commits one even when the agent raised, and drops a
-message that it cannot decode, so the feeder hands the agent whole batches through a channel.
+message that it cannot decode, so the pipeline hands the agent whole batches through a channel.
 """
 
 import asyncio
 import contextlib
 import logging
 import tempfile
-from collections.abc import AsyncIterable, Callable
+from collections.abc import AsyncIterable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -18,25 +18,33 @@ from aiohttp import web
 from faust.app import BootStrategy
 
 from worker.broker.cluster import Cluster
-from worker.broker.records import Batch
 from worker.errors import FairsettleError
 from worker.fair.batch import ENGINE_NAME
 from worker.stream.context import Context
 from worker.stream.feeder import Feeder
-from worker.stream.lane import Lane
+from worker.stream.pipeline import BATCHES_AT_ONCE
 from worker.stream.timers import Timers
 from worker.stream.watching import keep_watching
-
-_BATCHES_AT_ONCE = 4
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True, repr=False)
 class _Job:
-    lane: Lane
-    batch: Batch
+    work: Callable[[], Coroutine[Any, Any, None]]
     done: asyncio.Future[None]
+
+    async def run(self) -> None:
+        """Passes an error to whoever waits, as Faust would drop it. Ends if they stop waiting."""
+        working = asyncio.create_task(self.work())
+        self.done.add_done_callback(lambda _: working.cancel())
+        await asyncio.wait([working])
+        if self.done.cancelled():
+            return
+        if error := working.exception():
+            self.done.set_exception(error)
+        else:
+            self.done.set_result(None)
 
 
 class _WithoutKafka(BootStrategy):
@@ -97,21 +105,13 @@ async def run_worker(
 def _add_agent(app: faust.App, context: Context) -> Feeder:
     channel = app.channel()
 
-    @app.agent(channel, concurrency=_BATCHES_AT_ONCE)
+    @app.agent(channel, concurrency=BATCHES_AT_ONCE)
     async def settle(jobs: AsyncIterable[_Job]) -> None:
         async for job in jobs:
-            # Faust would restart a failed agent and drop its item, so the lane gets the error.
-            try:
-                if not job.done.cancelled():
-                    await job.lane.settle(job.batch)
-            except Exception as error:
-                if not job.done.cancelled():
-                    job.done.set_exception(error)
-            if not job.done.done():
-                job.done.set_result(None)
+            await job.run()
 
-    async def submit(lane: Lane, batch: Batch) -> None:
-        job = _Job(lane, batch, asyncio.get_running_loop().create_future())
+    async def submit(work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        job = _Job(work, asyncio.get_running_loop().create_future())
         await channel.send(value=job)
         await job.done
 

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import random
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Sequence
 
 import structlog
 
@@ -16,26 +17,62 @@ _LONGEST_WAIT_SECONDS = 3.0
 log = structlog.get_logger()
 
 
+class Backoff:
+    """When to try again. The pause doubles with each attempt that fails."""
+
+    def __init__(self) -> None:
+        self._seconds = _FIRST_WAIT_SECONDS
+        self._due_at: float | None = None
+        self._scheduled = asyncio.Event()
+
+    def schedule(self, *, afresh: bool) -> None:
+        """Notes a failure. `afresh` means that all was well until now."""
+        if afresh:
+            self._seconds = _FIRST_WAIT_SECONDS
+        if afresh or self._due_at is None:
+            self._due_at = time.monotonic() + self._seconds * random.uniform(0.5, 1)
+            self._seconds = min(2 * self._seconds, _LONGEST_WAIT_SECONDS)
+            self._scheduled.set()
+
+    def is_over(self) -> bool:
+        """Whether an attempt is allowed now. If so, the next failure starts a new pause."""
+        if self._due_at is not None and time.monotonic() < self._due_at:
+            return False
+        self._due_at = None
+        return True
+
+    async def sleep(self, longest_seconds: float) -> None:
+        """Sleeps until the pause is over or a new one has begun."""
+        self._scheduled.clear()
+        left = longest_seconds if self._due_at is None else self._due_at - time.monotonic()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._scheduled.wait(), min(left, longest_seconds))
+
+
 async def keep_trying(
-    work: Callable[[], Awaitable[None]], activity: Activity, status: Status, stop: asyncio.Event
+    work: Callable[[], Awaitable[None]],
+    activities: Sequence[Activity],
+    status: Status,
+    stop: asyncio.Event,
 ) -> None:
     """Runs `work` until it returns or `stop` is set. It calls `recovered` when all is well."""
     wait_seconds = _FIRST_WAIT_SECONDS
     while not stop.is_set():
+        started_at = time.monotonic()
         try:
             await work()
             return
         except Exception as error:
-            if activity.problem is None:
+            if time.monotonic() - started_at > _LONGEST_WAIT_SECONDS:
                 wait_seconds = _FIRST_WAIT_SECONDS
-            failed(activity, error)
-            status.retries += 1
+            failed(error, *activities)
+            status.retries += len(activities)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), wait_seconds * random.uniform(0.5, 1))
         wait_seconds = min(2 * wait_seconds, _LONGEST_WAIT_SECONDS)
 
 
-def failed(activity: Activity, error: Exception) -> None:
+def failed(error: Exception, *activities: Activity) -> None:
     """Shows the problem in readiness, and logs it unless it is the same as last time."""
     is_bug = not isinstance(error, FairsettleError)
     # A copy, because the original's traceback would keep its whole batch in memory.
@@ -44,17 +81,19 @@ def failed(activity: Activity, error: Exception) -> None:
         if isinstance(error, HoldError)
         else FairsettleError(f"unexpected {type(error).__name__}" if is_bug else str(error))
     )
-    if str(problem) != str(activity.problem):
+    if names := ", ".join(a.name for a in activities if str(a.problem) != str(problem)):
         if isinstance(problem, HoldError):
-            log.error("held", activity=activity.name, reason=problem.reason, detail=str(problem))
+            log.error("held", activity=names, reason=str(problem.reason), detail=str(problem))
         elif is_bug:
-            log.error("retrying", activity=activity.name, detail=str(problem), exc_info=error)
+            log.error("retrying", activity=names, detail=str(problem), exc_info=error)
         else:
-            log.warning("retrying", activity=activity.name, detail=str(problem))
-    activity.problem = problem
+            log.warning("retrying", activity=names, detail=str(problem))
+    for activity in activities:
+        activity.problem = problem
 
 
-def recovered(activity: Activity) -> None:
-    if activity.problem:
-        log.info("working", activity=activity.name)
-    activity.problem = None
+def recovered(*activities: Activity) -> None:
+    if names := ", ".join(activity.name for activity in activities if activity.problem):
+        log.info("working", activity=names)
+        for activity in activities:
+            activity.problem = None

@@ -23,21 +23,21 @@ class Timers:
             await self._context.vault.publish_queued()
 
     async def check_ledger(self) -> None:
-        """For an answer that reached Kafka only after the lanes had looked."""
+        """For an answer that reached Kafka only after the takeover had looked."""
         with _reported_as(self._context.status.ledger):
             await check_ledger(self._cluster, self._context.database)
 
     async def measure_lag(self) -> None:
-        """Apart from the lanes, so that it goes on growing while one is held or cannot write."""
+        """Apart from the pipeline, so that lag goes on growing during a hold or an outage."""
         context = self._context
-        with contextlib.suppress(Exception):  # the lanes report the outage
+        with contextlib.suppress(Exception):  # the pipeline reports the outage
             async with context.database.transaction() as tx:
                 self._announced = {p: m.announced for p, m in (await read_marks(tx)).items()}
         activities = dict(context.status.partitions)
         try:
-            for partition, activity in activities.items():
-                bounds = await self._cluster.bounds(context.kafka.topics.bets, partition)
-                activity.measured(self._announced.get(partition, 0), bounds.stable, bounds.end)
+            found = await self._cluster.all_bounds(context.kafka.topics.bets, activities)
+            for partition, (_, stable, end) in found.items():
+                activities[partition].measured(self._announced.get(partition, 0), stable, end)
         except Exception:
             for activity in activities.values():
                 activity.lag_offsets = None  # absent is better than stale
@@ -48,6 +48,6 @@ def _reported_as(activity: Activity) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        failed(activity, error)
+        failed(error, activity)
     else:
         recovered(activity)

@@ -24,7 +24,7 @@ async def keep_watching(context: Context) -> None:
         try:
             more = await monitor.make_pass(pace.size)
         except Exception as error:
-            failed(activity, error)
+            failed(error, activity)
             if isinstance(error, TooSlowError):
                 pace.ran_out_of_time(pace.size)
         else:

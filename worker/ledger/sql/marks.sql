@@ -9,14 +9,28 @@ FROM partitions;
 SELECT concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), 'partitions'::regclass::oid);
 
 -- name: open
-INSERT INTO partitions (partition, topic_id, outputs_id) VALUES ($1, $2, $3)
+-- Rows that exist are left out first, since a trigger refuses any attempt on a claimed one.
+INSERT INTO partitions (partition, topic_id, outputs_id)
+SELECT wanted, $2, $3 FROM unnest($1::integer[]) AS wanted
+WHERE NOT EXISTS (SELECT FROM partitions WHERE partition = wanted) ORDER BY wanted
 ON CONFLICT DO NOTHING;
 
 -- name: save
-UPDATE partitions
-SET recorded = $5, repeats = repeats + $6, announced = greatest(announced, $7),
-    outputs_original = outputs_original AND outputs_id = $8, outputs_id = $8,
-    payouts_position = $9, rejected_position = $10
-WHERE partition = $1 AND epoch = $2 AND recorded = $3 AND NOT mending
-  AND concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), tableoid) = $4
-RETURNING true;
+WITH saved AS (
+    UPDATE partitions AS stored
+    SET recorded = new.recorded, repeats = stored.repeats + new.repeats,
+        announced = greatest(stored.announced, new.announced),
+        outputs_original = outputs_original AND stored.outputs_id = new.outputs_id,
+        outputs_id = new.outputs_id,
+        payouts_position = new.payouts_position, rejected_position = new.rejected_position
+    FROM unnest($1::integer[], $2::integer[], $3::bigint[], $4::text[], $5::bigint[], $6::bigint[],
+                $7::bigint[], $8::text[], $9::bigint[], $10::bigint[])
+         AS new (partition, epoch, last_seen, incarnation, recorded, repeats,
+                 announced, outputs_id, payouts_position, rejected_position)
+    WHERE (stored.partition, stored.epoch, stored.recorded) = (new.partition, new.epoch, new.last_seen)
+      AND NOT mending
+      AND concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), stored.tableoid)
+          = new.incarnation
+    RETURNING stored.partition
+)
+SELECT ARRAY(SELECT partition FROM saved);

@@ -1,10 +1,11 @@
 -- name: add_totals
 -- Only a replay's recount adds a negative number. That is also counted as taken back.
 INSERT INTO rtp_totals AS total
-SELECT $1, *, greatest(-rounds, 0), greatest(-stake, 0), greatest(-payout, 0)
-FROM unnest($2::text[], $3::text[], $4::text[], $5::smallint[], $6::smallint[],
+SELECT *, greatest(-rounds, 0), greatest(-stake, 0), greatest(-payout, 0)
+FROM unnest($1::integer[], $2::text[], $3::text[], $4::text[], $5::smallint[], $6::smallint[],
             $7::bigint[], $8::numeric[], $9::numeric[], $10::numeric[])
-     AS added (wallet_id, game, currency, spots, outcome_count, rounds, stake, payout, rounding)
+     AS added (partition, wallet_id, game, currency, spots, outcome_count,
+               rounds, stake, payout, rounding)
 ON CONFLICT (partition, wallet_id, game, currency, spots, outcome_count) DO UPDATE
 SET rounds = total.rounds + excluded.rounds,
     stake_minor = total.stake_minor + excluded.stake_minor,
@@ -16,7 +17,8 @@ SET rounds = total.rounds + excluded.rounds,
 
 -- name: add_rejections
 INSERT INTO rejection_totals AS total
-SELECT $1, *, greatest(-rejections, 0) FROM unnest($2::text[], $3::bigint[]) AS added (reason, rejections)
+SELECT *, greatest(-rejections, 0)
+FROM unnest($1::integer[], $2::text[], $3::bigint[]) AS added (partition, reason, rejections)
 ON CONFLICT (partition, reason) DO UPDATE
 SET rejections = total.rejections + excluded.rejections,
     rejections_taken_back = total.rejections_taken_back + excluded.rejections_taken_back;

@@ -23,15 +23,17 @@ SELECT * FROM verdicts
 WHERE source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4
 ORDER BY source_offset LIMIT $5;
 
--- name: last_stray
--- One statement, so that the mark and the rows are of one moment.
-SELECT greatest(
-    (SELECT max(source_offset) FROM verdicts WHERE (source_partition, source_epoch) = ($1, epoch)
-       AND source_offset >= recorded AND source_offset < $2),
+-- name: last_strays
+-- One statement, so that the marks and the rows are of one moment.
+SELECT partition, greatest(
+    (SELECT max(source_offset) FROM verdicts
+     WHERE (source_partition, source_epoch) = (partition, epoch)
+       AND source_offset >= recorded AND source_offset < log_end),
     (SELECT max(source_offset) FROM settlement_lines
-     WHERE (source_partition, source_epoch) = ($1, epoch)
-       AND source_offset >= recorded AND source_offset < $2)
-) FROM partitions WHERE partition = $1;
+     WHERE (source_partition, source_epoch) = (partition, epoch)
+       AND source_offset >= recorded AND source_offset < log_end)
+) FROM partitions JOIN unnest($1::integer[], $2::bigint[]) AS logs (partition, log_end)
+USING (partition);
 
 -- name: nonce_is_answered
 SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND nonce = $2 AND reason IS NULL)

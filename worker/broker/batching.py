@@ -1,0 +1,30 @@
+"""Cuts what one fetch brought from several partitions into batches of bounded size."""
+
+from collections.abc import Iterator, Mapping
+
+from worker.broker.records import MAX_BATCH_BYTES, Batch
+from worker.errors import HoldError
+
+
+def cut(
+    parts: Mapping[int, Iterator[Batch]], size: int, unreadable: dict[int, Exception]
+) -> Iterator[dict[int, Batch]]:
+    """Each batch has at most `size` messages, as each part must. A partition's keep their order.
+
+    A partition that turns out to be damaged ends there, with its error in `unreadable`.
+    """
+    batch: dict[int, Batch] = {}
+    count = batch_bytes = 0
+    for partition, of_partition in parts.items():
+        try:
+            for part in of_partition:
+                part_bytes = sum(len(message.value or b"") for message in part.messages)
+                count, batch_bytes = count + len(part.messages), batch_bytes + part_bytes
+                if batch and (partition in batch or count > size or batch_bytes > MAX_BATCH_BYTES):
+                    yield batch
+                    batch, count, batch_bytes = {}, len(part.messages), part_bytes
+                batch[partition] = part
+        except HoldError as error:
+            unreadable[partition] = error
+    if batch:
+        yield batch

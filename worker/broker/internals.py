@@ -1,0 +1,34 @@
+"""Everything that reaches into aiokafka's private parts. No other file does.
+
+tests/broker/test_internals.py fails when a new aiokafka has changed one of them.
+"""
+
+import asyncio
+from functools import partial
+
+import aiokafka.client
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.client import AIOKafkaClient
+from aiokafka.errors import ProducerClosed
+from aiokafka.producer import sender
+from aiokafka.protocol.metadata import MetadataRequest
+
+# Its clients would have the broker create any topic that they look up, with a retention that
+# loses bets and seeds.
+aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
+# A transaction that follows another at once is told to wait until the first one's markers are
+# written, which takes a millisecond or two. aiokafka would sleep for twenty.
+sender.BACKOFF_OVERRIDE = 0.002
+
+
+def client_of(owner: AIOKafkaConsumer | AIOKafkaAdminClient) -> AIOKafkaClient:
+    return owner._client
+
+
+def transports_of(client: AIOKafkaClient) -> list[asyncio.Transport]:
+    return [each._writer.transport for each in client._conns.values() if each._writer]
+
+
+def drop_unsent(producer: AIOKafkaProducer) -> None:
+    producer._message_accumulator.fail_all(ProducerClosed())

@@ -1,0 +1,180 @@
+"""May this partition go on? Every rule about that is here, with no I/O.
+
+The ledger's marks say where to resume. All else is evidence that can contradict them:
+
+- The bets topic must be the one that the marks refer to, and must go on from `recorded`.
+- Kafka must show no answer beyond `recorded`. If it does, the database went back in time.
+- Verdicts between `announced` and `recorded` are announced again unless an output topic has them,
+  so the output topics must still reach back to where they would be.
+- The group's offset never decides where to resume, since anyone may move it. Workers commit it
+  up to a second late, with a note. One with a note proves that all below it was announced, and
+  says nothing of what lies above.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from worker.broker.cluster import Bounds, Committed
+from worker.errors import HoldError, HoldReason
+from worker.events.answers import Source, Verdict
+from worker.ledger.marks import Marks, Note
+from worker.settings import Topics
+
+REPLAY = "run `fairsettle replay`, then again with --apply"
+ACKNOWLEDGE = f"{REPLAY} --acknowledge-loss"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What Kafka and the ledger show of one partition, besides its marks."""
+
+    topics: Topics
+    topic_id: str
+    log: Bounds | None
+    """Of the bets topic. None if only the output topics have this partition."""
+    outputs_id: str
+    outputs: dict[str, Bounds]
+    group: Committed | None
+    """Read before the marks, because a live worker moves the marks first."""
+    answered: Sequence[Source]
+    """The first answer on each output topic that the marks do not cover."""
+    latest_marks: Marks
+    """Read after those answers, which may have been a live worker's."""
+    unseen: Sequence[Verdict] = ()
+    """Verdicts between the two marks that were not found on the output topics, in order."""
+    last_stray: int | None = None
+    """The last offset at or above `recorded` that has both a row and a bet."""
+
+
+class Hold(NamedTuple):
+    reason: HoldReason
+    detail: str
+    lost_evidence: str | None = None
+    """What a replay cannot make up for, and an operator must accept."""
+
+    def error(self) -> HoldError:
+        return HoldError(self.reason, self.detail)
+
+
+def assess(marks: Marks, evidence: Evidence) -> list[Hold]:
+    """Every reason why the partition must wait, the most basic first. Empty if it may go on."""
+    return [
+        *_of_the_ledger(marks, evidence),
+        *_of_the_bets_topic(marks, evidence),
+        *_of_skipped_bets(marks, evidence),
+        *_of_the_outputs(marks, evidence),
+    ]
+
+
+def resume(marks: Marks, evidence: Evidence) -> tuple[Marks, list[Verdict]]:
+    """For a partition with no hold: its marks brought up to date, and what to announce first."""
+    payouts, rejected = (bounds.end for bounds in evidence.outputs.values())
+    current = replace(
+        marks, outputs_id=evidence.outputs_id, payouts_position=payouts, rejected_position=rejected
+    )
+    return current, _unannounced(marks, evidence)
+
+
+def output_positions(topics: Topics, marks: Marks, outputs_id: str) -> dict[str, int]:
+    """Per output topic, where to look for answers at or above the `announced` mark."""
+    same = marks.outputs_id == outputs_id
+    return {
+        topics.payouts: marks.payouts_position if same else 0,
+        topics.rejected: marks.rejected_position if same else 0,
+    }
+
+
+def _of_the_ledger(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
+    if marks.mending:
+        yield Hold(
+            HoldReason.REPLAY_UNFINISHED,
+            f"a replay is mending partition {marks.partition}; if it was interrupted, run it again",
+        )
+    answered = [*evidence.answered, *filter(None, [_last_committed(marks, evidence)])]
+    if not all(map(evidence.latest_marks.covers, answered)):
+        yield Hold(
+            HoldReason.LEDGER_BEHIND,
+            f"partition {marks.partition} has answers that the ledger lacks: the database is older "
+            f"than Kafka; {REPLAY}",
+        )
+
+
+def _of_the_bets_topic(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
+    topic, partition, log = evidence.topics.bets, marks.partition, evidence.log
+    if evidence.topic_id != marks.topic_id:
+        yield Hold(
+            HoldReason.TOPIC_RECREATED,
+            f"{topic} is not the topic that this ledger has been reading: it was recreated or "
+            f"replaced; {ACKNOWLEDGE}",
+        )
+    elif log and log.end < marks.recorded:
+        yield Hold(
+            HoldReason.LOG_TRUNCATED,
+            f"{topic} partition {partition} ends at {log.end}, but the ledger has recorded up "
+            f"to {marks.recorded}: Kafka has lost messages; {ACKNOWLEDGE}",
+        )
+    elif log and log.start > marks.recorded:
+        yield Hold(
+            HoldReason.BETS_EXPIRED,
+            f"offsets {marks.recorded} to {log.start - 1} of {topic} partition {partition} "
+            f"were deleted before they were read; {ACKNOWLEDGE}",
+        )
+
+
+def _of_skipped_bets(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
+    if evidence.group and evidence.group.offset > marks.recorded:
+        yield Hold(
+            HoldReason.OFFSETS_AHEAD,
+            f"the group's offset on partition {marks.partition} is {evidence.group.offset}, but "
+            f"the ledger has recorded only up to {marks.recorded}: bets were skipped; {REPLAY}",
+        )
+    if evidence.last_stray is not None:
+        yield Hold(
+            HoldReason.STRAY_ROWS,
+            f"the ledger has rows that no worker recorded, the last at offset "
+            f"{evidence.last_stray} of partition {marks.partition}; {REPLAY}",
+        )
+
+
+def _of_the_outputs(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
+    for topic, position in output_positions(evidence.topics, marks, evidence.outputs_id).items():
+        end = evidence.outputs[topic].end
+        if end < position - 1:  # the last commit's marker may not be written yet
+            yield Hold(
+                HoldReason.LOG_TRUNCATED,
+                f"{topic} partition {marks.partition} ends at {end}, but answers were written up "
+                f"to {position}: Kafka has lost some; {ACKNOWLEDGE}",
+                "an output topic has lost its last events",
+            )
+            return
+    if _unannounced(marks, evidence) and not _outputs_reach_back(marks, evidence):
+        offsets = f"offsets {marks.announced} to {marks.recorded - 1}"
+        yield Hold(
+            HoldReason.CANNOT_TELL,
+            f"{offsets} of partition {marks.partition} are recorded, but neither the output "
+            f"topics nor the group's offset can tell whether they were announced; {ACKNOWLEDGE}",
+            f"cannot tell whether {offsets} were announced",
+        )
+
+
+def _outputs_reach_back(marks: Marks, evidence: Evidence) -> bool:
+    """Whether finding no event for a recorded verdict proves that none was sent."""
+    positions = output_positions(evidence.topics, marks, evidence.outputs_id)
+    return marks.outputs_id == evidence.outputs_id and all(
+        evidence.outputs[topic].start <= position for topic, position in positions.items()
+    )
+
+
+def _unannounced(marks: Marks, evidence: Evidence) -> list[Verdict]:
+    last = _last_committed(marks, evidence)
+    if _outputs_reach_back(marks, evidence) or not last or last.epoch != marks.epoch:
+        return list(evidence.unseen)
+    return [verdict for verdict in evidence.unseen if verdict.source.offset > last.offset]
+
+
+def _last_committed(marks: Marks, evidence: Evidence) -> Source | None:
+    """The last message that a worker's own commit of the group's offset vouches for."""
+    if evidence.group and (note := Note.read(evidence.group.note)):
+        return Source(marks.partition, evidence.group.offset - 1, note.epoch)
+    return None

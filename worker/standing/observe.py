@@ -1,0 +1,96 @@
+"""Gathers the evidence that `assess` judges. It changes nothing, and fences nobody.
+
+It asks about all partitions together, so an idle partition costs no request of its own.
+"""
+
+from collections.abc import AsyncGenerator, Collection
+from contextlib import aclosing
+from dataclasses import replace
+
+from worker.broker.cluster import Cluster
+from worker.broker.outputs import joint_id, read_events
+from worker.events.answers import Source
+from worker.ledger.database import Database
+from worker.ledger.marks import Marks, read_marks
+from worker.ledger.verdicts import last_stray_offsets, verdicts_between
+from worker.standing.assess import Evidence, output_positions
+
+Observed = dict[int, tuple[Marks, Evidence]]
+
+
+async def observe(
+    cluster: Cluster, database: Database, *, closely: Collection[int] | None = None
+) -> Observed:
+    """The marks and evidence of every partition that the output topics have.
+
+    Rows are read only for the partitions named in `closely`: by default, for all.
+    """
+    topics = cluster.settings.topics
+    bets = await cluster.topic(topics.bets)
+    output_topics = [await cluster.topic(name) for name in (topics.payouts, topics.rejected)]
+    partitions = range(min(len(topic.partitions) for topic in output_topics))
+    current_outputs = joint_id(*output_topics)
+
+    committed = await cluster.committed(bets.partitions)
+    async with database.transaction() as tx:
+        known = await read_marks(tx)
+    logs = await cluster.all_bounds(topics.bets, bets.partitions)
+    payouts = await cluster.all_bounds(topics.payouts, partitions)
+    rejected = await cluster.all_bounds(topics.rejected, partitions)
+
+    found: Observed = {}
+    for partition in partitions:
+        marks = known.get(partition) or Marks(partition, bets.id, current_outputs)
+        evidence = Evidence(
+            topics=topics,
+            topic_id=bets.id,
+            log=logs.get(partition),
+            outputs_id=current_outputs,
+            outputs={topics.payouts: payouts[partition], topics.rejected: rejected[partition]},
+            group=committed.get(partition),
+            answered=(),
+            latest_marks=marks,
+        )
+        is_close = closely is None or partition in closely
+        found[partition] = marks, await _read_outputs(cluster, database, marks, evidence, is_close)
+
+    ends = {p: log.stable for p, log in logs.items() if closely is None or p in closely}
+    async with database.transaction() as tx:
+        latest, strays = await read_marks(tx), await last_stray_offsets(tx, ends)
+    return {
+        p: (marks, replace(evidence, latest_marks=latest.get(p, marks), last_stray=strays.get(p)))
+        for p, (marks, evidence) in found.items()
+    }
+
+
+async def _read_outputs(
+    cluster: Cluster, database: Database, marks: Marks, evidence: Evidence, is_close: bool
+) -> Evidence:
+    """Adds what the output topics hold from the `announced` mark on."""
+    pending = []
+    if is_close and marks.announced < marks.recorded:
+        async with database.transaction() as tx:
+            pending = await verdicts_between(
+                tx, marks.partition, marks.epoch, marks.announced, marks.recorded
+            )
+    unseen, answered = {verdict.source: verdict for verdict in pending}, []
+    for topic in evidence.outputs:
+        beyond = None
+        async with aclosing(_sources(cluster, topic, marks, evidence)) as sources:
+            async for source in sources:
+                unseen.pop(source, None)
+                if beyond is None and not marks.covers(source):
+                    answered.append(beyond := source)
+                if beyond is not None and not unseen:
+                    break
+    return replace(evidence, answered=answered, unseen=list(unseen.values()))
+
+
+async def _sources(
+    cluster: Cluster, topic: str, marks: Marks, evidence: Evidence
+) -> AsyncGenerator[Source]:
+    """Reads to the very end, which waits for a commit that is still under way."""
+    position = output_positions(evidence.topics, marks, evidence.outputs_id)[topic]
+    start, _, end = evidence.outputs[topic]
+    async for event in read_events(cluster, topic, marks.partition, max(start, position), end):
+        yield event.source

@@ -1,0 +1,126 @@
+"""The life of a batch, which may hold bets from every partition: load, decide, record, announce.
+
+Why each bet is answered exactly once:
+
+1. *Record* is one Postgres transaction: verdicts, lines, totals, and each partition's `recorded`
+   mark, which moves only from where this worker last saw it. So an offset is decided once. Unique
+   indexes give a bet id one verdict and a nonce one settlement, whichever partitions they are on.
+2. *Announce* is one Kafka transaction with those verdicts' events.
+3. The ledger then notes the `announced` mark, with the partition's next batch or at a checkpoint.
+
+After any failure, also one whose outcome is unknown, the partitions are taken over afresh, here or
+on another worker. A takeover first fences the earlier producers (`standing.claims`), and only then
+looks (`standing.assess`): verdicts between the two marks are read back from the ledger, and those
+that the output topics do not show are announced.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from worker.broker.announcer import Announcer
+from worker.broker.cluster import Committed
+from worker.broker.records import Batch
+from worker.events.answers import Source, Verdict
+from worker.events.bet import Bet
+from worker.events.grouping import by_partition
+from worker.ledger.database import retry_races
+from worker.ledger.marks import Advance, Marks, advance_recorded
+from worker.ledger.verdicts import earlier_verdicts, record
+from worker.registry import games_from_ledger, use_game
+from worker.settlement.amounts import require_right_amounts
+from worker.settlement.decide import decide
+from worker.settlement.facts import Facts, Received, receive
+from worker.stream.context import Context
+
+_WARY_BATCHES = 50
+
+
+class Settler:
+    """Batches may run side by side, as long as no two share a partition."""
+
+    def __init__(self, context: Context, announcer: Announcer) -> None:
+        self.marks: dict[int, Marks] = {}
+        """Of the partitions that have been taken over."""
+        self._context = context
+        self._announcer = announcer
+        self._wary_batches = 0
+        self._games_used: set[str] = set()
+
+    async def settle(self, batch: Mapping[int, Batch]) -> None:
+        received = [
+            receive(Source(partition, message.offset, epoch), message.value)
+            for partition, part in batch.items()
+            for epoch in [self.marks[partition].epoch]
+            for message in part.messages
+        ]
+        verdicts = await retry_races(partial(self._load_decide_record, batch, received))
+        for partition, part in batch.items():
+            self.marks[partition] = replace(self.marks[partition], recorded=part.end)
+        await self._announce(verdicts)
+        self._note_announced(batch)
+
+    async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Verdict]) -> None:
+        """Takes partitions on. `unannounced` is all that they have recorded and not yet sent."""
+        self.marks |= {each.partition: each for each in marks}
+        size = self._context.pace.size
+        for start in range(0, len(unannounced), size):
+            await self._announce(unannounced[start : start + size])
+        self._note_announced(each.partition for each in marks)
+
+    async def checkpoint(self, partitions: Collection[int]) -> None:
+        """Commits the group's offsets and saves the `announced` marks. None may be in a batch."""
+        everyone = [self.marks[partition] for partition in partitions]
+        offsets = {marks.partition: Committed(marks.announced, marks.note) for marks in everyone}
+        await self._announcer.commit_offsets(offsets)
+        async with self._context.reserved.transaction() as tx:
+            await advance_recorded(tx, [Advance(marks, marks.recorded) for marks in everyone])
+
+    async def _load_decide_record(
+        self, batch: Mapping[int, Batch], received: Sequence[Received]
+    ) -> list[Verdict]:
+        context, games = self._context, self._context.rules.games
+        bets = [item.reading for item in received if isinstance(item.reading, Bet)]
+        commitments, named = {bet.server_seed_hash for bet in bets}, {bet.game for bet in bets}
+        for name in (named & games.keys()) - self._games_used:
+            await use_game(context.kafka, context.reserved, games[name])
+            self._games_used.add(name)
+
+        async with context.reserved.transaction() as tx:
+            games = {**games, **await games_from_ledger(tx, named - games.keys())}
+            facts = Facts(await context.vault.seeds_for_play(tx, commitments))
+            # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
+            # for one only after they have refused a batch, and for as long as more turn up.
+            wary, self._wary_batches = self._wary_batches, _WARY_BATCHES
+            earlier = await earlier_verdicts(tx, [r.reading for r in received]) if wary else []
+            facts.learn(earlier)
+
+            rules = replace(context.rules, games=games)
+            verdicts = decide(received, facts, rules, datetime.now(UTC))
+            require_right_amounts(verdicts, games)
+
+            decided = by_partition(verdicts)
+            advances = [
+                Advance(self.marks[p], part.end, len(part.messages) - len(decided.get(p, ())))
+                for p, part in batch.items()
+            ]
+            await advance_recorded(tx, advances)
+            await record(tx, verdicts, games)
+        if not earlier:
+            self._wary_batches = max(0, wary - 1)
+        return verdicts
+
+    async def _announce(self, verdicts: Sequence[Verdict]) -> None:
+        positions = await self._announcer.announce(by_partition(verdicts))
+        for (topic, partition), position in positions.items():
+            marks = self.marks[partition]
+            if topic == self._context.kafka.topics.payouts:
+                self.marks[partition] = replace(marks, payouts_position=position)
+            else:
+                self.marks[partition] = replace(marks, rejected_position=position)
+
+    def _note_announced(self, partitions: Iterable[int]) -> None:
+        for partition in partitions:
+            marks = self.marks[partition]
+            self.marks[partition] = replace(marks, announced=marks.recorded)
