@@ -1,7 +1,7 @@
 """Kafka through confluent-kafka, so that tests share no client code with the worker."""
 
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from confluent_kafka import (
@@ -49,7 +49,7 @@ class KafkaClient:
 
     def send(self, topic, records, producer=None):
         """Each record is (key, value) or (key, value, partition)."""
-        producer = self.producer() if producer is None else producer
+        producer = _introduced(self.producer()) if producer is None else producer
         errors = []
         for key, value, *partition in records:
             while len(producer) > 50_000:
@@ -87,6 +87,7 @@ class KafkaClient:
         """The whole topic, afresh, by partition and offset."""
         unfinished = set(self.partitions(topic))
         consumer = self.consumer(**{"isolation.level": isolation, "enable.partition.eof": True})
+        _introduced(consumer, topic)
         consumer.assign([TopicPartition(topic, p, OFFSET_BEGINNING) for p in unfinished])
         records = []
         try:
@@ -172,6 +173,13 @@ def _with_true_offsets(records):
         is_shared = placed and record[:2] <= placed[-1][:2]
         placed.append(record._replace(offset=placed[-1].offset + 1) if is_shared else record)
     return placed
+
+
+def _introduced(client, topic=None):
+    """Has a new client find the brokers now. Left to itself, it waits half a second first."""
+    with suppress(KafkaException):
+        client.list_topics(topic, timeout=1)
+    return client
 
 
 def _record(message):

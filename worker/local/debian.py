@@ -4,6 +4,7 @@ apt is used as the site has set it up, with its mirrors and signature checks, bu
 and downloads in the folder.
 """
 
+import math
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ def unpack(packages: Sequence[str], prefix: Path) -> None:
     ]
     download = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"]
     for arguments in (["update"], [*download, *packages]):
-        ChildProcess("apt-get", [*apt, *arguments], log).run(timeout_seconds=3600)
+        ChildProcess("apt-get", [*apt, *arguments], log).run(timeout_seconds=math.inf)
     for archive in (work / "archives").glob("*.deb"):
         ChildProcess("dpkg-deb", ["dpkg-deb", "--extract", archive, prefix], log).run()
     shutil.rmtree(work)

@@ -1,5 +1,6 @@
 """Apache Kafka's own jars: those under KAFKA_HOME, else fetched by Maven."""
 
+import math
 import os
 import pwd
 from pathlib import Path
@@ -71,7 +72,7 @@ def _fetch(target: Path) -> None:
         (target / "pom.xml").write_text(_POM)
         if java.is_relative_to(cache_directory()):
             env["MAVEN_OPTS"] = " ".join([*trust_options(target), env.get("MAVEN_OPTS", "")])
-        ChildProcess("Maven", command, log, env=env, cwd=target).run(timeout_seconds=3600)
+        ChildProcess("Maven", command, log, env=env, cwd=target).run(timeout_seconds=math.inf)
 
     try:
         fetch_once(target, f"Kafka {KAFKA_VERSION} with Maven", fill)

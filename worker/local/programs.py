@@ -6,6 +6,7 @@ promtool.
 """
 
 import importlib.util
+import math
 import os
 import re
 import shutil
@@ -195,4 +196,4 @@ def _install(source: _Source, prefix: Path) -> None:
     downloads = prefix.parent / "conda"
     command = [sys.executable, "-m", "worker.local.conda", str(prefix), str(downloads), *specs]
     log = prefix.with_name(f"{prefix.name}.log")
-    ChildProcess("the download", command, log).run(timeout_seconds=3600)
+    ChildProcess("the download", command, log).run(timeout_seconds=math.inf)
