@@ -5,6 +5,7 @@ A sleeper has recorded a batch on partition 1 and is frozen before it announces.
 """
 
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
@@ -150,12 +151,9 @@ def test_the_last_release_keeps_off_a_partition_until_its_claim_is_released(site
     old.wait_until(lambda: "a newer worker has claimed partition 1" in old.output())
     assert site.payouts() == []
 
-    # As the manual says for a roll-back: one new worker runs alone, and is stopped.
-    old.stop()
-    sleeper.send_signal(signal.SIGCONT)
-    sleeper.wait_until(lambda: sleeper.metric("partitions")[()] == 2 and sleeper.is_ready())
-    sleeper.stop()
-    site.start_worker(program=release.program)
+    sleeper.kill()
+    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
+    site.script(manual.split("### Rolling back")[1].split("```sql")[1].split("```")[0])
     site.place(site.wallet.bets(9))
     site.drain()
     assert check(read_history(site)) == {}

@@ -1,4 +1,4 @@
-"""A ledger that tests fill directly, as a lane would, and a monitor on it."""
+"""A ledger that tests fill directly, as a worker would, and a monitor on it."""
 
 from datetime import UTC, datetime
 

@@ -11,6 +11,7 @@ from aiokafka.errors import (
     GroupAuthorizationFailedError,
     KafkaError,
     NodeNotReadyError,
+    ProducerFenced,
     TopicAuthorizationFailedError,
     TransactionalIdAuthorizationFailed,
 )
@@ -75,6 +76,8 @@ async def _explain(settings: KafkaSettings, error: BaseException, acl: str) -> s
             return found
     if isinstance(error, TimeoutError):
         return NO_ANSWER
+    if isinstance(error, ProducerFenced):
+        return "another worker or a replay has fenced this producer, as one does in a takeover"
     return f"{' '.join(str(error).split()) or type(error).__name__}; {CHECK_THE_BROKERS}"
 
 

@@ -1,6 +1,6 @@
 """What an output topic can still prove.
 
-A lane announces in the order of its bets, and a replay only ever later. So if a lane's event for
+A worker announces in the order of its bets, and a replay only ever later. So if its event for
 an earlier bet is still on the topic, any event for this bet would be too, and finding none proves
 that there never was one. Without such a proof, a missing event may merely have expired.
 """
@@ -69,7 +69,7 @@ class Output:
         return last
 
     async def first_timely(self, start: int) -> Place | None:
-        """The bet of the first event that a lane sent at or after that offset."""
+        """The bet of the first event that a worker sent at or after that offset."""
         reading = read_answers(self.cluster, self.topic, self.partition, start, self.bounds.stable)
         async with contextlib.aclosing(reading):
             async for answers in reading:
