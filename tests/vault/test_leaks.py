@@ -18,6 +18,7 @@ from worker.events.seeds import Seed
 from worker.ledger import seeds as store
 from worker.web.access import Access
 from worker.web.api import Api
+from worker.web.budget import Budget
 from worker.web.replies import explain_errors
 
 LONG = "ab" * 64
@@ -35,7 +36,8 @@ def on_vault(site, work):
 def request(site, method, path, body=None, token="main", **options):
     async def ask(database, vault):
         app = web.Application(middlewares=[explain_errors])
-        app.add_routes(Api(database, vault, {}, Access(site.settings.tokens()), **options).routes())
+        api = Api(database, vault, {}, Access(site.settings.tokens()), Budget(), **options)
+        app.add_routes(api.routes())
         async with TestClient(TestServer(app)) as client:
             headers = {"Authorization": f"Bearer {TOKENS[token]}"}
             reply = await client.request(method, path, json=body, headers=headers)

@@ -34,7 +34,7 @@ class Api:
         games: Mapping[str, Game],
         access: Access,
         budget: Budget,
-        seed_import: bool,
+        seed_import: bool = True,
     ) -> None:
         self.database = database
         self.vault = vault
