@@ -74,6 +74,18 @@ async def test_the_loop_stays_free_while_a_pass_goes_through_the_wallets(house, 
     assert served == [observe, round_moments]
 
 
+async def test_the_checks_pause_between_one_wallet_and_the_next(house, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("worker.monitor.rests._SLICE_SECONDS", 0)
+    await house.settle(bets(house, 30))
+    spread = "UPDATE verdicts SET wallet_id = bet_id"
+    await house.script(f"SET LOCAL session_replication_role = replica; {spread}")
+    monkeypatch.setattr("worker.monitor.rests.time.sleep", pauses.append)
+    await house.watch()
+    monkeypatch.undo()
+    assert len(pauses) >= 30
+
+
 async def test_the_report_cuts_periods_in_the_regulators_time_zone(house, database_url, tmp_path):
     january = await house.settle(bets(house, 40), now=datetime(2026, 1, 31, 22, 30, tzinfo=UTC))
     february = await house.settle(bets(house, 60), now=datetime(2026, 1, 31, 23, 30, tzinfo=UTC))

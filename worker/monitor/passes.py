@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import structlog
 
@@ -17,7 +18,7 @@ from worker.monitor.damage import Damage, Subject
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
 from worker.monitor.rederive import check_sample
-from worker.monitor.rests import aside, step
+from worker.monitor.rests import PausingState, aside, step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
 from worker.watch.rounds import Rounds
@@ -99,9 +100,8 @@ async def _watch(
         by_game[row.game].append(row)
     alarms = []
     for game, played in by_game.items():
-        async with step():
-            rounds = _columns(games[game], played)
-            keys = state_keys(rounds)
+        rounds = await aside(partial(_columns, games[game], played))
+        keys = await aside(partial(state_keys, rounds))
         try:
             async with store.savepoint(tx):
                 found = await _observe(tx, rounds, keys, damage)
@@ -122,8 +122,8 @@ async def _observe(tx: Transaction, rounds: Rounds, keys: set[str], damage: Dama
         for key in damaged_keys(before):
             damage.note(Subject.STATE, rounds.game)
             del before[key]
-    state = dict(before)
-    alarms = await aside(lambda: observe(rounds, state))
+    state = PausingState(before)
+    alarms = await aside(partial(observe, rounds, state))
     async with step():
         await store.write_state(tx, dict(state.items() - before.items()))
     return alarms

@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 _REST_PER_WORK = 3
 _LONGEST_REST_SECONDS = 0.03
+_SLICE_SECONDS = 0.0005
 
 
 @contextlib.asynccontextmanager
@@ -27,3 +28,19 @@ async def aside(compute: Callable[[], T]) -> T:
     """Runs a step in a thread. It is for those that grow with the wallets, and cannot be split."""
     async with step():
         return await asyncio.to_thread(compute)
+
+
+class PausingState(dict[str, bytes]):
+    """The checks' state, which makes the thread that writes it pause between one key and the next.
+
+    NumPy drops the GIL and takes it back so quickly that the loop would neither get it nor time
+    out and demand it, for as long as the checks ran.
+    """
+
+    _pause_at = 0.0
+
+    def __setitem__(self, key: str, value: bytes) -> None:
+        super().__setitem__(key, value)
+        if time.perf_counter() >= self._pause_at:
+            time.sleep(_SLICE_SECONDS)
+            self._pause_at = time.perf_counter() + _SLICE_SECONDS

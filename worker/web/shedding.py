@@ -14,7 +14,7 @@ from worker.web.replies import RequestError
 from worker.web.requests import is_for_api, received
 
 _READS_AT_ONCE = 32
-_WRITES_AT_ONCE = 128  # and so the most seeds in one batch
+_WRITES_AT_ONCE = 64  # and so the most seeds in one batch
 _MOST_WAITING = 2500  # for each caller: a whole burst at the default rate
 _PATIENCE_SECONDS = 5
 
