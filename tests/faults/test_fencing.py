@@ -5,6 +5,7 @@ A sleeper has recorded a batch on partition 1 and is frozen before it announces.
 """
 
 import signal
+import uuid
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,8 @@ import pytest
 from tests.faults.arena import Arena
 from tests.faults.checker import check
 from tests.faults.history import read_history
+from worker.ledger import claims
+from worker.ledger.marks import open_partitions
 
 DRAFT = 'id = "draft.v1"\nkind = "keno"\nballs = 40\ndraws = 10\n[pays.1]\n1 = 3.8\n'
 SLEEPY_RELEASE = """
@@ -164,3 +167,14 @@ def test_an_amount_that_does_not_fit_its_multiplier_is_never_recorded(site, aren
     site.place([site.wallet.bet(nonce=4)], 0)
     worker.wait_until(lambda: worker.holds() == {"partition 0": "wrong_amount"})
     assert site.sql("SELECT FROM verdicts") == site.payouts() == []
+
+
+async def test_a_claim_that_fenced_nobody_is_not_released_to_the_last_release(database):
+    claim_id = uuid.uuid4()
+    async with database.transaction() as tx:
+        await open_partitions(tx, [0, 1], "bets", "outputs")
+        await claims.begin_claims(tx, [0, 1], claim_id, "from-0")
+        await claims.finish_claims(tx, {0: "7/1"}, claim_id)
+        await claims.release_claims(tx, claim_id)
+        left = await tx.fetch("SELECT announcer FROM partitions ORDER BY partition")
+    assert [name for (name,) in left] == [None, "from-0"]

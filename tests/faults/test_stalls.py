@@ -148,3 +148,31 @@ def test_bets_behind_an_open_transaction_show_as_lag_and_as_blocked(site):
     producer.commit_transaction()
     site.drain()
     worker.wait_until(lambda: worker.metric("blocked_seconds") == {("0",): 0, ("1",): 0})
+
+
+def test_a_damaged_row_that_awaits_its_announcement_holds_its_own_partition_alone(site):
+    site.start_worker()
+    site.place([site.wallet.bet(game="roulette")], 0)
+    site.drain()
+    site.stop_workers()
+    site.tamper("UPDATE verdicts SET reason = 'smudged'; UPDATE partitions SET announced = 0")
+    site.place(site.wallet.bets(3), 1)
+
+    worker = site.start_worker(ready=False)
+    worker.wait_until(lambda: site.has_answered({1: 3}))
+    assert worker.holds() == {"partition 0": "row_damaged"}
+    assert "too damaged to read" in site.replay(expect=2)
+    site.tamper("DELETE FROM verdicts WHERE reason = 'smudged'")
+    worker.wait_until(worker.is_ready)
+    assert site.replay("--apply")["mended"] == {"missing_row": 1}
+
+
+def test_a_bet_that_postgres_will_not_store_stops_its_own_partition_alone(site):
+    site.script("ALTER TABLE verdicts ADD CHECK (bet_id <> 'unstorable')")
+    site.place([site.wallet.bet(bet_id="unstorable")], 0)
+    site.place(site.wallet.bets(3), 1)
+    worker = site.start_worker(ready=False)
+    worker.wait_until(lambda: site.has_answered({1: 3}))
+    problems = worker.request("GET", "/readyz").json["problems"]
+    assert "partition 0" in {problem["activity"] for problem in problems}
+    assert len(site.payouts()) == 3

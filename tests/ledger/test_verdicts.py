@@ -5,8 +5,8 @@ from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.errors import UnavailableError
 from worker.ledger.database import RaceLostError
+from worker.ledger.figures import read_sums
 from worker.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
-from worker.ledger.totals import read_totals
 from worker.ledger.verdicts import record, verdicts_between
 from worker.metrics.ledger import MAX_CURRENCY_SERIES, ledger_metrics
 
@@ -56,12 +56,12 @@ async def test_a_second_verdict_cannot_be_stored(database, wallet, first, second
     bet = wallet.bet()
     await store(database, verdicts_for(wallet, [bet | first], partition=0))
     async with database.transaction() as tx:
-        totals = await read_totals(tx)
+        totals = await read_sums(tx)
     with pytest.raises(RaceLostError):
         await store(database, verdicts_for(wallet, [wallet.bet(), bet | second], partition=1))
     async with database.transaction() as tx:
         assert await verdicts_between(tx, 1, 0, 0, 100) == []
-        assert await read_totals(tx) == totals
+        assert await read_sums(tx) == totals
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ def test_what_is_no_reason_to_hold(changes):
         ({"topic_id": "new", "log": None}, ["topic_recreated"]),
         ({"log": Bounds(0, 19, 19)}, ["log_truncated"]),
         ({"log": Bounds(21, 25, 25)}, ["bets_expired"]),
+        ({"damaged_row": "at offset 18"}, ["row_damaged"]),
         ({"last_stray": 20}, ["stray_rows"]),
         ({"outputs": OUTPUTS | {"payouts": Bounds(0, 28, 28)}}, ["log_truncated"]),
         ({"outputs": EXPIRED, "unseen": UNSEEN, "group": None}, ["cannot_tell"]),

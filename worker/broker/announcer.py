@@ -67,9 +67,8 @@ class Announcer:
 
     async def announce(self, events: Mapping[int, Sequence[Event]]) -> Positions:
         """Sends each partition's events: all of them, or none."""
-        batches = self._record_batches(events)
         async with self._transaction("announce answers"):
-            return await self._send(batches)
+            return await self._send(self._record_batches(events))
 
     async def commit_offsets(self, offsets: Mapping[int, Committed]) -> None:
         """Moves the group's offsets on the bets topic. A fenced producer cannot."""

@@ -18,7 +18,7 @@ def cut(
     for partition, of_partition in parts.items():
         try:
             for part in of_partition:
-                part_bytes = sum(len(message.value or b"") for message in part.messages)
+                part_bytes = sum([len(m.value or b"") + len(m.headers) for m in part.messages])
                 count, batch_bytes = count + len(part.messages), batch_bytes + part_bytes
                 if batch and (partition in batch or count > size or batch_bytes > MAX_BATCH_BYTES):
                     yield batch

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import asyncpg
 
-from worker.errors import FairsettleError, HoldError, TooSlowError, UnavailableError
+from worker.errors import FairsettleError, HoldError, HoldReason, TooSlowError, UnavailableError
 from worker.ledger.connecting import Connector
 from worker.ledger.queries import load_queries
 
@@ -169,7 +169,7 @@ class Database:
         self._standby_is_in_doubt = missing
         if missing and (wrote or even_to_read):
             raise HoldError(
-                "standby_missing",
+                HoldReason.STANDBY_MISSING,
                 "commits are waiting for a synchronous standby of Postgres that does not answer; "
                 "bring it back, or change synchronous_standby_names",
             )

@@ -6,11 +6,12 @@ does not know. This is what lets the workers be rolled back after an additive on
 """
 
 import re
+from functools import partial
 from importlib.resources import files
 from typing import NamedTuple
 
 from worker.errors import FairsettleError
-from worker.ledger.database import Database, Transaction
+from worker.ledger.database import Database, Transaction, retry_races
 from worker.ledger.queries import load_queries
 
 _SQL = load_queries("migrate")
@@ -84,6 +85,10 @@ async def migrate(database: Database) -> list[str]:
     async with database.transaction() as tx:
         if await schema_version(tx) >= LATEST_VERSION:  # so this needs no right to change tables
             return []
+    return await retry_races(partial(_apply_missing, database))  # a live worker can deadlock it
+
+
+async def _apply_missing(database: Database) -> list[str]:
     async with database.transaction(deadline=False) as tx:
         if await tx.fetchval("SHOW server_encoding") != "UTF8":
             raise FairsettleError("the database's encoding is not UTF8; create one that is")

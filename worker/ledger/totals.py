@@ -1,9 +1,7 @@
 """The ledger's running totals. They change in the same transaction as the rows they count."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-
-from asyncpg import Record
+from collections.abc import Mapping
 
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
@@ -28,20 +26,6 @@ async def add_rejections(tx: Transaction, counts: Mapping[tuple[int, str], int])
     """`counts` is by partition and reason."""
     if rows := [(*key, count) for key, count in counts.items()]:
         await tx.execute(_SQL["add_rejections"], *zip(*rows, strict=True))
-
-
-async def read_totals(tx: Transaction, wallet_id: str | None = None) -> dict[TotalKey, Total]:
-    return _by_key(await tx.fetch(_SQL["totals"], wallet_id))
-
-
-async def read_taken_back(tx: Transaction) -> dict[TotalKey, Total]:
-    """What replays have subtracted from the totals. It never falls, nor does its sum with them."""
-    return _by_key(await tx.fetch(_SQL["taken_back"]))
-
-
-def _by_key(rows: Iterable[Record]) -> dict[TotalKey, Total]:
-    width = len(TotalKey._fields)
-    return {TotalKey(*row[:width]): Total(*map(int, row[width:])) for row in rows}
 
 
 async def read_rejections(tx: Transaction) -> dict[str, tuple[int, int]]:

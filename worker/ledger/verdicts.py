@@ -22,6 +22,15 @@ _SQL = load_queries("verdicts")
 _PAGE = 500
 
 
+class DamagedRowError(HoldError):
+    def __init__(self, row: Record) -> None:
+        super().__init__(
+            HoldReason.ROW_DAMAGED,
+            f"the ledger's row for offset {row['source_offset']} of partition "
+            f"{row['source_partition']} cannot be read; run `fairsettle replay`",
+        )
+
+
 async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -> list[Verdict]:
     """All that bear on these bets: on their ids, on their content, and on their nonces."""
     named = [
@@ -88,8 +97,4 @@ def _read(row: Record) -> Verdict:
     try:
         return rows.verdict_from_row(row)
     except ValueError:
-        raise HoldError(
-            HoldReason.ROW_DAMAGED,
-            f"the ledger's row for offset {row['source_offset']} of partition "
-            f"{row['source_partition']} cannot be read; run `fairsettle replay`",
-        ) from None
+        raise DamagedRowError(row) from None

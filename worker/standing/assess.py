@@ -32,7 +32,7 @@ class Evidence:
     topics: Topics
     topic_id: str
     log: Bounds | None
-    """Of the bets topic. None if only the output topics have this partition."""
+    """Of the bets topic. None if it lacks this partition, or if that was not asked."""
     outputs_id: str
     outputs: dict[str, Bounds]
     group: Committed | None
@@ -43,6 +43,8 @@ class Evidence:
     """Read after those answers, which may have been a live worker's."""
     unseen: Sequence[Verdict] = ()
     """Verdicts between the two marks that were not found on the output topics, in order."""
+    damaged_row: str | None = None
+    """Why the verdicts between the two marks could not be read."""
     last_stray: int | None = None
     """The last offset at or above `recorded` that has both a row and a bet."""
 
@@ -98,6 +100,8 @@ def _of_the_ledger(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
             f"partition {marks.partition} has answers that the ledger lacks: the database is older "
             f"than Kafka; {REPLAY}",
         )
+    if evidence.damaged_row:
+        yield Hold(HoldReason.ROW_DAMAGED, evidence.damaged_row)
 
 
 def _of_the_bets_topic(marks: Marks, evidence: Evidence) -> Iterator[Hold]:

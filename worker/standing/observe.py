@@ -12,7 +12,7 @@ from worker.broker.outputs import joint_id, read_events
 from worker.events.answers import Source
 from worker.ledger.database import Database
 from worker.ledger.marks import Marks, read_marks
-from worker.ledger.verdicts import last_stray_offsets, verdicts_between
+from worker.ledger.verdicts import DamagedRowError, last_stray_offsets, verdicts_between
 from worker.standing.assess import Evidence, output_positions
 
 Observed = dict[int, tuple[Marks, Evidence]]
@@ -23,18 +23,19 @@ async def observe(
 ) -> Observed:
     """The marks and evidence of every partition that the output topics have.
 
-    Rows are read only for the partitions named in `closely`: by default, for all.
+    The rows and the bets topic are looked at only for those in `closely`: by default, for all.
     """
     topics = cluster.settings.topics
     bets = await cluster.topic(topics.bets)
     output_topics = [await cluster.topic(name) for name in (topics.payouts, topics.rejected)]
     partitions = range(min(len(topic.partitions) for topic in output_topics))
+    closely = partitions if closely is None else closely
     current_outputs = joint_id(*output_topics)
 
     committed = await cluster.committed(bets.partitions)
     async with database.transaction() as tx:
         known = await read_marks(tx)
-    logs = await cluster.all_bounds(topics.bets, bets.partitions)
+    logs = await cluster.all_bounds(topics.bets, [p for p in bets.partitions if p in closely])
     payouts = await cluster.all_bounds(topics.payouts, partitions)
     rejected = await cluster.all_bounds(topics.rejected, partitions)
 
@@ -51,10 +52,10 @@ async def observe(
             answered=(),
             latest_marks=marks,
         )
-        is_close = closely is None or partition in closely
+        is_close = partition in closely
         found[partition] = marks, await _read_outputs(cluster, database, marks, evidence, is_close)
 
-    ends = {p: log.stable for p, log in logs.items() if closely is None or p in closely}
+    ends = {p: log.stable for p, log in logs.items()}
     async with database.transaction() as tx:
         latest, strays = await read_marks(tx), await last_stray_offsets(tx, ends)
     return {
@@ -69,10 +70,13 @@ async def _read_outputs(
     """Adds what the output topics hold from the `announced` mark on."""
     pending = []
     if is_close and marks.announced < marks.recorded:
-        async with database.transaction() as tx:
-            pending = await verdicts_between(
-                tx, marks.partition, marks.epoch, marks.announced, marks.recorded
-            )
+        try:
+            async with database.transaction() as tx:
+                pending = await verdicts_between(
+                    tx, marks.partition, marks.epoch, marks.announced, marks.recorded
+                )
+        except DamagedRowError as error:
+            evidence = replace(evidence, damaged_row=str(error))
     unseen, answered = {verdict.source: verdict for verdict in pending}, []
     for topic in evidence.outputs:
         beyond = None

@@ -1,8 +1,8 @@
 """All of a worker's partitions through one fetch, one batch and one producer.
 
 A partition is *waiting* until it has been taken over, then *free* or *busy* with a batch. Any
-failure puts the partitions that it touched back to waiting, and the others go on. Only a failure
-of the producer, which they share, ends the pipeline.
+failure puts the partitions that it touched back to waiting, and the others go on. What they share
+ends the whole pipeline when it fails: the producer, the vault, the ledger or the topic itself.
 
 While bets trickle in, one batch runs at a time and holds all that has arrived. During a backlog a
 few run side by side on different partitions, so that one's waits overlap another's CPU.
@@ -140,15 +140,13 @@ class _Pipeline:
     def _with_messages(self, answers: Mapping[int, Fetched | Exception]) -> dict[int, Fetched]:
         found, errors, working = {}, {}, []
         for partition, answer in answers.items():
-            activity, marks = self._activities[partition], self._settler.marks[partition]
             if isinstance(answer, Exception):
                 errors[partition] = answer
             else:
                 if answer.data:
                     found[partition] = answer
-                # One whose batch failed here has recovered only once that batch is settled.
-                if activity.failed_at != (marks.epoch, marks.recorded):
-                    working.append(activity)
+                if not self._is_suspect(partition):
+                    working.append(self._activities[partition])
         recovered(*working)
         if errors:
             self._set_aside(errors, next(iter(errors.values())))
@@ -178,7 +176,24 @@ class _Pipeline:
         self._fed_at = time.monotonic()
 
     async def _settle(self, batch: Mapping[int, Batch]) -> dict[int, Exception]:
-        """Returns the error of each partition that failed."""
+        """Returns the error of each partition that failed.
+
+        When the fault may lie in one partition's bets, each partition is settled alone.
+        """
+        if len(batch) == 1 or not any(map(self._is_suspect, batch)):
+            error = await self._attempt(batch)
+            if error is None:
+                return {}
+            # Only these can come after the commit. Any other has left the ledger as it was.
+            if len(batch) == 1 or isinstance(error, UnavailableError) or self._announcer.failure:
+                return dict.fromkeys(batch, error)
+        failures: dict[int, Exception] = {}
+        for partition, part in batch.items():
+            if error := self._announcer.failure or await self._attempt({partition: part}):
+                failures[partition] = error
+        return failures
+
+    async def _attempt(self, batch: Mapping[int, Batch]) -> Exception | None:
         context = self._context
         times = [message.timestamp_ms for part in batch.values() for message in part.messages]
         try:
@@ -186,19 +201,17 @@ class _Pipeline:
         except Exception as error:
             if isinstance(error, TooSlowError):
                 context.pace.ran_out_of_time(len(times))
-            if len(batch) == 1 or isinstance(error, UnavailableError) or self._announcer.failure:
-                return dict.fromkeys(batch, error)
-        else:
-            context.pace.succeeded()
-            context.status.observe_answered(times)
-            self._unsaved.update(batch)
-            recovered(*(self._activities[partition] for partition in batch))
-            return {}
-        # The batch was rolled back for a bet of one partition, which must not stop the others.
-        failures: dict[int, Exception] = {}
-        for partition, part in batch.items():
-            failures |= await self._settle({partition: part})
-        return failures
+            return error
+        context.pace.succeeded()
+        context.status.observe_answered(times)
+        self._unsaved.update(batch)
+        recovered(*(self._activities[partition] for partition in batch))
+        return None
+
+    def _is_suspect(self, partition: int) -> bool:
+        """Whether its next batch has failed before. It has recovered only once that is settled."""
+        marks = self._settler.marks[partition]
+        return self._activities[partition].failed_at == (marks.epoch, marks.recorded)
 
     def _checkpoint_is_due(self) -> bool:
         now = time.monotonic()
@@ -219,23 +232,23 @@ class _Pipeline:
             if self._waiting and self._backoff.is_over():
                 await self._take_over(claims, sorted(self._waiting))
             await self._backoff.sleep(_CHECK_TOPIC_SECONDS)
-            if self._free:
+            if working := self._activities.keys() - self._waiting:
                 topic = await self._cluster.topic(self._context.kafka.topics.bets)
-                if any(self._settler.marks[p].topic_id != topic.id for p in self._free):
+                if any(self._settler.marks[p].topic_id != topic.id for p in working):
                     raise UnavailableError("the bets topic has been replaced")
 
     async def _take_over(self, claims: Claims, partitions: list[int]) -> None:
         context = self._context
         try:
-            holds = await take_over(context, self._cluster, claims, self._settler, partitions)
+            problems = await take_over(context, self._cluster, claims, self._settler, partitions)
         except Exception as error:
             if isinstance(error, TooSlowError) and self._announcer.failure:
                 context.pace.ran_out_of_time(context.pace.size)
             self._set_aside(partitions, error)
         else:
-            for partition, hold in holds.items():
-                self._set_aside([partition], hold.error())
-            taken = [partition for partition in partitions if partition not in holds]
+            for partition, problem in problems.items():
+                self._set_aside([partition], problem)
+            taken = [partition for partition in partitions if partition not in problems]
             self._waiting.difference_update(taken)
             self._unsaved.update(taken)
             self._free |= dict.fromkeys(taken)

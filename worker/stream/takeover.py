@@ -5,10 +5,10 @@ from collections.abc import Collection
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import outputs_id
 from worker.broker.topics import grow_outputs
-from worker.errors import UnavailableError
+from worker.errors import FairsettleError, UnavailableError
 from worker.ledger.marks import open_partitions
 from worker.registry import offer_games
-from worker.standing.assess import Hold, assess, resume
+from worker.standing.assess import assess, resume
 from worker.standing.claims import Claims
 from worker.standing.holds import require_current_ledger
 from worker.standing.observe import observe
@@ -22,7 +22,7 @@ async def take_over(
     claims: Claims,
     settler: Settler,
     partitions: Collection[int],
-) -> dict[int, Hold]:
+) -> dict[int, FairsettleError]:
     """Hands the settler the partitions that may go on, and returns why the others may not.
 
     A hold on every partition is raised instead.
@@ -30,6 +30,12 @@ async def take_over(
     database = context.reserved
     await grow_outputs(cluster)
     bets, outputs = await cluster.topic(context.kafka.topics.bets), await outputs_id(cluster)
+    problems: dict[int, FairsettleError] = {
+        partition: UnavailableError(f"partition {partition} of the bets topic has no leader")
+        for partition in partitions
+        if bets.leaders.get(partition, 0) < 0
+    }
+    partitions = [partition for partition in partitions if partition not in problems]
     async with database.transaction() as tx:
         await open_partitions(tx, partitions, bets.id, outputs)
     await claims.take(cluster, partitions)
@@ -42,10 +48,10 @@ async def take_over(
     if not observed.keys() >= set(partitions):
         raise UnavailableError("the output topics do not have every partition yet")
 
-    holds = {p: found[0] for p in partitions if (found := assess(*observed[p]))}
-    if sound := [resume(*observed[p]) for p in partitions if p not in holds]:
+    problems |= {p: holds[0].error() for p in partitions if (holds := assess(*observed[p]))}
+    if sound := [resume(*observed[p]) for p in partitions if p not in problems]:
         require_current_ledger(observed)
         unannounced = [verdict for _, verdicts in sound for verdict in verdicts]
         await settler.resume([marks for marks, _ in sound], unannounced)
         await settler.checkpoint([marks.partition for marks, _ in sound])
-    return holds
+    return problems

@@ -15,7 +15,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec.structs import replace
 
-from worker.errors import FairsettleError, HoldError
+from worker.errors import FairsettleError, HoldError, HoldReason
 from worker.events.seeds import SealedSeed, Seed, is_given_away
 from worker.fair.draw import commitment
 
@@ -41,7 +41,7 @@ class Keyring:
     def require(self, key_ids: Iterable[str]) -> None:
         if missing := sorted(set(key_ids) - self._ciphers.keys()):
             raise HoldError(
-                "wrong_vault_key",
+                HoldReason.WRONG_VAULT_KEY,
                 f"seeds are sealed with key {missing[0]}, but FAIRSETTLE_VAULT_KEY has only key "
                 f"{' and '.join(self._ciphers)}; add the key that this vault is using",
             )
@@ -112,7 +112,7 @@ class Keyring:
 
 def seed_damaged(name: str) -> HoldError:
     return HoldError(
-        "seed_damaged",
+        HoldReason.SEED_DAMAGED,
         f"seed {name} does not open: its row was altered; "
         "run `fairsettle replay --apply` to restore it from the sealed-seeds topic",
     )

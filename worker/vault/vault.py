@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.broker.seed_topic import read_seeds, seed_record
-from worker.errors import FairsettleError, HoldError, UnavailableError
+from worker.errors import FairsettleError, HoldError, HoldReason, UnavailableError
 from worker.events.seeds import SealedSeed, Seed
 from worker.ledger import seeds as store
 from worker.ledger.database import Database, Transaction
@@ -189,7 +189,7 @@ class Vault:
 
     async def check(self) -> None:
         """Holds unless we have the key, and Postgres knows all that the topic knows."""
-        async with self._checking:  # every lane asks at once, and one reading serves them all
+        async with self._checking:  # callers at once are served by one reading
             await self._check()
 
     async def _check(self) -> None:
@@ -238,7 +238,7 @@ class Vault:
         if not self.keyring.is_intact(seed):
             return seed_damaged(seed.commitment)
         if seed.revealed_at and not self.keyring.is_revealed(seed):
-            return HoldError("seed_damaged", unproved_reveal(seed.commitment))
+            return HoldError(HoldReason.SEED_DAMAGED, unproved_reveal(seed.commitment))
         return None
 
     async def _with_proof(self, seed: SealedSeed) -> SealedSeed:
@@ -309,7 +309,7 @@ async def _compare(tx: Transaction, published: list[SealedSeed]) -> None:
         known = stored.get(seed.commitment)
         if _lacks(known, seed):
             raise HoldError(
-                "vault_behind",
+                HoldReason.VAULT_BEHIND,
                 f"the database lacks {'the reveal of ' if known else ''}seed {seed.commitment}, "
                 "so it is older than the sealed-seeds topic; run `fairsettle replay --apply`",
             )

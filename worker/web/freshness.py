@@ -12,7 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from worker.broker.cluster import Cluster
-from worker.errors import HoldError, UnavailableError
+from worker.errors import HoldError, HoldReason, UnavailableError
 from worker.ledger.database import Database
 from worker.ledger.marks import read_incarnation
 from worker.standing.holds import check_ledger
@@ -21,7 +21,11 @@ from worker.vault.vault import Vault
 from worker.web.requests import is_for_api
 from worker.web.sharing import shared
 
-_HOLDS_THAT_STOP_THE_API = ("ledger_behind", "vault_behind", "wrong_vault_key")
+_HOLDS_THAT_STOP_THE_API = (
+    HoldReason.LEDGER_BEHIND,
+    HoldReason.VAULT_BEHIND,
+    HoldReason.WRONG_VAULT_KEY,
+)
 _PATIENCE_SECONDS = 4  # inside a probe's timeout
 
 

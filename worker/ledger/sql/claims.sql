@@ -13,4 +13,5 @@ WHERE partitions.partition = taken.partition AND claim = $3
 RETURNING true;
 
 -- name: release
-UPDATE partitions SET claim = NULL, announcer = NULL WHERE claim = $1;
+-- A claim with no ticket stays: the producer that it replaced may not have been fenced.
+UPDATE partitions SET claim = NULL, announcer = NULL WHERE claim = $1 AND ticket IS NOT NULL;

@@ -23,18 +23,6 @@ ON CONFLICT (partition, reason) DO UPDATE
 SET rejections = total.rejections + excluded.rejections,
     rejections_taken_back = total.rejections_taken_back + excluded.rejections_taken_back;
 
--- name: totals
-SELECT wallet_id, game, currency, spots, outcome_count,
-       sum(rounds), sum(stake_minor), sum(payout_minor), sum(rounding_nano)
-FROM rtp_totals WHERE $1::text IS NULL OR wallet_id = $1
-GROUP BY wallet_id, game, currency, spots, outcome_count;
-
--- name: taken_back
-SELECT wallet_id, game, currency, spots, outcome_count,
-       sum(rounds_taken_back), sum(stake_taken_back_minor), sum(payout_taken_back_minor)
-FROM rtp_totals WHERE rounds_taken_back + stake_taken_back_minor + payout_taken_back_minor > 0
-GROUP BY wallet_id, game, currency, spots, outcome_count;
-
 -- name: rejections
 SELECT reason, sum(rejections + rejections_taken_back), sum(rejections_taken_back)
 FROM rejection_totals GROUP BY reason;
