@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from worker.errors import FairsettleError, HoldError
 
 LATENCY_BOUNDS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
+_BACKLOG_LASTS_SECONDS = 1
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Status:
         self.ledger = Activity("ledger", None)  # each takeover checks it too
         self.partitions: dict[int, PartitionActivity] = {}
         self.retries = 0
+        self._draining_until = 0.0
         self.latency_counts = [0] * (len(LATENCY_BOUNDS_SECONDS) + 1)
         self.latency_sum_seconds = 0.0
 
@@ -62,10 +64,13 @@ class Status:
         activities = (self.group, self.vault, self.ledger, *self.partitions.values())
         return [activity for activity in activities if activity.problem]
 
-    def is_draining(self, batch_size: int) -> bool:
-        """Whether a partition that is working has more than a batch waiting."""
-        working = (a for a in self.partitions.values() if not (a.hold_reason or a.blocked_at))
-        return any((activity.lag_offsets or 0) > batch_size for activity in working)
+    def note_backlog(self) -> None:
+        self._draining_until = time.monotonic() + _BACKLOG_LASTS_SECONDS
+
+    @property
+    def is_draining(self) -> bool:
+        """Whether bets have lately been waiting for settlement, so that other work should yield."""
+        return time.monotonic() < self._draining_until
 
     def observe_answered(self, timestamps_ms: Iterable[int]) -> None:
         # The client's own Histogram takes a lock per observation, which would cost more than

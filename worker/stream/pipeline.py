@@ -135,6 +135,8 @@ class _Pipeline:
         batches.add_done_callback(lambda _: self._changed.set())
         if sum(len(each.data) for each in fetched.values()) < _BACKLOG_BYTES:
             await batches
+        else:
+            self._context.status.note_backlog()
         return True
 
     def _with_messages(self, answers: Mapping[int, Fetched | Exception]) -> dict[int, Fetched]:

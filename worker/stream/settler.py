@@ -14,6 +14,7 @@ looks (`standing.assess`): verdicts between the two marks are read back from the
 that the output topics do not show are announced.
 """
 
+import asyncio
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -25,7 +26,7 @@ from worker.broker.records import Batch
 from worker.events.answers import Source, Verdict
 from worker.events.bet import Bet
 from worker.events.grouping import by_partition
-from worker.ledger.database import retry_races
+from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
 from worker.ledger.verdicts import earlier_verdicts, record
 from worker.registry import games_from_ledger, use_game
@@ -35,6 +36,7 @@ from worker.settlement.facts import Facts, Received, receive
 from worker.stream.context import Context
 
 _WARY_BATCHES = 50
+_LARGE_BATCH = 500
 
 
 class Settler:
@@ -55,7 +57,11 @@ class Settler:
             for epoch in [self.marks[partition].epoch]
             for message in part.messages
         ]
-        verdicts = await retry_races(partial(self._load_decide_record, batch, received))
+        attempt = partial(self._load_decide_record, batch, received)
+        try:
+            verdicts = await attempt(wary=self._wary_batches > 0)
+        except RaceLostError:  # the ledger has one of its ids or nonces
+            verdicts = await retry_races(partial(attempt, wary=True))
         for partition, part in batch.items():
             self.marks[partition] = replace(self.marks[partition], recorded=part.end)
         await self._announce(verdicts)
@@ -78,7 +84,7 @@ class Settler:
             await advance_recorded(tx, [Advance(marks, marks.recorded) for marks in everyone])
 
     async def _load_decide_record(
-        self, batch: Mapping[int, Batch], received: Sequence[Received]
+        self, batch: Mapping[int, Batch], received: Sequence[Received], wary: bool
     ) -> list[Verdict]:
         context, games = self._context, self._context.rules.games
         bets = [item.reading for item in received if isinstance(item.reading, Bet)]
@@ -92,12 +98,14 @@ class Settler:
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
             # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
             # for one only after they have refused a batch, and for as long as more turn up.
-            wary, self._wary_batches = self._wary_batches, _WARY_BATCHES
             earlier = await earlier_verdicts(tx, [r.reading for r in received]) if wary else []
             facts.learn(earlier)
 
             rules = replace(context.rules, games=games)
-            verdicts = decide(received, facts, rules, datetime.now(UTC))
+            deciding = partial(decide, received, facts, rules, datetime.now(UTC))
+            # In a thread, a large batch's draw runs while the loop serves the other batches.
+            is_large = len(received) >= _LARGE_BATCH
+            verdicts = await asyncio.to_thread(deciding) if is_large else deciding()
             require_right_amounts(verdicts, games)
 
             decided = by_partition(verdicts)
@@ -107,8 +115,7 @@ class Settler:
             ]
             await advance_recorded(tx, advances)
             await record(tx, verdicts, games)
-        if not earlier:
-            self._wary_batches = max(0, wary - 1)
+        self._wary_batches = _WARY_BATCHES if earlier else max(0, self._wary_batches - 1)
         return verdicts
 
     async def _announce(self, verdicts: Sequence[Verdict]) -> None:

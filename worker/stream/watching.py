@@ -11,8 +11,7 @@ from worker.stream.pace import Pace
 from worker.stream.retry import failed, recovered
 
 _PAUSE_SECONDS = 1.0
-_SHARE_DURING_BACKLOG = 0.02
-_LONGEST_REST_SECONDS = 30
+_REST_DURING_BACKLOG_SECONDS = 30
 
 
 async def keep_watching(context: Context) -> None:
@@ -32,6 +31,6 @@ async def keep_watching(context: Context) -> None:
             recovered(activity)
         spent = time.process_time() - started
         await asyncio.sleep(spent if more else _PAUSE_SECONDS)
-        rested_at = time.monotonic() + min(spent / _SHARE_DURING_BACKLOG, _LONGEST_REST_SECONDS)
-        while time.monotonic() < rested_at and context.status.is_draining(context.pace.size):
+        rested_at = time.monotonic() + _REST_DURING_BACKLOG_SECONDS
+        while time.monotonic() < rested_at and context.status.is_draining:
             await asyncio.sleep(_PAUSE_SECONDS)
