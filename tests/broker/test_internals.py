@@ -16,6 +16,8 @@ from worker.broker import internals
 
 def test_the_patched_names_are_still_the_ones_in_use():
     assert "return BACKOFF_OVERRIDE" in inspect.getsource(sender.AddPartitionsToTxnHandler)
+    assert " AddOffsetsToTxnHandler(" in inspect.getsource(sender.Sender)
+    assert "self.handle_response(" in inspect.getsource(sender.BaseHandler.do)
     assert " MetadataRequest(" in inspect.getsource(aiokafka.client.AIOKafkaClient)
     request = aiokafka.client.MetadataRequest(["topic"]).prepare({3: (0, 12)})
     assert request.allow_auto_topic_creation is False

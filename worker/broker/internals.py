@@ -5,12 +5,13 @@ tests/broker/test_internals.py fails when a new aiokafka has changed one of them
 
 import asyncio
 from functools import partial
+from typing import Any
 
 import aiokafka.client
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.client import AIOKafkaClient
-from aiokafka.errors import ProducerClosed
+from aiokafka.errors import ConcurrentTransactions, ProducerClosed
 from aiokafka.producer import sender
 from aiokafka.protocol.metadata import MetadataRequest
 
@@ -20,6 +21,18 @@ aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_crea
 # A transaction that follows another at once is told to wait until the first one's markers are
 # written, which takes a millisecond or two. aiokafka would sleep for twenty.
 sender.BACKOFF_OVERRIDE = 0.002
+
+
+class _PromptAddOffsets(sender.AddOffsetsToTxnHandler):  # type: ignore[misc]
+    """Gives that short wait to a transaction that begins with offsets, too."""
+
+    def handle_response(self, response: Any) -> Any:
+        if response.error_code == ConcurrentTransactions.errno:
+            return sender.BACKOFF_OVERRIDE
+        return super().handle_response(response)
+
+
+sender.AddOffsetsToTxnHandler = _PromptAddOffsets
 
 
 def client_of(owner: AIOKafkaConsumer | AIOKafkaAdminClient) -> AIOKafkaClient:
