@@ -41,12 +41,12 @@ def schedule(seed, count):
     return names[:count]
 
 
-def soak(directory, seed, names, bets, **arena_options):
+def soak(directory, seed, names, bets, partitions=3, **arena_options):
     print(f"seed {seed}: {len(names)} faults, logs in {directory}", flush=True)
     with (
         Kafka(directory / "kafka", brokers=3) as kafka,
         Postgres(directory / "postgres") as postgres,
-        Site(kafka, postgres, directory, partitions=3) as site,
+        Site(kafka, postgres, directory, partitions=partitions) as site,
         Arena(site, kafka, seed, **arena_options) as arena,
     ):
         anomalies = strike(arena, names, bets)
@@ -63,12 +63,25 @@ def main():
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--bets", type=int, default=1_100_000, help="least messages to send")
     parser.add_argument("--faults", type=int, default=3 * len(FAULTS))
+    parser.add_argument("--partitions", type=int, default=3, help="to begin with")
+    parser.add_argument(
+        "--bug", default="", help="a function of rigged_worker.py, such as no_fencing"
+    )
     parser.add_argument("--only", action="append", choices=FAULTS, metavar="FAULT")
     options = parser.parse_args()
     names = options.only or schedule(options.seed, options.faults)
     gc.disable()  # it would scan a history of millions of objects over and over
     directory = Path(tempfile.mkdtemp(prefix="fairsettle-soak-"))
-    anomalies = soak(directory, options.seed, names, options.bets, players=1000, tick_seconds=0.1)
+    anomalies = soak(
+        directory,
+        options.seed,
+        names,
+        options.bets,
+        options.partitions,
+        players=1000,
+        tick_seconds=0.1,
+        bug=options.bug,
+    )
     print(anomalies or "none lost, none twice, none wrong")
     if anomalies:
         sys.exit(1)
