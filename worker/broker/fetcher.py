@@ -30,8 +30,8 @@ class Fetcher:
 
     async def fetch(
         self, starts: Mapping[int, int], wait_ms: int, topic_id: str
-    ) -> dict[int, Fetched | Exception]:
-        """Returns once a broker has answered, with what each of its partitions brought.
+    ) -> tuple[dict[int, Fetched], list[tuple[list[int], Exception]]]:
+        """Returns once a broker has answered: what each partition brought, and which ones failed.
 
         Partitions that come first in `starts` are served first when not all fit in one fetch.
         """
@@ -43,7 +43,8 @@ class Fetcher:
         tasks = [task for _, task in self._open.values()]
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
 
-        found: dict[int, Fetched | Exception] = {}
+        found: dict[int, Fetched] = {}
+        errors = []
         for leader, (wanted, task) in list(self._open.items()):
             if task.done():
                 del self._open[leader]
@@ -52,5 +53,5 @@ class Fetcher:
                 try:
                     found |= {partition: task.result()[partition] for partition in current}
                 except Exception as error:
-                    found |= dict.fromkeys(current, error)
-        return found
+                    errors.append((current, error))
+        return found, errors

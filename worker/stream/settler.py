@@ -45,8 +45,10 @@ class Settler:
     def __init__(self, context: Context, announcer: Announcer) -> None:
         self.marks: dict[int, Marks] = {}
         """Of the partitions that have been taken over."""
+        self.unsaved: set[int] = set()
+        """Those that have had a batch since their last checkpoint."""
+        self.announcer = announcer
         self._context = context
-        self._announcer = announcer
         self._wary_batches = 0
         self._games_used: set[str] = set()
 
@@ -73,13 +75,16 @@ class Settler:
         size = self._context.pace.size
         for start in range(0, len(unannounced), size):
             await self._announce(unannounced[start : start + size])
-        self._note_announced(each.partition for each in marks)
+        partitions = [each.partition for each in marks]
+        self._note_announced(partitions)
+        await self.checkpoint(partitions)  # so that a fenced producer fails before they are ready
 
     async def checkpoint(self, partitions: Collection[int]) -> None:
         """Commits the group's offsets and saves the `announced` marks. None may be in a batch."""
         everyone = [self.marks[partition] for partition in partitions]
         offsets = {marks.partition: Committed(marks.announced, marks.note) for marks in everyone}
-        await self._announcer.commit_offsets(offsets)
+        self.unsaved.difference_update(partitions)
+        await self.announcer.commit_offsets(offsets)
         async with self._context.reserved.transaction() as tx:
             await advance_recorded(tx, [Advance(marks, marks.recorded) for marks in everyone])
 
@@ -119,7 +124,7 @@ class Settler:
         return verdicts
 
     async def _announce(self, verdicts: Sequence[Verdict]) -> None:
-        positions = await self._announcer.announce(by_partition(verdicts))
+        positions = await self.announcer.announce(by_partition(verdicts))
         for (topic, partition), position in positions.items():
             marks = self.marks[partition]
             if topic == self._context.kafka.topics.payouts:
@@ -131,3 +136,4 @@ class Settler:
         for partition in partitions:
             marks = self.marks[partition]
             self.marks[partition] = replace(marks, announced=marks.recorded)
+            self.unsaved.add(partition)
