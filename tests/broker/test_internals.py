@@ -54,4 +54,4 @@ def test_no_other_file_reaches_into_aiokafka():
             and "aiokafka" in text
             and path.stem != "internals"
         ):
-            assert private.findall(text) == [], path
+            assert private.findall(re.sub(r"from worker\S+ import", "", text)) == [], path

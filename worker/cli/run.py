@@ -11,7 +11,7 @@ from aiohttp import web
 
 from worker.broker.cluster import Cluster
 from worker.broker.survey import require_fit_topics
-from worker.cli.wiring import favour_loop, load_settings, open_database, open_vault, relax_collector
+from worker.cli.wiring import favour_loop, load_settings, open_vault, relax_collector
 from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
 from worker.logs import configure_logs
@@ -21,6 +21,8 @@ from worker.status import Status
 from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.stream.pace import Pace
+from worker.vault.keyring import Keyring
+from worker.vault.vault import Vault
 from worker.web.access import Access
 from worker.web.api import Api
 from worker.web.budget import Budget
@@ -63,8 +65,9 @@ async def _run(settings: Settings) -> None:
 
     async with (
         open_vault(settings, pools.upkeep) as (database, vault),
-        open_vault(settings, pools.api) as (api_database, api_vault),
-        open_database(settings, pools.settlement) as reserved,
+        database.another_pool(pools.settlement) as reserved,
+        database.another_pool(pools.api) as api_database,
+        Vault.open(api_database, kafka, Keyring(settings.vault_key())) as api_vault,
         Cluster(kafka) as cluster,
     ):
         # A wrong setting shows here, at once. From then on an outage is waited out.

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 from urllib.parse import urlsplit
 
@@ -51,33 +53,46 @@ async def retry_races(attempt: Callable[[], Awaitable[T]]) -> T:
     return await attempt()
 
 
+@dataclass
+class _Server:
+    """What all of a process's pools know about their server."""
+
+    url: str = field(repr=False)
+    timeout_seconds: float
+    connector: Connector = field(default_factory=Connector)
+    standby_is_in_doubt: bool = True
+
+
 class Database:
-    def __init__(
-        self, pool: "asyncpg.Pool", connector: Connector, address: str, timeout_seconds: float
-    ) -> None:
+    def __init__(self, pool: "asyncpg.Pool", server: _Server) -> None:
         self._pool = pool
-        self._connector = connector
-        self._address = address
-        self._timeout_seconds = timeout_seconds
-        self._stall_seconds = timeout_seconds / 3
-        self._standby_is_in_doubt = True
+        self._server = server
+        self._address = _address(server.url)
+        self._stall_seconds = server.timeout_seconds / 3
+
+    @classmethod
+    def connect(
+        cls, url: str, timeout_seconds: float = 30, connections: int = 16
+    ) -> AbstractAsyncContextManager["Database"]:
+        return cls._open(_Server(url, timeout_seconds), connections)
+
+    def another_pool(self, connections: int) -> AbstractAsyncContextManager["Database"]:
+        """The same database, through connections that this pool's users cannot take."""
+        return self._open(self._server, connections)
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def connect(
-        cls, url: str, timeout_seconds: float = 30, connections: int = 16
-    ) -> AsyncIterator["Database"]:
-        address, connector = _address(url), Connector()
+    async def _open(cls, server: _Server, connections: int) -> AsyncIterator["Database"]:
         pool = await asyncpg.create_pool(
-            url,
+            server.url,
             min_size=0,
             max_size=connections,
-            timeout=timeout_seconds / 3,
+            timeout=server.timeout_seconds / 3,
             reset=_no_reset,
-            connect=connector,
+            connect=server.connector,
         )
         try:
-            database = cls(pool, connector, address, timeout_seconds)
+            database = cls(pool, server)
             try:
                 async with database.transaction():
                     pass
@@ -89,7 +104,7 @@ class Database:
 
     @property
     def is_pooled(self) -> bool:
-        return self._connector.is_pooled
+        return self._server.connector.is_pooled
 
     @contextlib.asynccontextmanager
     async def transaction(
@@ -111,7 +126,7 @@ class Database:
     async def _connection(self, *, deadline: bool) -> AsyncIterator[Transaction]:
         try:
             async with (
-                asyncio.timeout(self._timeout_seconds if deadline else None),
+                asyncio.timeout(self._server.timeout_seconds if deadline else None),
                 self._pool.acquire() as connection,
             ):
                 try:
@@ -156,17 +171,17 @@ class Database:
         Such a session stays on the server after we give up on it, so each retry would leave one
         more. Ending it is no cure: its writes would become visible with no copy on the standby.
         """
-        if self._standby_is_in_doubt:
+        if self._server.standby_is_in_doubt:
             await self._require_standby(tx, even_to_read=False)
         try:
             await tx.execute("COMMIT")
         except asyncio.CancelledError:
-            self._standby_is_in_doubt = True
+            self._server.standby_is_in_doubt = True
             raise
 
     async def _require_standby(self, tx: Transaction, *, even_to_read: bool) -> None:
         ((missing, wrote),) = await tx.fetch(_SQL["standby_is_missing"], self._stall_seconds * 0.9)
-        self._standby_is_in_doubt = missing
+        self._server.standby_is_in_doubt = missing
         if missing and (wrote or even_to_read):
             raise HoldError(
                 HoldReason.STANDBY_MISSING,
