@@ -2,15 +2,20 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
+from worker.events.bet import Funding
 from worker.games.outcome import Outcome
 
 Digits = Annotated[str, Meta(pattern="^[0-9]+$", description="Whole minor units.")]
 EventId = Annotated[str, Meta(description="The same whenever this event is sent or derived.")]
+RoundId = Annotated[str, Meta(description="The wallet's own, from a contract 2 bet.")]
+Metadata = Annotated[
+    Raw, Meta(description="From a contract 2 bet.", extra_json_schema={"type": "object"})
+]
 
 
 class Reason(StrEnum):
@@ -26,6 +31,8 @@ class Reason(StrEnum):
     SEED_REVEALED = "seed_revealed"
     NONCE_REUSED = "nonce_reused"
     BET_ID_CONFLICT = "bet_id_conflict"
+    EXPIRED = "expired"
+    CANCELLED = "cancelled"
 
     @property
     def refunds(self) -> bool:
@@ -61,38 +68,53 @@ class Payout(Struct, frozen=True, gc=False, omit_defaults=True, tag="payout"):
     settled_at: datetime
     placed_at: datetime | None = None
     picks: Annotated[tuple[int, ...], Meta(description="Keno's, ascending.")] | None = None
+    round_id: RoundId | None = None
+    funding: Funding | None = None
+    metadata: Metadata | UnsetType = UNSET
+    traceparent: str | None = None
+    """On Kafka this is a header, and not part of the event's JSON."""
 
     @property
     def spots(self) -> int | None:
         return len(self.picks) if self.picks else None
 
 
-class Rejection(Struct, frozen=True, gc=False, kw_only=True, tag="rejection"):
+def _null() -> Any:
+    """A default of None that is written as null. msgspec omits only the defaults it can see."""
+    return msgspec.field(default_factory=lambda: None)
+
+
+class Rejection(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True, tag="rejection"):
     """A refused bet or an unreadable message. If `refund` is true the wallet returns the stake."""
 
     event_id: EventId
     reason: Reason
     detail: str
     refund: bool
-    wallet_id: str | None = None
-    bet_id: str | None = None
-    player_id: str | None = None
-    game: str | None = None
-    currency: str | None = None
-    stake_minor: Digits | None = None
-    server_seed_hash: str | None = None
-    nonce: int | None = None
+    wallet_id: str | None = _null()
+    bet_id: str | None = _null()
+    player_id: str | None = _null()
+    game: str | None = _null()
+    currency: str | None = _null()
+    stake_minor: Digits | None = _null()
+    server_seed_hash: str | None = _null()
+    nonce: int | None = _null()
     fingerprint: Annotated[str, Meta(description="Tells a repeat from other content.")] | None = (
-        None
+        _null()
     )
     source: Source
     rejected_at: datetime
     raw: Annotated[bytes, Meta(description="The message's first 64 KiB.")] = msgspec.field(
         name="raw_base64"
     )
+    round_id: RoundId | None = None
+    funding: Funding | None = None
+    metadata: Metadata | UnsetType = UNSET
+    traceparent: str | None = None
+    """On Kafka this is a header, and not part of the event's JSON."""
 
 
-class Adjustment(Struct, frozen=True, gc=False, tag="adjustment"):
+class Adjustment(Struct, frozen=True, gc=False, omit_defaults=True, tag="adjustment"):
     """Corrects a payout. The wallet credits `amount_minor`, which may be negative or zero."""
 
     event_id: EventId
@@ -109,6 +131,9 @@ class Adjustment(Struct, frozen=True, gc=False, tag="adjustment"):
     outcome: Annotated[Outcome, Meta(description="The right outcome.")]
     source: Source
     adjusted_at: datetime
+    round_id: RoundId | None = None
+    funding: Funding | None = None
+    metadata: Metadata | UnsetType = UNSET
 
 
 Verdict = Payout | Rejection
@@ -116,3 +141,19 @@ Event = Verdict | Adjustment
 
 encode_event = msgspec.json.Encoder().encode
 decode_event = msgspec.json.Decoder(Event).decode
+
+
+def metadata_from_text(text: str | None) -> Raw | UnsetType:
+    """Metadata as an event holds it. It is never parsed, so its numbers come back as written."""
+    return UNSET if text is None else Raw(text.encode())
+
+
+def metadata_as_text(metadata: Raw | UnsetType) -> str | None:
+    return None if metadata is UNSET else bytes(metadata).decode()
+
+
+def event_fields(event: Event) -> dict[str, Any]:
+    """The event's JSON as a dict, for a reply that adds to it. msgspec can encode the result."""
+    fields: dict[str, Any] = msgspec.to_builtins(event, builtin_types=[Raw])
+    fields.pop("traceparent", None)
+    return fields

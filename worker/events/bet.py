@@ -1,12 +1,14 @@
 """A bet, and what is left of a message that fails to be one."""
 
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 DEFAULT_WALLET = "main"
 MAX_ID_BYTES = 128
 MAX_PICKS = 20
+MAX_METADATA_BYTES = 2 * 1024
 MAX_MESSAGE_BYTES = 64 * 1024
 # An oversized bet is still read up to this size, only to learn whose stake to refund.
 MAX_READ_BYTES = 2 * 1024 * 1024
@@ -15,6 +17,7 @@ MAX_KEPT_BYTES = MAX_READ_BYTES + 1
 
 BetKey = tuple[str, str]
 """A bet's identity: (wallet_id, bet_id)."""
+Funding = Literal["cash", "bonus", "free"]
 
 
 class Bet(Struct, frozen=True, gc=False):
@@ -32,10 +35,19 @@ class Bet(Struct, frozen=True, gc=False):
     placed_at: datetime | None = None
     picks: tuple[int, ...] | None = None
     """Keno's chosen numbers, ascending."""
+    # The rest are None unless the bet uses contract 2, which always has a `funding`.
+    expires_at: datetime | None = None
+    round_id: str | None = None
+    funding: Funding | None = None
+    metadata: str | None = None
+    """A JSON object, as compact text."""
 
 
 class FlawedBet(Struct, frozen=True, gc=False):
-    """A message that says which bet it is but cannot be played. Unreadable fields are None."""
+    """A message that says which bet it is but cannot be played. Unreadable fields are None.
+
+    A cancel is one too, with the reason `cancelled`.
+    """
 
     wallet_id: str
     bet_id: str
@@ -48,6 +60,9 @@ class FlawedBet(Struct, frozen=True, gc=False):
     stake_minor: int | None = None
     server_seed_hash: str | None = None
     nonce: int | None = None
+    round_id: str | None = None
+    funding: Funding | None = None
+    metadata: str | None = None
 
 
 class Malformed(Struct, frozen=True, gc=False):
@@ -59,3 +74,12 @@ class Malformed(Struct, frozen=True, gc=False):
 
 
 Reading = Bet | FlawedBet | Malformed
+
+
+class Remarks(Struct, frozen=True, gc=False):
+    """What else the reader noticed about a message. Most messages have none."""
+
+    game_id: str | None = None
+    """Its `game_id`, if it has no `game`. The wallet may have meant that game."""
+    former: Bet | FlawedBet | None = None
+    """How release 9ac318a read it, if that may differ. A verdict on that reading stands."""

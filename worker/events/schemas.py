@@ -96,4 +96,5 @@ def _schema(name: str, kind: type[Struct]) -> dict[str, Any]:
     # The message's own fields go at the top, where a reader looks first.
     parts = msgspec.json.schema(kind)["$defs"]
     schema = {"$schema": DIALECT, **parts.pop(kind.__name__), "title": f"fairsettle {name}"}
+    schema["properties"].pop("traceparent", None)  # it travels as a header
     return {**schema, "$defs": parts} if parts else schema

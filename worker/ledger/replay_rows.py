@@ -8,12 +8,20 @@ import msgspec
 from asyncpg import Record
 
 from worker.errors import FairsettleError
-from worker.events.answers import Adjustment, Rejection, Source, Verdict, decode_event, encode_event
+from worker.events.answers import (
+    Adjustment,
+    Rejection,
+    Source,
+    Verdict,
+    decode_event,
+    encode_event,
+    metadata_as_text,
+)
 from worker.events.identity import verdict_id
 from worker.games.outcome import Outcome
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.ledger.rows import verdict_from_row
+from worker.ledger.rows import echoed_fields, verdict_from_row
 
 _SQL = load_queries("replay_rows")
 _SAME_NAMES = (
@@ -69,6 +77,7 @@ async def add_adjustments(tx: Transaction, run_id: int, adjustments: Iterable[Ad
             *(a.event_id, a.wallet_id, a.bet_id, a.player_id, a.game, a.currency, a.amount_minor),
             *(a.reason, a.sequence, a.pay100, msgspec.json.encode(a.outcome).decode()),
             *(a.adjusted_at, a.source.partition, a.source.epoch, a.source.offset, run_id),
+            *(a.round_id, a.funding, metadata_as_text(a.metadata)),
         )
         for a in adjustments
     ]
@@ -102,6 +111,7 @@ def _verdict(row: Record) -> Verdict:
 def _adjustment(row: Record) -> Adjustment:
     return Adjustment(
         **{name: row[name] for name in _SAME_NAMES},
+        **echoed_fields(row),
         corrects=verdict_id(row["wallet_id"], row["bet_id"]),
         amount_minor=str(int(row["amount_minor"])),
         outcome=msgspec.json.decode(row["outcome"], type=Outcome),

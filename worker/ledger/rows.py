@@ -3,11 +3,21 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 from asyncpg import Record
 
-from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
+from worker.events.answers import (
+    Payout,
+    Reason,
+    Rejection,
+    Source,
+    Verdict,
+    metadata_as_text,
+    metadata_from_text,
+)
+from worker.events.bet import Funding
 from worker.games.outcome import Outcome
 from worker.ledger.copy_text import Row, format_rows
 
@@ -16,6 +26,7 @@ _LINE_COLUMNS = (*_SOURCE, "line")
 _SHARED = (
     *(*_SOURCE, "player_id", "game", "currency", "stake_minor", "nonce"),
     *("event_id", "commitment", "decided_at"),
+    *("round_id", "funding", "metadata", "traceparent"),
 )
 _PAYOUT_COLUMNS = (
     *(*_SHARED, "placed_at", "client_seed", "payout_minor", "pay100"),
@@ -45,6 +56,7 @@ def _payout_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
             source.partition, source.epoch, source.offset, p.wallet_id, p.bet_id,
             p.player_id, p.game, p.currency, p.stake_minor, p.nonce,
             f"\\x{p.event_id}", f"\\x{p.server_seed_hash}", _time(p.settled_at),
+            p.round_id, p.funding, metadata_as_text(p.metadata), p.traceparent,
             placed_at, p.client_seed, p.amount_minor, p.pay100,
             outcome.count, outcome.card, outcome.balls, outcome.lines, p.picks, outcome.hits,
         )  # fmt: skip
@@ -61,6 +73,7 @@ def _rejection_row(r: Rejection) -> Row:
         *(r.source.partition, r.source.epoch, r.source.offset, r.wallet_id, r.bet_id, r.player_id),
         *(r.game, r.currency, r.stake_minor, r.nonce, f"\\x{r.event_id}"),
         *(r.server_seed_hash and f"\\x{r.server_seed_hash}", _time(r.rejected_at)),
+        *(r.round_id, r.funding, metadata_as_text(r.metadata), r.traceparent),
         *(r.reason, r.detail, r.fingerprint, f"\\x{r.raw.hex()}"),
     )
 
@@ -98,14 +111,28 @@ def verdict_from_row(row: Record) -> Verdict:
         settled_at=row["decided_at"],
         placed_at=row["placed_at"],
         picks=tuple(picks) if picks else None,
+        traceparent=row["traceparent"],
+        **(echoed_fields(row) if row["funding"] or row["round_id"] or row["metadata"] else {}),
     )
+
+
+def echoed_fields(row: Record) -> dict[str, Any]:
+    """What a contract 2 bet gets back. Raises ValueError if it would spoil the event's JSON."""
+    if row["metadata"] is not None:
+        msgspec.json.decode(row["metadata"], type=dict[str, msgspec.Raw])
+    return {
+        "round_id": row["round_id"],
+        "funding": msgspec.convert(row["funding"], Funding | None),
+        "metadata": metadata_from_text(row["metadata"]),
+    }
 
 
 def _rejection(row: Record, source: Source) -> Rejection:
     reason, stake, commitment = Reason(row["reason"]), row["stake_minor"], row["commitment"]
     names = ("wallet_id", "bet_id", "player_id", "game", "currency", "nonce", "detail", "raw")
     return Rejection(
-        **{name: row[name] for name in (*names, "fingerprint")},
+        **{name: row[name] for name in (*names, "fingerprint", "traceparent")},
+        **echoed_fields(row),
         event_id=row["event_id"].hex(),
         reason=reason,
         refund=reason.refunds,

@@ -88,6 +88,13 @@ CREATE TABLE verdicts (
     fingerprint      text,                  -- of the bet's content: tells a repeat from a conflict
     raw              bytea,                 -- the message's first 64 KiB
 
+    -- From a contract 2 bet, and null otherwise. They come back in every answer.
+    round_id         text COLLATE "C",
+    funding          text,                  -- cash, bonus or free; null counts as cash
+    metadata         text,                  -- a JSON object, with its numbers as they were written
+
+    traceparent      text,                  -- the message's header, which its answer carries too
+
     PRIMARY KEY (source_partition, source_epoch, source_offset),
     -- A settlement is complete. A rejection pays nothing, and names its bet unless it is malformed.
     CONSTRAINT settled_or_refused CHECK (
@@ -145,14 +152,16 @@ SELECT wallet_id, bet_id, player_id, game, currency, stake_minor, payout_minor, 
        numbers(picks) AS picks, numbers(hits) AS hits,
        encode(commitment, 'hex') AS server_seed_hash, client_seed, nonce, placed_at,
        decided_at AS settled_at, encode(event_id, 'hex') AS event_id,
-       source_partition, source_epoch, source_offset
+       source_partition, source_epoch, source_offset,
+       round_id, coalesce(funding, 'cash') AS funding, metadata
 FROM verdicts WHERE reason IS NULL;
 
 CREATE VIEW rejections AS
 SELECT wallet_id, bet_id, player_id, reason, detail,
        reason NOT IN ('malformed', 'bet_id_conflict') AS refund, game, currency, stake_minor,
        encode(commitment, 'hex') AS server_seed_hash, nonce, raw, decided_at AS rejected_at,
-       encode(event_id, 'hex') AS event_id, source_partition, source_epoch, source_offset
+       encode(event_id, 'hex') AS event_id, source_partition, source_epoch, source_offset,
+       round_id, coalesce(funding, 'cash') AS funding, metadata
 FROM verdicts WHERE reason IS NOT NULL;
 
 
@@ -334,6 +343,9 @@ CREATE TABLE adjustments (
     source_offset    bigint NOT NULL,
     run_id           bigint NOT NULL REFERENCES replay_runs,
     serial           bigint GENERATED ALWAYS AS IDENTITY UNIQUE,  -- the monitor reads in this order
+    round_id         text COLLATE "C",      -- these three are the settlement's
+    funding          text,
+    metadata         text,
     UNIQUE (bet_id, wallet_id, sequence)
 );
 

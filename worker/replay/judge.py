@@ -290,4 +290,7 @@ def _adjustment(
         outcome=right.outcome,
         source=payout.source,
         adjusted_at=now,
+        round_id=payout.round_id,
+        funding=payout.funding,
+        metadata=payout.metadata,
     )

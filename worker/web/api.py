@@ -8,7 +8,7 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from worker.events import fields
-from worker.events.answers import Adjustment, Payout, Verdict
+from worker.events.answers import Adjustment, Payout, Verdict, event_fields
 from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
 from worker.ledger.database import Database
@@ -106,7 +106,7 @@ class Api:
             seed = await self.vault.find(verdict.server_seed_hash, verdict.wallet_id)
             secret = await self.vault.disclose(seed)
         extras = {"server_seed": secret, "adjustments": adjustments}
-        return reply(msgspec.to_builtins(verdict) | {name: v for name, v in extras.items() if v})
+        return reply(event_fields(verdict) | {name: v for name, v in extras.items() if v})
 
     async def get_values(self, request: web.Request) -> web.Response:
         verdict, adjustments = await self._bet(request)

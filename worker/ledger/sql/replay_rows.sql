@@ -45,8 +45,9 @@ SELECT * FROM adjustments WHERE wallet_id = $1 AND bet_id = $2 ORDER BY sequence
 -- name: add_adjustment
 INSERT INTO adjustments (
     event_id, wallet_id, bet_id, player_id, game, currency, amount_minor, reason, sequence, pay100,
-    outcome, adjusted_at, source_partition, source_epoch, source_offset, run_id
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+    outcome, adjusted_at, source_partition, source_epoch, source_offset, run_id,
+    round_id, funding, metadata
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19);
 
 -- name: copy_to_quarantine
 INSERT INTO quarantine (run_id, source_partition, source_epoch, source_offset, from_table, content)
