@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from worker.events.answers import Source, encode_event
 from worker.events.bet import Bet
 from worker.events.decode import read_bet
-from worker.events.schemas import SentBet
+from worker.events.schemas import SentBet2
 from worker.events.seeds import Seed
 from worker.files.seeds import read_seeds
 from worker.settings import Settings
@@ -35,7 +35,7 @@ def test_the_files_are_not_stale():
 
 
 def test_the_bet_schema_has_every_field_that_is_read():
-    assert set(SentBet.__struct_fields__) == set(Bet.__struct_fields__)
+    assert set(SentBet2.__struct_fields__) == {*Bet.__struct_fields__, "contract", "type"}
 
 
 def test_each_event_fits_its_own_schema_and_not_the_other():

@@ -9,14 +9,15 @@ from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.structs import OffsetAndMetadata
+from msgspec.structs import replace
 
 from worker.broker.clients import client_options, close_producer, kafka_call
 from worker.broker.cluster import Committed
 from worker.broker.fencing import transaction_timeout_ms, transactional_id
 from worker.broker.fitness import OUTPUT_BATCH_BYTES
-from worker.broker.outputs import LATE_HEADER
+from worker.broker.headers import event_headers
 from worker.errors import FairsettleError, UnavailableError
-from worker.events.answers import Event, Rejection, encode_event
+from worker.events.answers import Adjustment, Event, Rejection, encode_event
 from worker.settings import KafkaSettings
 
 # aiokafka wraps sequence numbers wrongly at 2^31. A new producer starts them again.
@@ -34,7 +35,7 @@ class Announcer:
 
     def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer, late: bool) -> None:
         self.failure: FairsettleError | None = None
-        self._headers = [(LATE_HEADER, b"")] if late else []
+        self._late = late
         self._settings = settings
         self._producer = producer
         self._turn = asyncio.Lock()
@@ -113,12 +114,16 @@ class Announcer:
     def _record_batches(
         self, events: Mapping[int, Sequence[Event]]
     ) -> dict[tuple[str, int], list[Any]]:
-        topics, headers = self._settings.topics, self._headers
+        topics, untraced = self._settings.topics, event_headers(None, late=self._late)
         batches: defaultdict[tuple[str, int], list[Any]] = defaultdict(list)
         for partition, of_partition in events.items():
             for event in of_partition:
                 topic = topics.rejected if isinstance(event, Rejection) else topics.payouts
                 key = event.player_id.encode() if event.player_id else None
+                headers = untraced
+                if not isinstance(event, Adjustment) and event.traceparent:
+                    headers = event_headers(event.traceparent, late=self._late)
+                    event = replace(event, traceparent=None)
                 value, filled = encode_event(event), batches[topic, partition]
                 # An empty record batch takes a record of any size.
                 while not filled or (

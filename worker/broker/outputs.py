@@ -6,10 +6,9 @@ from typing import NamedTuple
 import msgspec
 
 from worker.broker.cluster import Cluster
+from worker.broker.headers import is_late, traceparent
 from worker.broker.metadata import TopicInfo
 from worker.events.answers import Adjustment, Event, Verdict, decode_event
-
-LATE_HEADER = "fairsettle-replay"
 
 
 class Answers(NamedTuple):
@@ -33,7 +32,6 @@ def joint_id(payouts: TopicInfo, rejected: TopicInfo) -> str:
 async def read_answers(
     cluster: Cluster, topic: str, partition: int, start: int, end: int
 ) -> AsyncGenerator[Answers]:
-    late_mark = LATE_HEADER.encode()
     async for batch in cluster.read(topic, partition, start, end):
         answers = Answers([], [], batch.end)
         for message in batch.messages:
@@ -41,7 +39,9 @@ async def read_answers(
                 event = decode_event(message.value or b"")
             except (msgspec.DecodeError, UnicodeError):
                 continue  # not one of ours, so it answers no bet
-            if late_mark in message.headers or isinstance(event, Adjustment):
+            if not isinstance(event, Adjustment) and (trace := traceparent(message.headers)):
+                event = msgspec.structs.replace(event, traceparent=trace)
+            if is_late(message.headers) or isinstance(event, Adjustment):
                 answers.late.append(event)
             else:
                 answers.timely.append(event)

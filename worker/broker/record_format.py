@@ -18,10 +18,10 @@ def by_reference(data: bytes, start: int, /) -> Parsed:
     """The record at `start`, with its headers undecoded. Raises ValueError if it is damaged."""
     rest = io.BytesIO(data)
     rest.seek(start)
-    record = io.BytesIO(_read_sized(rest) or b"")
+    record = io.BytesIO(read_sized(rest) or b"")
     record.read(1)  # unused attributes
     time_delta, offset_delta = read_varint(record), read_varint(record)
-    key, value, headers = _read_sized(record), _read_sized(record), record.read()
+    key, value, headers = read_sized(record), read_sized(record), record.read()
     if not headers:  # there is always their count
         raise ValueError(_WRONG_SIZE)
     return rest.tell(), offset_delta, time_delta, key, value, headers
@@ -40,7 +40,7 @@ def read_varint(stream: IO[bytes], first_byte: bytes = b"") -> int:
     raise ValueError(_WRONG_SIZE)
 
 
-def _read_sized(stream: IO[bytes]) -> bytes | None:
+def read_sized(stream: IO[bytes]) -> bytes | None:
     size = read_varint(stream)
     if size < 0:
         return None

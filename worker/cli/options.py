@@ -39,7 +39,7 @@ def _time(value: object) -> datetime:
         raise fields.FieldError(f"is not a time; {_HOW}")
     if _DATE.fullmatch(text):
         text += "T00:00Z"
-    return fields.time(re.sub(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])", ":00", text))
+    return fields.time(text)
 
 
 def _date_or_time(value: object) -> date:

@@ -1,73 +1,69 @@
 """From a message's bytes to a bet. This never raises: a bad message is a value."""
 
-from datetime import UTC, datetime
-from typing import Annotated
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, UnsetType
 
+from worker.events import fields
 from worker.events.bet import (
     DEFAULT_WALLET,
-    MAX_ID_BYTES,
     MAX_MESSAGE_BYTES,
-    MAX_PICKS,
+    MAX_METADATA_BYTES,
     Bet,
     Reading,
+    Remarks,
 )
-from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.events.lenient import read_leniently
-from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE
+from worker.events.document import MAX_DEPTH
+from worker.events.lenient import read_and_remark
+from worker.events.table import BET_1, FIELDS
 from worker.games.catalog import DEFAULT_GAME
 
-_Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_BYTES)]
-_Pick = Annotated[int, Meta(ge=1, le=255)]
-
-
-class _PlainBet(Struct, gc=False, forbid_unknown_fields=True):
-    bet_id: _Id
-    player_id: _Id
-    stake_minor: Annotated[int, Meta(ge=1, le=2**63 - 1)]
-    currency: Annotated[str, Meta(min_length=2, max_length=12)]
-    server_seed_hash: Annotated[str, Meta(min_length=64, max_length=64)]
-    client_seed: Annotated[str, Meta(min_length=1, max_length=MAX_CLIENT_SEED_BYTES)]
-    nonce: Annotated[int, Meta(ge=0, le=MAX_NONCE)]
-    wallet_id: _Id = ""
-    game: _Id = ""
-    placed_at: Annotated[datetime, Meta(tz=True)] | None = None
-    picks: Annotated[list[_Pick], Meta(min_length=1, max_length=MAX_PICKS)] | None = None
-
-
+_PlainBet = msgspec.defstruct(
+    "_PlainBet",
+    [
+        (field.name, field.kind.plain)
+        if field.name in BET_1.required
+        else (field.name, field.kind.plain | UnsetType, UNSET)
+        for field in FIELDS
+    ],
+    kw_only=True,
+    gc=False,
+    forbid_unknown_fields=True,
+)
 _decode_plain = msgspec.json.Decoder(_PlainBet).decode
-_BACKSLASH = ord("\\")  # `in` finds a number ten times as fast as it finds bytes
-_REQUIRED_QUOTES = 24  # seven keys and five string values
+_encode = msgspec.json.Encoder().encode
+_BACKSLASH, _SPACE = b"\\ "  # `in` finds a number ten times as fast as it finds bytes
 
 
 def read_bet(message: bytes | None) -> Reading:
-    return (message and _read_plain(message)) or read_leniently(message)
+    return read_message(message)[0]
 
 
-def _read_plain(message: bytes) -> Bet | None:
-    """A shortcut for the canonical spelling. Where it answers, `read_leniently` says the same."""
+def read_message(message: bytes | None) -> tuple[Reading, Remarks | None]:
+    return (message and _read_plain(message)) or read_and_remark(message)
+
+
+def _read_plain(message: bytes) -> tuple[Bet, Remarks | None] | None:
+    """A shortcut for the usual spelling. Where it answers, `read_and_remark` says the same."""
     # In ASCII with no escapes, a string's length is its size in bytes and it holds no NUL.
     if len(message) > MAX_MESSAGE_BYTES or not message.isascii() or _BACKSLASH in message:
         return None
     try:
-        plain = _decode_plain(message)
-    except msgspec.DecodeError:
+        compact = _compact(message) if _SPACE in message else message
+        plain: Any = _decode_plain(compact)
+        placed_at = None if plain.placed_at is UNSET else fields.time(plain.placed_at)
+    except (ValueError, RecursionError):
         return None
-    placed_at, picks = plain.placed_at, plain.picks
-    # msgspec lets the last of two equal keys win. Their extra quotes give them away.
-    quotes = _REQUIRED_QUOTES + (4 if plain.wallet_id else 0) + (4 if plain.game else 0)
-    quotes += (4 if placed_at else 0) + (2 if picks else 0)
+    picks = plain.picks
     if (
-        message.count(b'"') != quotes
+        len(_encode(plain)) != len(compact)  # a key was given twice, and msgspec kept only one
         or (picks and len(set(picks)) < len(picks))
         or not plain.currency.isalnum()
         or plain.server_seed_hash.encode().translate(None, b"0123456789abcdef")
-        or (placed_at is not None and not EARLIEST_TIME <= placed_at < LATEST_TIME)
     ):
         return None
-    return Bet(
+    bet = Bet(
         plain.wallet_id or DEFAULT_WALLET,
         plain.bet_id,
         plain.player_id,
@@ -77,6 +73,38 @@ def _read_plain(message: bytes) -> Bet | None:
         plain.server_seed_hash,
         plain.client_seed,
         plain.nonce,
-        placed_at and placed_at.astimezone(UTC),
+        placed_at,
         tuple(sorted(picks)) if picks else None,
     )
+    if plain.contract:
+        return _with_contract_2(bet, plain)
+    # The fields of contract 2 are now unknown ones, and ignored. Only metadata can nest too deep.
+    return (bet, None) if plain.metadata is UNSET else None
+
+
+def _with_contract_2(bet: Bet, plain: Any) -> tuple[Bet, Remarks] | None:
+    if not (plain.wallet_id and plain.game) or plain.type == "cancel":
+        return None
+    metadata = None if plain.metadata is UNSET else _compact(plain.metadata).decode()
+    if metadata is not None and not (
+        metadata.startswith("{")
+        and len(metadata) <= MAX_METADATA_BYTES
+        and metadata.count("{") + metadata.count("[") < MAX_DEPTH - 1
+    ):
+        return None
+    try:
+        expires_at = None if plain.expires_at is UNSET else fields.time(plain.expires_at)
+    except fields.FieldError:
+        return None
+    whole = msgspec.structs.replace(
+        bet,
+        expires_at=expires_at,
+        round_id=plain.round_id or None,
+        funding=plain.funding or "cash",
+        metadata=metadata,
+    )
+    return whole, Remarks(former=bet)
+
+
+def _compact(json: bytes) -> bytes:
+    return msgspec.json.format(json, indent=-1)

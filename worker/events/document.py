@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
@@ -53,6 +54,28 @@ def parse(text: str) -> tuple[object, bool]:
         if too_deep:  # the error's position is in the pruned text, and would mislead
             raise DocumentError(f"it is broken, and nests {MAX_DEPTH} levels or more") from None
         raise DocumentError(f"{error.msg.removesuffix(' at')} at character {error.pos}") from None
+
+
+def write(value: object) -> Iterator[str]:
+    """The pieces of a parsed value's compact JSON, so that a caller can stop at a size limit."""
+    if isinstance(value, Object):
+        yield "{"
+        for index, (key, item) in enumerate(value.pairs):
+            yield f"{',' if index else ''}{json.dumps(key, ensure_ascii=False)}:"
+            yield from write(item)
+        yield "}"
+    elif isinstance(value, list):
+        yield "["
+        for index, item in enumerate(value):
+            yield "," if index else ""
+            yield from write(item)
+        yield "]"
+    elif isinstance(value, Number):
+        if value.text in ("NaN", "Infinity", "-Infinity"):
+            raise DocumentError(f"it holds {value.text}")
+        yield value.text
+    else:
+        yield json.dumps(value, ensure_ascii=False)
 
 
 def _prune(text: str) -> str | None:

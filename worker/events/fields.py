@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import msgspec
 
-from worker.events.bet import MAX_ID_BYTES, MAX_PICKS
-from worker.events.document import Number, Object
+from worker.events.bet import MAX_ID_BYTES, MAX_METADATA_BYTES, MAX_PICKS
+from worker.events.document import DocumentError, Number, Object, write
 from worker.events.seeds import MAX_VAULT_SEED_BYTES, is_given_away
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
 from worker.money import MAX_STAKE_MINOR
@@ -26,7 +26,13 @@ _INTEGER = re.compile(r"-?[0-9]+")
 _SHORT_FLOAT = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 _CURRENCY = re.compile(r"[A-Za-z0-9]{2,12}")
 _HASH = re.compile(r"[0-9a-fA-F]{64}")
+_EPOCH_COUNT = re.compile(r"[0-9]{1,30}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
 _LEAP_SECOND = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2}:)60")
+_MISSING_SECONDS = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])")
+_MISSING_ZONE_MINUTES = re.compile(r"(?<=[0-9]{2}[-+][0-9]{2})\Z")
+# An epoch count below each limit is in seconds, milliseconds, microseconds or nanoseconds.
+# So seconds reach the year 5138, and the other units start in 1973.
+_MICROSECONDS_PER_UNIT = {10**11: 10**6, 10**14: 10**3, 10**17: 1, 10**20: Decimal("0.001")}
 _MOST_DIGITS = 40  # beyond every limit, and spares converting thousands of digits
 
 
@@ -40,15 +46,24 @@ class RangeError(FieldError):
 
 def read_field(document: Object, name: str, reader: Callable[[object], T]) -> T | None:
     """The field under its snake_case or camelCase key, or None if it is absent or null."""
-    values = [reader(value) for value in spellings(document, name)]
-    if any(value != values[0] for value in values):
+    return read_values(spellings(document, name), reader)
+
+
+def read_values(given: list[object], reader: Callable[[object], T]) -> T | None:
+    """The one value that all of these spell, or None if there are none."""
+    values = [reader(value) for value in given]
+    if len(values) > 1 and any(value != values[0] for value in values):
         raise FieldError("is given more than once, with different values; send it once")
     return values[0] if values else None
 
 
 def spellings(document: Object, name: str) -> list[object]:
+    return document.spellings(name, camel_case(name))
+
+
+def camel_case(name: str) -> str:
     first, *rest = name.split("_")
-    return document.spellings(name, first + "".join(map(str.title, rest)))
+    return first + "".join(map(str.title, rest))
 
 
 def text(value: object, max_bytes: int) -> str:
@@ -145,17 +160,79 @@ def whole_number(value: object) -> int:
 
 
 def time(value: object) -> datetime:
+    """RFC 3339 and its near relations, or a count since 1970 whose size tells its unit."""
+    return _checked_time(_any_time, value)
+
+
+def time_as_released(value: object) -> datetime:
+    """As release 9ac318a read it: strict RFC 3339, and every number in milliseconds."""
+    return _checked_time(_strict_time, value)
+
+
+def _checked_time(parse: Callable[[object], datetime], value: object) -> datetime:
     try:
-        if isinstance(value, str) and not value.isdigit():
-            moment = msgspec.convert(_LEAP_SECOND.sub("59", value), datetime)
-        else:
-            moment = EARLIEST_TIME + timedelta(milliseconds=whole_number(value))
-    except (ValueError, OverflowError, msgspec.ValidationError):
+        moment = parse(value)
+    except (ValueError, OverflowError):
         raise FieldError(
-            'must be an RFC 3339 time, such as "2026-01-31T12:00:00Z", or epoch milliseconds'
+            'must be an RFC 3339 time, such as "2026-01-31T12:00:00Z", or an epoch time'
         ) from None
     if moment.tzinfo is None:
         raise FieldError('has no time zone; end it with "Z" or an offset')
     if not EARLIEST_TIME <= moment < LATEST_TIME:
         raise FieldError("must lie between the years 1970 and 9998")
     return moment.astimezone(UTC)
+
+
+def _strict_time(value: object) -> datetime:
+    if isinstance(value, str) and not value.isdigit():
+        return msgspec.convert(_LEAP_SECOND.sub("59", value), datetime)
+    return EARLIEST_TIME + timedelta(milliseconds=whole_number(value))
+
+
+def _any_time(value: object) -> datetime:
+    written = value.text if isinstance(value, Number) else value
+    if not isinstance(written, str):
+        raise ValueError
+    try:
+        return msgspec.convert(written, datetime)
+    except msgspec.ValidationError:
+        pass
+    if not _EPOCH_COUNT.fullmatch(written):
+        return _strict_time(_MISSING_ZONE_MINUTES.sub(":00", _MISSING_SECONDS.sub(":00", written)))
+    count = Decimal(written)
+    for limit, microseconds in _MICROSECONDS_PER_UNIT.items():
+        if count < limit:
+            return EARLIEST_TIME + timedelta(microseconds=int(count * microseconds))
+    raise OverflowError
+
+
+def contract(value: object) -> int:
+    if whole_number(value) != 2:
+        raise FieldError("must be 2, or left out; this release knows no later contract")
+    return 2
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if not (isinstance(value, str) and value.lower() in choices):
+            raise FieldError(f"must be one of: {', '.join(choices)}")
+        return value.lower()
+
+    return read
+
+
+def metadata(value: object) -> str:
+    """The object as compact JSON, with its keys in order and its numbers as they were written."""
+    if not isinstance(value, Object):
+        raise FieldError('must be a JSON object, such as {"session": "s-1"}')
+    written = bytearray()
+    try:
+        for piece in write(value):
+            written += piece.encode()
+            if len(written) > MAX_METADATA_BYTES:
+                raise FieldError(f"must be at most {MAX_METADATA_BYTES} bytes as compact JSON")
+    except UnicodeEncodeError:
+        raise FieldError("is not valid Unicode; send UTF-8 with no lone surrogates") from None
+    except DocumentError as error:
+        raise FieldError(f"is not JSON: {error}") from None
+    return written.decode()

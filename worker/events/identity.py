@@ -8,7 +8,8 @@ from worker.events.answers import Payout, Source
 from worker.events.bet import Bet, FlawedBet
 from worker.fair.hashing import sha256_hex
 
-# What makes two messages with one id the same bet. `placed_at` is left out: a retry may restamp it.
+# What makes two messages with one id the same bet. The times and `metadata` are left out, since a
+# retry may write them afresh.
 CONTENT_FIELDS = (
     "player_id",
     "game",
@@ -18,6 +19,11 @@ CONTENT_FIELDS = (
     "client_seed",
     "nonce",
 )
+# These count only where they are set, so that the bets without them keep their fingerprints.
+_OPTIONAL_CONTENT = {"picks": None, "round_id": None, "funding": "cash"}
+
+CANCEL_FINGERPRINT = "cancel"
+"""Stands for any content: after a cancel, no bet under its id is answered."""
 
 
 def _digest(*parts: str) -> str:
@@ -47,13 +53,18 @@ def malformed_id(source: Source, raw: bytes) -> str:
 def fingerprint(bet: Bet | FlawedBet | Payout) -> str:
     if isinstance(bet, FlawedBet):
         return bet.fingerprint
-    return fingerprint_fields({name: getattr(bet, name) for name in (*CONTENT_FIELDS, "picks")}, {})
+    names = (*CONTENT_FIELDS, *_OPTIONAL_CONTENT)
+    return fingerprint_fields({name: getattr(bet, name) for name in names}, {})
 
 
 def fingerprint_fields(valid: Mapping[str, object], invalid: Mapping[str, str]) -> str:
     """Valid fields count by their canonical value, invalid ones by how they were written."""
-    names = (
-        (*CONTENT_FIELDS, "picks") if valid.get("picks") or "picks" in invalid else CONTENT_FIELDS
-    )
-    content = [str(valid[name]) if name in valid else [invalid.get(name)] for name in names]
+
+    def content_of(name: str) -> object:
+        return str(valid[name]) if name in valid else [invalid.get(name)]
+
+    content = [content_of(name) for name in CONTENT_FIELDS]
+    for name, default in _OPTIONAL_CONTENT.items():
+        if name in invalid or valid.get(name) not in (None, (), default):
+            content.append(content_of(name) if name == "picks" else {name: content_of(name)})
     return _digest("content", json.dumps(content))

@@ -1,13 +1,12 @@
-"""Reads a bet in any spelling that the contract allows, and names what is wrong with the rest."""
+"""Reads a bet in any spelling that the contracts allow, and names what is wrong with the rest."""
 
-import base64
-from collections.abc import Callable
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from worker.events import fields
 from worker.events.answers import Reason
 from worker.events.bet import (
-    DEFAULT_WALLET,
     MAX_KEPT_BYTES,
     MAX_MESSAGE_BYTES,
     MAX_READ_BYTES,
@@ -15,29 +14,66 @@ from worker.events.bet import (
     FlawedBet,
     Malformed,
     Reading,
+    Remarks,
 )
-from worker.events.document import MAX_DEPTH, DocumentError, Object, parse
-from worker.events.identity import fingerprint_fields
-from worker.games.catalog import DEFAULT_GAME
+from worker.events.document import DocumentError, Number
+from worker.events.envelopes import open_message
+from worker.events.identity import CANCEL_FINGERPRINT, fingerprint_fields
+from worker.events.keys import GAME_ID, Given, Keys
+from worker.events.table import BET_1, BET_2, CANCEL, TIME, Field, Form
 
-_REGISTRY_PREFIX_BYTES = 5
-_READERS: dict[str, Callable[[object], object]] = {
-    "bet_id": fields.identifier,
-    "wallet_id": fields.identifier,
-    "player_id": fields.identifier,
-    "game": fields.identifier,
-    "currency": fields.currency,
-    "stake_minor": fields.stake,
-    "server_seed_hash": fields.seed_hash,
-    "client_seed": fields.client_seed,
-    "nonce": fields.nonce,
-    "placed_at": fields.time,
-    "picks": fields.picks,
-}
-_DEFAULTS = {"wallet_id": DEFAULT_WALLET, "game": DEFAULT_GAME, "placed_at": None, "picks": None}
+# Any other value of `contract` is a wallet's own field of that name, and is ignored.
+_CONTRACT_NUMBER = re.compile(r"([2-9])(\.0+)?")
+_ZERO_TIME = re.compile(r"0001-01-01T00:00:00(\.0+)?(Z|\+00:00)?")  # Go's and .NET's "not set"
+_MOST_KEYS_NAMED = 5
+_MOST_KEY_CHARACTERS = 30
+_CANCELLED = "the wallet cancelled this bet before it was decided"
+
+_RELEASED_TIME = TIME._replace(read=fields.time_as_released)
+_AS_RELEASED = BET_1._replace(
+    fields=tuple(f._replace(kind=_RELEASED_TIME) if f.kind is TIME else f for f in BET_1.fields)
+)
 
 
 def read_leniently(message: bytes | None) -> Reading:
+    return read_and_remark(message)[0]
+
+
+def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
+    opened = _open(message)
+    if isinstance(opened, Malformed):
+        return opened, None
+    keys, flaws, was_opened_before = opened
+    form, contract_flaws = _choose_form(keys)
+    given = {field.name: _values(keys, field, form) for field in form.fields}
+    reading = _read(given, form, flaws + contract_flaws)
+
+    game_id = None
+    if form is BET_1 and not given["game"]:
+        game_id = next((value for value in keys.values(GAME_ID) if isinstance(value, str)), None)
+    former = None
+    is_read_anew = form is not BET_1 or any(v != keys.exact.get(n, []) for n, v in given.items())
+    if is_read_anew and was_opened_before and "bet_id" in keys.exact:
+        released = _read(keys.exact, _AS_RELEASED, flaws)
+        former = None if isinstance(released, Malformed) else released
+    return reading, Remarks(game_id, former) if game_id or former else None
+
+
+def read_as_released(message: bytes | None) -> Reading:
+    """What release 9ac318a made of the message, but for the wording of a flaw.
+
+    Its verdicts stand, so they are checked against this reading.
+    """
+    opened = _open(message)
+    if isinstance(opened, Malformed):
+        return opened
+    keys, flaws, was_opened_before = opened
+    if not was_opened_before:
+        return Malformed("the message is in an envelope that was not known")
+    return _read(keys.exact, _AS_RELEASED, flaws)
+
+
+def _open(message: bytes | None) -> tuple[Keys, list[str], bool] | Malformed:
     if message is None:
         return Malformed("the message is a tombstone; send the bet as a JSON object")
     if len(message) > MAX_READ_BYTES:
@@ -46,84 +82,75 @@ def read_leniently(message: bytes | None) -> Reading:
         return Malformed("the message is empty; send the bet as a JSON object")
     flaws = [_too_large(f"{len(message)} bytes")] if len(message) > MAX_MESSAGE_BYTES else []
     try:
-        document = _unwrap(_parse(_strip_prefix(message), flaws), flaws)
+        document, was_opened_before = open_message(message, flaws)
     except DocumentError as error:
         return Malformed("; ".join([*flaws, str(error)]))
-    return _read_bet(document, flaws)
+    return Keys(document), flaws, was_opened_before
 
 
 def _too_large(size: str) -> str:
     return f"the message is {size}; keep it within {MAX_MESSAGE_BYTES}"
 
 
-def _strip_prefix(message: bytes) -> bytes:
-    # A schema registry's framing: a zero byte, then a four-byte schema id.
-    return message[_REGISTRY_PREFIX_BYTES:] if message[0] == 0 else message
+def _choose_form(keys: Keys) -> tuple[Form, list[str]]:
+    """Which kind of message this is, and what is wrong with it as a whole."""
+    written = (v.text if isinstance(v, Number) else v for v in keys.values("contract"))
+    numbers = {m[1] for w in written if isinstance(w, str) and (m := _CONTRACT_NUMBER.fullmatch(w))}
+    if "2" not in numbers:
+        later = "contract must be 2, or left out; this release knows no later contract"
+        return BET_1, [later] if numbers else []
+    is_cancel = any(isinstance(v, str) and v.lower() == "cancel" for v in keys.values("type"))
+    form = CANCEL if is_cancel else BET_2
+    if not keys.unknown:
+        return form, []
+    named = ", ".join(ascii(key[:_MOST_KEY_CHARACTERS]) for key in keys.unknown[:_MOST_KEYS_NAMED])
+    return form, [f"contract 2 has no field {named}; put your own fields in metadata"]
 
 
-def _parse(data: bytes, flaws: list[str]) -> Object:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        flaws.append(f"the message is not UTF-8 at byte {error.start}; encode it as UTF-8")
-        text = data.decode("utf-8-sig", "surrogateescape")
-    try:
-        document, whole = parse(text)
-    except DocumentError as error:
-        raise DocumentError(f"the message is not JSON: {error}") from None
-    if not whole:
-        flaws.append(f"the message nests {MAX_DEPTH} levels deep or more; flatten it")
-    if not isinstance(document, Object):
-        raise DocumentError("the message must be one JSON object")
-    return document
+def _values(keys: Keys, field: Field, form: Form) -> list[object]:
+    """What the message gives for a field. Serializers write an optional one as blank if unset."""
+    values = keys.values(field.name)
+    if not values or field.name in form.required:
+        return values
+    exact = [value for value in values if not _is_blank(value, field)]
+    return exact or [v for v in keys.loose.get(field.name, ()) if not _is_blank(v, field)]
 
 
-def _unwrap(document: Object, flaws: list[str]) -> Object:
-    """The bet inside a structured CloudEvents envelope, or the document itself."""
-    payloads = document.spellings("data", "data_base64")
-    if not (payloads and document.spellings("specversion")):
-        return document
-    if len(payloads) > 1:
-        raise DocumentError("the CloudEvents envelope has more than one data; send one")
-    payload = payloads[0]
-    if isinstance(payload, str) and document.spellings("data_base64"):
-        try:
-            return _parse(base64.b64decode(payload, validate=True), flaws)
-        except DocumentError:
-            raise
-        except ValueError:
-            raise DocumentError("the CloudEvents data_base64 is not base64") from None
-    if isinstance(payload, str):
-        return _parse(payload.encode("utf-8", "surrogatepass"), flaws)
-    if not isinstance(payload, Object):
-        raise DocumentError("the CloudEvents data must be the bet, as a JSON object")
-    return payload
+def _is_blank(value: object, field: Field) -> bool:
+    if field.kind is TIME and isinstance(value, str) and _ZERO_TIME.fullmatch(value):
+        return True
+    return value == ""
 
 
-def _read_bet(document: Object, flaws: list[str]) -> Reading:
+def _read(given: Given, form: Form, flaws: list[str]) -> Reading:
     valid: dict[str, Any] = {}
     # Text, not the exceptions: their tracebacks would keep the whole document alive.
     errors: dict[str, str] = {}
     only_range = not flaws
-    for name, reader in _READERS.items():
+    for name, kind, _, _, default in form.fields:
         try:
-            value = fields.read_field(document, name, reader)
-            if value is None and name not in _DEFAULTS:
-                raise fields.FieldError("is missing; every bet needs it")
-            valid[name] = _DEFAULTS[name] if value is None else value
+            value = fields.read_values(given.get(name, []), kind.read)
+            if value is None and name in form.required:
+                raise fields.FieldError(f"is missing; every {form.noun} needs it")
+            valid[name] = default if value is None else value
         except fields.FieldError as error:
             errors[name] = str(error)
             only_range &= isinstance(error, fields.RangeError)
-    if not errors and not flaws:
-        return Bet(**valid)
 
+    if not errors and not flaws:
+        if form is CANCEL:
+            return _unplayable(valid, Reason.CANCELLED, _CANCELLED, CANCEL_FINGERPRINT)
+        return Bet(**{name: valid[name] for name in Bet.__struct_fields__ if name in valid})
     detail = "; ".join([*flaws, *(f"{name} {error}" for name, error in errors.items())])
     if "bet_id" in errors or "wallet_id" in errors:
         return Malformed(detail, valid.get("wallet_id"), valid.get("player_id"))
-    written = {name: ascii(fields.spellings(document, name)) for name in errors}
-    return FlawedBet(
-        reason=Reason.STAKE_OUT_OF_RANGE if only_range else Reason.INVALID_FIELD,
-        detail=detail,
-        fingerprint=fingerprint_fields(valid, written),
-        **{name: value for name, value in valid.items() if name in FlawedBet.__struct_fields__},
-    )
+    reason = Reason.STAKE_OUT_OF_RANGE if only_range else Reason.INVALID_FIELD
+    written = {name: ascii(given.get(name, [])) for name in errors}
+    return _unplayable(valid, reason, detail, fingerprint_fields(valid, written))
+
+
+def _unplayable(
+    valid: Mapping[str, Any], reason: Reason, detail: str, fingerprint: str
+) -> FlawedBet:
+    kept = {name: value for name, value in valid.items() if name in FlawedBet.__struct_fields__}
+    return FlawedBet(reason=reason, detail=detail, fingerprint=fingerprint, **kept)

@@ -47,11 +47,18 @@ async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -
         for key, bet in named
         if key in answered or isinstance(bet, Rejection)
     ]
-    playable = [bet for _, bet in named if isinstance(bet, Bet | Payout)]
-    commitments = [bytes.fromhex(bet.server_seed_hash) for bet in playable]
-    more = await tx.fetch(_SQL["played"], commitments, [bet.nonce for bet in playable])
+    turns = {(bet.server_seed_hash, bet.nonce) for _, bet in named if isinstance(bet, Bet | Payout)}
+    commitments = [bytes.fromhex(commitment) for commitment, _ in turns]
+    more = await tx.fetch(_SQL["played"], commitments, [nonce for _, nonce in turns])
     more += await tx.fetch(_SQL["conflicts"], conflicts) if conflicts else []
     return [*found, *map(_read, more)]
+
+
+async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[str, int]:
+    """The highest settled nonce of each of these seeds that has one."""
+    wanted = list(map(bytes.fromhex, commitments))
+    found = await tx.fetch(_SQL["highest_nonces"], wanted) if wanted else []
+    return {commitment.hex(): nonce for commitment, nonce in found}
 
 
 async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[str, Game]) -> None:

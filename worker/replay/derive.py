@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from worker.errors import FairsettleError
-from worker.events.answers import Payout, Source
-from worker.events.bet import Bet
+from worker.events.answers import Payout, Source, Verdict, metadata_as_text
+from worker.events.bet import Bet, Reading
 from worker.events.seeds import Seed
 from worker.games.catalog import Game
 from worker.settlement.decide import decide
@@ -18,7 +20,17 @@ def bet_of(payout: Payout) -> Bet:
         *(payout.wallet_id, payout.bet_id, payout.player_id, payout.game, payout.currency),
         *(int(payout.stake_minor), payout.server_seed_hash, payout.client_seed, payout.nonce),
         *(payout.placed_at, payout.picks),
+        round_id=payout.round_id,
+        funding=payout.funding,
+        metadata=metadata_as_text(payout.metadata),
     )
+
+
+def as_settled(payout: Verdict, reading: Reading) -> Received:
+    """A bet that was paid, ready for `derive`. It had not expired then, whatever the time now."""
+    if isinstance(reading, Bet) and reading.expires_at:
+        reading = replace(reading, expires_at=None)
+    return Received(payout.source, b"", reading, traceparent=payout.traceparent)
 
 
 def derive(

@@ -7,6 +7,7 @@ from worker.broker.cluster import Cluster
 from worker.errors import FairsettleError
 from worker.events.answers import Event
 from worker.events.decode import read_bet
+from worker.events.lenient import read_as_released
 from worker.ledger.marks import Marks
 from worker.replay.context import Context
 from worker.replay.evidence import Output
@@ -87,8 +88,9 @@ async def _is_on_log(cluster: Cluster, plan: Plan, event: Event | None) -> bool:
         return True
     topic, offset = cluster.settings.topics.bets, event.source.offset
     found = [
-        getattr(read_bet(message.value), "bet_id", None)
+        getattr(read(message.value), "bet_id", None)
         async for batch in cluster.read(topic, plan.partition, offset, offset + 1)
         for message in batch.messages
+        for read in (read_bet, read_as_released)
     ]
-    return found == [event.bet_id]
+    return event.bet_id in found

@@ -8,24 +8,24 @@ from functools import cached_property, partial
 from worker.broker.outputs import read_answers
 from worker.events.answers import Adjustment, Event, Payout, Source, Verdict
 from worker.events.bet import Bet, Malformed, Reading
-from worker.events.decode import read_bet
 from worker.events.identity import conflict_id, verdict_id
 from worker.ledger import replay_rows
 from worker.ledger import seeds as store
 from worker.ledger.database import Transaction, retry_races
-from worker.ledger.verdicts import earlier_verdicts, record
+from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.replay.context import Context, chunks
-from worker.replay.derive import derive
+from worker.replay.derive import as_settled, derive
 from worker.replay.findings import Kind
-from worker.replay.judge import Judge, Knowledge, Mend, bet_to_derive, credit, describe
+from worker.replay.judge import Judge, Knowledge, Mend, bet_to_derive, credit, describe, subject
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan
+from worker.replay.readings import read_as_decided
 from worker.replay.scope import place_of
 from worker.replay.seeds import find_seeds, open_seeds
 from worker.replay.spool import Case
 from worker.settlement.amounts import require_right_amounts
 from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, Received
+from worker.settlement.facts import Facts, Received, all_readings, contested_seeds, receive
 
 _CASES_PER_CHUNK = 1000
 
@@ -36,7 +36,7 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
     for plan in plans:
         async for cases in _cases(context, plan):
             unannounced = [case for case in cases if not case.events]
-            readings = [read_bet(case.message) for case in unannounced if not case.row]
+            readings = all_readings([_receive(case) for case in unannounced if not case.row])
             async with context.database.transaction() as tx:
                 recorded = {v.event_id for v in await earlier_verdicts(tx, readings)}
             for account in (*readings, *(case.row for case in unannounced if case.row)):
@@ -56,6 +56,14 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
             events = [e for e in (*answers.timely, *answers.late) if not isinstance(e, Adjustment)]
             spool.remember(e for e in events if (names := _names(e)) and spool.wants(*names))
             advance(len(events))
+
+
+def _reading(case: Case) -> Reading:
+    return read_as_decided(case.message, subject(case))
+
+
+def _receive(case: Case) -> Received:
+    return receive(case.source, case.message or b"", case.traceparent)
 
 
 def _names(account: Reading | Verdict) -> list[str]:
@@ -80,7 +88,7 @@ async def _cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
                 case
                 for case in cases
                 if context.scope.admits(
-                    read_bet(case.message), case.row, *case.events, *case.adjustment_rows
+                    _reading(case), case.row, *case.events, *case.adjustment_rows
                 )
             ]
         yield cases
@@ -103,7 +111,7 @@ class Resolver:
         context, mender = self.context, self.mender
         async for cases in _cases(context, self.plan):
             if mender:
-                await mender.use_games(read_bet(c.message) for c in cases if not c.events)
+                await mender.use_games(_reading(c) for c in cases if not c.events)
             mend = await retry_races(partial(self._judge_and_record, cases))
             if mender and mend.events:
                 await mender.announcer.announce({self.plan.partition: mend.events})
@@ -118,11 +126,12 @@ class Resolver:
 
     async def _judge_and_record(self, cases: list[Case]) -> Mend:
         context, mender, now = self.context, self.mender, datetime.now(UTC)
-        readings = {c.source: read_bet(c.message) for c in cases if c.message is not None}
+        readings = {c.source: _reading(c) for c in cases if c.message is not None}
         bets = [
-            Received(case.source, b"", bet)
+            as_settled(verdict, bet)
             for case in cases
-            if (bet := bet_to_derive(case, readings.get(case.source)))
+            if (verdict := subject(case))
+            and (bet := bet_to_derive(case, readings.get(case.source)))
         ]
         claw_back = bool(mender and mender.permissions.claw_back)
         mend = Mend()
@@ -133,7 +142,7 @@ class Resolver:
             for case in cases:
                 known = self._knowledge(case, readings, rights, case.source in rivals)
                 Judge(case, known, mend, claw_back, now).rule()
-            await self._decide(tx, mend, readings, now)
+            await self._decide(tx, mend, now)
             if mender:
                 await _write(tx, mender, mend)
         return mend
@@ -188,24 +197,25 @@ class Resolver:
         (plan,) = (plan for plan in self.plans if plan.partition == row.source.partition)
         return place_of(row.source) >= max(plan.proofs)
 
-    async def _decide(
-        self, tx: Transaction, mend: Mend, readings: dict[Source, Reading], now: datetime
-    ) -> None:
+    async def _decide(self, tx: Transaction, mend: Mend, now: datetime) -> None:
         """Messages with no verdict are decided as the worker would decide them today."""
         context, plan = self.context, self.plan
         cases = {case.source: case for case in mend.undecided}
-        batch = [Received(s, case.message or b"", readings[s]) for s, case in cases.items()]
+        batch = list(map(_receive, cases.values()))
+        readings = all_readings(batch)
         commitments = _commitments(batch)
         find = store.lock_for_play if self.mender else store.find
         facts = Facts(open_seeds(context, commitments, await find(tx, commitments)))
-        recorded = await earlier_verdicts(tx, [item.reading for item in batch])
+        recorded = await earlier_verdicts(tx, readings)
         removed = set(mend.quarantine_rows)
         facts.learn(verdict for verdict in recorded if verdict.source not in removed)
         facts.learn(mend.rows)
-        for bet in (item.reading for item in batch if not isinstance(item.reading, Malformed)):
+        for bet in (reading for reading in readings if not isinstance(reading, Malformed)):
             nonce = (bet.server_seed_hash, bet.nonce) if isinstance(bet, Bet) else None
             facts.learn(context.spool.recall(verdict_id(bet.wallet_id, bet.bet_id), nonce))
             facts.learn(context.spool.recall(conflict_id(bet), None))
+        bets = [item.reading for item in batch if isinstance(item.reading, Bet)]
+        facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 
         verdicts = decide(batch, facts, context.rules, now)
         require_right_amounts(verdicts, context.rules.games)

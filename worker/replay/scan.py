@@ -8,14 +8,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from worker.broker.headers import traceparent
 from worker.events.answers import Payout, Rejection, Verdict
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet
-from worker.events.decode import read_bet
 from worker.ledger.replay_rows import adjustments_between, wrong_lines
 from worker.replay import streams
 from worker.replay.context import Context
-from worker.replay.derive import bet_of, derive, require_games
+from worker.replay.derive import as_settled, bet_of, derive, require_games
 from worker.replay.plan import Plan
+from worker.replay.readings import read_as_decided
 from worker.replay.scope import Place, place_of, source_at
 from worker.replay.seeds import find_seeds
 from worker.replay.spool import Case
@@ -52,12 +53,15 @@ async def _compare(
     plan: Plan,
     start: Place,
     end: Place,
-    messages: dict[Place, bytes],
+    messages: dict[Place, streams.Sent],
     rows: dict[Place, Verdict],
     events: dict[Place, Verdict],
 ) -> None:
     scope, games = context.scope, context.rules.games
-    readings = {place: read_bet(message) for place, message in messages.items()}
+    readings = {
+        place: read_as_decided(message, events.get(place) or rows.get(place))
+        for place, (message, _) in messages.items()
+    }
     places = messages.keys() | rows.keys() | events.keys()
     if scope.filters:
         places = {p for p in places if scope.admits(readings.get(p), rows.get(p), events.get(p))}
@@ -69,10 +73,10 @@ async def _compare(
         if (event := events.get(place)) is None or event != rows.get(place):
             continue
         if isinstance(event, Rejection):
-            if place not in messages or event.raw == messages[place][:MAX_MESSAGE_BYTES]:
+            if place not in messages or event.raw == messages[place].value[:MAX_MESSAGE_BYTES]:
                 agreed.add(place)
         else:
-            settled.append(Received(event.source, b"", readings.get(place) or bet_of(event)))
+            settled.append(as_settled(event, readings.get(place) or bet_of(event)))
 
     window = source_at(plan.partition, start), source_at(plan.partition, end)
     commitments = {r.reading.server_seed_hash for r in settled if isinstance(r.reading, Bet)}
@@ -90,10 +94,11 @@ async def _compare(
     cases = {
         place: Case(
             source_at(plan.partition, place),
-            messages.get(place),
+            messages[place].value if place in messages else None,
             rows.get(place),
             [events[place]] if place in events else [],
             lines_are_wrong=place in bad_lines,
+            traceparent=traceparent(messages[place].headers) if place in messages else None,
         )
         for place in sorted(suspect)
     }

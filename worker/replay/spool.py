@@ -26,6 +26,8 @@ class Case(Struct):
     adjustment_rows: list[Adjustment] = []
     adjustment_events: list[Adjustment] = []
     lines_are_wrong: bool = False
+    traceparent: str | None = None
+    """The message's."""
 
 
 _ROWS_AT_ONCE = 500

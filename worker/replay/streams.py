@@ -5,7 +5,7 @@ import sys
 from bisect import bisect_left
 from collections.abc import AsyncGenerator
 from operator import itemgetter
-from typing import Generic, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import read_answers
@@ -18,6 +18,13 @@ from worker.replay.scope import Place, place_at, place_of, source_at
 
 T = TypeVar("T")
 Pages = AsyncGenerator[list[tuple[Place, T]]]
+
+
+class Sent(NamedTuple):
+    """A message of the bets topic. One from an archive has no headers."""
+
+    value: bytes
+    headers: bytes
 
 
 class Stream(Generic[T]):
@@ -64,18 +71,18 @@ def size_of(plan: Plan) -> int:
     return max(0, end - max(start, plan.log.start))
 
 
-async def messages(context: Context, plan: Plan) -> Pages[bytes]:
+async def messages(context: Context, plan: Plan) -> Pages[Sent]:
     first = place_at(plan.epoch, 0)
     start, end = offsets_of(plan)
     on_log = plan.log.start if plan.log.end else end
     for chunk in chunks(context.spool.archived(plan.partition, start, min(end, on_log))):
-        yield [(first + offset, value or b"") for offset, value in chunk]
+        yield [(first + offset, Sent(value or b"", b"")) for offset, value in chunk]
     settings = context.cluster.settings
     async with Cluster(settings) as cluster:
         async for batch in cluster.read(
             settings.topics.bets, plan.partition, max(start, on_log), end, CHUNK
         ):
-            yield [(first + message.offset, message.value or b"") for message in batch.messages]
+            yield [(first + m.offset, Sent(m.value or b"", m.headers)) for m in batch.messages]
 
 
 async def rows(context: Context, plan: Plan) -> Pages[Verdict]:

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from worker.events.answers import Payout, Reason, Rejection, Source, Verdict
-from worker.events.bet import MAX_MESSAGE_BYTES, Bet, BetKey, FlawedBet, Malformed
+from worker.events.answers import Payout, Reason, Rejection, Verdict, metadata_from_text
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
 from worker.events.seeds import is_given_away
 from worker.fair.batch import draw_batch
 from worker.games.catalog import Game
 from worker.games.outcome import Outcome
 from worker.money import payout_minor
-from worker.settlement.facts import Facts, Received
+from worker.settlement.facts import Facts, Received, changed_wallet
+from worker.settlement.repeats import Answered
 from worker.settlement.rules import Rules
 
 Refusal = tuple[Reason, str]
@@ -24,39 +25,44 @@ _CONFLICT = (
 
 
 def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime) -> list[Verdict]:
-    """Verdicts for the messages, in their order. A repeat gets none."""
+    """Verdicts for the messages, in their order. A repeat gets none.
+
+    Of a bet and its cancel, the first gets the id's verdict and the other is a repeat.
+    """
     # A game's rounds are drawn together at the end. Until then its id holds each payout's place.
     verdicts: list[Rejection | str] = []
-    playable: defaultdict[str, list[tuple[Bet, Source]]] = defaultdict(list)
-    first: dict[BetKey, Bet | FlawedBet] = {}
-    # Kept apart from `facts`, which may cover a whole file and be too large to copy each batch.
-    conflicts: set[str] = set()
-    played: set[tuple[str, int]] = set()
+    playable: defaultdict[str, list[tuple[Bet, Received]]] = defaultdict(list)
+    answered = Answered(facts)
+    nonces: defaultdict[str, set[int]] = defaultdict(set)  # that the batch plays, by commitment
     for received in batch:
         bet = received.reading
+        if received.remarks and changed_wallet(received) and answered.was_repeat(received.former):
+            continue
         if isinstance(bet, Malformed):
             verdicts.append(_reject_malformed(received, bet, now))
             continue
 
         key = (bet.wallet_id, bet.bet_id)
-        if key in first or key in facts.answered:
-            earlier = fingerprint(first[key]) if key in first else facts.answered[key]
-            if fingerprint(bet) == earlier:
-                continue
-            conflict = conflict_id(bet)
-            if conflict not in conflicts and conflict not in facts.conflicts:
-                conflicts.add(conflict)
+        if key in answered.first or key in facts.answered:
+            if not (answered.is_repeat(bet) or answered.was_repeat(received.former)):
+                answered.conflicts.add(conflict_id(bet))
                 verdicts.append(_reject(received, bet, _CONFLICT, now))
             continue
 
-        first[key] = bet
+        answered.first[key] = bet
         if isinstance(bet, FlawedBet):
             verdicts.append(_reject(received, bet, (Reason(bet.reason), bet.detail), now))
-        elif refusal := _refuse_by_rules(bet, rules) or _refuse_by_seed(bet, facts, played):
+            continue
+        played = nonces[bet.server_seed_hash]
+        if refusal := (
+            _refuse_by_rules(bet, received.remarks, rules)
+            or _refuse_by_seed(bet, facts, played)
+            or _refuse_by_time(bet, now)
+        ):
             verdicts.append(_reject(received, bet, refusal, now))
         else:
-            played.add((bet.server_seed_hash, bet.nonce))
-            playable[bet.game].append((bet, received.source))
+            played.add(bet.nonce)
+            playable[bet.game].append((bet, received))
             verdicts.append(bet.game)
 
     payouts = {
@@ -66,7 +72,9 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
     return [next(payouts[each]) if isinstance(each, str) else each for each in verdicts]
 
 
-def _refuse_by_rules(bet: Bet, rules: Rules) -> Refusal | None:
+def _refuse_by_rules(bet: Bet, remarks: Remarks | None, rules: Rules) -> Refusal | None:
+    if remarks and remarks.game_id in rules.games and remarks.game_id != bet.game:
+        return Reason.INVALID_FIELD, "game is missing and game_id is not read; send it as game"
     game = rules.games.get(bet.game)
     if game is None:
         return Reason.UNKNOWN_GAME, f"game must be one of: {', '.join(sorted(rules.games))}"
@@ -83,7 +91,7 @@ def _refuse_by_rules(bet: Bet, rules: Rules) -> Refusal | None:
     return None
 
 
-def _refuse_by_seed(bet: Bet, facts: Facts, played: set[tuple[str, int]]) -> Refusal | None:
+def _refuse_by_seed(bet: Bet, facts: Facts, played: set[int]) -> Refusal | None:
     seed = facts.seeds.get(bet.server_seed_hash)
     if seed is None:
         return Reason.UNKNOWN_SEED, "server_seed_hash is not in the vault; create a seed first"
@@ -95,26 +103,37 @@ def _refuse_by_seed(bet: Bet, facts: Facts, played: set[tuple[str, int]]) -> Ref
     if seed.revealed:
         why = "gives its over-long seed away" if is_given_away(seed.secret) else "has been revealed"
         return Reason.SEED_REVEALED, f"server_seed_hash {why}; create a new seed"
-    turn = (bet.server_seed_hash, bet.nonce)
-    if turn in played or turn in facts.played:
-        return Reason.NONCE_REUSED, "nonce has been played on this seed; use the next one"
+    if bet.nonce in played or (bet.server_seed_hash, bet.nonce) in facts.played:
+        highest = max(bet.nonce, facts.highest_nonces.get(bet.server_seed_hash, 0), *played)
+        return (
+            Reason.NONCE_REUSED,
+            f"nonce has been played on this seed, where the highest played is {highest}; "
+            "use a higher one",
+        )
+    return None
+
+
+def _refuse_by_time(bet: Bet, now: datetime) -> Refusal | None:
+    if bet.expires_at is not None and now > bet.expires_at:
+        return Reason.EXPIRED, "expires_at had passed when the bet was decided"
     return None
 
 
 def _play_all(
-    bets: list[tuple[Bet, Source]], game: Game, facts: Facts, now: datetime
+    bets: list[tuple[Bet, Received]], game: Game, facts: Facts, now: datetime
 ) -> list[Payout]:
     # The seeds and the nonce are all that the draw is given: no player, stake or past result.
     rounds = [(facts.seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
     outcomes = game.outcomes(draw_batch(rounds, game.pools), [bet.picks for bet, _ in bets])
     return [
-        _play(bet, game, outcome, source, now)
-        for (bet, source), outcome in zip(bets, outcomes, strict=True)
+        _play(bet, game, outcome, received, now)
+        for (bet, received), outcome in zip(bets, outcomes, strict=True)
     ]
 
 
-def _play(bet: Bet, game: Game, outcome: Outcome, source: Source, now: datetime) -> Payout:
+def _play(bet: Bet, game: Game, outcome: Outcome, received: Received, now: datetime) -> Payout:
     pay100 = game.pay100(outcome, len(bet.picks) if bet.picks else None)
+    stake_minor, amount_minor = f"{bet.stake_minor}", f"{payout_minor(bet.stake_minor, pay100)}"
     # By position: Python would gather so many keywords in a dict, which doubles this call's cost.
     return Payout(
         verdict_id(bet.wallet_id, bet.bet_id),
@@ -123,17 +142,21 @@ def _play(bet: Bet, game: Game, outcome: Outcome, source: Source, now: datetime)
         bet.player_id,
         bet.game,
         bet.currency,
-        stake_minor=f"{bet.stake_minor}",
-        amount_minor=f"{payout_minor(bet.stake_minor, pay100)}",
-        pay100=pay100,
-        outcome=outcome,
-        server_seed_hash=bet.server_seed_hash,
-        client_seed=bet.client_seed,
-        nonce=bet.nonce,
-        source=source,
+        stake_minor,
+        amount_minor,
+        pay100,
+        outcome,
+        bet.server_seed_hash,
+        bet.client_seed,
+        bet.nonce,
+        source=received.source,
         settled_at=now,
         placed_at=bet.placed_at,
         picks=bet.picks,
+        round_id=bet.round_id,
+        funding=bet.funding,
+        metadata=metadata_from_text(bet.metadata),
+        traceparent=received.traceparent,
     )
 
 
@@ -156,6 +179,10 @@ def _reject(received: Received, bet: Bet | FlawedBet, refusal: Refusal, now: dat
         source=received.source,
         rejected_at=now,
         raw=received.raw[:MAX_MESSAGE_BYTES],
+        round_id=bet.round_id,
+        funding=bet.funding,
+        metadata=metadata_from_text(bet.metadata),
+        traceparent=received.traceparent,
     )
 
 
@@ -170,4 +197,5 @@ def _reject_malformed(received: Received, message: Malformed, now: datetime) -> 
         source=received.source,
         rejected_at=now,
         raw=received.raw[:MAX_MESSAGE_BYTES],
+        traceparent=received.traceparent,
     )

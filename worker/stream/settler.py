@@ -22,17 +22,25 @@ from functools import partial
 
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
+from worker.broker.headers import traceparent
 from worker.broker.records import Batch
 from worker.events.answers import Source, Verdict
 from worker.events.bet import Bet
 from worker.events.grouping import by_partition
 from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
-from worker.ledger.verdicts import earlier_verdicts, record
+from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.registry import games_from_ledger, use_game
 from worker.settlement.amounts import require_right_amounts
 from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, Received, receive
+from worker.settlement.facts import (
+    Facts,
+    Received,
+    all_readings,
+    changed_wallet,
+    contested_seeds,
+    receive,
+)
 from worker.stream.context import Context
 
 _WARY_BATCHES = 50
@@ -54,14 +62,18 @@ class Settler:
 
     async def settle(self, batch: Mapping[int, Batch]) -> None:
         received = [
-            receive(Source(partition, message.offset, epoch), message.value)
+            receive(
+                Source(partition, message.offset, epoch),
+                message.value,
+                traceparent(message.headers),
+            )
             for partition, part in batch.items()
             for epoch in [self.marks[partition].epoch]
             for message in part.messages
         ]
         attempt = partial(self._load_decide_record, batch, received)
         try:
-            verdicts = await attempt(wary=self._wary_batches > 0)
+            verdicts = await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
         except RaceLostError:  # the ledger has one of its ids or nonces
             verdicts = await retry_races(partial(attempt, wary=True))
         for partition, part in batch.items():
@@ -103,8 +115,9 @@ class Settler:
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
             # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
             # for one only after they have refused a batch, and for as long as more turn up.
-            earlier = await earlier_verdicts(tx, [r.reading for r in received]) if wary else []
+            earlier = await earlier_verdicts(tx, all_readings(received)) if wary else []
             facts.learn(earlier)
+            facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 
             rules = replace(context.rules, games=games)
             deciding = partial(decide, received, facts, rules, datetime.now(UTC))
@@ -137,3 +150,8 @@ class Settler:
             marks = self.marks[partition]
             self.marks[partition] = replace(marks, announced=marks.recorded)
             self.unsaved.add(partition)
+
+
+def _may_have_another_id(batch: Sequence[Received]) -> bool:
+    """Whether an older release may have answered a message under an id that no index would match."""
+    return any(changed_wallet(item) for item in batch if item.remarks)

@@ -18,6 +18,13 @@ CROSS JOIN LATERAL (
     LIMIT 1
 ) AS verdicts;
 
+-- name: highest_nonces
+SELECT wanted.commitment, highest.nonce FROM unnest($1::bytea[]) AS wanted (commitment)
+CROSS JOIN LATERAL (
+    SELECT nonce FROM verdicts WHERE commitment = wanted.commitment AND reason IS NULL
+    ORDER BY nonce DESC LIMIT 1
+) AS highest;
+
 -- name: between
 SELECT * FROM verdicts
 WHERE source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4

@@ -1,0 +1,41 @@
+"""Tells a message that was answered before from one that brings other content under a used id."""
+
+from worker.events.bet import Bet, BetKey, FlawedBet
+from worker.events.identity import CANCEL_FINGERPRINT, conflict_id, fingerprint
+from worker.settlement.facts import Facts
+
+
+class Answered:
+    """The ids with a verdict: those in the facts, and those of the batch so far.
+
+    The batch's are kept apart, since the facts may cover a whole file and be too large to copy.
+    """
+
+    def __init__(self, facts: Facts) -> None:
+        self.first: dict[BetKey, Bet | FlawedBet] = {}
+        """The batch's bets that got their id's first verdict."""
+        self.conflicts: set[str] = set()
+        """The event ids of the batch's `bet_id_conflict` rejections."""
+        self._facts = facts
+
+    def is_repeat(self, bet: Bet | FlawedBet) -> bool:
+        """Whether the message needs no answer, given the verdicts on its id."""
+        key = (bet.wallet_id, bet.bet_id)
+        first = self.first.get(key)
+        earlier = fingerprint(first) if first else self._facts.answered.get(key)
+        if earlier is None:
+            return False
+        content = fingerprint(bet)
+        if content == earlier or CANCEL_FINGERPRINT in (content, earlier):
+            return True
+        conflict = conflict_id(bet)
+        return conflict in self.conflicts or conflict in self._facts.conflicts
+
+    def was_repeat(self, former: Bet | FlawedBet | None) -> bool:
+        """Whether release 9ac318a, which read the message in this way, has answered it."""
+        if former is None:
+            return False
+        key = (former.wallet_id, former.bet_id)
+        first = self.first.get(key)
+        on_contract_2 = first.funding is not None if first else key in self._facts.on_contract_2
+        return not on_contract_2 and self.is_repeat(former)
