@@ -25,10 +25,16 @@ BET = {
     "client_seed": "betkyo",
     "nonce": 1,
 }
+TWO = {"contract": 2, "wallet_id": "main", "game": "bingo75.v1"}
 
 
 def bet(**changes):
     return json.dumps(BET | changes).encode()
+
+
+def cancel(bet_id="b-1", **changes):
+    ids = {"wallet_id": "main", "bet_id": bet_id, "player_id": "p-7"}
+    return json.dumps({"contract": 2, "type": "cancel"} | ids | changes).encode()
 
 
 def vault(owner="p-7"):
@@ -89,6 +95,8 @@ REFUSALS = [
     (bet(bet_id="b-2", server_seed_hash=commitment("revealed")), "seed_revealed", True),
     (bet(bet_id="b-2", client_seed="another"), "nonce_reused", True),
     (bet(nonce=2), "bet_id_conflict", False),
+    (bet(bet_id="b-2", nonce=2, **TWO, expires_at="2026-01-30T23:59:59Z"), "expired", True),
+    (cancel("b-2"), "cancelled", True),
 ]
 
 

@@ -32,7 +32,7 @@ _MISSING_SECONDS = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])")
 _MISSING_ZONE_MINUTES = re.compile(r"(?<=[0-9]{2}[-+][0-9]{2})\Z")
 # An epoch count below each limit is in seconds, milliseconds, microseconds or nanoseconds.
 # So seconds reach the year 5138, and the other units start in 1973.
-_MICROSECONDS_PER_UNIT = {10**11: 10**6, 10**14: 10**3, 10**17: 1, 10**20: Decimal("0.001")}
+_NANOSECONDS_PER_UNIT = {10**11: 10**9, 10**14: 10**6, 10**17: 10**3, 10**20: 1}
 _MOST_DIGITS = 40  # beyond every limit, and spares converting thousands of digits
 
 
@@ -200,9 +200,9 @@ def _any_time(value: object) -> datetime:
     if not _EPOCH_COUNT.fullmatch(written):
         return _strict_time(_MISSING_ZONE_MINUTES.sub(":00", _MISSING_SECONDS.sub(":00", written)))
     count = Decimal(written)
-    for limit, microseconds in _MICROSECONDS_PER_UNIT.items():
+    for limit, nanoseconds in _NANOSECONDS_PER_UNIT.items():
         if count < limit:
-            return EARLIEST_TIME + timedelta(microseconds=int(count * microseconds))
+            return EARLIEST_TIME + timedelta(microseconds=int(count * nanoseconds) // 1000)
     raise OverflowError
 
 

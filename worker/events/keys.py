@@ -1,4 +1,4 @@
-"""Finds a message's fields, whatever the letter case of their keys and wherever their underscores."""
+"""Finds a message's fields by their keys, in any letter case, with or without underscores."""
 
 from worker.events.document import Object
 from worker.events.fields import camel_case

@@ -16,10 +16,11 @@ _LIMITS = "64 KiB at most. Limits on length count bytes of UTF-8"
 
 def _sent(name: str, form: Form, message_type: Any, doc: str) -> type[Struct]:
     """A message's type, for its schema."""
-    required, optional = [], []
+    required: list[tuple[str, Any]] = []
+    optional: list[tuple[str, Any, Any]] = []
     for field in form.fields:
         kind = message_type if field.name == "type" else field.kind.schema
-        described = Annotated[kind, Meta(description=field.meaning)]
+        described: Any = Annotated[kind, Meta(description=field.meaning)]
         if field.name in form.required:
             required.append((field.name, described))
         else:

@@ -153,5 +153,5 @@ class Settler:
 
 
 def _may_have_another_id(batch: Sequence[Received]) -> bool:
-    """Whether an older release may have answered a message under an id that no index would match."""
+    """Whether an older release may have answered a message under another wallet's id."""
     return any(changed_wallet(item) for item in batch if item.remarks)
