@@ -48,3 +48,8 @@ class HoldError(FairsettleError):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+def installation_title(name: str | None) -> str:
+    """Names an installation in a message."""
+    return f"the installation {name!r}" if name else "the unnamed installation"

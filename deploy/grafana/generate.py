@@ -1,6 +1,7 @@
 """The source of dashboards/*.json. `make dashboards` writes them.
 
 Series that come from the ledger are equal on every replica, so they are read through `max`.
+The panels limit every series to the installation that is chosen in the menu.
 """
 
 from pathlib import Path

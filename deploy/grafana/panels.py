@@ -1,5 +1,6 @@
 """The few kinds of panel that the dashboards use, over Grafana's foundation SDK."""
 
+import re
 from string import ascii_uppercase
 
 from grafana_foundation_sdk.builders import bargauge, common, dashboard, prometheus, timeseries
@@ -8,6 +9,7 @@ from grafana_foundation_sdk.models import dashboard as model
 from grafana_foundation_sdk.models.common import BigValueTextMode, VizOrientation
 
 _SOURCE = model.DataSourceRef(type_val="prometheus", uid="${source}")
+_SERIES = re.compile(r"fairsettle_[\w:]+|scrape_duration_seconds")
 
 
 def board(uid: str, title: str) -> dashboard.Dashboard:
@@ -20,14 +22,24 @@ def board(uid: str, title: str) -> dashboard.Dashboard:
         .time("now-6h", "now")
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
         .with_variable(source)
+        .with_variable(_menu("installation", "choice:fairsettle_installations:group", "choice"))
     )
 
 
 def choice(label: str, series: str) -> dashboard.QueryVariable:
-    """A menu of the values that `label` has in `series`."""
+    """A menu of the values that `label` has in the chosen installation's `series`."""
+    return _menu(label, _scoped(series), label)
+
+
+def _scoped(expression: str) -> str:
+    """Limits every series in the expression to the chosen installation."""
+    return _SERIES.sub(r'\g<0>{installation=~"$installation"}', expression).replace("}{", ", ")
+
+
+def _menu(name: str, series: str, label: str) -> dashboard.QueryVariable:
     return (
-        dashboard.QueryVariable(label)
-        .label(label.capitalize())
+        dashboard.QueryVariable(name)
+        .label(name.capitalize())
         .datasource(_SOURCE)
         .query(f"label_values({series}, {label})")
         .refresh(model.VariableRefresh.ON_TIME_RANGE_CHANGED)
@@ -59,7 +71,9 @@ def style(**properties: object) -> list[model.DynamicConfigValue]:
 def _fill(panel, title, help, unit, queries, instant):
     panel.title(title).description(help).unit(unit).datasource(_SOURCE)
     for letter, (legend, expression) in zip(ascii_uppercase, queries.items(), strict=False):
-        query = prometheus.Dataquery().ref_id(letter).expr(expression).legend_format(legend)
+        query = (
+            prometheus.Dataquery().ref_id(letter).expr(_scoped(expression)).legend_format(legend)
+        )
         panel.with_target(query.instant() if instant else query.range())
     return panel
 

@@ -7,8 +7,12 @@ rule_files:
   - rules/alerts.yml
 
 scrape_configs:
-  # The rules and dashboards expect this job name, and one installation per Prometheus.
+  # The rules and dashboards expect this job name.
   - job_name: fairsettle
+    honor_labels: true # a worker and its target may both name the installation
     static_configs:
       # Each worker's own FAIRSETTLE_HTTP. A load balancer's address would mix their counters.
       - targets: ["127.0.0.1:8080"]
+      # A named installation's workers. The label lets an alert name it before any has answered.
+      # - targets: ["127.0.0.1:8081"]
+      #   labels: {installation: acme}

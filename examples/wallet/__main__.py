@@ -138,11 +138,12 @@ def _setting(name: str, default: str = "") -> str:
 async def _run(command: str, wait: float, **arguments: object) -> bool:
     wallet_id, _, token = _setting("WALLET_TOKENS").split(",")[0].partition("=")
     api = Api(f"http://{_setting('HTTP')}", token)
+    prefix = f"{name}." if (name := os.environ.get("FAIRSETTLE_INSTALLATION")) else ""
     topics = Topics(
         servers=_setting("KAFKA").split(","),
-        bets=_setting("TOPIC_BETS", "bets.placed"),
-        payouts=_setting("TOPIC_PAYOUTS", "bets.payouts"),
-        rejected=_setting("TOPIC_REJECTED", "bets.rejected"),
+        bets=_setting("TOPIC_BETS", f"{prefix}bets.placed"),
+        payouts=_setting("TOPIC_PAYOUTS", f"{prefix}bets.payouts"),
+        rejected=_setting("TOPIC_REJECTED", f"{prefix}bets.rejected"),
     )
     path = Path(os.environ.get("WALLET_BOOKS", ".fairsettle/wallet.db"))
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

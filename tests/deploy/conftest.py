@@ -28,9 +28,9 @@ def helm():
     with needing("Helm"):
         program = find_program("helm")
 
-    def render(**values):
+    def render(release="eu", **values):
         required = {"image": {"repository": "example/fairsettle"}, "settings": {"KAFKA": "k:9092"}}
-        command = [program, "template", "eu", ROOT / "deploy/helm/fairsettle", "--values=-"]
+        command = [program, "template", release, ROOT / "deploy/helm/fairsettle", "--values=-"]
         options = ["--namespace=casino", "--kube-version=1.27.0"]
         text = output(*command, *options, input=json.dumps(required | values))
         objects = {}

@@ -133,7 +133,9 @@ def test_a_changed_game_restarts_the_workers(plain, full):
 def test_rules_and_dashboards_are_the_tested_ones(full):
     rules = sorted(ROOT.glob("deploy/prometheus/rules/*.yml"))
     groups = [group for file in rules for group in yaml.safe_load(file.read_text())["groups"]]
-    assert full["PrometheusRule"][0]["spec"]["groups"] == groups
+    scoped = json.dumps(full["PrometheusRule"][0]["spec"]["groups"])
+    unscoped = scoped.replace(r"{installation=\"\"}", "").replace(r"installation=\"\", ", "")
+    assert json.loads(unscoped) == groups
     (shipped,) = (m for m in full["ConfigMap"] if "grafana_dashboard" in m["metadata"]["labels"])
     dashboards = ROOT.glob("deploy/grafana/dashboards/*.json")
     assert shipped["data"] == {f"fairsettle-{file.name}": file.read_text() for file in dashboards}
@@ -153,6 +155,8 @@ def test_the_scaler_counts_the_lag_that_more_workers_would_drain(full, promtool,
         f'fairsettle_lag_offsets{{{ours}, partition="0", pod="b"}}': "1 1 1",
         f'fairsettle_lag_offsets{{{ours}, partition="1"}}': "20 20 20",
         f'fairsettle_lag_offsets{{job="{job}", namespace="other", partition="2"}}': "300 300 300",
+        f'fairsettle_lag_offsets{{{ours}, installation="acme", partition="3"}}': "4000 4000 4000",
+        f'fairsettle_held{{{ours}, installation="acme", partition="all"}}': "1 1 1",
         f'fairsettle_held{{{ours}, partition="1"}}': "_ 1 1",
         f'fairsettle_held{{{ours}, partition="all"}}': "_ _ 1",
     }
@@ -180,6 +184,8 @@ def test_the_scaler_counts_the_lag_that_more_workers_would_drain(full, promtool,
         ({"secrets": {"VAULT_KEY": None}}, "VAULT_KEY"),
         ({"secrets": {"KAFKA_CA": {"name": "no-key"}}}, "KAFKA_CA"),
         ({"games": {"house.txt": "id = 'never-loaded'"}}, "house.txt"),
+        ({"settings": {"KAFKA": "k:1", "INSTALLATION": "a.b"}}, "INSTALLATION"),
+        ({"secrets": {"INSTALLATION": {"name": "a", "key": "b"}}}, "settings.INSTALLATION"),
         ({"autoscaling": SCALING}, "monitoring.enabled"),
     ],
 )

@@ -10,6 +10,7 @@ import click
 
 from worker.errors import FairsettleError
 from worker.local import detached
+from worker.settings import Settings
 
 _DEFAULT_DIRECTORY = ".fairsettle"
 
@@ -33,7 +34,7 @@ def command() -> None:
 def up(directory: Path) -> None:
     """Start both in the background, with tables and topics."""
     click.echo(f"Starting Kafka and Postgres in {directory}", err=True)
-    settings = detached.up(directory)
+    settings = detached.up(directory, Settings(os.environ).installation())
     # A secret that the shell gives as a file belongs to some other deployment.
     replaced = {f"{name}_FILE" for name in settings}
     inherited = {name: value for name, value in os.environ.items() if name not in replaced}

@@ -50,7 +50,7 @@ def command(grant_to: str | None, as_json: bool) -> None:
 async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
     async with Cluster(settings.kafka()) as cluster, open_database(settings) as database:
         warnings = await require_fit_topics(cluster)
-        applied = await migrate(database)
+        applied = await migrate(database, settings.installation())
         if grant_to is not None:
             await grant(database, grant_to)
         async with database.transaction() as tx:

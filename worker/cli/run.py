@@ -75,7 +75,7 @@ async def _run(settings: Settings) -> None:
             await cluster.topic(topic)
         for warning in await require_fit_topics(cluster):
             log.warning("unfit topic", detail=warning)
-        await migrate(database)
+        await migrate(database, settings.installation())
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
         api = Api(api_database, api_vault, rules.games, access, budget, seed_import)
@@ -84,7 +84,8 @@ async def _run(settings: Settings) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
             app.middlewares.append(refuse_stale_answers(freshness))
             app.add_routes(page_routes())
-            app.add_routes(Probes(database, rules.games, status, freshness).routes())
+            probes = Probes(database, rules.games, status, freshness, settings.installation())
+            app.add_routes(probes.routes())
             app.add_routes(api.routes())
 
         context = Context(kafka, database, reserved, vault, rules, pace, status, settings.monitor())

@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 
 from worker.ledger.database import Database
+from worker.ledger.installation import require_installation
 from worker.logs import set_library_level
 from worker.settings import Settings
 from worker.vault.keyring import Keyring
@@ -37,6 +38,8 @@ def favour_loop() -> None:
 async def open_database(settings: Settings, connections: int = 16) -> AsyncIterator[Database]:
     url, timeout_seconds = settings.database_url(), settings.timeout_seconds()
     async with Database.connect(url, timeout_seconds, connections) as database:
+        async with database.transaction() as tx:
+            await require_installation(tx, settings.installation())
         yield database
 
 

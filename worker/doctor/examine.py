@@ -72,7 +72,8 @@ async def _examine_kafka(
 async def _examine_postgres(
     report: Report, settings: Settings, stack: AsyncExitStack
 ) -> Database | None:
-    if not (url := report.read("settings", settings.database_url)):
+    installation = report.read("settings", settings.installation)
+    if not (url := report.read("settings", settings.database_url)) or installation is None:
         report.skip("database", "durability", "disk", "schema", "grants", because="settings")
         return None
     database = None
@@ -81,7 +82,7 @@ async def _examine_postgres(
     if database is None:
         report.skip("durability", "disk", "schema", "grants", because="database")
         return None
-    await report.run("database", postgres.check_database(database))
+    await report.run("database", postgres.check_database(database, installation))
     await report.run("durability", postgres.check_durability(database), needs=("database",))
     await report.run("disk", postgres.check_disk(database), needs=("database",))
     await report.run("schema", postgres.check_schema(database), needs=("database",))

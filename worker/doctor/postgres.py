@@ -6,6 +6,7 @@ from worker.doctor.report import Finding, Findings
 from worker.errors import FairsettleError
 from worker.ledger.database import Database
 from worker.ledger.grants import missing_grants
+from worker.ledger.installation import require_installation
 from worker.ledger.migrate import LATEST_VERSION, schema_version
 from worker.ledger.seeds import key_ids
 from worker.ledger.server import Server, describe_server, try_disk
@@ -16,7 +17,9 @@ _MOST_NAMED = 5
 _TRIAL_MEBIBYTES = 8
 
 
-async def check_database(database: Database) -> Findings:
+async def check_database(database: Database, installation: str = "") -> Findings:
+    async with database.transaction() as tx:
+        await require_installation(tx, installation)
     server = await _server(database)
     if server.major_version < _OLDEST_MAJOR:
         yield Finding(

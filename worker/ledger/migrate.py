@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from worker.errors import FairsettleError
 from worker.ledger.database import Database, Transaction, retry_races
+from worker.ledger.installation import name_installation, require_installation
 from worker.ledger.queries import load_queries
 
 _SQL = load_queries("migrate")
@@ -80,24 +81,32 @@ async def take_migration_turn(tx: Transaction) -> None:
     await tx.execute(_SQL["lock_migrations"])
 
 
-async def migrate(database: Database) -> list[str]:
-    """Applies what is missing, all or nothing, and names it. Callers at once take turns."""
+async def migrate(database: Database, installation: str = "") -> list[str]:
+    """Applies what is missing, all or nothing, and names it. Callers at once take turns.
+
+    The first migration makes the database this installation's.
+    """
     async with database.transaction() as tx:
         if await schema_version(tx) >= LATEST_VERSION:  # so this needs no right to change tables
+            await require_installation(tx, installation)
             return []
-    return await retry_races(partial(_apply_missing, database))  # a live worker can deadlock it
+    apply = partial(_apply_missing, database, installation)
+    return await retry_races(apply)  # a live worker can deadlock it
 
 
-async def _apply_missing(database: Database) -> list[str]:
+async def _apply_missing(database: Database, installation: str) -> list[str]:
     async with database.transaction(deadline=False) as tx:
         if await tx.fetchval("SHOW server_encoding") != "UTF8":
             raise FairsettleError("the database's encoding is not UTF8; create one that is")
         await take_migration_turn(tx)
+        await require_installation(tx, installation)
         missing = MIGRATIONS[await schema_version(tx) :]
         for migration in missing:
             await tx.execute(migration.statements)
         if missing:
             await _note(tx, missing)
+            if installation:
+                await name_installation(tx, installation)
     return [migration.name for migration in missing]
 
 

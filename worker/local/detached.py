@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from worker.errors import FairsettleError
+from worker.errors import FairsettleError, installation_title
 from worker.local.private import locked, write_private
 from worker.local.process import holds_within
 from worker.local.stack import Stack
@@ -43,14 +43,20 @@ class _State(msgspec.Struct, frozen=True):
         return all(server.is_running() for server in self.servers)
 
 
-def up(directory: Path) -> dict[str, str]:
+def up(directory: Path, installation: str = "") -> dict[str, str]:
     """Start the stack unless it is running, and return its settings."""
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked(directory / _LOCK_FILE):
         if (state := _read(directory)) and state.is_up():
+            running = state.env.get("FAIRSETTLE_INSTALLATION", "")
+            if installation not in ("", running):
+                raise FairsettleError(
+                    f"the stack in {directory} belongs to {installation_title(running)}: "
+                    f"give {installation!r} its own with --dir"
+                )
             return state.env
         _stop(directory)  # One server may have outlived the other.
-        with Stack(directory) as stack:
+        with Stack(directory, installation) as stack:
             servers = [
                 _Server(process.name, process.pid, _command_line(process.pid), process.stop_signal)
                 for process in stack.processes()

@@ -18,7 +18,8 @@ from worker.local.process import ChildProcess
 class Stack:
     """Runs for the length of a `with` block. Data, keys and ports are kept in `directory`."""
 
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, installation: str = "") -> None:
+        self._installation = installation
         self.directory = directory.resolve()
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.kafka = Kafka(self.directory / "kafka")
@@ -46,7 +47,8 @@ class Stack:
         self._cleanup.close()
 
     def env(self) -> dict[str, str]:
-        return {
+        named = {"FAIRSETTLE_INSTALLATION": self._installation} if self._installation else {}
+        return named | {
             "FAIRSETTLE_KAFKA": self.kafka.bootstrap,
             "FAIRSETTLE_DATABASE_URL": self.postgres.url(),
             "FAIRSETTLE_VAULT_KEY": self._secret("vault-key"),

@@ -26,7 +26,9 @@ class _Collected:
         return self.families
 
 
-async def render_metrics(database: Database, games: Mapping[str, Game], status: Status) -> bytes:
+async def render_metrics(
+    database: Database, games: Mapping[str, Game], status: Status, installation: str = ""
+) -> bytes:
     """Without Postgres the ledger's series are absent, never stale, and the rest still answer."""
     try:
         async with asyncio.timeout(_LEDGER_WAIT_SECONDS):
@@ -37,4 +39,10 @@ async def render_metrics(database: Database, games: Mapping[str, Game], status: 
         "fairsettle_ledger_up", "1 if this scrape read the ledger.", bool(ledger)
     )
     families = [up, *ledger, *process_metrics(status), *PROCESS_COLLECTOR.collect()]
+    if installation:
+        for family in families:
+            family.samples = [
+                sample._replace(labels=sample.labels | {"installation": installation})
+                for sample in family.samples
+            ]
     return generate_latest(_Collected(families))

@@ -9,6 +9,7 @@ from worker.errors import FairsettleError
 from worker.files.games import load_games
 from worker.money import MAX_STAKE_MINOR
 from worker.settings.environment import Environment, address
+from worker.settings.installation import kafka_name, read_installation
 from worker.settings.security import Security, read_security
 from worker.settlement.rules import ANY_GAME, Rules
 
@@ -64,24 +65,28 @@ class Settings:
     def strangers(self) -> dict[str, str | None]:
         return self._env.strangers()
 
+    def installation(self) -> str:
+        """The installation's name, or "" if it has none."""
+        return read_installation(self._env)
+
     def kafka(self) -> KafkaSettings:
         self._env.require("KAFKA", "the bootstrap servers, as host:port")
         servers = self._env.items("KAFKA")
         for server in servers:
             address("KAFKA", server)
         topics = Topics(
-            self._topic("TOPIC_BETS", "bets.placed"),
-            self._topic("TOPIC_PAYOUTS", "bets.payouts"),
-            self._topic("TOPIC_REJECTED", "bets.rejected"),
-            self._topic("TOPIC_SEEDS", "seeds.sealed"),
-            self._topic("TOPIC_GAMES", "games.defined"),
+            self._topic("TOPIC_BETS"),
+            self._topic("TOPIC_PAYOUTS"),
+            self._topic("TOPIC_REJECTED"),
+            self._topic("TOPIC_SEEDS"),
+            self._topic("TOPIC_GAMES"),
         )
         if len(set(astuple(topics))) < len(astuple(topics)):
             raise FairsettleError("two FAIRSETTLE_TOPIC_* settings name one topic; keep them apart")
         return KafkaSettings(
             bootstrap=",".join(servers),
             topics=topics,
-            group=self._env.get("GROUP") or "fairsettle",
+            group=kafka_name(self._env, "GROUP"),
             timeout_seconds=self.timeout_seconds(),
             session_seconds=self._env.count("SESSION_SECONDS", 10),
             security=read_security(self._env),
@@ -173,8 +178,8 @@ class Settings:
                 )
         return Rules(games, disabled, limits)
 
-    def _topic(self, name: str, default: str) -> str:
-        value = self._env.get(name) or default
+    def _topic(self, name: str) -> str:
+        value = kafka_name(self._env, name)
         if not _TOPIC_NAME.fullmatch(value):
             raise FairsettleError(f"FAIRSETTLE_{name} may hold only letters, digits and . _ -")
         return value

@@ -35,12 +35,19 @@ class Readiness(TypedDict):
 
 class Probes:
     def __init__(
-        self, database: Database, games: Mapping[str, Game], status: Status, freshness: Freshness
+        self,
+        database: Database,
+        games: Mapping[str, Game],
+        status: Status,
+        freshness: Freshness,
+        installation: str = "",
     ) -> None:
         self.status = status
         self.freshness = freshness
         budget = Budget()  # not the API's, so that a busy API costs no scrape
-        self._scrape = shared(lambda: budget.run(render_metrics(database, games, status)))
+        self._scrape = shared(
+            lambda: budget.run(render_metrics(database, games, status, installation))
+        )
 
     def routes(self) -> list[web.RouteDef]:
         return [

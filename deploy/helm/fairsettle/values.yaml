@@ -7,6 +7,7 @@ image:
 # Any FAIRSETTLE_* setting of docs/configuration.md that is not secret, without that prefix.
 settings:
   KAFKA: "" # required: host:port,host:port
+  # INSTALLATION: acme # for one of several releases on the same Kafka or Prometheus
   # KAFKA_SECURITY: sasl_ssl
   # KAFKA_SASL_MECHANISM: scram-sha-512
   # KAFKA_USERNAME: fairsettle

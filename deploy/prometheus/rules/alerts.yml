@@ -1,3 +1,4 @@
+# Every rule keeps the label `installation`, so that one installation cannot hide another's fault.
 groups:
   - name: fairsettle-fairness
     rules:
@@ -13,7 +14,10 @@ groups:
       - alert: FairsettleMonitorStalled
         expr: |
           :fairsettle_monitor_age_seconds:min > 300
-          or (absent(fairsettle_monitor_last_pass_timestamp_seconds) and max(fairsettle_ledger_up) == 1)
+          or (
+            max by (installation) (fairsettle_ledger_up) == 1
+            unless on (installation) fairsettle_monitor_last_pass_timestamp_seconds
+          )
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -21,7 +25,7 @@ groups:
           runbook: docs/alerts.md#fairsettlemonitorstalled
 
       - alert: FairsettleMonitorBehind
-        expr: max(fairsettle_monitor_lag_offsets) > 100000
+        expr: max by (installation) (fairsettle_monitor_lag_offsets) > 100000
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -30,8 +34,16 @@ groups:
 
   - name: fairsettle-pipeline
     rules:
+      # All of an installation's targets are down, or it reported in the last day and no longer
+      # does, or there is no target at all.
       - alert: FairsettleNoWorker
-        expr: absent(up{job="fairsettle"} == 1)
+        expr: |
+          max by (installation) (up{job="fairsettle"}) == 0
+          or (
+            group by (installation) (last_over_time(fairsettle_ready[1d]))
+            unless on (installation) fairsettle_ready
+          )
+          or on () absent(up{job="fairsettle"} == 1)
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -39,7 +51,7 @@ groups:
           runbook: docs/alerts.md#fairsettlenoworker
 
       - alert: FairsettleHeld
-        expr: max by (partition, reason) (fairsettle_held) == 1
+        expr: max by (installation, partition, reason) (fairsettle_held) == 1
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -47,7 +59,9 @@ groups:
           runbook: docs/alerts.md#fairsettleheld
 
       - alert: FairsettleNotReady
-        expr: min by (instance) (fairsettle_ready) == 0 unless on (instance) fairsettle_held == 1
+        expr: |
+          min by (installation, instance) (fairsettle_ready) == 0
+          unless on (installation, instance) fairsettle_held == 1
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -55,7 +69,7 @@ groups:
           runbook: docs/alerts.md#fairsettlenotready
 
       - alert: FairsettleLedgerUnreadable
-        expr: max(fairsettle_ledger_up) == 0
+        expr: max by (installation) (fairsettle_ledger_up) == 0
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -66,8 +80,8 @@ groups:
       - alert: FairsettleLag
         expr: |
           partition:fairsettle_lag_offsets:max > 10000
-          unless on (partition) fairsettle_held == 1
-          unless on () fairsettle_held{partition="all"} == 1
+          unless on (installation, partition) fairsettle_held == 1
+          unless on (installation) fairsettle_held{partition="all"} == 1
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -76,7 +90,7 @@ groups:
 
       # On a quiet partition, too few bets would wait behind it to count as lag.
       - alert: FairsettleBlocked
-        expr: max by (partition) (fairsettle_blocked_seconds) > 60
+        expr: max by (installation, partition) (fairsettle_blocked_seconds) > 60
         labels: {severity: critical}
         annotations:
           summary: "A wallet's open transaction blocks partition {{ $labels.partition }}."
@@ -86,7 +100,7 @@ groups:
       - alert: FairsettleRejections
         expr: |
           :fairsettle_rejected_share:ratio_rate5m > 0.05
-          and sum(reason:fairsettle_rejections:max_rate5m) > 0.1
+          and sum by (installation) (reason:fairsettle_rejections:max_rate5m) > 0.1
         for: 10m
         labels: {severity: warning}
         annotations:

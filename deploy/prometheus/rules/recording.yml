@@ -1,30 +1,42 @@
+# Every rule keeps the label `installation`, so that one installation cannot hide another's fault.
 groups:
   # Every replica reports the same ledger, so these take the max. A sum would count each bet once
   # per worker.
   - name: fairsettle-ledger
     rules:
       - record: game_currency:fairsettle_settlements:max_rate5m
-        expr: max by (game, currency) (rate(fairsettle_settlements_total[5m]))
+        expr: max by (installation, game, currency) (rate(fairsettle_settlements_total[5m]))
       - record: reason:fairsettle_rejections:max_rate5m
-        expr: max by (reason) (rate(fairsettle_rejections_total[5m]))
+        expr: max by (installation, reason) (rate(fairsettle_rejections_total[5m]))
       # The zero is for a ledger that has refused everything, and so has no settlement series.
       - record: :fairsettle_rejected_share:ratio_rate5m
         expr: |
-          sum(reason:fairsettle_rejections:max_rate5m) / (
-            sum(reason:fairsettle_rejections:max_rate5m)
-            + (sum(game_currency:fairsettle_settlements:max_rate5m) or vector(0))
+          sum by (installation) (reason:fairsettle_rejections:max_rate5m) / (
+            sum by (installation) (reason:fairsettle_rejections:max_rate5m)
+            + (
+              sum by (installation) (game_currency:fairsettle_settlements:max_rate5m)
+              or 0 * sum by (installation) (reason:fairsettle_rejections:max_rate5m)
+            )
             > 0
           )
       - record: check_game:fairsettle_drift_alarm:max
-        expr: max by (check, game) (fairsettle_drift_alarm)
+        expr: max by (installation, check, game) (fairsettle_drift_alarm)
       - record: :fairsettle_monitor_age_seconds:min
-        expr: time() - max(fairsettle_monitor_last_pass_timestamp_seconds)
+        expr: time() - max by (installation) (fairsettle_monitor_last_pass_timestamp_seconds)
 
   - name: fairsettle-workers
     rules:
       # During a rebalance two workers may report one partition.
       - record: partition:fairsettle_lag_offsets:max
-        expr: max by (partition) (fairsettle_lag_offsets)
+        expr: max by (installation, partition) (fairsettle_lag_offsets)
       # Each worker times only its own bets, so these do add up.
       - record: le:fairsettle_bet_to_payout_seconds_bucket:sum_rate5m
-        expr: sum by (le) (rate(fairsettle_bet_to_payout_seconds_bucket[5m]))
+        expr: sum by (installation, le) (rate(fairsettle_bet_to_payout_seconds_bucket[5m]))
+      # The dashboards' menu. Grafana cannot offer an empty value, so the installation without a
+      # name gets a pattern that matches one.
+      - record: choice:fairsettle_installations:group
+        expr: |
+          label_replace(
+            label_replace(group by (installation) (fairsettle_ready), "choice", "$1", "installation", "(.+)"),
+            "choice", "(unnamed)?", "installation", ""
+          )

@@ -70,7 +70,7 @@ def _running_site() -> Iterator[tuple[dict[str, str], WorkerProcess]]:
     stderr.print("Starting Kafka, Postgres and the worker")
     with (
         tempfile.TemporaryDirectory(prefix="fairsettle-demo-") as directory,
-        Stack(Path(directory)) as stack,
+        Stack(Path(directory), load_settings().installation()) as stack,
     ):
         env = stack.env()
         exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items())

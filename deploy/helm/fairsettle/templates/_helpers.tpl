@@ -5,6 +5,11 @@
 {{- $name | trunc 53 | trimSuffix "-" -}}
 {{- end }}
 
+{{/* Empty for the installation that has no name. */}}
+{{- define "fairsettle.installation" -}}
+{{- .Values.settings.INSTALLATION | default "" -}}
+{{- end }}
+
 {{- define "fairsettle.labels" -}}
 app.kubernetes.io/name: fairsettle
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

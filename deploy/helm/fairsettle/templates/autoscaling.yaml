@@ -6,7 +6,7 @@
 {{- if gt (int $scaling.minReplicas) (int $scaling.maxReplicas) }}
 {{- fail "autoscaling.minReplicas is above maxReplicas" }}
 {{- end }}
-{{- $ours := printf "job=\"fairsettle\", namespace=%q" .Release.Namespace -}}
+{{- $ours := printf "job=\"fairsettle\", namespace=%q, installation=%q" .Release.Namespace (include "fairsettle.installation" .) -}}
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:

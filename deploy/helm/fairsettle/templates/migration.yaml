@@ -5,6 +5,9 @@
 {{- $_ := set $secrets $name $from }}
 {{- end }}
 {{- end }}
+{{- if or (hasKey .Values.secrets "INSTALLATION") (hasKey $secrets "INSTALLATION") (hasKey .Values.migration.settings "INSTALLATION") }}
+{{- fail "the rules and the job need the installation's name too; set it only in settings.INSTALLATION" }}
+{{- end }}
 {{- $settings := mergeOverwrite (deepCopy .Values.settings) .Values.migration.settings }}
 {{- $given := dict "Values" .Values "settings" $settings "secrets" $secrets -}}
 # A hook runs before the release's other objects exist, so it may refer to none of them.

@@ -10,6 +10,8 @@ labels:
   {{- with .Values.monitoring.labels }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end }}
 
+{{- $installation := include "fairsettle.installation" . }}
+
 {{- if .Values.monitoring.enabled }}
 {{- $rules := .Files.Glob "rules/*.yml" }}
 {{- include "fairsettle.linked" $rules }}
@@ -24,9 +26,15 @@ spec:
     - port: http
       path: /metrics
       interval: 15s
+      {{- if $installation }}
+      honorLabels: true # the worker and its target both name the installation
+      {{- end }}
       relabelings:
         # The rules and dashboards expect this name.
         - {action: replace, targetLabel: job, replacement: fairsettle}
+        {{- with $installation }}
+        - {action: replace, targetLabel: installation, replacement: {{ quote . }}}
+        {{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -34,7 +42,16 @@ metadata: {{- include "fairsettle.monitoringMetadata" . | nindent 2 }}
 spec:
   groups:
     {{- range $path, $_ := $rules }}
-    {{- ($.Files.Get $path | fromYaml).groups | toYaml | nindent 4 }}
+    {{- $groups := ($.Files.Get $path | fromYaml).groups }}
+    {{- /* Each release's rules read its own installation alone, so no alert fires twice. */}}
+    {{- $scoped := printf "${0}{installation=%q}" $installation }}
+    {{- range $groups }}
+    {{- range $rule := .rules }}
+    {{- $_ := set $rule "expr" (regexReplaceAll `fairsettle_[\w:]+|\bup\b` $rule.expr $scoped | replace "}{" ", ") }}
+    {{- if and $installation $rule.alert }}{{ $_ := set $rule.labels "installation" $installation }}{{ end }}
+    {{- end }}
+    {{- end }}
+    {{- $groups | toYaml | nindent 4 }}
     {{- end }}
 {{- end }}
 
@@ -52,6 +69,19 @@ metadata:
 data:
   {{- /* The sidecar puts every application's files into one folder. */}}
   {{- range $path, $_ := $dashboards }}
+  {{- if $installation }}
+  {{- /* Grafana needs each copy to have its own title, and its own uid of up to 40 characters. */}}
+  {{- $board := $.Files.Get $path | fromJson }}
+  {{- $_ := set $board "uid" (printf "%s-%s" $board.uid (sha256sum $installation | trunc 12)) }}
+  {{- $_ := set $board "title" (printf "%s (%s)" $board.title $installation) }}
+  {{- range $menu := $board.templating.list }}
+  {{- if eq $menu.name "installation" }}
+  {{- $_ := set $menu "query" (replace ", choice)" (printf "{installation=%q}, choice)" $installation) $menu.query) }}
+  {{- end }}
+  {{- end }}
+  fairsettle-{{ $installation }}-{{ base $path }}: {{ toJson $board | toJson }}
+  {{- else }}
   fairsettle-{{ base $path }}: {{ $.Files.Get $path | toJson }}
+  {{- end }}
   {{- end }}
 {{- end }}
