@@ -20,9 +20,13 @@ servers:
 channels:
   bets:
     address: bets.placed
-    description: Publish with `acks=all`. In doubt, send the bet again unchanged, and never refund it.
+    description: |
+      Publish JSON with `acks=all`. In doubt, send the bet again unchanged, or cancel it. Return a
+      stake only when a rejection says so.
     messages:
       bet: {$ref: "#/components/messages/bet"}
+      bet2: {$ref: "#/components/messages/bet2"}
+      cancel: {$ref: "#/components/messages/cancel"}
     bindings: &log
       kafka:
         topicConfiguration:
@@ -63,7 +67,7 @@ channels:
 operations:
   receiveBets:
     action: receive
-    summary: Gives each bet id one verdict. A repeat gets no answer.
+    summary: Gives each bet id one verdict. A repeat gets no answer, nor does the later of a bet and its cancel.
     channel: {$ref: "#/channels/bets"}
   sendPayouts:
     action: send
@@ -85,8 +89,10 @@ operations:
 components:
   messages:
     bet:
+      summary: A bet that names no contract.
       payload: {$ref: bet.schema.json}
-      bindings:
+      headers: {$ref: "#/components/schemas/BetHeaders"}
+      bindings: &inOrder
         kafka:
           key:
             type: string
@@ -112,6 +118,36 @@ components:
             server_seed_hash: c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417
             client_seed: betkyo
             nonce: 2
+    bet2:
+      summary: A contract 2 bet. It is strict, can expire, and carries the wallet's own data.
+      payload: {$ref: bet-2.schema.json}
+      headers: {$ref: "#/components/schemas/BetHeaders"}
+      bindings: *inOrder
+      examples:
+        - name: bonus
+          payload:
+            contract: 2
+            wallet_id: main
+            bet_id: b-3
+            player_id: p-7
+            game: bingo75.v1
+            stake_minor: "250"
+            currency: EUR
+            server_seed_hash: c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417
+            client_seed: betkyo
+            nonce: 3
+            expires_at: "2026-01-31T12:00:30Z"
+            round_id: r-41
+            funding: bonus
+            metadata: {session: s-9}
+    cancel:
+      summary: Gets a bet refunded as `cancelled`, unless its id already has a verdict.
+      payload: {$ref: cancel.schema.json}
+      headers: {$ref: "#/components/schemas/BetHeaders"}
+      bindings: *inOrder
+      examples:
+        - name: cancel
+          payload: {contract: 2, type: cancel, wallet_id: main, bet_id: b-3, player_id: p-7}
     payout:
       payload: {$ref: payout.schema.json}
       headers: {$ref: "#/components/schemas/AnswerHeaders"}
@@ -120,7 +156,7 @@ components:
           key: {type: string, description: The player id.}
     adjustment:
       payload: {$ref: adjustment.schema.json}
-      headers: {$ref: "#/components/schemas/AnswerHeaders"}
+      headers: {$ref: "#/components/schemas/AdjustmentHeaders"}
       bindings: *byPlayer
     rejection:
       payload: {$ref: rejection.schema.json}
@@ -144,10 +180,22 @@ components:
           key: {type: string, description: The game id.}
 
   schemas:
+    BetHeaders:
+      type: object
+      properties:
+        traceparent: &traceparent
+          description: W3C Trace Context. The one header that passes from a bet to its payout or rejection.
+          type: string
+          pattern: "^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$"
     AnswerHeaders:
       type: object
       properties:
-        fairsettle-replay:
+        traceparent: *traceparent
+        fairsettle-replay: &replay
           description: Present, and empty, if a replay sent the event. It may follow later bets' answers.
           type: string
           maxLength: 0
+    AdjustmentHeaders:
+      type: object
+      properties:
+        fairsettle-replay: *replay

@@ -1,5 +1,7 @@
 """The two documents against their formats' own schemas. `test_traffic` holds them to a worker."""
 
+import json
+import re
 import tomllib
 
 import pytest
@@ -9,6 +11,8 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 from tests.conftest import needing
 from tests.wallets.asyncapi_specs import meta_schema
 from tests.wallets.documents import ASYNCAPI, OPENAPI, SCHEMAS, operations
+from worker.events.answers import Reason
+from worker.events.table import FIELDS
 from worker.settings import Settings
 
 
@@ -39,9 +43,28 @@ def test_the_channels_are_the_default_topics_and_each_has_its_operation():
     assert actions == dict.fromkeys(topics, "send") | {"bets": "receive"}
 
 
+def kinds_of(sent):
+    messages = ASYNCAPI["channels"]["bets"]["messages"]
+    return [name for name in messages.node if not messages[name]["payload"].errors(sent)]
+
+
+def test_the_reference_shows_each_message_and_lists_each_field_and_reason():
+    page = (SCHEMAS.parent / "docs/messages.md").read_text()
+    shown = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.DOTALL))
+    assert [kinds_of(sent) for sent in shown][:3] == [["bet"], ["bet2"], ["cancel"]]
+    assert [field.name for field in FIELDS if f"`{field.name}`" not in page] == []
+    rows = re.findall(r"^\| (`.*`) \| (true|false) \|", page, re.MULTILINE)
+    listed = {
+        name.strip("`"): refund == "true" for names, refund in rows for name in names.split(", ")
+    }
+    assert listed == {reason: reason.refunds for reason in Reason}
+
+
 def test_the_examples_fit_their_schemas():
-    bet = ASYNCAPI["components"]["messages"]["bet"]
-    assert [bet["payload"].errors(e["payload"]) for e in bet.node["examples"]] == [[], []]
+    messages = ASYNCAPI["channels"]["bets"]["messages"]
+    for name in messages.node:
+        for example in messages[name].node["examples"]:
+            assert kinds_of(example["payload"]) == [name]
     posts = [operation for (method, _), operation in operations().items() if method == "POST"]
     for body in (post["requestBody"]["content"]["application/json"] for post in posts):
         assert body["schema"].errors(body.node["example"]) == []

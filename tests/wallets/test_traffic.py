@@ -119,6 +119,19 @@ def test_the_records_are_of_every_kind(traffic):
     assert defined.items() <= listed.items()
 
 
+def test_each_kind_of_answer_returns_the_wallets_own_data_and_verdicts_its_trace(traffic):
+    returned = {
+        (event["type"], event["round_id"], event["metadata"]["table"], "traceparent" in r.headers)
+        for r in traffic.records["payouts"] + traffic.records["rejected"]
+        if "metadata" in (event := json.loads(r.value))
+    }
+    assert returned == {
+        ("payout", "r-1", 7, True),
+        ("rejection", "r-1", 7, True),
+        ("adjustment", "r-1", 7, False),
+    }
+
+
 def test_the_topics_are_compacted_as_documented(traffic):
     for channel, topic in vars(traffic.site.topics).items():
         (config,) = traffic.site.kafka.admin.describe_configs(

@@ -7,10 +7,12 @@ from contextlib import closing
 from typing import NamedTuple
 
 from tests.faults.derive import derive
+from tests.harness.kafka_client import WAIT_SECONDS
 from tests.harness.site import TOKENS
 from tests.wallets.documents import SCHEMAS, operations, route_of
 
 MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
+TRACE = {"traceparent": f"00-{'a' * 32}-{'b' * 16}-01"}
 RATE = 30  # so that a burst is soon spent
 
 
@@ -95,9 +97,22 @@ class Traffic:
         ]
         site.place([keno, *refused], 1)
         site.send([(None, b"{}", 1)])
+        self._play_on_contract_2()
         site.drain()
         site.replay("--apply", "--claw-back")
         self.worker.wait_until(lambda: site.sql("SELECT FROM alarms"))
+
+    def _play_on_contract_2(self):
+        own = {"contract": 2, "wallet_id": "main", "round_id": "r-1", "metadata": {"table": 7}}
+        bets = [
+            self.site.wallet.bet("p-1", game="bingo75.v1", funding="bonus", **own, **more)
+            for more in ({}, {}, {}, {}, {"expires_at": "2026-01-31T12:00:00Z"})
+        ]
+        cancel = own | {"type": "cancel", "bet_id": "never sent", "player_id": "p-1"}
+        producer = self.site.kafka.producer()
+        for sent in (*bets, cancel):
+            producer.produce(self.site.topics.bets, json.dumps(sent), "p-1", 1, headers=TRACE)
+        assert producer.flush(WAIT_SECONDS) == 0
 
     def _read(self):
         reveal = f"/v1/seeds/{self.site.wallet.current['p-0']}/reveal"
