@@ -12,8 +12,8 @@ from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.events.answers import decode_event, encode_event
 from worker.events.bet import Bet, Reading
-from worker.events.decode import read_bet
-from worker.events.lenient import read_leniently
+from worker.events.decode import read_message
+from worker.events.lenient import read_and_remark
 from worker.ledger.database import Database
 from worker.ledger.migrate import migrate
 from worker.ledger.verdicts import record, verdicts_between
@@ -21,6 +21,15 @@ from worker.ledger.verdicts import record, verdicts_between
 WALLET = Wallet()
 WALLET.seat(1)
 GOOD = WALLET.bet(game="bingo75.v1", placed_at="2026-01-31T12:00:00Z")
+GOOD_2 = GOOD | {
+    "contract": 2,
+    "type": "bet",
+    "expires_at": "2026-01-31T12:00:30Z",
+    "round_id": "r-1",
+    "funding": "free",
+    "metadata": {"a b": [1.50, {"c": None}]},
+}
+good_bets = st.sampled_from([GOOD, GOOD_2, GOOD_2 | {"type": "cancel"}, GOOD_2 | {"contract": 1}])
 
 # fmt: off
 FRAGMENTS = [
@@ -41,7 +50,7 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
     max_leaves=4,
 )
-keys = st.sampled_from([*GOOD, "betId", "stakeMinor", "placedAt"])
+keys = st.sampled_from([*GOOD_2, "betId", "stakeMinor", "placedAt", "WalletID", "Game", "game_id"])
 
 
 @st.composite
@@ -49,14 +58,14 @@ def changed_bets(draw):
     """Fields left out, replaced or given twice."""
     left_out = draw(st.sets(keys, max_size=1))
     replaced = draw(st.dictionaries(keys, values, max_size=1))
-    pairs = [pair for pair in (GOOD | replaced).items() if pair[0] not in left_out]
+    pairs = [pair for pair in (draw(good_bets) | replaced).items() if pair[0] not in left_out]
     pairs += draw(st.lists(st.tuples(keys | texts, values), max_size=1))
     return ("{" + ", ".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in pairs) + "}").encode()
 
 
 @st.composite
 def spliced_bets(draw):
-    message = bytearray(json.dumps(GOOD).encode())
+    message = bytearray(json.dumps(draw(good_bets)).encode())
     for _ in range(draw(st.integers(1, 2))):
         at = draw(st.integers(0, len(message)))
         fragment = draw(st.sampled_from(FRAGMENTS) | st.binary(max_size=2))
@@ -76,18 +85,19 @@ messages = st.one_of(
 @settings(max_examples=500)
 @given(messages)
 def test_any_message_has_one_reading_by_either_path(message):
-    reading = read_bet(message)
+    reading, remarks = read_message(message)
     assert isinstance(reading, Reading)
-    assert reading == read_leniently(message)
+    assert (reading, remarks) == read_and_remark(message)
 
 
-def test_the_paths_agree_on_each_fragment_in_each_place():
-    good = json.dumps(GOOD).encode()
+@pytest.mark.parametrize("bet", [GOOD, GOOD_2], ids=["no contract", "contract 2"])
+def test_the_paths_agree_on_each_fragment_in_each_place(bet):
+    good = json.dumps(bet).encode()
     readings = set()
     for at, fragment in itertools.product(range(len(good) + 1), FRAGMENTS):
         message = good[:at] + fragment + good[at:]
-        reading = read_bet(message)
-        assert reading == read_leniently(message), message
+        reading, remarks = read_message(message)
+        assert (reading, remarks) == read_and_remark(message), message
         readings.add(type(reading))
     assert Bet in readings
 

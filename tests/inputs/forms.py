@@ -4,11 +4,24 @@ Unless a form says otherwise it is a stake of 250 EUR on a round that wins x1.5.
 """
 
 import base64
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
 from tests.harness.wallet import sha256
-from tests.inputs.spelling import bet, camel_case, envelope, exactly, nested, padded_to, then
+from tests.inputs.spelling import (
+    bet,
+    camel_case,
+    cancel,
+    connect,
+    envelope,
+    exactly,
+    nested,
+    padded_to,
+    pascal_case,
+    then,
+    two,
+)
 
 SERVER_SEED = "0" * 63 + "1"
 OTHERS_SEED = "another player's"
@@ -18,6 +31,7 @@ ONE_LINE_NONCES = [
     155, 159, 165, 166, 174, 175, 176, 177, 183, 184, 186, 187, 188, 190, 194, 198, 207, 209,
     220, 222, 225, 226, 229, 232, 234, 238, 240, 241, 242, 246, 248, 249, 253, 254, 258, 259,
     261, 265, 266, 268, 269, 270, 286, 288, 291, 294, 300, 304, 307, 327, 332, 337, 346, 348,
+    349, 351, 352, 355, 362, 363, 364, 366, 367, 369, 372, 379, 388, 389, 391, 396, 402, 421,
 ]
 # fmt: on
 TOP_PRIZE_NONCE = 58735
@@ -49,6 +63,8 @@ def malformed(name, write, detail):
 def invalid(field, values, reason="invalid_field"):
     """Each value in the field. Without these two fields there is no telling whom to refund."""
     for label, value in values.items():
+        if (field, label) in _READ_ALL_THE_SAME:
+            continue
         name, write = f"{field} {label}", bet(**{field: value})
         if field in ("bet_id", "wallet_id"):
             yield malformed(name, write, field)
@@ -57,6 +73,10 @@ def invalid(field, values, reason="invalid_field"):
 
 
 NOON = "2026-01-31T12:00:00Z"
+_READ_ALL_THE_SAME = {
+    *((field, "empty") for field in ("wallet_id", "game", "placed_at")),
+    ("placed_at", "a fraction"),
+}
 BOM = b"\xef\xbb\xbf"
 HUGE = b"9" * 5000
 
@@ -108,6 +128,68 @@ ACCEPTED = [
     paid("the operator's lowest", bet(currency="GBP", stake_minor=10), "15"),
     paid("the operator's highest", bet(currency="gbp", stake_minor=500), "750"),
     paid("the game's own limit", bet(currency="CHF", stake_minor=1000), "1500"),
+]
+
+_LATER = "2026-01-31T12:00:00.123456Z"
+SERIALIZERS = [
+    paid("PascalCase", pascal_case),
+    paid("Go's initialisms", bet(bet_id=..., betID="go", player_id=..., playerID="7"), bet_id="go"),
+    paid("a released spelling wins", bet(Stake_Minor=1, GAME="dice", game="bingo75.v1")),
+    paid("Connect, an object", connect()),
+    paid("Connect, text", connect(bytes.decode)),
+    paid("encoded twice", then(lambda message: json.dumps(message.decode()).encode())),
+    paid("blank optionals", bet(wallet_id="", game="", placed_at=""), wallet_id="main"),
+    paid("Go's zero time", bet(placed_at="0001-01-01T00:00:00Z"), placed_at=None),
+    paid("epoch seconds", bet(placed_at=1769860800), placed_at=NOON),
+    paid("epoch seconds, a fraction", bet(placed_at=b"1769860800.123456"), placed_at=_LATER),
+    paid("epoch microseconds", bet(placed_at=1769860800123456), placed_at=_LATER),
+    paid("epoch nanoseconds", bet(placed_at=1769860800123456789), placed_at=_LATER),
+    paid("Postgres's time", bet(placed_at="2026-01-31 12:00:00.123456+00"), placed_at=_LATER),
+    paid("a time without seconds", bet(placed_at="2026-01-31T13:00+01:00"), placed_at=NOON),
+    paid("a game_id of the wallet's own", bet(game_id="slot-17")),
+    paid("a game_id beside game", bet(game="bingo75.v1", game_id="keno80.v1")),
+    refunded("a game_id of another game", bet(game_id="keno80.v1"), "send it as game"),
+    refunded("two loose spellings", bet(stake_minor=..., StakeMinor=1, STAKE_MINOR=2), "once"),
+    malformed("Avro", exactly(b"\0\0\0\0\x07\x06b-1\x027\xf4\x03"), "Avro or Protobuf"),
+    malformed("an Avro file", exactly(b"Obj\x01\x04\x14avro.codec"), "binary Avro"),
+    malformed("Protobuf", exactly(b"\x12\x03b-1\x18\xfa\x01"), "Protobuf"),
+]
+
+_METADATA = {"session": "s-1", "tab": "\t\\N", "nested": [{"é": None}], "NUL": "\0"}
+_ECHOED = {"round_id": "r-1", "funding": "bonus", "metadata": _METADATA}
+_LARGEST = {"k": "x" * 2040}
+CONTRACT_2 = [
+    paid("contract 2", two(), funding="cash", round_id=None, metadata=None),
+    paid(
+        "contract 2, every field",
+        two(type="bet", expires_at="2999-01-01T00:00:00Z", **_ECHOED),
+        **_ECHOED,
+    ),
+    paid("metadata of 2 KiB", two(metadata=_LARGEST), metadata=_LARGEST),
+    paid(
+        "its fields, with no contract",
+        bet(type="cancel", expires_at=NOON, **_ECHOED),
+        funding=None,
+        metadata=None,
+    ),
+    paid("a contract of the wallet's own", bet(contract="gold")),
+    Form(
+        "expired", two(expires_at=NOON, **_ECHOED), {"reason": "expired", "refund": True} | _ECHOED
+    ),
+    Form("a cancel", cancel(**_ECHOED), {"reason": "cancelled", "refund": True} | _ECHOED),
+    Form("a flaw keeps the metadata", two(nonce=-1, **_ECHOED), {"refund": True} | _ECHOED),
+    refunded("a later contract", bet(contract=3), "contract must be 2"),
+    refunded("contract 2, an unknown field", two(campaign=1), "no field 'campaign'"),
+    refunded("contract 2, no game", two(game=...), "game is missing"),
+    malformed("contract 2, no wallet", two(wallet_id=...), "wallet_id is missing"),
+    refunded("metadata past 2 KiB", two(metadata={"k": "x" * 2041}), "2048 bytes"),
+    refunded("metadata as text", two(metadata="{}"), "metadata must be a JSON object"),
+    refunded("metadata with a surrogate", two(metadata={"k": "\udc59"}), "metadata"),
+    refunded("another funding", two(funding="credit"), "cash, bonus, free"),
+    refunded("another type", two(type="refund"), "bet, cancel"),
+    refunded("an expiry with no zone", two(expires_at=NOON[:-1]), "expires_at has no time zone"),
+    refunded("a round id of 129 bytes", two(round_id="x" * 129), "round_id"),
+    refunded("a cancel with no player", cancel(player_id=...), "every cancel needs it"),
 ]
 
 _NO_FIELD_TAKES = {
@@ -197,6 +279,16 @@ SENT_AGAIN = [
     Form("a refused bet, stake mended", bet(), _CONFLICT, "bet_id", after=bet(stake_minor=2.5)),
     Form("a paid bet, restaked", bet(stake_minor=251), _CONFLICT, "bet_id", after=bet()),
     Form("a paid bet, spoiled", bet(client_seed="a\0"), _CONFLICT, "bet_id", after=bet()),
+    Form("a repeat, other metadata", two(metadata={}, expires_at=NOON), None, after=two()),
+    Form("a repeat, on contract 2", two(), None, after=bet()),
+    Form("a repeat, other funding", two(funding="free"), _CONFLICT, "bet_id", after=two()),
+    Form(
+        "a repeat, another round", two(round_id="b"), _CONFLICT, "bet_id", after=two(round_id="a")
+    ),
+    Form("a cancel, too late", cancel(), None, after=bet()),
+    Form("a cancel, twice", cancel(), None, after=cancel()),
+    Form("a bet after its cancel", two(), None, after=cancel()),
+    Form("an expired bet, extended", two(), None, after=two(expires_at=NOON)),
 ]
 
 # No line of a file can hold these.
@@ -207,5 +299,5 @@ KAFKA_ONLY = [
     malformed("white space", exactly(b" \n"), "empty"),
 ]
 
-FILE_FORMS = [*ACCEPTED, *REFUSED, *SENT_AGAIN]
+FILE_FORMS = [*ACCEPTED, *SERIALIZERS, *CONTRACT_2, *REFUSED, *SENT_AGAIN]
 FORMS = [*FILE_FORMS, *KAFKA_ONLY]

@@ -41,6 +41,25 @@ def camel_case(fields):
     return bet()({camel(key): value for key, value in fields.items()})
 
 
+def pascal_case(fields):
+    return bet()({key.title().replace("_", ""): value for key, value in fields.items()})
+
+
+def two(**changes):
+    """The bet on contract 2."""
+    return bet(**{"contract": 2, "wallet_id": "main", "game": "bingo75.v1"} | changes)
+
+
+def cancel(**changes):
+    write = bet(**{"contract": 2, "type": "cancel", "wallet_id": "main"} | changes)
+    return lambda fields: write({key: fields[key] for key in ("bet_id", "player_id")})
+
+
+def connect(wrap=lambda message: message):
+    """In Kafka Connect's envelope."""
+    return then(lambda message: bet(payload=wrap(message))({"schema": {"type": "struct"}}))
+
+
 def envelope(key, wrap=lambda message: message):
     head = {"specversion": "1.0", "id": "e-1", "source": "wallet", "type": "bet.placed"}
     return then(lambda message: bet(**{key: wrap(message)})(head))

@@ -128,6 +128,7 @@ def test_the_ledger_says_what_the_worker_says(from_worker, from_ledger):
         for name in ("stake_minor", "amount_minor"):
             said[name] = said.get(name) and int(said[name])
         said["raw"] = base64.b64decode(said.get("raw_base64", ""))
+        row["metadata"] = row["metadata"] and json.loads(row["metadata"])
         names = (row.keys() & said.keys()) - {"placed_at", "settled_at", "rejected_at"}
         assert {name: row[name] for name in names} == {name: said[name] for name in names}
 
