@@ -20,6 +20,7 @@ CONTENT = (
     "client_seed",
     "nonce",
 )
+ECHOED = ("round_id", "funding", "metadata")
 PAYOUT_COLUMNS = (
     *("event_id", "wallet_id", "bet_id", "player_id", "game", "currency", "stake_minor"),
     *("amount_minor", "server_seed_hash", "client_seed", "nonce"),
@@ -35,7 +36,7 @@ def check(history):
     """What is wrong, as {kind: [examples]}. Empty if nothing is."""
     bets = {place: _parse(value) for place, value in history.messages.items()}
     found = defaultdict(list)
-    for rule in (_answers, _amounts, _adjustments, _refusals, _order, _ledger):
+    for rule in (_answers, _echoes, _amounts, _adjustments, _refusals, _order, _ledger):
         for kind, example in rule(history, bets):
             found[kind].append(example)
     return dict(found)
@@ -46,13 +47,17 @@ def summary(anomalies):
 
 
 def _parse(value):
-    """The suite's traffic is either a bet in canonical spelling or not JSON at all."""
+    """The suite's traffic is a bet or a cancel in canonical spelling, or not JSON at all."""
     try:
         bet = {"wallet_id": "main", "game": "bingo75.v1"} | json.loads(value)
     except (TypeError, ValueError):
         return None
     bet.get("picks", []).sort()
     return bet
+
+
+def _is_cancel(bet):
+    return bet.get("type") == "cancel"
 
 
 def _place(event):
@@ -99,7 +104,8 @@ def _answers(history, bets):
         if bet is None:
             owed.add(place)
         elif events := firsts.get(_key(bet)):
-            if _content(bet) != _content(bets[_place(events[0])]):
+            first = bets[_place(events[0])]
+            if _content(bet) != _content(first) and not (_is_cancel(bet) or _is_cancel(first)):
                 owed.add((_key(bet), _content(bet)))
             earliest.setdefault((_key(bet), place[0]), place)
         else:
@@ -116,6 +122,14 @@ def _answers(history, bets):
             yield "out of order", key
 
 
+def _echoes(history, bets):
+    """Each event gives back the wallet's own fields, as its message had them."""
+    for event in _bodies(history.payouts + history.rejections + history.adjustments):
+        bet = bets.get(_place(event)) or {}
+        if any(event.get(name) != bet.get(name) for name in ECHOED):
+            yield "not echoed", _place(event)
+
+
 def _amounts(history, bets):
     """A payout and its adjustments add up to the round, and the last of them describes it."""
     nonces, adjustments = defaultdict(set), _adjustments_by_payout(history)
@@ -125,7 +139,7 @@ def _amounts(history, bets):
         is_its_bet = _content(payout) == _content(bet) and payout.get("picks", []) == bet.get(
             "picks", []
         )
-        if not is_its_bet or _causes(history, bet) - {"seed_revealed"}:
+        if not is_its_bet or _causes(history, bet, payout["settled_at"]) - {"seed_revealed"}:
             yield "settled without right", _key(bet)
             continue
         commitment = bet["server_seed_hash"]
@@ -168,13 +182,17 @@ def _adjustments(history, bets):
                 yield "adjusted without cause", _key(this)
 
 
-def _causes(history, bet):
+def _causes(history, bet, decided_at):
     """Every reason for which this bet may be refused, other bets aside."""
+    if _is_cancel(bet):
+        return {"cancelled"}
+    expires_at = datetime.fromisoformat(bet.get("expires_at", decided_at))
     seed = history.seeds.get(bet["server_seed_hash"])
     causes = {
         "invalid_field": not bet.get("client_seed") or _picks_are_wrong(bet),
         "stake_out_of_range": bet["stake_minor"] < 1,
         "unknown_game": bet["game"] not in ("bingo75.v1", "keno80.v1"),
+        "expired": datetime.fromisoformat(decided_at) > expires_at,
         "unknown_seed": not seed,
         "seed_not_owned": seed and any(seed[n] != bet[n] for n in ("wallet_id", "player_id")),
         "seed_revealed": bet["server_seed_hash"] in history.revealed,
@@ -190,7 +208,7 @@ def _refusals(history, bets):
             yield "wrong", _place(rejection)
         if bet and reason != "bet_id_conflict":
             reused = reason == "nonce_reused" and (bet["server_seed_hash"], bet["nonce"]) in played
-            if not reused and reason not in _causes(history, bet):
+            if not reused and reason not in _causes(history, bet, rejection["rejected_at"]):
                 yield "refused without cause", _key(bet)
 
 

@@ -11,8 +11,10 @@ from tests.faults.checker import ADJUSTMENT_COLUMNS, PAYOUT_COLUMNS, REJECTION_C
 from tests.faults.derive import derive
 from tests.faults.history import Event, History
 from tests.harness.verdicts import verdicts_for
-from tests.harness.wallet import Wallet
+from tests.harness.wallet import Wallet, cancel_of, on_contract_2
 from worker.events.answers import encode_event
+
+EARLIER, LATER = "2026-01-01T00:00:00Z", "2026-02-01T00:00:00Z"
 
 
 @pytest.fixture
@@ -21,6 +23,10 @@ def history():
     wallet.seat(2)
     bets = [wallet.bet(stake_minor=100, currency="EUR") for _ in range(12)]
     odd = [bets[0], bets[1] | {"stake_minor": 7}, bets[2] | {"bet_id": "x"}, wallet.bet(game="no")]
+    bets[7] = on_contract_2(bets[7], funding="free", metadata={"a": 1}, expires_at=LATER)
+    cancelled = wallet.bet()
+    odd += [cancel_of(cancelled), cancelled, cancel_of(bets[0])]
+    odd.append(on_contract_2(wallet.bet(), funding="cash", expires_at=EARLIER))
     messages = [*(json.dumps(bet).encode() for bet in bets + odd), b"?"]
     history = History({(0, 0, offset): m for offset, m in enumerate(messages)}, wallet.seeds)
     sums = Counter()
@@ -77,6 +83,13 @@ SPOILERS = [
         "refused without cause",
         lambda h: h.rejections.append(refund_of(h, h.payouts.pop(5), "unknown_seed")),
     ),
+    ("settled without right", lambda h: h.payouts[7].body.update(settled_at="2027-01-01T00:00Z")),
+    ("paid and refunded", lambda h: pay_the_message_at(h, 17)),
+    ("paid and refunded", lambda h: h.rejections.append(refund_of(h, h.payouts[0], "cancelled"))),
+    ("refused without cause", lambda h: h.rejections[-2].body.update(rejected_at=EARLIER)),
+    ("refused without cause", lambda h: h.rejections[1].body.update(reason="cancelled")),
+    ("not echoed", lambda h: h.payouts[7].body.pop("metadata")),
+    ("not echoed", lambda h: h.payouts[6].body.update(funding="free")),
     ("answer without a bet", lambda h: h.messages.pop((0, 0, 4))),
     ("wrong", lambda h: h.payouts[0].body.update(amount_minor="1")),
     ("wrong", lambda h: h.payouts[0].body["outcome"]["balls"].reverse()),

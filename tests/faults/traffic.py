@@ -3,8 +3,9 @@
 import threading
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
-from tests.harness.wallet import record
+from tests.harness.wallet import cancel_of, on_contract_2, record
 
 FLAWS = (
     {"client_seed": ""},
@@ -15,6 +16,7 @@ FLAWS = (
     {"game": "keno80.v1", "picks": [7, 7]},
     {"game": "keno80.v1", "picks": [81]},
 )
+PARTITIONS = [(), (0,), (1,)]  # the player's own, or another
 
 
 class Traffic:
@@ -60,6 +62,30 @@ class Traffic:
         if roll < 0.045 and self._recent:
             again = random.choice(self._recent)
             change = random.choice([{}, {}, {"stake_minor": 77}, {"bet_id": f"{again['bet_id']}+"}])
-            return record(again | change, *random.choice([(), (0,), (1,)]))
-        self._recent.append(wallet.keno_bet() if roll > 0.7 else wallet.bet())
+            if "contract" in again:
+                change |= {"metadata": {"again": True}, "expires_at": _in(3600)}
+            return record(again | change, *random.choice(PARTITIONS))
+        if roll < 0.055 and self._recent:
+            late = self._recent[-random.randint(1, min(20, len(self._recent)))]
+            return record(cancel_of(late), *random.choice(PARTITIONS))
+        self._recent.append(self._new_bet())
+        if roll < 0.06:  # the bet itself comes later, as a repeat, or never
+            return record(cancel_of(self._recent[-1]), *random.choice(PARTITIONS))
         return record(self._recent[-1])
+
+    def _new_bet(self):
+        wallet, random = self._site.wallet, self._site.wallet.random
+        bet = wallet.keno_bet() if random.random() < 0.3 else wallet.bet()
+        if random.random() < 0.7:
+            return bet
+        return on_contract_2(
+            bet,
+            expires_at=_in(random.choice([-1, 0.05, 3, *[3600] * 20])),
+            round_id=f"round of {bet['bet_id']}",
+            funding=random.choice(["cash", "bonus", "free"]),
+            metadata={"session": random.randrange(10**6), "note": random.choice(["", "é\t"])},
+        )
+
+
+def _in(seconds):
+    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()

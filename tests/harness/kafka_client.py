@@ -47,16 +47,15 @@ class KafkaClient:
         sure = {"enable.idempotence": True, "message.max.bytes": 4_000_000}
         return Producer(self.options | sure | {k.replace("_", "."): v for k, v in options.items()})
 
-    def send(self, topic, records, producer=None):
+    def send(self, topic, records, producer=None, headers=None):
         """Each record is (key, value) or (key, value, partition)."""
         producer = _introduced(self.producer()) if producer is None else producer
         errors = []
+        options = {"on_delivery": lambda error, _: errors.append(error), "headers": headers}
         for key, value, *partition in records:
             while len(producer) > 50_000:
                 producer.poll(0.1)
-            producer.produce(
-                topic, value, key, *partition, on_delivery=lambda error, _: errors.append(error)
-            )
+            producer.produce(topic, value, key, *partition, **options)
         assert producer.flush(WAIT_SECONDS) == 0
         assert not any(errors), set(errors)
 

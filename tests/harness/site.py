@@ -148,12 +148,12 @@ class Site:
     def seat(self, players):
         self.import_seeds(self.wallet.seat(players))
 
-    def place(self, bets, *partition):
-        self.send(record(bet, *partition) for bet in bets)
+    def place(self, bets, *partition, headers=None):
+        self.send((record(bet, *partition) for bet in bets), headers=headers)
         return bets
 
-    def send(self, records, producer=None):
-        self.kafka.send(self.topics.bets, records, producer)
+    def send(self, records, producer=None, headers=None):
+        self.kafka.send(self.topics.bets, records, producer, headers)
 
     def drain(self, timeout_seconds=120):
         """Waits until everything on the bets topic has been answered."""

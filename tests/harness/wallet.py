@@ -15,6 +15,15 @@ def record(bet, *partition):
     return (bet["player_id"].encode(), json.dumps(bet).encode(), *partition)
 
 
+def on_contract_2(bet, **changes):
+    return {"contract": 2, "game": "bingo75.v1"} | bet | changes
+
+
+def cancel_of(bet):
+    ids = {name: bet[name] for name in ("wallet_id", "bet_id", "player_id")}
+    return {"contract": 2, "type": "cancel"} | ids
+
+
 class Wallet:
     def __init__(self, seed=0, wallet_id="main"):
         self.wallet_id = wallet_id

@@ -60,9 +60,9 @@ def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
 
 
 def read_as_released(message: bytes | None) -> Reading:
-    """What release 9ac318a made of the message, but for the wording of a flaw.
+    """Which bet release 9ac318a took the message for, if any.
 
-    Its verdicts stand, so they are checked against this reading.
+    Its verdicts stand, so they are checked against this reading. A flaw's wording may differ.
     """
     opened = _open(message)
     if isinstance(opened, Malformed):
