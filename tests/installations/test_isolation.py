@@ -29,17 +29,17 @@ BETS = 5
 
 def documented_acls(name):
     """(user, resource, name, operation), with a * after a name that is a prefix."""
-    rows = re.findall(r"^ *\| (acme-\w+) \| (.+) \| (.+) \| (.+) \|$", PAGE, re.MULTILINE)
+    commands = re.findall(r"^ *allow User:(\S+) (.+)$", PAGE.replace("\\\n", ""), re.MULTILINE)
     return [
         (
-            user.replace("acme", name),
-            resource,
-            each.replace("acme", name) + "*" * names.startswith("prefix"),
+            login.replace("acme", name),
+            resource.replace("-", " "),
+            each.replace("acme", name) + "*" * ("--resource-pattern-type prefixed" in options),
             operation,
         )
-        for user, resource, names, operations in rows
-        for each in re.findall(r"`(.+?)`", names)
-        for operation in operations.split(", ")
+        for login, options in commands
+        for resource, each in re.findall(r"--(topic|group|transactional-id) (\S+)", options)
+        for operation in re.findall(r"--operation (\w+)", options)
     ]
 
 
