@@ -106,10 +106,7 @@ paths:
           description: The bet's payout or rejection, as its topic has it.
           content:
             application/json:
-              schema:
-                oneOf:
-                  - $ref: "#/components/schemas/SettledBet"
-                  - $ref: rejection.schema.json
+              schema: {$ref: "#/components/schemas/AnsweredBet"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
@@ -146,17 +143,75 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/players/{wallet}/{player}/bets:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/player"
+    get:
+      operationId: listPlayerBets
+      summary: A player's bets, newest first
+      description: |
+        One entry for each bet, as `getBet` gives it, in the order of `settled_at` or `rejected_at`.
+        Bets that are decided while you page do not shift the later pages.
+      parameters:
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page. It is empty for a player who is not known.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BetPage"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/players/{wallet}/{player}/seeds:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/player"
+    get:
+      operationId: listPlayerSeeds
+      summary: A player's open seeds, newest first, each with its last nonce
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of the seeds that take bets.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SeedPage"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/rtp:
     get:
       operationId: getRtp
       summary: Return to player, outcomes against expectation, and open alarms
+      parameters:
+        - name: wallet
+          in: query
+          description: Only this wallet's figures. A wallet's token may name only its own.
+          schema: {$ref: "#/components/schemas/Id"}
       responses:
         "200":
           description: The token's wallet's figures, or for an operator everyone's.
           content:
             application/json:
               schema: {$ref: "replies.schema.json#/$defs/RtpReport"}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
@@ -250,6 +305,32 @@ components:
       in: path
       required: true
       schema: {$ref: "#/components/schemas/Id"}
+    player:
+      name: player
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Id"}
+    since:
+      name: since
+      in: query
+      description: From this time on. An RFC 3339 time, a date, or `2h` for two hours ago.
+      schema: {type: string}
+      example: "2026-01-31T12:00:00Z"
+    until:
+      name: until
+      in: query
+      description: Before this time, which is written like `since`.
+      schema: {type: string}
+    limit:
+      name: limit
+      in: query
+      description: The most entries on a page. Above 200 it counts as 200.
+      schema: {type: integer, minimum: 1, default: 50}
+    cursor:
+      name: cursor
+      in: query
+      description: The `cursor` of the page before. Repeat the other parameters with it.
+      schema: {type: string}
 
   schemas:
     Id: {$ref: "bet.schema.json#/properties/bet_id"}
@@ -299,6 +380,37 @@ components:
           description: If a replay has corrected the payout.
           type: array
           items: {$ref: adjustment.schema.json}
+    AnsweredBet:
+      oneOf:
+        - $ref: "#/components/schemas/SettledBet"
+        - $ref: rejection.schema.json
+    Cursor:
+      description: Leads to the next page. Null on the last.
+      type: [string, "null"]
+    BetPage:
+      type: object
+      required: [bets, cursor]
+      properties:
+        bets:
+          type: array
+          items: {$ref: "#/components/schemas/AnsweredBet"}
+        cursor: {$ref: "#/components/schemas/Cursor"}
+    OpenSeed:
+      allOf:
+        - $ref: "#/components/schemas/Seed"
+      required: [last_nonce]
+      properties:
+        last_nonce:
+          description: The highest nonce that has settled on the seed, or null if none has.
+          type: [integer, "null"]
+    SeedPage:
+      type: object
+      required: [seeds, cursor]
+      properties:
+        seeds:
+          type: array
+          items: {$ref: "#/components/schemas/OpenSeed"}
+        cursor: {$ref: "#/components/schemas/Cursor"}
     Error:
       type: object
       required: [error, detail]
@@ -331,7 +443,7 @@ components:
         application/json:
           schema: {$ref: "replies.schema.json#/$defs/Readiness"}
     BadRequest:
-      description: A field or a part of the path breaks its rule.
+      description: A field, a parameter or a part of the path breaks its rule.
       content: &error
         application/json:
           schema: {$ref: "#/components/schemas/Error"}

@@ -85,6 +85,7 @@ def route_of(method, path):
     (route,) = [
         (verb, template)
         for verb, template in operations()
-        if verb == method and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path)
+        if verb == method
+        and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path.split("?")[0])
     ]
     return route

@@ -65,6 +65,7 @@ class Traffic:
 
     def _each_route(self, **changes):
         parts = {"hash": self.site.wallet.current["p-0"], "wallet": "main", "bet_id": "b-1"}
+        parts["player"] = "p-1"
         for method, template in operations():
             sent = {"player_id": "p-9"} if template == "/v1/seeds" else None
             yield method, template.format(**parts | changes), sent
@@ -120,6 +121,7 @@ class Traffic:
         self.ask("POST", reveal, sent={"after_nonce": 80})
         for method, path, sent in self._each_route():
             self.ask(method, path, sent=sent)
+        self.ask("GET", "/v1/players/main/p-0/bets")
         self.site.tamper("UPDATE verdicts SET balls = '\\x0101' WHERE bet_id = 'b-3'")
         for bet_id in ("b-3", "b-4", "keno", "refused"):
             self.ask("GET", f"/v1/bets/main/{bet_id}")
@@ -133,8 +135,10 @@ class Traffic:
                 self.ask(method, path, sent={"player_id": "p-9", "client_seed": "lucky"})
                 self.ask(method, path, sent={"player_id": "p" * 20_000})
         for wrong in ("0" * 64, "0" * 129):
-            for method, path, sent in self._each_route(hash=wrong, bet_id=wrong):
+            for method, path, sent in self._each_route(hash=wrong, bet_id=wrong, player=wrong):
                 self.ask(method, path, sent=sent)
+        for wallet in ("other", "0" * 129):
+            self.ask("GET", f"/v1/rtp?wallet={wallet}")
 
     def _ask_too_fast(self):
         # Without a token a request is answered at once, so the limit is met on a slow machine too.

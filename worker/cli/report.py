@@ -11,12 +11,13 @@ from msgspec.structs import astuple
 from rich import box
 from rich.table import Table
 
-from worker.cli.options import DATE_OR_TIME, ID, start_of
+from worker.cli.options import DATE_OR_TIME, ID
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.files.table import write_table
+from worker.files.times import start_of
 from worker.ledger.figures import ReportLine, report
 from worker.ledger.games import all_games
 

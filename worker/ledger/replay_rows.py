@@ -67,8 +67,8 @@ async def adjustments_between(tx: Transaction, start: Source, end: Source) -> li
     return list(map(_adjustment, await tx.fetch(_SQL["adjustments"], *_between(start, end))))
 
 
-async def adjustments_of(tx: Transaction, wallet_id: str, bet_id: str) -> list[Adjustment]:
-    return list(map(_adjustment, await tx.fetch(_SQL["adjustments_of_bet"], wallet_id, bet_id)))
+async def adjustments_of(tx: Transaction, wallet_id: str, *bet_ids: str) -> list[Adjustment]:
+    return list(map(_adjustment, await tx.fetch(_SQL["adjustments_of_bets"], wallet_id, bet_ids)))
 
 
 async def add_adjustments(tx: Transaction, run_id: int, adjustments: Iterable[Adjustment]) -> None:

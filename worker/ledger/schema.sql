@@ -117,6 +117,9 @@ CREATE UNIQUE INDEX one_rejection_per_conflict ON verdicts (event_id)
     WHERE reason = 'bet_id_conflict';
 -- Tells a nonce that was refused from one that never got a verdict.
 CREATE INDEX refused_nonces ON verdicts (commitment, nonce) WHERE reason IS NOT NULL;
+-- A player's history. A batch's bets have one time, so those of one player share an entry.
+CREATE INDEX verdicts_by_player ON verdicts (player_id, wallet_id, decided_at)
+    WHERE reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict');
 -- Lets `fairsettle report` skip most of a long ledger, at almost no cost to a write.
 CREATE INDEX verdicts_by_time ON verdicts USING brin (decided_at) WITH (autosummarize = on);
 
@@ -265,6 +268,9 @@ CREATE TABLE seeds (
     reveal_proof bytea                       -- shows that the vault itself revealed it
 );
 
+CREATE INDEX open_seeds_by_player ON seeds (player_id, wallet_id, created_at, commitment)
+    WHERE revealed_at IS NULL;
+
 CREATE TRIGGER never_lost BEFORE DELETE OR TRUNCATE ON seeds
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 -- A revealed seed never reopens. Its time changes only with its proof, when a real reveal replaces
@@ -350,6 +356,7 @@ CREATE TABLE adjustments (
 );
 
 CREATE INDEX adjustments_by_source ON adjustments (source_partition, source_epoch, source_offset);
+CREATE INDEX adjustments_by_time ON adjustments (adjusted_at);
 
 CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON adjustments
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

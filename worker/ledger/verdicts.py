@@ -51,7 +51,7 @@ async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -
     commitments = [bytes.fromhex(commitment) for commitment, _ in turns]
     more = await tx.fetch(_SQL["played"], commitments, [nonce for _, nonce in turns])
     more += await tx.fetch(_SQL["conflicts"], conflicts) if conflicts else []
-    return [*found, *map(_read, more)]
+    return [*found, *map(read_verdict, more)]
 
 
 async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[str, int]:
@@ -74,7 +74,7 @@ async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[st
 
 async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verdict]:
     wallets, bets = [wallet for wallet, _ in keys], [bet for _, bet in keys]
-    return list(map(_read, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
+    return list(map(read_verdict, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
 
 
 async def verdicts_between(
@@ -83,7 +83,7 @@ async def verdicts_between(
     verdicts: list[Verdict] = []
     while start < end:  # in pages, each well inside any statement_timeout
         page = await tx.fetch(_SQL["between"], partition, epoch, start, end, _PAGE)
-        verdicts += map(_read, page)
+        verdicts += map(read_verdict, page)
         start = page[-1]["source_offset"] + 1 if len(page) == _PAGE else end
     return verdicts
 
@@ -100,7 +100,7 @@ async def nonce_is_answered(tx: Transaction, wallet_id: str, commitment: str, no
     )
 
 
-def _read(row: Record) -> Verdict:
+def read_verdict(row: Record) -> Verdict:
     try:
         return rows.verdict_from_row(row)
     except ValueError:

@@ -142,15 +142,25 @@ class Vault:
             return (await store.find(tx, [commitment]))[commitment]
 
     async def disclose(self, seed: SealedSeed) -> str | None:
-        """The secret of a revealed seed. This is the only way that one leaves the process."""
-        if seed.revealed_at is None:
-            return None
-        secret = self.keyring.open(seed).secret
-        seed = await self._with_proof(seed)
-        if not self.keyring.is_revealed(seed):
-            return None
-        await self._publish([seed])
-        return secret
+        """The secret of a revealed seed, and None for any other."""
+        return (await self.disclose_many([seed])).get(seed.commitment)
+
+    async def disclose_many(self, seeds: Iterable[SealedSeed]) -> dict[str, str]:
+        """The revealed ones' secrets, by commitment. No secret leaves the process another way."""
+        closed = [seed for seed in seeds if seed.revealed_at]
+        opened = {seed.commitment: self.keyring.open(seed).secret for seed in closed}
+        proved = [await self._with_proof(seed) for seed in closed]
+        revealed = list(filter(self.keyring.is_revealed, proved))
+        if revealed:
+            await self._publish(revealed)
+        return {seed.commitment: opened[seed.commitment] for seed in revealed}
+
+    async def offer(self, seeds: Iterable[SealedSeed]) -> list[SealedSeed]:
+        """Returns those that take bets, once the topic has them: a wallet may show them at once."""
+        playable = [seed for seed in seeds if not self.keyring.open(seed).revealed]
+        if playable:
+            await self._publish(playable)
+        return playable
 
     async def seeds_for_play(self, tx: Transaction, commitments: set[str]) -> dict[str, Seed]:
         """None of them can be revealed until `tx` ends. Postgres alone says which are open."""

@@ -5,7 +5,9 @@ from hashlib import sha256
 
 from aiohttp import web
 
+from worker.events import fields
 from worker.web.replies import RequestError
+from worker.web.requests import path_part
 
 
 class Access:
@@ -20,6 +22,19 @@ class Access:
         if scheme.lower() != "bearer" or hashed not in self._wallets:
             raise RequestError(401, "send a known token as `Authorization: Bearer TOKEN`")
         return self._wallets[hashed]
+
+    def reader_of(self, request: web.Request, wallet_id: str | None) -> str | None:
+        """The wallet that was asked for, if the caller may read it. By default, the caller's."""
+        caller = self.reader(request)
+        if caller and wallet_id not in (None, caller):
+            raise RequestError(403, "this token reads only its own wallet's bets")
+        return wallet_id or caller
+
+    def wallet_in_path(self, request: web.Request) -> str:
+        """The path's `wallet`, if the caller may read it."""
+        wallet_id = path_part(request, "wallet", fields.identifier)
+        self.reader_of(request, wallet_id)
+        return wallet_id
 
     def writer(self, request: web.Request) -> str:
         wallet_id = self.reader(request)

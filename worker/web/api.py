@@ -1,14 +1,14 @@
 """/v1: seeds, bets and RTP."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 
 import msgspec
 from aiohttp import web
 from msgspec.structs import replace
 
 from worker.events import fields
-from worker.events.answers import Adjustment, Payout, Verdict, event_fields
+from worker.events.answers import Payout, Verdict
 from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
 from worker.ledger.database import Database
@@ -18,12 +18,17 @@ from worker.ledger.verdicts import first_verdicts
 from worker.vault.admission import SeedRefusedError
 from worker.vault.vault import Vault
 from worker.web.access import Access
+from worker.web.bets import show_bets
 from worker.web.budget import Budget
+from worker.web.players import Players
+from worker.web.query import Query
 from worker.web.replies import RequestError, reply
 from worker.web.requests import optional, path_part, read_body, refuse_client_seed, required
 from worker.web.rtp import games_body, rtp_body
 from worker.web.sharing import Batcher, shared
 from worker.web.values import values_body
+
+_MOST_WALLETS_SHARING = 4096  # an operator can ask for any name
 
 
 class Api:
@@ -45,7 +50,7 @@ class Api:
             lambda owners: budget.run(vault.create_many(owners))
         )
         self._games = shared(lambda: budget.run(self._read_games(games)))
-        self._rtp = cache(  # by the token's wallet, so there are no more of them than tokens
+        self._rtp = lru_cache(_MOST_WALLETS_SHARING)(
             lambda wallet_id: shared(lambda: budget.run(self._encode_rtp(games, wallet_id)))
         )
 
@@ -58,6 +63,7 @@ class Api:
             web.get("/v1/values/{wallet}/{bet_id:.+}", self.get_values),
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
+            *Players(self.database, self.vault, self.access).routes(),
         ]
 
     async def add_seed(self, request: web.Request) -> web.Response:
@@ -100,24 +106,24 @@ class Api:
         return reply(await self._view(await self.vault.reveal(commitment, wallet_id, after_nonce)))
 
     async def get_bet(self, request: web.Request) -> web.Response:
-        verdict, adjustments = await self._bet(request)
-        secret = None
-        if isinstance(verdict, Payout):
-            seed = await self.vault.find(verdict.server_seed_hash, verdict.wallet_id)
-            secret = await self.vault.disclose(seed)
-        extras = {"server_seed": secret, "adjustments": adjustments}
-        return reply(event_fields(verdict) | {name: v for name, v in extras.items() if v})
+        wallet_id = self.access.wallet_in_path(request)
+        verdict = await self._verdict(request, wallet_id)
+        (shown,) = await show_bets(self.database, self.vault, wallet_id, [verdict])
+        return reply(shown)
 
     async def get_values(self, request: web.Request) -> web.Response:
-        verdict, adjustments = await self._bet(request)
+        verdict = await self._verdict(request, self.access.wallet_in_path(request))
         if not isinstance(verdict, Payout):
             raise RequestError(404, "this bet was refused, so it has no round")
+        async with self.database.transaction() as tx:
+            adjustments = await adjustments_of(tx, verdict.wallet_id, verdict.bet_id)
         games = await self._games()
         await self._budget.wait()  # pricing a round takes as long as many other requests
         return reply(values_body(verdict, adjustments, games))
 
     async def get_rtp(self, request: web.Request) -> web.Response:
-        return reply(await self._rtp(self.access.reader(request))())
+        wanted = Query(request).get("wallet", fields.identifier)
+        return reply(await self._rtp(self.access.reader_of(request, wanted))())
 
     async def get_games(self, request: web.Request) -> web.Response:
         self.access.reader(request)
@@ -130,17 +136,13 @@ class Api:
     async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
         return msgspec.Raw(msgspec.json.encode(await rtp_body(self.database, local, wallet_id)))
 
-    async def _bet(self, request: web.Request) -> tuple[Verdict, list[Adjustment]]:
-        caller = self.access.reader(request)
-        wallet_id = path_part(request, "wallet", fields.identifier)
-        if caller not in (None, wallet_id):
-            raise RequestError(403, "this token reads only its own wallet's bets")
+    async def _verdict(self, request: web.Request, wallet_id: str) -> Verdict:
+        bet_id = path_part(request, "bet_id", fields.identifier)
         async with self.database.transaction() as tx:
-            key = (wallet_id, path_part(request, "bet_id", fields.identifier))
-            found, adjustments = await first_verdicts(tx, [key]), await adjustments_of(tx, *key)
+            found = await first_verdicts(tx, [(wallet_id, bet_id)])
         if not found:
             raise RequestError(404, "this bet has no verdict, or none yet")
-        return found[0], adjustments
+        return found[0]
 
     async def _view(self, seed: SealedSeed) -> SeedView:
         secret = await self.vault.disclose(seed)

@@ -39,8 +39,9 @@ WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
   AND (source_epoch, source_offset) < ($4, $5)
 ORDER BY source_epoch, source_offset, sequence;
 
--- name: adjustments_of_bet
-SELECT * FROM adjustments WHERE wallet_id = $1 AND bet_id = $2 ORDER BY sequence;
+-- name: adjustments_of_bets
+SELECT * FROM adjustments WHERE wallet_id = $1 AND bet_id = ANY($2::text[])
+ORDER BY bet_id, sequence;
 
 -- name: add_adjustment
 INSERT INTO adjustments (

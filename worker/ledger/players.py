@@ -1,0 +1,64 @@
+"""One player's bets and open seeds, newest first and a page at a time."""
+
+from datetime import datetime
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from worker.events.answers import Payout, Verdict
+from worker.events.seeds import SealedSeed
+from worker.ledger import seeds
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+from worker.ledger.verdicts import read_verdict
+
+_SQL = load_queries("players")
+
+
+class Player(NamedTuple):
+    wallet_id: str
+    player_id: str
+
+
+class BetPosition(NamedTuple):
+    """Where a verdict stands in a history. The limits are those of the columns."""
+
+    decided_at: Annotated[datetime, Meta(tz=True)]
+    partition: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    epoch: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    offset: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "BetPosition":
+        time = verdict.settled_at if isinstance(verdict, Payout) else verdict.rejected_at
+        return cls(time, verdict.source.partition, verdict.source.epoch, verdict.source.offset)
+
+
+class SeedPosition(NamedTuple):
+    """Where a seed stands among its player's."""
+
+    created_at: Annotated[datetime, Meta(tz=True)]
+    commitment: bytes = b""
+
+    @classmethod
+    def of(cls, seed: SealedSeed) -> "SeedPosition":
+        return cls(seed.created_at, bytes.fromhex(seed.commitment))
+
+
+async def bets_before(
+    tx: Transaction, player: Player, since: datetime, before: BetPosition, limit: int
+) -> list[Verdict]:
+    """Reads each bet's one verdict. Conflicts and unreadable messages are no bets."""
+    await tx.execute(_SQL["follow_index"])
+    return list(map(read_verdict, await tx.fetch(_SQL["bets"], *player, since, *before, limit)))
+
+
+async def open_seeds_before(
+    tx: Transaction, player: Player, before: SeedPosition, limit: int
+) -> list[tuple[SealedSeed, int | None]]:
+    """Reads unrevealed seeds, each with the highest nonce that has settled on it."""
+    await tx.execute(_SQL["follow_index"])
+    rows = await tx.fetch(_SQL["open_seeds"], *player, *before, limit)
+    last_nonces = {commitment.hex(): nonce for commitment, nonce in rows}
+    found = await seeds.find(tx, last_nonces)
+    return [(found[commitment], nonce) for commitment, nonce in last_nonces.items()]

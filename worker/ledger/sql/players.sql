@@ -1,0 +1,23 @@
+-- name: follow_index
+-- The planner takes every player for an average one, and would read and sort all of a busy one's
+-- rows. Sorting the rows of one instant is an incremental sort, which stays allowed.
+SET LOCAL enable_sort = off;
+
+-- name: bets
+SELECT * FROM verdicts
+WHERE wallet_id = $1 AND player_id = $2 AND decided_at >= $3 AND decided_at <= $4
+  AND (decided_at, source_partition, source_epoch, source_offset) < ($4, $5, $6, $7)
+  AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
+ORDER BY decided_at DESC, source_partition DESC, source_epoch DESC, source_offset DESC
+LIMIT $8;
+
+-- name: open_seeds
+SELECT commitment, (
+    SELECT nonce FROM verdicts WHERE commitment = seeds.commitment AND reason IS NULL
+    ORDER BY nonce DESC LIMIT 1
+)
+FROM seeds
+WHERE wallet_id = $1 AND player_id = $2 AND revealed_at IS NULL
+  AND (created_at, commitment) < ($3, $4)
+ORDER BY created_at DESC, commitment DESC
+LIMIT $5;

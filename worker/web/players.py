@@ -1,0 +1,66 @@
+"""/v1/players: what a wallet needs to show a player's history, or to go on after losing its own."""
+
+import msgspec
+from aiohttp import web
+
+from worker.events import fields
+from worker.events.seeds import SeedView
+from worker.ledger.database import Database
+from worker.ledger.players import BetPosition, Player, SeedPosition, bets_before, open_seeds_before
+from worker.vault.vault import Vault
+from worker.web.access import Access
+from worker.web.bets import show_bets
+from worker.web.query import Query, cursor_at, require_order
+from worker.web.replies import reply
+from worker.web.requests import path_part
+
+# By default a part of a path could hold no brace, slash or line break. An id can.
+_PLAYER = r"/v1/players/{wallet:[^/]+}/{player:[\s\S]+}"
+
+
+class Players:
+    def __init__(self, database: Database, vault: Vault, access: Access) -> None:
+        self._database = database
+        self._vault = vault
+        self._access = access
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get(f"{_PLAYER}/bets", self.get_bets),
+            web.get(f"{_PLAYER}/seeds", self.get_seeds),
+        ]
+
+    async def get_bets(self, request: web.Request) -> web.Response:
+        player = self._player(request)
+        query = Query(request).only("since", "until", "limit", "cursor")
+        since = query.time("since") or fields.EARLIEST_TIME
+        until = query.time("until") or fields.LATEST_TIME
+        require_order(since, until)
+        limit, end = query.limit(), BetPosition(until)
+        before = min(end, query.cursor(BetPosition) or end)
+        async with self._database.transaction() as tx:
+            found = await bets_before(tx, player, since, before, limit + 1)
+        page = found[:limit]
+        bets = await show_bets(self._database, self._vault, player.wallet_id, page)
+        cursor = cursor_at(BetPosition.of(page[-1])) if len(found) > limit else None
+        return reply({"bets": bets, "cursor": cursor})
+
+    async def get_seeds(self, request: web.Request) -> web.Response:
+        player = self._player(request)
+        query = Query(request).only("limit", "cursor")
+        limit = query.limit()
+        before = query.cursor(SeedPosition) or SeedPosition(fields.LATEST_TIME)
+        async with self._database.transaction() as tx:
+            found = await open_seeds_before(tx, player, before, limit + 1)
+        page = [seed for seed, _ in found[:limit]]
+        last_nonces = {seed.commitment: nonce for seed, nonce in found}
+        seeds = [
+            msgspec.to_builtins(SeedView.of(seed)) | {"last_nonce": last_nonces[seed.commitment]}
+            for seed in await self._vault.offer(page)
+        ]
+        cursor = cursor_at(SeedPosition.of(page[-1])) if len(found) > limit else None
+        return reply({"seeds": seeds, "cursor": cursor})
+
+    def _player(self, request: web.Request) -> Player:
+        wallet_id = self._access.wallet_in_path(request)
+        return Player(wallet_id, path_part(request, "player", fields.identifier))
