@@ -397,7 +397,7 @@ components:
         cursor: {$ref: "#/components/schemas/Cursor"}
     OpenSeed:
       allOf:
-        - $ref: "#/components/schemas/Seed"
+        - $ref: "replies.schema.json#/$defs/SeedView"
       required: [last_nonce]
       properties:
         last_nonce:
