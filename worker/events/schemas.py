@@ -61,4 +61,19 @@ def _schema(name: str, kind: type[Struct]) -> dict[str, Any]:
     parts = msgspec.json.schema(kind)["$defs"]
     schema = {"$schema": DIALECT, **parts.pop(kind.__name__), "title": f"fairsettle {name}"}
     schema["properties"].pop("traceparent", None)  # it travels as a header
+    for part in (schema, *parts.values()):
+        for field in part.get("properties", {}).values():
+            _suit_generators(field)
     return {**schema, "$defs": parts} if parts else schema
+
+
+def _suit_generators(field: dict[str, Any]) -> None:
+    """Rewrites a field's schema, with the same meaning, so that types generated from it are useful.
+
+    Generators miss a description inside `anyOf`, and may take a bare object for an empty one.
+    """
+    for choice in field.get("anyOf", [field]):
+        if "description" in choice:
+            field["description"] = choice.pop("description")
+        if choice.get("type") == "object":
+            choice.setdefault("additionalProperties", True)

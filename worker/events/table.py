@@ -103,7 +103,7 @@ FIELDS = (
     Field("nonce", _NONCE, "Settles once per seed."),
     Field("placed_at", TIME, "By the wallet's clock."),
     Field("picks", _PICKS, "Keno alone, in any order."),
-    Field("contract", _CONTRACT, "Opts in to the fields that follow.", 2),
+    Field("contract", _CONTRACT, "Opts in to contract 2.", 2),
     Field("type", _choice(Literal["bet", "cancel"]), "Which message this is.", 2, "bet"),
     Field("expires_at", TIME, "A bet that is decided later than this is refunded.", 2),
     Field("round_id", _ID, "The wallet's own. Comes back in every answer.", 2),
