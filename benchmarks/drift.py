@@ -8,6 +8,7 @@ import statistics
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 import click
@@ -15,8 +16,9 @@ import numpy as np
 
 from worker.games.catalog import DEFAULT_GAME, builtin_games
 from worker.watch.band import round_moments
-from worker.watch.engines import CHEAT, Engine, Scenario, Stakes, play
+from worker.watch.engines import CHEAT, Engine, Scenario, Stakes, play, play_with_refunds
 from worker.watch.rounds import Rounds
+from worker.watch.unplayed import observe_refunded
 from worker.watch.watch import observe
 
 HONEST = Scenario(
@@ -31,6 +33,13 @@ FAULTS = (
     ("2% of wins removed", Engine.SKIMMED, 0.02, 200_000),
     ("Four lines and up withheld", Engine.WITHHELD, 1.0, 15_000),
 )
+# The share of top prizes refunded, the share of all rounds refunded honestly, and the target.
+AIMED_REFUNDS = (
+    ("Four lines and up refunded", 1.0, 0.0, 15_000),
+    ("The same, among 1% honest refunds", 1.0, 0.01, 15_000),
+    ("The same, among 10% honest refunds", 1.0, 0.1, 15_000),
+    ("One in five of them, among 1% honest refunds", 0.2, 0.01, 75_000),
+)
 HONEST_PAST = 2_000_000
 LOOK_EVERY = 1000
 BATCH = 10_000
@@ -40,7 +49,7 @@ class Result(NamedTuple):
     case: str
     target: str
     checks: str
-    band: str
+    baseline: str
     met: bool = True
 
 
@@ -111,8 +120,8 @@ def raised_bets_until_named(watcher: Watcher, seed: list[int]) -> float:
     return math.inf
 
 
-def detection(trials: int, seed: int) -> Iterator[Result]:
-    pasts = [honest_past([seed, 1, trial]) for trial in range(trials)]
+def detection(pasts: list[Watcher], seed: int) -> Iterator[Result]:
+    trials = len(pasts)
     for kind, (name, engine, size, target) in enumerate(FAULTS):
         scenario = replace(HONEST, engine=engine, size=size)
         delays = [p.copy().delays(scenario, [seed, 2, kind, n]) for n, p in enumerate(pasts)]
@@ -130,6 +139,56 @@ def detection(trials: int, seed: int) -> Iterator[Result]:
     yield Result("Scripted slot", "median 5,000", _rounds(delay), "needs a paytable", delay <= 5000)
 
 
+def refund_delay(scenario: Scenario, seed: list[int], state: dict[str, bytes]) -> float:
+    """Counts the rounds, played or refunded, until `refunded_rounds` rings."""
+    for number, (_, (places, pay100s)) in enumerate(play_with_refunds(scenario, seed, BATCH)):
+        before = dict(state)
+        if not _refunds_ring(pay100s.tolist(), state):
+            continue
+        # The alarm does not say which refund tipped it, so the batch is gone through one by one.
+        for place, pay100 in zip(places.tolist(), pay100s.tolist(), strict=True):
+            if _refunds_ring([pay100], before):
+                state.clear()
+                return float(number * BATCH + place + 1)
+    return math.inf
+
+
+def _refunds_ring(pay100s: list[int], state: dict[str, bytes]) -> bool:
+    index = [0] * len(pay100s)
+    return bool(observe_refunded(HONEST.game, "main", [HONEST.table], index, pay100s, state))
+
+
+def settled_delay(scenario: Scenario, seed: list[int], state: dict[str, bytes]) -> float:
+    """Counts the rounds, played or refunded, until a check on the settled ones rings."""
+    for number, (rounds, refunds) in enumerate(play_with_refunds(scenario, seed, BATCH)):
+        if alarms := observe(rounds, state):
+            place = np.delete(np.arange(BATCH), refunds.places)[alarms[0].round]
+            return float(number * BATCH + place + 1)
+    return math.inf
+
+
+def refunds(pasts: list[Watcher], histories: int, seed: int) -> Iterator[Result]:
+    for kind, (name, size, honest_refunds, target) in enumerate(AIMED_REFUNDS):
+        honest = replace(HONEST, honest_refunds=honest_refunds)
+        rigged = replace(honest, engine=Engine.REFUNDED, size=size)
+        delays = []
+        for n, past in enumerate(pasts):
+            state, history = dict(past.state), [seed, 6, kind, n]
+            refund_state: dict[str, bytes] = {}
+            refund_delay(replace(honest, rounds=HONEST_PAST), [seed, 5, kind, n], refund_state)
+            found = refund_delay(rigged, history, refund_state)
+            delays.append((found, settled_delay(rigged, history, state)))
+        check, others = (statistics.median(column) for column in zip(*delays, strict=True))
+        yield Result(name, f"median {target:,}", _rounds(check), _rounds(others), check <= target)
+
+    outage, runs = replace(HONEST, honest_refunds=1.0), histories // len(PATTERNS)
+    rang = sum(refund_delay(outage, [seed, 7, run], {}) < math.inf for run in range(runs))
+    found_in = f"{rang} of {runs} ring"
+    yield Result(
+        "Honest, every round refunded", "at most 1% ring", found_in, "", rang <= runs / 100
+    )
+
+
 def _rounds(delay: float) -> str:
     return f"{delay:,.0f} rounds" if delay < math.inf else f"over {HONEST.rounds:,} rounds"
 
@@ -138,14 +197,26 @@ def _rounds(delay: float) -> str:
 @click.option("--histories", default=500, type=click.IntRange(4), help="Honest histories.")
 @click.option("--trials", default=41, type=click.IntRange(1), help="Histories for each fault.")
 @click.option("--seed", default=1, type=click.IntRange(0))
-def main(histories: int, trials: int, seed: int) -> None:
-    click.echo("| History | Target | These checks | 1.96-sigma band |\n|---|---|---|---|")
-    missed = False
-    for part in (detection(trials, seed), false_alarms(histories, seed)):
-        for case, target, checks, band, met in part:
-            click.echo(f"| {case} | {target} | {checks}{'' if met else ' (MISSED)'} | {band} |")
-            missed |= not met
-    sys.exit(missed)
+@click.option("--only-refunds", is_flag=True, help="Print the second table alone.")
+def main(histories: int, trials: int, seed: int, only_refunds: bool) -> None:
+    pasts = [honest_past([seed, 1, trial]) for trial in range(trials)]
+    met = True
+    if not only_refunds:
+        results = chain(detection(pasts, seed), false_alarms(histories, seed))
+        met &= _print_table("These checks", "1.96-sigma band", results)
+        click.echo()
+    met &= _print_table("`refunded_rounds`", "The other checks", refunds(pasts, histories, seed))
+    sys.exit(not met)
+
+
+def _print_table(tested: str, beside: str, results: Iterator[Result]) -> bool:
+    """Prints each row as it is ready, and returns whether all met their targets."""
+    click.echo(f"| History | Target | {tested} | {beside} |\n|---|---|---|---|")
+    all_met = True
+    for case, target, checks, baseline, met in results:
+        click.echo(f"| {case} | {target} | {checks}{'' if met else ' (MISSED)'} | {baseline} |")
+        all_met &= met
+    return all_met
 
 
 if __name__ == "__main__":

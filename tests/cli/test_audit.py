@@ -41,6 +41,13 @@ def test_audit_judges_what_simulate_writes(cli, audit, engine, options, check):
     assert not check or check in {alarm["check"] for alarm in report["alarms"]}
 
 
+def test_refunded_top_prizes_are_left_out_of_the_history_and_missed_there(cli, audit):
+    code, report = audit(cli("simulate", "--rounds", 20_000, "--engine", "refunded")[1], *BINGO)
+    assert 19_900 < report["rounds"] < 20_000
+    assert code == 1
+    assert "Top prizes are rarer" in report["alarms"][0]["evidence"]["summary"]
+
+
 def test_a_seed_fixes_the_history(cli):
     one, same, other = (
         cli("simulate", "--engine", "honest", "--rounds", 50, "--seed", seed) for seed in (1, 1, 2)

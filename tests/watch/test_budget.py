@@ -12,13 +12,14 @@ from worker.watch.watch import observe
 TABLES = (BINGO, HALVES, *KENO)
 SUSPECTS = (
     *(faults.OUTCOMES, faults.RETURN, faults.STAKE_DEPENDENCE),
-    *(faults.PLAYER, faults.MISSING_NONCES),
+    *(faults.PLAYER, faults.MISSING_NONCES, faults.REFUNDED_ROUNDS),
 )
 
 
 def test_the_shares_add_up_to_one_per_cent_in_a_million_rounds():
     shares = budget.OUTCOMES, budget.RETURN, budget.STAKE_DEPENDENCE, budget.PLAYER
-    assert (sum(shares) + budget.MISSING_NONCES) * budget.PER_ROUND * 10**6 == pytest.approx(0.01)
+    unplayed = budget.MISSING_NONCES, budget.REFUNDED_ROUNDS
+    assert sum(shares + unplayed) * budget.PER_ROUND * 10**6 == pytest.approx(0.01)
 
 
 @pytest.mark.parametrize("stake", [1, 2, 3, 11, 99, 100, 101, 10**15 + 1, 10**30])

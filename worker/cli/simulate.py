@@ -24,8 +24,8 @@ _JSON = '{{"player_id":"{}","currency":"{}","stake_minor":{},"payout_minor":{}'
 @click.option(
     "--size",
     type=click.FloatRange(0, 1),
-    help="The share of wins skimmed (0.05), of top prizes withheld (1), of winners raised on (1), "
-    "or of the slot's fall in chance (1).",
+    help="The share of wins skimmed (0.05), of top prizes withheld or refunded (1), of winners "
+    "raised on (1), or of the slot's fall in chance (1).",
 )
 @click.option(
     "--stakes",

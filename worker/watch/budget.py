@@ -13,7 +13,7 @@ is a supermartingale. Each alarm freezes at least 1 of that sum, so by optional 
 expected number of alarms in n rounds, and with it the chance of any, is at most n * PER_ROUND.
 A round pays into one game, one wallet and one player, so their number does not matter. Nothing
 assumes a time to look. Throwing money away is always allowed, which covers deleting a key, paying
-in late, and keeping only an account's best deposit. An unplayed round counts as a round.
+in late, and keeping only an account's best deposit. A missing or refunded round counts as a round.
 
 Honest play ruins old deposits and each round brings a new one, so a long honest past builds up no
 credit that a fault must first work off.
@@ -25,7 +25,8 @@ OUTCOMES = 0.3
 RETURN = 0.1
 STAKE_DEPENDENCE = 0.2
 PLAYER = 0.3
-MISSING_NONCES = 0.1
+MISSING_NONCES = 0.05
+REFUNDED_ROUNDS = 0.05
 
 # Outcomes and return are watched twice: over the game, and over the round's wallet.
 SCOPES = 2

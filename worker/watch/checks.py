@@ -12,6 +12,7 @@ class Check(StrEnum):
     STAKE_DEPENDENCE = "stake_dependence"
     PLAYER = "player"
     MISSING_NONCES = "missing_nonces"
+    REFUNDED_ROUNDS = "refunded_rounds"
     REDERIVATION = "rederivation"
 
 
@@ -64,5 +65,6 @@ def coverage(*, tables: bool, rtp: bool, top_prize: bool, players: bool) -> list
         Coverage(Check.STAKE_DEPENDENCE, *stakes),
         Coverage(Check.PLAYER, *player),
         Coverage(Check.MISSING_NONCES, False, "needs the server seeds"),
+        Coverage(Check.REFUNDED_ROUNDS, False, "needs the server seeds"),
         Coverage(Check.REDERIVATION, False, "needs the server seeds"),
     ]

@@ -8,7 +8,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import cast
+from itertools import compress
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Engine(StrEnum):
     HONEST = "honest"
     SKIMMED = "skimmed"
     WITHHELD = "withheld"
+    REFUNDED = "refunded"
     LEAKED_SEED = "leaked-seed"
     SCRIPTED_SLOT = "scripted-slot"
 
@@ -33,7 +35,12 @@ class Stakes(StrEnum):
     EVEN = "even"
 
 
-DEFAULT_SIZES = {Engine.SKIMMED: 0.05, Engine.WITHHELD: 1.0, Engine.LEAKED_SEED: 1.0}
+DEFAULT_SIZES = {
+    Engine.SKIMMED: 0.05,
+    Engine.WITHHELD: 1.0,
+    Engine.REFUNDED: 1.0,
+    Engine.LEAKED_SEED: 1.0,
+}
 CHEAT = "p-1"
 RAISE = 10
 SLOT_LINES = 9
@@ -61,12 +68,30 @@ class Scenario:
     players: int = 20
     lines: int = SLOT_LINES
     """How many of the slot's lines are played."""
+    honest_refunds: float = 0.0
+    """The share of a table game's rounds that are refunded whatever their result."""
+
+
+class Refunds(NamedTuple):
+    """The rounds of a batch that were refunded."""
+
+    places: Indices
+    """Among all the batch's rounds, played or not."""
+    pay100s: Indices
+    """What each would have paid."""
 
 
 def play(
     scenario: Scenario, seed: int | Sequence[int], batch_size: int = 20_000
 ) -> Iterator[Rounds]:
-    """Players take turns, in one wallet and currency."""
+    """Yields the rounds that were settled. Players take turns, in one wallet and currency."""
+    return (rounds for rounds, _ in play_with_refunds(scenario, seed, batch_size))
+
+
+def play_with_refunds(
+    scenario: Scenario, seed: int | Sequence[int], batch_size: int = 20_000
+) -> Iterator[tuple[Rounds, Refunds]]:
+    """Yields each batch's settled rounds, and its refunded ones as the monitor derives them."""
     random = np.random.default_rng(seed)
     names = [f"p-{number + 1}" for number in range(min(scenario.players, scenario.rounds))]
     losses = np.zeros(len(names), np.int64)
@@ -76,29 +101,44 @@ def play(
         count, turn = len(numbers), first % len(names)
         if slot:
             stakes, payouts = _slot(scenario, random, numbers, losses)
+            refunds = Refunds(numbers[:0], numbers[:0])
         else:
-            stakes, payouts = _table_game(scenario, random, numbers, losses)
+            stakes, payouts, refunds = _table_game(scenario, random, numbers, losses)
         turns = names[turn : turn + count] + names * (count // len(names))
-        yield Rounds(
+        players = (turns + names[:count])[:count]
+        if len(refunds.places):
+            settled = np.ones(count, np.bool_)
+            settled[refunds.places] = False
+            stakes, payouts = stakes[settled], payouts[settled]
+            players = list(compress(players, settled.tolist()))
+        rounds = Rounds(
             game=Engine.SCRIPTED_SLOT.value if slot else scenario.game,
-            wallet_ids=["main"] * count,
-            player_ids=(turns + names[:count])[:count],
-            currencies=["EUR"] * count,
+            wallet_ids=["main"] * len(players),
+            player_ids=players,
+            currencies=["EUR"] * len(players),
             stakes_minor=cast(Sequence[int], stakes),
             payouts_minor=cast(Sequence[int], payouts),
             tables=() if slot else (scenario.table,),
-            table_index=cast(Sequence[int], np.zeros(count, np.int64)),
+            table_index=cast(Sequence[int], np.zeros(len(players), np.int64)),
         )
+        yield rounds, refunds
 
 
 def _table_game(
     scenario: Scenario, random: np.random.Generator, numbers: Indices, losses: Indices
-) -> tuple[Indices, Indices]:
+) -> tuple[Indices, Indices, Refunds]:
     bounds = np.cumsum([float(chance) for chance in scenario.table.probabilities[:-1]])
     counts = np.searchsorted(bounds, random.random(len(numbers)), side="right")
     pay100s = np.array(scenario.table.pay100)[counts]
     size = DEFAULT_SIZES.get(scenario.engine, 0) if scenario.size is None else scenario.size
     touched = (numbers >= scenario.fault_from) & (random.random(len(numbers)) < size)
+    refunded = np.zeros(len(numbers), np.bool_)
+    if scenario.honest_refunds:
+        refunded = random.random(len(numbers)) < scenario.honest_refunds
+    if scenario.engine is Engine.REFUNDED:
+        refunded |= touched & (counts >= _withheld_from(scenario.table))
+    refunds = Refunds(np.flatnonzero(refunded), pay100s[refunded])
+    pay100s[refunded] = 0  # a player who doubles has seen no win
     if scenario.engine is Engine.SKIMMED:
         pay100s[touched] = 0
     elif scenario.engine is Engine.WITHHELD:
@@ -109,7 +149,7 @@ def _table_game(
         stakes = _stakes(scenario.stakes, random, len(numbers))
     if scenario.engine is Engine.LEAKED_SEED:
         stakes[touched & (numbers % len(losses) == 0) & (pay100s > 100)] *= RAISE
-    return stakes, stakes * pay100s // 100
+    return stakes, stakes * pay100s // 100, refunds
 
 
 def _withheld_from(table: Table) -> int:

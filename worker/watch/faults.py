@@ -65,6 +65,15 @@ def _foreseen(share: float, wanted: Callable[[Floats], Floats] = winners) -> Til
     return tilt
 
 
+def _foreseen_top(share: float, tail: float) -> Tilt:
+    """So many of the rounds were picked for giving a top prize."""
+
+    def tilt(multipliers: Floats, chances: Floats) -> Floats:
+        return _foreseen(share, lambda _: rare(chances, tail))(multipliers, chances)
+
+    return tilt
+
+
 def _always(summary: str, tilts: list[Tilt]) -> list[Fault]:
     return [Fault(summary, (tilt,)) for tilt in tilts]
 
@@ -141,6 +150,20 @@ MISSING_NONCES = tuple(
         [
             *(_foreseen(share) for share in (0.95, 0.5, 0.2, 0.06)),
             *(_foreseen(share, lambda multipliers: multipliers) for share in (0.5, 0.05)),
+        ],
+    )
+)
+
+# They share one summary: naming the best fit would say which prizes the unplayed rounds hold.
+REFUNDED_ROUNDS = tuple(
+    _always(
+        "Refunded rounds would have won more than chance allows",
+        [
+            *(_foreseen(share) for share in (0.95, 0.5, 0.2, 0.06)),
+            *(_foreseen(share, lambda multipliers: multipliers) for share in (0.5, 0.05)),
+            *(_foreseen_top(10 * tail, tail) for tail in _TAILS),
+            *(_foreseen_top(share, 0.003) for share in (0.25, 0.005)),
+            _foreseen_top(0.1, 0.0003),
         ],
     )
 )

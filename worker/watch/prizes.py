@@ -33,6 +33,7 @@ class Scores(NamedTuple):
     stakes: Floats
     player: Floats
     missing: Floats
+    refunded: Floats
 
 
 class Prizes:
@@ -115,4 +116,5 @@ def _scores(multipliers: Floats, chances: Floats, merging: Indices) -> Scores:
         stakes=stakes,
         player=columns(faults.PLAYER),
         missing=columns(faults.MISSING_NONCES),
+        refunded=columns(faults.REFUNDED_ROUNDS),
     )

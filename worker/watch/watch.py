@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from worker.games.odds import Table
 from worker.watch import budget, claimed, faults, players, unknown_rate
 from worker.watch.accounts import Accounts, Ring
 from worker.watch.arrays import Floats, Indices, amounts, groups, numbered
@@ -14,6 +13,7 @@ from worker.watch.prizes import IMPOSSIBLE, prizes_of
 from worker.watch.ranks import LEVELS, rank_levels
 from worker.watch.rounds import Rounds
 from worker.watch.states import RUNG, State, escaped, evidence_ratio, has_rung, key_of
+from worker.watch.unplayed import missing_key, observe_missing
 
 __all__ = ["evidence_ratio", "game_keys", "missing_key", "observe", "observe_missing", "state_keys"]
 
@@ -38,18 +38,11 @@ _STAKES = Accounts(
     _figures("wins_on_larger_stakes", "wins_on_smaller_stakes"),
 )
 _PLAYER = _summaries(faults.PLAYER)
-_MISSING = Accounts(
-    budget.MISSING_NONCES, _summaries(faults.MISSING_NONCES), block=16, discreet=True
-)
 
 
 def game_keys(game: str) -> dict[Check, str]:
     checks = Check.OUTCOMES, Check.RETURN, Check.STAKE_DEPENDENCE
     return {check: key_of(check, game) for check in checks}
-
-
-def missing_key(game: str, wallet_id: str) -> str:
-    return key_of(Check.MISSING_NONCES, game, wallet_id)
 
 
 def state_keys(rounds: Rounds) -> set[str]:
@@ -70,30 +63,6 @@ def observe(rounds: Rounds, state: State) -> list[Alarm]:
     if not len(rounds):
         return []
     return sorted(_Batch(rounds).alarms(state), key=lambda alarm: alarm.round)
-
-
-def observe_missing(
-    game: str,
-    wallet_id: str,
-    tables: Sequence[Table],
-    table_index: Sequence[int],
-    pay100s: Sequence[int],
-    state: State,
-) -> list[Alarm]:
-    """Whether rounds that never got a verdict are winners more often than chance allows.
-
-    Their seeds may still be live, so the alarm points at the batch's last round whichever tipped
-    it, and the key's ratio stays 0 until it rings. The key's bytes must not be shown to anyone.
-    """
-    if not len(pay100s):
-        return []
-    prizes, key = prizes_of(tuple(tables)), missing_key(game, wallet_id)
-    index = np.asarray(table_index, np.int64)
-    rows = prizes.rows(index, np.full(len(pay100s), 100), amounts(pay100s))
-    if ring := _MISSING.advance(state, key, prizes.scores.missing[:, 0], rows):
-        last = len(pay100s) - 1
-        return [Alarm(key, Check.MISSING_NONCES, game, wallet_id, None, last, ring.evidence)]
-    return []
 
 
 class _Batch:
