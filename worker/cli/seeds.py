@@ -14,7 +14,7 @@ from worker.events.bet import DEFAULT_WALLET
 from worker.events.seeds import GUESSABLE, Seed, SeedView, is_guessable
 from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
-from worker.monitor.missing import reseal_state
+from worker.monitor.secret_state import reseal_state
 from worker.vault.rekey import Rekeyed, rekey
 from worker.vault.vault import CHUNK
 

@@ -25,6 +25,8 @@ RIGHTS = {
     **dict.fromkeys(("rtp_totals", "rejection_totals"), _CHANGE),
     **dict.fromkeys(("unpublished_seeds", "vault_keys", "seed_marks"), _SCRATCH),
     **dict.fromkeys(("watch_state", "nonce_gaps", "rtp_buckets"), _SCRATCH),
+    "late_bets": (*_APPEND, "DELETE"),
+    "refunded_rounds": _APPEND,
     "monitor_progress": (*_READ, "UPDATE"),
 }
 _UPDATABLE_COLUMNS = {

@@ -1,7 +1,7 @@
 """What the monitor reads from the ledger, and where it keeps its place and its statistics."""
 
 import contextlib
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -21,6 +21,9 @@ from worker.money import MAX_STAKE_MINOR
 
 _BOUNDS = {
     "timely": "decided_at BETWEEN 'epoch' AND '9999-01-01 00:00Z'",
+    # The other rejections move no money, hold no bet, or name no secret seed of the player's.
+    "refunds_a_round": """commitment IS NOT NULL AND reason NOT IN ('malformed', 'bet_id_conflict',
+        'cancelled', 'unknown_seed', 'seed_not_owned', 'seed_revealed')""",
     "max_stake": MAX_STAKE_MINOR,
     "max_nonce": MAX_NONCE,
     "max_id": MAX_ID_BYTES,
@@ -57,6 +60,23 @@ class Round(Struct, frozen=True, gc=False):
     @property
     def source(self) -> Source:
         return Source(self.partition, self.offset, self.epoch)
+
+
+class Refund(NamedTuple):
+    """Where a refunded bet's message is kept: in its rejection, or in `late_bets`."""
+
+    partition: int
+    epoch: int
+    offset: int
+    settled_at: datetime
+
+
+class RoundId(NamedTuple):
+    """All that a draw depends on."""
+
+    commitment: str
+    nonce: int
+    client_seed: str
 
 
 class Correction(NamedTuple):
@@ -139,9 +159,11 @@ async def unread(tx: Transaction) -> list[tuple[Source, Source]]:
     ]
 
 
-async def rounds(tx: Transaction, start: Source, end: Source, limit: int) -> list[Round]:
+async def rounds(tx: Transaction, start: Source, end: Source, limit: int) -> list[Round | Refund]:
+    """Reads a partition's settlements and refunds, in the order of their messages."""
     span = (start.partition, start.epoch, start.offset, end.epoch, end.offset)
-    return [Round(*row) for row in await tx.fetch(_SQL["rounds"], *span, limit)]
+    rows = await tx.fetch(_SQL["rounds"], *span, limit)
+    return [Refund(*row[:4]) if row[-1] is None else Round(*row) for row in rows]
 
 
 async def move_cursor(tx: Transaction, cursor: Source) -> None:
@@ -181,3 +203,29 @@ async def note_gaps(
 async def take_due_gaps(tx: Transaction, grace_seconds: float, limit: int) -> list[Gap]:
     """Those that still have no verdict. None is ever returned twice."""
     return [Gap(*row) for row in await tx.fetch(_SQL["take_due_gaps"], grace_seconds, limit)]
+
+
+async def note_late_bets(tx: Transaction, messages: Mapping[Source, bytes], now: datetime) -> None:
+    """Keeps bets that came after their cancel until the monitor reads them."""
+    if messages:
+        await tx.execute(_SQL["note_late_bets"], *_columns(messages), list(messages.values()), now)
+
+
+async def take_refunded_messages(tx: Transaction, refunds: Sequence[Refund]) -> list[bytes | None]:
+    """Reads each refund's message, and deletes those that were in `late_bets`."""
+    return [row[0] for row in await tx.fetch(_SQL["take_refunded_messages"], *_columns(refunds))]
+
+
+async def count_refunded_rounds(
+    tx: Transaction, unknown_until: Mapping[RoundId, datetime]
+) -> set[RoundId]:
+    """Notes and returns the rounds that were neither counted before nor played by their time."""
+    commitments = [bytes.fromhex(each.commitment) for each in unknown_until]
+    nonces = [each.nonce for each in unknown_until]
+    client_seeds = [each.client_seed for each in unknown_until]
+    columns = commitments, nonces, client_seeds, list(unknown_until.values())
+    return {RoundId(*row) for row in await tx.fetch(_SQL["count_refunded_rounds"], *columns)}
+
+
+def _columns(places: Collection[Source | Refund]) -> tuple[list[int], list[int], list[int]]:
+    return [p.partition for p in places], [p.epoch for p in places], [p.offset for p in places]

@@ -452,6 +452,26 @@ CREATE TABLE nonce_gaps (
 
 CREATE INDEX nonce_gaps_by_age ON nonce_gaps (examined, found_at);
 
+-- Bets that came after their cancel, and so have no verdict of their own. A worker notes them with
+-- its batch, and the monitor deletes each as it reads it.
+CREATE TABLE late_bets (
+    source_partition integer,
+    source_epoch     integer,
+    source_offset    bigint,
+    decided_at       timestamptz NOT NULL,  -- by the worker's clock
+    raw              bytea NOT NULL,        -- the message
+    PRIMARY KEY (source_partition, source_epoch, source_offset)
+);
+
+-- Refunded rounds that the monitor has counted, so that none is counted twice. Such a round can
+-- still be played, so nothing here says how it goes.
+CREATE TABLE refunded_rounds (
+    commitment  bytea,
+    nonce       bigint,
+    client_seed text COLLATE "C",
+    PRIMARY KEY (commitment, nonce, client_seed)
+);
+
 -- Sums by minute (kept for two days), by hour (kept for 31 days) and for all time.
 CREATE TABLE rtp_buckets (
     span           text CHECK (span IN ('minute', 'hour', 'all')),

@@ -4,10 +4,11 @@ They are alarms of the `rederivation` check, with one open at a time for each ga
 """
 
 import contextlib
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Mapping
 from enum import StrEnum
 
 from worker.events.answers import Source
+from worker.events.seeds import SealedSeed
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger import seeds
@@ -63,8 +64,13 @@ class Damage:
 async def find_secrets(
     tx: Transaction, keyring: Keyring, commitments: Collection[str]
 ) -> dict[str, str | None]:
+    return await open_secrets(tx, keyring, await seeds.find(tx, commitments))
+
+
+async def open_secrets(
+    tx: Transaction, keyring: Keyring, stored: Mapping[str, SealedSeed]
+) -> dict[str, str | None]:
     """Each stored seed's secret, or None for a damaged one. A key that we lack is no damage."""
-    stored = await seeds.find(tx, commitments)
     secrets = {name: keyring.find_secret(seed) for name, seed in stored.items()}
     if None in secrets.values():
         keyring.require(await seeds.key_ids(tx))

@@ -1,4 +1,4 @@
-"""The next rounds to look at, from all partitions, in the order they were settled."""
+"""The next rounds and refunds to look at, from all partitions, in the order they were decided."""
 
 import heapq
 from itertools import takewhile
@@ -7,12 +7,12 @@ from operator import attrgetter
 from worker.events.answers import Source
 from worker.ledger import monitor as store
 from worker.ledger.database import Transaction
-from worker.ledger.monitor import Round
+from worker.ledger.monitor import Refund, Round
 
 
 async def next_rounds(
     tx: Transaction, unread: list[tuple[Source, Source]], most: int
-) -> tuple[list[Round], bool]:
+) -> tuple[list[Round | Refund], bool]:
     """Moves the cursors past them. Also says whether more are waiting."""
     behind = [(cursor, end) for cursor, end in unread if cursor != end]
     limit = max(1, most // max(1, len(behind)))

@@ -1,8 +1,4 @@
-"""Derives the nonces that never got a verdict, to see whether winners are being dropped.
-
-Such a nonce can still be played, so how its round goes is as secret as the seed. The check's state
-is encrypted for that reason: otherwise one could skip a nonce and watch which way the state moved.
-"""
+"""Derives the nonces that never got a verdict, to see whether winners are being dropped."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,10 +11,12 @@ from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
 from worker.monitor.damage import Damage, Subject, find_secrets
 from worker.monitor.rests import step
+from worker.monitor.secret_state import reseal_state, secret_state
 from worker.vault.keyring import Keyring
-from worker.watch.checks import Alarm, Check
-from worker.watch.states import State, key_of
-from worker.watch.watch import missing_key, observe_missing
+from worker.watch.checks import Alarm
+from worker.watch.unplayed import missing_key, observe_missing
+
+__all__ = ["GRACE_SECONDS", "check_missing", "reseal_state"]
 
 GRACE_SECONDS = 10
 _WIDEST_GAP = 20  # a wider one is a wallet that does not count its nonces
@@ -60,29 +58,11 @@ async def check_missing(
     keyring = keyring.as_used(await seeds.keys_in_order(tx))
     alarms = []
     for (game_id, wallet_id), found in unplayed.items():
-        async with damage.contained(Subject.GAP, game_id):
-            stored = await store.read_state(tx, [missing_key(game_id, wallet_id)])
-            state = _decrypted(stored, keyring)
-            if state.keys() != stored.keys():
-                damage.note(Subject.STATE, game_id)
-            table_index, pay100s = zip(*found, strict=True)
-            tables = games[game_id].tables()
-            rung = observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
-            await _write_encrypted(tx, state, keyring)
-            alarms += rung
+        key, tables = missing_key(game_id, wallet_id), games[game_id].tables()
+        table_index, pay100s = zip(*found, strict=True)
+        async with (
+            damage.contained(Subject.GAP, game_id),
+            secret_state(tx, key, game_id, keyring, damage) as state,
+        ):
+            alarms += observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
     return alarms
-
-
-async def reseal_state(tx: Transaction, keyring: Keyring) -> None:
-    """Moves the check's state to the keyring's own key."""
-    await store.wait_turn(tx)
-    stored = await store.read_state_under(tx, key_of(Check.MISSING_NONCES, ""))
-    await _write_encrypted(tx, _decrypted(stored, keyring), keyring)
-
-
-def _decrypted(stored: State, keyring: Keyring) -> State:
-    return {key: clear for key, data in stored.items() if (clear := keyring.decrypt(key, data))}
-
-
-async def _write_encrypted(tx: Transaction, state: State, keyring: Keyring) -> None:
-    await store.write_state(tx, {key: keyring.encrypt(key, data) for key, data in state.items()})

@@ -12,12 +12,13 @@ from worker.ledger import monitor as store
 from worker.ledger.alarms import raise_alarm
 from worker.ledger.database import Database, Transaction
 from worker.ledger.figures import damaged_games
-from worker.ledger.monitor import Round
+from worker.ledger.monitor import Refund, Round
 from worker.monitor.books import correct_books, keep_books
 from worker.monitor.damage import Damage, Subject
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
 from worker.monitor.rederive import check_sample
+from worker.monitor.refunds import check_refunds
 from worker.monitor.rests import PausingState, aside, step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
@@ -46,9 +47,12 @@ class Monitor:
             # After the marks, so it has their games.
             games = damage.games = {**self.games, **await _recorded_games(tx, damage)}
             async with step():
-                rounds, more = await next_rounds(tx, unread, most)
+                rows, more = await next_rounds(tx, unread, most)
+                rounds = [row for row in rows if isinstance(row, Round)]
+                refunds = [row for row in rows if isinstance(row, Refund)]
             rounds, ends = _real_rounds(rounds, games, damage), [end for _, end in unread]
             alarms = await _watch(tx, rounds, games, damage)
+            alarms += await check_refunds(tx, refunds, games, self.keyring, damage)
             alarms += await check_missing(tx, rounds, games, self.keyring, damage)
             alarms += await check_sample(tx, rounds, ends, games, self.keyring, damage)
             corrections = await store.corrections(tx, serial, most)

@@ -21,18 +21,30 @@ SELECT extract(epoch FROM passed_at)::float8, (
 SELECT id, definition FROM games WHERE first_used_at IS NOT NULL;
 
 -- name: rounds
--- The last column says whether the worker could have written the row. A time that it could not is
--- replaced, since Python may be unable to hold it. NaN is above every number.
-SELECT source_partition, source_epoch, source_offset,
-       CASE WHEN {timely} THEN decided_at ELSE 'epoch' END, wallet_id, player_id, game,
-       currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks),
-       ({timely} AND stake_minor BETWEEN 1 AND {max_stake} AND payout_minor BETWEEN 0 AND 1e40
-        AND nonce BETWEEN 0 AND {max_nonce} AND length(commitment) = 32
-        AND octet_length(wallet_id) BETWEEN 1 AND {max_id}
-        AND octet_length(player_id) <= {max_id} AND octet_length(currency) <= {max_id}) IS TRUE
-FROM verdicts
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL
+-- The last column is null for a refund. For a settlement it says whether the worker could have
+-- written the row. A time that it could not is replaced, since Python may be unable to hold it.
+-- NaN is above every number.
+(SELECT source_partition, source_epoch, source_offset,
+        CASE WHEN {timely} THEN decided_at ELSE 'epoch' END, wallet_id, player_id, game,
+        currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks),
+        CASE WHEN reason IS NULL THEN
+            ({timely} AND stake_minor BETWEEN 1 AND {max_stake} AND payout_minor BETWEEN 0 AND 1e40
+             AND nonce BETWEEN 0 AND {max_nonce} AND length(commitment) = 32
+             AND octet_length(wallet_id) BETWEEN 1 AND {max_id}
+             AND octet_length(player_id) <= {max_id} AND octet_length(currency) <= {max_id}) IS TRUE
+        END
+ FROM verdicts
+ WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+   AND (source_epoch, source_offset) < ($4, $5) AND (reason IS NULL OR {refunds_a_round})
+ ORDER BY source_epoch, source_offset LIMIT $6)
+UNION ALL
+(SELECT source_partition, source_epoch, source_offset,
+        CASE WHEN {timely} THEN decided_at ELSE 'epoch' END,
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+ FROM late_bets
+ WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+   AND (source_epoch, source_offset) < ($4, $5)
+ ORDER BY source_epoch, source_offset LIMIT $6)
 ORDER BY source_epoch, source_offset LIMIT $6;
 
 -- name: move_cursor
@@ -83,6 +95,7 @@ LIMIT greatest(0, $4 - (SELECT count(*) FROM nonce_gaps WHERE NOT examined))
 ON CONFLICT DO NOTHING;
 
 -- name: take_due_gaps
+-- A cancel accounts for no nonce, whatever it names. Its bet does, if that has come.
 WITH due AS (
     UPDATE nonce_gaps SET examined = true WHERE (commitment, nonce) IN (
         SELECT commitment, nonce FROM nonce_gaps
@@ -94,8 +107,45 @@ SELECT encode(commitment, 'hex'), nonce, wallet_id, game, client_seed, picks FRO
 WHERE NOT EXISTS (SELECT FROM verdicts AS v
                   WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NULL)
   AND NOT EXISTS (SELECT FROM verdicts AS v
-                  WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NOT NULL)
+                  WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce)
+                    AND reason IS NOT NULL AND reason <> 'cancelled')
+  AND NOT EXISTS (SELECT FROM refunded_rounds AS r WHERE (r.commitment, r.nonce, r.client_seed)
+                                                       = (due.commitment, due.nonce, due.client_seed))
 ORDER BY found_at, commitment, nonce;
+
+-- name: note_late_bets
+INSERT INTO late_bets
+SELECT partition, epoch, "offset", $5, raw
+FROM unnest($1::integer[], $2::integer[], $3::bigint[], $4::bytea[])
+    AS late (partition, epoch, "offset", raw)
+ON CONFLICT DO NOTHING;
+
+-- name: take_refunded_messages
+WITH wanted AS (
+    SELECT * FROM unnest($1::integer[], $2::integer[], $3::bigint[])
+    WITH ORDINALITY AS wanted (source_partition, source_epoch, source_offset, place)
+), late AS (
+    DELETE FROM late_bets AS l USING wanted AS w
+    WHERE (l.source_partition, l.source_epoch, l.source_offset)
+        = (w.source_partition, w.source_epoch, w.source_offset)
+    RETURNING place, raw
+)
+SELECT coalesce(late.raw, (
+    SELECT raw FROM verdicts AS v WHERE (v.source_partition, v.source_epoch, v.source_offset)
+                                      = (w.source_partition, w.source_epoch, w.source_offset)
+)) FROM wanted AS w LEFT JOIN late USING (place) ORDER BY place;
+
+-- name: count_refunded_rounds
+-- Another client seed on the same nonce is another round, of which a settlement tells nothing.
+INSERT INTO refunded_rounds
+SELECT commitment, nonce, client_seed
+FROM unnest($1::bytea[], $2::bigint[], $3::text[], $4::timestamptz[])
+    AS refund (commitment, nonce, client_seed, unknown_until)
+WHERE (SELECT v.client_seed = refund.client_seed AND decided_at <= unknown_until FROM verdicts AS v
+       WHERE (v.commitment, v.nonce) = (refund.commitment, refund.nonce) AND reason IS NULL
+       LIMIT 1) IS NOT TRUE
+ON CONFLICT DO NOTHING
+RETURNING encode(commitment, 'hex'), nonce, client_seed;
 
 -- name: prune
 WITH gaps AS (DELETE FROM nonce_gaps WHERE examined AND found_at < now() - interval '1 day'),
