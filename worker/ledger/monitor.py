@@ -201,7 +201,7 @@ async def note_gaps(
 
 
 async def take_due_gaps(tx: Transaction, grace_seconds: float, limit: int) -> list[Gap]:
-    """Those that still have no verdict. None is ever returned twice."""
+    """Returns those that were neither played nor counted as refunds, each only once."""
     return [Gap(*row) for row in await tx.fetch(_SQL["take_due_gaps"], grace_seconds, limit)]
 
 
@@ -211,9 +211,9 @@ async def note_late_bets(tx: Transaction, messages: Mapping[Source, bytes], now:
         await tx.execute(_SQL["note_late_bets"], *_columns(messages), list(messages.values()), now)
 
 
-async def take_refunded_messages(tx: Transaction, refunds: Sequence[Refund]) -> list[bytes | None]:
-    """Reads each refund's message, and deletes those that were in `late_bets`."""
-    return [row[0] for row in await tx.fetch(_SQL["take_refunded_messages"], *_columns(refunds))]
+async def refunded_messages(tx: Transaction, refunds: Sequence[Refund]) -> list[bytes | None]:
+    """Reads each refund's message, in the order given."""
+    return [row[0] for row in await tx.fetch(_SQL["refunded_messages"], *_columns(refunds))]
 
 
 async def count_refunded_rounds(

@@ -453,7 +453,7 @@ CREATE TABLE nonce_gaps (
 CREATE INDEX nonce_gaps_by_age ON nonce_gaps (examined, found_at);
 
 -- Bets that came after their cancel, and so have no verdict of their own. A worker notes them with
--- its batch, and the monitor deletes each as it reads it.
+-- its batch, and the monitor deletes those that it has read.
 CREATE TABLE late_bets (
     source_partition integer,
     source_epoch     integer,

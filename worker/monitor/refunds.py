@@ -56,6 +56,7 @@ async def check_refunds(
     keyring: Keyring,
     damage: Damage,
 ) -> list[Alarm]:
+    """Adds these refunds' rounds to the check, and returns the alarms that they raise."""
     derived: defaultdict[_Scope, list[tuple[int, int]]] = defaultdict(list)
     for start in range(0, len(refunds), _AT_ONCE):
         part = refunds[start : start + _AT_ONCE]
@@ -70,7 +71,11 @@ async def check_refunds(
     for (game, wallet_id, imported), found in derived.items():
         key, tables = refunded_key(game, wallet_id, imported), games[game].tables()
         index, pay100s = zip(*found, strict=True)
-        async with step(), secret_state(tx, key, game, keyring, damage) as state:
+        async with (
+            step(),
+            damage.contained(Subject.STATE, game),
+            secret_state(tx, key, game, keyring, damage) as state,
+        ):
             alarms += observe_refunded(game, wallet_id, tables, index, pay100s, state, imported)
     return alarms
 
@@ -83,7 +88,7 @@ async def _rounds_to_count(
     damage: Damage,
 ) -> list[_Unplayed]:
     async with step():
-        messages = await store.take_refunded_messages(tx, refunds)
+        messages = await store.refunded_messages(tx, refunds)
     readings = await aside(lambda: list(map(read_bet, messages)))
     bets = [
         (bet, refund.settled_at + _CLOCK_MARGIN)

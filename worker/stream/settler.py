@@ -29,7 +29,9 @@ from worker.events.bet import Bet
 from worker.events.grouping import by_partition
 from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
+from worker.ledger.monitor import note_late_bets
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
+from worker.monitor.late_bets import late_bets
 from worker.registry import games_from_ledger, use_game
 from worker.settlement.amounts import require_right_amounts
 from worker.settlement.decide import decide
@@ -119,8 +121,8 @@ class Settler:
             facts.learn(earlier)
             facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 
-            rules = replace(context.rules, games=games)
-            deciding = partial(decide, received, facts, rules, datetime.now(UTC))
+            rules, now = replace(context.rules, games=games), datetime.now(UTC)
+            deciding = partial(decide, received, facts, rules, now)
             # In a thread, a large batch's draw runs while the loop serves the other batches.
             is_large = len(received) >= _LARGE_BATCH
             verdicts = await asyncio.to_thread(deciding) if is_large else deciding()
@@ -133,6 +135,7 @@ class Settler:
             ]
             await advance_recorded(tx, advances)
             await record(tx, verdicts, games)
+            await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
         self._wary_batches = _WARY_BATCHES if earlier else max(0, self._wary_batches - 1)
         return verdicts
 

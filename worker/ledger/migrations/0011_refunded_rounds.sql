@@ -1,6 +1,6 @@
 -- oldest release: 9ac318a (schema 4)
 -- Bets that came after their cancel, and so have no verdict of their own. A worker notes them with
--- its batch, and the monitor deletes each as it reads it.
+-- its batch, and the monitor deletes those that it has read.
 CREATE TABLE late_bets (
     source_partition integer,
     source_epoch     integer,

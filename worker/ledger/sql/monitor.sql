@@ -95,7 +95,8 @@ LIMIT greatest(0, $4 - (SELECT count(*) FROM nonce_gaps WHERE NOT examined))
 ON CONFLICT DO NOTHING;
 
 -- name: take_due_gaps
--- A cancel accounts for no nonce, whatever it names. Its bet does, if that has come.
+-- A refusal accounts for a nonce only if its round has been tested as a refunded one. Otherwise
+-- spoiling a winning bet would hide it from both checks.
 WITH due AS (
     UPDATE nonce_gaps SET examined = true WHERE (commitment, nonce) IN (
         SELECT commitment, nonce FROM nonce_gaps
@@ -106,11 +107,9 @@ WITH due AS (
 SELECT encode(commitment, 'hex'), nonce, wallet_id, game, client_seed, picks FROM due
 WHERE NOT EXISTS (SELECT FROM verdicts AS v
                   WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NULL)
-  AND NOT EXISTS (SELECT FROM verdicts AS v
-                  WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce)
-                    AND reason IS NOT NULL AND reason <> 'cancelled')
-  AND NOT EXISTS (SELECT FROM refunded_rounds AS r WHERE (r.commitment, r.nonce, r.client_seed)
-                                                       = (due.commitment, due.nonce, due.client_seed))
+  AND NOT EXISTS (SELECT FROM refunded_rounds AS r
+                  WHERE (r.commitment, r.nonce, r.client_seed)
+                      = (due.commitment, due.nonce, due.client_seed))
 ORDER BY found_at, commitment, nonce;
 
 -- name: note_late_bets
@@ -120,20 +119,15 @@ FROM unnest($1::integer[], $2::integer[], $3::bigint[], $4::bytea[])
     AS late (partition, epoch, "offset", raw)
 ON CONFLICT DO NOTHING;
 
--- name: take_refunded_messages
-WITH wanted AS (
-    SELECT * FROM unnest($1::integer[], $2::integer[], $3::bigint[])
-    WITH ORDINALITY AS wanted (source_partition, source_epoch, source_offset, place)
-), late AS (
-    DELETE FROM late_bets AS l USING wanted AS w
-    WHERE (l.source_partition, l.source_epoch, l.source_offset)
-        = (w.source_partition, w.source_epoch, w.source_offset)
-    RETURNING place, raw
-)
-SELECT coalesce(late.raw, (
-    SELECT raw FROM verdicts AS v WHERE (v.source_partition, v.source_epoch, v.source_offset)
-                                      = (w.source_partition, w.source_epoch, w.source_offset)
-)) FROM wanted AS w LEFT JOIN late USING (place) ORDER BY place;
+-- name: refunded_messages
+SELECT coalesce(
+    (SELECT raw FROM late_bets WHERE (source_partition, source_epoch, source_offset)
+                                   = (wanted.partition, wanted.epoch, wanted."offset")),
+    (SELECT raw FROM verdicts WHERE (source_partition, source_epoch, source_offset)
+                                  = (wanted.partition, wanted.epoch, wanted."offset")))
+FROM unnest($1::integer[], $2::integer[], $3::bigint[])
+    WITH ORDINALITY AS wanted (partition, epoch, "offset", place)
+ORDER BY place;
 
 -- name: count_refunded_rounds
 -- Another client seed on the same nonce is another round, of which a settlement tells nothing.
@@ -149,5 +143,8 @@ RETURNING encode(commitment, 'hex'), nonce, client_seed;
 
 -- name: prune
 WITH gaps AS (DELETE FROM nonce_gaps WHERE examined AND found_at < now() - interval '1 day'),
+     late AS (DELETE FROM late_bets AS l USING monitor_cursors AS c
+              WHERE l.source_partition = c.partition
+                AND (l.source_epoch, l.source_offset) < (c.source_epoch, c.source_offset)),
      hours AS (DELETE FROM rtp_buckets WHERE span = 'hour' AND starts_at < now() - interval '31 days')
 DELETE FROM rtp_buckets WHERE span = 'minute' AND starts_at < now() - interval '2 days';
