@@ -395,21 +395,13 @@ components:
           type: array
           items: {$ref: "#/components/schemas/AnsweredBet"}
         cursor: {$ref: "#/components/schemas/Cursor"}
-    OpenSeed:
-      allOf:
-        - $ref: "replies.schema.json#/$defs/SeedView"
-      required: [last_nonce]
-      properties:
-        last_nonce:
-          description: The highest nonce that has settled on the seed, or null if none has.
-          type: [integer, "null"]
     SeedPage:
       type: object
       required: [seeds, cursor]
       properties:
         seeds:
           type: array
-          items: {$ref: "#/components/schemas/OpenSeed"}
+          items: {$ref: "replies.schema.json#/$defs/OpenSeed"}
         cursor: {$ref: "#/components/schemas/Cursor"}
     Error:
       type: object

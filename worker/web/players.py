@@ -1,7 +1,7 @@
 """/v1/players: what a wallet needs to show a player's history, or to go on after losing its own."""
 
-import msgspec
 from aiohttp import web
+from msgspec.structs import asdict
 
 from worker.events import fields
 from worker.events.seeds import SeedView
@@ -16,6 +16,12 @@ from worker.web.requests import path_part
 
 # By default a part of a path could hold no brace, slash or line break. An id can.
 _PLAYER = r"/v1/players/{wallet:[^/]+}/{player:[\s\S]+}"
+
+
+class OpenSeed(SeedView, frozen=True, kw_only=True):
+    """A seed that takes bets. `last_nonce` is the highest that has settled on it, if any has."""
+
+    last_nonce: int | None
 
 
 class Players:
@@ -55,7 +61,7 @@ class Players:
         page = [seed for seed, _ in found[:limit]]
         last_nonces = {seed.commitment: nonce for seed, nonce in found}
         seeds = [
-            msgspec.to_builtins(SeedView.of(seed)) | {"last_nonce": last_nonces[seed.commitment]}
+            OpenSeed(**asdict(SeedView.of(seed)), last_nonce=last_nonces[seed.commitment])
             for seed in await self._vault.offer(page)
         ]
         cursor = cursor_at(SeedPosition.of(page[-1])) if len(found) > limit else None

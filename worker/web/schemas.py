@@ -11,11 +11,12 @@ import msgspec
 
 from worker.events.schemas import DIALECT, message_schemas
 from worker.events.seeds import SeedView
+from worker.web.players import OpenSeed
 from worker.web.probes import Health, Readiness
 from worker.web.rtp import GameList, RtpReport
 from worker.web.values import Values
 
-_REPLIES = (SeedView, Values, RtpReport, GameList, Health, Readiness)
+_REPLIES = (SeedView, OpenSeed, Values, RtpReport, GameList, Health, Readiness)
 
 
 def schema_files() -> dict[str, str]:
