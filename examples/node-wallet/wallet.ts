@@ -20,9 +20,12 @@ function setting(name: string, fallback?: string): string {
   return value;
 }
 
+// A named installation's ACLs allow only topics and groups that start with its name.
+const installation = process.env.FAIRSETTLE_INSTALLATION;
+const prefix = installation ? `${installation}.` : "";
+
 function topic(name: string, fallback: string): string {
-  const installation = process.env.FAIRSETTLE_INSTALLATION;
-  return setting(`TOPIC_${name}`, installation ? `${installation}.${fallback}` : fallback);
+  return setting(`TOPIC_${name}`, prefix + fallback);
 }
 
 const [walletId, token] = setting("WALLET_TOKENS").split(",")[0].split(/=(.*)/);
@@ -49,7 +52,7 @@ async function send(bets: Bet[]): Promise<void> {
 /** Hands over each answer, from the topics' start, until `apply` returns true. */
 async function read(apply: (answer: Answer) => boolean): Promise<void> {
   // A new group each run, since these books start empty. Aborted attempts must not be read.
-  const groupId = `wallet-${randomUUID()}`;
+  const groupId = `${prefix}wallet-${randomUUID()}`;
   const consumer = kafka.consumer({ groupId, readUncommitted: false, maxWaitTimeInMs: 500 });
   await consumer.connect();
   const topics = [topic("PAYOUTS", "bets.payouts"), topic("REJECTED", "bets.rejected")];
