@@ -6,8 +6,8 @@ import sys
 import structlog
 
 # These log every retry of an outage, which the worker reports once in its own words. At debug
-# level aiokafka would also print whole requests.
-_CHATTY = ("aiokafka", "faust", "mode", "asyncio")
+# level aiokafka would also print whole requests, and AWS's libraries their credentials.
+_CHATTY = ("aiokafka", "faust", "mode", "asyncio", "botocore", "boto3", "urllib3")
 
 
 def configure_logs(level: str) -> None:

@@ -18,8 +18,11 @@ from aiokafka.errors import (
 
 from worker.broker.diagnosis import CHECK_THE_BROKERS, NO_ANSWER, diagnose
 from worker.broker.internals import drop_unsent, transports_of
+from worker.broker.token_sources import NoTokenError
+from worker.broker.tokens import tokens_for
 from worker.errors import TooSlowError, UnavailableError
 from worker.settings import KafkaSettings
+from worker.settings.logins import TokenLogin
 from worker.settings.security import Security, tls_context
 
 _CLOSE_SECONDS = 1
@@ -40,10 +43,13 @@ def _security_options(security: Security) -> dict[str, Any]:
     if security.tls:
         options["ssl_context"] = tls_context(security.tls)
     if login := security.login:
+        options["sasl_mechanism"] = login.mechanism.upper()
+    if isinstance(login, TokenLogin):
+        options["sasl_oauth_token_provider"] = tokens_for(login)
+    elif login:
         # Despite their names, aiokafka uses these two for SCRAM as well.
         options["sasl_plain_username"] = login.username
         options["sasl_plain_password"] = login.password
-        options["sasl_mechanism"] = login.mechanism.upper()
     return options
 
 
@@ -70,6 +76,11 @@ async def _explain(settings: KafkaSettings, error: BaseException, acl: str) -> s
         error = error.__cause__
     if lacking := _lacking_acl(settings, error, acl):
         return f"its ACLs deny that; grant {lacking}"
+    if isinstance(login := settings.security.login, TokenLogin):
+        try:
+            await tokens_for(login).token()
+        except NoTokenError as no_token:
+            return str(no_token)
     if isinstance(error, NodeNotReadyError) or "Unable to bootstrap" in str(error):
         security = settings.security
         if found := await diagnose(settings.bootstrap, security, _security_options(security)):

@@ -17,6 +17,7 @@ from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.admin import SaslHandShakeRequest
 from aiokafka.protocol.metadata import MetadataRequest
 
+from worker.settings.logins import AwsIam, Login, OAuthClient, TokenLogin
 from worker.settings.security import Security, protocol_name
 
 Address = tuple[str, int]
@@ -80,10 +81,7 @@ async def _explain(server: Address, error: Exception, security: Security) -> str
             "to the authority that signed it, or renew it"
         )
     if isinstance(error, errors.SaslAuthenticationFailed):
-        return (
-            "it refused the login; check FAIRSETTLE_KAFKA_USERNAME, FAIRSETTLE_KAFKA_PASSWORD "
-            "and FAIRSETTLE_KAFKA_SASL_MECHANISM"
-        )
+        return _refused(security.login)
     if isinstance(error, errors.KafkaError | ssl.SSLError | ConnectionResetError) and (
         mismatch := await _mismatch(server, security)
     ):
@@ -93,6 +91,28 @@ async def _explain(server: Address, error: Exception, security: Security) -> str
     if isinstance(error, ConnectionError) and error.errno:
         return f"{os.strerror(error.errno).lower()}; {CHECK_THE_BROKERS}"
     return f"{str(error) or type(error).__name__}; {CHECK_THE_BROKERS}"
+
+
+def _refused(login: Login | None) -> str:
+    if not isinstance(login, TokenLogin):
+        return (
+            "it refused the login; check FAIRSETTLE_KAFKA_USERNAME, FAIRSETTLE_KAFKA_PASSWORD "
+            "and FAIRSETTLE_KAFKA_SASL_MECHANISM"
+        )
+    if isinstance(login.source, AwsIam):
+        return (
+            "it refused the AWS identity; check FAIRSETTLE_KAFKA_AWS_REGION, and that the "
+            "identity's policy allows kafka-cluster:Connect"
+        )
+    first = (
+        "FAIRSETTLE_KAFKA_OAUTH_SCOPE"
+        if isinstance(login.source, OAuthClient)
+        else "that it has not expired"
+    )
+    return (
+        f"it refused the token; check {first}, the issuer and audience that the brokers expect, "
+        "and FAIRSETTLE_KAFKA_OAUTH_EXTENSIONS"
+    )
 
 
 async def _mismatch(server: Address, security: Security) -> str | None:

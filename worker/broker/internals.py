@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 import aiokafka.client
+import aiokafka.conn
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.client import AIOKafkaClient
-from aiokafka.errors import ConcurrentTransactions, ProducerClosed
+from aiokafka.errors import ConcurrentTransactions, ProducerClosed, SaslAuthenticationFailed
 from aiokafka.producer import sender
 from aiokafka.protocol.metadata import MetadataRequest
 
@@ -33,6 +34,19 @@ class _PromptAddOffsets(sender.AddOffsetsToTxnHandler):  # type: ignore[misc]
 
 
 sender.AddOffsetsToTxnHandler = _PromptAddOffsets
+
+
+class _AttentiveOAuth(aiokafka.conn.OAuthAuthenticator):  # type: ignore[misc]
+    """Notices a refused token. Kafka refuses with a reply, which aiokafka takes for consent."""
+
+    async def step(self, payload: bytes | None) -> Any:
+        if payload:
+            self._sasl_oauth_token_provider.refused()
+            raise SaslAuthenticationFailed("the broker refused the token")
+        return await super().step(payload)
+
+
+aiokafka.conn.OAuthAuthenticator = _AttentiveOAuth
 
 
 def client_of(owner: AIOKafkaConsumer | AIOKafkaAdminClient) -> AIOKafkaClient:

@@ -10,6 +10,7 @@ from worker.broker.trials import try_joining, try_transaction
 from worker.doctor.report import Finding, Findings
 from worker.errors import FairsettleError
 from worker.settings import KafkaSettings
+from worker.settings.logins import OAuthClient, TokenLogin
 
 _LEAST_FREE_MEBIBYTES = 64
 
@@ -25,6 +26,15 @@ async def check_broker(cluster: Cluster) -> Findings:
         )
     if security.login and security.login.mechanism == "plain" and not security.tls:
         yield Finding("warning", "the password is sent in the clear; use a sasl_ssl listener")
+    if isinstance(security.login, TokenLogin):
+        source = security.login.source
+        if not security.tls:
+            yield Finding("warning", "the token is sent in the clear; use a sasl_ssl listener")
+        if isinstance(source, OAuthClient) and source.url.lower().startswith("http:"):
+            yield Finding(
+                "warning",
+                "the client secret is sent in the clear; use https in FAIRSETTLE_KAFKA_OAUTH_URL",
+            )
     yield Finding("ok", f"{count} brokers at {cluster.settings.bootstrap}, by {security.protocol}")
 
 

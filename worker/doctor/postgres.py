@@ -29,6 +29,12 @@ async def check_database(database: Database, installation: str = "") -> Findings
         yield Finding("failed", f"its encoding is {server.encoding}; create a database in UTF8")
     if server.read_only:
         yield Finding("failed", "it is read-only; point FAIRSETTLE_DATABASE_URL at the primary")
+    if database.url.has_unused_authority:
+        yield Finding(
+            "warning",
+            "FAIRSETTLE_DATABASE_URL has sslrootcert or sslcrl, but its sslmode checks no "
+            "certificate; set sslmode=verify-full",
+        )
     route = "through a pooler" if database.is_pooled else "directly"
     yield Finding("ok", f"Postgres {server.major_version}, reached {route} as {server.role}")
 

@@ -5,15 +5,15 @@ import contextlib
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
-from urllib.parse import urlsplit
 
 import asyncpg
 
 from worker.errors import FairsettleError, HoldError, HoldReason, TooSlowError, UnavailableError
-from worker.ledger.connecting import Connector
+from worker.ledger.connecting import Connector, NoHostError
 from worker.ledger.queries import load_queries
+from worker.ledger.url import BAD_URL, DatabaseUrl, read_url
 
 if TYPE_CHECKING:
     Transaction: TypeAlias = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -27,10 +27,6 @@ _SQL = load_queries("database")
 _MOST_RACES = 5
 # A clash on one of these is no race: the `recorded` mark gives each offset to one batch alone.
 _KEYS_BY_OFFSET = ("verdicts_pkey", "settlement_lines_pkey")
-_BAD_URL = (
-    "FAIRSETTLE_DATABASE_URL cannot be read; write postgresql://user:password@host:5432/database "
-    "and percent-encode any @ : / ? # in the password"
-)
 _NO_CA = (
     "the sslmode in FAIRSETTLE_DATABASE_URL needs the authority that signed the server's "
     "certificate; add sslrootcert=/path/to/ca.pem"
@@ -57,9 +53,9 @@ async def retry_races(attempt: Callable[[], Awaitable[T]]) -> T:
 class _Server:
     """What all of a process's pools know about their server."""
 
-    url: str = field(repr=False)
+    url: DatabaseUrl
     timeout_seconds: float
-    connector: Connector = field(default_factory=Connector)
+    connector: Connector
     standby_is_in_doubt: bool = True
 
 
@@ -67,14 +63,16 @@ class Database:
     def __init__(self, pool: "asyncpg.Pool", server: _Server) -> None:
         self._pool = pool
         self._server = server
-        self._address = _address(server.url)
+        self._address = server.url.address
         self._stall_seconds = server.timeout_seconds / 3
 
     @classmethod
     def connect(
         cls, url: str, timeout_seconds: float = 30, connections: int = 16
     ) -> AbstractAsyncContextManager["Database"]:
-        return cls._open(_Server(url, timeout_seconds), connections)
+        parsed = read_url(url)
+        server = _Server(parsed, timeout_seconds, Connector(parsed, timeout_seconds))
+        return cls._open(server, connections)
 
     def another_pool(self, connections: int) -> AbstractAsyncContextManager["Database"]:
         """The same database, through connections that this pool's users cannot take."""
@@ -84,12 +82,7 @@ class Database:
     @contextlib.asynccontextmanager
     async def _open(cls, server: _Server, connections: int) -> AsyncIterator["Database"]:
         pool = await asyncpg.create_pool(
-            server.url,
-            min_size=0,
-            max_size=connections,
-            timeout=server.timeout_seconds / 3,
-            reset=_no_reset,
-            connect=server.connector,
+            min_size=0, max_size=connections, reset=_no_reset, connect=server.connector
         )
         try:
             database = cls(pool, server)
@@ -97,10 +90,14 @@ class Database:
                 async with database.transaction():
                     pass
             except ValueError:  # the driver's own message may quote the password
-                raise FairsettleError(_BAD_URL) from None
+                raise FairsettleError(BAD_URL) from None
             yield database
         finally:
             pool.terminate()
+
+    @property
+    def url(self) -> DatabaseUrl:
+        return self._server.url
 
     @property
     def is_pooled(self) -> bool:
@@ -154,7 +151,7 @@ class Database:
             ) from None
         except asyncpg.ClientConfigurationError as error:
             raise FairsettleError(
-                _NO_CA if "root certificate" in str(error) else _BAD_URL
+                _NO_CA if "root certificate" in str(error) else BAD_URL
             ) from None
         except (
             OSError,
@@ -205,6 +202,9 @@ async def _no_reset(connection: object) -> None:
 
 def _explain(error: Exception) -> str:
     """The cause and its mend."""
+    if isinstance(error, NoHostError):
+        causes = "; ".join(f"{host.address}: {_cause(e)}" for host, e in error.failures.items())
+        return f"{error} ({causes}); check the servers and FAIRSETTLE_DATABASE_URL"
     if isinstance(error, ssl.SSLCertVerificationError):
         return (
             f"its certificate is not trusted ({error.verify_message}); in FAIRSETTLE_DATABASE_URL, "
@@ -221,14 +221,3 @@ def _explain(error: Exception) -> str:
 def _cause(error: Exception) -> str:
     # The first line only: the details that follow can quote a row.
     return str(error).partition("\n")[0] or "no answer in time"
-
-
-def _address(url: str) -> str:
-    """The URL without its credentials."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        raise FairsettleError(_BAD_URL) from None
-    if "@" in parts.path + parts.fragment or (not parts.path and "@" in parts.query):
-        raise FairsettleError(_BAD_URL)
-    return parts.netloc.rpartition("@")[2] + parts.path

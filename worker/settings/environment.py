@@ -9,6 +9,8 @@ from worker.errors import FairsettleError
 
 NAMES = (
     *("KAFKA", "KAFKA_SECURITY", "KAFKA_SASL_MECHANISM", "KAFKA_USERNAME", "KAFKA_PASSWORD"),
+    *("KAFKA_OAUTH_URL", "KAFKA_OAUTH_CLIENT_ID", "KAFKA_OAUTH_CLIENT_SECRET", "KAFKA_OAUTH_SCOPE"),
+    *("KAFKA_OAUTH_CA", "KAFKA_OAUTH_TOKEN", "KAFKA_OAUTH_EXTENSIONS", "KAFKA_AWS_REGION"),
     *("KAFKA_CA", "KAFKA_CERT", "KAFKA_KEY", "GROUP", "PARTITIONS", "SESSION_SECONDS"),
     *("TOPIC_BETS", "TOPIC_PAYOUTS", "TOPIC_REJECTED", "TOPIC_SEEDS", "TOPIC_GAMES"),
     *("DATABASE_URL", "VAULT_KEY", "HTTP", "HTTP_RATE", "WALLET_TOKENS", "OPERATOR_TOKENS"),
@@ -31,7 +33,7 @@ class Environment:
             raise LookupError(f"{name} is not in NAMES, so `doctor` would call it a misspelling")
         variable = _PREFIX + name
         value = self._environ.get(variable, "").strip()
-        path = self._environ.get(f"{variable}_FILE")
+        path = self.path(name)
         if not path:
             return value
         if value:
@@ -42,6 +44,10 @@ class Environment:
             # The path is not shown: by mistake it may be the secret itself.
             cause = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
             raise FairsettleError(f"cannot read the file in {variable}_FILE: {cause}") from None
+
+    def path(self, name: str) -> str:
+        """The file that the setting is read from, if any."""
+        return self._environ.get(f"{_PREFIX}{name}_FILE", "")
 
     def require(self, name: str, meaning: str) -> str:
         if value := self.get(name):

@@ -3,20 +3,13 @@
 import functools
 import ssl
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from worker.errors import FairsettleError
 from worker.settings.environment import Environment
+from worker.settings.logins import LOGIN_SETTINGS, Login, read_login
 
 _PROTOCOLS = ("plaintext", "ssl", "sasl_plaintext", "sasl_ssl")
-_MECHANISMS = ("plain", "scram-sha-256", "scram-sha-512")
-
-
-@dataclass(frozen=True)
-class Login:
-    mechanism: str
-    username: str
-    password: str = field(repr=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,7 +40,7 @@ def read_security(env: Environment) -> Security:
     uses_tls, uses_sasl = protocol.endswith("ssl"), protocol.startswith("sasl")
     # Ignoring one of these would leave its owner believing in a protection that is not there.
     for used, needed, names in (
-        (uses_sasl, "sasl_ssl", ("KAFKA_PASSWORD", "KAFKA_USERNAME", "KAFKA_SASL_MECHANISM")),
+        (uses_sasl, "sasl_ssl", (*LOGIN_SETTINGS, "KAFKA_SASL_MECHANISM")),
         (uses_tls, "ssl or sasl_ssl", ("KAFKA_CA", "KAFKA_CERT", "KAFKA_KEY")),
     ):
         if not used and (name := next(filter(env.get, names), None)):
@@ -55,25 +48,16 @@ def read_security(env: Environment) -> Security:
                 f"FAIRSETTLE_{name} is set, but FAIRSETTLE_KAFKA_SECURITY is {protocol}, which "
                 f"does not use it; set that to {needed}, or unset FAIRSETTLE_{name}"
             )
-    return Security(_tls(env) if uses_tls else None, _login(env) if uses_sasl else None)
+    if ca := env.get("KAFKA_OAUTH_CA"):
+        trusting(ca, "KAFKA_OAUTH_CA")  # so that a bad one is refused here
+    login = read_login(env, uses_tls=uses_tls) if uses_sasl else None
+    return Security(_tls(env) if uses_tls else None, login)
 
 
 @functools.cache  # every client asks, and loading the system's CAs is slow
 def tls_context(tls: Tls) -> ssl.SSLContext:
     """It checks the broker's certificate and host name. No setting turns that off."""
-    try:
-        # Bundles have comments in any language, and `ssl` takes only ASCII.
-        context = ssl.create_default_context(
-            cadata=tls.ca.encode("ascii", "replace").decode() or None
-        )
-    except ssl.SSLError:
-        raise FairsettleError(
-            "FAIRSETTLE_KAFKA_CA holds no certificate; give it PEM text, or name a PEM file in "
-            "FAIRSETTLE_KAFKA_CA_FILE"
-        ) from None
-    if tls.ca:
-        # Python 3.13 turned this on, and it refuses many a private CA for a missing extension.
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context = trusting(tls.ca, "KAFKA_CA")
     if tls.certificate:
         # `ssl` reads a key only from a file. This one is its owner's alone, and gone at once.
         with tempfile.NamedTemporaryFile(buffering=0) as file:
@@ -88,6 +72,22 @@ def tls_context(tls: Tls) -> ssl.SSLContext:
     return context
 
 
+def trusting(ca: str, setting: str) -> ssl.SSLContext:
+    """A context that trusts these authorities, or with none the system's."""
+    try:
+        # Bundles have comments in any language, and `ssl` takes only ASCII.
+        context = ssl.create_default_context(cadata=ca.encode("ascii", "replace").decode() or None)
+    except ssl.SSLError:
+        raise FairsettleError(
+            f"FAIRSETTLE_{setting} holds no certificate; give it PEM text, or name a PEM file in "
+            f"FAIRSETTLE_{setting}_FILE"
+        ) from None
+    if ca:
+        # Python 3.13 turned this on, and it refuses many a private CA for a missing extension.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
 def _tls(env: Environment) -> Tls:
     tls = Tls(env.get("KAFKA_CA"), env.get("KAFKA_CERT"), env.get("KAFKA_KEY"))
     if bool(tls.certificate) != bool(tls.key):
@@ -96,11 +96,3 @@ def _tls(env: Environment) -> Tls:
         )
     tls_context(tls)  # so that a bad one is refused here, with the other settings
     return tls
-
-
-def _login(env: Environment) -> Login:
-    return Login(
-        env.choice("KAFKA_SASL_MECHANISM", _MECHANISMS),
-        env.require("KAFKA_USERNAME", "the SASL user's name"),
-        env.require("KAFKA_PASSWORD", "the SASL user's password"),
-    )

@@ -13,6 +13,12 @@ WHERE current_setting('synchronous_commit') = 'off';
 -- name: is_server_process
 SELECT WHERE pg_backend_pid() = {pid};
 
+-- name: is_standby
+SELECT WHERE pg_is_in_recovery();
+
+-- name: is_read_only
+SELECT WHERE current_setting('transaction_read_only') = 'on';
+
 -- name: standby_is_missing
 -- And whether this transaction has written, so that its own commit would wait too.
 SELECT EXISTS (
