@@ -21,6 +21,7 @@ SLOW_FILES = (
     "tests/deploy/test_compose_runs.py",
     "tests/deploy/test_scraped.py",
     "tests/managed/test_kafka.py",
+    "tests/managed/test_oauth.py",
 )
 PROGRAM_FIXTURES = {
     *("kafka_installed", "postgres_installed", "prometheus_installed"),

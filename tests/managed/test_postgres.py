@@ -13,7 +13,7 @@ from tests.harness.site import TOKENS, Site
 from tests.managed.certificates import LOCALHOST, Authority
 from tests.managed.pgbouncer import POOL_SIZE, pgbouncer
 from tests.replay.steps import delete_verdict
-from worker.doctor.postgres import check_durability
+from worker.doctor.postgres import check_database, check_durability
 from worker.errors import FairsettleError
 from worker.ledger.database import Database, RaceLostError
 from worker.ledger.grants import RIGHTS
@@ -214,6 +214,25 @@ def verifying(server, ca="ca.pem", host="localhost"):
 async def test_tls_with_the_right_authority_and_name(rented):
     async with Database.connect(verifying(rented)) as database, database.transaction() as tx:
         assert await tx.fetchval("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+
+
+async def test_the_systems_authorities_are_trusted_and_no_others(rented, monkeypatch):
+    url = f"{rented.url().replace(HOST, 'localhost')}?sslrootcert=system"
+    monkeypatch.setenv("SSL_CERT_FILE", str(rented.directory / "ca.pem"))
+    async with Database.connect(url) as database, database.transaction() as tx:
+        assert await tx.fetchval("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+    for bundle, host in (("another.pem", "localhost"), ("ca.pem", HOST)):
+        monkeypatch.setenv("SSL_CERT_FILE", str(rented.directory / bundle))
+        with pytest.raises(FairsettleError, match="certificate is not trusted"):
+            async with Database.connect(url.replace("localhost", host)):
+                pass
+
+
+async def test_doctor_finds_an_authority_that_is_named_but_unused(rented):
+    for mode, warned in (("prefer", True), ("verify-full", False)):
+        async with Database.connect(verifying(rented).replace("verify-full", mode)) as database:
+            found = [f.detail async for f in check_database(database)]
+        assert any("checks no certificate" in detail for detail in found) is warned
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ async def _explain(server: Address, error: Exception, security: Security) -> str
     return f"{str(error) or type(error).__name__}; {CHECK_THE_BROKERS}"
 
 
-def _refused(login: Login | None) -> str:
+def _refused(login: Login | TokenLogin | None) -> str:
     if not isinstance(login, TokenLogin):
         return (
             "it refused the login; check FAIRSETTLE_KAFKA_USERNAME, FAIRSETTLE_KAFKA_PASSWORD "

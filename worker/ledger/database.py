@@ -150,9 +150,7 @@ class Database:
                 f"the database at {self._address} lacks our schema; run `fairsettle migrate`"
             ) from None
         except asyncpg.ClientConfigurationError as error:
-            raise FairsettleError(
-                _NO_CA if "root certificate" in str(error) else BAD_URL
-            ) from None
+            raise FairsettleError(_NO_CA if "root certificate" in str(error) else BAD_URL) from None
         except (
             OSError,
             asyncpg.PostgresError,

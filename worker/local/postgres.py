@@ -121,7 +121,7 @@ class Postgres:
                 **options,
             )
             process.start()
-        process.wait_until(lambda: "ready to accept connections" in process.output())
+        process.wait_until(lambda: "ready to accept" in process.output())  # a standby says so too
 
     @contextmanager
     def _server_access(self) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -28,7 +28,9 @@ _REGION = re.compile(r"[a-z]+(-[a-z]+)+-[0-9]+")
 
 
 @dataclass(frozen=True)
-class PasswordLogin:
+class Login:
+    """A user's name and password."""
+
     mechanism: str
     username: str
     password: str = field(repr=False)
@@ -67,10 +69,7 @@ class TokenLogin:
     extensions: tuple[tuple[str, str], ...] = ()
 
 
-Login = PasswordLogin | TokenLogin
-
-
-def read_login(env: Environment, *, uses_tls: bool) -> Login:
+def read_login(env: Environment, *, uses_tls: bool) -> Login | TokenLogin:
     mechanism = env.choice("KAFKA_SASL_MECHANISM", tuple(_SETTINGS_OF))
     for name in LOGIN_SETTINGS:
         if name not in _SETTINGS_OF[mechanism] and env.get(name):
@@ -82,7 +81,7 @@ def read_login(env: Environment, *, uses_tls: bool) -> Login:
         return TokenLogin(_given_token(env) or _oauth_client(env), _extensions(env))
     if mechanism == "aws-msk-iam":
         return TokenLogin(_aws_iam(env, uses_tls))
-    return PasswordLogin(
+    return Login(
         mechanism,
         env.require("KAFKA_USERNAME", "the SASL user's name"),
         env.require("KAFKA_PASSWORD", "the SASL user's password"),

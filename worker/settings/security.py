@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from worker.errors import FairsettleError
 from worker.settings.environment import Environment
-from worker.settings.logins import LOGIN_SETTINGS, Login, read_login
+from worker.settings.logins import LOGIN_SETTINGS, Login, TokenLogin, read_login
 
 _PROTOCOLS = ("plaintext", "ssl", "sasl_plaintext", "sasl_ssl")
 
@@ -24,7 +24,7 @@ class Tls:
 @dataclass(frozen=True)
 class Security:
     tls: Tls | None = None
-    login: Login | None = None
+    login: Login | TokenLogin | None = None
 
     @property
     def protocol(self) -> str:
