@@ -2,11 +2,13 @@
 ARG PYTHON=3.11.14
 
 FROM python:${PYTHON}-bookworm AS build
+# Such as [msk], with the brackets.
+ARG EXTRAS=
 WORKDIR /source
 COPY README.md constraints.txt pyproject.toml ./
 COPY worker worker
 RUN python -m venv /opt/fairsettle \
- && /opt/fairsettle/bin/pip install --no-cache-dir --constraint constraints.txt . \
+ && /opt/fairsettle/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS}" \
  && /opt/fairsettle/bin/pip uninstall --yes pip \
  && chmod -R a+rX /opt/fairsettle
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import aiokafka.client
+import aiokafka.conn
 import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
@@ -19,6 +20,10 @@ def test_the_patched_names_are_still_the_ones_in_use():
     assert " AddOffsetsToTxnHandler(" in inspect.getsource(sender.Sender)
     assert "self.handle_response(" in inspect.getsource(sender.BaseHandler.do)
     assert " MetadataRequest(" in inspect.getsource(aiokafka.client.AIOKafkaClient)
+    assert " OAuthAuthenticator(" in inspect.getsource(aiokafka.conn.AIOKafkaConnection)
+    assert "self._sasl_oauth_token_provider =" in inspect.getsource(
+        aiokafka.conn.OAuthAuthenticator.__base__
+    )
     request = aiokafka.client.MetadataRequest(["topic"]).prepare({3: (0, 12)})
     assert request.allow_auto_topic_creation is False
 

@@ -1,6 +1,7 @@
 """SASL OAUTHBEARER, on a broker that checks each token and ends a session when it expires."""
 
 import asyncio
+import re
 import time
 
 import pytest
@@ -50,16 +51,20 @@ def look_up(site, **settings):
 
 
 def test_a_worker_outlives_its_tokens_and_an_outage_of_their_issuer(site, issuer):
-    issuer.life_seconds = 3
+    issuer.life_seconds, first = 3, len(issuer.issued)
     worker = site.start_worker(log_level="debug", timeout_seconds=4)
-    bets, first = [], len(issuer.issued)
-    while len(issuer.issued) < first + 2:  # by then the first sessions have been ended
-        bets += site.place(site.wallet.bets(5))
-        site.drain()
+    bets = []
 
+    def has_renewed_under_load():
+        bets.extend(site.place(site.wallet.bets(2)))
+        return len(issuer.issued) > first + 2
+
+    worker.wait_until(has_renewed_under_load)
     issuer.reply = 503, "down"
     worker.wait_until(lambda: "token not renewed" in worker.output())
-    worker.wait_until(lambda: "HTTP 503" in worker.request("GET", "/readyz").text, 30)
+    # It can come to this only once the broker has ended the sessions.
+    worker.wait_until(lambda: re.search(r'HTTP 503.*"retrying"', worker.output()))
+    assert not worker.is_ready()
     bets += site.place(site.wallet.bets(5))
     issuer.life_seconds, issuer.reply = 3600, None
     site.drain()
@@ -70,7 +75,7 @@ def test_a_worker_outlives_its_tokens_and_an_outage_of_their_issuer(site, issuer
     assert not site.rejections()
     secrets = ["hush", *(token.rpartition(".")[2] for token in issuer.issued)]
     assert not [secret for secret in secrets if secret in worker.output()]
-    assert "Traceback" not in worker.output()
+    assert not re.search(r'"detail": "unexpected', worker.output())
 
     delete_verdict(site, bets[0]["bet_id"])
     assert site.replay("--apply", "--jobs", 2)["mended"]
