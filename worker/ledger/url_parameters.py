@@ -62,7 +62,8 @@ def add_service(parameters: Parameters) -> None:
         return
     services = configparser.ConfigParser(interpolation=None)
     try:
-        services.read(os.environ.get("PGSERVICEFILE") or Path("~/.pg_service.conf").expanduser())
+        path = os.environ.get("PGSERVICEFILE") or Path("~/.pg_service.conf").expanduser()
+        services.read(path, "utf-8-sig")
         parameters.update({**services[name], **parameters})
     except (configparser.Error, KeyError, UnicodeError, RuntimeError):
         raise refusal(
