@@ -7,16 +7,18 @@ Its books are the file in WALLET_BOOKS, by default .fairsettle/wallet.db.
 import argparse
 import asyncio
 import inspect
+import json
 import os
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from aiokafka.errors import KafkaError
 
 from . import verify
 from .api import Api
-from .books import Books, WalletError
+from .books import EXPIRES_IN_SECONDS, Books, WalletError
 from .topics import Topics
 
 
@@ -45,12 +47,16 @@ class Wallet:
         """Take the client seed of a player who has seen the commitment."""
         self._books.choose(player, client_seed)
 
-    async def bet(
-        self, player: str, amount: int, currency: str, game: str, picks: list[int] | None
-    ) -> None:
+    async def bet(self, player: str, amount: int, currency: str, **terms: Any) -> None:
         """Take the stake and send the bet."""
-        bet = self._books.place(player, currency, amount, game, picks)
+        bet = self._books.place(player, currency, amount, **terms)
         print(f"Bet {bet['bet_id']} has nonce {bet['nonce']}")
+        await self._topics.send_bets(self._books)
+
+    async def cancel(self, player: str) -> None:
+        """Ask for a refund of the player's open bets."""
+        for bet_id in self._books.cancel(player):
+            print(f"Cancelling bet {bet_id}")
         await self._topics.send_bets(self._books)
 
     async def sync(self) -> None:
@@ -71,6 +77,13 @@ class Wallet:
                 self._books.keep_secret(seed["commitment"], secret)
                 print(f"Revealed {secret}")
         await self.commit(player)
+
+    async def recover(self, player: str) -> None:
+        """Get the player's seeds and nonces back from the worker."""
+        self._books.restore_seeds(player, await self._api.open_seeds(self._books.wallet_id, player))
+        if not (seed := self._books.open_seed(player)):
+            raise WalletError("the player has no open seed: run `commit`")
+        print(f"Commitment {seed['commitment']} goes on with nonce {seed['last_nonce'] + 1}")
 
     async def verify(self, player: str) -> None:
         """Check each revealed seed against its commitment and its rounds."""
@@ -99,7 +112,10 @@ class Wallet:
             print(f"{kind} {event['event_id']} fits no bet of ours, and is set aside")
         else:
             why = event.get("detail") or event.get("reason")
-            print(f"{kind} of {credit} for bet {event['bet_id']}" + (f": {why}" if why else ""))
+            told = f"{kind} of {credit} for bet {event['bet_id']}"
+            told += f" in round {event['round_id']}" if event.get("round_id") else ""
+            told += f" {json.dumps(event['metadata'])}" if event.get("metadata") else ""
+            print(f"{told}: {why}" if why else told)
 
 
 def numbers(text: str) -> list[int]:
@@ -123,8 +139,18 @@ def _parser() -> argparse.ArgumentParser:
     bet = add("bet", "player", "amount", "currency")
     bet.add_argument("--game", default="bingo75.v1")
     bet.add_argument("--picks", type=numbers, help="for keno, such as 3,11,14")
+    bet.add_argument(
+        "--expires-in",
+        dest="expires_in_seconds",
+        type=int,
+        default=EXPIRES_IN_SECONDS,
+        metavar="SECONDS",
+        help="default: %(default)s",
+    )
+    bet.add_argument("--round", dest="round_id", help="comes back in the answer")
+    bet.add_argument("--metadata", type=json.loads, help="a JSON object, which comes back too")
     add("sync")
-    for name in ("balance", "rotate", "verify"):
+    for name in ("balance", "cancel", "rotate", "recover", "verify"):
         add(name, "player")
     return parser
 

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from urllib.parse import quote, urlencode
 
 import aiohttp
 
@@ -23,6 +24,16 @@ class Api:
         """Waits for the last bet's verdict. Revealing sooner would get that bet refunded."""
         body = {"after_nonce": last_nonce} if last_nonce else {}
         return (await self._ask("POST", f"/v1/seeds/{commitment}/reveal", body))["server_seed"]
+
+    async def open_seeds(self, wallet_id: str, player_id: str) -> list[dict]:
+        """Newest first, each with the highest nonce that has settled on it."""
+        path = f"/v1/players/{quote(wallet_id, safe='')}/{quote(player_id, safe='')}/seeds"
+        page = await self._ask("GET", path)
+        seeds = page["seeds"]
+        while page["cursor"]:
+            page = await self._ask("GET", f"{path}?{urlencode({'cursor': page['cursor']})}")
+            seeds += page["seeds"]
+        return seeds
 
     async def games(self) -> dict[str, dict]:
         return {game["id"]: game for game in (await self._ask("GET", "/v1/games"))["games"]}

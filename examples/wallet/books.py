@@ -8,7 +8,10 @@ import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+EXPIRES_IN_SECONDS = 60
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS balances (
@@ -21,7 +24,7 @@ CREATE TABLE IF NOT EXISTS seeds (
 );
 CREATE UNIQUE INDEX IF NOT EXISTS one_open_seed ON seeds (player_id) WHERE NOT closed;
 
--- The outbox. `message` is sent, and sent again, exactly as it stands here.
+-- The outbox. `message` is sent, and sent again, unchanged.
 CREATE TABLE IF NOT EXISTS bets (
     number INTEGER PRIMARY KEY, bet_id TEXT NOT NULL UNIQUE, player_id TEXT NOT NULL,
     commitment TEXT NOT NULL, message TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0,
@@ -29,6 +32,8 @@ CREATE TABLE IF NOT EXISTS bets (
 );
 CREATE INDEX IF NOT EXISTS open_bets ON bets (number) WHERE verdict_id IS NULL;
 CREATE INDEX IF NOT EXISTS bets_by_seed ON bets (commitment);
+-- For these the outbox sends a cancel in place of the bet.
+CREATE TABLE IF NOT EXISTS cancels (bet_id TEXT PRIMARY KEY);
 
 -- `credit_minor` is NULL for an event that fits none of our bets. It waits here for a person.
 CREATE TABLE IF NOT EXISTS events (
@@ -119,12 +124,42 @@ class Books:
     def keep_secret(self, commitment: str, server_seed: str) -> None:
         self._rows("UPDATE seeds SET server_seed = ? WHERE commitment = ?", server_seed, commitment)
 
+    def restore_seeds(self, player_id: str, listed: list[dict]) -> None:
+        """Takes over the worker's list of open seeds, which is newest first.
+
+        Only the newest stays open, unless we had closed it. A nonce never goes down, since the
+        worker knows nothing of the bets that are still on their way.
+        """
+        newest = listed[0]["commitment"] if listed else None
+        with self._transaction():
+            query = "UPDATE seeds SET closed = 1 WHERE player_id = ? AND commitment IS NOT ?"
+            self._rows(query, player_id, newest)
+            for seed in reversed(listed):
+                commitment = seed["commitment"]
+                bets = [bet for bet, _ in self.history(commitment)]
+                last_nonce = max([seed["last_nonce"] or 0, *(bet["nonce"] for bet in bets)])
+                client_seed = bets[-1]["client_seed"] if bets else None
+                self._rows(
+                    """INSERT INTO seeds VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT (commitment)
+                    DO UPDATE SET last_nonce = max(last_nonce, excluded.last_nonce)""",
+                    *(commitment, player_id, client_seed, last_nonce, commitment != newest),
+                )
+
     # Bets
 
     def place(
-        self, player_id: str, currency: str, stake_minor: int, game: str, picks: list[int] | None
+        self,
+        player_id: str,
+        currency: str,
+        stake_minor: int,
+        game: str,
+        picks: list[int] | None,
+        expires_in_seconds: float = EXPIRES_IN_SECONDS,
+        round_id: str | None = None,
+        metadata: dict | None = None,
     ) -> dict:
         """Takes the stake, uses up a nonce and puts the bet in the outbox: all three or none."""
+        expires_at = datetime.now(UTC) + timedelta(seconds=expires_in_seconds)
         currency = currency.upper()
         with self._transaction():
             seed = self.open_seed(player_id)
@@ -137,6 +172,7 @@ class Books:
                 )
             commitment, nonce = seed["commitment"], seed["last_nonce"] + 1
             bet = {
+                "contract": 2,
                 "wallet_id": self.wallet_id,
                 "bet_id": str(uuid.uuid4()),
                 "player_id": player_id,
@@ -147,6 +183,9 @@ class Books:
                 "server_seed_hash": commitment,
                 "client_seed": seed["client_seed"],
                 "nonce": nonce,
+                "expires_at": expires_at.isoformat(),
+                "round_id": round_id,
+                "metadata": metadata,
             }
             self._add(player_id, currency, -stake_minor)
             self._rows("UPDATE seeds SET last_nonce = ? WHERE commitment = ?", nonce, commitment)
@@ -160,8 +199,29 @@ class Books:
         """Those with no verdict, oldest first."""
         return self._rows("SELECT * FROM bets WHERE verdict_id IS NULL ORDER BY number")
 
-    def mark_sent(self, bet_id: str) -> None:
-        self._rows("UPDATE bets SET sent = 1 WHERE bet_id = ?", bet_id)
+    def cancel(self, player_id: str) -> list[str]:
+        """Asks for the player's open bets back. It returns no stake: only a refund does that."""
+        with self._transaction():
+            bet_ids = [bet["bet_id"] for bet in self.open_bets() if bet["player_id"] == player_id]
+            for bet_id in bet_ids:
+                self._rows("INSERT OR IGNORE INTO cancels VALUES (?)", bet_id)
+                self._rows("UPDATE bets SET sent = 0 WHERE bet_id = ?", bet_id)
+        return bet_ids
+
+    def outbox(self) -> list[dict]:
+        """The messages to send, oldest first."""
+        rows = self._rows(
+            """SELECT message, bet_id IN cancels AS cancelled FROM bets
+            WHERE verdict_id IS NULL AND NOT sent ORDER BY number"""
+        )
+        # A cancel keeps the bet's fields. With its seed and nonce, `after_nonce` finds the verdict.
+        cancel = {"contract": 2, "type": "cancel"}
+        return [json.loads(row["message"]) | (cancel if row["cancelled"] else {}) for row in rows]
+
+    def mark_sent(self, message: dict) -> None:
+        """A bet that was cancelled while it was being sent stays in the outbox, for its cancel."""
+        query = "UPDATE bets SET sent = 1 WHERE bet_id = ? AND (bet_id IN cancels) = ?"
+        self._rows(query, message["bet_id"], message.get("type") == "cancel")
 
     def doubt_open_bets(self) -> None:
         """All that a time-out may do. Such a bet can still settle, so a refund could pay twice."""

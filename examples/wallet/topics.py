@@ -18,18 +18,18 @@ class Topics:
 
     async def send_bets(self, books: Books) -> None:
         """Empties the outbox. A bet that was sent but not marked goes again, and settles once."""
-        if not (unsent := [bet for bet in books.open_bets() if not bet["sent"]]):
+        if not (unsent := books.outbox()):
             return
         producer = AIOKafkaProducer(
             bootstrap_servers=self.servers, acks="all", enable_idempotence=True
         )
         try:
             await producer.start()
-            for bet in unsent:
+            for message in unsent:
                 # The key keeps a player's bets in order, which `after_nonce` relies on.
-                key = bet["player_id"].encode()
-                await producer.send_and_wait(self.bets, bet["message"].encode(), key)
-                books.mark_sent(bet["bet_id"])
+                key = message["player_id"].encode()
+                await producer.send_and_wait(self.bets, json.dumps(message).encode(), key)
+                books.mark_sent(message)
         finally:
             await producer.stop()
 

@@ -60,9 +60,9 @@ class Place:
 
     def errors(self, value):
         """How the value breaks the schema that stands here."""
-        pointer = "/".join(key.replace("/", "~1") for key in self.keys)
+        pointer = "".join("/" + key.replace("/", "~1") for key in self.keys)
         validator = Draft202012Validator(
-            {"$ref": f"{self.name}#/{pointer}"},
+            {"$ref": f"{self.name}#{pointer}"},
             registry=_registry(),
             format_checker=Draft202012Validator.FORMAT_CHECKER,
         )

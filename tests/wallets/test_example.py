@@ -17,7 +17,7 @@ import pytest
 
 from examples.wallet.__main__ import main
 from examples.wallet.books import Books
-from tests.harness.site import Site
+from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
@@ -36,9 +36,10 @@ SELECT sum(change)::text FROM (
 class Shop:
     """A site with the example wallet in front of it."""
 
-    def __init__(self, site):
-        self.site, self.path = site, site.directory / "wallet.db"
-        self.env = clean_environment(site.env | {"WALLET_BOOKS": str(self.path)})
+    def __init__(self, site, wallet_id="main"):
+        self.site, self.path = site, site.directory / f"{wallet_id}.db"
+        token = {"FAIRSETTLE_WALLET_TOKENS": f"{wallet_id}={TOKENS[wallet_id]}"}
+        self.env = clean_environment(site.env | token | {"WALLET_BOOKS": str(self.path)})
 
     def run(self, line, expect=0, **settings):
         """In this process, to spare a start-up. Only the books' file outlasts a command."""
@@ -84,7 +85,59 @@ def test_the_guide_runs_as_it_is_written(shop):
 
     shop.assert_agrees_with_the_ledger("p-7", 1000)
     verdicts = "SELECT reason FROM verdicts WHERE player_id = 'p-7' ORDER BY nonce"
-    assert [row[0] for row in shop.site.sql(verdicts)] == [None, None, "invalid_field"]
+    assert [row[0] for row in shop.site.sql(verdicts)] == [
+        None,
+        None,
+        "invalid_field",
+        "expired",
+        None,
+    ]
+
+
+def test_a_cancel_frees_a_stake_that_is_stuck_in_an_outage(shop):
+    for line in ("commit p-9", "choose p-9 lucky", "deposit p-9 1000 EUR"):
+        shop.run(line)
+    outage = {"FAIRSETTLE_KAFKA": f"{HOST}:{free_port()}"}
+    shop.run("bet p-9 400 EUR --round r-9", 2, **outage)
+    shop.run("cancel p-9", 2, **outage)
+    assert shop.balance("p-9") == 600
+
+    assert re.fullmatch(
+        r"Refund of 400 .* in round r-9: the wallet cancelled .*\n", shop.run("sync")
+    )
+    assert "Revealed" in shop.run("rotate p-9")  # which waits for a verdict on that nonce
+
+    ((late,),) = shop.sql("SELECT message FROM bets WHERE player_id = 'p-9'")
+    shop.site.send([(b"p-9", late)])
+    shop.site.drain()
+    assert shop.run("sync") == ""
+    assert shop.balance("p-9") == 1000
+
+
+def test_it_goes_on_after_losing_its_nonces(shop):
+    other, player = Shop(shop.site, "other"), "'a/b ?#%'"
+    for line in (f"commit {player}", f"choose {player} lucky", f"deposit {player} 1000 EUR"):
+        other.run(line)
+    backup, bet = other.path.read_bytes(), f"bet {player} 100 EUR"
+    for line in (bet, bet, bet, "sync"):
+        other.run(line)
+
+    other.path.write_bytes(backup)
+    assert "has nonce 1" in other.run(bet)
+    printed = other.run("sync", 1)
+    assert "the highest played is 3" in printed
+    assert printed.count("fits no bet of ours") == 3
+    assert "goes on with nonce 4" in other.run(f"recover {player}")
+    other.run(bet)
+    assert other.run("sync").startswith("Payout")
+
+    other.path.unlink()
+    assert "goes on with nonce 5" in other.run(f"recover {player}")
+    for line in (f"choose {player} new", f"deposit {player} 100 EUR", bet, f"rotate {player}"):
+        other.run(line)
+    other.run("sync", 1)
+    assert "verified, with 1 rounds" in other.run(f"verify {player}")
+    assert "no open seed" in other.run("recover stranger", 2)
 
 
 def test_the_books_survive_outages_repeats_strangers_and_a_faulty_release(shop):
@@ -95,9 +148,11 @@ def test_the_books_survive_outages_repeats_strangers_and_a_faulty_release(shop):
 
     # With no broker the bet waits in the outbox. With no worker it times out, and is sent again.
     nowhere = f"{HOST}:{free_port()}"
-    assert "run `sync`" in shop.run(f"bet p-8 {stake} ETH", 2, FAIRSETTLE_KAFKA=nowhere)
+    assert "run `sync`" in shop.run(
+        f"bet p-8 {stake} ETH --expires-in 3600", 2, FAIRSETTLE_KAFKA=nowhere
+    )
     with closing(Books(shop.path, "main")) as books:
-        bets = [books.place("p-8", "ETH", stake, "bingo75.v1", None) for _ in range(3)]
+        bets = [books.place("p-8", "ETH", stake, "bingo75.v1", None, 3600) for _ in range(3)]
     before = sum(site.kafka.ends(site.topics.bets).values())
 
     def one_is_sent_again():

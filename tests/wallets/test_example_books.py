@@ -13,6 +13,7 @@ from examples.wallet import verify
 from examples.wallet.books import Books, WalletError
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
+from tests.wallets.documents import Place
 from worker.events.answers import encode_event
 
 HOUSE = Wallet()
@@ -46,7 +47,7 @@ def credits(books, events):
 
 
 def alter(path, statement):
-    with closing(sqlite3.connect(path, timeout=0)) as other:
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as other:
         other.execute(statement)
 
 
@@ -122,6 +123,41 @@ def test_only_a_refund_returns_the_stake_and_it_is_the_stake_that_was_taken(book
     assert credits(books, [conflict, *answers(b"?")]) == []
     assert len(books.open_bets()) == 1
     assert credits(books, [refund]) == [100]
+
+
+def test_a_cancel_takes_its_bets_place_in_the_outbox_and_returns_no_stake(books):
+    bet = place(books)
+    assert books.cancel("another player") == []
+    assert books.outbox() == [bet]
+    assert books.cancel("p") == [bet["bet_id"]]
+    books.mark_sent(bet)  # by a process that had read the outbox before
+    (cancel,) = books.outbox()
+    assert (
+        Place("bet-2.schema.json").errors(bet) == Place("cancel.schema.json").errors(cancel) == []
+    )
+    books.mark_sent(cancel)
+    assert (books.outbox(), books.balances("p")) == ([], {"EUR": 900})
+
+
+def test_restored_seeds_count_the_bets_on_their_way_and_keep_their_client_seed(books, path):
+    place(books), place(books)
+    alter(path, "DELETE FROM seeds")
+    books.restore_seeds("p", [{"commitment": HOUSE.current["p"], "last_nonce": None}])
+    bet = place(books)
+    assert (bet["nonce"], bet["client_seed"]) == (3, "lucky")
+
+
+def test_only_the_newest_restored_seed_is_played_and_none_is_reopened(books):
+    listed = [{"commitment": letter * 64, "last_nonce": 7} for letter in "ab"]
+    books.restore_seeds("p", listed)
+    assert books.open_seed("p")["commitment"] == "a" * 64
+    assert [seed["commitment"] for seed in books.closed_seeds("p")] == [
+        HOUSE.current["p"],
+        "b" * 64,
+    ]
+    books.close_seed("p")
+    books.restore_seeds("p", listed)
+    assert books.open_seed("p") is None
 
 
 def test_nothing_is_paid_on_a_stake_that_was_not_taken(books):
