@@ -5,7 +5,17 @@ import signal
 import sys
 from dataclasses import fields
 
-from benchmarks import backlog, derive, http, latency, long_backlog, partitions, scale, throughput
+from benchmarks import (
+    backlog,
+    derive,
+    history,
+    http,
+    latency,
+    long_backlog,
+    partitions,
+    scale,
+    throughput,
+)
 from benchmarks.report import note, render
 from benchmarks.sizes import SMALL, Sizes
 from benchmarks.stack import Stack
@@ -18,6 +28,7 @@ PARTS = {
     "latency": latency.measure,
     "http": http.measure,
     "scale": scale.measure,
+    "history": history.measure,
     "memory": long_backlog.measure_memory,
     "replay": long_backlog.measure_replay,
 }

@@ -17,6 +17,8 @@ _VARIED = {
     "source_partition": str(_UNUSED_PARTITION),
     "source_offset": "{start} + row_number() OVER ()",
     "bet_id": "id::text",
+    "player_id": "'player-' || floor(random() * {players})",
+    "decided_at": "model.decided_at + ({start} + row_number() OVER ()) * interval '1 microsecond'",
     "commitment": "uuid_send(id) || uuid_send(id)",
 }
 _COLUMNS = """
@@ -31,15 +33,15 @@ FROM (SELECT * FROM verdicts LIMIT 1) AS model,
 """
 
 
-def fill(site, rows):
-    """Up to so many rows. Returns how many there are."""
+def fill(site, rows, players):
+    """Adds rows of so many players, up to `rows` in all. Returns how many there are."""
     columns = [name for (name,) in site.sql(_COLUMNS)]
     values = ", ".join(_VARIED.get(name, f"model.{name}") for name in columns)
     present, passes = _count(site), []
     while present < rows:
         # A pass much larger than the index would fill it in order, which packs it too well.
         count = min(rows - present, present, _ROWS_PER_PASS)
-        varied = values.format(start=present)
+        varied = values.format(start=present, players=players)
         passes.append(_PASS.format(columns=", ".join(columns), values=varied, count=count))
         present += count
     with ThreadPoolExecutor(_CONNECTIONS) as pool:

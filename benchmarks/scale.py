@@ -31,7 +31,7 @@ def measure(stack, sizes):
             count = drain(site, bets.take(sizes.scale_bets)).bets
             if not ledgers:
                 yield from _room(site, count)
-            ledgers[fill(site, wanted)] = site, bets
+            ledgers[fill(site, wanted, sizes.players)] = site, bets
         turns = [
             [drain(site, bets.take(sizes.scale_bets)).rate for site, bets in ledgers.values()]
             for _ in range(_DRAINS)

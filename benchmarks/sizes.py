@@ -12,12 +12,13 @@ class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
     bets: int = _size(200_000, "throughput: bets for the worker and Quix Streams")
     faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
-    turns: int = _size(3, "backlog, partitions: turns of each contender; latency has one more")
-    turn_bets: int = _size(100_000, "backlog: bets drained at each turn")
+    turns: int = _size(3, "backlog, history, partitions: turns of each; latency has one more")
+    turn_bets: int = _size(100_000, "backlog, history: bets drained at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")
     seconds: int = _size(10, "the time that a load, or idleness, is watched for")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
     scale_bets: int = _size(200_000, "scale: bets settled on a ledger at each turn")
+    history_rows: int = _size(1_000_000, "history: the larger ledger; the smaller is a tenth")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
     seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
 
@@ -32,6 +33,7 @@ SMALL = {
     "seconds": 2,
     "rows": 200_000,
     "scale_bets": 10_000,
+    "history_rows": 100_000,
     "backlog": 30_000,
     "seeds": 10_000,
 }

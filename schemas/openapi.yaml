@@ -194,6 +194,36 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/totals/{wallet}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+    get:
+      operationId: getTotals
+      summary: Stakes, payouts, refunds, adjustments and revenue, by day, currency and funding
+      description: |
+        An event counts on the day of its `settled_at`, `rejected_at` or `adjusted_at`. The span is
+        at most 32 days. By default it ends now, and begins at the start of the day before its end.
+      parameters:
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - name: timezone
+          in: query
+          description: The zone of the days, and of a date in `since` or `until`.
+          schema: {type: string, default: UTC}
+          example: Europe/Malta
+      responses:
+        "200":
+          description: A row for each day, currency and funding in which money moved.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/DailyTotals"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/rtp:
     get:
       operationId: getRtp

@@ -139,6 +139,7 @@ class Traffic:
                 self.ask(method, path, sent=sent)
         for wallet in ("other", "0" * 129):
             self.ask("GET", f"/v1/rtp?wallet={wallet}")
+        self.ask("GET", "/v1/totals/main?since=40d")
 
     def _ask_too_fast(self):
         # Without a token a request is answered at once, so the limit is met on a slow machine too.

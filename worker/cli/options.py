@@ -4,11 +4,12 @@ import getpass
 import os
 import socket
 from collections.abc import Callable
+from datetime import date, datetime, tzinfo
 
 import click
 
 from worker.events import fields
-from worker.files.times import read_date_or_time, read_time
+from worker.files.times import read_date_or_time, read_time, read_zone, start_of
 
 
 def read_with(reader: Callable[[object], object], name: str) -> click.ParamType:
@@ -23,6 +24,15 @@ def read_with(reader: Callable[[object], object], name: str) -> click.ParamType:
     return Reader()
 
 
+def span_of(since: date | None, until: date | None, zone: tzinfo) -> tuple[datetime, datetime]:
+    """The times that --since and --until stand for. One that is left out sets no limit."""
+    start = start_of(since or fields.EARLIEST_TIME, zone)
+    end = start_of(until or fields.LATEST_TIME, zone)
+    if start >= end:
+        raise click.UsageError("--since must be before --until")
+    return start, end
+
+
 def who() -> str:
     try:
         user = os.environ.get("SUDO_USER") or getpass.getuser()
@@ -33,5 +43,6 @@ def who() -> str:
 
 TIME = read_with(read_time, "time")
 DATE_OR_TIME = read_with(read_date_or_time, "time")
+ZONE = read_with(read_zone, "zone")
 ID = read_with(fields.identifier, "id")
 TEXT = read_with(lambda value: fields.text(value, 2000), "text")

@@ -2,7 +2,10 @@
 
 import contextlib
 import csv
+import os
 import re
+import secrets
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -17,17 +20,22 @@ _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n']")
 
 
 @contextlib.contextmanager
-def write_table(path: Path, columns: Sequence[str]) -> Iterator[WriteRow]:
-    """The format goes by the file's ending."""
+def write_table(path: Path, columns: Sequence[str], *, whole: bool = False) -> Iterator[WriteRow]:
+    """Opens a table, in the format that the file's ending names.
+
+    With `whole`, the file appears only once it is complete, and a failure leaves what was there.
+    """
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".jsonl", ".ndjson"):
         raise FileError(str(path), None, "the name must end in .csv or .jsonl")
-    try:
-        # Without a byte order mark, Excel would not read CSV as UTF-8.
-        file = path.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="")
-    except OSError as error:
-        raise FileError(str(path), None, f"cannot be written: {error.strerror}") from None
-    with file:
+    with contextlib.ExitStack() as stack:
+        try:
+            target = stack.enter_context(_replacing(path)) if whole else path
+            # Without a byte order mark, Excel would not read CSV as UTF-8.
+            encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
+            file = stack.enter_context(target.open("w", encoding=encoding, newline=""))
+        except OSError as error:
+            raise FileError(str(path), None, f"cannot be written: {error.strerror}") from None
         if suffix == ".csv":
             # Quoted, so that a spreadsheet set to split on semicolons keeps a cell whole too.
             writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
@@ -37,6 +45,26 @@ def write_table(path: Path, columns: Sequence[str]) -> Iterator[WriteRow]:
             yield lambda row: print(
                 msgspec.json.encode(dict(zip(columns, row, strict=True))).decode(), file=file
             )
+
+
+@contextlib.contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """Yields a file beside `path`, which takes its place if the block succeeds."""
+    if path.exists() and not path.is_file():  # a pipe cannot be replaced
+        yield path
+        return
+    path = path.resolve()
+    partial = path.with_name(f".fairsettle-{secrets.token_hex(4)}.partial")
+    try:
+        partial.touch(exist_ok=False)
+        if path.exists():
+            shutil.copymode(path, partial)
+        yield partial
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def as_cell(value: object) -> object:

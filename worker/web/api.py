@@ -1,4 +1,4 @@
-"""/v1: seeds, bets and RTP."""
+"""/v1: its routes, and the handlers for seeds, single bets and RTP."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -26,6 +26,7 @@ from worker.web.replies import RequestError, reply
 from worker.web.requests import optional, path_part, read_body, refuse_client_seed, required
 from worker.web.rtp import games_body, rtp_body
 from worker.web.sharing import Batcher, shared
+from worker.web.totals import Totals
 from worker.web.values import values_body
 
 _MOST_WALLETS_SHARING = 4096  # an operator can ask for any name
@@ -64,6 +65,7 @@ class Api:
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
             *Players(self.database, self.vault, self.access).routes(),
+            *Totals(self.database, self.access, self._budget).routes(),
         ]
 
     async def add_seed(self, request: web.Request) -> web.Response:

@@ -1,0 +1,99 @@
+"""`fairsettle report`."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import date, tzinfo
+from pathlib import Path
+from typing import TypeVar
+
+import click
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
+from worker.cli.output import json_option, print_json, stdout
+from worker.cli.report import rtp, totals
+from worker.cli.report.rtp import Row
+from worker.cli.whole_ledger import require_whole_ledger
+from worker.cli.wiring import load_settings, open_database
+from worker.files.table import write_table
+from worker.ledger.database import Transaction
+from worker.ledger.figures import report
+from worker.ledger.games import all_games
+from worker.ledger.reconciliation import PeriodTotals, Selection, period_totals
+from worker.rtp.periods import PERIODS
+
+T = TypeVar("T")
+
+
+@click.command()
+@click.option(
+    "--totals",
+    "as_totals",
+    is_flag=True,
+    help="Stakes, payouts, refunds, adjustments and revenue, in place of RTP.",
+)
+@click.option("--period", type=click.Choice(PERIODS), help="[default: month; with --totals, day]")
+@click.option(
+    "--timezone", "zone", type=ZONE, default="UTC", show_default=True, help="Of periods and dates."
+)
+@click.option(
+    "--since",
+    type=DATE_OR_TIME,
+    help="2026-01-31T03:00Z, a date in that zone, or 30d for 30 days ago.",
+)
+@click.option("--until", type=DATE_OR_TIME, help="Rounds settled before this time.")
+@click.option("--wallet", "wallet_id", type=ID, help="Only this wallet.")
+@click.option("--game", type=ID, help="Only this game.")
+@click.option("--out", type=Path, metavar="FILE", help="Also write the rows, as .csv or .jsonl.")
+@json_option
+def command(
+    as_totals: bool,
+    period: str | None,
+    zone: tzinfo,
+    since: date | None,
+    until: date | None,
+    wallet_id: str | None,
+    game: str | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """RTP per period, game, wallet and currency, for a regulator.
+
+    One honest row in twenty falls outside its 1.96-sigma tolerance, so that is no finding.
+    Exit 2 if the ledger lacks answers that Kafka has.
+    """
+    span, period = span_of(since, until, zone), period or ("day" if as_totals else "month")
+
+    async def read_rtp(tx: Transaction) -> list[Row]:
+        games = await all_games(tx, load_settings().rules().games)
+        lines = await report(tx, games, period, str(zone), span, wallet_id, game)
+        return [rtp.row_of(line, period) for line in lines]
+
+    async def read_totals(tx: Transaction) -> list[PeriodTotals]:
+        return await period_totals(tx, Selection(*span, wallet_id, game), period, str(zone))
+
+    rows: Sequence[Struct]
+    if as_totals:
+        rows, checked = asyncio.run(_from_whole_ledger(read_totals))
+        columns, table = PeriodTotals.__struct_fields__, totals.table_of(rows)
+    else:
+        rows, checked = asyncio.run(_from_whole_ledger(read_rtp))
+        columns, table = Row.__struct_fields__, rtp.table_of(rows)
+    if out:
+        with write_table(out, columns, whole=True) as write:
+            for row in rows:
+                write(astuple(row))
+    if as_json:
+        print_json({"timezone": str(zone), "rows": rows, "ledger_checked": checked})
+    else:
+        stdout.print(table if rows else "No rounds.", crop=False)
+
+
+async def _from_whole_ledger(read: Callable[[Transaction], Awaitable[T]]) -> tuple[T, bool]:
+    """Returns what was read, and whether the ledger was compared with Kafka first."""
+    settings = load_settings()
+    async with open_database(settings) as database:
+        checked = await require_whole_ledger(settings, database)
+        async with database.transaction(deadline=False) as tx:
+            return await read(tx), checked

@@ -1,0 +1,24 @@
+"""The table of `report --totals`."""
+
+from rich import box
+from rich.table import Table
+
+from worker.cli.output import printable
+from worker.ledger.reconciliation import PeriodTotals
+
+
+def table_of(rows: list[PeriodTotals]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in ("Period", "Wallet", "Currency", "Funding"):
+        table.add_column(heading, overflow="fold", no_wrap=heading == "Period")
+    for heading in ("Staked", "Paid", "Adjusted", "GGR", "Refunded"):
+        table.add_column(heading, justify="right", overflow="fold")
+    for row in rows:
+        amounts = (row.stake_minor, row.payout_minor, row.adjustments_minor, row.ggr_minor)
+        table.add_row(
+            *map(printable, (row.period, row.wallet_id, row.currency or "-", row.funding)),
+            *(f"{int(amount):,}" for amount in amounts),
+            f"{int(row.refunds_minor):,}{'*' if row.refunds_without_stake else ' '}",
+        )
+    table.caption = "Amounts in minor units. * without the refunds whose stake is not known"
+    return table

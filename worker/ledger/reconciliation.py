@@ -1,0 +1,102 @@
+"""The money that moved in a span of time, row by row and added up.
+
+Both come from one query over the ledger's rows, so an export always adds up to the totals. Each is
+one statement, and so sees the ledger at one moment.
+"""
+
+from collections.abc import AsyncIterator
+from datetime import datetime
+from typing import Annotated, NamedTuple
+
+from asyncpg import Record
+from msgspec import Meta, Struct
+
+from worker.events.answers import Digits
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+from worker.rtp.periods import period_name
+
+_TEMPLATES = load_queries("reconciliation")
+_SQL = {name: text.format(entries=_TEMPLATES["entries"]) for name, text in _TEMPLATES.items()}
+_PAGE = 2000
+
+SignedDigits = Annotated[str, Meta(pattern="^-?[0-9]+$", description="Whole minor units.")]
+
+EXPORT_COLUMNS = (
+    *("type", "decided_at", "event_id", "wallet_id", "bet_id", "player_id", "round_id", "game"),
+    *("currency", "funding", "stake_minor", "amount_minor", "refund", "reason", "pay100"),
+    *("server_seed_hash", "client_seed", "nonce", "placed_at"),
+    *("source_partition", "source_epoch", "source_offset", "metadata"),
+)
+
+
+class Selection(NamedTuple):
+    since: datetime
+    until: datetime
+    wallet_id: str | None = None
+    game: str | None = None
+
+
+class PeriodTotals(Struct):
+    """One wallet's money in one period, currency and kind of funding."""
+
+    period: str
+    wallet_id: str
+    currency: Annotated[str | None, Meta(description="Null for refunds that named none.")]
+    funding: str
+    rounds: int
+    stake_minor: Annotated[Digits, Meta(description="Of the settled bets alone.")]
+    payout_minor: Annotated[Digits, Meta(description="Without adjustments.")]
+    refunds: int
+    refunds_minor: Digits
+    refunds_without_stake: Annotated[
+        int, Meta(description="Those of `refunds` that add nothing to `refunds_minor`.")
+    ]
+    adjustments: int
+    adjustments_minor: SignedDigits
+    ggr_minor: Annotated[
+        SignedDigits, Meta(description="Gross gaming revenue: stakes less payouts and adjustments.")
+    ]
+
+
+async def export_pages(tx: Transaction, selection: Selection) -> AsyncIterator[list[Record]]:
+    """Reads a row of EXPORT_COLUMNS for each verdict and adjustment, oldest first."""
+    await tx.execute(_SQL["plan_for_span"])
+    cursor = await tx.cursor(_SQL["export"], *selection)
+    while page := await cursor.fetch(_PAGE):
+        yield page
+
+
+async def limit_time(tx: Transaction, seconds: int) -> None:
+    """Has the server stop a statement after this long, unless its own limit is lower."""
+    await tx.execute(_SQL["limit_time"], seconds)
+
+
+async def period_totals(
+    tx: Transaction, selection: Selection, period: str, zone: str
+) -> list[PeriodTotals]:
+    await tx.execute(_SQL["plan_for_span"])
+    await tx.execute(_SQL["set_zone"], zone)
+    return [_totals(row, period) for row in await tx.fetch(_SQL["totals"], *selection, period)]
+
+
+def _totals(row: Record, period: str) -> PeriodTotals:
+    start, wallet_id, currency, funding, *sums = row
+    rounds, staked, paid, refunds, refunded, unknown, adjustments, adjusted = (
+        int(each or 0) for each in sums
+    )
+    return PeriodTotals(
+        period=period_name(period, start),
+        wallet_id=wallet_id,
+        currency=currency,
+        funding=funding,
+        rounds=rounds,
+        stake_minor=str(staked),
+        payout_minor=str(paid),
+        refunds=refunds,
+        refunds_minor=str(refunded),
+        refunds_without_stake=unknown,
+        adjustments=adjustments,
+        adjustments_minor=str(adjusted),
+        ggr_minor=str(staked - paid - adjusted),
+    )

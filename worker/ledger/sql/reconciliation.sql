@@ -1,0 +1,63 @@
+-- name: plan_for_span
+-- A span may be an hour or the whole ledger, so no one plan suits every call.
+SET LOCAL enable_seqscan = on;
+SET LOCAL plan_cache_mode = force_custom_plan;
+
+-- name: set_zone
+-- AT TIME ZONE would take a name such as CET for a fixed offset, with no summer time.
+SELECT set_config('timezone', $1, true);
+
+-- name: limit_time
+SELECT set_config('statement_timeout', $1::integer || 's', true)
+WHERE current_setting('statement_timeout')::interval
+      NOT BETWEEN '1 ms' AND make_interval(secs => $1);
+
+-- name: entries
+-- Every verdict and adjustment, dated by when it was made, with what it has the wallet credit.
+SELECT * FROM (
+    SELECT CASE WHEN reason IS NULL THEN 'payout' ELSE 'rejection' END AS type,
+           decided_at, encode(event_id, 'hex') COLLATE "C" AS event_id,
+           wallet_id, bet_id, player_id, round_id, game, currency,
+           coalesce(funding, 'cash') AS funding, stake_minor,
+           CASE WHEN reason IS NULL THEN payout_minor
+                WHEN reason IN ('malformed', 'bet_id_conflict') THEN 0
+                ELSE stake_minor END AS amount_minor,
+           coalesce(reason NOT IN ('malformed', 'bet_id_conflict'), false) AS refund,
+           reason, pay100,
+           -- What is no known commitment may be a secret seed, sent in the wrong field.
+           CASE WHEN reason IS NULL OR EXISTS (SELECT FROM seeds WHERE commitment = v.commitment)
+                THEN encode(commitment, 'hex') END AS server_seed_hash,
+           client_seed, nonce, placed_at, 0 AS sequence,
+           source_partition, source_epoch, source_offset, metadata
+    FROM verdicts AS v
+    UNION ALL
+    SELECT 'adjustment', adjusted_at, event_id, wallet_id, bet_id, player_id, round_id, game,
+           currency, coalesce(funding, 'cash'), NULL::numeric(40), amount_minor::numeric, false,
+           reason, pay100, NULL, NULL, NULL, NULL, sequence,
+           source_partition, source_epoch, source_offset, metadata
+    FROM adjustments
+) AS entries
+WHERE decided_at >= $1 AND decided_at < $2
+  AND ($3::text IS NULL OR wallet_id = $3) AND ($4::text IS NULL OR game = $4)
+
+-- name: export
+SELECT type, decided_at, event_id, wallet_id, bet_id, player_id, round_id, game, currency, funding,
+       stake_minor::text, amount_minor::text, refund, reason, pay100, server_seed_hash, client_seed,
+       nonce, placed_at, source_partition, source_epoch, source_offset, metadata
+FROM ({entries}) AS entries
+ORDER BY decided_at, source_partition, source_epoch, source_offset, sequence;
+
+-- name: totals
+SELECT CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END,
+       wallet_id, currency, funding,
+       count(*) FILTER (WHERE type = 'payout'),
+       sum(stake_minor) FILTER (WHERE type = 'payout'),
+       sum(amount_minor) FILTER (WHERE type = 'payout'),
+       count(*) FILTER (WHERE refund),
+       sum(amount_minor) FILTER (WHERE refund),
+       count(*) FILTER (WHERE refund AND amount_minor IS NULL),
+       count(*) FILTER (WHERE type = 'adjustment'),
+       sum(amount_minor) FILTER (WHERE type = 'adjustment')
+FROM ({entries}) AS entries
+WHERE type <> 'rejection' OR refund
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4;
