@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from tests.harness.verdicts import GAMES
+from tests.harness.wallet import Wallet
 from worker.errors import FairsettleError
 from worker.ledger.alarms import acknowledge, list_alarms
 from worker.metrics.ledger import ledger_metrics
@@ -98,3 +99,16 @@ async def test_one_row_that_does_not_derive_again_is_an_alarm(house, change):
     (alarm,) = await house.watch()
     assert (alarm.check, alarm.evidence["bet_id"]) == ("rederivation", payout.bet_id)
     assert await house.watch() == [alarm]
+
+
+async def test_a_second_wallets_wrong_row_raises_its_own_alarm(house):
+    for wallet_id in ("acme", "row"):  # "row" also names a kind of damage
+        house.wallet = Wallet(wallet_id=wallet_id)
+        await house.seat(1)
+        await house.settle(house.wallet.bets(2))
+    await house.script(
+        "SET LOCAL session_replication_role = replica;"
+        "UPDATE verdicts SET payout_minor = payout_minor + 1"
+    )
+    found = sorted((a.wallet_id or "") for a in await house.watch() if a.check == "rederivation")
+    assert found == ["acme", "row"]

@@ -15,9 +15,11 @@ from worker.monitor.damage import UNKNOWN_GAME, Damage, Subject, find_secrets
 from worker.monitor.rests import step
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm, Check
+from worker.watch.states import key_of
 
 _NEW_PER_PASS = 20
 _OLD_PER_PASS = 4
+_LONGEST_WALLET_ID = 256  # only an altered row has more, and a key must fit its index
 
 
 async def check_sample(
@@ -84,7 +86,8 @@ def _problem(
 
 def _alarm(payout: Payout, game: str, problem: str) -> Alarm:
     return Alarm(
-        key=f"{Check.REDERIVATION}/{game}",
+        # The third part keeps it apart from the keys of `damage`, whatever a wallet is called.
+        key=key_of(Check.REDERIVATION, game, "wallet", payout.wallet_id[:_LONGEST_WALLET_ID]),
         check=Check.REDERIVATION,
         game=game,
         wallet_id=payout.wallet_id,
