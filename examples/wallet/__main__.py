@@ -11,12 +11,13 @@ import json
 import os
 import sys
 from contextlib import closing
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
 from aiokafka.errors import KafkaError
 
-from . import verify
+from . import reconcile, verify
 from .api import Api
 from .books import EXPIRES_IN_SECONDS, Books, WalletError
 from .topics import Topics
@@ -105,6 +106,15 @@ class Wallet:
                 print(f"Seed {commitment}: {finding}")
             self.found_a_flaw |= bool(flaws)
 
+    async def reconcile(self, day: date) -> None:
+        """Compare a day's books with the worker's totals."""
+        workers = reconcile.theirs(await self._api.totals(self._books.wallet_id, day))
+        differences = reconcile.differences(reconcile.ours(self._books.credits_on(day)), workers)
+        rounds = sum(count for (_, figure), count in workers.items() if figure == "rounds")
+        for finding in differences or [f"the books agree to the unit, with {rounds} rounds"]:
+            print(f"{day}: {finding}")
+        self.found_a_flaw |= bool(differences)
+
     def _tell(self, event: dict, credit: int | None) -> None:
         kind = "Refund" if event["type"] == "rejection" else event["type"].title()
         if credit is None:
@@ -150,6 +160,13 @@ def _parser() -> argparse.ArgumentParser:
     bet.add_argument("--round", dest="round_id", help="comes back in the answer")
     bet.add_argument("--metadata", type=json.loads, help="a JSON object, which comes back too")
     add("sync")
+    add("reconcile").add_argument(
+        "day",
+        nargs="?",
+        type=date.fromisoformat,
+        default=datetime.now(UTC).date(),
+        help="such as 2026-01-31, in UTC; default: today",
+    )
     for name in ("balance", "cancel", "rotate", "recover", "verify"):
         add(name, "player")
     return parser

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from datetime import date, timedelta
 from urllib.parse import quote, urlencode
 
 import aiohttp
@@ -34,6 +35,10 @@ class Api:
             page = await self._ask("GET", f"{path}?{urlencode({'cursor': page['cursor']})}")
             seeds += page["seeds"]
         return seeds
+
+    async def totals(self, wallet_id: str, day: date) -> list[dict]:
+        span = urlencode({"since": day, "until": day + timedelta(days=1)})
+        return (await self._ask("GET", f"/v1/totals/{quote(wallet_id, safe='')}?{span}"))["rows"]
 
     async def games(self) -> dict[str, dict]:
         return {game["id"]: game for game in (await self._ask("GET", "/v1/games"))["games"]}

@@ -8,7 +8,7 @@ import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 EXPIRES_IN_SECONDS = 60
@@ -260,6 +260,15 @@ class Books:
                     applied.append((event, self._credit(event)))
             self._rows("REPLACE INTO positions VALUES (?, ?, ?)", topic, partition, next_offset)
         return applied
+
+    def credits_on(self, day: date) -> Iterator[tuple[dict, dict, int]]:
+        """Each credited event with its bet and its credit, dated as the worker dates it, in UTC."""
+        query = """SELECT body, message, credit_minor FROM events JOIN bets USING (bet_id)
+        WHERE credit_minor NOT NULL AND ? = substr(coalesce(
+            json_extract(body, '$.settled_at'), json_extract(body, '$.rejected_at'),
+            json_extract(body, '$.adjusted_at')), 1, 10)"""
+        for event, bet, credit in self._rows(query, day.isoformat()):
+            yield json.loads(event), json.loads(bet), int(credit)
 
     def _credit(self, event: dict) -> int | None:
         event_id, bet_id, credit = event["event_id"], event["bet_id"], None

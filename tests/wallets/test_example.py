@@ -37,7 +37,8 @@ class Shop:
     """A site with the example wallet in front of it."""
 
     def __init__(self, site, wallet_id="main"):
-        self.site, self.path = site, site.directory / f"{wallet_id}.db"
+        self.site, self.wallet_id = site, wallet_id
+        self.path = site.directory / f"{wallet_id}.db"
         token = {"FAIRSETTLE_WALLET_TOKENS": f"{wallet_id}={TOKENS[wallet_id]}"}
         self.env = clean_environment(site.env | token | {"WALLET_BOOKS": str(self.path)})
 
@@ -58,6 +59,11 @@ class Shop:
 
     def balance(self, player):
         return int(self.sql("SELECT amount_minor FROM balances WHERE player_id = ?", player)[0][0])
+
+    def reconcile(self, expect=0):
+        """The day of the wallet's last verdict, since a test may run past midnight."""
+        query = "SELECT max(decided_at) FROM verdicts WHERE wallet_id = $1"
+        return self.run(f"reconcile {self.site.sql(query, self.wallet_id)[0][0].date()}", expect)
 
     def assert_agrees_with_the_ledger(self, player, deposited):
         assert self.balance(player) == deposited + int(self.site.sql(OWED, player)[0][0])
@@ -114,6 +120,38 @@ def test_a_cancel_frees_a_stake_that_is_stuck_in_an_outage(shop):
     assert shop.balance("p-9") == 1000
 
 
+@pytest.mark.parametrize(
+    ("figure", "terms", "change"),
+    [
+        ("stake_minor", "", "bets SET message = json_set(message, '$.stake_minor', '101')"),
+        ("payout_minor", "", "events SET credit_minor = credit_minor + 1"),
+        ("refunds_minor", "--expires-in 0", "events SET credit_minor = credit_minor + 1"),
+    ],
+)
+def test_a_day_does_not_reconcile_if_the_books_are_one_unit_off(shop, figure, terms, change):
+    for line in ("commit p-6", "choose p-6 lucky", "deposit p-6 100 GBP"):
+        shop.run(line)
+    bet_id = shop.run(f"bet p-6 100 GBP {terms}").split()[1]
+    shop.run("sync")
+    assert "agree to the unit" in shop.reconcile()
+
+    intact = shop.path.read_bytes()
+    shop.sql(f"UPDATE {change} WHERE bet_id = ?", bet_id)
+    ours, theirs = re.search(rf"GBP {figure} is (\d+) .* and (\d+)", shop.reconcile(1)).groups()
+    assert int(ours) - int(theirs) == 1
+    shop.path.write_bytes(intact)
+
+
+def test_a_day_reconciles_with_refunds_whose_stake_or_currency_the_worker_cannot_read(shop):
+    for line in ("commit p-5", "choose p-5 lucky"):
+        shop.run(line)
+    for money in (f"{10**31} EUR", "100 €"):
+        shop.run(f"deposit p-5 {money}")
+        shop.run(f"bet p-5 {money}")
+    assert shop.run("sync").count("Refund") == 2
+    assert "agree to the unit" in shop.reconcile()
+
+
 def test_it_goes_on_after_losing_its_nonces(shop):
     other, player = Shop(shop.site, "other"), "'a/b ?#%'"
     for line in (f"commit {player}", f"choose {player} lucky", f"deposit {player} 1000 EUR"):
@@ -121,6 +159,7 @@ def test_it_goes_on_after_losing_its_nonces(shop):
     backup, bet = other.path.read_bytes(), f"bet {player} 100 EUR"
     for line in (bet, bet, bet, "sync"):
         other.run(line)
+    assert "agree to the unit" in other.reconcile()
 
     other.path.write_bytes(backup)
     assert "has nonce 1" in other.run(bet)
@@ -137,6 +176,7 @@ def test_it_goes_on_after_losing_its_nonces(shop):
         other.run(line)
     other.run("sync", 1)
     assert "verified, with 1 rounds" in other.run(f"verify {player}")
+    assert "EUR rounds is 1 in our books" in other.reconcile(1)  # the lost bets
     assert "no open seed" in other.run("recover stranger", 2)
 
 
@@ -200,6 +240,18 @@ def test_the_books_survive_outages_repeats_strangers_and_a_faulty_release(shop):
     assert shop.run("sync") == ""
     assert shop.sql("SELECT * FROM positions")
     shop.assert_agrees_with_the_ledger("p-8", deposit)
+
+    assert "agree to the unit" in shop.reconcile()
+    assert "with 0 rounds" in shop.run("reconcile 2020-01-31")
+    last = "SELECT event_id, credit_minor FROM events WHERE body LIKE ? ORDER BY rowid DESC"
+    event_id, credit = shop.sql(last, '%"type": "adjustment"%')[0]
+    shop.sql(
+        "UPDATE events SET credit_minor = ? WHERE event_id = ?", str(int(credit) + 1), event_id
+    )
+    ours, theirs = re.search(
+        r"ETH adjustments_minor is (\S+) .* and (\S+)", shop.reconcile(1)
+    ).groups()
+    assert int(ours) - int(theirs) == 1
 
     shop.sql("UPDATE seeds SET server_seed = 'another' WHERE player_id = 'p-8' AND closed")
     assert "not the one committed to" in shop.run("verify p-8", 1)
