@@ -6,8 +6,8 @@ info:
     The worker's side of Kafka: a wallet sends what the worker receives, and reads what it sends.
     Commitments come over HTTP: see `openapi.yaml`.
 
-    Each address is the default of a `FAIRSETTLE_TOPIC_*` setting. An event may gain fields, so
-    ignore those that you do not know.
+    Each address is the default of a `FAIRSETTLE_TOPIC_*` setting, before any prefix from
+    `FAIRSETTLE_INSTALLATION`. An event may gain fields, so ignore those that you do not know.
 defaultContentType: application/json
 servers:
   kafka:

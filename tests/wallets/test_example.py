@@ -31,6 +31,10 @@ SELECT sum(change)::text FROM (
     UNION ALL SELECT wallet_id, player_id, amount_minor FROM adjustments
 ) AS changes WHERE wallet_id = 'main' AND player_id = $1
 """
+LAST_EVENT = """
+SELECT greatest(max(decided_at), (SELECT max(adjusted_at) FROM adjustments WHERE wallet_id = $1))
+FROM verdicts WHERE wallet_id = $1
+"""
 
 
 class Shop:
@@ -61,9 +65,9 @@ class Shop:
         return int(self.sql("SELECT amount_minor FROM balances WHERE player_id = ?", player)[0][0])
 
     def reconcile(self, expect=0):
-        """The day of the wallet's last verdict, since a test may run past midnight."""
-        query = "SELECT max(decided_at) FROM verdicts WHERE wallet_id = $1"
-        return self.run(f"reconcile {self.site.sql(query, self.wallet_id)[0][0].date()}", expect)
+        """The day of the wallet's last event, since a test may run past midnight."""
+        ((last,),) = self.site.sql(LAST_EVENT, self.wallet_id)
+        return self.run(f"reconcile {last.date()}", expect)
 
     def assert_agrees_with_the_ledger(self, player, deposited):
         assert self.balance(player) == deposited + int(self.site.sql(OWED, player)[0][0])
