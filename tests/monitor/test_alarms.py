@@ -39,11 +39,15 @@ async def test_honest_play_rings_nothing_even_with_nonces_lost_at_random(house):
 
 
 async def test_an_alarm_names_the_player_holds_until_acknowledged_and_can_ring_again(house):
-    for _ in range(15):  # the evidence must add up across restarts
-        await house.settle(insider(house, 10))
+    bets = insider(house, 150)
+    for start in range(0, 150, 10):  # the evidence must add up across restarts
+        await house.settle(bets[start : start + 10])
         alarms = await house.watch()
     (alarm,) = [alarm for alarm in alarms if alarm.check == "player"]
     assert (alarm.wallet_id, alarm.player_id) == ("main", "p-3")
+    assert (alarm.currency, alarm.bet_id) in {("EUR", bet["bet_id"]) for bet in bets}
+    assert "leaked" in alarm.likely_cause
+    assert "Odds against chance" in {figure.name for figure in alarm.figures}
     assert "p-3" not in str(await samples(house))
     assert alarm in (await rtp_body(house.database, GAMES, "main"))["alarms"]
     assert (await rtp_body(house.database, GAMES, "other"))["alarms"] == []
@@ -74,6 +78,7 @@ async def test_dropped_winners_ring_and_nothing_of_an_unplayed_round_is_shown(ho
     shown = msgspec.json.encode(alarm).decode()
     assert not any(commitment in shown for commitment in house.wallet.seeds)
     assert "nonce" not in json.loads(shown)["evidence"]
+    assert (alarm.bet_id, alarm.currency, alarm.figures) == (None, None, [])
     evidence = [s for s in await samples(house) if s.name == "fairsettle_drift_evidence_ratio"]
     assert evidence
     assert "missing_nonces" not in {sample.labels["check"] for sample in evidence}
@@ -98,7 +103,16 @@ async def test_one_row_that_does_not_derive_again_is_an_alarm(house, change):
     )
     (alarm,) = await house.watch()
     assert (alarm.check, alarm.evidence["bet_id"]) == ("rederivation", payout.bet_id)
+    assert (alarm.bet_id, alarm.currency) == (payout.bet_id, payout.currency)
     assert await house.watch() == [alarm]
+
+
+async def test_a_check_over_many_rounds_gives_figures_and_blames_no_bet(house):
+    await house.settle([bet for bet in house.wallet.bets(1000) if not house.wins(bet)])
+    alarm = next(each for each in await house.watch() if each.check == "outcomes")
+    assert (alarm.bet_id, alarm.currency) == (None, None)
+    assert "dropped" in alarm.likely_cause
+    assert {f.name: f.value for f in alarm.figures}["Wins in them"].startswith("0, against ")
 
 
 async def test_a_second_wallets_wrong_row_raises_its_own_alarm(house):

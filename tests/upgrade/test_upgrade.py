@@ -105,6 +105,9 @@ def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(s
     assert adjustment == old_answers[adjustment["event_id"]]
     assert adjustment["amount_minor"] == "-50"
     assert worker.metric("drift_alarm")["rederivation", "bingo75.v1"] == 1
+    old_alarms = {alarm["id"]: alarm for alarm in get("/v1/rtp")["alarms"]}
+    assert [old_alarms[number]["bet_id"] for number in (2, 3)] == ["ann-2", "ann-3"]
+    assert all("replay" in old_alarms[number]["next_step"] for number in (2, 3))
     worker.wait_until(lambda: not site.sql("SELECT FROM unpublished_seeds"))
     site.stop_workers()
     assert_replays_clean(site.replay())

@@ -95,10 +95,22 @@ def ack_command(ids: tuple[int, ...], reason: str, by: str | None) -> None:
 
 
 def _print(alarm: StoredAlarm) -> None:
-    named = {"game": alarm.game, "wallet": alarm.wallet_id, "player": alarm.player_id}
+    named = {
+        "game": alarm.game,
+        "wallet": alarm.wallet_id,
+        "player": alarm.player_id,
+        "currency": alarm.currency,
+        "bet": alarm.bet_id,
+    }
     about = ", ".join(f"{kind} {name}" for kind, name in named.items() if name)
     heading = f"{alarm.id}  {alarm.raised_at:%Y-%m-%d %H:%M:%SZ}  {alarm.check}  {about}"
-    stdout.print(printable(heading), style="dim" if alarm.acknowledged_at else "bold red")
-    stdout.print(printable(f"    {alarm.evidence['summary']}"), soft_wrap=True)
+    style = "dim" if alarm.acknowledged_at else "bold red"
+    stdout.print(printable(heading), style=style, soft_wrap=True)
+    lines = [str(alarm.evidence["summary"]), *(f"{f.name}: {f.value}" for f in alarm.figures)]
+    lines.append(f"Likely cause: {alarm.likely_cause}")
     if alarm.acknowledged_at:
-        stdout.print(printable(f"    Acknowledged by {alarm.acknowledged_by}: {alarm.reason}"))
+        lines.append(f"Acknowledged by {alarm.acknowledged_by}: {alarm.reason}")
+    else:
+        lines.append(f"Next step: {alarm.next_step}")
+    for line in lines:
+        stdout.print(printable(f"    {line}"), soft_wrap=True)

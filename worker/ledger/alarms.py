@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -10,13 +11,19 @@ from worker.errors import FairsettleError
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import forget_state, wait_turn
 from worker.ledger.queries import load_queries
-from worker.watch.checks import Alarm
+from worker.watch.advice import advice_for
+from worker.watch.checks import Alarm, Check
+from worker.watch.evidence import Figure, figures_of
 
 _SQL = load_queries("alarms")
 MOST_LISTED = 1000
 
 
 class StoredAlarm(Struct):
+    """An alarm, with what it likely means. `bet_id` is the bet that is wrong, or the one that
+    tipped a `player` alarm. It is null, like `currency`, for a check over many players' rounds.
+    """
+
     id: int
     check: str
     game: str
@@ -27,6 +34,11 @@ class StoredAlarm(Struct):
     acknowledged_at: datetime | None
     acknowledged_by: str | None
     reason: str | None
+    currency: str | None
+    bet_id: str | None
+    figures: list[Figure]
+    likely_cause: str
+    next_step: str
 
 
 async def raise_alarm(tx: Transaction, alarm: Alarm) -> int | None:
@@ -41,11 +53,20 @@ async def list_alarms(
     tx: Transaction, wallet_id: str | None = None, *, acknowledged_too: bool = False
 ) -> list[StoredAlarm]:
     """The newest first."""
-    rows = await tx.fetch(_SQL["all" if acknowledged_too else "open"], wallet_id, MOST_LISTED)
-    return [
-        StoredAlarm(**dict(row) | {"evidence": msgspec.json.decode(row["evidence"])})
-        for row in rows
-    ]
+    rows = await tx.fetch(_SQL["list"], wallet_id, acknowledged_too, MOST_LISTED)
+    return [_explained(dict(row)) for row in rows]
+
+
+def _explained(row: dict[str, Any]) -> StoredAlarm:
+    key, bet_wallet_id = row.pop("key"), row.pop("bet_wallet_id")
+    evidence = row["evidence"] = msgspec.json.decode(row["evidence"])
+    shown = dict(evidence)
+    if bet_wallet_id not in (None, row["wallet_id"]):
+        shown["bet_wallet_id"] = bet_wallet_id
+    # An alarm on damaged data names no wallet, and its key ends with the kind of data.
+    is_damage = row["check"] == Check.REDERIVATION and row["wallet_id"] is None
+    advice = advice_for(row["check"], evidence, key.rpartition("/")[2] if is_damage else None)
+    return StoredAlarm(**row, figures=figures_of(shown), **advice._asdict())
 
 
 async def ringing(tx: Transaction) -> set[tuple[str, str]]:

@@ -2,16 +2,25 @@
 INSERT INTO alarms (key, "check", game, wallet_id, player_id, evidence)
 VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING id;
 
--- name: open
-SELECT id, "check", game, wallet_id, player_id, evidence, raised_at,
-       acknowledged_at, acknowledged_by, reason
-FROM alarms WHERE acknowledged_at IS NULL AND ($1::text IS NULL OR wallet_id = $1)
-ORDER BY id DESC LIMIT $2;
-
--- name: all
-SELECT id, "check", game, wallet_id, player_id, evidence, raised_at,
-       acknowledged_at, acknowledged_by, reason
-FROM alarms WHERE $1::text IS NULL OR wallet_id = $1 ORDER BY id DESC LIMIT $2;
+-- name: list
+-- A check over many players' rounds has a source too, but that bet is no more suspect than the
+-- others. A damaged row's text may have any length.
+SELECT id, key, "check", a.game, a.wallet_id, a.player_id, evidence, raised_at,
+       acknowledged_at, acknowledged_by, a.reason,
+       coalesce(evidence ->> 'currency', left(v.currency, 256)) AS currency,
+       coalesce(evidence ->> 'bet_id', left(v.bet_id, 256)) AS bet_id,
+       left(v.wallet_id, 256) AS bet_wallet_id
+FROM (SELECT * FROM alarms
+      WHERE ($1::text IS NULL OR wallet_id = $1) AND ($2 OR acknowledged_at IS NULL)
+      ORDER BY id DESC LIMIT $3) AS a
+LEFT JOIN verdicts AS v
+    ON (source_partition, source_epoch, source_offset)
+     = ((evidence #>> '{source,partition}')::integer,
+        coalesce((evidence #>> '{source,epoch}')::integer, 0),
+        (evidence #>> '{source,offset}')::bigint)
+   AND v.reason IS NULL AND ("check" IN ('player', 'rederivation') OR evidence ? 'payout_minor')
+   AND (a.wallet_id IS NULL OR a.wallet_id = v.wallet_id)
+ORDER BY id DESC;
 
 -- name: ringing
 SELECT DISTINCT "check", game FROM alarms WHERE acknowledged_at IS NULL;
