@@ -55,8 +55,10 @@ def _cost_of_index(stack, sizes):
             if indexed:
                 ((size,),) = site.sql("SELECT pg_relation_size('verdicts_by_player')")
     yield Row("the players' index, for a bet of a backlog", f"{size / len(records):.0f} bytes")
-    share = statistics.median(rates[True]) / statistics.median(rates[False])
-    yield at_least("backlog rate with it against without, medians", share, 0.9, "{:.0%}")
+    # Each drain is compared with its neighbour in time, since the machine's speed drifts.
+    shares = [a / b for a, b in zip(rates[True], rates[False], strict=True)]
+    yield Row("backlog rate with it against without", ", ".join(map("{:.0%}".format, shares)))
+    yield at_least("the median of those", statistics.median(shares), 0.9, "{:.0%}")
 
 
 def _pages(workers, what):

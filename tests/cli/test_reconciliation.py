@@ -14,7 +14,7 @@ from tests.harness.wallet import Wallet
 from worker.cli.wiring import open_database
 from worker.events.answers import encode_event
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.ledger.reconciliation import Selection, export_pages, limit_time
+from worker.ledger.reconciliation import Selection, export_pages, limit_work
 from worker.ledger.verdicts import record
 
 # In Malta and in CET the first is still 1 July, and the second is 2 July.
@@ -187,5 +187,5 @@ async def test_the_time_limit_binds_but_never_raises_the_servers_own(database):
     for own, expected in [("0", "20s"), ("1min", "20s"), ("900ms", "900ms")]:
         async with database.transaction() as tx:
             await tx.execute(f"SET LOCAL statement_timeout = '{own}'")
-            await limit_time(tx, 20)
+            await limit_work(tx, 20)
             assert await tx.fetchval("SHOW statement_timeout") == expected

@@ -67,15 +67,16 @@ async def export_pages(tx: Transaction, selection: Selection) -> AsyncIterator[l
         yield page
 
 
-async def limit_time(tx: Transaction, seconds: int) -> None:
-    """Has the server stop a statement after this long, unless its own limit is lower."""
-    await tx.execute(_SQL["limit_time"], seconds)
+async def limit_work(tx: Transaction, seconds: int) -> None:
+    """Holds each statement to one core, and to this long unless the server's limit is lower."""
+    await tx.execute(_SQL["limit_work"], seconds)
 
 
 async def period_totals(
     tx: Transaction, selection: Selection, period: str, zone: str
 ) -> list[PeriodTotals]:
     await tx.execute(_SQL["plan_for_span"])
+    await tx.execute(_SQL["group_by_hash"])
     await tx.execute(_SQL["set_zone"], zone)
     return [_totals(row, period) for row in await tx.fetch(_SQL["totals"], *selection, period)]
 

@@ -117,8 +117,10 @@ CREATE UNIQUE INDEX one_rejection_per_conflict ON verdicts (event_id)
     WHERE reason = 'bet_id_conflict';
 -- Tells a nonce that was refused from one that never got a verdict.
 CREATE INDEX refused_nonces ON verdicts (commitment, nonce) WHERE reason IS NOT NULL;
--- A player's history. A batch's bets have one time, so those of one player share an entry.
-CREATE INDEX verdicts_by_player ON verdicts (player_id, wallet_id, decided_at)
+-- A player's history. Every bet pays for this index, and a hash of the ids is cheaper to keep than
+-- the ids, however long they are. Hash partitioning uses the same function, so it never changes.
+CREATE INDEX verdicts_by_player
+    ON verdicts (hashtextextended(player_id, hashtext(wallet_id)), decided_at)
     WHERE reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict');
 -- Lets `fairsettle report` skip most of a long ledger, at almost no cost to a write.
 CREATE INDEX verdicts_by_time ON verdicts USING brin (decided_at) WITH (autosummarize = on);

@@ -8,7 +8,7 @@ from aiohttp import web
 from worker.errors import TooSlowError
 from worker.files.times import read_zone, start_of
 from worker.ledger.database import Database
-from worker.ledger.reconciliation import PeriodTotals, Selection, limit_time, period_totals
+from worker.ledger.reconciliation import PeriodTotals, Selection, limit_work, period_totals
 from worker.web.access import Access
 from worker.web.budget import Budget
 from worker.web.query import Query, require_order
@@ -59,7 +59,7 @@ class Totals:
     async def _read(self, selection: Selection, zone: str) -> list[PeriodTotals]:
         try:
             async with self._database.transaction() as tx:
-                await limit_time(tx, _MOST_SECONDS)
+                await limit_work(tx, _MOST_SECONDS)
                 return await period_totals(tx, selection, "day", zone)
         except TooSlowError:
             raise RequestError(

@@ -7,7 +7,13 @@ SET LOCAL plan_cache_mode = force_custom_plan;
 -- AT TIME ZONE would take a name such as CET for a fixed offset, with no summer time.
 SELECT set_config('timezone', $1, true);
 
--- name: limit_time
+-- name: group_by_hash
+-- The planner expects as many periods as rows, and would sort them all.
+SET LOCAL enable_sort = off;
+
+-- name: limit_work
+SELECT set_config('max_parallel_workers_per_gather', '0', true)
+UNION ALL
 SELECT set_config('statement_timeout', $1::integer || 's', true)
 WHERE current_setting('statement_timeout')::interval
       NOT BETWEEN '1 ms' AND make_interval(secs => $1);
