@@ -8,14 +8,16 @@ import statistics
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import click
 import numpy as np
 
 from worker.games.catalog import DEFAULT_GAME, builtin_games
+from worker.settings.false_alarms import read_budget
 from worker.watch.band import round_moments
+from worker.watch.budget import PER_ROUND
 from worker.watch.engines import CHEAT, Engine, Scenario, Stakes, play, play_with_refunds
 from worker.watch.rounds import Rounds
 from worker.watch.unplayed import observe_refunded
@@ -40,6 +42,12 @@ AIMED_REFUNDS = (
     ("The same, among 10% honest refunds", 1.0, 0.1, 15_000),
     ("One in five of them, among 1% honest refunds", 0.2, 0.01, 75_000),
 )
+BUDGETS = (
+    "1 per 100,000,000 rounds",
+    "1 per year at 100 bets/s",
+    "1 per year at 1000 bets/s",
+    "1 per year at 50,000 bets/s",
+)
 HONEST_PAST = 2_000_000
 LOOK_EVERY = 1000
 BATCH = 10_000
@@ -60,6 +68,7 @@ class Watcher:
     state: dict[str, bytes] = field(default_factory=dict)
     excess: float = 0.0
     variance: float = 0.0
+    per_round: float = PER_ROUND
 
     def copy(self) -> "Watcher":
         return replace(self, state=dict(self.state))
@@ -80,7 +89,7 @@ class Watcher:
         """The rounds until the first alarm, and until the band is first left."""
         checks = band = math.inf
         for number, rounds in enumerate(play(scenario, seed, BATCH)):
-            if checks == math.inf and (alarms := observe(rounds, self.state)):
+            if checks == math.inf and (alarms := observe(rounds, self.state, self.per_round)):
                 checks = number * BATCH + alarms[0].round + 1
             if band == math.inf and rounds.tables:
                 band = number * BATCH + self.band(rounds)
@@ -102,11 +111,11 @@ def false_alarms(histories: int, seed: int) -> Iterator[Result]:
     yield Result("Honest, all", "at most 1% ring", *counts, met=total[0] <= runs / 100)
 
 
-def honest_past(seed: list[int]) -> Watcher:
-    watcher = Watcher()
+def honest_past(seed: list[int], per_round: float = PER_ROUND) -> Watcher:
+    watcher = Watcher(per_round=per_round)
     for rounds in play(replace(HONEST, rounds=HONEST_PAST), seed, BATCH):
         watcher.band(rounds)
-        for alarm in observe(rounds, watcher.state):
+        for alarm in observe(rounds, watcher.state, watcher.per_round):
             del watcher.state[alarm.key]
     return watcher
 
@@ -114,7 +123,7 @@ def honest_past(seed: list[int]) -> Watcher:
 def raised_bets_until_named(watcher: Watcher, seed: list[int]) -> float:
     (rounds,) = play(replace(HONEST, engine=Engine.LEAKED_SEED, rounds=BATCH), seed, BATCH)
     stakes = np.asarray(rounds.stakes_minor)
-    for alarm in observe(rounds, watcher.state):
+    for alarm in observe(rounds, watcher.state, watcher.per_round):
         if alarm.player_id == CHEAT:
             return int((stakes[: alarm.round + 1] > stakes.min()).sum())
     return math.inf
@@ -189,6 +198,18 @@ def refunds(pasts: list[Watcher], histories: int, seed: int) -> Iterator[Result]
     )
 
 
+def print_budgets(trials: int, seed: int) -> None:
+    """Prints the median delays under each budget, all on the same histories."""
+    names = [*(name for name, *_ in FAULTS), "Raises only on winners"]
+    click.echo(f"| Budget | Rounds per false alarm | {' | '.join(names)} |")
+    click.echo("|---" * (2 + len(names)) + "|")
+    for text in BUDGETS:
+        rounds = read_budget(text)
+        pasts = [honest_past([seed, 1, trial], 1 / rounds) for trial in range(trials)]
+        delays = " | ".join(found.checks for found in islice(detection(pasts, seed), len(names)))
+        click.echo(f"| `{text}` | {rounds:,} | {delays} |")
+
+
 def _rounds(delay: float) -> str:
     return f"{delay:,.0f} rounds" if delay < math.inf else f"over {HONEST.rounds:,} rounds"
 
@@ -198,7 +219,11 @@ def _rounds(delay: float) -> str:
 @click.option("--trials", default=41, type=click.IntRange(1), help="Histories for each fault.")
 @click.option("--seed", default=1, type=click.IntRange(0))
 @click.option("--only-refunds", is_flag=True, help="Print the second table alone.")
-def main(histories: int, trials: int, seed: int, only_refunds: bool) -> None:
+@click.option("--budgets", is_flag=True, help="Print instead the delays under smaller budgets.")
+def main(histories: int, trials: int, seed: int, only_refunds: bool, budgets: bool) -> None:
+    if budgets:
+        print_budgets(trials, seed)
+        return
     pasts = [honest_past([seed, 1, trial]) for trial in range(trials)]
     met = True
     if not only_refunds:

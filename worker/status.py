@@ -55,6 +55,7 @@ class Status:
         self.ledger = Activity("ledger", None)  # each takeover checks it too
         self.partitions: dict[int, PartitionActivity] = {}
         self.retries = 0
+        self.rounds_per_false_alarm: int | None = None  # known if this worker runs the monitor
         self._draining_until = 0.0
         self.latency_counts = [0] * (len(LATENCY_BOUNDS_SECONDS) + 1)
         self.latency_sum_seconds = 0.0

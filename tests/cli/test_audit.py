@@ -48,6 +48,14 @@ def test_refunded_top_prizes_are_left_out_of_the_history_and_missed_there(cli, a
     assert "Top prizes are rarer" in report["alarms"][0]["evidence"]["summary"]
 
 
+def test_a_smaller_budget_needs_more_rounds(cli, audit):
+    rounds = cli("simulate", "--rounds", 20_000, "--engine", "withheld")[1]
+    usual = audit(rounds, *BINGO)[1]
+    strict = audit(rounds, *BINGO, "--false-alarms", "1 per year at 1000 bets/s")[1]
+    assert [each["rounds_per_false_alarm"] for each in (usual, strict)] == [10**8, 31_557_600_000]
+    assert usual["alarms"][0]["round"] < strict["alarms"][0]["round"]
+
+
 def test_a_seed_fixes_the_history(cli):
     one, same, other = (
         cli("simulate", "--engine", "honest", "--rounds", 50, "--seed", seed) for seed in (1, 1, 2)

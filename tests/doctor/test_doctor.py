@@ -62,7 +62,13 @@ def test_every_bad_setting_is_listed_at_once(site):
     assert "did you mean FAIRSETTLE_KAFKA_PASSWORD?" in report["settings"]
     assert "set FAIRSETTLE_WALLET_TOKENS" in report["tokens"]
     assert having("failed", report) == {"settings", "key"}
-    assert having("skipped", report) == set(CHECKS) - {"settings", "tokens", "kernel", "key"}
+    assert having("skipped", report) == set(CHECKS) - {
+        "settings",
+        "tokens",
+        "kernel",
+        "monitor",
+        "key",
+    }
     assert "hush" not in str(report)
 
 

@@ -1,5 +1,7 @@
 """The premises of the proof, checked exactly, and its conclusion at a budget that can be seen."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -46,11 +48,29 @@ def test_no_bet_against_a_true_claim_gains(stake):
         assert np.tensordot(chances, np.exp(scores), 1).max() <= 1 + 1e-12
 
 
-def test_a_far_larger_budget_is_spent_but_not_overspent(monkeypatch):
-    for module in ("budget", "accounts"):
-        monkeypatch.setattr(f"worker.watch.{module}.PER_ROUND", 1e-4)
+def test_a_far_larger_budget_is_spent_but_not_overspent():
     runs, rounds = 60, 5000
-    alarms = sum(
-        len(observe(history("honest", rounds, seed, "doubling"), {})) for seed in range(runs)
-    )
+    histories = (history("honest", rounds, seed, "doubling") for seed in range(runs))
+    alarms = sum(len(observe(each, {}, 1e-4)) for each in histories)
     assert 0 < alarms <= runs * rounds * 1e-4
+
+
+def first_rounds(rounds, state, per_round):
+    return {alarm.key: alarm.round for alarm in observe(rounds, state, per_round)}
+
+
+@pytest.mark.parametrize("has_tables", [True, False])
+def test_a_smaller_budget_delays_every_check(has_tables):
+    rounds = history("leaked-seed", 40_000, 1)
+    if not has_tables:
+        rounds = replace(rounds, tables=[], claimed_rtp=float(BINGO.rtp))
+    usual, strict = (first_rounds(rounds, {}, per_round) for per_round in (1e-8, 1e-18))
+    assert {"player", "stake_dependence"} <= {key.partition("/")[0] for key in strict}
+    assert all(usual[key] < at for key, at in strict.items())
+
+
+def test_evidence_outlives_a_change_of_budget():
+    state, later = {}, history("skimmed", 200_000, 2)
+    assert not observe(history("skimmed", 8000, 1), state, 1e-8)
+    kept, afresh = (min(first_rounds(later, s, 1e-12).values()) for s in (state, {}))
+    assert kept < afresh

@@ -14,8 +14,10 @@ def batch(engine, rounds, seed=1, **options):
     return settled, refunds
 
 
-def observe(pay100s, state, imported=False):
-    return observe_refunded("g", "w", [BINGO], [0] * len(pay100s), pay100s, state, imported)
+def observe(pay100s, state, imported=False, per_round=1e-8):
+    return observe_refunded(
+        "g", "w", [BINGO], [0] * len(pay100s), pay100s, state, imported, per_round
+    )
 
 
 def test_the_engine_refunds_the_top_prizes_and_settles_the_rest_as_the_honest_one_does():
@@ -53,9 +55,8 @@ def test_rounds_of_an_imported_seed_cannot_tip_the_key_of_secret_ones():
     assert observe([0], state, imported=True)
 
 
-def test_a_far_larger_budget_is_spent_but_not_overspent(monkeypatch):
-    monkeypatch.setattr("worker.watch.accounts.PER_ROUND", 1e-3)
+def test_a_far_larger_budget_is_spent_but_not_overspent():
     runs, rounds = 200, 5000
     outages = (batch("honest", rounds, seed, honest_refunds=1)[1] for seed in range(runs))
-    alarms = sum(len(observe(refunds.pay100s, {})) for refunds in outages)
+    alarms = sum(len(observe(refunds.pay100s, {}, per_round=1e-3)) for refunds in outages)
     assert 0 < alarms <= runs * rounds * 1e-3 * 0.05

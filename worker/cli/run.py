@@ -57,6 +57,7 @@ async def _run(settings: Settings) -> None:
     pace = Pace("settlement", settings.batch_size())
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget = settings.pools(), Budget()
+    watching = settings.monitor(), settings.rounds_per_false_alarm()
 
     for game in rules.games.values():
         check_engine(game.pools)
@@ -88,5 +89,5 @@ async def _run(settings: Settings) -> None:
             app.add_routes(probes.routes())
             app.add_routes(api.routes())
 
-        context = Context(kafka, database, reserved, vault, rules, pace, status, settings.monitor())
+        context = Context(kafka, database, reserved, vault, rules, pace, status, *watching)
         await run_worker(context, address, add_routes, stop)

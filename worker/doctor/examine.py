@@ -29,6 +29,7 @@ async def examine(settings: Settings) -> Report:
     keyring = report.read("key", lambda: Keyring(settings.vault_key()))
     await report.run("tokens", process.check_tokens(settings))
     await report.run("kernel", process.check_kernel(rules))
+    await report.run("monitor", process.check_budget(settings))
 
     async with AsyncExitStack() as stack:
         cluster, database = await asyncio.gather(

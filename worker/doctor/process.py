@@ -44,3 +44,8 @@ async def check_kernel(rules: Rules | None) -> Findings:
             "and Python's headers, then install fairsettle again",
         )
     yield Finding("ok", f"{ENGINE_NAME}, which agrees with the reference draw")
+
+
+async def check_budget(settings: Settings) -> Findings:
+    rounds = settings.rounds_per_false_alarm()
+    yield Finding("ok", f"its budget is one false alarm in {rounds:,} honest rounds")

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 KAFKA_CHECKS = ("broker", "space", "topics", "retention", "acls", "group", "transactions")
 CHECKS = (
-    *("settings", "tokens", "kernel"),
+    *("settings", "tokens", "kernel", "monitor"),
     *KAFKA_CHECKS,
     *("database", "durability", "disk", "schema", "grants"),
     *("key", "seeds", "holds"),

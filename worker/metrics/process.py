@@ -23,6 +23,12 @@ def process_metrics(status: Status) -> Iterator[Metric]:
         "fairsettle_retries", "Times that work failed and was begun again.", status.retries
     )
     yield InfoMetricFamily("fairsettle_kernel", "What derives rounds.", {"engine": ENGINE_NAME})
+    if status.rounds_per_false_alarm:
+        yield GaugeMetricFamily(
+            "fairsettle_false_alarm_budget_rounds",
+            "Honest rounds for which this worker's monitor allows one false alarm.",
+            status.rounds_per_false_alarm,
+        )
     yield from _partition_metrics(status)
     bounds = [*map(str, map(float, LATENCY_BOUNDS_SECONDS)), "+Inf"]
     yield HistogramMetricFamily(

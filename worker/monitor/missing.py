@@ -13,6 +13,7 @@ from worker.monitor.damage import Damage, Subject, find_secrets
 from worker.monitor.rests import step
 from worker.monitor.secret_state import reseal_state, secret_state
 from worker.vault.keyring import Keyring
+from worker.watch.budget import PER_ROUND
 from worker.watch.checks import Alarm
 from worker.watch.unplayed import missing_key, observe_missing
 
@@ -30,6 +31,7 @@ async def check_missing(
     games: Mapping[str, Game],
     keyring: Keyring,
     damage: Damage,
+    per_round: float = PER_ROUND,
 ) -> list[Alarm]:
     played = {(r.commitment, r.nonce) for r in rounds}
     firsts = [(seed, nonce) for seed, nonce in played if (seed, nonce - 1) not in played]
@@ -64,5 +66,7 @@ async def check_missing(
             damage.contained(Subject.GAP, game_id),
             secret_state(tx, key, game_id, keyring, damage) as state,
         ):
-            alarms += observe_missing(game_id, wallet_id, tables, table_index, pay100s, state)
+            alarms += observe_missing(
+                game_id, wallet_id, tables, table_index, pay100s, state, per_round
+            )
     return alarms

@@ -21,6 +21,7 @@ from worker.monitor.rederive import check_sample
 from worker.monitor.refunds import check_refunds
 from worker.monitor.rests import PausingState, aside, step
 from worker.vault.keyring import Keyring
+from worker.watch.budget import PER_ROUND
 from worker.watch.checks import Alarm
 from worker.watch.rounds import Rounds
 from worker.watch.states import damaged_keys
@@ -36,6 +37,8 @@ class Monitor:
     database: Database
     keyring: Keyring
     games: Mapping[str, Game]
+    per_round: float = PER_ROUND
+    """The false-alarm budget."""
 
     async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
         """Whether more rounds are waiting."""
@@ -51,9 +54,9 @@ class Monitor:
                 rounds = [row for row in rows if isinstance(row, Round)]
                 refunds = [row for row in rows if isinstance(row, Refund)]
             rounds, ends = _real_rounds(rounds, games, damage), [end for _, end in unread]
-            alarms = await _watch(tx, rounds, games, damage)
-            alarms += await check_refunds(tx, refunds, games, self.keyring, damage)
-            alarms += await check_missing(tx, rounds, games, self.keyring, damage)
+            alarms = await _watch(tx, rounds, games, damage, self.per_round)
+            alarms += await check_refunds(tx, refunds, games, self.keyring, damage, self.per_round)
+            alarms += await check_missing(tx, rounds, games, self.keyring, damage, self.per_round)
             alarms += await check_sample(tx, rounds, ends, games, self.keyring, damage)
             corrections = await store.corrections(tx, serial, most)
             await correct_books(tx, corrections, damage)
@@ -97,7 +100,7 @@ def _real_rounds(rows: list[Round], games: Mapping[str, Game], damage: Damage) -
 
 
 async def _watch(
-    tx: Transaction, rows: list[Round], games: Mapping[str, Game], damage: Damage
+    tx: Transaction, rows: list[Round], games: Mapping[str, Game], damage: Damage, per_round: float
 ) -> list[Alarm]:
     by_game: defaultdict[str, list[Round]] = defaultdict(list)
     for row in rows:
@@ -108,7 +111,7 @@ async def _watch(
         keys = await aside(partial(state_keys, rounds))
         try:
             async with store.savepoint(tx):
-                found = await _observe(tx, rounds, keys, damage)
+                found = await _observe(tx, rounds, keys, damage, per_round)
         except store.DamagedDataError as error:
             damage.note(Subject.STATE, game, cause=str(error))
             await store.forget_state(tx, keys)
@@ -120,14 +123,16 @@ async def _watch(
     return alarms
 
 
-async def _observe(tx: Transaction, rounds: Rounds, keys: set[str], damage: Damage) -> list[Alarm]:
+async def _observe(
+    tx: Transaction, rounds: Rounds, keys: set[str], damage: Damage, per_round: float
+) -> list[Alarm]:
     async with step():
         before = await store.read_state(tx, keys)
         for key in damaged_keys(before):
             damage.note(Subject.STATE, rounds.game)
             del before[key]
     state = PausingState(before)
-    alarms = await aside(partial(observe, rounds, state))
+    alarms = await aside(partial(observe, rounds, state, per_round))
     async with step():
         await store.write_state(tx, dict(state.items() - before.items()))
     return alarms

@@ -25,6 +25,7 @@ from worker.monitor.damage import Damage, Subject, open_secrets
 from worker.monitor.rests import aside, step
 from worker.monitor.secret_state import secret_state
 from worker.vault.keyring import Keyring
+from worker.watch.budget import PER_ROUND
 from worker.watch.checks import Alarm
 from worker.watch.unplayed import observe_refunded, refunded_key
 
@@ -55,6 +56,7 @@ async def check_refunds(
     games: Mapping[str, Game],
     keyring: Keyring,
     damage: Damage,
+    per_round: float = PER_ROUND,
 ) -> list[Alarm]:
     """Adds these refunds' rounds to the check, and returns the alarms that they raise."""
     derived: defaultdict[_Scope, list[tuple[int, int]]] = defaultdict(list)
@@ -76,7 +78,9 @@ async def check_refunds(
             damage.contained(Subject.STATE, game),
             secret_state(tx, key, game, keyring, damage) as state,
         ):
-            alarms += observe_refunded(game, wallet_id, tables, index, pay100s, state, imported)
+            alarms += observe_refunded(
+                game, wallet_id, tables, index, pay100s, state, imported, per_round
+            )
     return alarms
 
 

@@ -6,12 +6,15 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from worker.errors import FairsettleError
+from worker.events.fields import FieldError
 from worker.files.games import load_games
 from worker.money import MAX_STAKE_MINOR
 from worker.settings.environment import Environment, address
+from worker.settings.false_alarms import read_budget
 from worker.settings.installation import kafka_name, read_installation
 from worker.settings.security import Security, read_security
 from worker.settlement.rules import ANY_GAME, Rules
+from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
 
 MIN_TOKEN_LENGTH = 16
 
@@ -121,6 +124,13 @@ class Settings:
 
     def monitor(self) -> bool:
         return self._env.switch("MONITOR")
+
+    def rounds_per_false_alarm(self) -> int:
+        text = self._env.get("FALSE_ALARMS")
+        try:
+            return read_budget(text) if text else ROUNDS_PER_FALSE_ALARM
+        except FieldError as error:
+            raise FairsettleError(f"FAIRSETTLE_FALSE_ALARMS {error}") from None
 
     def seed_import(self) -> bool:
         return self._env.switch("SEED_IMPORT")

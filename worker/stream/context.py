@@ -21,3 +21,4 @@ class Context:
     pace: Pace
     status: Status
     monitor: bool
+    rounds_per_false_alarm: int

@@ -31,7 +31,9 @@ class Accounts:
     discreet: bool = False
     """Rings only as a block ends and shows no ratio, since either would give one round away."""
 
-    def advance(self, state: State, key: str, scores: Floats, rows: Indices) -> Ring | None:
+    def advance(
+        self, state: State, key: str, scores: Floats, rows: Indices, per_round: float = PER_ROUND
+    ) -> Ring | None:
         """`scores[rows]` holds, for each round, the faults' log ratios and then the figures."""
         if has_rung(state, key) or not len(rows):
             return None
@@ -47,7 +49,7 @@ class Accounts:
         sums = self._block_sums(scores, rows, starts)
         after = np.cumsum(sums[:, :faults], axis=0)
         # A block opens with its first round's deposit and the arrears of the block before.
-        deposit = math.log(PER_ROUND * self.share / faults)
+        deposit = math.log(per_round * self.share / faults)
         deposits = np.where(starts + seen > 0, deposit + math.log(self.block), deposit)
         deposits[starts < 0] = -np.inf
         paid_in = deposits[:, None] - (after - sums[:, :faults])

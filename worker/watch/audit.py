@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from worker.errors import FairsettleError
 from worker.watch.arrays import groups, numbered
 from worker.watch.band import round_moments
+from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
 from worker.watch.checks import Alarm, Check
 from worker.watch.rounds import Rounds
 from worker.watch.states import State, evidence_ratio
@@ -29,7 +30,10 @@ class Totals:
 
 
 class Audit:
-    def __init__(self, most_keys: int = MOST_KEYS) -> None:
+    def __init__(
+        self, most_keys: int = MOST_KEYS, rounds_per_false_alarm: int = ROUNDS_PER_FALSE_ALARM
+    ) -> None:
+        self.rounds_per_false_alarm = rounds_per_false_alarm
         self.totals: defaultdict[str, Totals] = defaultdict(Totals)
         self.alarms: list[tuple[int, int, Alarm]] = []
         """The first MOST_ALARMS, each after its round's number and line."""
@@ -45,7 +49,7 @@ class Audit:
         self.has_players = self.has_players or any(rounds.player_ids)
         alarms = [
             alarm
-            for alarm in observe(rounds, self._state)
+            for alarm in observe(rounds, self._state, 1 / self.rounds_per_false_alarm)
             # Rounds that name no wallet would only repeat the game's own alarm.
             if alarm.wallet_id != "" or alarm.check is Check.PLAYER
         ]

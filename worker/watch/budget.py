@@ -1,4 +1,4 @@
-"""The one false-alarm budget: at most 1% per million honest rounds, for everything together.
+"""The one false-alarm budget, for everything together: by default 1% per million honest rounds.
 
 Think of each state key as a gambler's accounts, one for each fault that it suspects. Every round
 pays PER_ROUND in all into the accounts that watch it, split by the shares below. An account bets
@@ -17,9 +17,15 @@ in late, and keeping only an account's best deposit. A missing or refunded round
 
 Honest play ruins old deposits and each round brings a new one, so a long honest past builds up no
 credit that a fault must first work off.
+
+PER_ROUND is only the default of the checks' `per_round`, which may differ from one batch to the
+next with the same state. No deposit then exceeds what the largest of them would have paid in, so
+the bound holds with that one. Accounts keep what was paid in before a change. The player check and
+`unknown_rate` store no deposit, and value all their evidence at the current one.
 """
 
-PER_ROUND = 0.01 / 1_000_000
+ROUNDS_PER_FALSE_ALARM = 10**8
+PER_ROUND = 1 / ROUNDS_PER_FALSE_ALARM
 
 OUTCOMES = 0.3
 RETURN = 0.1

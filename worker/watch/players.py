@@ -38,6 +38,7 @@ def advance(
     scores: Floats,
     rows: Indices,
     summaries: Sequence[str],
+    per_round: float = budget.PER_ROUND,
 ) -> Iterator[tuple[str, Ring]]:
     if not seats.keys:
         return
@@ -61,7 +62,7 @@ def advance(
     steps = by_fault.take(rows[rounds] * scores.shape[1] + levels, axis=1)
     held = _best_deposits(steps, values[:, _HEAD:].T, firsts, player)
 
-    threshold = math.log(len(summaries) / (budget.PER_ROUND * budget.PLAYER))
+    threshold = math.log(len(summaries) / (per_round * budget.PLAYER))
     crossed = np.flatnonzero(held.max(axis=0) >= threshold)
     ringers, earliest = np.unique(player[crossed], return_index=True)
     for who, at in zip(ringers.tolist(), crossed[earliest].tolist(), strict=True):

@@ -35,7 +35,12 @@ _COUNTS = (len(_WINS), 2, LEVELS)
 
 
 def advance(
-    state: State, key: str, levels: Indices, stakes: Amounts, payouts: Amounts
+    state: State,
+    key: str,
+    levels: Indices,
+    stakes: Amounts,
+    payouts: Amounts,
+    per_round: float = budget.PER_ROUND,
 ) -> Ring | None:
     if has_rung(state, key):
         return None
@@ -59,7 +64,7 @@ def advance(
         for scale, opened in due:
             blocks = (seen + end) // scale
             windows = (totals - opened[:blocks]).reshape(-1, 2, LEVELS)
-            held = _log_held(windows, scale)
+            held = _log_held(windows, scale, per_round)
             if (together := float(np.logaddexp.reduce(held))) >= 0:
                 state[key] = RUNG
                 best = int(held.argmax())
@@ -71,8 +76,8 @@ def advance(
     return None
 
 
-def _log_held(windows: Floats, scale: int) -> Floats:
-    deposit = math.log(budget.PER_ROUND * _SHARE * _SCALES[scale] * scale / len(_WINS))
+def _log_held(windows: Floats, scale: int, per_round: float) -> Floats:
+    deposit = math.log(per_round * _SHARE * _SCALES[scale] * scale / len(_WINS))
     constant = _best_fit(windows.sum(axis=2, keepdims=True))
     held = np.full(len(windows), -np.inf)
     # No model beats a free chance for each level, which spares nearly every honest window.

@@ -47,10 +47,11 @@ def observe_missing(
     table_index: Sequence[int],
     pay100s: Sequence[int],
     state: State,
+    per_round: float = budget.PER_ROUND,
 ) -> list[Alarm]:
     """Tests whether rounds that never got a verdict are winners more often than chance allows."""
     check, key = Check.MISSING_NONCES, missing_key(game, wallet_id)
-    return _observe(check, key, game, wallet_id, tables, table_index, pay100s, state)
+    return _observe(check, key, game, wallet_id, tables, table_index, pay100s, state, per_round)
 
 
 def observe_refunded(
@@ -61,13 +62,14 @@ def observe_refunded(
     pay100s: Sequence[int],
     state: State,
     imported: bool = False,
+    per_round: float = budget.PER_ROUND,
 ) -> list[Alarm]:
     """Tests whether refunded rounds would have won more than chance allows.
 
     The budget holds only if each round is given once, and no player knew it before its refund.
     """
     check, key = Check.REFUNDED_ROUNDS, refunded_key(game, wallet_id, imported)
-    return _observe(check, key, game, wallet_id, tables, table_index, pay100s, state)
+    return _observe(check, key, game, wallet_id, tables, table_index, pay100s, state, per_round)
 
 
 def _observe(
@@ -79,6 +81,7 @@ def _observe(
     table_index: Sequence[int],
     pay100s: Sequence[int],
     state: State,
+    per_round: float,
 ) -> list[Alarm]:
     if not len(pay100s):
         return []
@@ -86,6 +89,6 @@ def _observe(
     index = np.asarray(table_index, np.int64)
     rows = prizes.rows(index, np.full(len(pay100s), 100), amounts(pay100s))
     scores = prizes.scores.missing if check is Check.MISSING_NONCES else prizes.scores.refunded
-    if ring := _ACCOUNTS[check].advance(state, key, scores[:, 0], rows):
+    if ring := _ACCOUNTS[check].advance(state, key, scores[:, 0], rows, per_round):
         return [Alarm(key, check, game, wallet_id, None, len(pay100s) - 1, ring.evidence)]
     return []

@@ -58,16 +58,17 @@ def state_keys(rounds: Rounds) -> set[str]:
     }
 
 
-def observe(rounds: Rounds, state: State) -> list[Alarm]:
+def observe(rounds: Rounds, state: State, per_round: float = budget.PER_ROUND) -> list[Alarm]:
     """Updates `state`. A missing key starts afresh; one that has rung is silent until deleted."""
     if not len(rounds):
         return []
-    return sorted(_Batch(rounds).alarms(state), key=lambda alarm: alarm.round)
+    return sorted(_Batch(rounds, per_round).alarms(state), key=lambda alarm: alarm.round)
 
 
 class _Batch:
-    def __init__(self, rounds: Rounds) -> None:
+    def __init__(self, rounds: Rounds, per_round: float = budget.PER_ROUND) -> None:
         self.rounds = rounds
+        self.per_round = per_round
         self.wallets, self.wallet_index = numbered(rounds.wallet_ids)
         self.currencies, self.currency_index = numbered(rounds.currencies)
 
@@ -121,7 +122,9 @@ class _Batch:
             yield from self._scoped(state, Check.RETURN, _RETURN, returns, rows, unpayable[:0])
             yield from self._players(state, log2_stakes, scores.player, rows, _PLAYER)
             by_level = scores.stakes.reshape(-1, scores.stakes.shape[2])
-            ring = _STAKES.advance(state, stakes_key, by_level, rows * LEVELS + levels)
+            ring = _STAKES.advance(
+                state, stakes_key, by_level, rows * LEVELS + levels, self.per_round
+            )
         else:
             if (rtp := rounds.claimed_rtp) is not None:
                 top, rows = rounds.top_prize, np.arange(len(rounds))
@@ -132,7 +135,7 @@ class _Batch:
                 yield from self._scoped(state, Check.RETURN, claimed.RETURN, bets, rows, unpayable)
                 bets = claimed.player_scores(multipliers, rtp)
                 yield from self._players(state, log2_stakes, bets, rows, claimed.PLAYER_SUMMARIES)
-            ring = unknown_rate.advance(state, stakes_key, levels, stakes, payouts)
+            ring = unknown_rate.advance(state, stakes_key, levels, stakes, payouts, self.per_round)
         if ring:
             yield Alarm(stakes_key, Check.STAKE_DEPENDENCE, rounds.game, None, None, *ring)
 
@@ -148,7 +151,7 @@ class _Batch:
         for key, wallet, places in self.scopes(check):
             wrong = np.flatnonzero(np.isin(places, unpayable)) if len(unpayable) else unpayable
             stop = int(wrong[0]) if len(wrong) else len(places)
-            ring = accounts.advance(state, key, scores, rows[places[:stop]])
+            ring = accounts.advance(state, key, scores, rows[places[:stop]], self.per_round)
             if len(wrong) and not has_rung(state, key):
                 state[key] = RUNG
                 ring = Ring(stop, self._unpayable(int(places[stop])))
@@ -169,7 +172,10 @@ class _Batch:
         self, state: State, stakes: Floats, scores: Floats, rows: Indices, summaries: Sequence[str]
     ) -> Iterator[Alarm]:
         rounds = self.rounds
-        for key, ring in players.advance(state, self.seats(), stakes, scores, rows, summaries):
+        rings = players.advance(
+            state, self.seats(), stakes, scores, rows, summaries, self.per_round
+        )
+        for key, ring in rings:
             who = rounds.wallet_ids[ring.round], rounds.player_ids[ring.round]
             ring.evidence["currency"] = rounds.currencies[ring.round]
             yield Alarm(key, Check.PLAYER, rounds.game, *who, *ring)

@@ -18,7 +18,9 @@ from worker.events.fields import FieldError
 from worker.files.amounts import AmountFormat
 from worker.files.played import NOT_ROUNDS, ROLES, Played, read_played
 from worker.files.source import FileError
+from worker.settings.false_alarms import read_budget
 from worker.watch.audit import Audit
+from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
 from worker.watch.checks import coverage
 from worker.watch.rounds import Rounds
 
@@ -55,6 +57,14 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     metavar="X",
     help="With --rtp: the highest multiplier, which lets a low return be tested too.",
 )
+@click.option(
+    "--false-alarms",
+    "rounds_per_false_alarm",
+    type=read_with(read_budget, "budget"),
+    default=f"1 per {ROUNDS_PER_FALSE_ALARM:,} rounds",
+    show_default=True,
+    help="How many to allow on honest play, also as '1 per year at 1000 bets/s'.",
+)
 @_column_options
 @click.option(
     "--decimals",
@@ -70,6 +80,7 @@ def command(
     spots: int | None,
     rtp: float | None,
     top_prize: float | None,
+    rounds_per_false_alarm: int,
     decimals: int,
     decimal_mark: str | None,
     as_json: bool,
@@ -96,7 +107,7 @@ def command(
     names = {role: name for role in ROLES if (name := columns[role + "_name"])}
     rows = _with_named(file, read_played(file, names, AmountFormat(decimals, decimal_mark)), names)
     skipped: Counter[str] = Counter()
-    audit = Audit()
+    audit = Audit(rounds_per_false_alarm=rounds_per_false_alarm)
     rows = _rounds_only(rows, game_id, skipped)
     if game and game.kind == "keno":
         rows = with_spots(file, rows, game, spots)

@@ -44,6 +44,7 @@ def as_document(
             for number, line, alarm in audit.alarms
         ],
         "alarm_count": audit.alarm_count,
+        "rounds_per_false_alarm": audit.rounds_per_false_alarm,
         "checks": [check._asdict() for check in checks],
         "currencies": sorted(currencies, key=lambda row: row["currency"] or ""),
         "skipped": dict(skipped),
