@@ -18,11 +18,37 @@ MONEY = f'{GAME}, currency="$currency"'
 WINDOW = f'{MONEY}, window="$window"'
 
 
-def rtp() -> Dashboard:
+def _in_its_band(title: str, prefix: str, labels: str):
     observed, expected, tolerance = (
-        f"max(fairsettle_rtp_window{part}_ratio{{{WINDOW}}})"
+        f"max({prefix}_rtp_window{part}_ratio{{{labels}}})"
         for part in ("", "_expected", "_tolerance")
     )
+    lines = {
+        "Observed": observed,
+        "Expected": expected,
+        "Upper": f"{expected} + {tolerance}",
+        "Lower": f"clamp_min({expected} - {tolerance}, 0)",
+    }
+    help = "The band is 1.96 sigma. Honest play leaves it now and then; alarms do not use it."
+    return (
+        graph(title, help, "percentunit", lines)
+        .span(24)
+        .override_by_name("Upper", style(lineWidth=0, fillBelowTo="Lower", fillOpacity=15))
+        .override_by_name("Lower", style(lineWidth=0))
+        .override_by_name("Expected", style(lineStyle={"fill": "dash", "dash": [6, 6]}))
+    )
+
+
+def _distance(legend: str, prefix: str, labels: str):
+    observed, expected, tolerance = (
+        f"{prefix}_rtp_window{part}_ratio{{{labels}}}" for part in ("", "_expected", "_tolerance")
+    )
+    query = f"max by ({legend}) (({observed} - {expected}) / ({tolerance} > 0))"
+    help = "In tolerances: the band is -1 to 1."
+    return graph("Distance from expectation", help, "none", {"{{" + legend + "}}": query})
+
+
+def rtp() -> Dashboard:
     played, due = (
         f"max by (count) (fairsettle_rounds{part}_total{{{GAME}}})" for part in ("", "_expected")
     )
@@ -41,15 +67,7 @@ def rtp() -> Dashboard:
              f" - fairsettle_settlements_taken_back_total{{{MONEY}}})"),
         stat("Monitor's last pass", "How long ago the checks last ran.", "s",
              ":fairsettle_monitor_age_seconds:min", red_from=300),
-        graph("RTP in its band: $window",
-              "The band is 1.96 sigma. Honest play leaves it now and then; alarms do not use it.",
-              "percentunit",
-              {"Observed": observed, "Expected": expected, "Upper": f"{expected} + {tolerance}",
-               "Lower": f"clamp_min({expected} - {tolerance}, 0)"})
-        .span(24)
-        .override_by_name("Upper", style(lineWidth=0, fillBelowTo="Lower", fillOpacity=15))
-        .override_by_name("Lower", style(lineWidth=0))
-        .override_by_name("Expected", style(lineStyle={"fill": "dash", "dash": [6, 6]})),
+        _in_its_band("RTP in its band: $window", "fairsettle", WINDOW),
         bars("Evidence now", "A check rings at 100%.", "percentunit", evidence, red_from=1),
         graph("Evidence over time", "A steady climb dates a fault.", "percentunit", evidence)
         .min(0)
@@ -58,16 +76,47 @@ def rtp() -> Dashboard:
               "Rounds over expected rounds, by bingo's lines or keno's hits (of any number of "
               "picks), for counts expected at least 10 times.",
               "percentunit", {"{{count}}": f"{played} / ({due} >= 10)"}),
-        graph("Distance from expectation", "In tolerances: the band is -1 to 1.", "none",
-              {"{{window}}": f"max by (window) ((fairsettle_rtp_window_ratio{{{MONEY}}}"
-               f" - fairsettle_rtp_window_expected_ratio{{{MONEY}}})"
-               f" / (fairsettle_rtp_window_tolerance_ratio{{{MONEY}}} > 0))"}),
+        _distance("window", "fairsettle", MONEY),
     ]  # fmt: skip
     dashboard = (
         board("fairsettle-rtp", "fairsettle: RTP")
         .with_variable(choice("game", "fairsettle_rtp_observed_ratio"))
         .with_variable(choice("currency", f"fairsettle_rtp_observed_ratio{{{GAME}}}"))
         .with_variable(choice("window", "fairsettle_rtp_window_ratio"))
+    )
+    return _with(dashboard, panels)
+
+
+def wallets() -> Dashboard:
+    ratio = "fairsettle_wallet_rtp_window_ratio"
+    alarms = "wallet_check_game:fairsettle_wallet_drift_alarm:max"
+    evidence = {"{{wallet}}": f"max by (wallet) (fairsettle_wallet_drift_evidence_ratio{{{GAME}}})"}
+    panels = [
+        stat("Wallets with an alarm", "In any game. See `fairsettle alarms list`.", "none",
+             f"count(max by (wallet) ({alarms}) == 1) or 0 * max(fairsettle_wallet_alarms_omitted)",
+             red_from=1).span(6),
+        stat("Alarms not shown", "Past the cap on series. `fairsettle alarms list` has them.",
+             "none", "max(fairsettle_wallet_alarms_omitted)", red_from=1).span(6),
+        stat("Wallets not shown", "Their RTP is past the cap, FAIRSETTLE_METRICS_WALLETS.", "none",
+             "max(fairsettle_wallets_omitted)").span(6),
+        stat("Monitor's last pass", "Every figure here is at least this old.", "s",
+             ":fairsettle_monitor_age_seconds:min", red_from=300).span(6),
+        graph("RTP by wallet: $window", "Payouts over stakes.", "percentunit",
+              {"{{wallet}}": f"max by (wallet) ({ratio}{{{WINDOW}}})"}),
+        _distance("wallet", "fairsettle_wallet", WINDOW),
+        bars("Evidence now", "The higher of `outcomes` and `return`, which ring at 100%.",
+             "percentunit", evidence, red_from=1),
+        graph("Checks ringing by wallet", "In any game.", "none",
+              {"{{wallet}}": f"sum by (wallet) ({alarms}) or 0 * max by (wallet) ({ratio})"}),
+        _in_its_band("$wallet in its band: $window", "fairsettle_wallet",
+                     f'{WINDOW}, wallet="$wallet"'),
+    ]  # fmt: skip
+    dashboard = (
+        board("fairsettle-wallets", "fairsettle: wallets")
+        .with_variable(choice("game", ratio))
+        .with_variable(choice("currency", f"{ratio}{{{GAME}}}"))
+        .with_variable(choice("window", ratio))
+        .with_variable(choice("wallet", f"{ratio}{{{MONEY}}}"))
     )
     return _with(dashboard, panels)
 
@@ -116,7 +165,8 @@ def _with(dashboard: Dashboard, panels: list) -> Dashboard:
 
 def dashboard_files() -> dict[str, str]:
     encode = JSONEncoder(sort_keys=True, indent=2).encode
-    return {f"{make.__name__}.json": encode(make().build()) + "\n" for make in (rtp, pipeline)}
+    boards = rtp, wallets, pipeline
+    return {f"{make.__name__}.json": encode(make().build()) + "\n" for make in boards}
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import yaml
 
 from tests.faults.derive import derive
 from tests.harness.site import TOKENS, Site
+from tests.harness.wallet import Wallet
 from worker.broker.publisher import Publisher
 from worker.local.demo_wallet import DemoWallet
 from worker.local.process import holds_within
@@ -120,8 +121,9 @@ def test_every_panel_has_data(prometheus, file):
 def test_every_metric_in_a_rule_exists(prometheus):
     rules = "".join(file.read_text() for file in DEPLOY.glob("prometheus/rules/*.yml"))
     named = set(re.findall(r"(?<![:\w])fairsettle_\w+", rules))
-    # A hold has no series until there is one.
-    assert named - set(prometheus.api("label/__name__/values")) == {"fairsettle_held"}
+    # These have no series until there is a hold, or an alarm.
+    absent = {"fairsettle_held", "fairsettle_wallet_drift_alarm"}
+    assert named - set(prometheus.api("label/__name__/values")) == absent
 
 
 def test_two_replicas_do_not_double_the_rounds(site, prometheus):
@@ -140,8 +142,11 @@ def test_a_leaked_seed_fires_an_alert_until_it_is_acknowledged(site, prometheus)
     def players():
         return [labels for labels in firing(prometheus) if labels.get("check") == "player"]
 
-    assert holds_within(WAIT_SECONDS, players)
-    assert [(a["alertname"], a["game"]) for a in players()] == [("FairsettleDrift", "bingo75.v1")]
+    assert holds_within(WAIT_SECONDS, lambda: len(players()) >= 2)
+    assert sorted((a["alertname"], a["game"], a.get("wallet")) for a in players()) == [
+        ("FairsettleDrift", "bingo75.v1", None),
+        ("FairsettleWalletDrift", "bingo75.v1", "main"),
+    ]
 
     site.drain()
     site.workers[0].wait_until(lambda: site.workers[0].metric("monitor_lag_offsets") == {(): 0})
@@ -149,3 +154,42 @@ def test_a_leaked_seed_fires_an_alert_until_it_is_acknowledged(site, prometheus)
     assert [alarm["player_id"] for alarm in alarms if alarm["check"] == "player"] == ["p-0"]
     site.cli("alarms", "ack", *(alarm["id"] for alarm in alarms), "--reason", "a drill")
     assert holds_within(WAIT_SECONDS, lambda: not players())
+
+
+def brand(site, wallet, rounds, wins_lost):
+    """A wallet's bets, of which that share of the winners got another client seed, and lose."""
+    (seed,) = wallet.seat(1)
+    site.import_seeds([seed])
+    bets = [wallet.bet(stake_minor=100, currency="CHF") for _ in range(rounds)]
+    for bet in bets:
+        if wallet.random.random() < wins_lost:
+            while derive(seed["server_seed"], bet)[1]:
+                bet["client_seed"] += "+"
+    return bets
+
+
+def test_an_alert_names_the_drifting_wallet_alone(site, prometheus):
+    honest, drifting = Wallet(2, "honest"), Wallet(0, "drifting")
+    site.place(brand(site, honest, 6000, 0) + brand(site, drifting, 6000, 0.19))
+    site.drain()
+
+    def rtps():
+        series = 'fairsettle_wallet_rtp_window_ratio{currency="CHF", window="all"}'
+        return {
+            s.labels["wallet"]: s.value for s in prometheus.query(f"max by (wallet) ({series})")
+        }
+
+    def named():
+        return {(a["alertname"], a["wallet"]) for a in firing(prometheus) if "wallet" in a}
+
+    paid = "SELECT wallet_id, avg(payout_minor)::float8 / 100 FROM settlements"
+    true = dict(site.sql(f"{paid} WHERE currency = 'CHF' GROUP BY 1"))
+    assert true == pytest.approx({"honest": 0.988, "drifting": 0.8}, abs=0.03)
+    assert holds_within(WAIT_SECONDS, lambda: rtps() == pytest.approx(true)), rtps()
+    assert holds_within(WAIT_SECONDS, named)
+    assert named() == {("FairsettleWalletDrift", "drifting")}
+
+    alarms = site.workers[0].request("GET", "/v1/rtp", TOKENS["operator"]).json["alarms"]
+    assert {alarm["wallet_id"] for alarm in alarms} - {None} == {"drifting"}
+    site.cli("alarms", "ack", *(alarm["id"] for alarm in alarms), "--reason", "a drill")
+    assert holds_within(WAIT_SECONDS, lambda: not named())

@@ -57,7 +57,7 @@ async def _run(settings: Settings) -> None:
     pace = Pace("settlement", settings.batch_size())
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget = settings.pools(), Budget()
-    watching = settings.monitor(), settings.rounds_per_false_alarm()
+    watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
 
     for game in rules.games.values():
         check_engine(game.pools)

@@ -74,6 +74,12 @@ async def ringing(tx: Transaction) -> set[tuple[str, str]]:
     return {(row[0], row[1]) for row in await tx.fetch(_SQL["ringing"])}
 
 
+async def ringing_wallets(tx: Transaction, most: int) -> tuple[list[tuple[str, str, str]], int]:
+    """Lists up to `most` of the (wallet, check, game) with an open alarm, and counts the rest."""
+    rows = await tx.fetch(_SQL["ringing_wallets"], most)
+    return [row[:3] for row in rows], rows[0][3] - len(rows) if rows else 0
+
+
 async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: str) -> None:
     """Their checks start afresh, and ring again if the fault goes on."""
     await wait_turn(tx)  # or a pass under way would write the old state back

@@ -61,7 +61,8 @@ async def damaged_games(tx: Transaction) -> list[str]:
     return [row[0] for row in await tx.fetch(_SQL["damaged_games"])]
 
 
-def _figures(row: Sequence[Any]) -> Figures:
+def figures_in(row: Sequence[Any]) -> Figures:
+    """Reads a bucket's five numbers, or their sums."""
     return Figures(int(row[0]), int(row[1]), int(row[2]), float(row[3]), float(row[4]))
 
 
@@ -77,7 +78,7 @@ async def add_to_buckets(tx: Transaction, added: Iterable[tuple[datetime, Book, 
 async def all_time(tx: Transaction, books: Collection[Book]) -> dict[Book, Figures]:
     """Reads what each book holds so far. A damaged one is left out."""
     rows = await tx.fetch(_SQL["all_time"], *zip(*books, strict=True))
-    stored = {row[:3]: _figures(row[3:]) if row[-1] else None for row in rows}
+    stored = {row[:3]: figures_in(row[3:]) if row[-1] else None for row in rows}
     return {book: figures for book in books if (figures := stored.get(book, Figures()))}
 
 
@@ -88,7 +89,7 @@ async def windows(
     found: defaultdict[tuple[str, str], dict[str, Rtp]] = defaultdict(dict)
     query = [_SQL["windows_of_wallet"], wallet_id] if wallet_id else [_SQL["windows"]]
     for row in await tx.fetch(*query):
-        found[row["game"], row["currency"]][row["name"]] = _figures(row[3:]).rtp()
+        found[row["game"], row["currency"]][row["name"]] = figures_in(row[3:]).rtp()
     return found
 
 

@@ -27,6 +27,8 @@ RIGHTS = {
     **dict.fromkeys(("watch_state", "nonce_gaps", "rtp_buckets"), _SCRATCH),
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": _APPEND,
+    "wallet_figures": (*_APPEND, "DELETE"),
+    "wallet_choice": (*_READ, "UPDATE"),
     "monitor_progress": (*_READ, "UPDATE"),
 }
 _UPDATABLE_COLUMNS = {

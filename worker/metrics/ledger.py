@@ -11,6 +11,7 @@ from worker.ledger.figures import read_sums
 from worker.ledger.monitor import readable_games
 from worker.ledger.totals import read_rejections, read_repeats
 from worker.metrics.monitor import monitor_metrics
+from worker.metrics.wallets import wallet_metrics
 from worker.rtp.returns import OutcomeCount, Return, outcome_counts, returns
 from worker.rtp.totals import add_together
 
@@ -44,7 +45,7 @@ async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[
         books = {(entry.game, entry.currency) for entry in shown}
         net = {(entry.game, entry.currency): entry for entry in returns(totals, games)}
         played = [entry for book, entry in net.items() if book in books]
-        watched = await monitor_metrics(tx, games, played)
+        watched = await monitor_metrics(tx, games, played) + await wallet_metrics(tx)
     return [
         *_ratios(played),
         *_sums(shown, net),

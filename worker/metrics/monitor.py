@@ -1,6 +1,6 @@
-"""The monitor's findings. No label names a wallet or a player."""
+"""The monitor's findings, over all wallets. No label names a player."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
@@ -14,7 +14,7 @@ from worker.rtp.returns import Return
 from worker.watch.checks import Check
 from worker.watch.watch import evidence_ratio, game_keys
 
-_PER_WINDOW = (
+PER_WINDOW = (
     ("rtp_window_ratio", "observed_rtp", "Payouts over stakes."),
     ("rtp_window_expected_ratio", "expected_rtp", "The exact RTP for the stakes played."),
     ("rtp_window_tolerance_ratio", "tolerance", "Half the width of the 1.96-sigma band."),
@@ -32,14 +32,9 @@ async def monitor_metrics(
         alarm.add_metric(labels, labels in open_alarms)
 
     keys = {key: (check.value, game) for game in games for check, key in game_keys(game).items()}
-    state = await store.read_state(tx, keys)
-    evidence = GaugeMetricFamily(
-        "fairsettle_drift_evidence_ratio",
-        "How near a game's check is to ringing, which it does at 1.",
-        labels=["check", "game"],
+    evidence = await evidence_gauge(
+        tx, "drift_evidence_ratio", ["check", "game"], keys, open_alarms
     )
-    for key, labels in keys.items():
-        evidence.add_metric(labels, evidence_ratio(state[key]) if key in state else 0)
 
     passed_at, lag = await store.progress(tx)
     return [
@@ -53,10 +48,34 @@ async def monitor_metrics(
     ]
 
 
+async def evidence_gauge(
+    tx: Transaction,
+    name: str,
+    label_names: Sequence[str],
+    keys: Mapping[str, tuple[str, ...]],
+    open_alarms: Collection[tuple[str, ...]],
+) -> Metric:
+    """Makes a series for each state key, under its labels. It is 1 while those have an open alarm.
+
+    The state alone would not do: one wallet's alarm leaves its game's state as it was.
+    """
+    state = await store.read_state(tx, keys)
+    gauge = GaugeMetricFamily(
+        f"fairsettle_{name}",
+        "How near a check is to ringing, which it does at 1.",
+        labels=label_names,
+    )
+    for key, labels in keys.items():
+        gauge.add_metric(
+            labels, 1 if labels in open_alarms else evidence_ratio(state.get(key, b""))
+        )
+    return gauge
+
+
 def _windows(
     found: Mapping[tuple[str, str], Mapping[str, Rtp]], shown: Sequence[Return]
 ) -> Iterator[Metric]:
-    for name, attribute, meaning in _PER_WINDOW:
+    for name, attribute, meaning in PER_WINDOW:
         family = GaugeMetricFamily(
             f"fairsettle_{name}", meaning, labels=["game", "currency", "window"]
         )

@@ -13,13 +13,15 @@ from worker.ledger.alarms import raise_alarm
 from worker.ledger.database import Database, Transaction
 from worker.ledger.figures import damaged_games
 from worker.ledger.monitor import Refund, Round
+from worker.ledger.wallet_figures import refresh_wallet_figures
 from worker.monitor.books import correct_books, keep_books
-from worker.monitor.damage import Damage, Subject
+from worker.monitor.damage import UNKNOWN_GAME, Damage, Subject
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
 from worker.monitor.rederive import check_sample
 from worker.monitor.refunds import check_refunds
 from worker.monitor.rests import PausingState, aside, step
+from worker.settings import DEFAULT_METRICS_WALLETS
 from worker.vault.keyring import Keyring
 from worker.watch.budget import PER_ROUND
 from worker.watch.checks import Alarm
@@ -39,6 +41,7 @@ class Monitor:
     games: Mapping[str, Game]
     per_round: float = PER_ROUND
     """The false-alarm budget."""
+    metrics_wallets: int = DEFAULT_METRICS_WALLETS
 
     async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
         """Whether more rounds are waiting."""
@@ -62,6 +65,8 @@ class Monitor:
             await correct_books(tx, corrections, damage)
             for game in await damaged_games(tx):
                 damage.note(Subject.FIGURES, game)
+            async with damage.contained(Subject.FIGURES, UNKNOWN_GAME):
+                await refresh_wallet_figures(tx, self.metrics_wallets)
             await store.note_pass(tx, corrections[-1].serial if corrections else serial)
             alarms += damage.alarms.values()
             raised = [(alarm_id, a) for a in alarms if (alarm_id := await raise_alarm(tx, a))]

@@ -17,6 +17,7 @@ from worker.settlement.rules import ANY_GAME, Rules
 from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
 
 MIN_TOKEN_LENGTH = 16
+DEFAULT_METRICS_WALLETS = 20
 
 _SETTLEMENT_CONNECTIONS = 5  # three batches, a takeover, and the eviction of a stalled session
 _MOST_UPKEEP_CONNECTIONS = 6  # three timers, the monitor, /metrics and /readyz/api
@@ -131,6 +132,9 @@ class Settings:
             return read_budget(text) if text else ROUNDS_PER_FALSE_ALARM
         except FieldError as error:
             raise FairsettleError(f"FAIRSETTLE_FALSE_ALARMS {error}") from None
+
+    def metrics_wallets(self) -> int:
+        return self._env.count("METRICS_WALLETS", DEFAULT_METRICS_WALLETS)
 
     def seed_import(self) -> bool:
         return self._env.switch("SEED_IMPORT")

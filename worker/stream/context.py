@@ -22,3 +22,4 @@ class Context:
     status: Status
     monitor: bool
     rounds_per_false_alarm: int
+    metrics_wallets: int

@@ -17,7 +17,13 @@ _REST_DURING_BACKLOG_SECONDS = 30
 async def keep_watching(context: Context) -> None:
     """Its failures are logged, and show as a stalled monitor. They never fail readiness."""
     rounds = context.status.rounds_per_false_alarm = context.rounds_per_false_alarm
-    monitor = Monitor(context.database, context.vault.keyring, context.rules.games, 1 / rounds)
+    monitor = Monitor(
+        context.database,
+        context.vault.keyring,
+        context.rules.games,
+        1 / rounds,
+        context.metrics_wallets,
+    )
     activity, pace = Activity("monitor"), Pace("monitor", ROUNDS_PER_PASS)
     while True:
         started, more = time.process_time(), False

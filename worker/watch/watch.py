@@ -45,6 +45,11 @@ def game_keys(game: str) -> dict[Check, str]:
     return {check: key_of(check, game) for check in checks}
 
 
+def wallet_keys(game: str, wallet_id: str) -> dict[Check, str]:
+    """Names the states of the checks that are also made on each wallet's rounds alone."""
+    return {check: key_of(check, game, wallet_id) for check in (Check.OUTCOMES, Check.RETURN)}
+
+
 def state_keys(rounds: Rounds) -> set[str]:
     """Every key that `observe` may read or write for these rounds."""
     if not len(rounds):

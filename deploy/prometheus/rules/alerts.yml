@@ -11,6 +11,20 @@ groups:
           summary: "The {{ $labels.check }} check rang for {{ $labels.game }}."
           runbook: docs/alerts.md#fairsettledrift
 
+      - alert: FairsettleWalletDrift
+        expr: last_over_time(wallet_check_game:fairsettle_wallet_drift_alarm:max[1h]) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The {{ $labels.check }} check rang for the wallet {{ $labels.wallet }} in {{ $labels.game }}."
+          runbook: docs/alerts.md#fairsettlewalletdrift
+
+      - alert: FairsettleWalletAlarmsOmitted
+        expr: max by (installation) (fairsettle_wallet_alarms_omitted) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Too many wallets have alarms: {{ $value }} more have no alert of their own."
+          runbook: docs/alerts.md#fairsettlewalletalarmsomitted
+
       - alert: FairsettleMonitorStalled
         expr: |
           :fairsettle_monitor_age_seconds:min > 300

@@ -21,6 +21,15 @@ groups:
           )
       - record: check_game:fairsettle_drift_alarm:max
         expr: max by (installation, check, game) (fairsettle_drift_alarm)
+      # A wallet's series ends with its alarm, and also in an outage. So a 0 is recorded for one that
+      # has ended while the workers still report on wallets' alarms.
+      - record: wallet_check_game:fairsettle_wallet_drift_alarm:max
+        expr: |
+          max by (installation, wallet, check, game) (fairsettle_wallet_drift_alarm)
+          or on (installation, wallet, check, game) (
+            0 * (last_over_time(wallet_check_game:fairsettle_wallet_drift_alarm:max[1h]) == 1)
+            and on (installation) fairsettle_wallet_alarms_omitted
+          )
       - record: :fairsettle_monitor_age_seconds:min
         expr: time() - max by (installation) (fairsettle_monitor_last_pass_timestamp_seconds)
 

@@ -25,6 +25,13 @@ ORDER BY id DESC;
 -- name: ringing
 SELECT DISTINCT "check", game FROM alarms WHERE acknowledged_at IS NULL;
 
+-- name: ringing_wallets
+-- The oldest first, so that a new alarm never takes the place of one that is being alerted on.
+-- A damaged row's wallet may have any length.
+SELECT left(wallet_id, 256), "check", game, count(*) OVER () FROM alarms
+WHERE acknowledged_at IS NULL AND wallet_id IS NOT NULL
+GROUP BY 1, 2, 3 ORDER BY min(id) LIMIT $1;
+
 -- name: acknowledge
 UPDATE alarms SET acknowledged_at = now(), acknowledged_by = $2, reason = $3
 WHERE id = ANY($1::bigint[]) AND acknowledged_at IS NULL RETURNING id, key;

@@ -1,0 +1,91 @@
+rule_files: [../rules/recording.yml, ../rules/alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: each wallet has its own alert, once for two replicas, until its own acknowledgement
+    interval: 1m
+    input_series:
+      - series: fairsettle_wallet_drift_alarm{instance="a", wallet="red", check="rederivation", game="bingo75.v1"}
+        values: _ _ 1 1 1 1 stale
+      - series: fairsettle_wallet_drift_alarm{instance="b", wallet="red", check="rederivation", game="bingo75.v1"}
+        values: _ _ 1 1 1 1 stale
+      - series: fairsettle_wallet_drift_alarm{instance="a", wallet="blue", check="rederivation", game="bingo75.v1"}
+        values: _ _ _ _ 1 1 1 1 stale
+      - series: fairsettle_wallet_alarms_omitted{instance="a"}
+        values: 0x10
+      - series: fairsettle_wallet_alarms_omitted{instance="b"}
+        values: 0x10
+    alert_rule_test:
+      - {alertname: FairsettleWalletDrift, eval_time: 1m, exp_alerts: []}
+      - alertname: FairsettleWalletDrift
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, wallet: red, check: rederivation, game: bingo75.v1}
+            exp_annotations:
+              summary: "The rederivation check rang for the wallet red in bingo75.v1."
+              runbook: docs/alerts.md#fairsettlewalletdrift
+      - alertname: FairsettleWalletDrift
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, wallet: red, check: rederivation, game: bingo75.v1}
+            exp_annotations:
+              summary: "The rederivation check rang for the wallet red in bingo75.v1."
+              runbook: docs/alerts.md#fairsettlewalletdrift
+          - exp_labels: {severity: critical, wallet: blue, check: rederivation, game: bingo75.v1}
+            exp_annotations:
+              summary: "The rederivation check rang for the wallet blue in bingo75.v1."
+              runbook: docs/alerts.md#fairsettlewalletdrift
+      - alertname: FairsettleWalletDrift
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, wallet: blue, check: rederivation, game: bingo75.v1}
+            exp_annotations:
+              summary: "The rederivation check rang for the wallet blue in bingo75.v1."
+              runbook: docs/alerts.md#fairsettlewalletdrift
+      - {alertname: FairsettleWalletDrift, eval_time: 9m, exp_alerts: []}
+      - {alertname: FairsettleWalletAlarmsOmitted, eval_time: 5m, exp_alerts: []}
+
+  - name: an outage ends no wallet's alert, and brings back none that had ended
+    interval: 1m
+    input_series:
+      - series: fairsettle_wallet_drift_alarm{instance="a", wallet="red", check="return", game="bingo75.v1"}
+        values: 1 1 1 1 1 stale
+      - series: fairsettle_wallet_drift_alarm{instance="a", wallet="blue", check="return", game="bingo75.v1"}
+        values: 1 1 stale
+      - series: fairsettle_wallet_alarms_omitted{instance="a"}
+        values: 0 0 0 0 0 stale
+    alert_rule_test:
+      - alertname: FairsettleWalletDrift
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: critical, wallet: red, check: return, game: bingo75.v1}
+            exp_annotations:
+              summary: "The return check rang for the wallet red in bingo75.v1."
+              runbook: docs/alerts.md#fairsettlewalletdrift
+
+  - name: an alarm that was acknowledged unseen ends when the outage does
+    interval: 1m
+    input_series:
+      - series: fairsettle_wallet_drift_alarm{instance="a", wallet="red", check="return", game="bingo75.v1"}
+        values: 1 1 stale
+      - series: fairsettle_wallet_alarms_omitted{instance="a"}
+        values: 0 0 stale _x10 0x5
+    alert_rule_test:
+      - {alertname: FairsettleWalletDrift, eval_time: 15m, exp_alerts: []}
+
+  - name: alarms past the cap are counted once for two replicas
+    interval: 1m
+    input_series:
+      - series: fairsettle_wallet_alarms_omitted{instance="a"}
+        values: 0 0 7 7 0 0
+      - series: fairsettle_wallet_alarms_omitted{instance="b"}
+        values: 0 0 7 7 0 0
+    alert_rule_test:
+      - alertname: FairsettleWalletAlarmsOmitted
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "Too many wallets have alarms: 7 more have no alert of their own."
+              runbook: docs/alerts.md#fairsettlewalletalarmsomitted
+      - {alertname: FairsettleWalletAlarmsOmitted, eval_time: 5m, exp_alerts: []}
