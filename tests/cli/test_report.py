@@ -1,15 +1,24 @@
 """`report` and `alarms list`, which read the ledger and must know whether it is whole."""
 
 import asyncio
+import csv
 import json
 from datetime import UTC, datetime
 
+import pytest
 from click.testing import CliRunner
 
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.cli.report import command as report
 from worker.ledger.verdicts import record
+
+ADJUST = """
+INSERT INTO replay_runs (run_by, reason, arguments) VALUES ('test', 'test', '{}');
+INSERT INTO adjustments SELECT 'e', wallet_id, bet_id, player_id, game, currency, 7, 'underpaid', 1,
+    100, '{"balls": [1]}', now(), source_partition, source_epoch, source_offset, 1
+FROM verdicts WHERE stake_minor = 99 LIMIT 1
+"""
 
 
 async def test_bare_dates_are_read_in_the_reports_zone(database, database_url):
@@ -31,6 +40,51 @@ async def test_bare_dates_are_read_in_the_reports_zone(database, database_url):
 
     assert await rounds("--since", "2026-01-31", "--until", "2026-02-01") == {"2026-01-31": 2}
     assert await rounds("--until", "2026-02-01T00:00Z") == {"2026-01-30": 1, "2026-01-31": 1}
+
+
+async def test_stake_bands_split_a_row_and_add_up_to_it(database, database_url, tmp_path):
+    wallet = Wallet()
+    wallet.seat(1)
+    stakes = [1, 9, 10, 99, 100, 499, 500, 10**30] * 10
+    bets = [wallet.bet(currency="EUR", stake_minor=str(stake)) for stake in stakes]
+    payouts = verdicts_for(wallet, bets, 0, datetime.now(UTC), 0)
+    async with database.transaction() as tx:
+        await record(tx, payouts, GAMES)
+        await tx.execute(ADJUST)
+
+    async def run(*arguments):
+        runner = CliRunner(env={"FAIRSETTLE_DATABASE_URL": database_url, "COLUMNS": "250"})
+        return await asyncio.to_thread(runner.invoke, report, list(map(str, arguments)))
+
+    async def rows(*arguments):
+        return json.loads((await run(*arguments, "--json")).stdout)["rows"]
+
+    def bands(rows):
+        return [(row["stake_from_minor"], row["stake_to_minor"], row["rounds"]) for row in rows]
+
+    (whole,), tens = await rows(), await rows("--by-stake")
+    assert list(tens[0]) == [*whole, "stake_from_minor", "stake_to_minor"]
+    assert bands(tens) == [
+        *[("1", "9", 20), ("10", "99", 20), ("100", "999", 30)],
+        (str(10**30), None, 10),
+    ]
+    for name in ("stake_minor", "payout_minor"):
+        assert sum(int(row[name]) for row in tens) == int(whole[name])
+    assert [row["adjustments_minor"] for row in tens] == ["0", "7", "0", "0"]
+    assert int(tens[0]["payout_minor"]) == sum(
+        int(payout.amount_minor) for payout in payouts if int(payout.stake_minor) < 10
+    )
+
+    edges = ["--band-from", 500, "--band-from", 2, "--band-from", 500]
+    own = await rows(*edges, "--out", tmp_path / "bands.csv")
+    assert bands(own) == [("1", "1", 10), ("2", "499", 50), ("500", None, 20)]
+    assert own[0]["expected_rtp"] == pytest.approx(0.8236, abs=1e-4)
+    written = csv.DictReader((tmp_path / "bands.csv").read_text().splitlines())
+    assert [row["stake_to_minor"] for row in written] == ["1", "499", ""]
+    assert {"2-499", "500+"} <= set((await run(*edges)).stdout.split())
+
+    for wrong in (["--band-from", "1,000"], ["--band-from", 0], ["--by-stake", "--totals"]):
+        assert (await run(*wrong)).exit_code == 2
 
 
 def test_neither_command_vouches_for_a_ledger_that_is_not_whole(site, tmp_path):

@@ -30,6 +30,8 @@ class Book(NamedTuple):
 class ReportLine(NamedTuple):
     period: datetime | None
     book: Book
+    band: int
+    """How many of the bands' edges its stakes reach."""
     figures: Figures
     """With the adjustments in its payouts."""
     adjustments_minor: int
@@ -112,16 +114,20 @@ async def report(
     span: tuple[datetime, datetime],
     wallet_id: str | None,
     game: str | None,
+    edges: Sequence[int] = (),
 ) -> list[ReportLine]:
-    """From the rows themselves, so it is right whatever the monitor has seen."""
+    """Adds up the ledger's rows, so it is right whatever the monitor has seen.
+
+    Each of the `edges`, which ascend, is a stake at which a new band begins.
+    """
     await tx.execute("SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan")
-    sums: defaultdict[tuple[datetime | None, Book], Figures] = defaultdict(Figures)
-    adjusted: defaultdict[tuple[datetime | None, Book], int] = defaultdict(int)
-    for row in await tx.fetch(_SQL["report"], period, zone, *span, wallet_id, game):
+    sums: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
+    adjusted: defaultdict[tuple[datetime | None, Book, int], int] = defaultdict(int)
+    for row in await tx.fetch(_SQL["report"], period, zone, *span, wallet_id, game, edges):
         if (table := find_table(games, row["game"], row["spots"] or 0)) is None:
             raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
-        key = row["period"], Book(row["wallet_id"], row["game"], row["currency"])
-        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[5:])
+        key = row["period"], Book(row["wallet_id"], row["game"], row["currency"]), row["band"]
+        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[6:])
         expected = stake * table.rtp - rounds * table.rounding_loss(stake_mod_100)
         sums[key] += Figures(
             rounds, stake, payout + adjustment, float(expected), table.sd**2 * squares

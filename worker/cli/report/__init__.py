@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, stdout
 from worker.cli.report import rtp, totals
-from worker.cli.report.rtp import Row
+from worker.cli.report.rtp import BandRow, Row
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.files.table import write_table
@@ -21,9 +21,12 @@ from worker.ledger.database import Transaction
 from worker.ledger.figures import report
 from worker.ledger.games import all_games
 from worker.ledger.reconciliation import PeriodTotals, Selection, period_totals
+from worker.money import MAX_STAKE_MINOR
 from worker.rtp.periods import PERIODS
 
 T = TypeVar("T")
+
+_POWERS_OF_TEN = [10**power for power in range(1, len(str(MAX_STAKE_MINOR)))]
 
 
 @click.command()
@@ -45,6 +48,17 @@ T = TypeVar("T")
 @click.option("--until", type=DATE_OR_TIME, help="Rounds settled before this time.")
 @click.option("--wallet", "wallet_id", type=ID, help="Only this wallet.")
 @click.option("--game", type=ID, help="Only this game.")
+@click.option(
+    "--by-stake", is_flag=True, help="Split each row into bands: stakes of 1-9, 10-99 and so on."
+)
+@click.option(
+    "--band-from",
+    "own_edges",
+    type=click.IntRange(1, MAX_STAKE_MINOR),
+    multiple=True,
+    metavar="STAKE",
+    help="Split by your own bands: one begins at this stake, in minor units. Repeat it for more.",
+)
 @click.option("--out", type=Path, metavar="FILE", help="Also write the rows, as .csv or .jsonl.")
 @json_option
 def command(
@@ -55,6 +69,8 @@ def command(
     until: date | None,
     wallet_id: str | None,
     game: str | None,
+    by_stake: bool,
+    own_edges: tuple[int, ...],
     out: Path | None,
     as_json: bool,
 ) -> None:
@@ -64,10 +80,15 @@ def command(
     Exit 2 if the ledger lacks answers that Kafka has.
     """
     span, period = span_of(since, until, zone), period or ("day" if as_totals else "month")
+    edges = sorted(set(own_edges)) or (_POWERS_OF_TEN if by_stake else [])
+    if edges and as_totals:
+        raise click.UsageError("stake bands split the RTP report; leave out --totals")
 
     async def read_rtp(tx: Transaction) -> list[Row]:
         games = await all_games(tx, load_settings().rules().games)
-        lines = await report(tx, games, period, str(zone), span, wallet_id, game)
+        lines = await report(tx, games, period, str(zone), span, wallet_id, game, edges)
+        if edges:
+            return [rtp.band_row_of(line, period, edges) for line in lines]
         return [rtp.row_of(line, period) for line in lines]
 
     async def read_totals(tx: Transaction) -> list[PeriodTotals]:
@@ -79,7 +100,7 @@ def command(
         columns, table = PeriodTotals.__struct_fields__, totals.table_of(rows)
     else:
         rows, checked = asyncio.run(_from_whole_ledger(read_rtp))
-        columns, table = Row.__struct_fields__, rtp.table_of(rows)
+        columns, table = (BandRow if edges else Row).__struct_fields__, rtp.table_of(rows)
     if out:
         with write_table(out, columns, whole=True) as write:
             for row in rows:

@@ -1,6 +1,9 @@
 """The rows and the table of the RTP report."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
+from msgspec.structs import asdict
 from rich import box
 from rich.table import Table
 
@@ -24,6 +27,20 @@ class Row(Struct):
     within_tolerance: bool
 
 
+class BandRow(Row):
+    """A row over the stakes from one amount to another, both included."""
+
+    stake_from_minor: str
+    stake_to_minor: str | None
+    """None for the highest band."""
+
+
+def band_row_of(line: ReportLine, period: str, edges: Sequence[int]) -> BandRow:
+    least = edges[line.band - 1] if line.band else 1
+    most = str(edges[line.band] - 1) if line.band < len(edges) else None
+    return BandRow(**asdict(row_of(line, period)), stake_from_minor=str(least), stake_to_minor=most)
+
+
 def row_of(line: ReportLine, period: str) -> Row:
     figures, rtp = line.figures, line.figures.rtp()
     return Row(
@@ -39,14 +56,22 @@ def table_of(rows: list[Row]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("Period", "Game", "Wallet", "Currency"):
         table.add_column(heading, overflow="fold", no_wrap=heading in ("Period", "Game"))
+    if any(isinstance(row, BandRow) for row in rows):
+        table.add_column("Stakes", overflow="fold")
     for heading in ("Rounds", "Staked", "Paid", "RTP", "Expected"):
         table.add_column(heading, justify="right", overflow="fold")
     for row in rows:
         table.add_row(
             *map(printable, (row.period, row.game, row.wallet_id, row.currency)),
+            *([_band_name(row)] if isinstance(row, BandRow) else []),
             *(f"{int(number):,}" for number in (row.rounds, row.stake_minor, row.payout_minor)),
             f"{row.observed_rtp:.2%}{' ' if row.within_tolerance else '*'}",
             f"{row.expected_rtp:.2%} ±{100 * row.tolerance:.2f}",
         )
     table.caption = "Amounts in minor units, adjustments included. * outside the tolerance"
     return table
+
+
+def _band_name(row: BandRow) -> str:
+    least, most = row.stake_from_minor, row.stake_to_minor
+    return f"{least}-{most}" if most else f"{least}+"

@@ -77,19 +77,20 @@ SELECT game, currency, rounds, observed_rtp, expected_rtp, tolerance FROM rtp_tr
 WHERE wallet_id = $1 ORDER BY game, currency, rounds;
 
 -- name: report
--- An adjustment belongs to the period of the round that it corrects.
+-- An adjustment belongs to the period and the stake band of the round that it corrects.
 WITH rounds AS NOT MATERIALIZED (
-    SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at AT TIME ZONE $2) END AS period
+    SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at AT TIME ZONE $2) END AS period,
+           width_bucket(stake_minor, $7::numeric[]) AS band
     FROM verdicts
     WHERE reason IS NULL AND decided_at >= $3 AND decided_at < $4
       AND ($5::text IS NULL OR wallet_id = $5) AND ($6::text IS NULL OR game = $6)
 )
-SELECT period, game, wallet_id, currency, length(picks) AS spots, (stake_minor % 100)::integer,
+SELECT period, game, wallet_id, currency, band, length(picks) AS spots, (stake_minor % 100)::integer,
        count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor)
-FROM rounds GROUP BY 1, 2, 3, 4, 5, 6
+FROM rounds GROUP BY 1, 2, 3, 4, 5, 6, 7
 UNION ALL
-SELECT period, rounds.game, rounds.wallet_id, rounds.currency, length(picks),
+SELECT period, rounds.game, rounds.wallet_id, rounds.currency, band, length(picks),
        0, 0, 0, 0, sum(amount_minor), 0
 FROM adjustments JOIN rounds USING (source_partition, source_epoch, source_offset)
-GROUP BY 1, 2, 3, 4, 5
-ORDER BY 1, 2, 3, 4;
+GROUP BY 1, 2, 3, 4, 5, 6
+ORDER BY 1, 2, 3, 4, 5;
