@@ -63,6 +63,14 @@ channels:
     messages:
       game: {$ref: "#/components/messages/game"}
     bindings: *compacted
+  log:
+    address: games.defined.log
+    description: |
+      The second copy of the operators' log. Wallets do not need it. Its name is always that of the
+      games topic, and `.log`.
+    messages:
+      logEntry: {$ref: "#/components/messages/logEntry"}
+    bindings: *compacted
 
 operations:
   receiveBets:
@@ -85,6 +93,10 @@ operations:
     action: send
     summary: A game's rules, before its first verdict.
     channel: {$ref: "#/channels/games"}
+  sendLog:
+    action: send
+    summary: An entry for each control, void, replay, change of key and acknowledged alarm.
+    channel: {$ref: "#/channels/log"}
 
 components:
   messages:
@@ -169,6 +181,11 @@ components:
       bindings:
         kafka:
           key: {type: string, pattern: "^[0-9a-f]{64}$", description: The commitment.}
+    logEntry:
+      payload: {$ref: log-entry.schema.json}
+      bindings:
+        kafka:
+          key: {type: string, description: The entry's id.}
     game:
       contentType: application/toml
       payload:

@@ -252,11 +252,31 @@ paths:
       summary: All that is needed to draw a round again and work out its prize
       responses:
         "200":
-          description: Each game's pools and paytables.
+          description: Each game's pools and paytables, and the controls in force.
           content:
             application/json:
               schema: {$ref: "replies.schema.json#/$defs/GameList"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/log:
+    get:
+      operationId: getLog
+      summary: What operators did, newest first
+      description: For an operator's token alone.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: The latest entries, and how many there are in all.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Log"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}

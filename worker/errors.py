@@ -40,6 +40,7 @@ class HoldReason(StrEnum):
     TOPIC_MISSING = "topic_missing"
     STANDBY_MISSING = "standby_missing"
     WRONG_AMOUNT = "wrong_amount"
+    LOG_ALTERED = "log_altered"
 
 
 class HoldError(FairsettleError):

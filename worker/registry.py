@@ -13,14 +13,11 @@ from worker.settings import KafkaSettings
 
 
 async def published_games(cluster: Cluster) -> dict[str, Game]:
-    topic, games = cluster.settings.topics.games, {}
-    for partition in (await cluster.topic(topic)).partitions:
-        bounds = await cluster.bounds(topic, partition)
-        async for batch in cluster.read(topic, partition, bounds.start, bounds.stable):
-            for message in batch.messages:
-                with contextlib.suppress(FairsettleError, UnicodeError):  # not one of ours
-                    game = store.recorded_game((message.value or b"").decode())
-                    games[game.id] = game
+    games = {}
+    async for value in cluster.read_values(cluster.settings.topics.games):
+        with contextlib.suppress(FairsettleError, UnicodeError):  # not one of ours
+            game = store.recorded_game(value.decode())
+            games[game.id] = game
     return games
 
 

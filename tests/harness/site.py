@@ -6,7 +6,6 @@ import os
 import secrets
 import subprocess
 import sys
-from dataclasses import astuple
 
 import asyncpg
 from click.testing import CliRunner
@@ -65,7 +64,7 @@ class Site:
             worker.kill()
 
     def remove(self):
-        self.kafka.delete_topics(*astuple(self.topics))
+        self.kafka.delete_topics(*self.topics.all)
         self.postgres.drop_database(self.name)
 
     def configure(self, **settings):

@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 from contextlib import ExitStack, closing
-from dataclasses import astuple
 from itertools import permutations
 from pathlib import Path
 
@@ -148,7 +147,7 @@ def test_a_wallet_can_neither_read_nor_bet_in_another_installation(broker, sites
     for name, other in permutations(sites, 2):
         theirs = sites[other]
         with consumer_of(broker, name) as consumer:
-            for topic in astuple(theirs.topics):
+            for topic in theirs.topics.all:
                 found = consumer.list_topics(topic, timeout=60).topics[topic]
                 assert found.error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
             consumer.subscribe([theirs.topics.payouts])

@@ -1,6 +1,5 @@
 """What FAIRSETTLE_INSTALLATION names, and which names it takes."""
 
-from dataclasses import astuple
 from itertools import permutations
 
 import pytest
@@ -16,7 +15,7 @@ def kafka(installation, **values):
 
 
 def names(settings):
-    return [*astuple(settings.topics), settings.group, transactional_id(settings, 0)]
+    return [*settings.topics.all, settings.group, transactional_id(settings, 0)]
 
 
 def test_the_name_goes_before_each_default():

@@ -16,6 +16,7 @@ from worker.doctor.seeds import check_seeds
 from worker.errors import FairsettleError
 from worker.events.seeds import Seed
 from worker.ledger import seeds as store
+from worker.settlement.rules import Rules
 from worker.web.access import Access
 from worker.web.api import Api
 from worker.web.budget import Budget
@@ -36,7 +37,7 @@ def on_vault(site, work):
 def request(site, method, path, body=None, token="main", **options):
     async def ask(database, vault):
         app = web.Application(middlewares=[explain_errors])
-        api = Api(database, vault, {}, Access(site.settings.tokens()), Budget(), **options)
+        api = Api(database, vault, Rules({}), Access(site.settings.tokens()), Budget(), **options)
         app.add_routes(api.routes())
         async with TestClient(TestServer(app)) as client:
             headers = {"Authorization": f"Bearer {TOKENS[token]}"}

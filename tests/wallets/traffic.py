@@ -44,7 +44,7 @@ class Traffic:
         self._read()
         self._ask_wrongly()
         self._ask_too_fast()
-        topics = vars(site.topics)
+        topics = vars(site.topics) | {"log": site.topics.log}
         with ThreadPoolExecutor() as pool:
             self.records = dict(
                 zip(topics, pool.map(site.kafka.read, topics.values()), strict=True)
@@ -101,6 +101,9 @@ class Traffic:
         self._play_on_contract_2()
         site.drain()
         site.replay("--apply", "--claw-back")
+        site.ask("void", "--bet", "b-5", "--apply", "--reason", "a test")
+        site.ask("limits", "set", "--currency", "GBP", "--max-win", 500, "--reason", "a test")
+        site.ask("limits", "currencies", "EUR,GBP", "--wallet", "main", "--reason", "a test")
         self.worker.wait_until(lambda: site.sql("SELECT FROM alarms"))
 
     def _play_on_contract_2(self):
@@ -122,6 +125,8 @@ class Traffic:
         for method, path, sent in self._each_route():
             self.ask(method, path, sent=sent)
         self.ask("GET", "/v1/players/main/p-0/bets")
+        for limit in (1, 0):
+            self.ask("GET", f"/v1/log?limit={limit}", OPERATOR)
         self.site.tamper("UPDATE verdicts SET balls = '\\x0101' WHERE bet_id = 'b-3'")
         for bet_id in ("b-3", "b-4", "keno", "refused"):
             self.ask("GET", f"/v1/bets/main/{bet_id}")

@@ -4,7 +4,6 @@ import base64
 import http.client
 import json
 from contextlib import closing
-from dataclasses import astuple
 from urllib.parse import quote
 
 import pytest
@@ -172,7 +171,7 @@ def test_no_unrevealed_seed_key_or_token_is_anywhere(site, worker, player):
         ),
     ]
     assert worker.request("GET", seed, f"{MAIN}\x01").status == 400  # aiohttp's own refusal
-    records = [record for topic in astuple(site.topics) for record in site.kafka.read(topic)]
+    records = [record for topic in site.topics.all for record in site.kafka.read(topic)]
     places = {
         "responses": "".join(reply.text for reply in replies).encode(),
         "log": worker.output().encode(),

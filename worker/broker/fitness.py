@@ -38,7 +38,7 @@ _Found = Iterator[tuple[Harm, str]]
 
 def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
     name, config = topic.name, topic.config or {}
-    if name in (topics.seeds, topics.games):
+    if name in (topics.seeds, topics.games, topics.log):
         keeping, batch_bytes = _keeps_keys(config, name == topics.seeds), KEYED_BATCH_BYTES
     elif name == topics.bets:
         keeping, batch_bytes = _keeps_bets(config), _BET_BATCH_BYTES

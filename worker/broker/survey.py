@@ -1,7 +1,6 @@
 """What the brokers say of their topics, and of what we may do. Nothing here changes anything."""
 
 import contextlib
-from dataclasses import astuple
 from functools import partial
 
 from aiokafka.client import AIOKafkaClient, CoordinationType
@@ -32,7 +31,7 @@ async def count_brokers(cluster: Cluster) -> int:
 async def topic_facts(cluster: Cluster) -> list[TopicFacts]:
     """Of those of our topics that exist."""
     found, brokers = [], await count_brokers(cluster)
-    for name in astuple(cluster.settings.topics):
+    for name in cluster.settings.topics.all:
         if info := await cluster.find_topic(name):
             config = await cluster.call(f"read the settings of {name}", partial(_config, name))
             found.append(TopicFacts(name, info.replicas, brokers, config, info.in_sync))
@@ -55,7 +54,7 @@ async def require_fit_topics(cluster: Cluster) -> list[str]:
 async def missing_acls(cluster: Cluster) -> list[str]:
     """What a worker needs and lacks. Describe on a group or an id is taken for the whole right."""
     settings, missing = cluster.settings, []
-    for name in astuple(settings.topics):
+    for name in settings.topics.all:
         needed = ("Read",) if name == settings.topics.bets else ("Read", "Write")
         if (allowed := await operations_on(cluster, name)) is not None:
             missing += [f"{right} on the topic {name}" for right in needed if right not in allowed]

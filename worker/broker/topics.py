@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.05
 
 
 async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
-    """Creates the topics that are missing, and names them."""
+    """Creates the topics that are missing, and names them. `partitions` is for a new bets topic."""
     topics = cluster.settings.topics
     if bets := await cluster.find_topic(topics.bets):
         partitions = len(bets.partitions)
@@ -32,6 +32,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
         # The lag bounds how long a record under a retired key stays on the brokers.
         topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
         topics.games: (1, {"cleanup.policy": "compact"}),
+        topics.log: (1, {"cleanup.policy": "compact"}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]
     for name in missing:

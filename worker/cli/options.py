@@ -46,3 +46,9 @@ DATE_OR_TIME = read_with(read_date_or_time, "time")
 ZONE = read_with(read_zone, "zone")
 ID = read_with(fields.identifier, "id")
 TEXT = read_with(lambda value: fields.text(value, 2000), "text")
+CURRENCY = read_with(fields.currency, "currency")
+
+by_option = click.option(
+    "--by", type=TEXT, default=who, help="Who, for the record.  [default: user@host]"
+)
+reason_option = click.option("--reason", type=TEXT, required=True, help="Why, for the record.")

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from worker.broker.cluster import Cluster
 from worker.broker.survey import require_fit_topics
+from worker.broker.topics import create_topics
 from worker.cli.wiring import favour_loop, load_settings, open_vault, relax_collector
 from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
@@ -74,18 +75,20 @@ async def _run(settings: Settings) -> None:
         # A wrong setting shows here, at once. From then on an outage is waited out.
         for topic in astuple(kafka.topics):
             await cluster.topic(topic)
+        if not await cluster.find_topic(kafka.topics.log):  # release 9ac318a had none
+            await create_topics(cluster, settings.partitions())
         for warning in await require_fit_topics(cluster):
             log.warning("unfit topic", detail=warning)
         await migrate(database, settings.installation())
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
-        api = Api(api_database, api_vault, rules.games, access, budget, seed_import)
+        api = Api(api_database, api_vault, rules, access, budget, seed_import)
 
         def add_routes(app: web.Application) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
             app.middlewares.append(refuse_stale_answers(freshness))
             app.add_routes(page_routes())
-            probes = Probes(database, rules.games, status, freshness, settings.installation())
+            probes = Probes(database, rules, status, freshness, settings.installation())
             app.add_routes(probes.routes())
             app.add_routes(api.routes())
 

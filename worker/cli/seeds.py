@@ -6,11 +6,15 @@ from itertools import islice
 
 import click
 
+from worker.broker.cluster import Cluster
+from worker.cli.options import TEXT, by_option
 from worker.cli.output import json_option, print_json, printable
 from worker.cli.wiring import load_settings, open_vault
+from worker.controls.log import sync_log
 from worker.errors import FairsettleError
 from worker.events import fields
 from worker.events.bet import DEFAULT_WALLET
+from worker.events.log_entry import Author
 from worker.events.seeds import GUESSABLE, Seed, SeedView, is_guessable
 from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
@@ -113,14 +117,16 @@ def reveal(commitment: str, after_nonce: int | None, as_json: bool) -> None:
 
 
 @command.command("rekey")
+@click.option("--reason", type=TEXT, default="not given", help="Why, for the record.")
+@by_option
 @json_option
-def rekey_(as_json: bool) -> None:
+def rekey_(reason: str, by: str, as_json: bool) -> None:
     """Seal every seed again with the first key in FAIRSETTLE_VAULT_KEY.
 
     First give every worker FAIRSETTLE_VAULT_KEY=NEW,OLD. Afterwards the old key can be taken away.
     Safe beside running workers, and safe to kill and to repeat.
     """
-    done = asyncio.run(_rekey())
+    done = asyncio.run(_rekey(Author(by, reason)))
     if as_json:
         print_json(done)
         return
@@ -131,12 +137,15 @@ def rekey_(as_json: bool) -> None:
         click.echo("To change it, put a new key first: FAIRSETTLE_VAULT_KEY=NEW,OLD")
 
 
-async def _rekey() -> Rekeyed:
+async def _rekey(author: Author) -> Rekeyed:
     def show(done: int, total: int) -> None:
         click.echo(f"resealed {done} of {total}", err=True)
 
-    async with open_vault(load_settings()) as (database, vault):
-        return await rekey(database, vault, reseal_state, show)
+    settings = load_settings()
+    async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
+        done = await rekey(database, vault, reseal_state, show, author)
+        await sync_log(cluster, database)
+    return done
 
 
 async def _create(wallet_id: str, player_id: str) -> SeedView:

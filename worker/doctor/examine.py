@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
+from worker.doctor.controls import check_controls
 from worker.doctor.holds import check_holds
 from worker.doctor.report import KAFKA_CHECKS, Report
 from worker.doctor.seeds import check_seeds
@@ -44,9 +45,12 @@ async def examine(settings: Settings) -> Report:
             report.skip("seeds", because="key")
         if cluster and database and rules:
             needs = ("broker", "topics", "acls", "group", "schema", "grants")
+            await report.run("controls", check_controls(cluster, database, rules), needs)
             await report.run("holds", check_holds(cluster, database, rules), needs)
         else:
-            report.skip("holds", because="database" if cluster and rules else "settings")
+            report.skip(
+                "controls", "holds", because="database" if cluster and rules else "settings"
+            )
     return report
 
 

@@ -1,7 +1,5 @@
 """The checks on Kafka."""
 
-from dataclasses import astuple
-
 from worker.broker.cluster import Cluster
 from worker.broker.disks import free_bytes
 from worker.broker.fitness import Aspect, judge_topic
@@ -62,7 +60,7 @@ async def check_topics(cluster: Cluster) -> Findings:
     topics = cluster.settings.topics
     async for finding in _flaws(cluster, "topics"):
         yield finding
-    found = {name: await cluster.find_topic(name) for name in astuple(topics)}
+    found = {name: await cluster.find_topic(name) for name in topics.all}
     counts = {name: len(info.partitions) for name, info in found.items() if info}
     if missing := [name for name in found if name not in counts]:
         raise FairsettleError(f"there is no topic {', '.join(missing)}; run `fairsettle migrate`")
@@ -83,7 +81,7 @@ async def check_topics(cluster: Cluster) -> Findings:
 async def check_retention(cluster: Cluster) -> Findings:
     async for finding in _flaws(cluster, "retention"):
         yield finding
-    for name in astuple(cluster.settings.topics):
+    for name in cluster.settings.topics.all:
         if not await cluster.find_topic(name):
             yield Finding("skipped", f"there is no topic {name} to check")
     yield Finding("ok", "no topic drops what is still needed")
@@ -92,7 +90,7 @@ async def check_retention(cluster: Cluster) -> Findings:
 async def check_acls(cluster: Cluster) -> Findings:
     if missing := await missing_acls(cluster):
         raise FairsettleError(f"a worker would be denied; grant {', and '.join(missing)}")
-    for name in astuple(cluster.settings.topics):
+    for name in cluster.settings.topics.all:
         if await operations_on(cluster, name) is None:
             yield Finding("skipped", f"the broker does not say what a worker may do with {name}")
     yield Finding("ok", "a worker may use its topics, its group and its transactional ids")

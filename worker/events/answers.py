@@ -114,13 +114,17 @@ class Rejection(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True,
     """On Kafka this is a header, and not part of the event's JSON."""
 
 
+VOIDED = "voided"
+"""The reason of an adjustment that undoes a bet. It is the bet's last, and RTP leaves it out."""
+
+
 class Adjustment(Struct, frozen=True, gc=False, omit_defaults=True, tag="adjustment"):
-    """Corrects a payout. The wallet credits `amount_minor`, which may be negative or zero."""
+    """Corrects or voids a payout. The wallet credits `amount_minor`, even if zero or negative."""
 
     event_id: EventId
     corrects: Annotated[str, Meta(description="The payout's event_id.")]
     sequence: Annotated[int, Meta(description="1 for a bet's first adjustment.")]
-    reason: str
+    reason: Annotated[str, Meta(description="underpaid, overpaid, wrong_outcome or voided.")]
     wallet_id: str
     bet_id: str
     player_id: str

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from worker.events.answers import Adjustment, Payout, Rejection
+from worker.events.log_entry import LogEntry
 from worker.events.seeds import SealedSeed
 from worker.events.table import BET_1, BET_2, CANCEL, Form
 
@@ -49,6 +50,7 @@ _MESSAGES: dict[str, type[Struct]] = {
     "adjustment": Adjustment,
     "rejection": Rejection,
     "sealed-seed": SealedSeed,
+    "log-entry": LogEntry,
 }
 
 

@@ -8,8 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from worker.errors import FairsettleError
+from worker.events.log_entry import Action, Author, Change
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import forget_state, wait_turn
+from worker.ledger.operator_log import write_entry
 from worker.ledger.queries import load_queries
 from worker.watch.advice import advice_for
 from worker.watch.checks import Alarm, Check
@@ -83,9 +85,13 @@ async def ringing_wallets(tx: Transaction, most: int) -> tuple[list[tuple[str, s
 async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: str) -> None:
     """Their checks start afresh, and ring again if the fault goes on."""
     await wait_turn(tx)  # or a pass under way would write the old state back
-    closed = {row[0]: row[1] for row in await tx.fetch(_SQL["acknowledge"], list(ids), by, reason)}
-    if missing := set(ids) - closed.keys():
+    closed = await tx.fetch(_SQL["acknowledge"], list(ids), by, reason)
+    if missing := set(ids) - {row["alarm_id"] for row in closed}:
         raise FairsettleError(
             f"no open alarm has the id {min(missing)}; see `fairsettle alarms list`"
         )
-    await forget_state(tx, closed.values())
+    await forget_state(tx, [row["key"] for row in closed])
+    for subject in map(dict, closed):
+        before = {"open": True} | {name: subject.pop(name) for name in ("raised_at", "summary")}
+        change = Change(Action.ALARMS_ACK, subject, before, {"open": False})
+        await write_entry(tx, Author(by, reason), change)

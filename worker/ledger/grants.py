@@ -20,7 +20,7 @@ RIGHTS = {
     **dict.fromkeys(("rtp_total_sums", "rtp_bucket_sums"), _READ),
     **dict.fromkeys(("verdicts", "settlement_lines", "adjustments"), _HISTORY),
     **dict.fromkeys(("quarantine", "acknowledged_losses", "rtp_trail"), _APPEND),
-    **dict.fromkeys(("replay_runs", "alarms"), _APPEND),
+    **dict.fromkeys(("replay_runs", "alarms", "operator_log"), _APPEND),
     **dict.fromkeys(("seeds", "games", "partitions", "monitor_cursors"), _CHANGE),
     **dict.fromkeys(("rtp_totals", "rejection_totals"), _CHANGE),
     **dict.fromkeys(("unpublished_seeds", "vault_keys", "seed_marks"), _SCRATCH),

@@ -29,7 +29,8 @@ async def require_latest(tx: Transaction, run: Run) -> None:
     await tx.execute(_SQL["take_turn"])
     if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
         raise FairsettleError(
-            "a later `replay --apply` has taken over; nothing is lost: when it ends, run this again"
+            "a later `replay --apply` has taken over, or a later void; nothing is lost: when it "
+            "ends, run this again"
         )
 
 

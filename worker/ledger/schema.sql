@@ -9,7 +9,8 @@
 --   6. Replay     repairs, and their audit trail
 --   7. Monitor    drift checks, alarms and RTP over time
 --   8. Sums       the totals and the RTP buckets, added up over all wallets
---   9. Migrations which of them have been applied
+--   9. Log        what operators did, and so the controls in force
+--  10. Migrations which of them have been applied
 --
 -- Throughout:
 --   * A column that ends in `_minor` is money, in the currency's smallest unit.
@@ -318,7 +319,7 @@ CREATE TRIGGER fixed_once_used BEFORE UPDATE OR DELETE ON games FOR EACH ROW
 
 -- 6. Replay ---------------------------------------------------------------------------------------
 
--- A row per `fairsettle replay --apply`. Only the latest run may write.
+-- A row per `fairsettle replay --apply` or `void --apply`. Only the latest run may write.
 CREATE TABLE replay_runs (
     run_id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     run_by      text NOT NULL,
@@ -364,6 +365,23 @@ CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON adjustments
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER never_lost BEFORE DELETE ON adjustments
     FOR EACH ROW EXECUTE FUNCTION refuse_delete();
+
+-- A void is a bet's last adjustment. Release 9ac318a would take it for a wrong amount, and undo it.
+CREATE FUNCTION refuse_after_void() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM adjustments
+        WHERE (bet_id, wallet_id) = (NEW.bet_id, NEW.wallet_id)
+          AND sequence < NEW.sequence AND reason = 'voided'
+    ) THEN
+        RAISE EXCEPTION 'a voided bet cannot be adjusted; replay it with a release that knows voids'
+            USING ERRCODE = 'restrict_violation';
+    END IF;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER void_is_final BEFORE INSERT ON adjustments
+    FOR EACH ROW EXECUTE FUNCTION refuse_after_void();
 
 -- Altered or forged rows that a replay took out of the ledger, kept as they were found.
 CREATE TABLE quarantine (
@@ -722,7 +740,35 @@ ALTER TABLE rtp_buckets
     ENABLE ALWAYS TRIGGER sum_deleted, ENABLE ALWAYS TRIGGER sum_truncated;
 
 
--- 9. Migrations -----------------------------------------------------------------------------------
+-- 9. Log ------------------------------------------------------------------------------------------
+
+-- What operators did: controls, voids, replays, key changes and acknowledged alarms. The controls in
+-- force are the sum of these rows, by `at`. The log topic holds a copy. See worker/controls/log.py.
+CREATE TABLE operator_log (
+    id      uuid PRIMARY KEY,
+    serial  bigint GENERATED ALWAYS AS IDENTITY UNIQUE,  -- the order of arrival in this database
+    at      timestamptz NOT NULL,
+    "by"    text NOT NULL,
+    reason  text NOT NULL,
+    action  text NOT NULL,  -- mostly the command
+    subject json NOT NULL,  -- what it was done to
+    before  json,
+    after   json
+);
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON operator_log
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+-- A batch calls this before it decides. The lock blocks nobody: it lets a command that changes a
+-- control see which batches began before the change, and wait for them.
+CREATE FUNCTION log_version_for_batch() RETURNS uuid LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared(hashtext('fairsettle batch'), 0);
+    RETURN (SELECT id FROM operator_log ORDER BY serial DESC LIMIT 1);
+END $$;
+
+
+-- 10. Migrations ----------------------------------------------------------------------------------
 
 -- A row per migration applied. A release refuses to start if a `version` is above its own.
 CREATE TABLE schema_migrations (

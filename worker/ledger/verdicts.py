@@ -77,6 +77,13 @@ async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verd
     return list(map(read_verdict, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
 
 
+async def verdicts_of_ids(
+    tx: Transaction, bet_ids: Collection[str], wallet_id: str | None
+) -> list[Verdict]:
+    """The first verdict on each id, in one wallet or in all."""
+    return list(map(read_verdict, await tx.fetch(_SQL["of_ids"], list(bet_ids), wallet_id)))
+
+
 async def verdicts_between(
     tx: Transaction, partition: int, epoch: int, start: int, end: int
 ) -> list[Verdict]:

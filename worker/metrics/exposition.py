@@ -1,17 +1,17 @@
 """The body of /metrics."""
 
 import asyncio
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from prometheus_client import PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from worker.errors import UnavailableError
-from worker.games.catalog import Game
 from worker.ledger.database import Database
+from worker.metrics.controls import control_metrics
 from worker.metrics.ledger import ledger_metrics
 from worker.metrics.process import process_metrics
+from worker.settlement.rules import Rules
 from worker.status import Status
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -27,12 +27,13 @@ class _Collected:
 
 
 async def render_metrics(
-    database: Database, games: Mapping[str, Game], status: Status, installation: str = ""
+    database: Database, rules: Rules, status: Status, installation: str = ""
 ) -> bytes:
     """Without Postgres the ledger's series are absent, never stale, and the rest still answer."""
     try:
         async with asyncio.timeout(_LEDGER_WAIT_SECONDS):
-            ledger = await ledger_metrics(database, games)
+            ledger = await ledger_metrics(database, rules.games)
+            ledger += await control_metrics(database, rules)
     except (UnavailableError, TimeoutError):
         ledger = []
     up = GaugeMetricFamily(

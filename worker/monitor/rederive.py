@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 
-from worker.events.answers import Adjustment, Payout, Source, Verdict
+from worker.events.answers import VOIDED, Adjustment, Payout, Source, Verdict
 from worker.fair.draw import draw
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
@@ -75,7 +75,7 @@ def _problem(
     outcome = game.outcome(draw(secret, payout.client_seed, payout.nonce, game.pools), payout.picks)
     pay100 = game.pay100(outcome, payout.spots)
     right = payout_minor(int(payout.stake_minor), pay100)
-    events: list[Payout | Adjustment] = [payout, *adjustments]
+    events: list[Payout | Adjustment] = [payout, *(a for a in adjustments if a.reason != VOIDED)]
     paid = sum(int(event.amount_minor) for event in events)
     if paid != right:
         return f"it paid {paid}, and its round gives {right}"

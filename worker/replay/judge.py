@@ -5,13 +5,15 @@ mended to match the events, and the money by adjustments. Nothing is sent withou
 never was.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
 
-from worker.events.answers import Adjustment, Event, Payout, Rejection, Source, Verdict
+from worker.events.answers import VOIDED, Adjustment, Event, Payout, Rejection, Source, Verdict
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Malformed, Reading
 from worker.events.identity import adjustment_id, conflict_id, malformed_id, verdict_id
 from worker.replay.derive import bet_of
@@ -143,8 +145,9 @@ class Judge:
         owed = credit(right) - credit(payout) - sum(int(a.amount_minor) for a in told)
         kind = Kind.UNDERPAID if owed > 0 else Kind.OVERPAID if owed < 0 else Kind.WRONG_OUTCOME
         rows = list(told)
-        if owed or (last.outcome, last.pay100) != (right.outcome, right.pay100):
-            due = _adjustment(payout, right, owed, kind, len(told) + 1, self.now)
+        is_wrong = owed or (last.outcome, last.pay100) != (right.outcome, right.pay100)
+        if is_wrong and last_reason(told) != VOIDED:  # a void is final, whatever the round gives
+            due = adjustment_of(payout, right, owed, kind.value, len(told) + 1, self.now)
             # An interrupted run may have recorded this very adjustment, and not announced it.
             kept = [a for a in case.adjustment_rows if a == replace(due, adjusted_at=a.adjusted_at)]
             if owed < 0 and not self.claw_back:
@@ -235,7 +238,10 @@ class Judge:
         if right is None:
             return False
         if adjustments and not self.known.never_paid:
-            return credit(row) + sum(int(a.amount_minor) for a in adjustments) == credit(right)
+            net = credit(row) + sum(int(a.amount_minor) for a in adjustments)
+            if last_reason(adjustments) == VOIDED:
+                return net in (0, int(right.stake_minor))
+            return net == credit(right)
         return row == replace(right, settled_at=row.settled_at)
 
     def _refuses_message(self, row: Rejection) -> bool:
@@ -272,14 +278,19 @@ def _same_bet(bet: Reading, verdict: Verdict) -> bool:
     return all(getattr(bet, name) == getattr(verdict, name) for name in names)
 
 
-def _adjustment(
-    payout: Payout, right: Payout, owed: int, kind: Kind, sequence: int, now: datetime
+def last_reason(adjustments: Sequence[Adjustment]) -> str | None:
+    return max(adjustments, key=attrgetter("sequence")).reason if adjustments else None
+
+
+def adjustment_of(
+    payout: Payout, right: Payout | Adjustment, owed: int, reason: str, sequence: int, now: datetime
 ) -> Adjustment:
+    """`right` supplies the round's outcome and multiplier."""
     return Adjustment(
         event_id=adjustment_id(payout.wallet_id, payout.bet_id, sequence),
         corrects=payout.event_id,
         sequence=sequence,
-        reason=kind.value,
+        reason=reason,
         wallet_id=payout.wallet_id,
         bet_id=payout.bet_id,
         player_id=payout.player_id,

@@ -1,4 +1,4 @@
-"""The right to write, which one `replay --apply` has at a time.
+"""The right to write, which one `replay --apply` or `void --apply` has at a time.
 
 A run fences the one before it in Postgres and in Kafka, and only then looks. Like a worker it
 records first and announces second, so a run that is killed leaves only what the next will find.
@@ -7,14 +7,20 @@ records first and announces second, so a run that is killed leaves only what the
 import contextlib
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
 
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
+from worker.controls.log import restore_log, sync_log
 from worker.errors import UnavailableError
 from worker.events.bet import Bet, Reading
+from worker.events.log_entry import Action, Change
 from worker.ledger import replay_runs
 from worker.ledger.database import Transaction
 from worker.ledger.marks import Marks, open_partitions
+from worker.ledger.operator_log import write_entry
 from worker.ledger.replay_runs import Run
 from worker.registry import use_game
 from worker.replay.context import Context
@@ -32,14 +38,20 @@ class Mender:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def start(cls, context: Context, permissions: Permissions) -> AsyncIterator["Mender"]:
-        arguments = {"scope": context.scope, "permissions": permissions}
+    async def start(
+        cls, context: Context, permissions: Permissions, action: Action, arguments: object
+    ) -> AsyncIterator["Mender"]:
+        """Records the run, in `replay_runs` and in the operators' log."""
+        await restore_log(context.cluster, context.database)
         async with contextlib.AsyncExitStack() as stack:
             # Both fences go up in one turn, so two runs cannot each win one of them.
             async with context.database.transaction() as tx:
                 run = await replay_runs.start_run(tx, permissions.by, permissions.reason, arguments)
                 starting = Announcer.start(context.cluster.settings, "replay", late=True)
                 announcer = await stack.enter_async_context(starting)
+                change = Change(action, {"run_id": run.id}, None, msgspec.to_builtins(arguments))
+                await write_entry(tx, permissions.author, change)
+            await sync_log(context.cluster, context.database)
             mender = cls(context, permissions, run, announcer)
             try:
                 yield mender
@@ -53,6 +65,15 @@ class Mender:
         async with self.context.database.transaction() as tx:
             await replay_runs.require_latest(tx, self.run)
             yield tx
+
+    async def finish(
+        self, action: Action, summary: object, before: dict[str, Any], after: dict[str, Any]
+    ) -> None:
+        change = Change(action, {"run_id": self.run.id}, before, after)
+        async with self.transaction() as tx:
+            await replay_runs.finish_run(tx, self.run, summary)
+            await write_entry(tx, self.permissions.author, change)
+        await sync_log(self.context.cluster, self.context.database)
 
     async def use_games(self, readings: Iterable[Reading]) -> None:
         context, games = self.context, self.context.rules.games

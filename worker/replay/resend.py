@@ -1,7 +1,7 @@
 """Sends a range again, with the same event ids, to topics that a wallet names."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from worker.broker.announcer import Announcer
 from worker.errors import FairsettleError
@@ -15,7 +15,7 @@ from worker.replay.scope import Permissions, place_of, source_at
 
 async def check_destinations(context: Context, permissions: Permissions) -> None:
     for topic in filter(None, (permissions.resend_to, permissions.resend_rejections_to)):
-        if topic in astuple(context.cluster.settings.topics):
+        if topic in context.cluster.settings.topics.all:
             raise FairsettleError(
                 f"{topic} is one of fairsettle's own topics, where each event appears once; "
                 "resend to another"

@@ -1,7 +1,7 @@
 """Judges the spooled cases a chunk at a time, and with a mender mends them."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
 
@@ -12,6 +12,7 @@ from worker.events.identity import conflict_id, verdict_id
 from worker.ledger import replay_rows
 from worker.ledger import seeds as store
 from worker.ledger.database import Transaction, retry_races
+from worker.ledger.operator_log import ControlsCache
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.replay.context import Context, chunks
 from worker.replay.derive import as_settled, derive
@@ -34,7 +35,7 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
     """Before anything is paid from part of a topic, looks for its id and nonce in all the rest."""
     spool = context.spool
     for plan in plans:
-        async for cases in _cases(context, plan):
+        async for cases in spooled_cases(context, plan):
             unannounced = [case for case in cases if not case.events]
             readings = all_readings([_receive(case) for case in unannounced if not case.row])
             async with context.database.transaction() as tx:
@@ -74,7 +75,7 @@ def _names(account: Reading | Verdict) -> list[str]:
     return [name, f"{account.server_seed_hash}/{account.nonce}"]
 
 
-async def _cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
+async def spooled_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
     for chunk in chunks(context.spool.cases(plan.partition), _CASES_PER_CHUNK):
         # Where only a late event names a place, the walk found all in order there, or nothing.
         passed = {case.source: case for case, walked in chunk if not walked}
@@ -109,7 +110,7 @@ class Resolver:
 
     async def resolve(self, advance: Callable[[int], object]) -> None:
         context, mender = self.context, self.mender
-        async for cases in _cases(context, self.plan):
+        async for cases in spooled_cases(context, self.plan):
             if mender:
                 await mender.use_games(_reading(c) for c in cases if not c.events)
             mend = await retry_races(partial(self._judge_and_record, cases))
@@ -217,7 +218,10 @@ class Resolver:
         bets = [item.reading for item in batch if isinstance(item.reading, Bet)]
         facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 
-        verdicts = decide(batch, facts, context.rules, now)
+        rules = context.rules
+        if self.mender and batch:
+            rules = replace(rules, controls=await ControlsCache().for_batch(tx))
+        verdicts = decide(batch, facts, rules, now)
         require_right_amounts(verdicts, context.rules.games)
         for verdict in verdicts:
             case, place = cases[verdict.source], place_of(verdict.source)

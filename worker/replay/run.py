@@ -6,9 +6,9 @@ from functools import partial
 
 from worker.broker.topics import grow_outputs
 from worker.errors import FairsettleError
+from worker.events.log_entry import Action
 from worker.files.archive import read_archive
 from worker.ledger.database import retry_races
-from worker.ledger.replay_runs import finish_run
 from worker.ledger.totals import add_rejections, add_totals, miscounts
 from worker.registry import offer_games
 from worker.replay.context import Context
@@ -39,14 +39,16 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
 
     await check_destinations(context, permissions)
     await grow_outputs(context.cluster)
-    async with Mender.start(context, permissions) as mender:
+    arguments = {"scope": context.scope, "permissions": permissions}
+    async with Mender.start(context, permissions, Action.REPLAY, arguments) as mender:
         await offer_games(context.cluster, context.database, {})
         plans = await _seize_held(context, mender)
         await _compare(context, crew, plans, mender)
         await _resend(context, [plan for plan in plans if plan.selected], permissions)
         summary = context.findings.summary(mender.run.id)
-        async with mender.transaction() as tx:
-            await finish_run(tx, mender.run, summary)
+        done = {name: getattr(summary, name) for name in ("mended", "net_minor", "resent", "notes")}
+        found = {"differences": summary.differences}
+        await mender.finish(Action.REPLAY_FINISHED, summary, found, done)
     return summary
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from worker.events.answers import Source
+from worker.events.log_entry import Author
 
 _OFFSET_BITS = 48
 
@@ -69,3 +70,7 @@ class Permissions:
     resend_to: str | None = None
     resend_rejections_to: str | None = None
     trust_ledger: bool = False
+
+    @property
+    def author(self) -> Author:
+        return Author(self.by, self.reason)

@@ -109,6 +109,11 @@ class Spool:
         parts = self._db.execute(query, [source.partition, place_of(source)]).fetchall()
         return _join(source, parts)[0]
 
+    def places(self, partition: int, start: int, end: int) -> set[int]:
+        """Those that have a case."""
+        query = "SELECT place FROM cases WHERE partition = ? AND place >= ? AND place < ?"
+        return {place for (place,) in self._db.execute(query, [partition, start, end])}
+
     def remember(self, verdicts: Iterable[Verdict]) -> None:
         """Verdicts that stand, but that the ledger may not have."""
         rows = [

@@ -39,6 +39,15 @@ class Topics:
     seeds: str
     games: str
 
+    @property
+    def log(self) -> str:
+        """Named after another topic, so that sites that keep theirs apart keep this one apart."""
+        return f"{self.games}.log"
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        return (*astuple(self), self.log)
+
 
 @dataclass(frozen=True)
 class KafkaSettings:
@@ -85,7 +94,7 @@ class Settings:
             self._topic("TOPIC_SEEDS"),
             self._topic("TOPIC_GAMES"),
         )
-        if len(set(astuple(topics))) < len(astuple(topics)):
+        if len(set(topics.all)) < len(topics.all):
             raise FairsettleError("two FAIRSETTLE_TOPIC_* settings name one topic; keep them apart")
         return KafkaSettings(
             bootstrap=",".join(servers),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 
 from worker.events.answers import Payout, Reason, Rejection, Verdict, metadata_from_text
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks
@@ -14,7 +15,7 @@ from worker.games.outcome import Outcome
 from worker.money import payout_minor
 from worker.settlement.facts import Facts, Received, changed_wallet
 from worker.settlement.repeats import Answered
-from worker.settlement.rules import Rules
+from worker.settlement.rules import Rules, Terms
 
 Refusal = tuple[Reason, str]
 
@@ -32,7 +33,7 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
     # A game's rounds are drawn together at the end. Until then its id holds each payout's place.
     verdicts: list[Rejection | str] = []
     playable: defaultdict[str, list[tuple[Bet, Received]]] = defaultdict(list)
-    answered = Answered(facts)
+    answered, terms_for = Answered(facts), cache(rules.terms)
     nonces: defaultdict[str, set[int]] = defaultdict(set)  # that the batch plays, by commitment
     for received in batch:
         bet = received.reading
@@ -55,7 +56,8 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
             continue
         played = nonces[bet.server_seed_hash]
         if refusal := (
-            _refuse_by_rules(bet, received.remarks, rules)
+            _refuse_by_name(bet, received.remarks, rules)
+            or _refuse_by_terms(bet, rules, terms_for(bet.wallet_id, bet.game, bet.currency))
             or _refuse_by_seed(bet, facts, played)
             or _refuse_by_time(bet, now)
         ):
@@ -72,22 +74,37 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
     return [next(payouts[each]) if isinstance(each, str) else each for each in verdicts]
 
 
-def _refuse_by_rules(bet: Bet, remarks: Remarks | None, rules: Rules) -> Refusal | None:
+def _refuse_by_name(bet: Bet, remarks: Remarks | None, rules: Rules) -> Refusal | None:
     if remarks and remarks.game_id in rules.games and remarks.game_id != bet.game:
         return Reason.INVALID_FIELD, "game is missing and game_id is not read; send it as game"
-    game = rules.games.get(bet.game)
-    if game is None:
+    if bet.game not in rules.games:
         return Reason.UNKNOWN_GAME, f"game must be one of: {', '.join(sorted(rules.games))}"
-    if bet.game in rules.disabled_games:
+    return None
+
+
+def _refuse_by_terms(bet: Bet, rules: Rules, terms: Terms) -> Refusal | None:
+    game = rules.games[bet.game]
+    if terms.is_closed:
         return Reason.GAME_DISABLED, "game has been disabled by the operator; offer another"
     if problem := game.check_picks(bet.picks):
         return Reason.INVALID_FIELD, problem
-    lowest, highest = rules.stake_range(bet.game, bet.currency)
+    if not terms.takes_currency:
+        allowed = ", ".join(sorted(rules.currencies(bet.wallet_id) or ["none"]))
+        return Reason.STAKE_OUT_OF_RANGE, f"currency is not allowed; this wallet may use: {allowed}"
+    lowest, highest = terms.min_stake_minor, terms.max_stake_minor
     if not lowest <= bet.stake_minor <= highest:
         return (
             Reason.STAKE_OUT_OF_RANGE,
             f"stake_minor must be from {lowest} to {highest} for this game and currency",
         )
+    if terms.max_win_minor is not None:
+        highest = terms.highest_stake(game.table(len(bet.picks) if bet.picks else None))
+        if bet.stake_minor > highest:
+            return (
+                Reason.STAKE_OUT_OF_RANGE,
+                f"stake_minor must be at most {highest} for this bet, so that its top prize is "
+                f"within the cap of {terms.max_win_minor}",
+            )
     return None
 
 

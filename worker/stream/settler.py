@@ -30,6 +30,7 @@ from worker.events.grouping import by_partition
 from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
 from worker.ledger.monitor import note_late_bets
+from worker.ledger.operator_log import ControlsCache
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.monitor.late_bets import late_bets
 from worker.registry import games_from_ledger, use_game
@@ -61,6 +62,7 @@ class Settler:
         self._context = context
         self._wary_batches = 0
         self._games_used: set[str] = set()
+        self._controls = ControlsCache()
 
     async def settle(self, batch: Mapping[int, Batch]) -> None:
         received = [
@@ -121,7 +123,8 @@ class Settler:
             facts.learn(earlier)
             facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 
-            rules, now = replace(context.rules, games=games), datetime.now(UTC)
+            controls, now = await self._controls.for_batch(tx), datetime.now(UTC)
+            rules = replace(context.rules, games=games, controls=controls)
             deciding = partial(decide, received, facts, rules, now)
             # In a thread, a large batch's draw runs while the loop serves the other batches.
             is_large = len(received) >= _LARGE_BATCH

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import outputs_id
 from worker.broker.topics import grow_outputs
+from worker.controls.log import restore_log
 from worker.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.ledger.marks import open_partitions
 from worker.registry import offer_games
@@ -74,6 +75,7 @@ class Takeovers:
         observed = await observe(cluster, database, closely=partitions)
         await context.vault.check()
         await offer_games(cluster, database, context.rules.games)
+        await restore_log(cluster, database)
         if not observed.keys() >= set(partitions):
             raise UnavailableError("the output topics do not have every partition yet")
 

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from worker.broker.cluster import Cluster
+from worker.controls.log import LogKeeper
 from worker.ledger.marks import read_marks
 from worker.standing.holds import check_ledger
 from worker.status import Activity
@@ -16,6 +17,7 @@ class Timers:
         self._context = context
         self._cluster = cluster
         self._announced: dict[int, int] = {}
+        self._log = LogKeeper(cluster, context.database)
 
     async def check_vault(self) -> None:
         with _reported_as(self._context.status.vault):
@@ -23,9 +25,10 @@ class Timers:
             await self._context.vault.publish_queued()
 
     async def check_ledger(self) -> None:
-        """For an answer that reached Kafka only after the takeover had looked."""
+        """Looks for an answer that reached Kafka after the takeover, and syncs the log."""
         with _reported_as(self._context.status.ledger):
             await check_ledger(self._cluster, self._context.database)
+            await self._log.sync()
 
     async def measure_lag(self) -> None:
         """Apart from the pipeline, so that lag goes on growing during a hold or an outage."""

@@ -12,13 +12,16 @@ from functools import partial
 from msgspec import Struct
 
 from worker.errors import FairsettleError
+from worker.events.log_entry import Action, Author, Change
 from worker.ledger import seeds as store
 from worker.ledger.database import Database, Transaction, retry_races
+from worker.ledger.operator_log import write_entry
 from worker.vault.keyring import Keyring
 from worker.vault.vault import Vault
 
 _CHUNK = 500  # a batch may have to wait for one of these
 _RETRY_SECONDS = 0.05
+_NOBODY = Author("not given", "not given")
 
 
 class Rekeyed(Struct):
@@ -32,11 +35,12 @@ async def rekey(
     vault: Vault,
     reseal_others: Callable[[Transaction, Keyring], Awaitable[None]],
     show_progress: Callable[[int, int], None],
+    author: Author = _NOBODY,
 ) -> Rekeyed:
     """`reseal_others` moves whatever else the vault's keys encrypt."""
     keyring, resealed = vault.keyring, 0
     await vault.check()
-    await retry_races(partial(_switch, database, keyring))
+    await retry_races(partial(_switch, database, keyring, author))
     while left := await _count_left(database, keyring):
         total = resealed + left
         async for count in _sweep(database, keyring):
@@ -47,7 +51,7 @@ async def rekey(
     await retry_races(vault.flush)
     async with database.transaction() as tx:
         await reseal_others(tx, keyring)
-    retired = await retry_races(partial(_retire, database, keyring))
+    retired = await retry_races(partial(_retire, database, keyring, author))
     return Rekeyed(keyring.key_id, resealed, sorted(retired))
 
 
@@ -57,12 +61,13 @@ async def _count_left(database: Database, keyring: Keyring) -> int:
         return await store.count_under_others(tx, keyring.key_id)
 
 
-async def _switch(database: Database, keyring: Keyring) -> None:
+async def _switch(database: Database, keyring: Keyring, author: Author) -> None:
     async with database.transaction() as tx:
         await store.lock_keys(tx)
-        keyring.require(await store.key_ids(tx))
+        keyring.require(before := await store.key_ids(tx))
         await store.drop_keys(tx, [keyring.key_id])  # if it is listed, it moves to the end
         await store.add_key(tx, keyring.key_id)
+        await write_entry(tx, author, _change(Action.REKEY, keyring, before, before))
 
 
 async def _sweep(database: Database, keyring: Keyring) -> AsyncIterator[int]:
@@ -78,13 +83,21 @@ async def _sweep(database: Database, keyring: Keyring) -> AsyncIterator[int]:
         yield len(seeds)
 
 
-async def _retire(database: Database, keyring: Keyring) -> set[str]:
+async def _retire(database: Database, keyring: Keyring, author: Author) -> set[str]:
     async with database.transaction() as tx:
         await store.lock_keys(tx)
         await _require_turn(tx, keyring)
-        others = await store.key_ids(tx) - {keyring.key_id}
+        before = await store.key_ids(tx)
+        others = before - {keyring.key_id}
         await store.drop_keys(tx, others)
+        await write_entry(tx, author, _change(Action.REKEY_FINISHED, keyring, before, set()))
         return others
+
+
+def _change(action: Action, keyring: Keyring, before: set[str], kept: set[str]) -> Change:
+    """For the log, which has keys by their ids alone."""
+    after = sorted({*kept, keyring.key_id})
+    return Change(action, {"key_id": keyring.key_id}, {"keys": sorted(before)}, {"keys": after})
 
 
 async def _require_turn(tx: Transaction, keyring: Keyring) -> None:

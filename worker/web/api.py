@@ -1,5 +1,6 @@
 """/v1: its routes, and the handlers for seeds, single bets and RTP."""
 
+import dataclasses
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -13,13 +14,16 @@ from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessa
 from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.ledger.monitor import readable_games
+from worker.ledger.operator_log import read_controls
 from worker.ledger.replay_rows import adjustments_of
 from worker.ledger.verdicts import first_verdicts
+from worker.settlement.rules import Rules
 from worker.vault.admission import SeedRefusedError
 from worker.vault.vault import Vault
 from worker.web.access import Access
 from worker.web.bets import show_bets
 from worker.web.budget import Budget
+from worker.web.log import log_route
 from worker.web.players import Players
 from worker.web.query import Query
 from worker.web.replies import RequestError, reply
@@ -37,7 +41,7 @@ class Api:
         self,
         database: Database,
         vault: Vault,
-        games: Mapping[str, Game],
+        rules: Rules,
         access: Access,
         budget: Budget,
         seed_import: bool = True,
@@ -50,9 +54,9 @@ class Api:
         self._creations: Batcher[tuple[str, str], SealedSeed] = Batcher(
             lambda owners: budget.run(vault.create_many(owners))
         )
-        self._games = shared(lambda: budget.run(self._read_games(games)))
+        self._rules = shared(lambda: budget.run(self._read_rules(rules)))
         self._rtp = lru_cache(_MOST_WALLETS_SHARING)(
-            lambda wallet_id: shared(lambda: budget.run(self._encode_rtp(games, wallet_id)))
+            lambda wallet_id: shared(lambda: budget.run(self._encode_rtp(rules.games, wallet_id)))
         )
 
     def routes(self) -> list[web.RouteDef]:
@@ -64,6 +68,7 @@ class Api:
             web.get("/v1/values/{wallet}/{bet_id:.+}", self.get_values),
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
+            log_route(self.database, self.access),
             *Players(self.database, self.vault, self.access).routes(),
             *Totals(self.database, self.access, self._budget).routes(),
         ]
@@ -119,7 +124,7 @@ class Api:
             raise RequestError(404, "this bet was refused, so it has no round")
         async with self.database.transaction() as tx:
             adjustments = await adjustments_of(tx, verdict.wallet_id, verdict.bet_id)
-        games = await self._games()
+        games = (await self._rules()).games
         await self._budget.wait()  # pricing a round takes as long as many other requests
         return reply(values_body(verdict, adjustments, games))
 
@@ -128,12 +133,13 @@ class Api:
         return reply(await self._rtp(self.access.reader_of(request, wanted))())
 
     async def get_games(self, request: web.Request) -> web.Response:
-        self.access.reader(request)
-        return reply(games_body(await self._games()))
+        wallet_id = self.access.reader(request)
+        return reply(games_body(await self._rules(), wallet_id))
 
-    async def _read_games(self, local: Mapping[str, Game]) -> dict[str, Game]:
+    async def _read_rules(self, local: Rules) -> Rules:
         async with self.database.transaction() as tx:
-            return await readable_games(tx, local)
+            games, controls = await readable_games(tx, local.games), await read_controls(tx)
+        return dataclasses.replace(local, games=games, controls=controls)
 
     async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
         return msgspec.Raw(msgspec.json.encode(await rtp_body(self.database, local, wallet_id)))

@@ -12,6 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from worker.broker.cluster import Cluster
+from worker.controls.log import restore_log
 from worker.errors import HoldError, HoldReason, UnavailableError
 from worker.ledger.database import Database
 from worker.ledger.marks import read_incarnation
@@ -57,6 +58,7 @@ class Freshness:
     async def _compare(self, incarnation: str) -> None:
         await self._vault.check()
         await check_ledger(self._cluster, self._database)
+        await restore_log(self._cluster, self._database)
         self._compared_incarnation = incarnation
 
 

@@ -1,14 +1,13 @@
 """The probes and /metrics. They need no token, and so name no player and no server."""
 
-from collections.abc import Mapping
 from typing import TypedDict
 
 from aiohttp import web
 
 from worker.errors import FairsettleError
-from worker.games.catalog import Game
 from worker.ledger.database import Database
 from worker.metrics.exposition import CONTENT_TYPE, render_metrics
+from worker.settlement.rules import Rules
 from worker.status import Activity, Status
 from worker.web.budget import Budget
 from worker.web.freshness import Freshness
@@ -37,7 +36,7 @@ class Probes:
     def __init__(
         self,
         database: Database,
-        games: Mapping[str, Game],
+        rules: Rules,
         status: Status,
         freshness: Freshness,
         installation: str = "",
@@ -46,7 +45,7 @@ class Probes:
         self.freshness = freshness
         budget = Budget()  # not the API's, so that a busy API costs no scrape
         self._scrape = shared(
-            lambda: budget.run(render_metrics(database, games, status, installation))
+            lambda: budget.run(render_metrics(database, rules, status, installation))
         )
 
     def routes(self) -> list[web.RouteDef]:

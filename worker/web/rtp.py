@@ -1,8 +1,11 @@
 """The bodies of /v1/rtp and /v1/games."""
 
 from collections.abc import Mapping
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
+from msgspec import Meta
+
+from worker.controls.listing import ControlList, list_controls
 from worker.events.answers import Digits
 from worker.games.catalog import Game
 from worker.ledger.alarms import StoredAlarm, list_alarms
@@ -11,6 +14,7 @@ from worker.ledger.figures import read_sums, trails, windows
 from worker.ledger.monitor import readable_games
 from worker.rtp.figures import Rtp
 from worker.rtp.returns import OutcomeCount, outcome_counts, returns
+from worker.settlement.rules import Rules
 
 
 class Band(TypedDict):
@@ -64,12 +68,14 @@ class GameRules(TypedDict):
     id: str
     kind: Literal["bingo", "keno"]
     fingerprint: str
+    closed: Annotated[bool, Meta(description="For this wallet; to an operator, for all.")]
     pools: list[DrawPool]
     tables: list[Paytable]
 
 
 class GameList(TypedDict):
     games: list[GameRules]
+    controls: Annotated[ControlList, Meta(description="A wallet sees those that bind it.")]
 
 
 async def rtp_body(
@@ -98,19 +104,21 @@ async def rtp_body(
     return {"returns": entries, "outcomes": outcome_counts(totals, games), "alarms": alarms}
 
 
-def games_body(games: Mapping[str, Game]) -> GameList:
-    """All that a client needs to derive a round and price it."""
+def games_body(rules: Rules, wallet_id: str | None) -> GameList:
+    """All that a client needs to offer a game, derive a round and price it."""
     return {
         "games": [
             {
                 "id": game.id,
                 "kind": game.kind,
                 "fingerprint": game.fingerprint,
+                "closed": rules.is_closed(wallet_id, game.id),
                 "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in game.pools],
                 "tables": [{"spots": t.spots, "pay100": t.pay100} for t in game.tables()],
             }
-            for game in games.values()
-        ]
+            for game in rules.games.values()
+        ],
+        "controls": list_controls(rules, wallet_id),
     }
 
 

@@ -11,13 +11,14 @@ import msgspec
 
 from worker.events.schemas import DIALECT, message_schemas
 from worker.events.seeds import SeedView
+from worker.web.log import Log
 from worker.web.players import OpenSeed
 from worker.web.probes import Health, Readiness
 from worker.web.rtp import GameList, RtpReport
 from worker.web.totals import DailyTotals
 from worker.web.values import Values
 
-_REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Health, Readiness)
+_REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Log, Health, Readiness)
 
 
 def schema_files() -> dict[str, str]:

@@ -1,38 +1,25 @@
 """`fairsettle replay`."""
 
 import contextlib
-import os
-import sqlite3
-from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 import uvloop
 from msgspec.structs import astuple
-from rich.progress import MofNCompleteColumn, Progress
 
-from worker.broker.cluster import Cluster
-from worker.cli.options import ID, TEXT, TIME, who
-from worker.cli.output import json_option, print_json, stderr
+from worker.cli.options import TEXT, who
+from worker.cli.output import json_option, print_json
 from worker.cli.replay.report import print_summary
-from worker.cli.wiring import load_settings, open_vault, relax_collector
-from worker.errors import FairsettleError
+from worker.cli.replay.scanning import jobs_option, open_scan, range_options, read_scope
+from worker.cli.wiring import load_settings
 from worker.files.table import write_table
-from worker.ledger.migrate import require_latest_schema
-from worker.registry import known_games
-from worker.replay.context import Context
-from worker.replay.crew import Crew
 from worker.replay.findings import Difference, Findings, Summary
 from worker.replay.run import replay
 from worker.replay.scope import Permissions, Scope
-from worker.replay.spool import Spool
 from worker.settings import Settings
 
-_OFFSET = click.IntRange(0, 2**47)
-_MOST_JOBS = 4
 _NEED_APPLY = (
     *("reason", "by", "claw_back", "acknowledge_loss"),
     *("resend_to", "resend_rejections_to", "trust_ledger"),
@@ -40,19 +27,10 @@ _NEED_APPLY = (
 
 
 @click.command()
-@click.option("--since", type=TIME, help="2026-01-31T03:00Z, a date in UTC, or 2h for 2 hours ago.")
-@click.option("--until", type=TIME, help="Bets stamped or decided before this time.")
-@click.option(
-    "--partition", "partitions", type=click.IntRange(0), multiple=True, help="Repeatable."
-)
-@click.option("--from-offset", type=_OFFSET, help="The first offset.")
-@click.option("--to-offset", type=_OFFSET, help="The last offset, included.")
-@click.option("--wallet", "wallet_id", type=ID, help="Only this wallet's bets.")
-@click.option("--player", "player_id", type=ID, help="Only this player's bets.")
-@click.option("--game", type=ID, help="Only bets on this game.")
+@range_options
 @click.option("--archive", metavar="FILE", help="`kcat -J` output, for bets the topic has lost.")
 @click.option("--out", type=Path, metavar="FILE", help="Write every difference, as .csv or .jsonl.")
-@click.option("--jobs", type=click.IntRange(1, 64), help="Processes.  [default: a core each, to 4]")
+@jobs_option
 @click.option("--apply", is_flag=True, help="Mend what is found. Safe to kill and to repeat.")
 @click.option("--reason", type=TEXT, help="Why, for the record.")
 @click.option("--by", type=TEXT, help="Who, for the record.  [default: user@host]")
@@ -71,11 +49,7 @@ def command(out: Path | None, jobs: int | None, apply: bool, as_json: bool, **op
     granted = {name: value for name in _NEED_APPLY if (value := options.pop(name))}
     if granted and not apply:
         raise click.UsageError(f"--{next(iter(granted)).replace('_', '-')} needs --apply")
-    scope = Scope(**options)
-    if scope.since and scope.until and scope.since >= scope.until:
-        raise click.UsageError("--since must be before --until")
-    if scope.to_offset is not None and (scope.from_offset or 0) > scope.to_offset:
-        raise click.UsageError("--from-offset must not be above --to-offset")
+    scope = read_scope(options)
     if out and scope.archive and out.resolve() == Path(scope.archive).resolve():
         raise click.UsageError("--out would overwrite the archive")
     permissions = replace(Permissions(who(), "not given"), **granted) if apply else None
@@ -99,29 +73,5 @@ async def run_replay(
     findings: Findings,
     jobs: int | None = None,
 ) -> Summary:
-    progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=stderr)
-
-    def start_stage(name: str, total: int) -> Callable[[int], object]:
-        for earlier in progress.tasks:  # offsets that held no message were never counted off
-            progress.update(earlier.id, completed=earlier.total)
-        return partial(progress.advance, progress.add_task(name, total=total, visible=total > 0))
-
-    crew = Crew(jobs or min(os.cpu_count() or 1, _MOST_JOBS), partial(_open, settings, scope))
-    async with _open(settings, scope) as context:
-        with progress:
-            context = replace(context, findings=findings, start_stage=start_stage)
-            return await replay(context, crew, permissions)
-
-
-@contextlib.asynccontextmanager
-async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
-    rules = settings.rules()
-    relax_collector()
-    async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
-        await require_latest_schema(database)
-        rules = replace(rules, games=await known_games(cluster, database, rules.games))
-        with contextlib.closing(Spool()) as spool:
-            try:
-                yield Context(cluster, database, vault, rules, scope, spool)
-            except sqlite3.OperationalError as error:
-                raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None
+    async with open_scan(settings, scope, jobs) as (context, crew):
+        return await replay(replace(context, findings=findings), crew, permissions)

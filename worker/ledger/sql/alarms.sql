@@ -34,4 +34,6 @@ GROUP BY 1, 2, 3 ORDER BY min(id) LIMIT $1;
 
 -- name: acknowledge
 UPDATE alarms SET acknowledged_at = now(), acknowledged_by = $2, reason = $3
-WHERE id = ANY($1::bigint[]) AND acknowledged_at IS NULL RETURNING id, key;
+WHERE id = ANY($1::bigint[]) AND acknowledged_at IS NULL
+RETURNING id AS alarm_id, key, "check", game, wallet_id, player_id,
+          raised_at, evidence ->> 'summary' AS summary;

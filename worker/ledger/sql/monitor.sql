@@ -57,7 +57,7 @@ SELECT serial, CASE WHEN {timely} THEN decided_at ELSE 'epoch' END,
        ({timely} AND abs(amount_minor) <= 1e40 AND octet_length(a.wallet_id) BETWEEN 1 AND {max_id}
         AND octet_length(a.currency) <= {max_id}) IS TRUE
 FROM adjustments AS a JOIN verdicts USING (source_partition, source_epoch, source_offset)
-WHERE serial > $1 ORDER BY serial LIMIT $2;
+WHERE serial > $1 AND a.reason <> 'voided' ORDER BY serial LIMIT $2;
 
 -- name: read_state
 SELECT key, state FROM watch_state WHERE key = ANY($1::text[]);

@@ -35,6 +35,7 @@ SELECT wallet_id, game, currency, spots, outcome_count, rounds, stake_minor, pay
 FROM rtp_totals WHERE partition = $1;
 
 -- name: recount_totals
+-- A voided round counts as it was played, so that voiding cannot hide drift.
 SELECT wallet_id, game, currency, coalesce(length(picks), 0), outcome_count,
        (stake_minor % 100)::integer, count(*), sum(stake_minor), sum(payout_minor)
 FROM verdicts WHERE source_partition = $1 AND reason IS NULL GROUP BY 1, 2, 3, 4, 5, 6
@@ -42,7 +43,7 @@ UNION ALL
 SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
        0, 0, 0, sum(amount_minor)
 FROM adjustments JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
-WHERE source_partition = $1 AND v.reason IS NULL GROUP BY 1, 2, 3, 4, 5;
+WHERE source_partition = $1 AND v.reason IS NULL AND adjustments.reason <> 'voided' GROUP BY 1, 2, 3, 4, 5;
 
 -- name: miscounted_rejections
 SELECT reason, sum(rejections)::bigint FROM (

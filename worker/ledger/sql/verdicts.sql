@@ -7,6 +7,10 @@ CROSS JOIN LATERAL (
     LIMIT 1
 ) AS verdicts;
 
+-- name: of_ids
+SELECT * FROM verdicts WHERE bet_id = ANY($1::text[]) AND ($2::text IS NULL OR wallet_id = $2)
+  AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'));
+
 -- name: conflicts
 SELECT * FROM verdicts WHERE event_id = ANY($1::bytea[]) AND reason = 'bet_id_conflict';
 

@@ -1,0 +1,82 @@
+"""What `games`, `limits` and `log` share: reading the log, and changing a control."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
+
+from worker.broker.cluster import Cluster
+from worker.cli.output import printable
+from worker.cli.whole_ledger import warn
+from worker.cli.wiring import load_settings, open_database
+from worker.controls.changes import change_controls
+from worker.controls.log import read_log, restore_log, sync_log
+from worker.errors import FairsettleError, UnavailableError
+from worker.events.log_entry import Author, Change, LogEntry
+from worker.ledger.database import Database
+from worker.ledger.games import all_games
+from worker.ledger.operator_log import read_entries
+from worker.settings import Settings
+from worker.settings.environment import Environment
+from worker.settlement.controls import Controls
+from worker.settlement.rules import Rules
+
+_KAFKA_PATIENCE_SECONDS = 8  # in an incident, a control must not wait long for Kafka
+
+
+async def read_whole_log() -> tuple[list[LogEntry], Rules, bool]:
+    """The log, the rules that it adds up to, and whether Kafka's copy could be consulted."""
+    settings = load_settings()
+    async with open_database(settings) as database:
+        rules, checked = await _rules(settings, database), True
+        try:
+            async with _impatient_cluster(settings) as cluster:
+                entries = await read_log(cluster, database)
+        except UnavailableError as error:
+            warn(f"this is the ledger's copy alone, which may be older than Kafka's: {error}")
+            entries, checked = await database.ask(read_entries), False
+    return entries, replace(rules, controls=Controls.from_log(entries)), checked
+
+
+async def make_change(
+    author: Author, plan: Callable[[Controls], list[Change]], game: str | None = None
+) -> tuple[list[Change], Rules]:
+    """Returns once the change binds every worker and is on Kafka. `game` must exist."""
+    settings = load_settings()
+    async with open_database(settings) as database, _impatient_cluster(settings) as cluster:
+        rules = await _rules(settings, database)
+        if game is not None and game not in rules.games:
+            known = ", ".join(rules.games)
+            raise FairsettleError(f"no game '{printable(game)}'; choose from: {known}")
+        # With Kafka down the change is still made, so that it binds the backlog.
+        with contextlib.suppress(UnavailableError):
+            await restore_log(cluster, database)
+        changes, controls = await change_controls(database, author, plan)
+        try:
+            await sync_log(cluster, database)
+        except UnavailableError as error:
+            raise FairsettleError(
+                "the change binds every worker, but a restore would lose it until a worker has "
+                f"copied it to Kafka: {error}"
+            ) from None
+    return changes, replace(rules, controls=controls)
+
+
+def for_whom(wallet_id: str | None) -> str:
+    return "every wallet" if wallet_id is None else f"wallet {printable(wallet_id)}"
+
+
+async def _rules(settings: Settings, database: Database) -> Rules:
+    rules = settings.rules()
+    async with database.transaction() as tx:
+        return replace(rules, games=await all_games(tx, rules.games))
+
+
+@contextlib.asynccontextmanager
+async def _impatient_cluster(settings: Settings) -> AsyncIterator[Cluster]:
+    if not Environment(os.environ).get("KAFKA"):
+        raise UnavailableError("FAIRSETTLE_KAFKA is not set")
+    kafka = settings.kafka()
+    seconds = min(kafka.timeout_seconds, _KAFKA_PATIENCE_SECONDS)
+    async with Cluster(replace(kafka, timeout_seconds=seconds)) as cluster:
+        yield cluster

@@ -1,0 +1,54 @@
+"""`fairsettle log`."""
+
+import asyncio
+from datetime import datetime
+from typing import Any
+
+import click
+import msgspec
+
+from worker.cli.controls import read_whole_log
+from worker.cli.options import TIME
+from worker.cli.output import json_option, print_json, printable, stdout
+from worker.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.events.log_entry import LogEntry
+
+
+@click.command()
+@click.option("--since", type=TIME, help="2026-01-31T03:00Z, a date in UTC, or 2h for 2 hours ago.")
+@click.option("--until", type=TIME, help="Entries before this time.")
+@json_option
+def command(since: datetime | None, until: datetime | None, as_json: bool) -> None:
+    """Show who changed what, when and why, oldest first.
+
+    It has every control, void, replay, change of key and acknowledged alarm.
+    """
+    entries, _, checked = asyncio.run(read_whole_log())
+    entries = [e for e in entries if (since or EARLIEST_TIME) <= e.at < (until or LATEST_TIME)]
+    if as_json:
+        print_json({"entries": entries, "ledger_checked": checked})
+        return
+    for entry in entries:
+        _print(entry)
+    if not entries:
+        stdout.print("No entries.")
+
+
+def _print(entry: LogEntry) -> None:
+    heading = f"{entry.at:%Y-%m-%d %H:%M:%SZ}  {entry.action}  {_values(entry.subject)}"
+    stdout.print(printable(heading.rstrip()), style="bold", soft_wrap=True)
+    for line in (
+        f"by {entry.by}: {entry.reason}",
+        f"before: {_values(entry.before) or 'none'}",
+        f"after:  {_values(entry.after) or 'none'}",
+    ):
+        stdout.print(printable(f"    {line}"), soft_wrap=True)
+
+
+def _values(values: dict[str, Any] | None) -> str:
+    """Those that are set, as `name=value`."""
+    return " ".join(
+        f"{name}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
+        for name, value in (values or {}).items()
+        if value not in (None, [], {})
+    )

@@ -1,0 +1,99 @@
+"""What `replay` and `void` share: the options that choose bets, and opening a scan."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import click
+from rich.progress import MofNCompleteColumn, Progress
+
+from worker.broker.cluster import Cluster
+from worker.cli.options import ID, TIME
+from worker.cli.output import stderr
+from worker.cli.wiring import open_vault, relax_collector
+from worker.controls.log import read_log
+from worker.errors import FairsettleError
+from worker.ledger.migrate import require_latest_schema
+from worker.registry import known_games
+from worker.replay.context import Context
+from worker.replay.crew import Crew
+from worker.replay.scope import Scope
+from worker.replay.spool import Spool
+from worker.settings import Settings
+from worker.settlement.controls import Controls
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_OFFSET = click.IntRange(0, 2**47)
+_MOST_JOBS = 4
+_RANGE_OPTIONS = (
+    click.option(
+        "--since", type=TIME, help="2026-01-31T03:00Z, a date in UTC, or 2h for 2 hours ago."
+    ),
+    click.option("--until", type=TIME, help="Bets before this time."),
+    click.option(
+        "--partition", "partitions", type=click.IntRange(0), multiple=True, help="Repeatable."
+    ),
+    click.option("--from-offset", type=_OFFSET, help="The first offset."),
+    click.option("--to-offset", type=_OFFSET, help="The last offset, included."),
+    click.option("--wallet", "wallet_id", type=ID, help="Only this wallet's bets."),
+    click.option("--player", "player_id", type=ID, help="Only this player's bets."),
+    click.option("--game", type=ID, help="Only bets on this game."),
+)
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 64), help="Processes.  [default: a core each, to 4]"
+)
+
+
+def range_options(command: Command) -> Command:
+    for option in reversed(_RANGE_OPTIONS):
+        command = option(command)
+    return command
+
+
+def read_scope(options: Mapping[str, Any]) -> Scope:
+    scope = Scope(**options)
+    if scope.since and scope.until and scope.since >= scope.until:
+        raise click.UsageError("--since must be before --until")
+    if scope.to_offset is not None and (scope.from_offset or 0) > scope.to_offset:
+        raise click.UsageError("--from-offset must not be above --to-offset")
+    return scope
+
+
+@contextlib.asynccontextmanager
+async def open_scan(
+    settings: Settings, scope: Scope, jobs: int | None
+) -> AsyncIterator[tuple[Context, Crew]]:
+    """Shows progress on stderr until it is left."""
+    progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=stderr)
+
+    def start_stage(name: str, total: int) -> Callable[[int], object]:
+        for earlier in progress.tasks:  # offsets that held no message were never counted off
+            progress.update(earlier.id, completed=earlier.total)
+        return partial(progress.advance, progress.add_task(name, total=total, visible=total > 0))
+
+    crew = Crew(jobs or min(os.cpu_count() or 1, _MOST_JOBS), partial(_open, settings, scope))
+    async with _open(settings, scope) as context:
+        with progress:
+            yield replace(context, start_stage=start_stage), crew
+
+
+@contextlib.asynccontextmanager
+async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
+    rules = settings.rules()
+    relax_collector()
+    async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
+        await require_latest_schema(database)
+        games = await known_games(cluster, database, rules.games)
+        controls = Controls.from_log(await read_log(cluster, database))
+        rules = replace(rules, games=games, controls=controls)
+        with contextlib.closing(Spool()) as spool:
+            try:
+                yield Context(cluster, database, vault, rules, scope, spool)
+            except sqlite3.OperationalError as error:
+                raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None

@@ -1,0 +1,108 @@
+"""`fairsettle void`."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import click
+import uvloop
+from rich import box
+from rich.table import Table
+
+from worker.cli.options import ID, TEXT, by_option
+from worker.cli.output import json_option, print_json, stdout
+from worker.cli.replay.scanning import jobs_option, open_scan, range_options, read_scope
+from worker.cli.wiring import load_settings
+from worker.files.table import WriteRow, write_table
+from worker.replay.scope import Permissions
+from worker.replay.void_run import void
+from worker.replay.voids import Request, Ruling, VoidSummary
+
+_OF_THE_BET = ("wallet_id", "bet_id", "player_id", "game", "currency", "stake_minor")
+_COLUMNS = (*_OF_THE_BET, "settled_at", "status", "paid_minor", "amount_minor")
+
+
+@click.command()
+@range_options
+@click.option("--bet", "bet_ids", type=ID, multiple=True, help="Only this bet. Repeatable.")
+@click.option("--payouts-only", is_flag=True, help="Take back what was paid, and return no stake.")
+@click.option("--out", type=Path, metavar="FILE", help="Write every bet, as .csv or .jsonl.")
+@jobs_option
+@click.option("--apply", is_flag=True, help="Send the adjustments. Safe to kill and to repeat.")
+@click.option("--reason", type=TEXT, help="Why, for the record. --apply needs it.")
+@by_option
+@json_option
+def command(
+    bet_ids: tuple[str, ...],
+    payouts_only: bool,
+    out: Path | None,
+    jobs: int | None,
+    apply: bool,
+    reason: str | None,
+    by: str,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Undo settled bets: return each stake, and take back what was paid.
+
+    It changes nothing without --apply. A bet is voided once, and for good. Times are those of
+    settlement. Exit 1 if a bet was left out because its rows and events do not agree.
+    """
+    request = Request(read_scope(options), frozenset(bet_ids), payouts_only)
+    if request.scope.is_everything and not bet_ids:
+        raise click.UsageError("choose the bets, with --bet, a range or a filter")
+    if apply and not reason:
+        raise click.UsageError("--apply needs --reason")
+    permissions = Permissions(by, reason) if apply and reason else None
+
+    with contextlib.ExitStack() as stack:
+        write = stack.enter_context(write_table(out, _COLUMNS)) if out else None
+        summary = uvloop.run(_run(request, permissions, jobs, write))
+    if as_json:
+        print_json(summary)
+    else:
+        _print(summary)
+    if summary.unproven:
+        raise SystemExit(1)
+
+
+async def _run(
+    request: Request, permissions: Permissions | None, jobs: int | None, write: WriteRow | None
+) -> VoidSummary:
+    async with open_scan(load_settings(), request.scope, jobs) as (context, crew):
+        return await void(context, crew, request, permissions, lambda r: write and write(_row(r)))
+
+
+def _row(ruling: Ruling) -> list[object]:
+    payout, due = ruling.payout, ruling.adjustment
+    return [
+        *(getattr(payout, name) for name in _OF_THE_BET),
+        *(payout.settled_at.isoformat(), ruling.status.value),
+        *((str(ruling.paid_minor), due.amount_minor) if due else (None, None)),
+    ]
+
+
+def _print(summary: VoidSummary) -> None:
+    verb = "Voided" if summary.run_id else "Would void"
+    stdout.print(f"{verb} {summary.voided:,} bets.", style="bold")
+    table = Table("Currency", box=box.SIMPLE_HEAD, caption="In minor units", pad_edge=False)
+    for heading in ("Staked", "Paid", "Net to players"):
+        table.add_column(heading, justify="right", overflow="fold")
+    for currency, net in summary.net_minor.items():
+        staked, paid = int(summary.stake_minor[currency]), int(summary.paid_minor[currency])
+        table.add_row(currency, f"{staked:,}", f"{paid:,}", f"{int(net):+,}")
+    if summary.voided:
+        stdout.print(table)
+    if summary.voided_before:
+        stdout.print(f"{summary.voided_before:,} more were voided before.")
+    if summary.unproven:
+        stdout.print(
+            f"{summary.unproven:,} are left out: their rows differ from their events, or the "
+            "events have expired. --out lists them. Mend them with `fairsettle replay --apply`.",
+            style="yellow",
+            soft_wrap=True,
+        )
+    if summary.run_id:
+        stdout.print(f"Recorded as run {summary.run_id}.")
+    else:
+        stdout.print("Nothing was changed. To void them, add --apply --reason 'WHY'.")

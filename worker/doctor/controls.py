@@ -1,0 +1,35 @@
+"""Which controls are in force, and whether they leave players a fair game."""
+
+from dataclasses import replace
+
+from worker.broker.cluster import Cluster
+from worker.controls.listing import list_controls, warnings_about
+from worker.controls.log import read_log
+from worker.doctor.report import Finding, Findings
+from worker.ledger.database import Database
+from worker.settlement.controls import Controls
+from worker.settlement.rules import Rules
+
+_MOST_WARNINGS = 20
+_TO_OPEN = {
+    "setting": "take it out of FAIRSETTLE_DISABLED_GAMES",
+    "command": "run `fairsettle games open`",
+}
+
+
+async def check_controls(cluster: Cluster, database: Database, rules: Rules) -> Findings:
+    rules = replace(rules, controls=Controls.from_log(await read_log(cluster, database)))
+    listing, warnings = list_controls(rules), warnings_about(rules)
+    for each in listing.closed:
+        whom = "every wallet" if each.wallet_id is None else f"wallet {each.wallet_id!r}"
+        mend = _TO_OPEN[each.set_by]
+        yield Finding("warning", f"{each.game} is closed for {whom}; to open it, {mend}")
+    for warning in warnings[:_MOST_WARNINGS]:
+        yield Finding("warning", warning)
+    if warnings[_MOST_WARNINGS:]:
+        yield Finding("warning", "there are more; see `fairsettle limits list`")
+    yield Finding(
+        "ok",
+        f"no game is closed; limits: {len(listing.limits)}; "
+        f"lists of allowed currencies: {len(listing.currencies)}",
+    )

@@ -1,0 +1,49 @@
+"""An entry of the operators' log: who changed what, when and why."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+
+class Action(StrEnum):
+    """Mostly the command that was run."""
+
+    GAMES_CLOSE = "games close"
+    GAMES_OPEN = "games open"
+    LIMITS_SET = "limits set"
+    LIMITS_CLEAR = "limits clear"
+    LIMITS_CURRENCIES = "limits currencies"
+    VOID = "void"
+    VOID_FINISHED = "void finished"
+    REPLAY = "replay"
+    REPLAY_FINISHED = "replay finished"
+    REKEY = "seeds rekey"
+    REKEY_FINISHED = "seeds rekey finished"
+    ALARMS_ACK = "alarms ack"
+
+
+class Author(Struct, frozen=True):
+    by: str
+    reason: str
+
+
+class Change(Struct, frozen=True):
+    action: Action
+    subject: dict[str, Any]
+    before: dict[str, Any] | None
+    after: dict[str, Any] | None
+
+
+class LogEntry(Struct, frozen=True):
+    """Something that an operator did. The controls in force are the sum of these, by `at`."""
+
+    id: str
+    at: datetime
+    by: str
+    reason: str
+    action: Annotated[str, Meta(description="Mostly the command. A release may add more.")]
+    subject: Annotated[dict[str, Any], Meta(description="What it was done to.")]
+    before: dict[str, Any] | None
+    after: dict[str, Any] | None

@@ -1,0 +1,95 @@
+"""The ledger's copy of the operators' log, and the controls that it adds up to."""
+
+import uuid
+from collections.abc import Collection, Iterable
+
+import msgspec
+
+from worker.errors import HoldError, HoldReason
+from worker.events.log_entry import Author, Change, LogEntry
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+from worker.settlement.controls import CONTROL_ACTIONS, Controls
+
+_SQL = load_queries("operator_log")
+_decode = msgspec.json.Decoder(LogEntry).decode
+
+
+async def take_turn(tx: Transaction) -> None:
+    """No other transaction can add an entry until `tx` ends."""
+    await tx.execute(_SQL["take_turn"])
+
+
+async def write_entry(tx: Transaction, author: Author, change: Change) -> None:
+    """Logs a change in the transaction that makes it, so that neither happens without the other."""
+    await take_turn(tx)
+    stamp = str(uuid.uuid4()), await tx.fetchval(_SQL["next_time"])
+    fields = (*msgspec.structs.astuple(author), *msgspec.structs.astuple(change))
+    await add_entries(tx, [LogEntry(*stamp, *fields)])
+
+
+async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
+    """Those that the ledger has already are skipped."""
+    await take_turn(tx)
+    rows = [
+        (e.id, e.at, e.by, e.reason, e.action, _json(e.subject), _json(e.before), _json(e.after))
+        for e in entries
+    ]
+    await tx.executemany(_SQL["add"], rows)
+
+
+async def read_entries(tx: Transaction, actions: Collection[str] | None = None) -> list[LogEntry]:
+    """The oldest first."""
+    entries = []
+    for text, entry_id in await tx.fetch(_SQL["entries"], actions):
+        try:
+            entries.append(_decode(text))
+        except msgspec.DecodeError:
+            raise log_altered(entry_id) from None
+    return entries
+
+
+async def read_controls(tx: Transaction) -> Controls:
+    return Controls.from_log(await read_entries(tx, CONTROL_ACTIONS))
+
+
+async def read_version(tx: Transaction) -> object:
+    """A value that changes whenever an entry is added."""
+    return await tx.fetchval(_SQL["version"])
+
+
+class ControlsCache:
+    """Gives each batch the controls in force, for one short query while they stay the same."""
+
+    def __init__(self) -> None:
+        self._known: tuple[object, Controls] = None, Controls()
+
+    async def for_batch(self, tx: Transaction) -> Controls:
+        """Also shows `tx` among the `open_batches` until it ends."""
+        version = await tx.fetchval(_SQL["version_for_batch"])
+        known = self._known
+        if version != known[0]:
+            self._known = known = version, await read_controls(tx)
+        return known[1]
+
+
+async def open_batches(tx: Transaction) -> set[str]:
+    """Names the transactions that have read the controls in order to decide bets."""
+    return {row[0] for row in await tx.fetch(_SQL["open_batches"])}
+
+
+async def end_silent_batches(tx: Transaction, batches: Collection[str]) -> None:
+    """Rolls back those whose worker says nothing. Their bets are then decided again."""
+    await tx.execute(_SQL["end_silent_batches"], list(batches))
+
+
+def log_altered(entry_id: object) -> HoldError:
+    return HoldError(
+        HoldReason.LOG_ALTERED,
+        f"the row of operator_log with the id {entry_id} has been altered; keep a copy and "
+        "delete it as a superuser, and a worker will restore it from Kafka",
+    )
+
+
+def _json(value: object) -> str | None:
+    return None if value is None else msgspec.json.encode(value).decode()

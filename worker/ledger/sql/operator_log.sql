@@ -1,0 +1,31 @@
+-- name: take_turn
+SELECT pg_advisory_xact_lock(hashtext('fairsettle log'));
+
+-- name: next_time
+-- Later than every entry, even if the clock has gone back: the latest entry sets a control.
+SELECT greatest(clock_timestamp(), max(at) + interval '1 microsecond') FROM operator_log;
+
+-- name: add
+INSERT INTO operator_log (id, at, "by", reason, action, subject, before, after)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING;
+
+-- name: entries
+SELECT json_build_object('id', id, 'at', at, 'by', "by", 'reason', reason, 'action', action,
+                         'subject', subject, 'before', before, 'after', after), id
+FROM operator_log WHERE $1::text[] IS NULL OR action = ANY($1) ORDER BY at, id;
+
+-- name: version
+SELECT id FROM operator_log ORDER BY serial DESC LIMIT 1;
+
+-- name: version_for_batch
+SELECT log_version_for_batch();
+
+-- name: open_batches
+SELECT virtualtransaction FROM pg_locks
+WHERE locktype = 'advisory' AND (classid, objid, objsubid) = (hashtext('fairsettle batch')::oid, 0, 2)
+  AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
+
+-- name: end_silent_batches
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE pid IN (SELECT pid FROM pg_locks WHERE virtualtransaction = ANY($1))
+  AND usename = session_user AND wait_event_type = 'Client';

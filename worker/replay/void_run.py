@@ -1,0 +1,150 @@
+"""A void from start to end.
+
+It takes a replay's right to write and scans as a replay does, so it learns from Kafka itself which
+voids have been announced. It records first and announces second, and is safe to kill and repeat.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from msgspec.structs import asdict
+
+from worker.errors import FairsettleError
+from worker.events.answers import Payout, Source
+from worker.events.log_entry import Action
+from worker.ledger.marks import read_marks
+from worker.ledger.replay_rows import add_adjustments
+from worker.ledger.verdicts import verdicts_of_ids
+from worker.replay import streams
+from worker.replay.context import Context
+from worker.replay.crew import Crew
+from worker.replay.mender import Mender
+from worker.replay.plan import Plan
+from worker.replay.planner import make_plans
+from worker.replay.resolve import spooled_cases
+from worker.replay.scope import Permissions, place_of
+from worker.replay.spool import Case
+from worker.replay.voids import Request, Ruling, Tally, VoidSummary, rule
+
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 10
+
+OnRuling = Callable[[Ruling], object]
+
+
+async def void(
+    context: Context,
+    crew: Crew,
+    request: Request,
+    permissions: Permissions | None,
+    on_ruling: OnRuling,
+) -> VoidSummary:
+    """Without permissions it changes nothing."""
+    await _wait_until_announced(context)
+    plans = await _plans(context, request)  # before the run starts, which would stop a replay
+    if permissions is None:
+        return await _void_all(context, crew, request, plans, None, on_ruling)
+    arguments = {
+        **{name: value for name, value in vars(request.scope).items() if value not in (None, ())},
+        "bet_ids": sorted(request.bet_ids),
+        "payouts_only": request.payouts_only,
+    }
+    async with Mender.start(context, permissions, Action.VOID, arguments) as mender:
+        plans = await _plans(context, request)  # again, now that the last run is fenced
+        summary = await _void_all(context, crew, request, plans, mender, on_ruling)
+        after = asdict(summary)
+        before = {name: after.pop(name) for name in ("stake_minor", "paid_minor", "voided_before")}
+        await mender.finish(Action.VOID_FINISHED, summary, before, after)
+    return summary
+
+
+async def _wait_until_announced(context: Context) -> None:
+    """A plan ends at the `announced` mark, which workers save a moment late."""
+    marks = await context.database.ask(read_marks)
+    recorded = {p: (m.epoch, m.recorded) for p, m in marks.items() if context.scope.selects(p)}
+    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+        late = [p for p in recorded if (marks[p].epoch, marks[p].announced) < recorded[p]]
+        if not late:
+            return
+        await asyncio.sleep(_POLL_SECONDS)
+        marks |= await context.database.ask(read_marks)
+    raise FairsettleError(
+        f"nothing was voided: partition {min(late)} has verdicts that may not have been announced; "
+        "start a worker or lift its hold, then run this again"
+    )
+
+
+async def _plans(context: Context, request: Request) -> list[Plan]:
+    plans = await make_plans(context)
+    if held := [plan.partition for plan in plans if plan.hold or plan.left_held]:
+        raise FairsettleError(
+            f"nothing was voided: partition {min(held)} is held, so the ledger may lack answers; "
+            "run `fairsettle replay --apply` first"
+        )
+    plans = [plan for plan in plans if plan.selected]
+    if not request.bet_ids:
+        return plans
+    sources, narrowed = await _find_bets(context, request), []
+    for plan in plans:
+        if places := [place_of(s) for s in sources if s.partition == plan.partition]:
+            start, end = max(plan.start, min(places)), min(plan.end, max(places) + 1)
+            narrowed.append(replace(plan, start=start, end=end))
+    return narrowed
+
+
+async def _find_bets(context: Context, request: Request) -> list[Source]:
+    async with context.database.transaction() as tx:
+        verdicts = await verdicts_of_ids(tx, request.bet_ids, request.scope.wallet_id)
+    for bet_id in sorted(request.bet_ids):
+        found = [verdict for verdict in verdicts if verdict.bet_id == bet_id]
+        if len(found) > 1:
+            raise FairsettleError(f"several wallets have a bet {bet_id!r}; add --wallet")
+        if not found:
+            raise FairsettleError(f"no bet {bet_id!r} has a verdict; check its id and --wallet")
+        if not isinstance(found[0], Payout):
+            raise FairsettleError(f"bet {bet_id!r} was refunded, so there is nothing to void")
+    return [verdict.source for verdict in verdicts]
+
+
+async def _void_all(
+    context: Context,
+    crew: Crew,
+    request: Request,
+    plans: list[Plan],
+    mender: Mender | None,
+    on_ruling: OnRuling,
+) -> VoidSummary:
+    size = sum(map(streams.size_of, plans))
+    await crew.scan(context, plans, context.start_stage("Comparing", size))
+    advance, tally = context.start_stage("Voiding" if mender else "Adding up", size), Tally()
+    for plan in plans:
+        async for cases in _all_cases(context, plan):
+            now = datetime.now(UTC)
+            rulings = [ruling for case in cases if (ruling := rule(case, request, now))]
+            if mender:
+                await _apply(mender, plan.partition, rulings)
+            for ruling in rulings:
+                tally.add(ruling)
+                on_ruling(ruling)
+            advance(len(cases))
+    return tally.summary(mender.run.id if mender else None)
+
+
+async def _all_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
+    """The scan's cases, then each row that it found to be just what was announced."""
+    async for cases in spooled_cases(context, plan):
+        yield cases
+    async for page in streams.rows(context, plan):
+        spooled = context.spool.places(plan.partition, page[0][0], page[-1][0] + 1)
+        yield [Case(row.source, row=row, events=[row]) for at, row in page if at not in spooled]
+
+
+async def _apply(mender: Mender, partition: int, rulings: list[Ruling]) -> None:
+    due = [(ruling.adjustment, ruling.is_recorded) for ruling in rulings if ruling.adjustment]
+    if not due:
+        return
+    async with mender.transaction() as tx:
+        await add_adjustments(tx, mender.run.id, [each for each, recorded in due if not recorded])
+    await mender.announcer.announce({partition: [each for each, _ in due]})
