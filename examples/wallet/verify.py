@@ -22,6 +22,7 @@ def flaw(server_seed: str, bet: dict, events: list[dict], game: dict) -> str | N
 
     `bet` is our own record. The payout's copy of the client seed and nonce would prove nothing.
     """
+    events = [event for event in events if event.get("reason") != "voided"]  # not a correction
     outcome, pay100 = _play(server_seed, bet, game)
     due = int(bet["stake_minor"]) * pay100 // 100
     paid = sum(int(event["amount_minor"]) for event in events)

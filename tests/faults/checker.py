@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from datetime import datetime
 from itertools import pairwise
 
+from tests.faults.controls import refusals
 from tests.faults.derive import derive
 
 CONTENT = (
@@ -142,11 +143,17 @@ def _amounts(history, bets):
         if not is_its_bet or _causes(history, bet, payout["settled_at"]) - {"seed_revealed"}:
             yield "settled without right", _key(bet)
             continue
+        if refusals(history, bet, payout["settled_at"])[1]:
+            yield "settled against a control", _key(bet)
         commitment = bet["server_seed_hash"]
         outcome, pay100 = derive(history.seeds[commitment]["server_seed"], bet)
         right = (outcome, pay100, bet["stake_minor"] * pay100 // 100)
         credits = [payout, *adjustments.get(payout["event_id"], ())]
         net = sum(int(credit["amount_minor"]) for credit in credits)
+        if _is_void(credits[-1]):
+            if net not in (0, bet["stake_minor"]):
+                yield "wrong", _key(bet)
+            net -= int(credits[-1]["amount_minor"])
         if (credits[-1]["outcome"], credits[-1]["pay100"], net) != right:
             yield "wrong", _key(bet)
         times = (payout["settled_at"], history.revealed.get(commitment))
@@ -154,6 +161,10 @@ def _amounts(history, bets):
             yield "settled on a revealed seed", _key(bet)
         nonces[commitment, bet["nonce"]].add(_key(bet))
     yield from (("nonce settled twice", nonce) for nonce, keys in nonces.items() if len(keys) > 1)
+
+
+def _is_void(event):
+    return event.get("reason") == "voided"
 
 
 def _adjustments_by_payout(history):
@@ -178,7 +189,9 @@ def _adjustments(history, bets):
             if this["sequence"] != sequence:
                 yield "out of order", _key(this)
             same_round = all(this[n] == last[n] for n in ("outcome", "pay100"))
-            if same_round and not int(this["amount_minor"]):
+            if _is_void(last) or (
+                same_round and not int(this["amount_minor"]) and not _is_void(this)
+            ):
                 yield "adjusted without cause", _key(this)
 
 
@@ -208,7 +221,9 @@ def _refusals(history, bets):
             yield "wrong", _place(rejection)
         if bet and reason != "bet_id_conflict":
             reused = reason == "nonce_reused" and (bet["server_seed_hash"], bet["nonce"]) in played
-            if not reused and reason not in _causes(history, bet, rejection["rejected_at"]):
+            if reused or reason in _causes(history, bet, at := rejection["rejected_at"]):
+                continue
+            if _is_cancel(bet) or reason not in refusals(history, bet, at)[0]:
                 yield "refused without cause", _key(bet)
 
 
@@ -238,7 +253,7 @@ def _ledger(history, bets):
         total[0] += 1
         total[1] += int(payout["stake_minor"])
         for credit in (payout, *adjustments.get(payout["event_id"], ())):
-            total[2] += int(credit["amount_minor"])
+            total[2] += 0 if _is_void(credit) else int(credit["amount_minor"])
     adjusted = _rows(_bodies(history.adjustments), ADJUSTMENT_COLUMNS)
     lines = [
         (*_place(p), *_key(p), line) for p in payouts for line in p["outcome"].get("lines", ())

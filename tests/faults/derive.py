@@ -60,3 +60,9 @@ def derive(secret, bet):
     marked = {cell for cell, number in enumerate(card) if number in called}
     lines = [number for number, cells in enumerate(LINES) if marked.issuperset(cells)]
     return {"card": card, "balls": balls, "lines": lines}, BINGO_PAY100[len(lines)]
+
+
+def top_pay100(bet):
+    if bet.get("game") != "keno80.v1":
+        return max(BINGO_PAY100)
+    return int(max(KENO_PAYS[str(len(bet["picks"]))].values()) * 100)

@@ -6,6 +6,7 @@ import signal
 from functools import partial
 
 from tests.faults.incidents import INCIDENTS
+from tests.faults.operators import OPERATIONS
 from tests.faults.rigged_worker import STEPS, TAKEOVER_STEPS
 from tests.harness.raw_requests import quota
 from tests.harness.site import TOKENS
@@ -223,7 +224,7 @@ FAULTS = {
             *(kill_at_random, join_and_leave, add_partition, cut_after_commit, restart_kafka),
             *(lose_broker, refuse_payouts, commit_unanswered, rewind_offsets, delete_offsets),
             *(rename_group, wrong_key, older_database, collide, reveal_in_flight),
-            *(abort_wallet_transaction, fetch_quota, awkward_batches, *INCIDENTS),
+            *(abort_wallet_transaction, fetch_quota, awkward_batches, *OPERATIONS, *INCIDENTS),
         )
     },
 }

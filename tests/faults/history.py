@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 SOURCE = "source_partition, source_epoch, source_offset"
@@ -24,6 +25,8 @@ class History:
     """What the wallet knows, by commitment: server_seed, wallet_id, player_id."""
     revealed: dict = field(default_factory=dict)
     """When, by commitment."""
+    controls: list = field(default_factory=list)
+    """The log's entries about controls, oldest first, each with when its command `returned`."""
     payouts: list = field(default_factory=list)
     rejections: list = field(default_factory=list)
     adjustments: list = field(default_factory=list)
@@ -53,6 +56,7 @@ def read_history(site):
         revealed={
             seed["commitment"]: seed["revealed_at"] for seed in sealed if seed["revealed_at"]
         },
+        controls=_controls(site),
         payouts=[event for event in credits if event.body["type"] != "adjustment"],
         adjustments=[event for event in credits if event.body["type"] == "adjustment"],
         adjustment_rows=rows(
@@ -79,3 +83,14 @@ def read_history(site):
             "HAVING sum(rejections) <> 0"
         ),
     )
+
+
+def _controls(site):
+    entries = {entry["id"]: entry for entry in site.events(site.topics.log)}
+    found = []
+    for entry in entries.values():
+        if entry["action"].startswith(("games", "limits")):
+            at = datetime.fromisoformat(entry["at"])
+            returned = min(time for time in site.commands_returned if time > at)
+            found.append(entry | {"at": at, "returned": returned})
+    return sorted(found, key=lambda entry: entry["at"])

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from copy import deepcopy
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -65,7 +66,25 @@ def pay_the_message_at(history, offset):
     history.payouts.append(payout)
 
 
+def control(history, action, after, at=EARLIER, returned=EARLIER, **subject):
+    times = {"at": datetime.fromisoformat(at), "returned": datetime.fromisoformat(returned)}
+    history.controls.append({"action": action, "subject": subject, "after": after} | times)
+
+
+def limit(**bounds):
+    return {f"{name}_minor": bounds.get(name) for name in ("min_stake", "max_stake", "max_win")}
+
+
+AGAINST = "settled against a control"
 SPOILERS = [
+    (AGAINST, lambda h: control(h, "games close", {"closed": True}, game="bingo75.v1")),
+    (AGAINST, lambda h: control(h, "limits set", limit(max_stake="99"), currency="EUR")),
+    (AGAINST, lambda h: control(h, "limits set", limit(max_win="49999"), currency="EUR")),
+    (AGAINST, lambda h: control(h, "limits currencies", {"currencies": ["JPY"]}, wallet_id=None)),
+    (
+        "refused without cause",
+        lambda h: h.rejections.append(refund_of(h, h.payouts.pop(5), "game_disabled")),
+    ),
     ("lost", lambda h: h.payouts.pop(3)),
     ("lost", lambda h: h.rejections.pop()),
     ("lost", lambda h: h.rejections.pop(0)),
@@ -117,6 +136,12 @@ def test_a_spoiled_history_is_caught(history, kind, spoil):
     assert kind in check(history)
 
 
+def test_a_control_need_not_bind_until_its_command_has_returned(history):
+    control(history, "games close", {"closed": True}, returned=LATER, game="bingo75.v1")
+    control(history, "games close", {"closed": True}, LATER, LATER, game="bingo75.v1")
+    assert check(history) == {}
+
+
 @pytest.fixture
 def mended(history):
     """The first bet was paid 5 too much, and the second was announced last, by a replay."""
@@ -146,6 +171,7 @@ MENDED_SPOILERS = [
     ("wrong", lambda h: h.adjustments[0].body.update(amount_minor="5")),
     ("wrong", lambda h: h.adjustments[0].body["outcome"]["balls"].reverse()),
     ("wrong", lambda h: adjust_again(h, event_id="a-2", sequence=2)),
+    ("wrong", lambda h: adjust_again(h, event_id="a-2", sequence=2, reason="voided")),
     ("twice", adjust_again),
     ("twice", lambda h: h.adjustments[0].body.update(event_id=h.payouts[0].body["event_id"])),
     ("twice", lambda h: h.payouts.append(h.payouts[0]._replace(late=True))),

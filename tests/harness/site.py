@@ -6,6 +6,7 @@ import os
 import secrets
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import asyncpg
 from click.testing import CliRunner
@@ -35,6 +36,7 @@ class Site:
         self.kafka = KafkaClient(kafka.bootstrap)
         self.wallet = Wallet()
         self.workers = []
+        self.commands_returned = []
         self.env = {}
         self.configure(
             kafka=kafka.bootstrap,
@@ -106,6 +108,7 @@ class Site:
         env = dict.fromkeys(name for name in os.environ if name.startswith("FAIRSETTLE_"))
         env |= self.env | _variables(settings)
         done = CliRunner().invoke(fairsettle, [*map(str, arguments), "--json"], env=env)
+        self.commands_returned.append(datetime.now(UTC))
         if isinstance(done.exception, FairsettleError):
             assert expect == 2, done.exception
             return str(done.exception)

@@ -12,7 +12,7 @@ from functools import wraps
 from worker.broker.announcer import Announcer
 from worker.cli import main
 from worker.ledger import replay_runs, seeds
-from worker.replay import resolve, run
+from worker.replay import resolve, run, void_run
 from worker.replay.mender import Mender
 
 _steps = itertools.count(1)
@@ -43,6 +43,7 @@ if __name__ == "__main__":
     trap_after(seeds, "put_back", "seeds written")
     trap_after(resolve, "_write", "written", lambda _, *arguments: _writes(arguments[-1]))
     trap_after(resolve.Resolver, "_judge_and_record", "recorded", lambda mend, *_: _writes(mend))
+    trap_after(void_run, "add_adjustments", "void written")
     trap_after(Announcer, "_send", "sent")
     trap_after(Announcer, "announce", "announced")
     trap_after(run, "add_totals", "totals written")

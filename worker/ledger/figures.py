@@ -3,7 +3,7 @@
 Figures of all wallets come from sums that triggers keep, so they cost the same for any number.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -33,8 +33,10 @@ class ReportLine(NamedTuple):
     band: int
     """How many of the bands' edges its stakes reach."""
     figures: Figures
-    """With the adjustments in its payouts."""
+    """With the corrections in its payouts. A voided round counts as it was played."""
     adjustments_minor: int
+    voids: int
+    voids_minor: int
 
 
 class Totals(NamedTuple):
@@ -122,15 +124,20 @@ async def report(
     """
     await tx.execute("SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan")
     sums: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
-    adjusted: defaultdict[tuple[datetime | None, Book, int], int] = defaultdict(int)
+    adjusted, voids, voided = (Counter[tuple[datetime | None, Book, int]]() for _ in range(3))
     for row in await tx.fetch(_SQL["report"], period, zone, *span, wallet_id, game, edges):
         if (table := find_table(games, row["game"], row["spots"] or 0)) is None:
             raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
         key = row["period"], Book(row["wallet_id"], row["game"], row["currency"]), row["band"]
-        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[6:])
+        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[6:12])
         expected = stake * table.rtp - rounds * table.rounding_loss(stake_mod_100)
         sums[key] += Figures(
             rounds, stake, payout + adjustment, float(expected), table.sd**2 * squares
         )
         adjusted[key] += adjustment
-    return [ReportLine(*key, figures, adjusted[key]) for key, figures in sums.items()]
+        voids[key] += row["voids"]
+        voided[key] += int(row["voids_minor"])
+    return [
+        ReportLine(*key, figures, adjusted[key], voids[key], voided[key])
+        for key, figures in sums.items()
+    ]

@@ -57,6 +57,8 @@ class PeriodTotals(Struct):
     ggr_minor: Annotated[
         SignedDigits, Meta(description="Gross gaming revenue: stakes less payouts and adjustments.")
     ]
+    voids: Annotated[int, Meta(description="Those of `adjustments` that void a bet.")]
+    voids_minor: Annotated[SignedDigits, Meta(description="Their part of `adjustments_minor`.")]
 
 
 async def export_pages(tx: Transaction, selection: Selection) -> AsyncIterator[list[Record]]:
@@ -83,7 +85,7 @@ async def period_totals(
 
 def _totals(row: Record, period: str) -> PeriodTotals:
     start, wallet_id, currency, funding, *sums = row
-    rounds, staked, paid, refunds, refunded, unknown, adjustments, adjusted = (
+    rounds, staked, paid, refunds, refunded, unknown, adjustments, adjusted, voids, voided = (
         int(each or 0) for each in sums
     )
     return PeriodTotals(
@@ -100,4 +102,6 @@ def _totals(row: Record, period: str) -> PeriodTotals:
         adjustments=adjustments,
         adjustments_minor=str(adjusted),
         ggr_minor=str(staked - paid - adjusted),
+        voids=voids,
+        voids_minor=str(voided),
     )

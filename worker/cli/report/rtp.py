@@ -25,6 +25,8 @@ class Row(Struct):
     expected_rtp: float
     tolerance: float
     within_tolerance: bool
+    voids: int
+    voids_minor: str
 
 
 class BandRow(Row):
@@ -49,6 +51,7 @@ def row_of(line: ReportLine, period: str) -> Row:
         *(str(figures.stake_minor), str(figures.payout_minor), str(line.adjustments_minor)),
         *(rtp.observed_rtp, rtp.expected_rtp, rtp.tolerance),
         abs(rtp.observed_rtp - rtp.expected_rtp) <= rtp.tolerance,
+        *(line.voids, str(line.voids_minor)),
     )
 
 
@@ -58,7 +61,8 @@ def table_of(rows: list[Row]) -> Table:
         table.add_column(heading, overflow="fold", no_wrap=heading in ("Period", "Game"))
     if any(isinstance(row, BandRow) for row in rows):
         table.add_column("Stakes", overflow="fold")
-    for heading in ("Rounds", "Staked", "Paid", "RTP", "Expected"):
+    has_voids = any(row.voids for row in rows)
+    for heading in ("Rounds", "Staked", "Paid", "RTP", "Expected", *["Voids"] * has_voids):
         table.add_column(heading, justify="right", overflow="fold")
     for row in rows:
         table.add_row(
@@ -67,8 +71,11 @@ def table_of(rows: list[Row]) -> Table:
             *(f"{int(number):,}" for number in (row.rounds, row.stake_minor, row.payout_minor)),
             f"{row.observed_rtp:.2%}{' ' if row.within_tolerance else '*'}",
             f"{row.expected_rtp:.2%} ±{100 * row.tolerance:.2f}",
+            *[f"{row.voids:,} for {int(row.voids_minor):+,}"] * has_voids,
         )
     table.caption = "Amounts in minor units, adjustments included. * outside the tolerance"
+    if has_voids:
+        table.caption += ". Voided rounds count as they were played"
     return table
 
 

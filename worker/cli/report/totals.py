@@ -11,7 +11,8 @@ def table_of(rows: list[PeriodTotals]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("Period", "Wallet", "Currency", "Funding"):
         table.add_column(heading, overflow="fold", no_wrap=heading == "Period")
-    for heading in ("Staked", "Paid", "Adjusted", "GGR", "Refunded"):
+    has_voids = any(row.voids for row in rows)
+    for heading in ("Staked", "Paid", "Adjusted", "GGR", "Refunded", *["By voids"] * has_voids):
         table.add_column(heading, justify="right", overflow="fold")
     for row in rows:
         amounts = (row.stake_minor, row.payout_minor, row.adjustments_minor, row.ggr_minor)
@@ -19,6 +20,9 @@ def table_of(rows: list[PeriodTotals]) -> Table:
             *map(printable, (row.period, row.wallet_id, row.currency or "-", row.funding)),
             *(f"{int(amount):,}" for amount in amounts),
             f"{int(row.refunds_minor):,}{'*' if row.refunds_without_stake else ' '}",
+            *[f"{int(row.voids_minor):,}"] * has_voids,
         )
     table.caption = "Amounts in minor units. * without the refunds whose stake is not known"
+    if has_voids:
+        table.caption += ". By voids is part of Adjusted"
     return table

@@ -77,7 +77,8 @@ SELECT game, currency, rounds, observed_rtp, expected_rtp, tolerance FROM rtp_tr
 WHERE wallet_id = $1 ORDER BY game, currency, rounds;
 
 -- name: report
--- An adjustment belongs to the period and the stake band of the round that it corrects.
+-- An adjustment belongs to the period and the stake band of the round that it corrects. Voids are
+-- summed apart. The order is total, so that sums of floats come out the same each time.
 WITH rounds AS NOT MATERIALIZED (
     SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at AT TIME ZONE $2) END AS period,
            width_bucket(stake_minor, $7::numeric[]) AS band
@@ -86,11 +87,14 @@ WITH rounds AS NOT MATERIALIZED (
       AND ($5::text IS NULL OR wallet_id = $5) AND ($6::text IS NULL OR game = $6)
 )
 SELECT period, game, wallet_id, currency, band, length(picks) AS spots, (stake_minor % 100)::integer,
-       count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor)
+       count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor),
+       0 AS voids, 0 AS voids_minor
 FROM rounds GROUP BY 1, 2, 3, 4, 5, 6, 7
 UNION ALL
 SELECT period, rounds.game, rounds.wallet_id, rounds.currency, band, length(picks),
-       0, 0, 0, 0, sum(amount_minor), 0
-FROM adjustments JOIN rounds USING (source_partition, source_epoch, source_offset)
+       0, 0, 0, 0, coalesce(sum(amount_minor) FILTER (WHERE NOT is_void), 0), 0,
+       count(*) FILTER (WHERE is_void), coalesce(sum(amount_minor) FILTER (WHERE is_void), 0)
+FROM (SELECT *, reason = 'voided' AS is_void FROM adjustments) AS adjustments
+JOIN rounds USING (source_partition, source_epoch, source_offset)
 GROUP BY 1, 2, 3, 4, 5, 6
-ORDER BY 1, 2, 3, 4, 5;
+ORDER BY 1, 2, 3, 4, 5, 6, 7;

@@ -63,7 +63,9 @@ SELECT CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) E
        sum(amount_minor) FILTER (WHERE refund),
        count(*) FILTER (WHERE refund AND amount_minor IS NULL),
        count(*) FILTER (WHERE type = 'adjustment'),
-       sum(amount_minor) FILTER (WHERE type = 'adjustment')
+       sum(amount_minor) FILTER (WHERE type = 'adjustment'),
+       count(*) FILTER (WHERE reason = 'voided'),
+       sum(amount_minor) FILTER (WHERE reason = 'voided')
 FROM ({entries}) AS entries
 WHERE type <> 'rejection' OR refund
 GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4;
