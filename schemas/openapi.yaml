@@ -143,6 +143,62 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/announced/{wallet}/{bet_id}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/bet_id"
+    get:
+      operationId: getAnnounced
+      summary: A bet's events as Kafka has them, to compare with the ledger's
+      responses:
+        "200":
+          description: The events that a short search found.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Announced"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404":
+          $ref: "#/components/responses/NotFound"
+          description: The bet has no verdict, or none yet.
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The bet's row in the ledger cannot be read. Tell the operator.
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/pipeline:
+    get:
+      operationId: getPipeline
+      summary: Whether the whole installation is answering bets, and watching them
+      responses:
+        "200":
+          description: The state as it was a few seconds ago.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/PipelineState"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/viewer:
+    get:
+      operationId: getViewer
+      summary: The token's wallets, and each currency's decimals
+      responses:
+        "200":
+          description: What the page needs before it shows anything.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Viewer"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/players/{wallet}/{player}/bets:
     parameters:
       - $ref: "#/components/parameters/wallet"

@@ -131,6 +131,8 @@ class Traffic:
         for bet_id in ("b-3", "b-4", "keno", "refused"):
             self.ask("GET", f"/v1/bets/main/{bet_id}")
             self.ask("GET", f"/v1/values/main/{bet_id}")
+        self.site.tamper("UPDATE verdicts SET metadata = '{' WHERE bet_id = 'refused'")
+        self.ask("GET", "/v1/announced/main/refused")
 
     def _ask_wrongly(self):
         for method, path, sent in self._each_route():

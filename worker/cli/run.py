@@ -25,11 +25,14 @@ from worker.stream.pace import Pace
 from worker.vault.keyring import Keyring
 from worker.vault.vault import Vault
 from worker.web.access import Access
+from worker.web.announced import Announcements
 from worker.web.api import Api
 from worker.web.budget import Budget
+from worker.web.console import Console
 from worker.web.freshness import Freshness, refuse_stale_answers
 from worker.web.limits import limit_rates
 from worker.web.page import page_routes
+from worker.web.pipeline import Pipeline
 from worker.web.probes import Probes
 from worker.web.replies import explain_errors
 from worker.web.shedding import shed_load
@@ -57,7 +60,7 @@ async def _run(settings: Settings) -> None:
     access, seed_import, status = Access(settings.tokens()), settings.seed_import(), Status()
     pace = Pace("settlement", settings.batch_size())
     limit = limit_rates(access, settings.requests_per_second())
-    pools, budget = settings.pools(), Budget()
+    pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
 
     for game in rules.games.values():
@@ -71,6 +74,7 @@ async def _run(settings: Settings) -> None:
         database.another_pool(pools.api) as api_database,
         Vault.open(api_database, kafka, Keyring(settings.vault_key())) as api_vault,
         Cluster(kafka) as cluster,
+        Cluster(kafka) as console_cluster,
     ):
         # A wrong setting shows here, at once. From then on an outage is waited out.
         for topic in astuple(kafka.topics):
@@ -83,6 +87,9 @@ async def _run(settings: Settings) -> None:
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
         api = Api(api_database, api_vault, rules, access, budget, seed_import)
+        pipeline = Pipeline(api_database, console_cluster, status, budget)
+        announcements = Announcements(api_database, console_cluster, access, budget)
+        console = Console(api_database, access, decimals, pipeline, announcements)
 
         def add_routes(app: web.Application) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
@@ -90,7 +97,7 @@ async def _run(settings: Settings) -> None:
             app.add_routes(page_routes())
             probes = Probes(database, rules, status, freshness, settings.installation())
             app.add_routes(probes.routes())
-            app.add_routes(api.routes())
+            app.add_routes([*api.routes(), *console.routes()])
 
         context = Context(kafka, database, reserved, vault, rules, pace, status, *watching)
         await run_worker(context, address, add_routes, stop)

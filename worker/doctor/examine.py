@@ -24,6 +24,7 @@ async def examine(settings: Settings) -> Report:
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
         *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
         settings.pools,
+        settings.currency_decimals,
     ):
         report.read("settings", setting)
     rules = report.read("settings", settings.rules)

@@ -60,6 +60,10 @@ async def read_sums(tx: Transaction, wallet_id: str | None = None) -> Totals:
     return found
 
 
+async def wallets_that_played(tx: Transaction, limit: int) -> list[str]:
+    return [row[0] for row in await tx.fetch(_SQL["wallets"], limit)]
+
+
 async def damaged_games(tx: Transaction) -> list[str]:
     """Names the games that have a total or a bucket that cannot be real."""
     return [row[0] for row in await tx.fetch(_SQL["damaged_games"])]

@@ -9,6 +9,7 @@ from worker.errors import FairsettleError
 from worker.events.fields import FieldError
 from worker.files.games import load_games
 from worker.money import MAX_STAKE_MINOR
+from worker.settings.currencies import read_decimals
 from worker.settings.environment import Environment, address
 from worker.settings.false_alarms import read_budget
 from worker.settings.installation import kafka_name, read_installation
@@ -153,6 +154,9 @@ class Settings:
 
     def requests_per_second(self) -> int:
         return self._env.count("HTTP_RATE", 500)
+
+    def currency_decimals(self) -> dict[str, int]:
+        return read_decimals(self._env)
 
     def log_level(self) -> str:
         level = (self._env.get("LOG_LEVEL") or "info").upper()

@@ -14,6 +14,7 @@ class Access:
     def __init__(self, tokens: Mapping[str, str | None]) -> None:
         # Looked up by hash, so the time a look-up takes says nothing about any token.
         self._wallets = {_hashed(token): wallet_id for token, wallet_id in tokens.items()}
+        self.wallets = frozenset(filter(None, tokens.values()))
 
     def reader(self, request: web.Request) -> str | None:
         """The caller's wallet, or None for an operator."""

@@ -12,6 +12,7 @@ from worker.events import fields
 from worker.events.answers import Payout, Verdict
 from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
+from worker.ledger.corrected_counts import CorrectedCounts
 from worker.ledger.database import Database
 from worker.ledger.monitor import readable_games
 from worker.ledger.operator_log import read_controls
@@ -51,6 +52,7 @@ class Api:
         self.access = access
         self.seed_import = seed_import
         self._budget = budget
+        self._counts = CorrectedCounts()
         self._creations: Batcher[tuple[str, str], SealedSeed] = Batcher(
             lambda owners: budget.run(vault.create_many(owners))
         )
@@ -142,7 +144,8 @@ class Api:
         return dataclasses.replace(local, games=games, controls=controls)
 
     async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
-        return msgspec.Raw(msgspec.json.encode(await rtp_body(self.database, local, wallet_id)))
+        body = await rtp_body(self.database, local, wallet_id, self._counts)
+        return msgspec.Raw(msgspec.json.encode(body))
 
     async def _verdict(self, request: web.Request, wallet_id: str) -> Verdict:
         bet_id = path_part(request, "bet_id", fields.identifier)

@@ -1,5 +1,6 @@
 """The bodies of /v1/rtp and /v1/games."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
@@ -9,11 +10,13 @@ from worker.controls.listing import ControlList, list_controls
 from worker.events.answers import Digits
 from worker.games.catalog import Game
 from worker.ledger.alarms import StoredAlarm, list_alarms
+from worker.ledger.corrected_counts import CorrectedCounts
 from worker.ledger.database import Database
 from worker.ledger.figures import read_sums, trails, windows
 from worker.ledger.monitor import readable_games
 from worker.rtp.figures import Rtp
 from worker.rtp.returns import OutcomeCount, outcome_counts, returns
+from worker.rtp.totals import Total, TotalKey, add_together
 from worker.settlement.rules import Rules
 
 
@@ -41,6 +44,7 @@ class GameReturn(TypedDict):
     theoretical_rtp: float
     windows: dict[str, Band]
     trail: list[Band]
+    outcomes: list[OutcomeCount]
 
 
 class RtpReport(TypedDict):
@@ -79,12 +83,19 @@ class GameList(TypedDict):
 
 
 async def rtp_body(
-    database: Database, games: Mapping[str, Game], wallet_id: str | None
+    database: Database,
+    games: Mapping[str, Game],
+    wallet_id: str | None,
+    counts: CorrectedCounts | None = None,
 ) -> RtpReport:
     async with database.transaction("REPEATABLE READ") as tx:
         totals, alarms = (await read_sums(tx, wallet_id)).net, await list_alarms(tx, wallet_id)
         recent, trail = await windows(tx, wallet_id), await trails(tx, wallet_id)
+        totals = add_together(totals, await (counts or CorrectedCounts()).moves(tx, wallet_id))
         games = await readable_games(tx, games)
+    parts: defaultdict[tuple[str, str], dict[TotalKey, Total]] = defaultdict(dict)
+    for each, total in totals.items():
+        parts[each.game, each.currency][each] = total
     entries: list[GameReturn] = [
         {
             "game": entry.game,
@@ -97,6 +108,7 @@ async def rtp_body(
             "theoretical_rtp": entry.theoretical,
             "windows": {name: _band(rtp) for name, rtp in recent.get(key, {}).items()},
             "trail": [_band(rtp) for rtp in trail.get(key, [])],
+            "outcomes": outcome_counts(parts[key], games),
         }
         for entry in returns(totals, games)
         for key in [(entry.game, entry.currency)]

@@ -11,7 +11,10 @@ import msgspec
 
 from worker.events.schemas import DIALECT, message_schemas
 from worker.events.seeds import SeedView
+from worker.web.announced import Announced
+from worker.web.console import Viewer
 from worker.web.log import Log
+from worker.web.pipeline import PipelineState
 from worker.web.players import OpenSeed
 from worker.web.probes import Health, Readiness
 from worker.web.rtp import GameList, RtpReport
@@ -19,12 +22,15 @@ from worker.web.totals import DailyTotals
 from worker.web.values import Values
 
 _REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Log, Health, Readiness)
+_PAGE_REPLIES = (Viewer, PipelineState, Announced)
 
 
 def schema_files() -> dict[str, str]:
     """Each file's name and content."""
     anything = {"description": "Any JSON value."}  # for `object`, as in an alarm's evidence
-    _, parts = msgspec.json.schema_components(_REPLIES, schema_hook=lambda _: anything)
+    _, parts = msgspec.json.schema_components(
+        (*_REPLIES, *_PAGE_REPLIES), schema_hook=lambda _: anything
+    )
     replies = {"$schema": DIALECT, "title": "fairsettle HTTP replies", "$defs": parts}
     return {
         f"{name}.schema.json": json.dumps(schema, indent=2) + "\n"

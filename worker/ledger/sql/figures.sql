@@ -65,6 +65,16 @@ SELECT game, currency, spots, outcome_count, NOT bool_and(is_sound(total)),
        sum(rounds_taken_back), sum(stake_taken_back_minor), sum(payout_taken_back_minor)
 FROM rtp_totals AS total WHERE wallet_id = $1 GROUP BY 1, 2, 3, 4;
 
+-- name: wallets
+-- One step down the index for each wallet, however many rows it has.
+WITH RECURSIVE found (wallet_id) AS (
+    SELECT min(wallet_id) FROM rtp_totals
+    UNION ALL
+    SELECT (SELECT min(wallet_id) FROM rtp_totals WHERE wallet_id > found.wallet_id)
+    FROM found WHERE wallet_id IS NOT NULL
+)
+SELECT wallet_id FROM found WHERE wallet_id IS NOT NULL LIMIT $1;
+
 -- name: damaged_games
 SELECT game FROM rtp_total_sums WHERE damaged > 0
 UNION SELECT game FROM rtp_bucket_sums WHERE damaged > 0;

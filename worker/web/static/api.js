@@ -3,33 +3,44 @@
 const KEY = "fairsettle-token";
 const TIMEOUT_MS = 15_000;
 
-export class Refused extends Error {}
+/** Fires `refused` when the worker does not know the token. */
+export const session = new EventTarget();
 
 export const hasToken = () => sessionStorage.getItem(KEY) !== null;
 export const keepToken = (token) => sessionStorage.setItem(KEY, token.trim());
 export const forgetToken = () => sessionStorage.removeItem(KEY);
 
-/** Paths are relative, so that the page also works under a proxy's prefix. */
-export async function get(...segments) {
+/** Reads a path under /v1. A failure that the worker explained has its HTTP `status`. */
+export async function get(segments, parameters = {}) {
   if (segments.some((segment) => segment === "." || segment === "..")) {
     throw new Error("a browser cannot put the id “.” or “..” in an address");
   }
-  const response = await fetch(["v1", ...segments].map(encodeURIComponent).join("/"), {
-    headers: authorization(),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => {
-    throw new Error("the worker does not answer");
-  });
-  if (response.status === 401) throw new Refused();
+  const token = sessionStorage.getItem(KEY);
+  const query = String(new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)));
+  const path = ["v1", ...segments].map(encodeURIComponent).join("/") + (query && `?${query}`);
+  const response = await send(path, authorization(token));
   if (response.ok) return response.json();
+  if (response.status === 401 && token === sessionStorage.getItem(KEY)) session.dispatchEvent(new Event("refused"));
   const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `the answer was HTTP ${response.status}`);
+  throw Object.assign(new Error(problem.detail ?? `the answer was HTTP ${response.status}`), { status: response.status });
 }
 
-function authorization() {
+/** What this worker says is held. It answers even while the API refuses to. */
+export async function holds() {
+  const { problems } = await (await send("readyz")).json();
+  return problems.filter(({ reason }) => reason !== "waiting");
+}
+
+/** Paths are relative, so that the page also works under a proxy's prefix. */
+const send = (path, headers) =>
+  fetch(path, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {
+    throw new Error("the worker does not answer");
+  });
+
+function authorization(token) {
   try {
-    return new Headers({ Authorization: `Bearer ${sessionStorage.getItem(KEY)}` });
+    return new Headers({ Authorization: `Bearer ${token}` });
   } catch {
-    throw new Refused(); // it has characters that no header can carry
+    return {}; // it has characters that no header can carry, so the worker will refuse
   }
 }

@@ -13,10 +13,16 @@ export const note = (...children) => html("p", { class: "note" }, ...children);
 /** Someone else's text, isolated so that a right-to-left override cannot reorder its neighbours. */
 export const quoted = (text) => html("bdi", {}, text);
 
+export const pill = (mood, ...children) => html("span", { class: `pill ${mood}` }, ...children);
+
+/** The worker's advice, with what it puts in backticks set as code. */
+export const prose = (text) => text.split("`").map((part, i) => html(i % 2 ? "code" : "bdi", {}, part));
+
 export function table(headings, rows) {
-  const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
-  const body = html("tbody", {}, rows.map((cells) => row("td", cells)));
-  return html("table", {}, html("thead", {}, row("th", headings)), body);
+  const head = html("tr", {}, headings.map((heading) => html("th", {}, heading)));
+  // On a narrow screen a row is stacked, and each cell shows its own heading.
+  const row = (cells) => html("tr", {}, cells.map((cell, i) => html("td", { "data-heading": headings[i] }, cell)));
+  return html("table", {}, html("thead", {}, head), html("tbody", {}, rows.map(row)));
 }
 
 /** Pairs of name and value. Those without a value are left out. */

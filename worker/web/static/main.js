@@ -1,119 +1,129 @@
-// Wiring: the token, the refresh and the look-up.
+// Wiring: the token, the choice of wallet, the forms and the links.
 
-import { Refused, forgetToken, get, hasToken, keepToken } from "./api.js";
-import { byId, html, note, show } from "./dom.js";
-import { alarmsView } from "./views/alarms.js";
-import { countsView } from "./views/counts.js";
-import { funnelView } from "./views/funnel.js";
-import { headlineView, windowsView } from "./views/returns.js";
-import { roundView } from "./views/round.js";
+import { forgetToken, get, hasToken, keepToken, session } from "./api.js";
+import { byId, html, show } from "./dom.js";
+import { clearHistory, showHistory } from "./history.js";
+import { clearLookUp, lookUp } from "./lookup.js";
+import { setDecimals } from "./money.js";
+import { clearOverview, showOverview, watchPipeline } from "./overview.js";
+import { bare } from "./pasted.js";
+import { Poll } from "./poll.js";
 
-const REFRESH_MS = 3000;
+const WALLET_FIELDS = ["wallet", "player-wallet"];
 
-let latest, timer;
-// Each counts its requests, so that a slow answer cannot replace a newer one.
-let refreshes = 0;
-let lookups = 0;
+let isOpen = false;
+const viewer = new Poll(({ value }) => value && meet(value));
 
-async function refresh() {
-  clearTimeout(timer);
-  const turn = ++refreshes;
-  try {
-    const [rtp, { games }] = await Promise.all([get("rtp"), get("games")]);
-    if (turn !== refreshes) return;
-    latest = { ...rtp, games };
-    draw();
-    const count = rtp.alarms.length;
-    setStatus(count ? "bad" : "good", `${count || "No"} alarm${count === 1 ? "" : "s"}`);
-  } catch (error) {
-    if (turn !== refreshes) return;
-    if (error instanceof Refused) return signOut("The worker does not know that token.");
-    setStatus("wary", `Out of date: ${error.message}`);
-  }
-  timer = setTimeout(refresh, REFRESH_MS);
+function signIn() {
+  clear();
+  setSignedIn(true);
+  watchPipeline();
+  viewer.start(async (known) => known ?? get(["viewer"]));
 }
 
-function draw() {
-  const { returns, outcomes, alarms, games } = latest;
-  const name = (entry) => `${entry.game} · ${entry.currency}`;
-  const entry = returns.find((each) => name(each) === byId("series").value) ?? returns[0];
-  show("series", returns.map(name).sort().map((text) => html("option", {}, text)));
-  show("alarms", alarmsView(alarms));
-  byId("alarms").hidden = !alarms.length;
-  for (const id of ["series", "funnel", "counts", "windows"]) byId(id).hidden = !entry;
-  if (!entry) return show("headline", note("No bet has been settled yet."));
-
-  byId("series").value = name(entry);
-  const game = games.find(({ id }) => id === entry.game);
-  show("headline", headlineView(entry));
-  show("funnel", funnelView(entry.trail, byId("funnel").clientWidth));
-  show("counts", countsView(outcomes.filter((row) => row.game === entry.game), game));
-  show("windows", windowsView(entry.windows));
+/** Amounts cannot be shown, nor a wallet chosen, until the worker has said who is asking. */
+function meet({ wallet_id: own, wallets, decimals }) {
+  if (isOpen) return;
+  isOpen = true;
+  setDecimals(decimals);
+  const options = () => wallets.map((wallet) => html("option", { value: wallet }, wallet));
+  show("wallets", options());
+  show("filter", !own && html("option", { value: "" }, "All wallets"), options());
+  byId("filter").disabled = Boolean(own);
+  byId("filter").hidden = false;
+  const usual = wallets.includes("main") ? "main" : (wallets[0] ?? "");
+  for (const id of WALLET_FIELDS) byId(id).value ||= usual;
+  showOverview(own);
+  if (byId("bet").value) findBet();
+  if (byId("player").value) findPlayer();
 }
 
-async function lookUp() {
-  const turn = ++lookups;
-  show("round", note("Looking…"));
-  const bet = [byId("wallet").value, byId("bet").value];
-  // A refused or damaged bet has no values, and must still be shown.
-  const view = await Promise.all([get("bets", ...bet), get("games"), get("values", ...bet).catch(() => null)])
-    .then(([verdict, { games }, values]) => roundView(verdict, games.find(({ id }) => id === verdict.game), values))
-    .catch((error) => html("p", { class: "verdict wary" }, `Nothing to show: ${error.message}.`));
-  if (turn === lookups) show("round", view);
+function walletIn(id) {
+  const typed = byId(id).value;
+  return viewer.value?.wallets.includes(typed) ? typed : bare(typed) || typed;
 }
 
-function setStatus(mood, text) {
-  byId("status").className = `pill ${mood}`;
-  show("status", text);
+const findBet = () => lookUp(walletIn("wallet"), byId("bet").value);
+const findPlayer = () => showHistory(walletIn("player-wallet"), byId("player").value);
+
+function signOut(why) {
+  forgetToken();
+  clear();
+  show("refusal", why);
+  setSignedIn(false);
+  byId("token").focus();
+}
+
+function clear() {
+  isOpen = false;
+  viewer.stop();
+  clearOverview();
+  clearLookUp();
+  clearHistory();
+  for (const id of ["filter", "wallets"]) show(id);
+  byId("filter").hidden = true;
+}
+
+function clearForms() {
+  for (const id of ["find", "find-player"]) byId(id).reset();
 }
 
 function setSignedIn(signedIn) {
   byId("sign-in").hidden = signedIn;
-  for (const part of [document.querySelector("main"), byId("status"), byId("forget")]) part.hidden = !signedIn;
-}
-
-function signIn() {
-  setSignedIn(true);
-  setStatus("", "Loading");
-  show("round", note("Give a bet's id to see its round. Once its seed is revealed, this browser draws it again and compares."));
-  refresh();
-  if (byId("bet").value) lookUp();
-}
-
-function signOut(why) {
-  forgetToken();
-  clearTimeout(timer);
-  refreshes++;
-  lookups++;
-  latest = undefined;
-  for (const id of ["alarms", "series", "headline", "funnel", "counts", "windows", "round"]) show(id);
-  show("refusal", why);
-  setSignedIn(false);
-  byId("token").focus();
+  for (const part of [document.querySelector("main"), byId("state"), byId("forget")]) part.hidden = !signedIn;
 }
 
 function followLink() {
   // A plus sign is itself here, not a space: tokens in base64 have them.
   const link = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
   history.replaceState(null, "", location.pathname + location.search);
-  if (link.has("token")) keepToken(link.get("token"));
-  for (const id of ["wallet", "bet"]) if (link.has(id)) byId(id).value = link.get(id);
+  if (link.has("token")) {
+    keepToken(link.get("token"));
+    clearForms();
+  }
+  if (link.has("wallet")) for (const id of WALLET_FIELDS) byId(id).value = link.get("wallet");
+  for (const id of ["bet", "player"]) if (link.has(id)) byId(id).value = link.get(id);
   if (hasToken()) signIn();
   else signOut();
 }
 
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
+/** Opens the bet or the player that a button in an alarm or a history names. */
+function followButton({ target }) {
+  const { wallet, bet, player } = target.closest("[data-wallet]")?.dataset ?? {};
+  if (bet !== undefined) {
+    [byId("wallet").value, byId("bet").value] = [wallet, bet];
+    lookUp(wallet, bet);
+    byId("lookup").scrollIntoView();
+  } else if (player !== undefined) {
+    [byId("player-wallet").value, byId("player").value] = [wallet, player];
+    showHistory(wallet, player);
+    byId("players").scrollIntoView();
+  }
+}
+
+function onSubmit(id, act) {
+  byId(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    act();
+  });
+}
+
+onSubmit("sign-in", () => {
   keepToken(byId("token").value);
   byId("token").value = "";
   signIn();
 });
-byId("find").addEventListener("submit", (event) => {
-  event.preventDefault();
-  lookUp();
+onSubmit("find", findBet);
+onSubmit("find-player", findPlayer);
+byId("filter").addEventListener("change", ({ target: { value: wallet } }) => {
+  if (wallet) for (const id of WALLET_FIELDS) byId(id).value = wallet;
+  showOverview(wallet || null);
 });
-byId("forget").addEventListener("click", () => signOut());
-byId("series").addEventListener("change", draw);
-addEventListener("resize", () => latest && draw());
+byId("forget").addEventListener("click", () => {
+  clearForms();
+  signOut();
+});
+document.querySelector("main").addEventListener("click", followButton);
+session.addEventListener("refused", () => signOut("The worker does not know that token."));
 addEventListener("hashchange", followLink);
 followLink();

@@ -1,4 +1,5 @@
 import { html } from "../dom.js";
+import { plural } from "../format.js";
 
 const FREE = 0;
 const CENTRE = 12;
@@ -23,7 +24,7 @@ export function outcome(numbers) {
 
 export const pay100 = ({ lines }, game) => game.tables[0].pay100[lines.length];
 
-export const describe = ({ lines = [] }) => `${lines.length || "No"} line${lines.length === 1 ? "" : "s"}`;
+export const describe = ({ lines = [] }) => plural(lines.length, "line");
 
 export function board({ card, balls, lines = [] }) {
   const marked = new Set([FREE, ...balls]);

@@ -1,13 +1,13 @@
 // How often each count came up, against its exact chance.
 
-import { html, svg, table } from "../dom.js";
+import { html, note, quoted, svg, table } from "../dom.js";
 import { multiplier, whole } from "../format.js";
 import { kindOf } from "../games/kinds.js";
 
 // A count that never came up gets no row until it might have.
 const LEAST_EXPECTED = 0.1;
 
-export function countsView(outcomes, game) {
+export function countsView({ outcomes, currency }, game) {
   const counted = kindOf(game)?.counted ?? "Outcomes";
   const shown = outcomes.filter((row) => row.rounds > 0 || row.expected_rounds >= LEAST_EXPECTED);
   const most = Math.max(...shown.flatMap((row) => [row.rounds, row.expected_rounds]));
@@ -26,9 +26,10 @@ export function countsView(outcomes, game) {
     whole(rounds),
     expected < 100 ? expected.toFixed(1) : whole(Math.round(expected)),
   ]);
-  const scope = game?.tables.length > 1 ? "All currencies and numbers of picks" : "All currencies";
+  const scope = game?.tables.length > 1 ? `${currency}, with any number of picks` : currency;
   return [
     html("h2", {}, `${counted} against expectation`),
-    table([counted, ...(pays ? ["Pays"] : []), `${scope}, log scale; the tick is expected`, "Rounds", "Expected"], rows),
+    table([counted, ...(pays ? ["Pays"] : []), "", "Rounds", "Expected"], rows),
+    note("The rounds in ", quoted(scope), ", as corrected by adjustments. The bars have a log scale, and the tick is the expected number."),
   ];
 }

@@ -1,59 +1,77 @@
-// One bet: its verdict, its picture, and what this browser makes of it.
+// One bet: its verdict, its money and its picture.
 
-import { facts, html, note, quoted } from "../dom.js";
-import { corrected, verify } from "../fair/verify.js";
+import { facts, html, pill, quoted } from "../dom.js";
+import { corrected, credited, isVoid } from "../fair/verify.js";
 import { moment, multiplier, whole } from "../format.js";
 import { kindOf } from "../games/kinds.js";
+import { money } from "../money.js";
+import { checksView, damagedView } from "./checks.js";
 import { valuesView } from "./values.js";
 
-export const roundView = (verdict, game, values) =>
-  verdict.type === "rejection" ? rejectionView(verdict) : payoutView(verdict, game, values);
+/** With no `verdict`, the worker found the bet's row too damaged to read. */
+export function roundView({ wallet, id, verdict, ...more }) {
+  const name = html("p", { class: "name" }, "Bet ", html("b", {}, quoted(id)), " of wallet ", html("b", {}, quoted(wallet)));
+  if (!verdict) return [name, damagedView()];
+  try {
+    return [name, (verdict.type === "rejection" ? rejectionView : payoutView)(verdict, more)];
+  } catch {
+    return [name, damagedView(), factsView(verdict)]; // such as an amount that is no number, or no card
+  }
+}
 
-function rejectionView(rejection) {
+export function refundText({ refund, stake_minor: stake, currency }) {
+  if (!refund) return "nothing";
+  return stake == null ? "whatever the wallet took" : money(stake, currency);
+}
+
+function rejectionView(rejection, { game, announced }) {
+  const { stake_minor: stake, currency, refund } = rejection;
+  const staked = stake == null ? "No stake could be read" : `Staked ${money(stake, currency)}`;
   return [
-    html("p", { class: "verdict wary" }, `Refused, ${rejection.refund ? "with" : "without"} a refund`),
-    facts([
-      ["Reason", rejection.reason],
-      ["Detail", rejection.detail],
-      ["Player", rejection.player_id],
-      ["Refused", moment(rejection.rejected_at)],
-    ]),
+    html("h3", {}, `Refused, ${refund ? "with" : "without"} a refund`),
+    html("p", { class: "money" }, quoted(`${staked}, refunded ${refundText(rejection)}`)),
+    checksView(rejection, game, announced),
+    factsView(rejection),
   ];
 }
 
-function payoutView(original, game, values) {
+function payoutView(original, { game, announced, values }) {
   const payout = corrected(original);
   const kind = kindOf(game);
+  const amount = (minor) => quoted(money(BigInt(minor), payout.currency));
   const result = [kind?.describe(payout.outcome, payout), payout.pay100 > 0 && multiplier(payout.pay100)];
+  const adjustments = original.adjustments ?? [];
+  const adjusted = adjustments.map((each) =>
+    html("li", {}, isVoid(each) ? "Voided: " : ["Adjusted, ", quoted(each.reason), ": "], amount(each.amount_minor), ` at ${moment(each.adjusted_at)}`),
+  );
   return [
-    html("h3", {}, result.filter(Boolean).join(" · ")),
-    note(`Staked ${whole(payout.stake_minor)}, paid ${whole(payout.amount_minor)}, in minor units of `, quoted(payout.currency)),
-    original.adjustments?.map(({ amount_minor, reason }) =>
-      note(`That includes an adjustment of ${whole(amount_minor)}: `, quoted(reason)),
-    ),
+    html("h3", {}, result.filter(Boolean).join(" · "), adjustments.some(isVoid) && pill("wary", "Voided")),
+    html("p", { class: "money" }, "Staked ", amount(payout.stake_minor), ", paid ", amount(credited(original)), adjusted.length > 0 && " in all"),
+    adjusted.length > 0 && html("ul", { class: "note" }, html("li", {}, "First paid: ", amount(original.amount_minor)), adjusted),
+    checksView(original, game, announced),
     kind?.board(payout.outcome, payout, game),
-    checksView(payout, game, kind),
     values && valuesView(values),
-    facts([
-      ["Player", payout.player_id],
-      ["Game", payout.game],
-      ["Picks", payout.picks?.join(" ")],
-      ["Settled", moment(payout.settled_at)],
-      ["Commitment", payout.server_seed_hash],
-      ["Server seed", payout.server_seed],
-      ["Client seed", payout.client_seed],
-      ["Nonce", payout.nonce],
-    ]),
+    factsView(original),
   ];
 }
 
-function checksView(payout, game, kind) {
-  const box = (mood, title, ...rest) => html("div", { class: `verdict ${mood}` }, html("strong", {}, title), rest);
-  if (!kind) return box("wary", "Not checked: this page does not know the game's rules");
-  if (!payout.server_seed) return box("wary", "Not checked: the seed has not been revealed yet");
-  const checks = verify(payout, game, kind);
-  const list = html("ul", {}, checks.map(({ passed, text }) => html("li", { class: passed ? "passed" : "failed" }, text)));
-  return checks.every(({ passed }) => passed)
-    ? box("good", "Verified in this browser", list)
-    : box("bad", "This round fails verification", list);
+function factsView(verdict) {
+  const optional = (value, write) => (value == null ? null : write(value));
+  return facts([
+    ["Reason", verdict.reason],
+    ["Detail", verdict.detail],
+    ["Player", verdict.player_id],
+    ["Game", verdict.game],
+    ["Currency", verdict.currency],
+    ["Stake", optional(verdict.stake_minor, (minor) => `${whole(minor)} minor units`)],
+    ["Picks", verdict.picks?.join(" ")],
+    ["Round id", verdict.round_id],
+    ["Funding", verdict.funding],
+    ["Settled", optional(verdict.settled_at, moment)],
+    ["Refused", optional(verdict.rejected_at, moment)],
+    ["Commitment", verdict.server_seed_hash],
+    ["Server seed", verdict.server_seed],
+    ["Client seed", verdict.client_seed],
+    ["Nonce", verdict.nonce],
+  ]);
 }

@@ -1,0 +1,36 @@
+"""Moves corrected rounds to their right number of lines or hits.
+
+The totals keep a round under the count that it was settled with, and add only the money.
+"""
+
+from collections import defaultdict
+
+from asyncpg import Record
+
+from worker.ledger.database import Transaction
+from worker.ledger.figures import ALL_WALLETS
+from worker.ledger.queries import load_queries
+from worker.rtp.totals import Total, TotalKey
+
+_SQL = load_queries("corrected_counts")
+
+
+class CorrectedCounts:
+    """Reads the adjustments again only when they have changed."""
+
+    def __init__(self) -> None:
+        self._known: tuple[Record | None, list[Record]] = None, []
+
+    async def moves(self, tx: Transaction, wallet_id: str | None) -> dict[TotalKey, Total]:
+        """Returns what to add to one wallet's totals, or to all wallets' as one."""
+        version, (known_version, rows) = await tx.fetchrow(_SQL["version"]), self._known
+        if version != known_version:
+            rows = await tx.fetch(_SQL["moves"])
+            self._known = version, rows
+        moves: defaultdict[TotalKey, Total] = defaultdict(Total)
+        for owner, game, currency, spots, settled, right, rounds in rows:
+            if wallet_id in (None, owner):
+                key = TotalKey(wallet_id or ALL_WALLETS, game, currency, spots, settled)
+                moves[key].rounds -= rounds
+                moves[key._replace(outcome_count=right)].rounds += rounds
+        return moves

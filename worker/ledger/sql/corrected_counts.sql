@@ -1,0 +1,19 @@
+-- name: version
+-- Only a run adds or removes adjustments, and it ends by recounting the totals.
+SELECT (SELECT max(serial) FROM adjustments), max(started_at), max(finished_at) FROM replay_runs;
+
+-- name: moves
+-- Rounds whose last correction gave them another number of lines or hits. A void changes no round.
+SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
+       corrected.outcome_count, count(*)
+FROM (
+    SELECT DISTINCT ON (source_partition, source_epoch, source_offset)
+           source_partition, source_epoch, source_offset,
+           jsonb_array_length(jsonb_path_query_array(outcome, '$.lines[*]'))
+           + jsonb_array_length(jsonb_path_query_array(outcome, '$.hits[*]')) AS outcome_count
+    FROM adjustments WHERE reason <> 'voided'
+    ORDER BY source_partition, source_epoch, source_offset, sequence DESC
+) AS corrected
+JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
+WHERE v.reason IS NULL AND v.outcome_count <> corrected.outcome_count
+GROUP BY 1, 2, 3, 4, 5, 6;

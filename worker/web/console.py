@@ -1,0 +1,61 @@
+"""The routes that the page needs besides the wallets' own, and /v1/viewer."""
+
+from collections.abc import Mapping
+from typing import TypedDict
+
+from aiohttp import web
+
+from worker.ledger.database import Database
+from worker.ledger.figures import wallets_that_played
+from worker.web.access import Access
+from worker.web.announced import Announcements
+from worker.web.pipeline import Pipeline
+from worker.web.replies import reply
+
+_MOST_WALLETS = 1000
+
+
+class Viewer(TypedDict):
+    """`wallet_id` is the token's, or null for an operator's. `wallets` are some that it may read.
+    `decimals` has, for each known currency, how many of an amount's digits follow the point.
+    """
+
+    wallet_id: str | None
+    wallets: list[str]
+    decimals: Mapping[str, int]
+
+
+class Console:
+    def __init__(
+        self,
+        database: Database,
+        access: Access,
+        decimals: Mapping[str, int],
+        pipeline: Pipeline,
+        announcements: Announcements,
+    ) -> None:
+        self._database = database
+        self._access = access
+        self._decimals = decimals
+        self._pipeline = pipeline
+        self._announcements = announcements
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/v1/viewer", self.get_viewer),
+            web.get("/v1/pipeline", self.get_pipeline),
+            web.get("/v1/announced/{wallet}/{bet_id:.+}", self._announcements.get),
+        ]
+
+    async def get_pipeline(self, request: web.Request) -> web.Response:
+        self._access.reader(request)
+        return reply(await self._pipeline.state())
+
+    async def get_viewer(self, request: web.Request) -> web.Response:
+        if wallet_id := self._access.reader(request):
+            wallets = [wallet_id]
+        else:
+            async with self._database.transaction() as tx:
+                played = await wallets_that_played(tx, _MOST_WALLETS)
+            wallets = sorted({*played, *self._access.wallets})
+        return reply(Viewer(wallet_id=wallet_id, wallets=wallets, decimals=self._decimals))

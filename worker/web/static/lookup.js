@@ -1,0 +1,47 @@
+// "Check a bet". It goes on reading the bet, so a verdict, a reveal or an adjustment shows by itself.
+
+import { get } from "./api.js";
+import { html, note, quoted, show } from "./dom.js";
+import { findPasted } from "./pasted.js";
+import { Poll } from "./poll.js";
+import { roundView } from "./views/round.js";
+
+// The search on Kafka is the costly part, so one that failed is repeated less often.
+const SEARCH_AGAIN_MS = 10_000;
+
+const poll = new Poll(draw);
+let asked;
+
+export function lookUp(wallet, id) {
+  asked = { wallet, id };
+  poll.start((last) => findPasted(last?.id ?? id, (each) => read(wallet, each, last)));
+}
+
+export function clearLookUp() {
+  asked = undefined;
+  poll.stop();
+}
+
+async function read(wallet, id, last) {
+  const searchKafka = () => get(["announced", wallet, id]).catch((error) => ({ error }));
+  let verdict;
+  try {
+    verdict = await get(["bets", wallet, id]);
+  } catch (error) {
+    if (error.status >= 500 && (await searchKafka()).error?.status === 409) return { wallet, id };
+    throw error;
+  }
+  const isSame = JSON.stringify(verdict) === JSON.stringify(last?.verdict);
+  const isComplete = last?.announced?.search === "found";
+  if (isSame && (isComplete || Date.now() - last.searchedAt < SEARCH_AGAIN_MS)) return last;
+  // A refused or damaged bet has no values, and must still be shown.
+  const [announced, { games }, values] = await Promise.all([searchKafka(), get(["games"]), get(["values", wallet, id]).catch(() => null)]);
+  return { wallet, id, verdict, announced, values, game: games.find((game) => game.id === verdict.game), searchedAt: Date.now() };
+}
+
+function draw({ value, error }) {
+  const warning = (...text) => html("p", { class: "verdict wary" }, text, `: ${error.message}.`);
+  if (!asked) show("round", note("Give a bet's id to see its round. This browser checks it against its seeds and against Kafka."));
+  else if (error) show("round", warning("Nothing to show for bet ", quoted(asked.id), " of wallet ", quoted(asked.wallet)));
+  else show("round", value ? roundView(value) : note("Looking…"));
+}
