@@ -1,0 +1,72 @@
+"""The page after a replay has corrected a faulty release's rounds."""
+
+from asyncio import to_thread
+from collections import Counter
+
+import pytest
+from playwright.async_api import expect
+
+from tests.harness.site import Site
+from tests.page.steps import link, look_up, winner
+
+# It draws no line for any card, and so pays nothing.
+FAULTY = """
+from msgspec.structs import replace
+from worker.cli import main
+from worker.settlement import decide
+
+def faulty(*arguments, play=decide._play):
+    payout = play(*arguments)
+    return replace(payout, amount_minor="0", pay100=0, outcome=replace(payout.outcome, lines=[]))
+
+decide._play = faulty
+main()
+"""
+
+
+@pytest.fixture(scope="module")
+def site(chromium, kafka, postgres, tmp_path_factory):
+    with Site(kafka, postgres, tmp_path_factory.mktemp("corrections")) as site:
+        wallet, worker = site.wallet, site.start_worker(program=("-c", FAULTY))
+        site.seat(2)
+        site.place([wallet.bet(currency="EUR", stake_minor=100) for _ in range(200)])
+        site.place([winner(wallet, "p-0", bet_id="won", currency="EUR", stake_minor=100)])
+        site.place([wallet.bet(currency="JPY") for _ in range(20)])
+        site.drain()
+        site.reveal(wallet.current["p-0"])
+        worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0})
+        yield site
+    site.remove()
+
+
+async def test_the_funnel_and_the_counts_agree_with_the_headline(site, page):
+    await page.goto(link(site))
+    rounds = page.locator("#counts td[data-heading=Rounds]")
+    await expect(rounds.first).to_have_text("201")
+    await expect(page.locator("#funnel .end")).to_have_text("0.00%")
+
+    await to_thread(site.replay, "--apply")
+    last = {e["bet_id"]: e for e in site.payouts() if e["currency"] == "EUR"}.values()
+    paid = sum(int(event["amount_minor"]) for event in last)
+    lines = Counter(len(event["outcome"].get("lines", ())) for event in last)
+    assert lines[1] > 0
+
+    rtp = f"{paid / (201 * 100):.2%}"
+    await expect(page.locator("#headline strong").first).to_have_text(rtp)
+    await expect(page.locator("#funnel .end")).to_have_text(rtp)
+    shown = list(map(int, await rounds.all_text_contents()))
+    assert (shown[:3], sum(shown)) == ([lines[0], lines[1], lines[2]], 201)
+    await page.get_by_label("Show figures of").select_option("main")
+    await expect(rounds.nth(1)).to_have_text(str(lines[1]))
+
+
+async def test_an_adjustment_is_shown_and_held_against_its_event(site, page):
+    await to_thread(site.replay, "--apply")
+    await page.goto(link(site, bet="won"))
+    await expect(page.locator("#round .verdict")).to_contain_text("Verified in this browser")
+    await expect(page.locator("#round")).to_contain_text("Adjusted, underpaid")
+
+    change = "UPDATE adjustments SET currency = '{}' WHERE bet_id = 'won'".format
+    await to_thread(site.tamper, change("GBP"))
+    await expect(await look_up(page, "won")).to_contain_text("Adjustment 1 differs")
+    await to_thread(site.tamper, change("EUR"))
