@@ -67,7 +67,7 @@ async def test_the_loop_stays_free_while_a_pass_goes_through_the_wallets(house, 
 
         return wrapped
 
-    monkeypatch.setattr("worker.monitor.passes.observe", needing_the_loop(observe))
+    monkeypatch.setattr("worker.monitor.played.observe", needing_the_loop(observe))
     monkeypatch.setattr("worker.monitor.books.round_moments", needing_the_loop(round_moments))
     await house.settle(bets(house, 5))
     assert await house.watch() == []

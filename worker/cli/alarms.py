@@ -6,10 +6,12 @@ import time
 import click
 from msgspec import Struct
 
+from worker.cli.controls import impatient_cluster
 from worker.cli.options import TEXT, who
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.whole_ledger import require_whole_ledger, warn
 from worker.cli.wiring import load_settings, open_database
+from worker.controls.log import sync_log
 from worker.errors import FairsettleError
 from worker.ledger.alarms import StoredAlarm, acknowledge, list_alarms
 from worker.ledger.monitor import progress
@@ -85,13 +87,20 @@ def _require_monitor(idle_seconds: float, unwatched: int) -> None:
 @click.option("--by", type=TEXT, help="Who, for the record.  [default: user@host]")
 def ack_command(ids: tuple[int, ...], reason: str, by: str | None) -> None:
     """Close alarms. Their checks start afresh, and ring again if the fault goes on."""
-
-    async def write() -> None:
-        async with open_database(load_settings()) as database, database.transaction() as tx:
-            await acknowledge(tx, ids, by or who(), reason)
-
-    asyncio.run(write())
+    asyncio.run(_acknowledge(ids, by or who(), reason))
     stdout.print(f"Acknowledged {', '.join(map(str, ids))}.")
+
+
+async def _acknowledge(ids: tuple[int, ...], by: str, reason: str) -> None:
+    settings = load_settings()
+    async with open_database(settings) as database:
+        async with database.transaction() as tx:
+            await acknowledge(tx, ids, by, reason)
+        try:
+            async with impatient_cluster(settings) as cluster:
+                await sync_log(cluster, database)
+        except FairsettleError as error:
+            warn(f"a restore would undo this until a worker has copied it to Kafka: {error}")
 
 
 def _print(alarm: StoredAlarm) -> None:

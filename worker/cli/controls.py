@@ -30,7 +30,7 @@ async def read_whole_log() -> tuple[list[LogEntry], Rules, bool]:
     async with open_database(settings) as database:
         rules, checked = await _rules(settings, database), True
         try:
-            async with _impatient_cluster(settings) as cluster:
+            async with impatient_cluster(settings) as cluster:
                 entries = await read_log(cluster, database)
         except UnavailableError as error:
             warn(f"this is the ledger's copy alone, which may be older than Kafka's: {error}")
@@ -43,7 +43,7 @@ async def make_change(
 ) -> tuple[list[Change], Rules]:
     """Returns once the change binds every worker and is on Kafka. `game` must exist."""
     settings = load_settings()
-    async with open_database(settings) as database, _impatient_cluster(settings) as cluster:
+    async with open_database(settings) as database, impatient_cluster(settings) as cluster:
         rules = await _rules(settings, database)
         if game is not None and game not in rules.games:
             known = ", ".join(rules.games)
@@ -73,7 +73,7 @@ async def _rules(settings: Settings, database: Database) -> Rules:
 
 
 @contextlib.asynccontextmanager
-async def _impatient_cluster(settings: Settings) -> AsyncIterator[Cluster]:
+async def impatient_cluster(settings: Settings) -> AsyncIterator[Cluster]:
     if not Environment(os.environ).get("KAFKA"):
         raise UnavailableError("FAIRSETTLE_KAFKA is not set")
     kafka = settings.kafka()

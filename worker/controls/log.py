@@ -14,6 +14,7 @@ from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.events.log_entry import LogEntry
 from worker.ledger import operator_log as store
+from worker.ledger.acknowledgements import restore_acknowledgements
 from worker.ledger.database import Database
 
 _decode = msgspec.json.Decoder(LogEntry).decode
@@ -30,6 +31,7 @@ async def restore_log(cluster: Cluster, database: Database) -> list[LogEntry]:
     published, stored = await _both_copies(cluster, database)
     if missing := [entry for name, entry in published.items() if name not in stored]:
         async with database.transaction() as tx:
+            await restore_acknowledgements(tx, missing)
             await store.add_entries(tx, missing)
     return [entry for name, entry in stored.items() if name not in published]
 

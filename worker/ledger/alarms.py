@@ -10,7 +10,7 @@ from msgspec import Struct
 from worker.errors import FairsettleError
 from worker.events.log_entry import Action, Author, Change
 from worker.ledger.database import Transaction
-from worker.ledger.monitor import forget_state, wait_turn
+from worker.ledger.monitor import forget_state, unread, wait_turn
 from worker.ledger.operator_log import write_entry
 from worker.ledger.queries import load_queries
 from worker.watch.advice import advice_for
@@ -83,7 +83,7 @@ async def ringing_wallets(tx: Transaction, most: int) -> tuple[list[tuple[str, s
 
 
 async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: str) -> None:
-    """Their checks start afresh, and ring again if the fault goes on."""
+    """Closes alarms. Their checks start afresh, and ring again if the fault goes on."""
     await wait_turn(tx)  # or a pass under way would write the old state back
     closed = await tx.fetch(_SQL["acknowledge"], list(ids), by, reason)
     if missing := set(ids) - {row["alarm_id"] for row in closed}:
@@ -91,7 +91,15 @@ async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: st
             f"no open alarm has the id {min(missing)}; see `fairsettle alarms list`"
         )
     await forget_state(tx, [row["key"] for row in closed])
+    watched_to = {str(at.partition): [at.epoch, at.offset] for at, _ in await unread(tx)}
+    # `acknowledgements` reads these entries back, after a restore or a rebuild.
     for subject in map(dict, closed):
-        before = {"open": True} | {name: subject.pop(name) for name in ("raised_at", "summary")}
-        change = Change(Action.ALARMS_ACK, subject, before, {"open": False})
-        await write_entry(tx, Author(by, reason), change)
+        evidence = msgspec.json.decode(subject.pop("evidence"))
+        before = {
+            "open": True,
+            "raised_at": subject.pop("raised_at"),
+            "summary": evidence.pop("summary", None),
+            "evidence": evidence,
+        }
+        after = {"open": False, "watched_to": watched_to}
+        await write_entry(tx, Author(by, reason), Change(Action.ALARMS_ACK, subject, before, after))

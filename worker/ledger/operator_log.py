@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Iterable
+from datetime import datetime
 
 import msgspec
 
@@ -38,10 +39,12 @@ async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
     await tx.executemany(_SQL["add"], rows)
 
 
-async def read_entries(tx: Transaction, actions: Collection[str] | None = None) -> list[LogEntry]:
+async def read_entries(
+    tx: Transaction, actions: Collection[str] | None = None, since: datetime | None = None
+) -> list[LogEntry]:
     """The oldest first."""
     entries = []
-    for text, entry_id in await tx.fetch(_SQL["entries"], actions):
+    for text, entry_id in await tx.fetch(_SQL["entries"], actions, since):
         try:
             entries.append(_decode(text))
         except msgspec.DecodeError:

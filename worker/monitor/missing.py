@@ -7,13 +7,13 @@ from worker.fair.draw import draw
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger import seeds
+from worker.ledger.acknowledgements import Acknowledged
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
 from worker.monitor.damage import Damage, Subject, find_secrets
 from worker.monitor.rests import step
 from worker.monitor.secret_state import reseal_state, secret_state
 from worker.vault.keyring import Keyring
-from worker.watch.budget import PER_ROUND
 from worker.watch.checks import Alarm
 from worker.watch.unplayed import missing_key, observe_missing
 
@@ -31,10 +31,16 @@ async def check_missing(
     games: Mapping[str, Game],
     keyring: Keyring,
     damage: Damage,
-    per_round: float = PER_ROUND,
+    acknowledged: Acknowledged,
+    per_round: float,
 ) -> list[Alarm]:
     played = {(r.commitment, r.nonce) for r in rounds}
-    firsts = [(seed, nonce) for seed, nonce in played if (seed, nonce - 1) not in played]
+    firsts = [
+        (r.commitment, r.nonce)
+        for r in rounds
+        if (r.commitment, r.nonce - 1) not in played
+        and not (acknowledged.by_key and acknowledged.covers(missing_key(r.game, r.wallet_id), r))
+    ]
     async with step():
         await store.note_gaps(tx, firsts, _WIDEST_GAP, _MOST_WAITING)
     if not (gaps := await store.take_due_gaps(tx, GRACE_SECONDS, _MOST_PER_PASS)):

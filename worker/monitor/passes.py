@@ -1,33 +1,29 @@
 """One pass of the monitor: one transaction, by whichever replica gets the turn."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import structlog
 
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
+from worker.ledger.acknowledgements import acknowledged_among
 from worker.ledger.alarms import raise_alarm
 from worker.ledger.database import Database, Transaction
 from worker.ledger.figures import damaged_games
 from worker.ledger.monitor import Refund, Round
 from worker.ledger.wallet_figures import refresh_wallet_figures
-from worker.monitor.books import correct_books, keep_books
+from worker.monitor.books import correct_books
 from worker.monitor.damage import UNKNOWN_GAME, Damage, Subject
 from worker.monitor.follow import next_rounds
 from worker.monitor.missing import check_missing
+from worker.monitor.played import check_played
 from worker.monitor.rederive import check_sample
 from worker.monitor.refunds import check_refunds
-from worker.monitor.rests import PausingState, aside, step
+from worker.monitor.rests import step
 from worker.settings import DEFAULT_METRICS_WALLETS
 from worker.vault.keyring import Keyring
 from worker.watch.budget import PER_ROUND
-from worker.watch.checks import Alarm
-from worker.watch.rounds import Rounds
-from worker.watch.states import damaged_keys
-from worker.watch.watch import observe, state_keys
 
 ROUNDS_PER_PASS = 20_000
 
@@ -57,9 +53,10 @@ class Monitor:
                 rounds = [row for row in rows if isinstance(row, Round)]
                 refunds = [row for row in rows if isinstance(row, Refund)]
             rounds, ends = _real_rounds(rounds, games, damage), [end for _, end in unread]
-            alarms = await _watch(tx, rounds, games, damage, self.per_round)
-            alarms += await check_refunds(tx, refunds, games, self.keyring, damage, self.per_round)
-            alarms += await check_missing(tx, rounds, games, self.keyring, damage, self.per_round)
+            terms = await acknowledged_among(tx, rows), self.per_round
+            alarms = await check_played(tx, rounds, games, damage, *terms)
+            alarms += await check_refunds(tx, refunds, games, self.keyring, damage, *terms)
+            alarms += await check_missing(tx, rounds, games, self.keyring, damage, *terms)
             alarms += await check_sample(tx, rounds, ends, games, self.keyring, damage)
             corrections = await store.corrections(tx, serial, most)
             await correct_books(tx, corrections, damage)
@@ -102,56 +99,3 @@ def _real_rounds(rows: list[Round], games: Mapping[str, Game], damage: Damage) -
         else:
             damage.note(Subject.ROW, row.game, source=row.source)
     return real
-
-
-async def _watch(
-    tx: Transaction, rows: list[Round], games: Mapping[str, Game], damage: Damage, per_round: float
-) -> list[Alarm]:
-    by_game: defaultdict[str, list[Round]] = defaultdict(list)
-    for row in rows:
-        by_game[row.game].append(row)
-    alarms = []
-    for game, played in by_game.items():
-        rounds = await aside(partial(_columns, games[game], played))
-        keys = await aside(partial(state_keys, rounds))
-        try:
-            async with store.savepoint(tx):
-                found = await _observe(tx, rounds, keys, damage, per_round)
-        except store.DamagedDataError as error:
-            damage.note(Subject.STATE, game, cause=str(error))
-            await store.forget_state(tx, keys)
-            found = []
-        for alarm in found:
-            alarm.evidence["source"] = played[alarm.round].source
-        alarms += found
-        await keep_books(tx, rounds, [row.settled_at for row in played], damage)
-    return alarms
-
-
-async def _observe(
-    tx: Transaction, rounds: Rounds, keys: set[str], damage: Damage, per_round: float
-) -> list[Alarm]:
-    async with step():
-        before = await store.read_state(tx, keys)
-        for key in damaged_keys(before):
-            damage.note(Subject.STATE, rounds.game)
-            del before[key]
-    state = PausingState(before)
-    alarms = await aside(partial(observe, rounds, state, per_round))
-    async with step():
-        await store.write_state(tx, dict(state.items() - before.items()))
-    return alarms
-
-
-def _columns(game: Game, rows: list[Round]) -> Rounds:
-    index = {table.spots: number for number, table in enumerate(game.tables())}
-    return Rounds(
-        game=game.id,
-        wallet_ids=[row.wallet_id for row in rows],
-        player_ids=[row.player_id for row in rows],
-        currencies=[row.currency for row in rows],
-        stakes_minor=[int(row.stake_minor) for row in rows],
-        payouts_minor=[int(row.payout_minor) for row in rows],
-        tables=game.tables(),
-        table_index=[index[row.spots] for row in rows],
-    )

@@ -19,13 +19,13 @@ from worker.fair.batch import draw_batch
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger import seeds
+from worker.ledger.acknowledgements import Acknowledged
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import Refund, RoundId
 from worker.monitor.damage import Damage, Subject, open_secrets
 from worker.monitor.rests import aside, step
 from worker.monitor.secret_state import secret_state
 from worker.vault.keyring import Keyring
-from worker.watch.budget import PER_ROUND
 from worker.watch.checks import Alarm
 from worker.watch.unplayed import observe_refunded, refunded_key
 
@@ -47,7 +47,11 @@ class _Unplayed(NamedTuple):
     bet: Bet
     secret: str
     scope: _Scope
-    unknown_until: datetime
+    refund: Refund
+
+    @property
+    def unknown_until(self) -> datetime:
+        return self.refund.settled_at + _CLOCK_MARGIN
 
 
 async def check_refunds(
@@ -56,13 +60,16 @@ async def check_refunds(
     games: Mapping[str, Game],
     keyring: Keyring,
     damage: Damage,
-    per_round: float = PER_ROUND,
+    acknowledged: Acknowledged,
+    per_round: float,
 ) -> list[Alarm]:
     """Adds these refunds' rounds to the check, and returns the alarms that they raise."""
     derived: defaultdict[_Scope, list[tuple[int, int]]] = defaultdict(list)
     for start in range(0, len(refunds), _AT_ONCE):
         part = refunds[start : start + _AT_ONCE]
-        if unplayed := await _rounds_to_count(tx, part, games, keyring, damage):
+        counted = await _rounds_to_count(tx, part, games, keyring, damage)
+        unplayed = [u for u in counted if not acknowledged.covers(refunded_key(*u.scope), u.refund)]
+        if unplayed:
             for scope, found in (await aside(partial(_derive, unplayed, games))).items():
                 derived[scope] += found
     if not derived:
@@ -95,7 +102,7 @@ async def _rounds_to_count(
         messages = await store.refunded_messages(tx, refunds)
     readings = await aside(lambda: list(map(read_bet, messages)))
     bets = [
-        (bet, refund.settled_at + _CLOCK_MARGIN)
+        (bet, refund)
         for bet, refund in zip(readings, refunds, strict=True)
         if isinstance(bet, Bet) and bet.game in games and not games[bet.game].check_picks(bet.picks)
     ]
@@ -104,16 +111,16 @@ async def _rounds_to_count(
         secrets = await open_secrets(tx, keyring, stored)
 
     blind: dict[RoundId, _Unplayed] = {}
-    for bet, unknown_until in bets:
+    for bet, refund in bets:
         if (seed := stored.get(bet.server_seed_hash)) is None:
             continue
         if (secret := secrets[seed.commitment]) is None:
             damage.note(Subject.SEED, bet.game, commitment=seed.commitment)
-        elif _is_own_secret(bet, seed, secret, unknown_until):
+        elif _is_own_secret(bet, seed, secret, refund.settled_at + _CLOCK_MARGIN):
             # An old seed of unrecorded origin may have been imported.
             scope = _Scope(bet.game, bet.wallet_id, seed.imported is not False)
             round_id = RoundId(seed.commitment, bet.nonce, bet.client_seed)
-            blind.setdefault(round_id, _Unplayed(bet, secret, scope, unknown_until))
+            blind.setdefault(round_id, _Unplayed(bet, secret, scope, refund))
     async with step():
         times = {round_id: each.unknown_until for round_id, each in blind.items()}
         counted = await store.count_refunded_rounds(tx, times)

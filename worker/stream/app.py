@@ -125,7 +125,7 @@ def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
     app.timer(3.0)(timers.check_ledger)
 
     async def watch() -> None:
-        await keep_watching(context)
+        await keep_watching(context, cluster)
 
     if context.monitor:
         app.task(watch)

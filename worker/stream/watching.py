@@ -3,18 +3,22 @@
 import asyncio
 import time
 
+from worker.broker.cluster import Cluster
+from worker.controls.log import restore_log
 from worker.errors import TooSlowError
+from worker.ledger.operator_log import read_version
 from worker.monitor.passes import ROUNDS_PER_PASS, Monitor
 from worker.status import Activity
 from worker.stream.context import Context
 from worker.stream.pace import Pace
 from worker.stream.retry import failed, recovered
 
+_UNKNOWN = object()
 _PAUSE_SECONDS = 1.0
 _REST_DURING_BACKLOG_SECONDS = 30
 
 
-async def keep_watching(context: Context) -> None:
+async def keep_watching(context: Context, cluster: Cluster) -> None:
     """Its failures are logged, and show as a stalled monitor. They never fail readiness."""
     rounds = context.status.rounds_per_false_alarm = context.rounds_per_false_alarm
     monitor = Monitor(
@@ -25,11 +29,18 @@ async def keep_watching(context: Context) -> None:
         context.metrics_wallets,
     )
     activity, pace = Activity("monitor"), Pace("monitor", ROUNDS_PER_PASS)
+    restored: object = _UNKNOWN
     while True:
         started, more = time.process_time(), False
         try:
+            # A restored database has an older log, which may lack acknowledgements. The monitor
+            # must not read their rounds before it has them back.
+            if (version := await context.database.ask(read_version)) != restored:
+                await restore_log(cluster, context.database)
+                restored = version
             more = await monitor.make_pass(pace.size)
         except Exception as error:
+            restored = _UNKNOWN
             failed(error, activity)
             if isinstance(error, TooSlowError):
                 pace.ran_out_of_time(pace.size)

@@ -35,5 +35,21 @@ GROUP BY 1, 2, 3 ORDER BY min(id) LIMIT $1;
 -- name: acknowledge
 UPDATE alarms SET acknowledged_at = now(), acknowledged_by = $2, reason = $3
 WHERE id = ANY($1::bigint[]) AND acknowledged_at IS NULL
-RETURNING id AS alarm_id, key, "check", game, wallet_id, player_id,
-          raised_at, evidence ->> 'summary' AS summary;
+RETURNING id AS alarm_id, key, "check", game, wallet_id, player_id, raised_at, evidence;
+
+-- name: is_acknowledged
+-- An alarm is known by its key and time, since a rebuilt database gives it another id.
+SELECT true FROM alarms WHERE key = $1 AND raised_at = $2 AND acknowledged_at IS NOT NULL LIMIT 1;
+
+-- name: acknowledge_again
+UPDATE alarms SET acknowledged_at = $3, acknowledged_by = $4, reason = $5
+WHERE key = $1 AND raised_at = $2 AND acknowledged_at IS NULL RETURNING true;
+
+-- name: restore_acknowledged
+INSERT INTO alarms (key, raised_at, acknowledged_at, acknowledged_by, reason,
+                    "check", game, wallet_id, player_id, evidence)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+
+-- name: pass_over_gaps
+UPDATE nonce_gaps SET examined = true
+WHERE NOT examined AND (game, wallet_id) = ($1, $2) AND found_at <= $3;

@@ -12,7 +12,9 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING;
 -- name: entries
 SELECT json_build_object('id', id, 'at', at, 'by', "by", 'reason', reason, 'action', action,
                          'subject', subject, 'before', before, 'after', after), id
-FROM operator_log WHERE $1::text[] IS NULL OR action = ANY($1) ORDER BY at, id;
+FROM operator_log
+WHERE ($1::text[] IS NULL OR action = ANY($1)) AND ($2::timestamptz IS NULL OR at >= $2)
+ORDER BY at, id;
 
 -- name: version
 SELECT id FROM operator_log ORDER BY serial DESC LIMIT 1;
