@@ -46,7 +46,6 @@ BUDGETS = (
     "1 per 100,000,000 rounds",
     "1 per year at 100 bets/s",
     "1 per year at 1000 bets/s",
-    "1 per year at 50,000 bets/s",
 )
 HONEST_PAST = 2_000_000
 LOOK_EVERY = 1000
