@@ -1,4 +1,4 @@
-"""The page after a replay has corrected a faulty release's rounds."""
+"""The page after a replay has corrected a faulty release's rounds, and operators have acted."""
 
 from asyncio import to_thread
 from collections import Counter
@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 from playwright.async_api import expect
 
-from tests.harness.site import Site
-from tests.page.steps import link, look_up, winner
+from tests.harness.site import TOKENS, Site
+from tests.page.steps import MARKUP, PHONE, cut_off, link, look_up, winner
 
 # It draws no line for any card, and so pays nothing.
 FAULTY = """
@@ -70,3 +70,47 @@ async def test_an_adjustment_is_shown_and_held_against_its_event(site, page):
     await to_thread(site.tamper, change("GBP"))
     await expect(await look_up(page, "won")).to_contain_text("Adjustment 1 differs")
     await to_thread(site.tamper, change("EUR"))
+
+
+async def test_a_voided_bet_still_verifies_and_stays_in_the_rtp(site, page):
+    await to_thread(site.replay, "--apply")
+    await page.goto(link(site, bet="won", player="p-0"))
+    await expect(page.locator("#round .verdict")).to_contain_text("Verified in this browser")
+    await expect(page.locator("#counts table")).to_be_visible()
+    figures = page.locator("#headline, #counts")
+    before = await figures.all_text_contents()
+
+    await to_thread(site.ask, "void", "--bet", "won", "--apply", "--reason", "a wrong stake")
+    await expect(page.locator("#round .verdict.good")).to_contain_text("voided, and its stake")
+    await expect(page.locator("#round h3")).to_contain_text("Voided")
+    await expect(page.locator("#round .money")).to_have_text(
+        "Staked 1.00 EUR, paid 1.00 EUR in all"
+    )
+    await page.reload()
+    await expect(figures).to_have_text(before)
+
+
+async def test_closed_games_limits_and_the_log(site, page):
+    for command in (
+        "games close keno80.v1 --wallet other",
+        "limits set --currency EUR --max-stake 5000",
+        "limits set --currency EUR --max-stake 2000",
+        "limits currencies EUR,JPY",
+    ):
+        await to_thread(site.ask, *command.split(), "--reason", MARKUP)
+    await page.set_viewport_size(PHONE)
+    await page.goto(link(site))
+    controls, log = page.locator("#controls"), page.locator("#log")
+    for text in ("keno80.v1 for wallet other", "20.00 EUR", "Only EUR, JPY for every wallet"):
+        await expect(controls).to_contain_text(text)
+    change = log.locator("li").nth(1)
+    await expect(change).to_contain_text("Before: max stake 50.00 EUR After: max stake 20.00 EUR")
+    await expect(change).to_contain_text(MARKUP)
+    await expect(page.locator("main img")).to_have_count(0)
+    assert await cut_off(page) == []
+
+    await page.get_by_label("Show figures of").select_option("main")
+    await expect(controls).to_contain_text("Every game is open")
+    await page.goto(link(site, TOKENS["other"]))
+    await expect(controls).to_contain_text("keno80.v1 for wallet other")
+    await expect(log).to_be_hidden()

@@ -46,7 +46,7 @@ async def test_kafka_down_shows_and_verifies_nothing(site, kafka, page):
     broker.send_signal(signal.SIGSTOP)
     try:
         await page.goto(link(site, bet="first"))
-        await expect(page.get_by_role("status")).to_contain_text("Kafka is down")
+        await expect(page.get_by_role("status")).to_contain_text("Kafka does not answer")
         await expect(page.locator("#status .good")).to_have_count(0)
         await expect(page.locator("#round .verdict")).to_contain_text("Only partly checked")
         await expect(page.locator(".unchecked")).to_contain_text("Kafka, which does not answer")

@@ -34,7 +34,9 @@ _MONITOR_BEHIND_OFFSETS = 100_000  # as in the alert FairsettleMonitorBehind
 class Trouble(Struct, frozen=True):
     """Something that keeps bets from being answered or watched. `reason` is a hold's."""
 
-    kind: Literal["kafka_down", "held", "stalled", "behind", "monitor_stopped", "monitor_behind"]
+    kind: Literal[
+        "kafka_down", "held", "stalled", "behind", "unchecked", "monitor_stopped", "monitor_behind"
+    ]
     detail: str
     partition: int | None = None
     reason: str | None = None
@@ -121,7 +123,7 @@ class Pipeline:
                 observed = await observe(self._cluster, self._database, closely=partitions)
         except (TimeoutError, UnavailableError):
             detail = "holds could not be looked for in time; run `fairsettle doctor`"
-            return {None: Trouble("stalled", detail)}
+            return {None: Trouble("unchecked", detail)}
         return {
             p: Trouble("held", holds[0].detail, p, holds[0].reason)
             for p in partitions

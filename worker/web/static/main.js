@@ -5,7 +5,7 @@ import { byId, html, show } from "./dom.js";
 import { clearHistory, showHistory } from "./history.js";
 import { clearLookUp, lookUp } from "./lookup.js";
 import { setDecimals } from "./money.js";
-import { clearOverview, showOverview, watchPipeline } from "./overview.js";
+import { clearOverview, showOverview, watchLog, watchPipeline } from "./overview.js";
 import { bare } from "./pasted.js";
 import { Poll } from "./poll.js";
 
@@ -34,6 +34,7 @@ function meet({ wallet_id: own, wallets, decimals }) {
   const usual = wallets.includes("main") ? "main" : (wallets[0] ?? "");
   for (const id of WALLET_FIELDS) byId(id).value ||= usual;
   showOverview(own);
+  if (!own) watchLog();
   if (byId("bet").value) findBet();
   if (byId("player").value) findPlayer();
 }

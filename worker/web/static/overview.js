@@ -1,19 +1,25 @@
-// The panels that refresh by themselves: the pipeline, the alarms and the figures.
+// The panels that refresh by themselves: the pipeline, the alarms, the figures, the controls and the log.
 
 import { get, holds } from "./api.js";
 import { byId, html, note, show } from "./dom.js";
 import { Poll } from "./poll.js";
 import { alarmsView } from "./views/alarms.js";
+import { controlsView } from "./views/controls.js";
 import { countsView } from "./views/counts.js";
 import { funnelView } from "./views/funnel.js";
+import { logView } from "./views/log.js";
 import { headlineView, windowsView } from "./views/returns.js";
 import { freshnessView, statusView, troublesOf, troublesView } from "./views/status.js";
+
+const LOG_ENTRIES = 20;
+const LOG_REFRESH_MS = 10_000;
 
 const figures = new Poll(() => {
   drawStatus();
   drawFigures();
 });
 const pipeline = new Poll(drawStatus);
+const log = new Poll(() => showPanel("log", (log.value || log.error) && logView(log)), LOG_REFRESH_MS);
 
 /** With no wallet, shows all that the token may read. */
 export function showOverview(wallet) {
@@ -25,8 +31,10 @@ export function showOverview(wallet) {
 
 export const watchPipeline = () => pipeline.start(readPipeline);
 
+export const watchLog = () => log.start(() => get(["log"], { limit: LOG_ENTRIES }));
+
 export function clearOverview() {
-  for (const poll of [figures, pipeline]) poll.stop();
+  for (const poll of [figures, pipeline, log]) poll.stop();
 }
 
 /** Some holds stop the API itself. The worker's probe still names them. */
@@ -56,6 +64,7 @@ function drawFigures() {
   showPanel("funnel", entry && funnelView(entry, byId("headline").clientWidth));
   showPanel("counts", entry && countsView(entry, game));
   showPanel("windows", entry && windowsView(entry));
+  showPanel("controls", figures.value && controlsView(figures.value));
 }
 
 function showPanel(id, view) {

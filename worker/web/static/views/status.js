@@ -4,10 +4,11 @@ import { html, pill, prose, quoted } from "../dom.js";
 import { clock, plural, sentence } from "../format.js";
 
 const TITLES = {
-  kafka_down: ["bad", "Kafka is down"],
+  kafka_down: ["bad", "Kafka does not answer"],
   held: ["bad", "Settlement is held"],
   stalled: ["bad", "Settlement is stalled"],
   behind: ["wary", "Settlement is behind"],
+  unchecked: ["wary", "Holds were not checked"],
   monitor_stopped: ["bad", "Monitor is not running"],
   monitor_behind: ["wary", "Monitor is behind"],
 };
@@ -20,7 +21,7 @@ export function statusView(figures, pipeline) {
   const isSound = !error && pipeline.value && !kinds.length;
   return [
     error && pill("bad", `Out of date: ${error.message}`),
-    !error && !pipeline.value && pill("", "Checking the pipeline"),
+    !error && !pipeline.value && pill("plain", "Checking the pipeline"),
     kinds.map((kind) => pill(...titleOf(kind))),
     isSound && pill("good", "Pipeline running"),
     figures.value && alarmsPill(figures.value, isSound),
