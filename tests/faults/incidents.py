@@ -34,7 +34,7 @@ def restore_older_dump(arena):
     arena.traffic.send(100)
     site.drain()
     site.restore(dump)
-    mended = _mend(arena, {"ledger_behind", "vault_behind"})
+    mended = _mend(arena, {"ledger_behind", "vault_behind"}, "--since-backup")
     assert mended.keys() >= {"missing_row", "missing_seed", "missing_reveal"}
 
 

@@ -14,7 +14,7 @@ from worker.ledger.games import read_games
 from worker.ledger.marks import Marks
 from worker.registry import known_games
 from worker.settlement.rules import Rules
-from worker.standing.assess import REPLAY, assess
+from worker.standing.assess import CATCH_UP, assess
 from worker.standing.observe import observe
 
 # Reading to the end of an output topic waits for any transaction that a dead worker left open.
@@ -74,5 +74,5 @@ async def _check_vault(cluster: Cluster, database: Database) -> None:
                 known = stored.get(seed.commitment)
                 if known is None or (seed.revealed_at and not known.revealed_at):
                     raise HoldError(
-                        HoldReason.VAULT_BEHIND, f"the database lacks a seed or a reveal; {REPLAY}"
+                        HoldReason.VAULT_BEHIND, f"the database lacks a seed or a reveal; {CATCH_UP}"
                     )

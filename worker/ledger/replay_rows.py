@@ -10,6 +10,7 @@ from asyncpg import Record
 from worker.errors import FairsettleError
 from worker.events.answers import (
     Adjustment,
+    Event,
     Rejection,
     Source,
     Verdict,
@@ -67,6 +68,18 @@ async def adjustments_between(tx: Transaction, start: Source, end: Source) -> li
     return list(map(_adjustment, await tx.fetch(_SQL["adjustments"], *_between(start, end))))
 
 
+async def adjustments_at(tx: Transaction, sources: Sequence[Source]) -> list[Adjustment]:
+    rows = await tx.fetch(_SQL["adjustments_at"], *_each(sources)) if sources else []
+    return list(map(_adjustment, rows))
+
+
+async def lacks_any(tx: Transaction, events: Sequence[Event]) -> bool:
+    """Whether any of these events, which are of one partition, has no row."""
+    adjustment_ids = [e.event_id if isinstance(e, Adjustment) else None for e in events]
+    each = _each([event.source for event in events])
+    return bool(await tx.fetchval(_SQL["lacks_any"], *each, adjustment_ids))
+
+
 async def adjustments_of(tx: Transaction, wallet_id: str, *bet_ids: str) -> list[Adjustment]:
     return list(map(_adjustment, await tx.fetch(_SQL["adjustments_of_bets"], wallet_id, bet_ids)))
 
@@ -92,6 +105,11 @@ async def quarantine(
         each = _each([source for source in sources if source.partition == partition])
         await tx.execute(_SQL["copy_to_quarantine"].format(table=table), *each, run_id)
         await tx.execute(_SQL["remove"].format(table=table), *each)
+
+
+async def quarantined_by_unfinished_runs(tx: Transaction) -> set[int]:
+    """The partitions that lost rows to this run, or to one that was interrupted."""
+    return {row[0] for row in await tx.fetch(_SQL["quarantined_by_unfinished_runs"])}
 
 
 def _verdict(row: Record) -> Verdict:

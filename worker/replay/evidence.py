@@ -26,6 +26,8 @@ class Output:
     topic: str
     partition: int
     bounds: Bounds
+    position: int = 0
+    """The marks' position: the ledger has had a row for every event below it."""
 
     async def proof_from(self, marks: Marks, position: int | None, original: bool) -> Place:
         """From this place on, a bet with no event here never had one. 0 means for all time.
@@ -49,6 +51,13 @@ class Output:
             first = await self.first_timely(middle)
             low, high = (middle, high) if first is not None and first < place else (low, middle)
         return low
+
+    async def seek_unrecorded(self, place: Place, announced: Place) -> int:
+        """As `seek`, and also at or below every late event that the ledger may lack."""
+        position = max(self.position, self.bounds.start)
+        if place >= announced and position <= self.bounds.end:
+            return position
+        return min(position, await self.seek(place))
 
     async def offset_at(self, time_ms: int) -> int:
         """Of the first event sent at or after that time, or else the end."""

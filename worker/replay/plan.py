@@ -46,6 +46,8 @@ class Plan:
     left_held: bool = False
     """The partition is held, and the operator's range or filter leaves out part of its gap."""
     selected: bool = True
+    catches_up: bool = False
+    """Also takes the late events, sent since the marks were saved, for bets below `start`."""
 
     @property
     def partition(self) -> int:
@@ -141,8 +143,22 @@ def cover(spans: Sequence[Span]) -> Span:
     return Span(min(span.start for span in filled), max(span.end for span in filled))
 
 
+def reach_back(plan: Plan, in_time: Span, unrecorded: Sequence[Source]) -> Span:
+    """Starts a span of time at the `announced` mark, if it has all that the ledger lacks.
+
+    That mark trails the rows, so it lies a little before the time at which a backup was taken.
+    `unrecorded` has the first answer on each output topic that the ledger lacks.
+    """
+    recorded = place_at(plan.marks.epoch, plan.marks.recorded)
+    if plan.hold and in_time.start <= min(map(place_of, unrecorded), default=recorded):
+        return Span(min(in_time.start, plan.announced), in_time.end)
+    return in_time
+
+
 def narrow(plan: Plan, scope: Scope, in_time: Span | None) -> Plan:
     """Cuts a plan to the operator's range. A hold is lifted by a whole plan or not at all."""
+    if scope.since_backup:
+        return replace(plan, start=plan.announced, selected=plan.hold is not None)
     if not scope.selects(plan.partition):
         return replace(plan, selected=False, hold=None, left_held=plan.hold is not None)
     start, end = in_time or Span(0, plan.end)

@@ -19,6 +19,7 @@ from worker.replay.plan import (
     log_goes_on,
     narrow,
     outputs_are_original,
+    reach_back,
     resume_on_new_log,
     resume_on_same_log,
 )
@@ -42,7 +43,9 @@ async def make_plans(context: Context) -> list[Plan]:
             resume = replace(resume, outputs_id=evidence.outputs_id, outputs_original=original)
             loss = next((hold.lost_evidence for hold in holds if hold.lost_evidence), None)
             plan = await _over_gap(context, plan, evidence, Hold(resume, loss))
-        plans.append(narrow(plan, context.scope, await span_in_time(context, plan)))
+        if in_time := await span_in_time(context, plan):
+            in_time = reach_back(plan, in_time, evidence.answered)
+        plans.append(narrow(plan, context.scope, in_time))
     return plans
 
 
@@ -54,7 +57,7 @@ async def _up_to_announced(
     trusted = same_outputs and (marks.announced or marks.epoch or original)
     outputs, proofs = [], []
     for topic, position in output_positions(evidence.topics, marks, evidence.outputs_id).items():
-        output = Output(cluster, topic, marks.partition, evidence.outputs[topic])
+        output = Output(cluster, topic, marks.partition, evidence.outputs[topic], position)
         outputs.append(output)
         proofs.append(await output.proof_from(marks, position if trusted else None, original))
     announced = place_at(marks.epoch, marks.announced)

@@ -46,6 +46,8 @@ async def scan(context: Context, plan: Plan, advance: Callable[[int], object]) -
             start = end
         await asyncio.gather(*(account.horizon() for account in accounts))
     _note_eaten(context, plan, without_message)
+    if plan.catches_up and plan.start:
+        _note_late_events_gone(context, plan)
 
 
 async def _compare(
@@ -119,4 +121,13 @@ def _note_eaten(context: Context, plan: Plan, without_message: int) -> None:
             f"partition {plan.partition}: retention has eaten part of the range (the topic starts "
             f"at offset {plan.log.start}). {without_message:,} verdicts were checked without "
             "their message; --archive can supply messages"
+        )
+
+
+def _note_late_events_gone(context: Context, plan: Plan) -> None:
+    recreated = plan.hold and plan.hold.resume.outputs_id != plan.marks.outputs_id
+    if recreated or any(output.position < output.bounds.start for output in plan.outputs):
+        context.findings.notes.append(
+            f"partition {plan.partition}: the output topics no longer reach back to the ledger's "
+            "marks, so adjustments that were sent since then may be missing from the ledger"
         )

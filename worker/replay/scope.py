@@ -36,6 +36,8 @@ class Scope:
     player_id: str | None = None
     game: str | None = None
     archive: str | None = None
+    since_backup: bool = False
+    """Only the gaps of held partitions. What the ledger has below its marks is taken on trust."""
 
     @property
     def filters(self) -> dict[str, str]:

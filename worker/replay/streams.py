@@ -99,7 +99,11 @@ async def rows(context: Context, plan: Plan) -> Pages[Verdict]:
 async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]:
     """Those in order. The rest are spooled, so the topic must be read to its very end."""
     last = -1
-    start, end = await output.seek(plan.start), output.bounds.end
+    if plan.catches_up:
+        first_late, start = 0, await output.seek_unrecorded(plan.start, plan.announced)
+    else:
+        first_late, start = plan.start, await output.seek(plan.start)
+    end = output.bounds.end
     async with Cluster(context.cluster.settings) as cluster:
         async for answers in read_answers(cluster, output.topic, plan.partition, start, end):
             page: list[tuple[Place, Verdict]] = []
@@ -109,7 +113,7 @@ async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]
                     late.append(event)
                 elif plan.start <= (last := place) < plan.end:
                     page.append((place, event))
-            late = [event for event in late if plan.start <= place_of(event.source) < plan.end]
+            late = [event for event in late if first_late <= place_of(event.source) < plan.end]
             context.spool.add_late(late)
             context.spool.remember(event for event in late if not isinstance(event, Adjustment))
             yield page

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from worker.events.answers import Payout
+from worker.events.answers import Adjustment, Payout
 from worker.games.catalog import Game
 from worker.games.odds import Table
 
@@ -62,6 +62,21 @@ def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKe
         total = totals.setdefault(TotalKey(wallet_id, game, currency, spots, count), Total())
         rounding = rounding_nano(games[game], spots, int(stake) % 100)
         total.add(rounds, rounds * int(stake), rounds * int(amount), rounds * rounding)
+    return totals
+
+
+def add_up_adjustments(
+    adjustments: Iterable[Adjustment], payouts: Iterable[Payout]
+) -> dict[TotalKey, Total]:
+    """Files each adjustment under the round that it corrects, which must be among `payouts`."""
+    keys = {
+        p.source: TotalKey(p.wallet_id, p.game, p.currency, len(p.picks or ()), p.outcome.count)
+        for p in payouts
+    }
+    totals: dict[TotalKey, Total] = {}
+    for adjustment in adjustments:
+        if amount := int(adjustment.amount_minor):
+            totals.setdefault(keys[adjustment.source], Total()).add(0, 0, amount, 0)
     return totals
 
 

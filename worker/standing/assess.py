@@ -3,7 +3,8 @@
 The ledger's marks say where to resume. All else is evidence that can contradict them:
 
 - The bets topic must be the one that the marks refer to, and must go on from `recorded`.
-- Kafka must show no answer beyond `recorded`. If it does, the database went back in time.
+- Kafka must show no answer beyond `recorded`, and no late event that the ledger lacks. If it does,
+  the database went back in time.
 - Verdicts between `announced` and `recorded` are announced again unless an output topic has them,
   so the output topics must still reach back to where they would be.
 - The group's offset never decides where to resume, since anyone may move it. Workers commit it
@@ -23,6 +24,7 @@ from worker.settings import Topics
 
 REPLAY = "run `fairsettle replay`, then again with --apply"
 ACKNOWLEDGE = f"{REPLAY} --acknowledge-loss"
+CATCH_UP = "run `fairsettle replay --since-backup --apply`"
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Evidence:
     """Why the verdicts between the two marks could not be read."""
     last_stray: int | None = None
     """The last offset at or above `recorded` that has both a row and a bet."""
+    lacks_late_event: bool = False
+    """Since the marks' positions, an adjustment or a late verdict was sent that has no row."""
 
 
 class Hold(NamedTuple):
@@ -94,11 +98,11 @@ def _of_the_ledger(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
             f"a replay is mending partition {marks.partition}; if it was interrupted, run it again",
         )
     answered = [*evidence.answered, *filter(None, [_last_committed(marks, evidence)])]
-    if not all(map(evidence.latest_marks.covers, answered)):
+    if evidence.lacks_late_event or not all(map(evidence.latest_marks.covers, answered)):
         yield Hold(
             HoldReason.LEDGER_BEHIND,
             f"partition {marks.partition} has answers that the ledger lacks: the database is older "
-            f"than Kafka; {REPLAY}",
+            f"than Kafka; {CATCH_UP}",
         )
     if evidence.damaged_row:
         yield Hold(HoldReason.ROW_DAMAGED, evidence.damaged_row)

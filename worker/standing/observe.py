@@ -8,10 +8,10 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from worker.broker.cluster import Cluster
-from worker.broker.outputs import joint_id, read_events
-from worker.events.answers import Source
+from worker.broker.outputs import Answers, joint_id, read_answers
 from worker.ledger.database import Database
 from worker.ledger.marks import Marks, read_marks
+from worker.ledger.replay_rows import lacks_any
 from worker.ledger.verdicts import DamagedRowError, last_stray_offsets, verdicts_between
 from worker.standing.assess import Evidence, output_positions
 
@@ -80,21 +80,25 @@ async def _read_outputs(
     unseen, answered = {verdict.source: verdict for verdict in pending}, []
     for topic in evidence.outputs:
         beyond = None
-        async with aclosing(_sources(cluster, topic, marks, evidence)) as sources:
-            async for source in sources:
-                unseen.pop(source, None)
-                if beyond is None and not marks.covers(source):
-                    answered.append(beyond := source)
+        async with aclosing(_pages(cluster, topic, marks, evidence)) as pages:
+            async for timely, late, _ in pages:
+                for event in (*timely, *late):
+                    unseen.pop(event.source, None)
+                    if beyond is None and not marks.covers(event.source):
+                        answered.append(beyond := event.source)
+                if late and not evidence.lacks_late_event:
+                    # Replay records before it announces, so each of these once had a row.
+                    async with database.transaction() as tx:
+                        evidence = replace(evidence, lacks_late_event=await lacks_any(tx, late))
                 if beyond is not None and not unseen:
                     break
     return replace(evidence, answered=answered, unseen=list(unseen.values()))
 
 
-async def _sources(
+def _pages(
     cluster: Cluster, topic: str, marks: Marks, evidence: Evidence
-) -> AsyncGenerator[Source]:
+) -> AsyncGenerator[Answers]:
     """Reads to the very end, which waits for a commit that is still under way."""
     position = output_positions(evidence.topics, marks, evidence.outputs_id)[topic]
     start, _, end = evidence.outputs[topic]
-    async for event in read_events(cluster, topic, marks.partition, max(start, position), end):
-        yield event.source
+    return read_answers(cluster, topic, marks.partition, max(start, position), end)

@@ -321,7 +321,8 @@ async def _compare(tx: Transaction, published: list[SealedSeed]) -> None:
             raise HoldError(
                 HoldReason.VAULT_BEHIND,
                 f"the database lacks {'the reveal of ' if known else ''}seed {seed.commitment}, "
-                "so it is older than the sealed-seeds topic; run `fairsettle replay --apply`",
+                "so it is older than the sealed-seeds topic; "
+                "run `fairsettle replay --since-backup --apply`",
             )
         latest[seed.commitment] = seed
     # A delayed send can land after a newer one, and compaction would then keep the stale record.

@@ -39,6 +39,23 @@ WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
   AND (source_epoch, source_offset) < ($4, $5)
 ORDER BY source_epoch, source_offset, sequence;
 
+-- name: adjustments_at
+SELECT * FROM adjustments
+WHERE source_partition = $1
+  AND (source_epoch, source_offset) IN (SELECT * FROM unnest($2::integer[], $3::bigint[]))
+ORDER BY source_epoch, source_offset, sequence;
+
+-- name: lacks_any
+-- Scalar subqueries, so that each event costs one index lookup whatever the statistics say.
+SELECT EXISTS (
+    SELECT FROM unnest($2::integer[], $3::bigint[], $4::text[]) AS sent (epoch, at, adjustment_id)
+    WHERE CASE WHEN adjustment_id IS NULL
+        THEN (SELECT true FROM verdicts
+              WHERE (source_partition, source_epoch, source_offset) = ($1, epoch, at))
+        ELSE (SELECT true FROM adjustments WHERE event_id = adjustment_id)
+    END IS NULL
+);
+
 -- name: adjustments_of_bets
 SELECT * FROM adjustments WHERE wallet_id = $1 AND bet_id = ANY($2::text[])
 ORDER BY bet_id, sequence;
@@ -55,6 +72,10 @@ INSERT INTO quarantine (run_id, source_partition, source_epoch, source_offset, f
 SELECT $4, source_partition, source_epoch, source_offset, '{table}', to_jsonb({table})
 FROM {table} WHERE source_partition = $1
   AND (source_epoch, source_offset) IN (SELECT * FROM unnest($2::integer[], $3::bigint[]));
+
+-- name: quarantined_by_unfinished_runs
+SELECT DISTINCT source_partition FROM quarantine JOIN replay_runs USING (run_id)
+WHERE finished_at IS NULL;
 
 -- name: remove
 DELETE FROM {table} WHERE source_partition = $1
