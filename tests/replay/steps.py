@@ -1,9 +1,12 @@
 """What the replay tests do to a site, and ask of it."""
 
 import json
+import subprocess
+import sys
 
 from tests.faults.checker import check
 from tests.faults.history import read_history
+from worker.local.worker_process import clean_environment
 
 TABLES = (
     *("verdicts", "settlement_lines", "adjustments", "quarantine", "seeds", "rtp_totals"),
@@ -95,3 +98,15 @@ def write_archive(site, path, keep=lambda record: True):
 
 def rows(site, query):
     return list(map(tuple, site.sql(query)))
+
+
+def start_apply(site, trap, *flags):
+    """See `rigged_replay`."""
+    command = [sys.executable, "-m", "tests.replay.rigged_replay", "replay"]
+    return subprocess.Popen(
+        [*command, "--apply", "--claw-back", *flags],
+        env=clean_environment(site.env | {"FAIRSETTLE_TEST_TRAP": trap}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )

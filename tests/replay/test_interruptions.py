@@ -2,8 +2,6 @@
 
 import random
 import signal
-import subprocess
-import sys
 
 import psutil
 import pytest
@@ -15,22 +13,12 @@ from tests.replay.steps import (
     play,
     rows,
     skip,
+    start_apply,
     start_faulty_worker,
 )
 from worker.local.process import holds_within
-from worker.local.worker_process import clean_environment
 
 SEED = 1
-
-
-def start_apply(site, trap):
-    return subprocess.Popen(
-        [sys.executable, "-m", "tests.replay.rigged_replay", "replay", "--apply", "--claw-back"],
-        env=clean_environment(site.env | {"FAIRSETTLE_TEST_TRAP": trap}),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
 
 
 def assert_adjusted_once(site):

@@ -17,6 +17,7 @@ from worker.replay.plan import (
     log_goes_on,
     narrow,
     outputs_are_original,
+    reach_back,
     resume_on_new_log,
     resume_on_same_log,
 )
@@ -167,3 +168,20 @@ def test_a_partition_that_is_not_selected_still_shows_its_hold():
 def test_a_span_that_holds_nothing_widens_no_range():
     assert cover([Span(50, 50), Span(4, 6), Span(0, 0), Span(5, 9)]) == (4, 9)
     assert cover([Span(50, 50), Span(0, 0)]) == (50, 50)
+
+
+@pytest.mark.parametrize(
+    ("start", "unrecorded", "left_held"),
+    [(14, [], False), (15, [], True), (16, [16, 18], False), (17, [16, 18], True)],
+)
+def test_a_time_covers_a_gap_if_the_ledger_lacks_no_earlier_answer(start, unrecorded, left_held):
+    held = replace(HELD, marks=replace(MARKS, recorded=14))
+    in_time = reach_back(held, Span(start, 20), [Source(0, offset) for offset in unrecorded])
+    plan = narrow(held, Scope(), in_time)
+    assert (plan.start, plan.left_held) == (start if left_held else 10, left_held)
+
+
+def test_since_a_backup_only_gaps_are_replayed():
+    well, held = (narrow(plan, Scope(since_backup=True), None) for plan in (WELL, HELD))
+    assert (well.selected, well.left_held) == (False, False)
+    assert (held.selected, held.start, held.end, held.hold) == (True, 10, 20, HOLD)

@@ -76,6 +76,8 @@ def test_a_range_holds_just_its_bets(site, arguments, count):
         (["--partition", 2], "there is no partition 2"),
         (["--since", at(5), "--until", at(3)], "--since must be before --until"),
         (["--from-offset", 5, "--to-offset", 4], "must not be above --to-offset"),
+        (["--since-backup", "--partition", 0], "give it no range or filter"),
+        (["--since-backup", "--apply", "--resend-to", "again"], "cannot resend"),
         (["--claw-back"], "--claw-back needs --apply"),
         (["--out", "differences.xlsx"], "must end in .csv or .jsonl"),
         (["--archive", "absent.jsonl"], "absent.jsonl"),

@@ -52,6 +52,7 @@ def test_what_is_no_reason_to_hold(changes):
     [
         ({"answered": [Source(0, 20)]}, ["ledger_behind"]),
         ({"answered": [Source(0, 0, epoch=1)]}, ["ledger_behind"]),
+        ({"lacks_late_event": True}, ["ledger_behind"]),
         ({"group": Committed(21, MARKS.note)}, ["ledger_behind", "offsets_ahead"]),
         ({"group": Committed(21, "")}, ["offsets_ahead"]),
         ({"topic_id": "new", "log": Bounds(0, 0, 0)}, ["topic_recreated"]),

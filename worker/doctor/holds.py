@@ -74,5 +74,6 @@ async def _check_vault(cluster: Cluster, database: Database) -> None:
                 known = stored.get(seed.commitment)
                 if known is None or (seed.revealed_at and not known.revealed_at):
                     raise HoldError(
-                        HoldReason.VAULT_BEHIND, f"the database lacks a seed or a reveal; {CATCH_UP}"
+                        HoldReason.VAULT_BEHIND,
+                        f"the database lacks a seed or a reveal; {CATCH_UP}",
                     )

@@ -1,12 +1,15 @@
 """The ledger's running totals. They change in the same transaction as the rows they count."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from worker.events.answers import Adjustment, Payout
+from worker.events.grouping import by_partition
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.rtp.totals import Total, TotalKey, find_table, rounding_nano
+from worker.ledger.replay_rows import verdicts_at
+from worker.rtp.totals import Total, TotalKey, add_up_adjustments, find_table, rounding_nano
 
 _SQL = load_queries("totals")
 
@@ -20,6 +23,14 @@ async def add_totals(tx: Transaction, totals: Mapping[int, Mapping[TotalKey, Tot
     ]
     if rows:
         await tx.execute(_SQL["add_totals"], *zip(*rows, strict=True))
+
+
+async def count_adjustments(tx: Transaction, adjustments: Sequence[Adjustment]) -> None:
+    """Adds them to the totals of the rounds that they correct, which must be in the ledger."""
+    for partition, counted in by_partition(adjustments).items():
+        rows = await verdicts_at(tx, [adjustment.source for adjustment in counted])
+        payouts = [row for row in rows if isinstance(row, Payout)]
+        await add_totals(tx, {partition: add_up_adjustments(counted, payouts)})
 
 
 async def add_rejections(tx: Transaction, counts: Mapping[tuple[int, str], int]) -> None:

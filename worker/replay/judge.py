@@ -113,18 +113,46 @@ class Judge:
                 self._orphans()
             self._no_verdict()
 
-    def _announced(self, event: Verdict) -> None:
+    def catch_up(self) -> None:
+        """Restores the late events of a bet below the range, and sends nothing.
+
+        Its message and its earlier events were not read, so its amount cannot be judged.
+        """
+        case, mend = self.case, self.mend
+        verdict = subject(case)
+        if verdict and not self._restore_verdict(verdict):
+            return
+        told = {a.event_id: a for a in case.adjustment_events}
+        if told and not isinstance(verdict, Payout):
+            difference = describe(Kind.CANNOT_TELL, case, case.adjustment_events[0])
+            difference.detail = "the ledger has no payout for this adjustment; replay with no range"
+            mend.differences.append(difference)
+        elif any(told.get(a.event_id, a) != a for a in case.adjustment_rows):
+            self._report(Kind.ALTERED_ROW, verdict)
+            mend.quarantine_adjustments.append(case.source)
+            mend.adjustment_rows += ({a.event_id: a for a in case.adjustment_rows} | told).values()
+        elif missing := [a for a in told.values() if a not in case.adjustment_rows]:
+            self._report(Kind.MISSING_ROW, verdict)
+            mend.adjustment_rows += missing
+
+    def _restore_verdict(self, event: Verdict) -> bool:
+        """Makes the row match the event. False if another bet's verdict stands in its way."""
         case, known, mend = self.case, self.known, self.mend
         for extra in case.events[1:]:
             self._report(Kind.ANSWERED_TWICE, extra, -credit(extra), mendable=False)
         if case.row != event and known.answered_elsewhere:
             self._report(Kind.ANSWERED_TWICE, event, -credit(event), mendable=False)
-            return
+            return False
         if case.row != event or case.lines_are_wrong:
             self._report(Kind.ALTERED_ROW if case.row else Kind.MISSING_ROW, event)
             if case.row or case.lines_are_wrong:
                 mend.quarantine_rows.append(case.source)
             mend.rows.append(event)
+        return True
+
+    def _announced(self, event: Verdict) -> None:
+        if not self._restore_verdict(event):
+            return
         if not self._fits_message(event):
             self._report(Kind.OTHER_BET, event, mendable=False)
         elif isinstance(event, Payout):

@@ -63,6 +63,10 @@ class Plan:
         recorded = place_at(self.marks.epoch, self.marks.recorded)
         return source_at(self.partition, max(recorded, self.worked))
 
+    def is_earlier(self, source: Source) -> bool:
+        """Whether a bet lies below the range. Only a plan that `catches_up` meets one."""
+        return place_of(source) < self.start
+
 
 def outputs_are_original(marks: Marks, group: Committed | None, outputs_id: str) -> bool:
     """Whether neither the ledger nor the group's offset knows of earlier output topics."""

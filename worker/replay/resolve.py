@@ -13,6 +13,7 @@ from worker.ledger import replay_rows
 from worker.ledger import seeds as store
 from worker.ledger.database import Transaction, retry_races
 from worker.ledger.operator_log import ControlsCache
+from worker.ledger.totals import count_adjustments
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.replay.context import Context, chunks
 from worker.replay.derive import as_settled, derive
@@ -40,11 +41,12 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
             readings = all_readings([_receive(case) for case in unannounced if not case.row])
             async with context.database.transaction() as tx:
                 recorded = {v.event_id for v in await earlier_verdicts(tx, readings)}
-            for account in (*readings, *(case.row for case in unannounced if case.row)):
-                if (names := _names(account)) and (
-                    not isinstance(account, Reading) or names[0] not in recorded
-                ):
+            # A repeat of a verdict that the ledger or the scan has found needs no search.
+            for names in filter(None, map(_names, readings)):
+                if names[0] not in recorded and not spool.recall(names[0], None):
                     spool.want(names)
+            for row in (case.row for case in unannounced if case.row):
+                spool.want(_names(row))
     if not spool.wants():
         return
     outputs = [output for plan in plans for output in plan.outputs]
@@ -79,10 +81,16 @@ async def spooled_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case
     for chunk in chunks(context.spool.cases(plan.partition), _CASES_PER_CHUNK):
         # Where only a late event names a place, the walk found all in order there, or nothing.
         passed = {case.source: case for case, walked in chunk if not walked}
+        earlier = {source for source in passed if plan.is_earlier(source)}
         async with context.database.transaction() as tx:
             for row in await replay_rows.verdicts_at(tx, list(passed)):
-                passed[row.source].row = row
-                passed[row.source].events.insert(0, row)
+                case = passed[row.source]
+                case.row = row
+                # Below the range, the row stands for its event unless that was sent late.
+                if not (row.source in earlier and case.events):
+                    case.events.insert(0, row)
+            for adjustment in await replay_rows.adjustments_at(tx, list(earlier)):
+                passed[adjustment.source].adjustment_rows.append(adjustment)
         cases = [case for case, _ in chunk]
         if context.scope.filters:
             cases = [
@@ -118,6 +126,7 @@ class Resolver:
                 await mender.announcer.announce({self.plan.partition: mend.events})
             if not mender:  # so that a repeat, further on, of a bet that would be paid is seen
                 context.spool.remember(e for e in mend.events if not isinstance(e, Adjustment))
+            context.findings.checked += sum(self.plan.is_earlier(case.source) for case in cases)
             context.findings.unverified += mend.unverified
             context.findings.unbacked += mend.unbacked
             for difference in mend.differences:
@@ -142,7 +151,11 @@ class Resolver:
             rivals = await self._rivals(tx, cases, mend)
             for case in cases:
                 known = self._knowledge(case, readings, rights, case.source in rivals)
-                Judge(case, known, mend, claw_back, now).rule()
+                judge = Judge(case, known, mend, claw_back, now)
+                if self.plan.is_earlier(case.source):
+                    judge.catch_up()
+                else:
+                    judge.rule()
             await self._decide(tx, mend, now)
             if mender:
                 await _write(tx, mender, mend)
@@ -258,3 +271,4 @@ async def _write(tx: Transaction, mender: Mender, mend: Mend) -> None:
     await replay_rows.quarantine(tx, run_id, ["adjustments"], mend.quarantine_adjustments)
     await record(tx, mend.rows, mender.context.rules.games)
     await replay_rows.add_adjustments(tx, run_id, mend.adjustment_rows)
+    await count_adjustments(tx, mend.adjustment_rows)

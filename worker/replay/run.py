@@ -9,6 +9,7 @@ from worker.errors import FairsettleError
 from worker.events.log_entry import Action
 from worker.files.archive import read_archive
 from worker.ledger.database import retry_races
+from worker.ledger.replay_rows import quarantined_by_unfinished_runs
 from worker.ledger.totals import add_rejections, add_totals, miscounts
 from worker.registry import offer_games
 from worker.replay.context import Context
@@ -27,6 +28,10 @@ _KINDS_THAT_MOVE_TOTALS = {
     *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL),
     *(Kind.UNDERPAID, Kind.OVERPAID, Kind.UNANNOUNCED),
 }
+_NOT_CHECKED = (
+    "only what came after the backup was checked. The backup's own rows, totals and seeds were "
+    "not: once betting is back, run `fairsettle replay` with no range"
+)
 
 
 async def replay(context: Context, crew: Crew, permissions: Permissions | None) -> Summary:
@@ -77,6 +82,8 @@ def _releases(plan: Plan, mender: Mender | None) -> bool:
 async def _compare(
     context: Context, crew: Crew, plans: Sequence[Plan], mender: Mender | None
 ) -> None:
+    # Releasing a partition moves its marks past every late event, so none may be left out.
+    plans = [replace(plan, catches_up=plan.hold is not None) for plan in plans]
     selected = [plan for plan in plans if plan.selected]
     await check_seeds(context, mender)
 
@@ -88,20 +95,34 @@ async def _compare(
     advance = context.start_stage("Mending" if mender else "Judging", context.spool.count_cases())
     for plan in selected:
         await Resolver(context, plan, mender, plans).resolve(advance)
-    if mender or context.scope.is_everything:
-        # Totals that merely follow rows that differ are no finding of their own.
-        explained = context.findings.found.keys() & _KINDS_THAT_MOVE_TOTALS
-        for partition in (plan.partition for plan in selected):
-            differ = await retry_races(partial(_check_totals, context, partition, mender))
-            if differ and not explained:
-                found = Difference(kind=Kind.WRONG_TOTALS, partition=partition, mended=bool(mender))
-                context.findings.add(found)
+    # Totals that merely follow rows that differ are no finding of their own.
+    explained = context.findings.found.keys() & _KINDS_THAT_MOVE_TOTALS
+    for partition in await _to_recount(context, selected, mender):
+        differ = await retry_races(partial(_check_totals, context, partition, mender))
+        if differ and not explained:
+            found = Difference(kind=Kind.WRONG_TOTALS, partition=partition, mended=bool(mender))
+            context.findings.add(found)
     # Last, so that no worker resumes while any partition's rows are still missing.
     for plan in selected:
         await _end_hold(context, plan, mender)
     for plan in plans:
         if plan.left_held:
             _report_left_held(context.findings, plan)
+    if context.scope.since_backup:
+        context.findings.notes.append(_NOT_CHECKED)
+
+
+async def _to_recount(context: Context, plans: Sequence[Plan], mender: Mender | None) -> list[int]:
+    """The partitions whose totals are compared with all of their rows."""
+    partitions = [plan.partition for plan in plans]
+    if not mender:
+        return partitions if context.scope.is_everything else []
+    if not context.scope.since_backup:
+        return partitions
+    # A row is counted as it is written. Nothing tells whether a quarantined one ever was.
+    async with context.database.transaction() as tx:
+        doubtful = await quarantined_by_unfinished_runs(tx)
+    return [partition for partition in partitions if partition in doubtful]
 
 
 async def _check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
@@ -138,7 +159,8 @@ async def _end_hold(context: Context, plan: Plan, mender: Mender | None) -> None
 def _report_left_held(findings: Findings, plan: Plan) -> None:
     detail = (
         f"partition {plan.partition} is held, and this range or filter leaves out part of its gap, "
-        f"so nothing from offset {plan.marks.announced} on was checked"
+        f"so nothing from offset {plan.marks.announced} on was checked; --since-backup covers "
+        "every gap"
     )
     findings.notes.append(detail)
     findings.left_held.append(plan.partition)

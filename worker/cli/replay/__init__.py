@@ -28,6 +28,7 @@ _NEED_APPLY = (
 
 @click.command()
 @range_options
+@click.option("--since-backup", is_flag=True, help="Only what a restored database lacks.")
 @click.option("--archive", metavar="FILE", help="`kcat -J` output, for bets the topic has lost.")
 @click.option("--out", type=Path, metavar="FILE", help="Write every difference, as .csv or .jsonl.")
 @jobs_option
@@ -50,6 +51,10 @@ def command(out: Path | None, jobs: int | None, apply: bool, as_json: bool, **op
     if granted and not apply:
         raise click.UsageError(f"--{next(iter(granted)).replace('_', '-')} needs --apply")
     scope = read_scope(options)
+    if scope.since_backup and not replace(scope, since_backup=False).is_everything:
+        raise click.UsageError("--since-backup finds its own range; give it no range or filter")
+    if scope.since_backup and granted.keys() & {"resend_to", "resend_rejections_to"}:
+        raise click.UsageError("--since-backup cannot resend; do that afterwards, with --since")
     if out and scope.archive and out.resolve() == Path(scope.archive).resolve():
         raise click.UsageError("--out would overwrite the archive")
     permissions = replace(Permissions(who(), "not given"), **granted) if apply else None

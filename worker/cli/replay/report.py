@@ -46,7 +46,7 @@ def print_summary(summary: Summary) -> None:
     stdout.print(f"Recorded as run {summary.run_id}." if summary.run_id else "Nothing was changed.")
     left = [Kind(kind) for kind, n in summary.differences.items() if summary.mended.get(kind) != n]
     if summary.left_held:
-        stdout.print("To lift a hold, replay with no range and no filter.")
+        stdout.print("To lift a hold, replay with no range and no filter, or with --since-backup.")
     elif any(kind not in UNMENDABLE for kind in left):
         stdout.print("To mend, run the same command with --apply --reason 'WHY'.")
     for kind in filter(_FLAGS.__contains__, left):
