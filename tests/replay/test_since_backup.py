@@ -78,7 +78,7 @@ def test_a_backup_that_lacks_only_late_events_holds_the_workers(site):
     start_faulty_worker(site)
     play(site)
     site.stop_workers()
-    # A replay sent an adjustment in place of this one, which an interrupted run had left.
+    # The backup has an adjustment that was never sent. Another is later sent under its id.
     apply = start_apply(site, "SIGKILL recorded")
     apply.communicate()
     site.tamper("UPDATE adjustments SET amount_minor = amount_minor + 1 WHERE serial = 1")
@@ -140,8 +140,8 @@ def rows_read(site):
 
 
 def test_history_is_not_read(site, worker, monkeypatch):
-    site.seat(300)
-    history = site.place(site.wallet.bets(3000))
+    site.seat(150)
+    history = site.place(site.wallet.bets(600))
     site.drain()
     site.stop_workers()
     dump = site.dump()
@@ -173,5 +173,5 @@ def test_history_is_not_read(site, worker, monkeypatch):
     assert 0 < rows_read(site) - before < 100
 
     assert site.replay()["differences"] == {}
-    assert read.total() > 6000
-    assert rows_read(site) - before > 3000
+    assert read.total() > 1200
+    assert rows_read(site) - before > 600

@@ -74,10 +74,15 @@ async def adjustments_at(tx: Transaction, sources: Sequence[Source]) -> list[Adj
 
 
 async def lacks_any(tx: Transaction, events: Sequence[Event]) -> bool:
-    """Whether any of these events, which are of one partition, has no row."""
-    adjustment_ids = [e.event_id if isinstance(e, Adjustment) else None for e in events]
+    """Whether any of these events, which are of one partition, has no row.
+
+    An adjustment's row must have its amount too. The id may be that of one that was never sent.
+    """
+    adjustments = [event if isinstance(event, Adjustment) else None for event in events]
+    ids = [a and a.event_id for a in adjustments]
+    amounts = [a and a.amount_minor for a in adjustments]
     each = _each([event.source for event in events])
-    return bool(await tx.fetchval(_SQL["lacks_any"], *each, adjustment_ids))
+    return bool(await tx.fetchval(_SQL["lacks_any"], *each, ids, amounts))
 
 
 async def adjustments_of(tx: Transaction, wallet_id: str, *bet_ids: str) -> list[Adjustment]:

@@ -48,11 +48,12 @@ ORDER BY source_epoch, source_offset, sequence;
 -- name: lacks_any
 -- Scalar subqueries, so that each event costs one index lookup whatever the statistics say.
 SELECT EXISTS (
-    SELECT FROM unnest($2::integer[], $3::bigint[], $4::text[]) AS sent (epoch, at, adjustment_id)
+    SELECT FROM unnest($2::integer[], $3::bigint[], $4::text[], $5::text[])
+                AS sent (epoch, at, adjustment_id, amount)
     WHERE CASE WHEN adjustment_id IS NULL
         THEN (SELECT true FROM verdicts
               WHERE (source_partition, source_epoch, source_offset) = ($1, epoch, at))
-        ELSE (SELECT true FROM adjustments WHERE event_id = adjustment_id)
+        ELSE (SELECT true FROM adjustments WHERE event_id = adjustment_id AND amount_minor::text = amount)
     END IS NULL
 );
 
