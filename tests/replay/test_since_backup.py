@@ -48,6 +48,8 @@ def test_adjustments_to_older_bets_come_back_however_the_run_is_made(site):
     site.drain()
     site.stop_workers()
     adjusted = sum(site.replay("--apply", "--claw-back")["mended"].values())
+    # Some of these have an adjustment in the backup, and some have one after it.
+    adjusted += site.ask("void", "--player", "p-1", "--apply", "--reason", "a test")["voided"]
     lost, announced = ledger(site), (site.payouts(), site.rejections())
     expected = {"missing_row": 6 + adjusted, "missing_seed": 2, "held_partition": 2}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from worker.events.answers import Adjustment, Payout
+from worker.events.answers import VOIDED, Adjustment, Payout
 from worker.games.catalog import Game
 from worker.games.odds import Table
 
@@ -68,14 +68,17 @@ def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKe
 def add_up_adjustments(
     adjustments: Iterable[Adjustment], payouts: Iterable[Payout]
 ) -> dict[TotalKey, Total]:
-    """Files each adjustment under the round that it corrects, which must be among `payouts`."""
+    """Files each adjustment under the round that it corrects, which must be among `payouts`.
+
+    Voids are left out: a voided round counts as it was played.
+    """
     keys = {
         p.source: TotalKey(p.wallet_id, p.game, p.currency, len(p.picks or ()), p.outcome.count)
         for p in payouts
     }
     totals: dict[TotalKey, Total] = {}
     for adjustment in adjustments:
-        if amount := int(adjustment.amount_minor):
+        if (amount := int(adjustment.amount_minor)) and adjustment.reason != VOIDED:
             totals.setdefault(keys[adjustment.source], Total()).add(0, 0, amount, 0)
     return totals
 
