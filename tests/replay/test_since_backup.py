@@ -47,9 +47,10 @@ def test_adjustments_to_older_bets_come_back_however_the_run_is_made(site):
     site.place([*later, bets[40], later[0], site.wallet.bet(game="roulette")], 0)
     site.drain()
     site.stop_workers()
-    adjusted = sum(site.replay("--apply", "--claw-back")["mended"].values())
+    site.replay("--apply", "--claw-back")
     # Some of these have an adjustment in the backup, and some have one after it.
-    adjusted += site.ask("void", "--player", "p-1", "--apply", "--reason", "a test")["voided"]
+    site.ask("void", "--player", "p-1", "--apply", "--reason", "a test")
+    ((adjusted,),) = site.sql("SELECT count(DISTINCT bet_id) FROM adjustments WHERE run_id > 1")
     lost, announced = ledger(site), (site.payouts(), site.rejections())
     expected = {"missing_row": 6 + adjusted, "missing_seed": 2, "held_partition": 2}
 
