@@ -87,3 +87,12 @@ async def test_a_partition_held_on_another_worker_shows(site, page):
     await expect(page.get_by_role("status")).to_have_text("Settlement is held")
     await expect(page.locator("#pipeline")).to_contain_text(f"{partition} · replay_unfinished")
     assert ours.holds() == {}
+
+
+async def test_a_hold_that_stops_the_api_is_named_beside_the_old_figures(site, page):
+    await page.goto(link(site))
+    await expect(page.locator("#headline")).to_contain_text("Observed")
+    await to_thread(site.script, "UPDATE partitions SET recorded = 0, announced = 0")
+    await expect(page.get_by_role("status")).to_contain_text("Out of date")
+    await expect(page.locator("#pipeline")).to_contain_text("ledger_behind")
+    await expect(page.locator("#headline")).to_contain_text("Observed")

@@ -158,6 +158,7 @@ async def test_a_result_follows_its_bet_from_no_verdict_to_verified(site, page):
 async def test_the_wallet_filter_and_a_players_history(site, page):
     await page.goto(link(site))
     await expect(page.locator("#alarms")).to_be_visible()
+    await expect(page.locator("#filter option:checked")).to_have_text("All wallets")
     await page.get_by_label("Show figures of").select_option("brand")
     await expect(page.locator("#series option")).to_have_text(["bingo75.v1 · GBP"])
     await expect(page.locator("#headline")).to_contain_text("12Rounds")

@@ -29,6 +29,7 @@ function meet({ wallet_id: own, wallets, decimals }) {
   const options = () => wallets.map((wallet) => html("option", { value: wallet }, wallet));
   show("wallets", options());
   show("filter", !own && html("option", { value: "" }, "All wallets"), options());
+  byId("filter").value = own ?? "";
   byId("filter").disabled = Boolean(own);
   byId("filter").hidden = false;
   const usual = wallets.includes("main") ? "main" : (wallets[0] ?? "");

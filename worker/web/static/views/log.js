@@ -21,7 +21,8 @@ function entryView({ at, by, reason, action, subject, before, after }) {
     "li",
     {},
     html("p", {}, pill("plain", action), " ", quoted(written(subject))),
-    (before || after) && html("p", {}, before && [html("b", {}, "Before: "), text(before), " "], html("b", {}, "After: "), text(after)),
+    before && html("p", {}, html("b", {}, "Before: "), text(before)),
+    (before || after) && html("p", {}, html("b", {}, "After: "), text(after)),
     note(moment(at), " · ", quoted(by), ": ", quoted(reason)),
   );
 }
@@ -30,9 +31,10 @@ function entryView({ at, by, reason, action, subject, before, after }) {
 function written(fields, currency) {
   const isSet = ([, value]) => value != null && !(typeof value === "object" && !Object.keys(value).length);
   const field = ([name, value]) => {
-    const isMoney = currency && name.endsWith("_minor");
-    const label = (isMoney ? name.slice(0, -"_minor".length) : name.replace(/_id$/, "")).replaceAll("_", " ");
-    return `${label} ${isMoney ? money(value, currency) : plain(value)}`;
+    const label = name.replace(/_id$/, "").replaceAll("_", " ");
+    if (!name.endsWith("_minor") || (!currency && typeof value !== "object")) return `${label} ${plain(value)}`;
+    const amounts = Object.entries(typeof value === "object" ? value : { [currency]: value });
+    return `${label.replace(/ minor$/, "")} ${amounts.map(([code, minor]) => money(minor, code)).join(" and ")}`;
   };
   return Object.entries(fields ?? {}).filter(isSet).map(field).join(", ");
 }
