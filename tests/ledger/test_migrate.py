@@ -12,6 +12,7 @@ from worker.ledger.migrate import (
     require_latest_schema,
     schema_version,
 )
+from worker.ledger.operator_log import read_entries
 
 
 async def migrate_as_a_later_release(database, *oldest):
@@ -77,3 +78,21 @@ async def test_a_newer_schema_serves_until_one_of_its_migrations_needs_a_later_r
     for start in (migrate, require_latest_schema):
         with pytest.raises(FairsettleError, match=refusal):
             await start(database)
+
+
+async def test_a_backup_gives_the_same_log_in_whatever_time_zone_it_is_migrated(database_url):
+    """Workers hold if the ledger and Kafka differ on an entry."""
+    logs = []
+    async with Database.connect(database_url) as database, database.transaction() as tx:
+        for migration in MIGRATIONS[:4]:
+            await tx.execute(migration.statements)
+        await tx.execute("""
+            INSERT INTO alarms (key, "check", game, evidence, acknowledged_at)
+            VALUES ('k', 'rtp', 'bingo75.v1', '{}', now()); SAVEPOINT backup""")
+        for zone in ("UTC", "Europe/Malta"):
+            await tx.execute(f"ROLLBACK TO backup; SET LOCAL timezone = '{zone}'")
+            for migration in MIGRATIONS[4:]:
+                await tx.execute(migration.statements)
+            logs.append(await read_entries(tx))
+    assert len(logs[0]) == 1
+    assert logs[0] == logs[1]

@@ -12,6 +12,7 @@ from worker.ledger.figures import windows
 from worker.metrics.exposition import render_metrics
 from worker.metrics.wallets import MAX_ALARM_SERIES
 from worker.monitor.passes import Monitor
+from worker.settlement.rules import Rules
 from worker.status import Status
 
 RAISE = """
@@ -110,7 +111,7 @@ async def test_the_evidence_is_full_while_one_wallets_alarm_is_open(house):
     async with house.database.transaction() as tx:
         await acknowledge(tx, [a.id for a in alarms if a.wallet_id is None], "me", "one wallet's")
 
-    text = (await render_metrics(house.database, GAMES, Status())).decode()
+    text = (await render_metrics(house.database, Rules(GAMES), Status())).decode()
     samples = [s for family in text_string_to_metric_families(text) for s in family.samples]
     check = {"check": "outcomes", "game": "bingo75.v1"}
     assert values(samples, "drift_evidence_ratio", **check) == [1]

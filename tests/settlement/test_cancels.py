@@ -7,6 +7,7 @@ import pytest
 
 from tests.settlement.test_decide import NOW, TWO, bet, cancel, kinds, settle
 from worker.events.identity import verdict_id
+from worker.fair.draw import commitment
 
 RACERS = {
     "bet": (bet(**TWO, metadata={"try": 1}), "payout"),
@@ -59,3 +60,11 @@ def test_a_reused_nonce_names_the_highest_one_played(size):
     bets = [bet(bet_id=f"b-{n}", nonce=nonce) for n, nonce in enumerate([1, 41, 7, 1])]
     refused = bet(bet_id="refused", nonce=99, game="dice")
     assert "the highest played is 41;" in settle([refused, *bets], size)[-1].detail
+
+
+@pytest.mark.parametrize("size", [1, 100])
+def test_a_cancel_silences_no_wallet_that_the_last_release_would_have_taken_for_main(size):
+    theirs = bet(walletID="other", server_seed_hash=commitment("elsewhere"))
+    assert kinds(settle([cancel(), theirs], size)) == ["cancelled", "payout"]
+    their_cancel = cancel(wallet_id=None, walletID="other")
+    assert kinds(settle([cancel(), their_cancel], size)) == ["cancelled", "cancelled"]

@@ -36,6 +36,11 @@ class Answered:
         if former is None:
             return False
         key = (former.wallet_id, former.bet_id)
-        first = self.first.get(key)
-        on_contract_2 = first.funding is not None if first else key in self._facts.on_contract_2
-        return not on_contract_2 and self.is_repeat(former)
+        return not self._is_on_contract_2(key) and self.is_repeat(former)
+
+    def _is_on_contract_2(self, key: BetKey) -> bool:
+        """Whether the id's verdict is on a contract 2 bet or a cancel, so not that release's."""
+        if first := self.first.get(key):
+            return first.funding is not None or fingerprint(first) == CANCEL_FINGERPRINT
+        facts = self._facts
+        return key in facts.on_contract_2 or facts.answered.get(key) == CANCEL_FINGERPRINT

@@ -25,7 +25,8 @@ BEGIN
 END $$;
 
 -- Earlier runs and acknowledgements. Their ids follow from their times, so a backup that is
--- migrated a second time gives the same entries.
+-- migrated a second time gives the same entries. JSON writes a time in the session's zone.
+SET LOCAL timezone = 'UTC';
 INSERT INTO operator_log (id, at, "by", reason, action, subject, before, after)
 SELECT md5(action || extract(epoch FROM at) || subject)::uuid, * FROM (
     SELECT started_at AS at, run_by, reason, 'replay' AS action,
