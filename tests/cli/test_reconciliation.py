@@ -114,6 +114,7 @@ def test_a_days_totals_are_right_to_the_unit(site):
         **{"rounds": len(cash), "stake_minor": str(staked), "payout_minor": str(paid)},
         **{"refunds": 3, "refunds_minor": "42", "refunds_without_stake": 1},
         **{"adjustments": 0, "adjustments_minor": "0", "ggr_minor": str(staked - paid)},
+        **{"voids": 0, "voids_minor": "0"},
     }
     assert (free["funding"], free["rounds"]) == ("free", 1)
     assert (unnamed["currency"], unnamed["refunds_without_stake"]) == (None, 1)

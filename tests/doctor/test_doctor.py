@@ -48,6 +48,8 @@ def test_a_sound_site_passes_unchanged_and_shows_no_secret(site):
     lines = {line.split()[1]: line.split()[0] for line in done.stdout.splitlines()}
     assert list(lines) == list(CHECKS)
     assert lines.pop("broker") == "warning"  # it is the only one
+    assert lines.pop("controls") == "warning"
+    assert "a stake of 1 returns 82.36%" in " ".join(done.stdout.split())
     assert {status for check, status in lines.items() if check != "kernel"} == {"ok"}
     password = site.postgres.url().split(":")[2].split("@")[0]
     for secret in (password, site.env["FAIRSETTLE_VAULT_KEY"], *TOKENS.values()):
@@ -76,10 +78,11 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    assert having("skipped", report) == {*KAFKA_CHECKS, "holds"} - {"broker"}
+    assert having("skipped", report) == {*KAFKA_CHECKS, "controls", "holds"} - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
     assert having("skipped", report) == {
+        "controls",
         "durability",
         "disk",
         "schema",
@@ -105,7 +108,7 @@ def test_an_empty_database_is_left_empty(site, database_url):
     for _ in range(2):
         report = site.doctor(1, database_url=database_url)
         assert "version 0 of" in report["schema"]
-        assert having("skipped", report) == {"grants", "key", "seeds", "holds"}
+        assert having("skipped", report) == {"grants", "key", "seeds", "controls", "holds"}
 
 
 def test_a_lost_database_is_a_hold(site, database_url):

@@ -16,8 +16,8 @@ from tests.replay.steps import delete_verdict
 from worker.doctor.postgres import check_database, check_durability
 from worker.errors import FairsettleError
 from worker.ledger.database import Database, RaceLostError
-from worker.ledger.grants import RIGHTS
 from worker.ledger.queries import load_queries
+from worker.ledger.rights import RIGHTS
 from worker.local import account
 from worker.local.ports import HOST
 from worker.local.postgres import Postgres

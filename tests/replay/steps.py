@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from tests.faults.checker import check
+from tests.faults.checker import summary as in_short
 from tests.faults.history import read_history
 from worker.local.worker_process import clean_environment
 
@@ -72,7 +73,7 @@ def dry_run(site, *arguments, expect=1):
 
 
 def assert_whole(site):
-    assert check(read_history(site)) == {}
+    assert (found := check(read_history(site))) == {}, in_short(found)
     assert site.replay()["differences"] == {}
 
 

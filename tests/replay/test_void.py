@@ -38,8 +38,10 @@ def rtp(site, worker):
 def test_a_dry_run_then_once_each_and_nothing_undoes_it(site, worker, bets, tmp_path):
     other = Wallet(wallet_id="other")
     site.import_seeds(other.seat(1))
+    site.wallet.seeds |= other.seeds
     start = datetime.now(UTC).isoformat()
-    bad = [on_contract_2(site.wallet.bet(stake_minor=10**4), metadata={"n": 1}) for _ in range(40)]
+    own = {"metadata": {"n": 1}, "funding": "bonus"}
+    bad = [on_contract_2(site.wallet.bet(stake_minor=10**4), **own) for _ in range(40)]
     site.place([*bad, site.wallet.bet(game="roulette"), *other.bets(2)])
     site.drain()
     chosen, out = ("void", "--since", start, "--wallet", "main"), tmp_path / "bets.csv"

@@ -141,13 +141,17 @@ def test_the_topics_are_compacted_as_documented(traffic):
         assert documented["cleanup.policy"] == [config.result()["cleanup.policy"].value]
 
 
+# Each check and each kind of log entry fills these in its own way. `decimals` is by currency.
+OPEN_OBJECTS = {"evidence", "subject", "before", "after", "decimals"}
+
+
 def with_a_new_field(value):
     """Copies of the value, each with a field added to one of its objects."""
     if isinstance(value, list) and value:
         yield from ([changed, *value[1:]] for changed in with_a_new_field(value[0]))
     elif isinstance(value, dict):
         yield value | {"new": 1}
-        for key in value.keys() - {"evidence"}:  # which each check fills in its own way
+        for key in value.keys() - OPEN_OBJECTS:
             yield from (value | {key: changed} for changed in with_a_new_field(value[key]))
 
 

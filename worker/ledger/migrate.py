@@ -14,6 +14,7 @@ from worker.errors import FairsettleError
 from worker.ledger.database import Database, Transaction, retry_races
 from worker.ledger.installation import name_installation, require_installation
 from worker.ledger.queries import load_queries
+from worker.ledger.rights import extend_rights
 
 _SQL = load_queries("migrate")
 _FIRST_LINE = re.compile(r"-- oldest release: (\S+) \(schema ([1-9][0-9]*)\)\n")
@@ -105,6 +106,7 @@ async def _apply_missing(database: Database, installation: str) -> list[str]:
             await tx.execute(migration.statements)
         if missing:
             await _note(tx, missing)
+            await extend_rights(tx)
             if installation:
                 await name_installation(tx, installation)
     return [migration.name for migration in missing]

@@ -6,8 +6,8 @@ import asyncpg
 
 from worker.errors import FairsettleError
 from worker.ledger.database import Database, Transaction
-from worker.ledger.grants import RIGHTS
 from worker.ledger.queries import load_queries
+from worker.ledger.rights import RIGHTS
 
 _SQL = load_queries("server")
 

@@ -8,9 +8,18 @@ FROM pg_roles, pg_class WHERE rolname::text = $1 AND pg_class.oid = 'verdicts'::
 GRANT CONNECT ON DATABASE {database} TO {role};
 GRANT USAGE ON SCHEMA {schema} TO {role};
 
--- name: set_rights
+-- name: take_rights
 REVOKE ALL ON {table} FROM {role};
+
+-- name: add_rights
 GRANT {rights} ON {table} TO {role};
+
+-- name: workers
+-- The roles that were granted the rights to record a verdict and to move the marks.
+SELECT grantee::regrole::text FROM pg_class, aclexplode(relacl)
+WHERE (oid, privilege_type) IN (('verdicts'::regclass, 'INSERT'), ('partitions'::regclass, 'UPDATE'))
+  AND grantee NOT IN (0, relowner)
+GROUP BY grantee HAVING count(DISTINCT oid) = 2;
 
 -- name: missing
 SELECT DISTINCT privilege || ' on ' || relation
