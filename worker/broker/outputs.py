@@ -8,6 +8,7 @@ import msgspec
 from worker.broker.cluster import Cluster
 from worker.broker.headers import is_late, traceparent
 from worker.broker.metadata import TopicInfo
+from worker.broker.records import Message
 from worker.events.answers import Adjustment, Event, Verdict, decode_event
 
 
@@ -29,16 +30,23 @@ def joint_id(payouts: TopicInfo, rejected: TopicInfo) -> str:
     return f"{payouts.id}+{rejected.id}"
 
 
+def event_in(message: Message) -> Event | None:
+    """None if the message is not one of ours, and so answers no bet."""
+    try:
+        event: Event = decode_event(message.value or b"")
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+    return event
+
+
 async def read_answers(
     cluster: Cluster, topic: str, partition: int, start: int, end: int
 ) -> AsyncGenerator[Answers]:
     async for batch in cluster.read(topic, partition, start, end):
         answers = Answers([], [], batch.end)
         for message in batch.messages:
-            try:
-                event = decode_event(message.value or b"")
-            except (msgspec.DecodeError, UnicodeError):
-                continue  # not one of ours, so it answers no bet
+            if (event := event_in(message)) is None:
+                continue
             if not isinstance(event, Adjustment) and (trace := traceparent(message.headers)):
                 event = msgspec.structs.replace(event, traceparent=trace)
             if is_late(message.headers) or isinstance(event, Adjustment):

@@ -8,12 +8,14 @@ from pathlib import Path
 import click
 import msgspec
 
+from worker.archive.access import Archive
+from worker.archive.export import export_rows
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.files.table import WriteRow, write_table
-from worker.ledger.reconciliation import EXPORT_COLUMNS, Selection, export_pages
+from worker.ledger.reconciliation import EXPORT_COLUMNS, Selection
 
 
 @click.command()
@@ -57,9 +59,8 @@ async def _export(selection: Selection, write: WriteRow) -> tuple[int, bool]:
     settings, count = load_settings(), 0
     async with open_database(settings) as database:
         checked = await require_whole_ledger(settings, database)
-        async with database.transaction(deadline=False) as tx:
-            async for page in export_pages(tx, selection):
-                for row in msgspec.to_builtins(list(map(tuple, page))):  # times as events have them
-                    write(row)
-                count += len(page)
+        async with database.transaction("REPEATABLE READ", deadline=False) as tx:
+            async for row in export_rows(Archive(settings.archive()), tx, selection):
+                write(msgspec.to_builtins(row))  # times as events have them
+                count += 1
     return count, checked

@@ -9,6 +9,7 @@ import structlog
 import uvloop
 from aiohttp import web
 
+from worker.archive.access import Archive
 from worker.broker.cluster import Cluster
 from worker.broker.survey import require_fit_topics
 from worker.broker.topics import create_topics
@@ -58,7 +59,7 @@ async def _run(settings: Settings) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
     access, seed_import, status = Access(settings.tokens()), settings.seed_import(), Status()
-    pace = Pace("settlement", settings.batch_size())
+    pace, archive = Pace("settlement", settings.batch_size()), Archive(settings.archive())
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
@@ -86,9 +87,9 @@ async def _run(settings: Settings) -> None:
         await migrate(database, settings.installation())
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
-        api = Api(api_database, api_vault, rules, access, budget, seed_import)
+        api = Api(api_database, api_vault, rules, access, budget, seed_import, archive)
         pipeline = Pipeline(api_database, console_cluster, status, budget)
-        announcements = Announcements(api_database, console_cluster, access, budget)
+        announcements = Announcements(api.lookup, console_cluster, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements)
 
         def add_routes(app: web.Application) -> None:

@@ -102,6 +102,8 @@ def _print(summary: VoidSummary) -> None:
             style="yellow",
             soft_wrap=True,
         )
+    if summary.reaches_archive:
+        stdout.print("Part of the range is archived, and is left out.", style="yellow")
     if summary.run_id:
         stdout.print(f"Recorded as run {summary.run_id}.")
     else:

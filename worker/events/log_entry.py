@@ -22,6 +22,10 @@ class Action(StrEnum):
     REKEY = "seeds rekey"
     REKEY_FINISHED = "seeds rekey finished"
     ALARMS_ACK = "alarms ack"
+    ARCHIVE = "archive"
+    ARCHIVE_FINISHED = "archive finished"
+    ERASE = "erase"
+    ERASE_FINISHED = "erase finished"
 
 
 class Author(Struct, frozen=True):

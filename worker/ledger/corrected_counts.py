@@ -28,9 +28,7 @@ class CorrectedCounts:
             rows = await tx.fetch(_SQL["moves"])
             self._known = version, rows
         moves: defaultdict[TotalKey, Total] = defaultdict(Total)
-        for owner, game, currency, spots, settled, right, rounds in rows:
+        for owner, *key, rounds in rows:
             if wallet_id in (None, owner):
-                key = TotalKey(wallet_id or ALL_WALLETS, game, currency, spots, settled)
-                moves[key].rounds -= rounds
-                moves[key._replace(outcome_count=right)].rounds += rounds
+                moves[TotalKey(wallet_id or ALL_WALLETS, *key)].rounds += rounds
         return moves

@@ -114,9 +114,11 @@ class Database:
             yield connection
             await self._commit(connection)
 
-    async def ask(self, query: Callable[[Transaction], Awaitable[T]]) -> T:
-        """Runs one query that only reads and takes no lock, sparing it a BEGIN and a COMMIT."""
-        async with self._connection(deadline=True) as connection:
+    async def ask(
+        self, query: Callable[[Transaction], Awaitable[T]], *, deadline: bool = True
+    ) -> T:
+        """Runs one statement that needs no transaction, sparing it a BEGIN and a COMMIT."""
+        async with self._connection(deadline=deadline) as connection:
             return await query(connection)
 
     @contextlib.asynccontextmanager

@@ -3,7 +3,7 @@
 Figures of all wallets come from sums that triggers keep, so they cost the same for any number.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -12,7 +12,9 @@ from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
+from worker.ledger.reconciliation import plan_for_span
 from worker.rtp.figures import Figures, Rtp
+from worker.rtp.tally import Tally
 from worker.rtp.totals import Total, TotalKey, find_table
 
 _SQL = load_queries("figures")
@@ -25,6 +27,22 @@ class Book(NamedTuple):
     wallet_id: str
     game: str
     currency: str
+
+
+class ReportKey(NamedTuple):
+    """Rounds that have one period, band and expected return."""
+
+    period: datetime | None
+    game: str
+    wallet_id: str
+    currency: str
+    band: int
+    spots: int
+    stake_mod_100: int
+
+
+ReportSums = Tally[ReportKey]
+"""Rounds, stakes, payouts, corrections, squared stakes, voids, and the voids' amounts."""
 
 
 class ReportLine(NamedTuple):
@@ -121,27 +139,29 @@ async def report(
     wallet_id: str | None,
     game: str | None,
     edges: Sequence[int] = (),
+    archived: ReportSums | None = None,
 ) -> list[ReportLine]:
-    """Adds up the ledger's rows, so it is right whatever the monitor has seen.
+    """Adds the ledger's rows to the archive's sums, so it is right whatever the monitor has seen.
 
     Each of the `edges`, which ascend, is a stake at which a new band begins.
     """
-    await tx.execute("SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan")
-    sums: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
-    adjusted, voids, voided = (Counter[tuple[datetime | None, Book, int]]() for _ in range(3))
-    for row in await tx.fetch(_SQL["report"], period, zone, *span, wallet_id, game, edges):
-        if (table := find_table(games, row["game"], row["spots"] or 0)) is None:
+    await plan_for_span(tx, zone)
+    sums, width = ReportSums(archived or {}), len(ReportKey._fields)
+    for row in await tx.fetch(_SQL["report"], period, *span, wallet_id, game, edges):
+        sums.add(ReportKey(*row[:width]), map(int, row[width:]))
+    return report_lines(sums, games)
+
+
+def report_lines(sums: ReportSums, games: Mapping[str, Game]) -> list[ReportLine]:
+    lines: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
+    others: Tally[tuple[datetime | None, Book, int]] = Tally()
+    # In a fixed order, so that sums of floats come out the same each time.
+    for key, (rounds, stake, payout, adjusted, squares, voids, voided) in sorted(sums.items()):
+        if (table := find_table(games, key.game, key.spots)) is None:
             raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
-        key = row["period"], Book(row["wallet_id"], row["game"], row["currency"]), row["band"]
-        stake_mod_100, rounds, stake, payout, adjustment, squares = map(int, row[6:12])
-        expected = stake * table.rtp - rounds * table.rounding_loss(stake_mod_100)
-        sums[key] += Figures(
-            rounds, stake, payout + adjustment, float(expected), table.sd**2 * squares
-        )
-        adjusted[key] += adjustment
-        voids[key] += row["voids"]
-        voided[key] += int(row["voids_minor"])
-    return [
-        ReportLine(*key, figures, adjusted[key], voids[key], voided[key])
-        for key, figures in sums.items()
-    ]
+        line = key.period, Book(key.wallet_id, key.game, key.currency), key.band
+        expected = stake * table.rtp - rounds * table.rounding_loss(key.stake_mod_100)
+        variance = table.sd**2 * squares
+        lines[line] += Figures(rounds, stake, payout + adjusted, float(expected), variance)
+        others.add(line, (adjusted, voids, voided))
+    return [ReportLine(*line, figures, *others[line]) for line, figures in lines.items()]

@@ -35,6 +35,16 @@ class Marks:
     """True while a replay owns these marks."""
     incarnation: str = ""
     """The run of the database server that these marks were read from."""
+    archived_epoch: int = 0
+    archived_offset: int = 0
+
+    @property
+    def archived(self) -> Source:
+        """Every verdict below this place has left the ledger for the archive."""
+        return Source(self.partition, self.archived_offset, self.archived_epoch)
+
+    def is_archived(self, source: Source) -> bool:
+        return (source.epoch, source.offset) < (self.archived_epoch, self.archived_offset)
 
     def covers(self, source: Source) -> bool:
         return (source.epoch, source.offset) < (self.epoch, self.recorded)

@@ -21,12 +21,13 @@ async def take_turn(tx: Transaction) -> None:
     await tx.execute(_SQL["take_turn"])
 
 
-async def write_entry(tx: Transaction, author: Author, change: Change) -> None:
+async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEntry:
     """Logs a change in the transaction that makes it, so that neither happens without the other."""
     await take_turn(tx)
     stamp = str(uuid.uuid4()), await tx.fetchval(_SQL["next_time"])
     fields = (*msgspec.structs.astuple(author), *msgspec.structs.astuple(change))
-    await add_entries(tx, [LogEntry(*stamp, *fields)])
+    await add_entries(tx, [entry := LogEntry(*stamp, *fields)])
+    return entry
 
 
 async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:

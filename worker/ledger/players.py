@@ -10,7 +10,7 @@ from worker.events.seeds import SealedSeed
 from worker.ledger import seeds
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.ledger.verdicts import read_verdict
+from worker.ledger.verdicts import highest_nonces, read_verdict
 
 _SQL = load_queries("players")
 
@@ -59,6 +59,6 @@ async def open_seeds_before(
     """Reads unrevealed seeds, each with the highest nonce that has settled on it."""
     await tx.execute(_SQL["follow_index"])
     rows = await tx.fetch(_SQL["open_seeds"], *player, *before, limit)
-    last_nonces = {commitment.hex(): nonce for commitment, nonce in rows}
-    found = await seeds.find(tx, last_nonces)
-    return [(found[commitment], nonce) for commitment, nonce in last_nonces.items()]
+    commitments = [row[0].hex() for row in rows]
+    found, last_nonces = await seeds.find(tx, commitments), await highest_nonces(tx, commitments)
+    return [(found[commitment], last_nonces.get(commitment)) for commitment in commitments]

@@ -1,7 +1,7 @@
 """The money that moved in a span of time, row by row and added up.
 
 Both come from one query over the ledger's rows, so an export always adds up to the totals. Each is
-one statement, and so sees the ledger at one moment.
+one statement, and so sees the ledger at one moment. `worker.archive` adds the archived part.
 """
 
 from collections.abc import AsyncIterator
@@ -15,6 +15,7 @@ from worker.events.answers import Digits
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
 from worker.rtp.periods import period_name
+from worker.rtp.tally import Tally
 
 _TEMPLATES = load_queries("reconciliation")
 _SQL = {name: text.format(entries=_TEMPLATES["entries"]) for name, text in _TEMPLATES.items()}
@@ -61,9 +62,35 @@ class PeriodTotals(Struct):
     voids_minor: Annotated[SignedDigits, Meta(description="Their part of `adjustments_minor`.")]
 
 
+class PeriodKey(NamedTuple):
+    start: datetime | None
+    wallet_id: str
+    currency: str | None
+    funding: str
+
+
+class PeriodSums(NamedTuple):
+    rounds: int = 0
+    staked: int = 0
+    paid: int = 0
+    refunds: int = 0
+    refunded: int = 0
+    refunds_without_stake: int = 0
+    adjustments: int = 0
+    adjusted: int = 0
+    voids: int = 0
+    voided: int = 0
+
+
+async def plan_for_span(tx: Transaction, zone: str = "UTC") -> None:
+    """Prepares `tx` to read a span of any length, with periods in that zone."""
+    await tx.execute(_SQL["plan_for_span"])
+    await tx.execute(_SQL["set_zone"], zone)
+
+
 async def export_pages(tx: Transaction, selection: Selection) -> AsyncIterator[list[Record]]:
     """Reads a row of EXPORT_COLUMNS for each verdict and adjustment, oldest first."""
-    await tx.execute(_SQL["plan_for_span"])
+    await plan_for_span(tx)
     cursor = await tx.cursor(_SQL["export"], *selection)
     while page := await cursor.fetch(_PAGE):
         yield page
@@ -75,33 +102,36 @@ async def limit_work(tx: Transaction, seconds: int) -> None:
 
 
 async def period_totals(
-    tx: Transaction, selection: Selection, period: str, zone: str
+    tx: Transaction,
+    selection: Selection,
+    period: str,
+    zone: str,
+    archived: Tally[PeriodKey] | None = None,
 ) -> list[PeriodTotals]:
-    await tx.execute(_SQL["plan_for_span"])
+    await plan_for_span(tx, zone)
     await tx.execute(_SQL["group_by_hash"])
-    await tx.execute(_SQL["set_zone"], zone)
-    return [_totals(row, period) for row in await tx.fetch(_SQL["totals"], *selection, period)]
+    sums, width = Tally(archived or {}), len(PeriodKey._fields)
+    for row in await tx.fetch(_SQL["totals"], *selection, period):
+        sums.add(PeriodKey(*row[:width]), (int(each or 0) for each in row[width:]))
+    keys = sorted(sums, key=lambda k: (k.start, k.wallet_id, not k.currency, k.currency, k.funding))
+    return [_totals(period, key, PeriodSums(*sums[key])) for key in keys]
 
 
-def _totals(row: Record, period: str) -> PeriodTotals:
-    start, wallet_id, currency, funding, *sums = row
-    rounds, staked, paid, refunds, refunded, unknown, adjustments, adjusted, voids, voided = (
-        int(each or 0) for each in sums
-    )
+def _totals(period: str, key: PeriodKey, sums: PeriodSums) -> PeriodTotals:
     return PeriodTotals(
-        period=period_name(period, start),
-        wallet_id=wallet_id,
-        currency=currency,
-        funding=funding,
-        rounds=rounds,
-        stake_minor=str(staked),
-        payout_minor=str(paid),
-        refunds=refunds,
-        refunds_minor=str(refunded),
-        refunds_without_stake=unknown,
-        adjustments=adjustments,
-        adjustments_minor=str(adjusted),
-        ggr_minor=str(staked - paid - adjusted),
-        voids=voids,
-        voids_minor=str(voided),
+        period=period_name(period, key.start),
+        wallet_id=key.wallet_id,
+        currency=key.currency,
+        funding=key.funding,
+        rounds=sums.rounds,
+        stake_minor=str(sums.staked),
+        payout_minor=str(sums.paid),
+        refunds=sums.refunds,
+        refunds_minor=str(sums.refunded),
+        refunds_without_stake=sums.refunds_without_stake,
+        adjustments=sums.adjustments,
+        adjustments_minor=str(sums.adjusted),
+        ggr_minor=str(sums.staked - sums.paid - sums.adjusted),
+        voids=sums.voids,
+        voids_minor=str(sums.voided),
     )

@@ -18,21 +18,21 @@ from worker.events.answers import (
     encode_event,
     metadata_as_text,
 )
-from worker.events.identity import verdict_id
-from worker.games.outcome import Outcome
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.ledger.rows import echoed_fields, verdict_from_row
+from worker.ledger.rows import adjustment_from_row, verdict_from_row
 
 _SQL = load_queries("replay_rows")
-_SAME_NAMES = (
-    *("event_id", "wallet_id", "bet_id", "player_id", "game", "currency"),
-    *("reason", "sequence", "pay100", "adjusted_at"),
-)
 
 
-def _between(start: Source, end: Source) -> tuple[int, ...]:
+def between(start: Source, end: Source) -> tuple[int, ...]:
+    """The five parameters of a query on a stretch of one partition."""
     return start.partition, start.epoch, start.offset, end.epoch, end.offset
+
+
+def whole_partition(partition: int) -> tuple[Source, Source]:
+    """A stretch that holds every row, even one that was altered to stand before the first."""
+    return Source(partition, -(2**63), -(2**31)), Source(partition, 2**63 - 1, 2**31 - 1)
 
 
 def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
@@ -40,7 +40,7 @@ def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
 
 
 async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Verdict]:
-    return list(map(_verdict, await tx.fetch(_SQL["page"], *_between(start, end), limit)))
+    return list(map(_verdict, await tx.fetch(_SQL["page"], *between(start, end), limit)))
 
 
 async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
@@ -60,17 +60,17 @@ async def decided_between(
 
 
 async def wrong_lines(tx: Transaction, start: Source, end: Source) -> list[Source]:
-    rows = await tx.fetch(_SQL["wrong_lines"], *_between(start, end))
+    rows = await tx.fetch(_SQL["wrong_lines"], *between(start, end))
     return [Source(start.partition, offset, epoch) for epoch, offset in rows]
 
 
 async def adjustments_between(tx: Transaction, start: Source, end: Source) -> list[Adjustment]:
-    return list(map(_adjustment, await tx.fetch(_SQL["adjustments"], *_between(start, end))))
+    return list(map(adjustment_from_row, await tx.fetch(_SQL["adjustments"], *between(start, end))))
 
 
 async def adjustments_at(tx: Transaction, sources: Sequence[Source]) -> list[Adjustment]:
     rows = await tx.fetch(_SQL["adjustments_at"], *_each(sources)) if sources else []
-    return list(map(_adjustment, rows))
+    return list(map(adjustment_from_row, rows))
 
 
 async def lacks_any(tx: Transaction, events: Sequence[Event]) -> bool:
@@ -86,7 +86,9 @@ async def lacks_any(tx: Transaction, events: Sequence[Event]) -> bool:
 
 
 async def adjustments_of(tx: Transaction, wallet_id: str, *bet_ids: str) -> list[Adjustment]:
-    return list(map(_adjustment, await tx.fetch(_SQL["adjustments_of_bets"], wallet_id, bet_ids)))
+    return list(
+        map(adjustment_from_row, await tx.fetch(_SQL["adjustments_of_bets"], wallet_id, bet_ids))
+    )
 
 
 async def add_adjustments(tx: Transaction, run_id: int, adjustments: Iterable[Adjustment]) -> None:
@@ -129,14 +131,3 @@ def _verdict(row: Record) -> Verdict:
             "copy, delete it as a superuser, and replay again to restore it"
         ) from None
     return verdict
-
-
-def _adjustment(row: Record) -> Adjustment:
-    return Adjustment(
-        **{name: row[name] for name in _SAME_NAMES},
-        **echoed_fields(row),
-        corrects=verdict_id(row["wallet_id"], row["bet_id"]),
-        amount_minor=str(int(row["amount_minor"])),
-        outcome=msgspec.json.decode(row["outcome"], type=Outcome),
-        source=Source(row["source_partition"], row["source_offset"], row["source_epoch"]),
-    )

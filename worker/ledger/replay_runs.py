@@ -1,4 +1,4 @@
-"""The record of each `replay --apply`, and the marks that only a replay may set."""
+"""The record of each run that changes history, and the marks that only a replay may set."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -24,13 +24,23 @@ async def start_run(tx: Transaction, run_by: str, reason: str, arguments: object
     return Run(*row)
 
 
+async def require_none_unfinished(tx: Transaction) -> None:
+    """Raises if the ledger may hold something that a run has recorded and not yet announced."""
+    await tx.execute(_SQL["take_turn"])
+    if run_id := await tx.fetchval(_SQL["unfinished"]):
+        raise FairsettleError(
+            f"run {run_id}, a replay or a void, has not finished; wait for it or, if it has died, "
+            "run it again with the same range, or run `fairsettle replay --apply` with none"
+        )
+
+
 async def require_latest(tx: Transaction, run: Run) -> None:
     """No other run can start until `tx` ends, so it will see all that `tx` writes."""
     await tx.execute(_SQL["take_turn"])
     if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
         raise FairsettleError(
-            "a later `replay --apply` has taken over, or a later void; nothing is lost: when it "
-            "ends, run this again"
+            "a later `replay --apply` has taken over, or a later void, archive or erase; nothing "
+            "is lost: when it ends, run this again"
         )
 
 

@@ -8,7 +8,7 @@ _READ = ("SELECT",)
 _APPEND = (*_READ, "INSERT")
 _CHANGE = (*_APPEND, "UPDATE")
 _SCRATCH = (*_CHANGE, "DELETE")
-# A trigger lets a row of these go only into `quarantine`, which is how a replay mends one.
+# A trigger lets a row of these go only to the archive, or into `quarantine` for a replay.
 _HISTORY = (*_APPEND, "DELETE")
 
 RIGHTS = {
@@ -26,6 +26,9 @@ RIGHTS = {
     "wallet_figures": (*_APPEND, "DELETE"),
     "wallet_choice": (*_READ, "UPDATE"),
     "monitor_progress": (*_READ, "UPDATE"),
+    **dict.fromkeys(("archived_marks", "archive_place", "archived_segments"), _CHANGE),
+    **dict.fromkeys(("archived_totals", "archived_nonces"), _CHANGE),
+    **dict.fromkeys(("archived_rejections", "archived_players", "archived_ids"), _APPEND),
 }
 UPDATABLE_COLUMNS = {
     "replay_runs": ("finished_at", "summary"),

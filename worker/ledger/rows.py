@@ -1,4 +1,4 @@
-"""Verdicts as rows, and back. The round trip loses nothing: a row can always be announced."""
+"""Events as rows, and back. The round trip loses nothing: a row can always be announced."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -9,6 +9,7 @@ import msgspec
 from asyncpg import Record
 
 from worker.events.answers import (
+    Adjustment,
     Payout,
     Reason,
     Rejection,
@@ -18,8 +19,12 @@ from worker.events.answers import (
     metadata_from_text,
 )
 from worker.events.bet import Funding
+from worker.events.identity import verdict_id
 from worker.games.outcome import Outcome
 from worker.ledger.copy_text import Row, format_rows
+
+Stored = Record | dict[str, Any]
+"""A row of the ledger, or one of the archive in the same form."""
 
 _SOURCE = ("source_partition", "source_epoch", "source_offset", "wallet_id", "bet_id")
 _LINE_COLUMNS = (*_SOURCE, "line")
@@ -83,7 +88,7 @@ def _time(moment: datetime) -> str:
     return moment.isoformat()
 
 
-def verdict_from_row(row: Record) -> Verdict:
+def verdict_from_row(row: Stored) -> Verdict:
     source = Source(row["source_partition"], row["source_offset"], row["source_epoch"])
     if row["reason"] is not None:
         return _rejection(row, source)
@@ -116,7 +121,7 @@ def verdict_from_row(row: Record) -> Verdict:
     )
 
 
-def echoed_fields(row: Record) -> dict[str, Any]:
+def echoed_fields(row: Stored) -> dict[str, Any]:
     """What a contract 2 bet gets back. Raises ValueError if it would spoil the event's JSON."""
     if row["metadata"] is not None:
         msgspec.json.decode(row["metadata"], type=dict[str, msgspec.Raw])
@@ -127,7 +132,7 @@ def echoed_fields(row: Record) -> dict[str, Any]:
     }
 
 
-def _rejection(row: Record, source: Source) -> Rejection:
+def _rejection(row: Stored, source: Source) -> Rejection:
     reason, stake, commitment = Reason(row["reason"]), row["stake_minor"], row["commitment"]
     names = ("wallet_id", "bet_id", "player_id", "game", "currency", "nonce", "detail", "raw")
     return Rejection(
@@ -140,4 +145,16 @@ def _rejection(row: Record, source: Source) -> Rejection:
         server_seed_hash=commitment and commitment.hex(),
         source=source,
         rejected_at=row["decided_at"],
+    )
+
+
+def adjustment_from_row(row: Stored) -> Adjustment:
+    names = ("event_id", "wallet_id", "bet_id", "player_id", "game", "currency", "reason")
+    return Adjustment(
+        **{name: row[name] for name in (*names, "sequence", "pay100", "adjusted_at")},
+        **echoed_fields(row),
+        corrects=verdict_id(row["wallet_id"], row["bet_id"]),
+        amount_minor=str(int(row["amount_minor"])),
+        outcome=msgspec.json.decode(row["outcome"], type=Outcome),
+        source=Source(row["source_partition"], row["source_offset"], row["source_epoch"]),
     )

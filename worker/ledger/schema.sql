@@ -10,7 +10,8 @@
 --   7. Monitor    drift checks, alarms and RTP over time
 --   8. Sums       the totals and the RTP buckets, added up over all wallets
 --   9. Log        what operators did, and so the controls in force
---  10. Migrations which of them have been applied
+--  10. Archive    what is kept of verdicts that have moved to the archive
+--  11. Migrations which of them have been applied
 --
 -- Throughout:
 --   * A column that ends in `_minor` is money, in the currency's smallest unit.
@@ -30,21 +31,25 @@ BEGIN
         USING ERRCODE = 'restrict_violation';
 END $$;
 
--- Refuses to delete a row, unless the same transaction has copied it whole into `quarantine`.
--- The path names the ledger's own schema first, so a temporary table cannot pose as `quarantine`.
+-- Refuses to delete a row, unless it is archived or the same transaction has copied it whole into
+-- `quarantine`. The path names the ledger's own schema first, so no temporary table can pose as one.
 CREATE FUNCTION refuse_delete() RETURNS trigger LANGUAGE plpgsql
 SET search_path = public, pg_temp AS $$
 BEGIN
     IF EXISTS (
-        SELECT FROM quarantine AS q
-        WHERE (q.source_partition, q.source_epoch, q.source_offset)
-                  = (OLD.source_partition, OLD.source_epoch, OLD.source_offset)
-          AND q.transaction_id = pg_current_xact_id() AND q.content = to_jsonb(OLD)
+        SELECT FROM deleted AS d LEFT JOIN archived_marks AS m ON m.partition = d.source_partition
+        WHERE CASE WHEN (d.source_epoch, d.source_offset) < (m.source_epoch, m.source_offset)
+              THEN false ELSE NOT EXISTS (
+            SELECT FROM quarantine AS q
+            WHERE (q.source_partition, q.source_epoch, q.source_offset)
+                      = (d.source_partition, d.source_epoch, d.source_offset)
+              AND q.transaction_id = pg_current_xact_id() AND q.content = to_jsonb(d)
+        ) END
     ) THEN
-        RETURN OLD;
+        RAISE EXCEPTION 'DELETE on % is refused: history is never rewritten', TG_TABLE_NAME
+            USING ERRCODE = 'restrict_violation';
     END IF;
-    RAISE EXCEPTION 'DELETE on % is refused: history is never rewritten', TG_TABLE_NAME
-        USING ERRCODE = 'restrict_violation';
+    RETURN NULL;
 END $$;
 
 
@@ -116,6 +121,8 @@ CREATE UNIQUE INDEX one_settlement_per_nonce ON verdicts (commitment, nonce) WHE
 -- Other content under a used bet id is rejected once, however often it is sent.
 CREATE UNIQUE INDEX one_rejection_per_conflict ON verdicts (event_id)
     WHERE reason = 'bet_id_conflict';
+-- Recognises such a message after its id's first verdict has been archived.
+CREATE INDEX conflicts_by_bet ON verdicts (bet_id) WHERE reason = 'bet_id_conflict';
 -- Tells a nonce that was refused from one that never got a verdict.
 CREATE INDEX refused_nonces ON verdicts (commitment, nonce) WHERE reason IS NOT NULL;
 -- A player's history. Every bet pays for this index, and a hash of the ids is cheaper to keep than
@@ -128,8 +135,8 @@ CREATE INDEX verdicts_by_time ON verdicts USING brin (decided_at) WITH (autosumm
 
 CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON verdicts
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
-CREATE TRIGGER never_lost BEFORE DELETE ON verdicts
-    FOR EACH ROW EXECUTE FUNCTION refuse_delete();
+CREATE TRIGGER never_lost AFTER DELETE ON verdicts
+    REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION refuse_delete();
 
 -- A row per completed line of a bingo settlement: `verdicts.lines` in a form that SQL can join.
 CREATE TABLE settlement_lines (
@@ -144,8 +151,8 @@ CREATE TABLE settlement_lines (
 
 CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON settlement_lines
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
-CREATE TRIGGER never_lost BEFORE DELETE ON settlement_lines
-    FOR EACH ROW EXECUTE FUNCTION refuse_delete();
+CREATE TRIGGER never_lost AFTER DELETE ON settlement_lines
+    REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION refuse_delete();
 
 -- Unpacks numbers that are stored a byte each.
 CREATE FUNCTION numbers(packed bytea) RETURNS integer[] LANGUAGE sql IMMUTABLE STRICT AS
@@ -363,8 +370,8 @@ CREATE INDEX adjustments_by_time ON adjustments (adjusted_at);
 
 CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON adjustments
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
-CREATE TRIGGER never_lost BEFORE DELETE ON adjustments
-    FOR EACH ROW EXECUTE FUNCTION refuse_delete();
+CREATE TRIGGER never_lost AFTER DELETE ON adjustments
+    REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION refuse_delete();
 
 -- A void is a bet's last adjustment. Release 9ac318a would take it for a wrong amount, and undo it.
 CREATE FUNCTION refuse_after_void() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -768,7 +775,104 @@ BEGIN
 END $$;
 
 
--- 10. Migrations ----------------------------------------------------------------------------------
+-- 10. Archive -------------------------------------------------------------------------------------
+
+-- A row per partition that has archived anything. No verdict below this place is in `verdicts`.
+CREATE TABLE archived_marks (
+    partition     integer PRIMARY KEY,
+    source_epoch  integer NOT NULL,
+    source_offset bigint NOT NULL
+);
+
+-- At most one row: where the archive is.
+CREATE TABLE archive_place (
+    only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    url       text NOT NULL,
+    synced_to uuid  -- this ledger has all that was done by the runs up to this entry of the log
+);
+
+-- A row per segment: a stretch of one partition's verdicts that left the ledger in one step.
+CREATE TABLE archived_segments (
+    id         integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name       text COLLATE "C" NOT NULL UNIQUE,  -- sorts by partition and then by place
+    partition  integer NOT NULL,
+    first_at   timestamptz NOT NULL,              -- of its verdicts and adjustments
+    last_at    timestamptz NOT NULL,
+    manifest   text NOT NULL,                     -- as in the archive: its files and their checksums
+    rejections jsonb NOT NULL                     -- how many it has, by reason
+);
+
+-- The archived part of `rtp_totals`, which stands in for the rows when the totals are recounted.
+CREATE TABLE archived_totals (
+    partition     integer,
+    wallet_id     text COLLATE "C",
+    game          text COLLATE "C",
+    currency      text COLLATE "C",
+    spots         smallint,
+    outcome_count smallint,
+    rounds        bigint NOT NULL,
+    stake_minor   numeric NOT NULL,
+    payout_minor  numeric NOT NULL,
+    rounding_nano numeric NOT NULL,
+    rounds_moved  bigint NOT NULL,  -- that corrections gave this count, less those they took from it
+    PRIMARY KEY (partition, wallet_id, game, currency, spots, outcome_count)
+);
+
+-- The next three tables take over from the unique indexes of `verdicts`, so that an archived bet is
+-- not answered again. See worker/ledger/archived_bets.py.
+
+-- The nonces of each seed's archived settlements.
+CREATE TABLE archived_nonces (
+    commitment bytea PRIMARY KEY,
+    nonces     int8multirange NOT NULL
+) WITH (fillfactor = 80);
+
+-- A row per archived rejection that named a bet.
+CREATE TABLE archived_rejections (
+    bet_id      text COLLATE "C",
+    wallet_id   text COLLATE "C",
+    fingerprint text COLLATE "C",
+    refund      boolean NOT NULL,  -- false for a conflict
+    commitment  bytea,
+    nonce       bigint,
+    PRIMARY KEY (bet_id, wallet_id, fingerprint)
+);
+
+CREATE INDEX archived_refused_nonces ON archived_rejections (commitment, nonce);
+
+-- Which segments have a player's verdicts, and on which ids. Both are kept as hashes.
+CREATE TABLE archived_players (
+    player  bigint,            -- 0 for the rejections that name no wallet or no player
+    segment integer,
+    bet_ids bigint[] NOT NULL,
+    PRIMARY KEY (player, segment)
+);
+
+-- Which segments may have a bet id, for a look-up that names no player.
+CREATE TABLE archived_ids (
+    bucket  smallint,            -- the low bits of the id's hash
+    segment integer,
+    bet_ids integer[] NOT NULL,  -- its high bits
+    PRIMARY KEY (bucket, segment)
+);
+
+-- Release 9ac318a would pay an archived bet again, and its replay would put the rows back. So from
+-- the first use on, it refuses to start.
+CREATE FUNCTION shut_out_older_releases() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = public, pg_temp AS $$
+BEGIN
+    UPDATE schema_migrations SET version = 14, oldest_release = 'one that has `archive`'
+    WHERE name = '0014_archive.sql' AND version < 14;
+    RETURN NULL;
+END $$;
+
+REVOKE EXECUTE ON FUNCTION shut_out_older_releases FROM PUBLIC;
+
+CREATE TRIGGER shuts_out_older AFTER INSERT ON archived_segments
+    EXECUTE FUNCTION shut_out_older_releases();
+
+
+-- 11. Migrations ----------------------------------------------------------------------------------
 
 -- A row per migration applied. A release refuses to start if a `version` is above its own.
 CREATE TABLE schema_migrations (

@@ -1,15 +1,14 @@
 """The ledger's running totals. They change in the same transaction as the rows they count."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from worker.events.answers import Adjustment, Payout
+from worker.events.answers import Adjustment, Payout, Source
 from worker.events.grouping import by_partition
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.ledger.replay_rows import verdicts_at
-from worker.rtp.totals import Total, TotalKey, add_up_adjustments, find_table, rounding_nano
+from worker.ledger.replay_rows import between, verdicts_at, whole_partition
+from worker.rtp.totals import Counts, Total, TotalKey, add_up_adjustments
 
 _SQL = load_queries("totals")
 
@@ -48,23 +47,27 @@ async def read_repeats(tx: Transaction) -> int:
     return int(await tx.fetchval(_SQL["repeats"]))
 
 
-async def miscounts(
-    tx: Transaction, partition: int, games: Mapping[str, Game]
-) -> tuple[dict[TotalKey, Total], dict[str, int]]:
+async def recount(tx: Transaction, start: Source, end: Source, games: Mapping[str, Game]) -> Counts:
+    """Adds up the rows of a stretch of one partition."""
+    counts, width = Counts(), len(TotalKey._fields)
+    for row in await tx.fetch(_SQL["recount_totals"], *between(start, end)):
+        counts.add_rounds(games, TotalKey(*row[:width]), *map(int, row[width:]))
+    for reason, count in await tx.fetch(_SQL["recount_rejections"], *between(start, end)):
+        counts.rejections[reason] += count
+    return counts
+
+
+async def miscounts(tx: Transaction, partition: int, games: Mapping[str, Game]) -> Counts:
     """What must be added to the totals for them to equal the rows. `tx` must be a snapshot."""
-    await tx.execute("SET LOCAL enable_seqscan = on")
-    width = len(TotalKey._fields)
-    gaps: defaultdict[TotalKey, Total] = defaultdict(Total)
-    for row in await tx.fetch(_SQL["recount_totals"], partition):
-        key = TotalKey(*row[:width])
-        stake_mod_100, rounds, stake, payout = map(int, row[width:])
-        known = find_table(games, key.game, key.spots)
-        rounding = rounding_nano(games[key.game], key.spots, stake_mod_100) if known else 0
-        gaps[key].add(rounds, stake, payout, rounds * rounding)
+    await tx.execute("SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan")
+    stored, width = Counts(), len(TotalKey._fields)
     for row in await tx.fetch(_SQL["stored_totals"], partition):
-        gaps[TotalKey(*row[:width])].add(*(-int(value) for value in row[width:]))
-    rejections = await tx.fetch(_SQL["miscounted_rejections"], partition)
-    return (
-        {key: gap for key, gap in gaps.items() if gap != Total()},
-        {row[0]: row[1] for row in rejections},
-    )
+        stored.totals[TotalKey(*row[:width])].add(*map(int, row[width:]))
+    for reason, count in await tx.fetch(_SQL["stored_rejections"], partition):
+        stored.rejections[reason] += count
+    return (await recount(tx, *whole_partition(partition), games)).less(stored)
+
+
+async def add_counts(tx: Transaction, partition: int, counts: Counts) -> None:
+    await add_totals(tx, {partition: counts.totals})
+    await add_rejections(tx, {(partition, reason): n for reason, n in counts.rejections.items()})

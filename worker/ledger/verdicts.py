@@ -58,7 +58,7 @@ async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[
     """The highest settled nonce of each of these seeds that has one."""
     wanted = list(map(bytes.fromhex, commitments))
     found = await tx.fetch(_SQL["highest_nonces"], wanted) if wanted else []
-    return {commitment.hex(): nonce for commitment, nonce in found}
+    return {commitment.hex(): nonce for commitment, nonce in found if nonce is not None}
 
 
 async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[str, Game]) -> None:

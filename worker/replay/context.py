@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
+from worker.archive.access import Archive
 from worker.broker.cluster import Cluster
 from worker.events.seeds import Seed
 from worker.ledger.database import Database
@@ -32,6 +33,7 @@ class Context:
     spool: Spool
     findings: Findings = field(default_factory=lambda: Findings(lambda difference: None))
     start_stage: StartStage = lambda name, size: lambda steps: None
+    archive: Archive = field(default_factory=Archive)
     secrets: dict[str, Seed] = field(default_factory=dict)
     """Seeds already opened. Whether they are revealed may be out of date."""
 

@@ -10,7 +10,8 @@ import sys
 from dataclasses import dataclass
 
 from worker.broker.cluster import Bounds, Cluster
-from worker.broker.outputs import read_answers
+from worker.broker.headers import is_late
+from worker.broker.outputs import event_in, read_answers
 from worker.events.answers import Event
 from worker.ledger.marks import Marks
 from worker.replay.scope import Place, place_at, place_of
@@ -58,6 +59,24 @@ class Output:
         if place >= announced and position <= self.bounds.end:
             return position
         return min(position, await self.seek(place))
+
+    async def position_for(self, place: Place, known: int) -> int:
+        """The highest offset that provably has no event for `place` or later below it.
+
+        `known` is one such offset, and the answer if the topic no longer reaches back to it.
+        """
+        start = max(known, await self.seek(place))
+        reaches_back = known >= self.bounds.start or start > self.bounds.start
+        batches = self.cluster.read(self.topic, self.partition, start, self.bounds.stable)
+        async with contextlib.aclosing(batches):
+            async for batch in batches:
+                for message in batch.messages:
+                    if (event := event_in(message)) is None:
+                        continue
+                    if place_of(event.source) >= place:
+                        return message.offset if reaches_back else known
+                    reaches_back |= not is_late(message.headers)
+        return max(start, self.bounds.stable) if reaches_back else known
 
     async def offset_at(self, time_ms: int) -> int:
         """Of the first event sent at or after that time, or else the end."""

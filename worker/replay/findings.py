@@ -28,9 +28,15 @@ class Kind(StrEnum):
     ANSWERED_TWICE = "answered_twice"
     OTHER_BET = "other_bet"
     CANNOT_TELL = "cannot_tell"
+    MISSING_SEGMENT = "missing_segment"
+    DAMAGED_FILE = "damaged_file"
+    ARCHIVED_WRONG = "archived_wrong"
 
 
-UNMENDABLE = (Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL)
+UNMENDABLE = (
+    *(Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL),
+    *(Kind.DAMAGED_FILE, Kind.ARCHIVED_WRONG),
+)
 
 
 class Difference(Struct, kw_only=True):

@@ -1,4 +1,4 @@
-"""The right to write, which one `replay --apply` or `void --apply` has at a time.
+"""The turn of a `replay --apply` or `void --apply`, which may also write to Kafka.
 
 A run fences the one before it in Postgres and in Kafka, and only then looks. Like a worker it
 records first and announces second, so a run that is killed leaves only what the next will find.
@@ -7,7 +7,6 @@ records first and announces second, so a run that is killed leaves only what the
 import contextlib
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import msgspec
 
@@ -18,22 +17,20 @@ from worker.errors import UnavailableError
 from worker.events.bet import Bet, Reading
 from worker.events.log_entry import Action, Change
 from worker.ledger import replay_runs
-from worker.ledger.database import Transaction
 from worker.ledger.marks import Marks, open_partitions
 from worker.ledger.operator_log import write_entry
-from worker.ledger.replay_runs import Run
 from worker.registry import use_game
 from worker.replay.context import Context
 from worker.replay.plan import Hold
 from worker.replay.scope import Permissions
+from worker.replay.turn import Turn
 from worker.standing.claims import fence_every_owner
 
 
 @dataclass(frozen=True)
-class Mender:
+class Mender(Turn):
     context: Context
     permissions: Permissions
-    run: Run
     announcer: Announcer
 
     @classmethod
@@ -52,28 +49,14 @@ class Mender:
                 change = Change(action, {"run_id": run.id}, None, msgspec.to_builtins(arguments))
                 await write_entry(tx, permissions.author, change)
             await sync_log(context.cluster, context.database)
-            mender = cls(context, permissions, run, announcer)
+            turn = context.cluster, context.database, permissions.author, run
+            mender = cls(*turn, context, permissions, announcer)
             try:
                 yield mender
             except UnavailableError:
                 # A fenced producer looks like an outage. If a later run did it, say so instead.
                 async with mender.transaction():
                     raise
-
-    @contextlib.asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Transaction]:
-        async with self.context.database.transaction() as tx:
-            await replay_runs.require_latest(tx, self.run)
-            yield tx
-
-    async def finish(
-        self, action: Action, summary: object, before: dict[str, Any], after: dict[str, Any]
-    ) -> None:
-        change = Change(action, {"run_id": self.run.id}, before, after)
-        async with self.transaction() as tx:
-            await replay_runs.finish_run(tx, self.run, summary)
-            await write_entry(tx, self.permissions.author, change)
-        await sync_log(self.context.cluster, self.context.database)
 
     async def use_games(self, readings: Iterable[Reading]) -> None:
         context, games = self.context, self.context.rules.games

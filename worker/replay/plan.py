@@ -58,6 +58,11 @@ class Plan:
         return place_at(self.marks.epoch, self.marks.announced)
 
     @property
+    def floor(self) -> Place:
+        """Below this, verdicts are in the archive, and neither rows nor events are looked for."""
+        return place_of(self.marks.archived)
+
+    @property
     def reached(self) -> Source:
         """The first message that nothing shows a worker to have read."""
         recorded = place_at(self.marks.epoch, self.marks.recorded)
@@ -166,6 +171,7 @@ def narrow(plan: Plan, scope: Scope, in_time: Span | None) -> Plan:
     if not scope.selects(plan.partition):
         return replace(plan, selected=False, hold=None, left_held=plan.hold is not None)
     start, end = in_time or Span(0, plan.end)
+    start = max(start, plan.floor)
     if scope.from_offset is not None:
         start = max(start, place_at(plan.epoch, scope.from_offset))
     if scope.to_offset is not None:

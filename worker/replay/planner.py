@@ -65,7 +65,7 @@ async def _up_to_announced(
         marks,
         marks.epoch,
         evidence.log or NO_LOG,
-        start=0,
+        start=place_of(marks.archived),
         end=announced,
         worked=announced,
         outputs=(outputs[0], outputs[1]),

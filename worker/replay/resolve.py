@@ -11,6 +11,7 @@ from worker.events.bet import Bet, Malformed, Reading
 from worker.events.identity import conflict_id, verdict_id
 from worker.ledger import replay_rows
 from worker.ledger import seeds as store
+from worker.ledger.archived_bets import recall
 from worker.ledger.database import Transaction, retry_races
 from worker.ledger.operator_log import ControlsCache
 from worker.ledger.totals import count_adjustments
@@ -228,6 +229,7 @@ class Resolver:
             nonce = (bet.server_seed_hash, bet.nonce) if isinstance(bet, Bet) else None
             facts.learn(context.spool.recall(verdict_id(bet.wallet_id, bet.bet_id), nonce))
             facts.learn(context.spool.recall(conflict_id(bet), None))
+        await recall(tx, readings, facts)
         bets = [item.reading for item in batch if isinstance(item.reading, Bet)]
         facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 

@@ -9,9 +9,16 @@ from worker.errors import FairsettleError
 from worker.events.log_entry import Action
 from worker.files.archive import read_archive
 from worker.ledger.database import retry_races
+from worker.ledger.marks import read_marks
 from worker.ledger.replay_rows import quarantined_by_unfinished_runs
-from worker.ledger.totals import add_rejections, add_totals, miscounts
+from worker.ledger.totals import add_counts, miscounts
 from worker.registry import offer_games
+from worker.replay.archived import (
+    catch_up_with_archive,
+    check_archive,
+    remove_strays,
+    segments_in_scope,
+)
 from worker.replay.context import Context
 from worker.replay.crew import Crew
 from worker.replay.findings import UNMENDABLE, Difference, Findings, Kind, Summary
@@ -32,6 +39,10 @@ _NOT_CHECKED = (
     "only what came after the backup was checked. The backup's own rows, totals and seeds were "
     "not: once betting is back, run `fairsettle replay` with no range"
 )
+_BEHIND_ARCHIVE = (
+    "the database is older than the archive, so nothing else was compared. With --apply it is "
+    "first brought up to the archive, and then replayed from there"
+)
 
 
 async def replay(context: Context, crew: Crew, permissions: Permissions | None) -> Summary:
@@ -39,7 +50,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     if archive := context.scope.archive:
         context.spool.add_archive(read_archive(archive, context.cluster.settings.topics.bets))
     if permissions is None:
-        await _compare(context, crew, await make_plans(context), None)
+        await _dry_run(context, crew)
         return context.findings.summary(None)
 
     await check_destinations(context, permissions)
@@ -47,14 +58,28 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     arguments = {"scope": context.scope, "permissions": permissions}
     async with Mender.start(context, permissions, Action.REPLAY, arguments) as mender:
         await offer_games(context.cluster, context.database, {})
+        just_read = await catch_up_with_archive(context, mender)
         plans = await _seize_held(context, mender)
         await _compare(context, crew, plans, mender)
+        await check_archive(context, just_read)
         await _resend(context, [plan for plan in plans if plan.selected], permissions)
         summary = context.findings.summary(mender.run.id)
         done = {name: getattr(summary, name) for name in ("mended", "net_minor", "resent", "notes")}
         found = {"differences": summary.differences}
         await mender.finish(Action.REPLAY_FINISHED, summary, found, done)
     return summary
+
+
+async def _dry_run(context: Context, crew: Crew) -> None:
+    if await catch_up_with_archive(context, None):
+        context.findings.notes.append(_BEHIND_ARCHIVE)
+        return
+    plans = await make_plans(context)
+    await _compare(context, crew, plans, None)
+    await check_archive(context, ())
+    marks = await context.database.ask(read_marks)
+    if any(marks.get(p.partition, p.marks).archived != p.marks.archived for p in plans):
+        raise FairsettleError("rows were archived while they were being compared; run this again")
 
 
 async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
@@ -94,6 +119,7 @@ async def _compare(
 
     advance = context.start_stage("Mending" if mender else "Judging", context.spool.count_cases())
     for plan in selected:
+        await remove_strays(context, plan, mender)
         await Resolver(context, plan, mender, plans).resolve(advance)
     # Totals that merely follow rows that differ are no finding of their own.
     explained = context.findings.found.keys() & _KINDS_THAT_MOVE_TOTALS
@@ -128,14 +154,13 @@ async def _to_recount(context: Context, plans: Sequence[Plan], mender: Mender | 
 async def _check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
     """Whether they differed from the rows."""
     async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
-        totals, rejections = await miscounts(tx, partition, context.rules.games)
-    if not (totals or rejections):
+        gaps = await miscounts(tx, partition, context.rules.games)
+    if not gaps:
         return False
     if mender:
         # Added rather than set, so that what live workers have counted since is kept.
         async with mender.transaction() as tx:
-            await add_totals(tx, {partition: totals})
-            await add_rejections(tx, {(partition, r): n for r, n in rejections.items()})
+            await add_counts(tx, partition, gaps)
     return True
 
 
@@ -173,6 +198,11 @@ async def _resend(context: Context, plans: Sequence[Plan], permissions: Permissi
         (permissions.resend_rejections_to, True),
     ):
         if topic:
+            if await segments_in_scope(context):
+                raise FairsettleError(
+                    "nothing was resent: part of the range is archived; choose a later one, and "
+                    "use `fairsettle export` for the rest"
+                )
             _require_trusted(context.findings, permissions)
             await resend(context, plans, topic, rejections=rejections)
 

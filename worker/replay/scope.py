@@ -38,6 +38,7 @@ class Scope:
     archive: str | None = None
     since_backup: bool = False
     """Only the gaps of held partitions. What the ledger has below its marks is taken on trust."""
+    skip_archived: bool = False
 
     @property
     def filters(self) -> dict[str, str]:
@@ -46,7 +47,7 @@ class Scope:
 
     @property
     def is_everything(self) -> bool:
-        return self == Scope(archive=self.archive)
+        return self == Scope(archive=self.archive, skip_archived=self.skip_archived)
 
     def selects(self, partition: int) -> bool:
         return not self.partitions or partition in self.partitions

@@ -100,7 +100,7 @@ async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]
     """Those in order. The rest are spooled, so the topic must be read to its very end."""
     last = -1
     if plan.catches_up:
-        first_late, start = 0, await output.seek_unrecorded(plan.start, plan.announced)
+        first_late, start = plan.floor, await output.seek_unrecorded(plan.start, plan.announced)
     else:
         first_late, start = plan.start, await output.seek(plan.start)
     end = output.bounds.end

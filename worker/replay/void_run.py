@@ -14,10 +14,12 @@ from msgspec.structs import asdict
 from worker.errors import FairsettleError
 from worker.events.answers import Payout, Source
 from worker.events.log_entry import Action
+from worker.ledger.archived_bets import segments_of_id
 from worker.ledger.marks import read_marks
 from worker.ledger.replay_rows import add_adjustments
 from worker.ledger.verdicts import verdicts_of_ids
 from worker.replay import streams
+from worker.replay.archived import catch_up_with_archive, segments_in_scope
 from worker.replay.context import Context
 from worker.replay.crew import Crew
 from worker.replay.mender import Mender
@@ -52,6 +54,7 @@ async def void(
         "payouts_only": request.payouts_only,
     }
     async with Mender.start(context, permissions, Action.VOID, arguments) as mender:
+        await catch_up_with_archive(context, mender)
         plans = await _plans(context, request)  # again, now that the last run is fenced
         summary = await _void_all(context, crew, request, plans, mender, on_ruling)
         after = asdict(summary)
@@ -97,6 +100,10 @@ async def _plans(context: Context, request: Request) -> list[Plan]:
 async def _find_bets(context: Context, request: Request) -> list[Source]:
     async with context.database.transaction() as tx:
         verdicts = await verdicts_of_ids(tx, request.bet_ids, request.scope.wallet_id)
+        missing = request.bet_ids - {verdict.bet_id for verdict in verdicts}
+        for bet_id in sorted(missing):
+            if await segments_of_id(tx, bet_id):
+                raise FairsettleError(f"bet {bet_id!r} is archived, and can no longer be voided")
     for bet_id in sorted(request.bet_ids):
         found = [verdict for verdict in verdicts if verdict.bet_id == bet_id]
         if len(found) > 1:
@@ -129,7 +136,9 @@ async def _void_all(
                 tally.add(ruling)
                 on_ruling(ruling)
             advance(len(cases))
-    return tally.summary(mender.run.id if mender else None)
+    summary = tally.summary(mender.run.id if mender else None)
+    summary.reaches_archive = not request.bet_ids and bool(await segments_in_scope(context))
+    return summary
 
 
 async def _all_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:

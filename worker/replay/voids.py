@@ -87,6 +87,8 @@ class VoidSummary(Struct):
     net_minor: dict[str, str]
     run_id: int | None
     """None after a dry run."""
+    reaches_archive: bool = False
+    """Part of the range is archived. Its bets can no longer be voided, and are not counted."""
 
 
 class Tally:

@@ -1,8 +1,9 @@
 """Running sums from which RTP is read without scanning the ledger."""
 
-from collections import Counter
+import operator
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -38,10 +39,50 @@ class Total:
         self.rounding_nano += rounding_nano
 
 
+@dataclass
+class Counts:
+    """The totals of some verdicts of one partition."""
+
+    totals: defaultdict[TotalKey, Total] = field(default_factory=lambda: defaultdict(Total))
+    rejections: Counter[str] = field(default_factory=Counter)
+
+    def __bool__(self) -> bool:
+        return bool(self.totals or self.rejections)
+
+    def add_rounds(
+        self,
+        games: Mapping[str, Game],
+        key: TotalKey,
+        stake_mod_100: int,
+        rounds: int,
+        stake_minor: int,
+        payout_minor: int,
+    ) -> None:
+        known = find_table(games, key.game, key.spots)
+        rounding = rounding_nano(games[key.game], key.spots, stake_mod_100) if known else 0
+        self.totals[key].add(rounds, stake_minor, payout_minor, rounds * rounding)
+
+    def less(self, other: "Counts") -> "Counts":
+        """The difference, without the keys on which the two agree."""
+        gaps = Counts()
+        for key in self.totals.keys() | other.totals.keys():
+            ours, theirs = (astuple(side.totals.get(key, Total())) for side in (self, other))
+            if ours != theirs:
+                gaps.totals[key] = Total(*map(operator.sub, ours, theirs))
+        for reason in self.rejections.keys() | other.rejections.keys():
+            if gap := self.rejections[reason] - other.rejections[reason]:
+                gaps.rejections[reason] = gap
+        return gaps
+
+
 def find_table(games: Mapping[str, Game], game: str, spots: int) -> Table | None:
     """None only for a row that no worker wrote."""
     tables = games[game].tables() if game in games else []
     return next((table for table in tables if (table.spots or 0) == spots), None)
+
+
+def total_key(p: Payout) -> TotalKey:
+    return TotalKey(p.wallet_id, p.game, p.currency, len(p.picks or ()), p.outcome.count)
 
 
 def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKey, Total]:
@@ -72,10 +113,7 @@ def add_up_adjustments(
 
     Voids are left out: a voided round counts as it was played.
     """
-    keys = {
-        p.source: TotalKey(p.wallet_id, p.game, p.currency, len(p.picks or ()), p.outcome.count)
-        for p in payouts
-    }
+    keys = {payout.source: total_key(payout) for payout in payouts}
     totals: dict[TotalKey, Total] = {}
     for adjustment in adjustments:
         if (amount := int(adjustment.amount_minor)) and adjustment.reason != VOIDED:

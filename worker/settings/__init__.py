@@ -158,6 +158,10 @@ class Settings:
     def currency_decimals(self) -> dict[str, int]:
         return read_decimals(self._env)
 
+    def archive(self) -> str:
+        """Where this process finds the archive, or "" for the place that it was written to."""
+        return self._env.get("ARCHIVE")
+
     def log_level(self) -> str:
         level = (self._env.get("LOG_LEVEL") or "info").upper()
         if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):

@@ -1,8 +1,9 @@
 """The one hold that a single partition puts on all of them."""
 
 from worker.broker.cluster import Cluster
-from worker.errors import HoldReason
+from worker.errors import HoldError, HoldReason
 from worker.ledger.database import Database
+from worker.ledger.marks import read_marks
 from worker.standing.assess import ACKNOWLEDGE, REPLAY, assess
 from worker.standing.observe import Observed, observe
 
@@ -19,3 +20,20 @@ def require_current_ledger(observed: Observed) -> None:
 
 async def check_ledger(cluster: Cluster, database: Database) -> None:
     require_current_ledger(await observe(cluster, database, closely=()))
+
+
+async def require_no_mending(database: Database) -> None:
+    async with database.transaction() as tx:
+        mending = [marks.partition for marks in (await read_marks(tx)).values() if marks.mending]
+    if mending:
+        raise HoldError(
+            HoldReason.REPLAY_UNFINISHED,
+            f"a replay has not finished mending partition {min(mending)}, so the ledger may lack "
+            "answers; wait for it or, if it has died, run it again",
+        )
+
+
+async def require_settled_ledger(cluster: Cluster, database: Database) -> None:
+    """Raises unless the ledger has every answer that Kafka has."""
+    await require_no_mending(database)
+    await check_ledger(cluster, database)

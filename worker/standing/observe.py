@@ -86,6 +86,7 @@ async def _read_outputs(
                     unseen.pop(event.source, None)
                     if beyond is None and not marks.covers(event.source):
                         answered.append(beyond := event.source)
+                late = [event for event in late if not marks.is_archived(event.source)]
                 if late and not evidence.lacks_late_event:
                     # Replay records before it announces, so each of these once had a row.
                     async with database.transaction() as tx:

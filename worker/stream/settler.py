@@ -5,6 +5,7 @@ Why each bet is answered exactly once:
 1. *Record* is one Postgres transaction: verdicts, lines, totals, and each partition's `recorded`
    mark, which moves only from where this worker last saw it. So an offset is decided once. Unique
    indexes give a bet id one verdict and a nonce one settlement, whichever partitions they are on.
+   For verdicts that have been archived, `ledger.archived_bets` does the same.
 2. *Announce* is one Kafka transaction with those verdicts' events.
 3. The ledger then notes the `announced` mark, with the partition's next batch or at a checkpoint.
 
@@ -27,6 +28,7 @@ from worker.broker.records import Batch
 from worker.events.answers import Source, Verdict
 from worker.events.bet import Bet
 from worker.events.grouping import by_partition
+from worker.ledger.archived_bets import recall
 from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
 from worker.ledger.monitor import note_late_bets
@@ -119,8 +121,10 @@ class Settler:
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
             # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
             # for one only after they have refused a batch, and for as long as more turn up.
-            earlier = await earlier_verdicts(tx, all_readings(received)) if wary else []
+            readings = all_readings(received)
+            earlier = await earlier_verdicts(tx, readings) if wary else []
             facts.learn(earlier)
+            any_archived = wary and await recall(tx, readings, facts)
             facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
 
             controls, now = await self._controls.for_batch(tx), datetime.now(UTC)
@@ -138,8 +142,13 @@ class Settler:
             ]
             await advance_recorded(tx, advances)
             await record(tx, verdicts, games)
+            # The indexes cannot see an archived verdict. Asked only now, the ledger also knows of
+            # one that was archived while this batch ran.
+            if not wary and await recall(tx, readings, Facts()):
+                raise RaceLostError("the archive has one of the batch's ids or nonces")
             await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
-        self._wary_batches = _WARY_BATCHES if earlier else max(0, self._wary_batches - 1)
+        had_repeats = earlier or any_archived
+        self._wary_batches = _WARY_BATCHES if had_repeats else max(0, self._wary_batches - 1)
         return verdicts
 
     async def _announce(self, verdicts: Sequence[Verdict]) -> None:

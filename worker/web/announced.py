@@ -12,18 +12,16 @@ from typing import Literal, TypedDict
 import msgspec
 from aiohttp import web
 
+from worker.archive.lookup import Lookup
 from worker.broker.cluster import Cluster
 from worker.errors import HoldError, UnavailableError
-from worker.events import fields
 from worker.events.answers import Adjustment, Event, Payout, Verdict, decode_event
 from worker.events.identity import adjustment_id, verdict_id
-from worker.ledger.database import Database
-from worker.ledger.replay_rows import adjustments_of
-from worker.ledger.verdicts import DamagedRowError, first_verdicts
+from worker.ledger.verdicts import DamagedRowError
 from worker.web.access import Access
+from worker.web.bets import find_bet
 from worker.web.budget import Budget
 from worker.web.replies import RequestError, reply
-from worker.web.requests import path_part
 from worker.web.shedding import Gate
 
 _EARLIER_MS = 1000  # in case the broker stamps events, by a clock that is behind the worker's
@@ -42,10 +40,8 @@ class Announced(TypedDict):
 
 
 class Announcements:
-    def __init__(
-        self, database: Database, cluster: Cluster, access: Access, budget: Budget
-    ) -> None:
-        self._database = database
+    def __init__(self, lookup: Lookup, cluster: Cluster, access: Access, budget: Budget) -> None:
+        self._lookup = lookup
         self._cluster = cluster
         self._access = access
         self._budget = budget
@@ -53,7 +49,7 @@ class Announcements:
 
     async def get(self, request: web.Request) -> web.Response:
         wallet_id = self._access.wallet_in_path(request)
-        rows = await self._rows(wallet_id, path_part(request, "bet_id", fields.identifier))
+        rows = await self._rows(request, wallet_id)
         async with self._gate.turn(self._access.reader(request)):
             try:
                 async with asyncio.timeout(_MOST_SECONDS):
@@ -63,18 +59,14 @@ class Announcements:
         is_whole = len(found) == len(rows)
         return reply(Announced(search="found" if is_whole else "not_found", events=found))
 
-    async def _rows(self, wallet_id: str, bet_id: str) -> list[Verdict | Adjustment]:
+    async def _rows(self, request: web.Request, wallet_id: str) -> list[Verdict | Adjustment]:
         try:
-            async with self._database.transaction() as tx:
-                verdicts = await first_verdicts(tx, [(wallet_id, bet_id)])
-                adjustments = await adjustments_of(tx, wallet_id, bet_id)
+            verdict, adjustments = await find_bet(self._lookup, request, wallet_id)
         except (DamagedRowError, ValueError, msgspec.DecodeError):
             raise RequestError(
                 409, "this bet's row in the ledger is damaged; run `fairsettle replay`"
             ) from None
-        if not verdicts:
-            raise RequestError(404, "this bet has no verdict, or none yet")
-        return [verdicts[0], *adjustments]
+        return [verdict, *adjustments]
 
     async def _event_of(self, row: Event) -> Event | None:
         """The id is derived, not read from the row. A verdict may be on either topic."""

@@ -8,21 +8,21 @@ import msgspec
 from aiohttp import web
 from msgspec.structs import replace
 
+from worker.archive.access import Archive
+from worker.archive.lookup import Lookup
 from worker.events import fields
-from worker.events.answers import Payout, Verdict
+from worker.events.answers import Payout
 from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
 from worker.ledger.corrected_counts import CorrectedCounts
 from worker.ledger.database import Database
 from worker.ledger.monitor import readable_games
 from worker.ledger.operator_log import read_controls
-from worker.ledger.replay_rows import adjustments_of
-from worker.ledger.verdicts import first_verdicts
 from worker.settlement.rules import Rules
 from worker.vault.admission import SeedRefusedError
 from worker.vault.vault import Vault
 from worker.web.access import Access
-from worker.web.bets import show_bets
+from worker.web.bets import find_bet, show_bets
 from worker.web.budget import Budget
 from worker.web.log import log_route
 from worker.web.players import Players
@@ -46,7 +46,10 @@ class Api:
         access: Access,
         budget: Budget,
         seed_import: bool = True,
+        archive: Archive | None = None,
     ) -> None:
+        self._archive = archive or Archive()
+        self.lookup = Lookup(database, self._archive)
         self.database = database
         self.vault = vault
         self.access = access
@@ -71,8 +74,8 @@ class Api:
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
             log_route(self.database, self.access),
-            *Players(self.database, self.vault, self.access).routes(),
-            *Totals(self.database, self.access, self._budget).routes(),
+            *Players(self.database, self.lookup, self.vault, self.access).routes(),
+            *Totals(self.database, self._archive, self.access, self._budget).routes(),
         ]
 
     async def add_seed(self, request: web.Request) -> web.Response:
@@ -116,16 +119,15 @@ class Api:
 
     async def get_bet(self, request: web.Request) -> web.Response:
         wallet_id = self.access.wallet_in_path(request)
-        verdict = await self._verdict(request, wallet_id)
-        (shown,) = await show_bets(self.database, self.vault, wallet_id, [verdict])
+        bet = await find_bet(self.lookup, request, wallet_id)
+        (shown,) = await show_bets(self.database, self.vault, wallet_id, [bet])
         return reply(shown)
 
     async def get_values(self, request: web.Request) -> web.Response:
-        verdict = await self._verdict(request, self.access.wallet_in_path(request))
+        wallet_id = self.access.wallet_in_path(request)
+        verdict, adjustments = await find_bet(self.lookup, request, wallet_id)
         if not isinstance(verdict, Payout):
             raise RequestError(404, "this bet was refused, so it has no round")
-        async with self.database.transaction() as tx:
-            adjustments = await adjustments_of(tx, verdict.wallet_id, verdict.bet_id)
         games = (await self._rules()).games
         await self._budget.wait()  # pricing a round takes as long as many other requests
         return reply(values_body(verdict, adjustments, games))
@@ -146,14 +148,6 @@ class Api:
     async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
         body = await rtp_body(self.database, local, wallet_id, self._counts)
         return msgspec.Raw(msgspec.json.encode(body))
-
-    async def _verdict(self, request: web.Request, wallet_id: str) -> Verdict:
-        bet_id = path_part(request, "bet_id", fields.identifier)
-        async with self.database.transaction() as tx:
-            found = await first_verdicts(tx, [(wallet_id, bet_id)])
-        if not found:
-            raise RequestError(404, "this bet has no verdict, or none yet")
-        return found[0]
 
     async def _view(self, seed: SealedSeed) -> SeedView:
         secret = await self.vault.disclose(seed)

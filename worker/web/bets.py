@@ -3,29 +3,41 @@
 from collections.abc import Sequence
 from typing import Any
 
-from worker.events.answers import Payout, Verdict, event_fields
+from aiohttp import web
+
+from worker.archive.lookup import Answered, Lookup
+from worker.events import fields
+from worker.events.answers import Adjustment, Payout, Verdict, event_fields
 from worker.ledger import seeds
 from worker.ledger.database import Database
-from worker.ledger.replay_rows import adjustments_of
 from worker.vault.vault import Vault
+from worker.web.replies import RequestError
+from worker.web.requests import path_part
+
+
+async def find_bet(lookup: Lookup, request: web.Request, wallet_id: str) -> Answered:
+    """Finds the bet that the request's path names."""
+    found = await lookup.bet(wallet_id, path_part(request, "bet_id", fields.identifier))
+    if found is None:
+        raise RequestError(404, "this bet has no verdict, or none yet")
+    return found
 
 
 async def show_bets(
-    database: Database, vault: Vault, wallet_id: str, verdicts: Sequence[Verdict]
+    database: Database, vault: Vault, wallet_id: str, bets: Sequence[Answered]
 ) -> list[dict[str, Any]]:
-    """Builds a reply's entry for each of one wallet's verdicts."""
-    payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
+    """Builds a reply's entry for each of one wallet's bets."""
+    named = {verdict.server_seed_hash for verdict, _ in bets if isinstance(verdict, Payout)}
     async with database.transaction() as tx:
-        adjustments = await adjustments_of(tx, wallet_id, *(payout.bet_id for payout in payouts))
-        played = await seeds.find(tx, {payout.server_seed_hash for payout in payouts})
+        played = await seeds.find(tx, named)
     secrets = await vault.disclose_many(s for s in played.values() if s.wallet_id == wallet_id)
 
-    def show(verdict: Verdict) -> dict[str, Any]:
+    def show(verdict: Verdict, adjustments: list[Adjustment]) -> dict[str, Any]:
         shown = event_fields(verdict)
         if isinstance(verdict, Payout) and verdict.server_seed_hash in secrets:
             shown["server_seed"] = secrets[verdict.server_seed_hash]
-        if own := [each for each in adjustments if each.bet_id == verdict.bet_id]:
-            shown["adjustments"] = own
+        if adjustments:
+            shown["adjustments"] = adjustments
         return shown
 
-    return list(map(show, verdicts))
+    return [show(*bet) for bet in bets]

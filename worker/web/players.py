@@ -3,10 +3,11 @@
 from aiohttp import web
 from msgspec.structs import asdict
 
+from worker.archive.lookup import Lookup
 from worker.events import fields
 from worker.events.seeds import SeedView
 from worker.ledger.database import Database
-from worker.ledger.players import BetPosition, Player, SeedPosition, bets_before, open_seeds_before
+from worker.ledger.players import BetPosition, Player, SeedPosition, open_seeds_before
 from worker.vault.vault import Vault
 from worker.web.access import Access
 from worker.web.bets import show_bets
@@ -25,8 +26,9 @@ class OpenSeed(SeedView, frozen=True, kw_only=True):
 
 
 class Players:
-    def __init__(self, database: Database, vault: Vault, access: Access) -> None:
+    def __init__(self, database: Database, lookup: Lookup, vault: Vault, access: Access) -> None:
         self._database = database
+        self._lookup = lookup
         self._vault = vault
         self._access = access
 
@@ -44,11 +46,10 @@ class Players:
         require_order(since, until)
         limit, end = query.limit(), BetPosition(until)
         before = min(end, query.cursor(BetPosition) or end)
-        async with self._database.transaction() as tx:
-            found = await bets_before(tx, player, since, before, limit + 1)
+        found = await self._lookup.history(player, since, before, limit + 1)
         page = found[:limit]
         bets = await show_bets(self._database, self._vault, player.wallet_id, page)
-        cursor = cursor_at(BetPosition.of(page[-1])) if len(found) > limit else None
+        cursor = cursor_at(BetPosition.of(page[-1].verdict)) if len(found) > limit else None
         return reply({"bets": bets, "cursor": cursor})
 
     async def get_seeds(self, request: web.Request) -> web.Response:

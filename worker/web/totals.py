@@ -1,10 +1,12 @@
 """/v1/totals: a wallet's money by day, to check its own books against."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import TypedDict
 
 from aiohttp import web
 
+from worker.archive.access import Archive
+from worker.archive.sums import period_sums
 from worker.errors import TooSlowError
 from worker.files.times import read_zone, start_of
 from worker.ledger.database import Database
@@ -30,8 +32,11 @@ class DailyTotals(TypedDict):
 
 
 class Totals:
-    def __init__(self, database: Database, access: Access, budget: Budget) -> None:
+    def __init__(
+        self, database: Database, archive: Archive, access: Access, budget: Budget
+    ) -> None:
         self._database = database
+        self._archive = archive
         self._access = access
         # Each request reads all of its span's rows, in the database that settlement needs.
         self._gate = Gate(budget, at_once=1, most_waiting=_MOST_WAITING)
@@ -52,15 +57,16 @@ class Totals:
                 400, f"since and until are over {_MOST_DAYS} days apart; ask in parts"
             )
         async with self._gate.turn(self._access.reader(request)):
-            rows = await self._read(Selection(since, until, wallet_id), str(zone))
+            rows = await self._read(Selection(since, until, wallet_id), zone)
         since, until = since.astimezone(UTC), until.astimezone(UTC)
         return reply(DailyTotals(timezone=str(zone), since=since, until=until, rows=rows))
 
-    async def _read(self, selection: Selection, zone: str) -> list[PeriodTotals]:
+    async def _read(self, selection: Selection, zone: tzinfo) -> list[PeriodTotals]:
         try:
-            async with self._database.transaction() as tx:
+            async with self._database.transaction("REPEATABLE READ") as tx:
                 await limit_work(tx, _MOST_SECONDS)
-                return await period_totals(tx, selection, "day", zone)
+                archived = await period_sums(self._archive, tx, selection, "day", zone)
+                return await period_totals(tx, selection, "day", str(zone), archived)
         except TooSlowError:
             raise RequestError(
                 503, "the ledger took too long to add up; ask for shorter spans, and add those"

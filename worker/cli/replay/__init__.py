@@ -30,6 +30,7 @@ _NEED_APPLY = (
 @range_options
 @click.option("--since-backup", is_flag=True, help="Only what a restored database lacks.")
 @click.option("--archive", metavar="FILE", help="`kcat -J` output, for bets the topic has lost.")
+@click.option("--skip-archived", is_flag=True, help="Leave what `archive` has moved unchecked.")
 @click.option("--out", type=Path, metavar="FILE", help="Write every difference, as .csv or .jsonl.")
 @jobs_option
 @click.option("--apply", is_flag=True, help="Mend what is found. Safe to kill and to repeat.")

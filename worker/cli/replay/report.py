@@ -26,6 +26,9 @@ _MEANINGS = {
     Kind.ANSWERED_TWICE: "two events; settle it with the wallet",
     Kind.OTHER_BET: "the verdict is not for the message there",
     Kind.CANNOT_TELL: "cannot tell: evidence has expired",
+    Kind.MISSING_SEGMENT: "archived, but unknown to the ledger",
+    Kind.DAMAGED_FILE: "a file of the archive is missing or changed",
+    Kind.ARCHIVED_WRONG: "archived, and does not fit its seed",
 }
 _FLAGS = {Kind.OVERPAID: "--claw-back", Kind.LOST_BETS: "--acknowledge-loss"}
 

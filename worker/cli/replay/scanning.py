@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 import click
-from rich.progress import MofNCompleteColumn, Progress
 
+from worker.archive.access import Archive
 from worker.broker.cluster import Cluster
 from worker.cli.options import ID, TIME
-from worker.cli.output import stderr
+from worker.cli.progress import show_progress
 from worker.cli.wiring import open_vault, relax_collector
 from worker.controls.log import read_log
 from worker.errors import FairsettleError
@@ -70,16 +70,9 @@ async def open_scan(
     settings: Settings, scope: Scope, jobs: int | None
 ) -> AsyncIterator[tuple[Context, Crew]]:
     """Shows progress on stderr until it is left."""
-    progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=stderr)
-
-    def start_stage(name: str, total: int) -> Callable[[int], object]:
-        for earlier in progress.tasks:  # offsets that held no message were never counted off
-            progress.update(earlier.id, completed=earlier.total)
-        return partial(progress.advance, progress.add_task(name, total=total, visible=total > 0))
-
     crew = Crew(jobs or min(os.cpu_count() or 1, _MOST_JOBS), partial(_open, settings, scope))
     async with _open(settings, scope) as context:
-        with progress:
+        with show_progress() as start_stage:
             yield replace(context, start_stage=start_stage), crew
 
 
@@ -94,6 +87,7 @@ async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
         rules = replace(rules, games=games, controls=controls)
         with contextlib.closing(Spool()) as spool:
             try:
-                yield Context(cluster, database, vault, rules, scope, spool)
+                archive = Archive(settings.archive())
+                yield Context(cluster, database, vault, rules, scope, spool, archive=archive)
             except sqlite3.OperationalError as error:
                 raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None

@@ -10,6 +10,8 @@ import click
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from worker.archive.access import Archive
+from worker.archive.sums import period_sums, report_sums
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, stdout
 from worker.cli.report import rtp, totals
@@ -83,16 +85,19 @@ def command(
     edges = sorted(set(own_edges)) or (_POWERS_OF_TEN if by_stake else [])
     if edges and as_totals:
         raise click.UsageError("stake bands split the RTP report; leave out --totals")
+    archive, selection = Archive(load_settings().archive()), Selection(*span, wallet_id, game)
 
     async def read_rtp(tx: Transaction) -> list[Row]:
         games = await all_games(tx, load_settings().rules().games)
-        lines = await report(tx, games, period, str(zone), span, wallet_id, game, edges)
+        archived = await report_sums(archive, tx, selection, period, zone, edges)
+        lines = await report(tx, games, period, str(zone), span, wallet_id, game, edges, archived)
         if edges:
             return [rtp.band_row_of(line, period, edges) for line in lines]
         return [rtp.row_of(line, period) for line in lines]
 
     async def read_totals(tx: Transaction) -> list[PeriodTotals]:
-        return await period_totals(tx, Selection(*span, wallet_id, game), period, str(zone))
+        archived = await period_sums(archive, tx, selection, period, zone)
+        return await period_totals(tx, selection, period, str(zone), archived)
 
     rows: Sequence[Struct]
     if as_totals:
@@ -116,5 +121,5 @@ async def _from_whole_ledger(read: Callable[[Transaction], Awaitable[T]]) -> tup
     settings = load_settings()
     async with open_database(settings) as database:
         checked = await require_whole_ledger(settings, database)
-        async with database.transaction(deadline=False) as tx:
+        async with database.transaction("REPEATABLE READ", deadline=False) as tx:
             return await read(tx), checked

@@ -4,8 +4,7 @@ SELECT (SELECT max(serial) FROM adjustments), max(started_at), max(finished_at) 
 
 -- name: moves
 -- Rounds whose last correction gave them another number of lines or hits. A void changes no round.
-SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
-       corrected.outcome_count, count(*)
+SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), moved.outcome_count, sum(rounds)
 FROM (
     SELECT DISTINCT ON (source_partition, source_epoch, source_offset)
            source_partition, source_epoch, source_offset,
@@ -15,5 +14,10 @@ FROM (
     ORDER BY source_partition, source_epoch, source_offset, sequence DESC
 ) AS corrected
 JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
+CROSS JOIN LATERAL (VALUES (v.outcome_count, -1), (corrected.outcome_count, 1))
+    AS moved (outcome_count, rounds)
 WHERE v.reason IS NULL AND v.outcome_count <> corrected.outcome_count
-GROUP BY 1, 2, 3, 4, 5, 6;
+GROUP BY 1, 2, 3, 4, 5
+UNION ALL
+SELECT wallet_id, game, currency, spots, outcome_count, rounds_moved FROM archived_totals
+WHERE rounds_moved <> 0;

@@ -88,23 +88,21 @@ WHERE wallet_id = $1 ORDER BY game, currency, rounds;
 
 -- name: report
 -- An adjustment belongs to the period and the stake band of the round that it corrects. Voids are
--- summed apart. The order is total, so that sums of floats come out the same each time.
+-- summed apart.
 WITH rounds AS NOT MATERIALIZED (
-    SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at AT TIME ZONE $2) END AS period,
-           width_bucket(stake_minor, $7::numeric[]) AS band
+    SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at::timestamp) END AS period,
+           width_bucket(stake_minor, $6::numeric[]) AS band, coalesce(length(picks), 0) AS spots
     FROM verdicts
-    WHERE reason IS NULL AND decided_at >= $3 AND decided_at < $4
-      AND ($5::text IS NULL OR wallet_id = $5) AND ($6::text IS NULL OR game = $6)
+    WHERE reason IS NULL AND decided_at >= $2 AND decided_at < $3
+      AND ($4::text IS NULL OR wallet_id = $4) AND ($5::text IS NULL OR game = $5)
 )
-SELECT period, game, wallet_id, currency, band, length(picks) AS spots, (stake_minor % 100)::integer,
-       count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor),
-       0 AS voids, 0 AS voids_minor
+SELECT period, game, wallet_id, currency, band, spots, (stake_minor % 100)::integer,
+       count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor), 0, 0
 FROM rounds GROUP BY 1, 2, 3, 4, 5, 6, 7
 UNION ALL
-SELECT period, rounds.game, rounds.wallet_id, rounds.currency, band, length(picks),
+SELECT period, rounds.game, rounds.wallet_id, rounds.currency, band, spots,
        0, 0, 0, 0, coalesce(sum(amount_minor) FILTER (WHERE NOT is_void), 0), 0,
        count(*) FILTER (WHERE is_void), coalesce(sum(amount_minor) FILTER (WHERE is_void), 0)
 FROM (SELECT *, reason = 'voided' AS is_void FROM adjustments) AS adjustments
 JOIN rounds USING (source_partition, source_epoch, source_offset)
-GROUP BY 1, 2, 3, 4, 5, 6
-ORDER BY 1, 2, 3, 4, 5, 6, 7;
+GROUP BY 1, 2, 3, 4, 5, 6;

@@ -1,9 +1,11 @@
 -- name: all
 SELECT partition, topic_id, epoch, recorded, announced, outputs_id, outputs_original,
        payouts_position, rejected_position, mending,
+       coalesce(source_epoch, 0) AS archived_epoch, coalesce(source_offset, 0) AS archived_offset,
        -- Changes when the server restarts or fails over, or the tables are restored.
-       concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), tableoid) AS incarnation
-FROM partitions;
+       concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), partitions.tableoid)
+           AS incarnation
+FROM partitions LEFT JOIN archived_marks USING (partition);
 
 -- name: incarnation
 SELECT concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), 'partitions'::regclass::oid);

@@ -107,6 +107,8 @@ WITH due AS (
 SELECT encode(commitment, 'hex'), nonce, wallet_id, game, client_seed, picks FROM due
 WHERE NOT EXISTS (SELECT FROM verdicts AS v
                   WHERE (v.commitment, v.nonce) = (due.commitment, due.nonce) AND reason IS NULL)
+  AND NOT EXISTS (SELECT FROM archived_nonces AS a
+                  WHERE a.commitment = due.commitment AND nonces @> due.nonce)
   AND NOT EXISTS (SELECT FROM refunded_rounds AS r
                   WHERE (r.commitment, r.nonce, r.client_seed)
                       = (due.commitment, due.nonce, due.client_seed))
@@ -138,6 +140,8 @@ FROM unnest($1::bytea[], $2::bigint[], $3::text[], $4::timestamptz[])
 WHERE (SELECT v.client_seed = refund.client_seed AND decided_at <= unknown_until FROM verdicts AS v
        WHERE (v.commitment, v.nonce) = (refund.commitment, refund.nonce) AND reason IS NULL
        LIMIT 1) IS NOT TRUE
+  AND (SELECT nonces @> refund.nonce FROM archived_nonces AS a
+       WHERE a.commitment = refund.commitment) IS NOT TRUE
 ON CONFLICT DO NOTHING
 RETURNING encode(commitment, 'hex'), nonce, client_seed;
 

@@ -13,11 +13,7 @@ ORDER BY decided_at DESC, source_partition DESC, source_epoch DESC, source_offse
 LIMIT $8;
 
 -- name: open_seeds
-SELECT commitment, (
-    SELECT nonce FROM verdicts WHERE commitment = seeds.commitment AND reason IS NULL
-    ORDER BY nonce DESC LIMIT 1
-)
-FROM seeds
+SELECT commitment FROM seeds
 WHERE wallet_id = $1 AND player_id = $2 AND revealed_at IS NULL
   AND (created_at, commitment) < ($3, $4)
 ORDER BY created_at DESC, commitment DESC

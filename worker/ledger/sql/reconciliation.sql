@@ -68,4 +68,4 @@ SELECT CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) E
        sum(amount_minor) FILTER (WHERE reason = 'voided')
 FROM ({entries}) AS entries
 WHERE type <> 'rejection' OR refund
-GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4;
+GROUP BY 1, 2, 3, 4;

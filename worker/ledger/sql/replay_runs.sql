@@ -22,3 +22,15 @@ UPDATE partitions
 SET mending = false, topic_id = $2, epoch = $3, recorded = $4, announced = $4, outputs_id = $5,
     outputs_original = $6, payouts_position = $7, rejected_position = $8
 WHERE partition = $1;
+
+-- name: unfinished
+-- A replay or void that is running, or was interrupted and not made good: by a finished run with
+-- the same range, or by a replay of everything.
+SELECT min(run_id) FROM replay_runs AS run
+WHERE finished_at IS NULL AND NOT arguments ? 'command' AND NOT EXISTS (
+    SELECT FROM replay_runs AS later
+    WHERE later.run_id > run.run_id AND later.finished_at IS NOT NULL
+      AND (later.arguments - 'permissions' = run.arguments - 'permissions'
+           OR jsonb_strip_nulls(later.arguments -> 'scope') - 'archive' - 'skip_archived'
+              <@ '{"partitions": [], "since_backup": false}')
+);

@@ -31,24 +31,36 @@ FROM rejection_totals GROUP BY reason;
 SELECT coalesce(sum(repeats), 0) FROM partitions;
 
 -- name: stored_totals
+-- Less the archived part, so that what is left should equal the rows.
 SELECT wallet_id, game, currency, spots, outcome_count, rounds, stake_minor, payout_minor, rounding_nano
-FROM rtp_totals WHERE partition = $1;
+FROM rtp_totals WHERE partition = $1
+UNION ALL
+SELECT wallet_id, game, currency, spots, outcome_count, -rounds, -stake_minor, -payout_minor, -rounding_nano
+FROM archived_totals WHERE partition = $1;
+
+-- name: stored_rejections
+SELECT reason, rejections FROM rejection_totals WHERE partition = $1
+UNION ALL
+SELECT key, -value::bigint FROM archived_segments, jsonb_each(rejections) WHERE partition = $1;
 
 -- name: recount_totals
 -- A voided round counts as it was played, so that voiding cannot hide drift.
 SELECT wallet_id, game, currency, coalesce(length(picks), 0), outcome_count,
        (stake_minor % 100)::integer, count(*), sum(stake_minor), sum(payout_minor)
-FROM verdicts WHERE source_partition = $1 AND reason IS NULL GROUP BY 1, 2, 3, 4, 5, 6
+FROM verdicts
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL
+GROUP BY 1, 2, 3, 4, 5, 6
 UNION ALL
 SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
        0, 0, 0, sum(amount_minor)
 FROM adjustments JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
-WHERE source_partition = $1 AND v.reason IS NULL AND adjustments.reason <> 'voided' GROUP BY 1, 2, 3, 4, 5;
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5) AND v.reason IS NULL AND adjustments.reason <> 'voided'
+GROUP BY 1, 2, 3, 4, 5;
 
--- name: miscounted_rejections
-SELECT reason, sum(rejections)::bigint FROM (
-    SELECT reason, count(*) AS rejections FROM verdicts
-    WHERE source_partition = $1 AND reason IS NOT NULL GROUP BY reason
-    UNION ALL
-    SELECT reason, -rejections FROM rejection_totals WHERE partition = $1
-) AS both_sides GROUP BY reason HAVING sum(rejections) <> 0;
+-- name: recount_rejections
+SELECT reason, count(*) FROM verdicts
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NOT NULL
+GROUP BY 1;

@@ -23,11 +23,11 @@ CROSS JOIN LATERAL (
 ) AS verdicts;
 
 -- name: highest_nonces
-SELECT wanted.commitment, highest.nonce FROM unnest($1::bytea[]) AS wanted (commitment)
-CROSS JOIN LATERAL (
-    SELECT nonce FROM verdicts WHERE commitment = wanted.commitment AND reason IS NULL
-    ORDER BY nonce DESC LIMIT 1
-) AS highest;
+SELECT commitment, greatest(
+    (SELECT nonce FROM verdicts WHERE commitment = wanted.commitment AND reason IS NULL
+     ORDER BY nonce DESC LIMIT 1),
+    (SELECT upper(nonces) - 1 FROM archived_nonces WHERE commitment = wanted.commitment)
+) FROM unnest($1::bytea[]) AS wanted (commitment);
 
 -- name: between
 SELECT * FROM verdicts
@@ -49,4 +49,7 @@ USING (partition);
 -- name: nonce_is_answered
 SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND nonce = $2 AND reason IS NULL)
     OR EXISTS (SELECT FROM verdicts
-               WHERE commitment = $1 AND nonce = $2 AND reason IS NOT NULL AND wallet_id = $3);
+               WHERE commitment = $1 AND nonce = $2 AND reason IS NOT NULL AND wallet_id = $3)
+    OR EXISTS (SELECT FROM archived_nonces WHERE commitment = $1 AND nonces @> $2::bigint)
+    OR EXISTS (SELECT FROM archived_rejections
+               WHERE commitment = $1 AND nonce = $2 AND wallet_id = $3);

@@ -1,0 +1,7 @@
+"""Old verdicts as Parquet files, in a folder or on S3.
+
+A *segment* is a stretch of one partition that leaves the ledger in one step. `store` reads and
+writes its files, and `tables` says what is in them. Only those two need pyarrow, so the rest reach
+them through `access`. `catalogue` keeps the ledger and the archive in step. `lookup`, `sums` and
+`export` answer for archived bets as the ledger does for the others.
+"""

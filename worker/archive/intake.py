@@ -1,0 +1,75 @@
+"""The one transaction in which a segment's rows leave the ledger.
+
+A restored or new database goes through it too, for each segment that it has not heard of. It may
+have all of that segment's rows, some, or none, and it ends up the same.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from worker.archive import sums
+from worker.errors import FairsettleError
+from worker.events.answers import VOIDED
+from worker.games.catalog import Game
+from worker.ledger import leaving, monitor, segments
+from worker.ledger.archived_bets import remember
+from worker.ledger.database import Transaction
+from worker.ledger.figures import ReportSums, add_to_buckets, report_lines
+from worker.ledger.segments import Segment
+from worker.ledger.totals import add_counts, recount
+
+if TYPE_CHECKING:
+    from worker.archive.tables import Contents
+
+_DAY_MINUTES = 24 * 60
+
+
+async def take_in(
+    tx: Transaction, segment: Segment, contents: "Contents", games: Mapping[str, Game]
+) -> int:
+    """Deletes the segment's rows, and keeps what stands in for them. Returns how many there were."""
+    start, end, corrections = segment.start, segment.end, contents.corrections()
+    archived, index = (
+        sums.count(contents.groups(_DAY_MINUTES), corrections, games),
+        contents.index(),
+    )
+    in_ledger = await recount(tx, start, end, games)
+
+    await monitor.wait_turn(tx)
+    await remember(tx, await segments.add_segment(tx, segment, archived.rejections), index)
+    await segments.freeze_totals(tx, end.partition, archived.totals, sums.moved_rounds(corrections))
+    await add_counts(tx, end.partition, archived.less(in_ledger))
+    await segments.catch_up_marks(tx, segment)
+
+    counted = await leaving.delete_adjustments(tx, start, end)
+    if counted.keys() - {adjustment.event_id for _, adjustment in corrections}:
+        raise FairsettleError(
+            f"the ledger has an adjustment that segment {segment.name} of the archive lacks, so "
+            "its rows stay; find out who wrote it"
+        )
+    await _catch_up_monitor(tx, segment, contents, counted, games)
+    return await leaving.delete_verdicts(tx, start, end)
+
+
+async def _catch_up_monitor(
+    tx: Transaction,
+    segment: Segment,
+    contents: "Contents",
+    counted: Mapping[str, bool],
+    games: Mapping[str, Game],
+) -> None:
+    """Adds to the RTP windows what this database's monitor has yet to see, and now never will."""
+    end = segment.end
+    (cursor,) = (at for at, _ in await monitor.unread(tx) if at.partition == end.partition)
+    unseen = contents.from_place(cursor)
+    corrections = [
+        (group, adjustment)
+        for group, adjustment in contents.corrections()
+        if adjustment.reason != VOIDED and not counted.get(adjustment.event_id)
+    ]
+    by_minute = ReportSums()
+    sums.add_to_report(by_minute, unseen.groups(1), corrections, lambda minute: minute)
+    lines = report_lines(by_minute, games)
+    await add_to_buckets(tx, [(x.period, x.book, x.figures) for x in lines if x.period])
+    if (cursor.epoch, cursor.offset) < (end.epoch, end.offset):
+        await monitor.move_cursor(tx, end)

@@ -1,0 +1,103 @@
+"""Finds bets wherever they are: in the ledger, or more slowly in the archive."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from worker.archive.access import Archive
+from worker.events.answers import Adjustment, Event, Payout, Rejection, Verdict
+from worker.ledger.archived_bets import player_hash, segments_of_id, segments_of_players
+from worker.ledger.database import Database, Transaction
+from worker.ledger.players import BetPosition, Player, bets_before
+from worker.ledger.replay_rows import adjustments_of
+from worker.ledger.segments import Segment
+from worker.ledger.verdicts import first_verdicts
+
+if TYPE_CHECKING:
+    from worker.archive.store import Store
+
+
+class Answered(NamedTuple):
+    verdict: Verdict
+    adjustments: list[Adjustment]
+
+
+class Lookup:
+    def __init__(self, database: Database, archive: Archive) -> None:
+        self._database = database
+        self._archive = archive
+        self._one_at_a_time = asyncio.Lock()  # reading files takes CPU that settlement needs
+
+    async def bet(self, wallet_id: str, bet_id: str) -> Answered | None:
+        async with self._database.transaction("REPEATABLE READ") as tx:
+            if found := await first_verdicts(tx, [(wallet_id, bet_id)]):
+                return (await _with_adjustments(tx, wallet_id, found))[0]
+            if not (segments := await segments_of_id(tx, bet_id)):
+                return None
+            store = await self._archive.open(tx)
+        for segment in segments:
+            if archived := await self._read(store, segment, wallet_id, "bet_id", bet_id):
+                return archived[0]
+        return None
+
+    async def history(
+        self, player: Player, since: datetime, before: BetPosition, limit: int
+    ) -> list[Answered]:
+        """Gives a player's bets before that position, newest first."""
+        async with self._database.transaction("REPEATABLE READ") as tx:
+            verdicts = await bets_before(tx, player, since, before, limit)
+            page = await _with_adjustments(tx, player.wallet_id, verdicts)
+            span = _oldest_wanted(page, since, limit), before.decided_at
+            if not (segments := await segments_of_players(tx, [player_hash(*player)], *span)):
+                return page
+            store = await self._archive.open(tx)
+        for segment in sorted(segments, key=_last_verdict_at, reverse=True):
+            if _last_verdict_at(segment) < _oldest_wanted(page, since, limit):
+                break
+            found = await self._read(
+                store, segment, player.wallet_id, "player_id", player.player_id
+            )
+            page += [x for x in found if since <= _position(x).decided_at and _position(x) < before]
+            page = sorted(page, key=_position, reverse=True)[:limit]
+        return page
+
+    async def _read(
+        self, store: "Store", segment: Segment, wallet_id: str, column: str, value: str
+    ) -> list[Answered]:
+        def read() -> list[Event]:
+            return [e for file in segment.files for e in store.find_events(file, column, [value])]
+
+        async with self._one_at_a_time:
+            events = [e for e in await asyncio.to_thread(read) if e.wallet_id == wallet_id]
+        verdicts = [
+            e for e in events if isinstance(e, Payout) or (isinstance(e, Rejection) and e.refund)
+        ]
+        return _pair(verdicts, [event for event in events if isinstance(event, Adjustment)])
+
+
+async def _with_adjustments(
+    tx: Transaction, wallet_id: str, verdicts: Sequence[Verdict]
+) -> list[Answered]:
+    paid = [verdict.bet_id for verdict in verdicts if isinstance(verdict, Payout)]
+    return _pair(verdicts, await adjustments_of(tx, wallet_id, *paid))
+
+
+def _pair(verdicts: Iterable[Verdict], adjustments: Iterable[Adjustment]) -> list[Answered]:
+    by_bet: dict[str | None, list[Adjustment]] = {}
+    for adjustment in sorted(adjustments, key=lambda each: each.sequence):
+        by_bet.setdefault(adjustment.bet_id, []).append(adjustment)
+    return [Answered(verdict, by_bet.get(verdict.bet_id, [])) for verdict in verdicts]
+
+
+def _position(answered: Answered) -> BetPosition:
+    return BetPosition.of(answered.verdict)
+
+
+def _oldest_wanted(page: Sequence[Answered], since: datetime, limit: int) -> datetime:
+    """Once a page is full, nothing older than its last bet can get onto it."""
+    return _position(page[-1]).decided_at if len(page) >= limit else since
+
+
+def _last_verdict_at(segment: Segment) -> datetime:
+    return max(file.last_at for file in segment.files if file.kind == "verdicts")

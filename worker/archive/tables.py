@@ -1,0 +1,224 @@
+"""A segment's verdicts and adjustments as Arrow tables. The columns are those of its files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from worker.errors import FairsettleError
+from worker.events.answers import Adjustment, Event, Rejection, Source, Verdict
+from worker.ledger.archived_bets import Index, id_hash, player_hash
+from worker.ledger.reconciliation import Selection
+from worker.ledger.rows import adjustment_from_row, verdict_from_row
+from worker.ledger.segments import Kind
+
+_TEXT, _TIME, _MINOR = pa.string(), pa.timestamp("us", "UTC"), pa.decimal128(38)
+_NUMBERS = pa.list_(pa.uint8())
+_SHARED = {
+    **{"wallet_id": _TEXT, "bet_id": _TEXT, "player_id": _TEXT, "decided_at": _TIME},
+    **{"event_id": _TEXT, "game": _TEXT, "currency": _TEXT},
+    **{"source_partition": pa.int32(), "source_epoch": pa.int32(), "source_offset": pa.int64()},
+    **{"round_id": _TEXT, "funding": _TEXT, "metadata": _TEXT},
+}
+_VERDICT = {
+    **{"stake_minor": _MINOR, "payout_minor": _MINOR},
+    **{"pay100": pa.int32(), "outcome_count": pa.int16()},
+    **dict.fromkeys(("card", "balls", "lines", "picks", "hits"), _NUMBERS),
+    **{"server_seed_hash": _TEXT, "client_seed": _TEXT, "nonce": pa.int64(), "placed_at": _TIME},
+    **{"reason": _TEXT, "detail": _TEXT, "fingerprint": _TEXT, "raw": pa.binary()},
+    "traceparent": _TEXT,
+}
+_ADJUSTMENT = {
+    **{"amount_minor": _MINOR, "reason": _TEXT},
+    **{"sequence": pa.int32(), "pay100": pa.int32(), "outcome": _TEXT},
+}
+SCHEMAS: dict[Kind, pa.Schema] = {
+    "verdicts": pa.schema(_SHARED | _VERDICT),
+    "adjustments": pa.schema(_SHARED | _ADJUSTMENT),
+}
+SUMMED_COLUMNS = (
+    *("decided_at", "wallet_id", "game", "currency", "funding", "reason", "picks"),
+    *("outcome_count", "stake_minor", "payout_minor", "source_epoch", "source_offset"),
+)
+"""All that `groups` and `corrections` need of a verdict."""
+
+# A player's bets lie together, so a history reads little and repeated values take little room.
+_FILE_ORDER = [(name, "ascending") for name in ("wallet_id", "player_id", "source_offset")]
+_AT_ONCE = 4000
+
+
+class Group(NamedTuple):
+    """Verdicts that are alike in all that a sum can ask about."""
+
+    at: datetime
+    wallet_id: str
+    game: str
+    currency: str
+    funding: str
+    reason: str | None
+    spots: int
+    outcome_count: int
+    stake_minor: int | None
+    payout_minor: int
+    verdicts: int = 1
+
+
+@dataclass(frozen=True)
+class Contents:
+    verdicts: pa.Table
+    adjustments: pa.Table
+
+    def select(self, selection: Selection) -> "Contents":
+        return Contents(_select(self.verdicts, selection), _select(self.adjustments, selection))
+
+    def select_rounds(self, selection: Selection) -> "Contents":
+        """Keeps every adjustment, since RTP counts one with its round whenever it was made."""
+        return Contents(_select(self.verdicts, selection), self.adjustments)
+
+    def from_place(self, source: Source) -> "Contents":
+        """Leaves out the verdicts before this place."""
+        epoch, offset = self.verdicts["source_epoch"], self.verdicts["source_offset"]
+        within = pc.and_(pc.equal(epoch, source.epoch), pc.greater_equal(offset, source.offset))
+        later = pc.or_(pc.greater(epoch, source.epoch), within)
+        return Contents(self.verdicts.filter(later), self.adjustments)
+
+    def groups(self, minutes: int) -> list[Group]:
+        """Counts the verdicts, with their times rounded down to so many minutes."""
+        keys = _group_keys(self.verdicts, minutes)
+        counted = keys.group_by(keys.column_names, use_threads=False).aggregate([([], "count_all")])
+        return list(map(_group, *counted.to_pydict().values()))
+
+    def corrections(self) -> list[tuple[Group, Adjustment]]:
+        """Pairs each adjustment with its round, if that is among the verdicts."""
+        offsets = self.adjustments["source_offset"].combine_chunks()
+        rounds = self.verdicts.filter(pc.is_in(self.verdicts["source_offset"], offsets))
+        places = zip(*(rounds[f"source_{x}"].to_pylist() for x in ("epoch", "offset")), strict=True)
+        groups = map(_group, *_group_keys(rounds, 1).to_pydict().values())
+        by_place = dict(zip(places, groups, strict=True))
+        return [
+            (by_place[place], each)
+            for each in adjustments_in(self.adjustments)
+            if (place := (each.source.epoch, each.source.offset)) in by_place
+        ]
+
+    def all_adjustments(self) -> list[Adjustment]:
+        return adjustments_in(self.adjustments)
+
+    def pages(self) -> Iterator[list[Verdict]]:
+        for start in range(0, len(self.verdicts), _AT_ONCE):
+            yield verdicts_in(self.verdicts.slice(start, _AT_ONCE))
+
+    def index(self) -> Index:
+        table = self.verdicts
+        owners = table["wallet_id"].to_pylist(), table["player_id"].to_pylist()
+        is_settled = table["reason"].is_null()
+        named = table.filter(pc.and_(pc.invert(is_settled), table["bet_id"].is_valid()))
+        return Index(
+            players=list(map(cache(player_hash), *owners)),
+            bet_ids=[None if x is None else id_hash(x) for x in table["bet_id"].to_pylist()],
+            runs=_runs(table.select(["server_seed_hash", "nonce"]).filter(is_settled)),
+            rejections=[each for each in verdicts_in(named) if isinstance(each, Rejection)],
+        )
+
+
+def from_rows(kind: Kind, rows: Sequence[Iterable[Any]]) -> pa.Table:
+    """Makes a table of the ledger's rows, which have the schema's columns in its order."""
+    schema = SCHEMAS[kind]
+    if not rows:
+        return schema.empty_table()
+    try:
+        columns = list(map(_column, zip(*rows, strict=True), schema.types))
+    except pa.ArrowException:
+        raise FairsettleError(
+            "the ledger has a row that no worker wrote; run `fairsettle replay` before archiving"
+        ) from None
+    return pa.table(columns, schema)
+
+
+def join(kind: Kind, tables: Sequence[pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables) if tables else SCHEMAS[kind].empty_table()
+
+
+def by_day(table: pa.Table) -> Iterator[tuple[date, pa.Table]]:
+    """Splits a table by the day in UTC, and puts each part in a file's order."""
+    days = table["decided_at"].cast(pa.date32())
+    for day in days.unique().sort():
+        yield day.as_py(), table.filter(pc.equal(days, day)).sort_by(_FILE_ORDER)
+
+
+def verdicts_in(table: pa.Table) -> list[Verdict]:
+    rows = table.to_pylist()
+    for row in rows:
+        row["event_id"] = bytes.fromhex(row["event_id"])
+        row["commitment"] = row["server_seed_hash"] and bytes.fromhex(row["server_seed_hash"])
+    return list(map(verdict_from_row, rows))
+
+
+def adjustments_in(table: pa.Table) -> list[Adjustment]:
+    """Gives each bet's in their order."""
+    rows = table.sort_by("sequence").to_pylist()
+    return [adjustment_from_row(row | {"adjusted_at": row["decided_at"]}) for row in rows]
+
+
+def events_in(kind: Kind, table: pa.Table) -> Sequence[Event]:
+    return verdicts_in(table) if kind == "verdicts" else adjustments_in(table)
+
+
+def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    if kind == _MINOR:
+        return pa.array(values, _TEXT).cast(kind)
+    if kind != _NUMBERS:
+        return pa.array(values, kind)
+    # The ledger packs a number in each byte, which is how Arrow lays out a list of them too.
+    packed = pa.array(values, pa.binary())
+    validity, offsets, data = packed.buffers()
+    numbers = pa.Array.from_buffers(pa.uint8(), packed.total_values_length, [None, data])
+    return pa.Array.from_buffers(kind, len(packed), [validity, offsets], children=[numbers])
+
+
+def _select(table: pa.Table, selection: Selection) -> pa.Table:
+    times = table["decided_at"]
+    mask = pc.and_(pc.greater_equal(times, selection.since), pc.less(times, selection.until))
+    for name, wanted in (("wallet_id", selection.wallet_id), ("game", selection.game)):
+        if wanted is not None:
+            mask = pc.and_(mask, pc.equal(table[name], wanted))
+    return table.filter(mask)
+
+
+def _group_keys(table: pa.Table, minutes: int) -> pa.Table:
+    """The columns of a `Group`, but for its count."""
+    return pa.table(
+        {
+            "at": pc.floor_temporal(table["decided_at"], minutes, "minute"),
+            **{name: table[name] for name in ("wallet_id", "game", "currency")},
+            "funding": table["funding"].fill_null("cash"),
+            "reason": table["reason"],
+            "spots": pc.list_value_length(table["picks"]).fill_null(0),
+            **{name: table[name] for name in ("outcome_count", "stake_minor", "payout_minor")},
+        }
+    )
+
+
+def _group(*values: Any) -> Group:
+    group = Group(*values)
+    stake = None if group.stake_minor is None else int(group.stake_minor)
+    return group._replace(stake_minor=stake, payout_minor=int(group.payout_minor or 0))
+
+
+def _runs(turns: pa.Table) -> list[tuple[str, int, int]]:
+    """Finds the runs of nonces that follow each other on one seed."""
+    if not turns:
+        return []
+    seeds = turns["server_seed_hash"].combine_chunks().dictionary_encode()
+    seed, nonce = seeds.indices.to_numpy(), turns["nonce"].to_numpy()
+    order = np.lexsort((nonce, seed))
+    seed, nonce = seed[order], nonce[order]
+    breaks = np.flatnonzero((np.diff(seed) != 0) | (np.diff(nonce) != 1))
+    firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(nonce) - 1)
+    names = seeds.dictionary.take(seed[firsts]).to_pylist()
+    return list(zip(names, nonce[firsts].tolist(), nonce[lasts].tolist(), strict=True))

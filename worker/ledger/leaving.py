@@ -1,0 +1,56 @@
+"""Rows on their way to the archive: which may go, reading them, and deleting them."""
+
+from datetime import datetime
+
+from asyncpg import Record
+
+from worker.events.answers import Source
+from worker.ledger.database import Transaction
+from worker.ledger.queries import load_queries
+from worker.ledger.replay_rows import between
+
+_TEMPLATES = load_queries("leaving")
+_SQL = {name: text.format(range=_TEMPLATES["range"]) for name, text in _TEMPLATES.items()}
+
+
+async def first_staying(tx: Transaction, start: Source, end: Source, before: datetime) -> Source:
+    """Finds where the rows that may leave come to an end."""
+    row = await tx.fetchrow(_SQL["first_staying"], *between(start, end), before)
+    return Source(start.partition, row[1], row[0]) if row else end
+
+
+async def count_older(tx: Transaction, start: Source, end: Source, before: datetime) -> int:
+    await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+    return int(await tx.fetchval(_SQL["count"], *between(start, end), before))
+
+
+async def verdict_rows(tx: Transaction, start: Source, end: Source, limit: int) -> list[Record]:
+    return await tx.fetch(_SQL["verdicts"], *between(start, end), limit)
+
+
+async def adjustment_rows(tx: Transaction, start: Source, end: Source) -> list[Record]:
+    return await tx.fetch(_SQL["adjustments"], *between(start, end))
+
+
+async def delete_verdicts(tx: Transaction, start: Source, end: Source) -> int:
+    """Deletes them with their lines, and returns how many there were."""
+    await tx.execute(_SQL["delete_lines"], *between(start, end))
+    return int((await tx.execute(_SQL["delete_verdicts"], *between(start, end))).split()[-1])
+
+
+async def delete_adjustments(tx: Transaction, start: Source, end: Source) -> dict[str, bool]:
+    """Returns each one's event id, with whether the monitor had counted it."""
+    return {
+        row[0]: row[1] for row in await tx.fetch(_SQL["delete_adjustments"], *between(start, end))
+    }
+
+
+async def first_unclaimed(tx: Transaction) -> int | None:
+    """Finds a partition that a worker of release 9ac318a could be settling."""
+    partition: int | None = await tx.fetchval(_SQL["unclaimed"])
+    return partition
+
+
+async def vacuum(connection: Transaction) -> None:
+    """Frees the deleted rows' space now. For a role that may not, autovacuum does it later."""
+    await connection.execute(_SQL["vacuum"])

@@ -1,0 +1,46 @@
+-- name: range
+source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5)
+
+-- name: first_staying
+-- The first verdict that is too new, or has an adjustment that the monitor has yet to count.
+(SELECT source_epoch, source_offset FROM verdicts WHERE {range} AND decided_at >= $6
+ ORDER BY 1, 2 LIMIT 1)
+UNION ALL
+SELECT source_epoch, source_offset FROM adjustments
+WHERE {range} AND reason <> 'voided' AND serial > (SELECT adjustment_serial FROM monitor_progress)
+ORDER BY 1, 2 LIMIT 1;
+
+-- name: count
+SELECT count(*) FROM verdicts WHERE {range} AND decided_at < $6;
+
+-- name: verdicts
+-- The columns of an archived file, in its order. Arrow reads amounts from text much faster.
+SELECT wallet_id, bet_id, player_id, decided_at, encode(event_id, 'hex'), game, currency,
+       source_partition, source_epoch, source_offset, round_id, funding, metadata,
+       stake_minor::text, payout_minor::text, pay100, outcome_count, card, balls, lines, picks, hits,
+       encode(commitment, 'hex'), client_seed, nonce, placed_at,
+       reason, detail, fingerprint, raw, traceparent
+FROM verdicts WHERE {range} ORDER BY source_epoch, source_offset LIMIT $6;
+
+-- name: adjustments
+SELECT wallet_id, bet_id, player_id, adjusted_at, event_id, game, currency,
+       source_partition, source_epoch, source_offset, round_id, funding, metadata,
+       amount_minor::text, reason, sequence, pay100, outcome::text
+FROM adjustments WHERE {range};
+
+-- name: delete_lines
+DELETE FROM settlement_lines WHERE {range};
+
+-- name: delete_verdicts
+DELETE FROM verdicts WHERE {range};
+
+-- name: delete_adjustments
+DELETE FROM adjustments WHERE {range}
+RETURNING event_id, serial <= (SELECT adjustment_serial FROM monitor_progress);
+
+-- name: unclaimed
+SELECT min(partition) FROM partitions WHERE announcer IS NULL AND recorded + epoch > 0;
+
+-- name: vacuum
+VACUUM (SKIP_LOCKED, TRUNCATE false) verdicts, settlement_lines, adjustments, archived_nonces;

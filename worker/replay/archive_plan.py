@@ -1,0 +1,65 @@
+"""How far each partition may be archived."""
+
+import asyncio
+from datetime import datetime
+from typing import NamedTuple
+
+from worker.events.answers import Source
+from worker.ledger import leaving, monitor
+from worker.ledger.database import Database, Transaction
+from worker.ledger.marks import Marks, read_marks
+from worker.ledger.players import BetPosition
+from worker.ledger.replay_rows import verdict_page, whole_partition
+from worker.replay.scope import place_of
+
+_POLL_SECONDS = 0.2
+_PATIENCE_SECONDS = 10
+
+
+class Stretch(NamedTuple):
+    """The verdicts of one partition that may leave: from the `archived` mark up to `end`."""
+
+    marks: Marks
+    end: Source
+    verdicts: int
+    waiting: int
+    """Those that are old enough, and must stay for now."""
+
+
+async def plan_stretches(database: Database, before: datetime) -> list[Stretch]:
+    async with database.transaction() as tx:
+        limits = await _limits(tx)
+    stretches = []
+    for marks, limit in limits:
+        async with database.transaction(deadline=False) as tx:
+            end = await leaving.first_staying(tx, marks.archived, limit, before)
+            verdicts = await leaving.count_older(tx, marks.archived, end, before)
+            _, last = whole_partition(marks.partition)
+            waiting = await leaving.count_older(tx, end, last, before)
+        stretches.append(Stretch(marks, end, verdicts, waiting))
+    return stretches
+
+
+async def let_workers_catch_up(database: Database, before: datetime) -> None:
+    """Waits a little while the next verdict to be announced or monitored is old enough to go."""
+    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+        async with database.transaction() as tx:
+            nexts = [
+                verdict
+                for marks, limit in await _limits(tx)
+                for verdict in await verdict_page(tx, limit, whole_partition(marks.partition)[1], 1)
+            ]
+        if all(BetPosition.of(verdict).decided_at >= before for verdict in nexts):
+            return
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+async def _limits(tx: Transaction) -> list[tuple[Marks, Source]]:
+    """By partition, the first place that is not both announced and seen by the monitor."""
+    cursors = {cursor.partition: cursor for cursor, _ in await monitor.unread(tx)}
+    limits = []
+    for partition, marks in sorted((await read_marks(tx)).items()):
+        announced = Source(partition, marks.announced, marks.epoch)
+        limit = min(announced, cursors.get(partition, marks.archived), key=place_of)
+        limits.append((marks, max(limit, marks.archived, key=place_of)))
+    return limits

@@ -1,0 +1,41 @@
+"""The right to change history, which one run has at a time: a replay, void, archive or erase."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+from worker.broker.cluster import Cluster
+from worker.controls.log import sync_log
+from worker.events.log_entry import Action, Author, Change
+from worker.ledger import replay_runs
+from worker.ledger.database import Database, Transaction
+from worker.ledger.operator_log import write_entry
+from worker.ledger.replay_runs import Run
+
+
+@dataclass(frozen=True)
+class Turn:
+    cluster: Cluster
+    database: Database
+    author: Author
+    run: Run
+
+    @contextlib.asynccontextmanager
+    async def transaction(self, *, deadline: bool = True) -> AsyncIterator[Transaction]:
+        """Raises if a later run has started. None can start until this ends."""
+        async with self.database.transaction(deadline=deadline) as tx:
+            await replay_runs.require_latest(tx, self.run)
+            yield tx
+
+    def long_transaction(self) -> contextlib.AbstractAsyncContextManager[Transaction]:
+        return self.transaction(deadline=False)
+
+    async def finish(
+        self, action: Action, summary: object, before: dict[str, Any] | None, after: dict[str, Any]
+    ) -> None:
+        change = Change(action, {"run_id": self.run.id}, before, after)
+        async with self.transaction() as tx:
+            await replay_runs.finish_run(tx, self.run, summary)
+            await write_entry(tx, self.author, change)
+        await sync_log(self.cluster, self.database)
