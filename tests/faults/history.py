@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+import pyarrow.parquet as pq
+
 SOURCE = "source_partition, source_epoch, source_offset"
 LATE_HEADER = "fairsettle-replay"
 
@@ -50,7 +52,7 @@ def read_history(site):
 
     sealed = site.events(site.topics.seeds)
     credits = events(site.topics.payouts)
-    return History(
+    history = History(
         messages=site.past.messages(),
         seeds=site.wallet.seeds,
         revealed={
@@ -83,6 +85,39 @@ def read_history(site):
             "HAVING sum(rejections) <> 0"
         ),
     )
+    _add_archived(history, site.archive)
+    return history
+
+
+def _add_archived(history, folder):
+    """Adds the rows of the files that the manifests list, as any reader of Parquet would."""
+    latest = {}
+    for path in folder.glob("manifests/*.json"):
+        manifest = json.loads(path.read_text())
+        latest[str(manifest["start"]), manifest["revision"]] = manifest
+    for manifest in {start: each for (start, _), each in sorted(latest.items())}.values():
+        for file in manifest["files"]:
+            for row in pq.read_table(folder / file["path"], partitioning=None).to_pylist():
+                _add_row(history, file["kind"], row)
+
+
+def _add_row(history, kind, row):
+    def cells(names):
+        named = f"{SOURCE}, {names}".split(", ")
+        return tuple(str(row[name]) if name.endswith("_minor") else row[name] for name in named)
+
+    ids = "event_id, wallet_id, bet_id"
+    if kind == "adjustments":
+        columns = f"{ids}, player_id, game, currency, amount_minor, reason, sequence, pay100"
+        history.adjustment_rows.append(cells(columns))
+    elif row["reason"]:
+        refund = row["reason"] not in ("malformed", "bet_id_conflict")
+        history.rejection_rows.append((*cells(f"{ids}, reason"), refund))
+    else:
+        money = "game, currency, stake_minor, payout_minor"
+        columns = f"{ids}, player_id, {money}, server_seed_hash, client_seed, nonce"
+        history.settlement_rows.append(cells(columns))
+        history.line_rows += [(*cells("wallet_id, bet_id"), line) for line in row["lines"] or ()]
 
 
 def _controls(site):

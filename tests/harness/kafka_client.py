@@ -133,6 +133,9 @@ class KafkaClient:
         self.admin.create_partitions([NewPartitions(topic, count)])[topic].result()
         _eventually(lambda: len(self.partitions(topic)) == count)
 
+    def existing(self, topics):
+        return [topic for topic in topics if topic in self.admin.list_topics(timeout=30).topics]
+
     def delete_topics(self, *topics):
         for deleted in self.admin.delete_topics(list(topics)).values():
             deleted.result()

@@ -32,6 +32,7 @@ class Site:
     def __init__(self, kafka, postgres, directory, **settings):
         self.name = f"site_{secrets.token_hex(4)}"
         self.directory = directory
+        self.archive = directory / "archive"
         self.postgres = postgres
         self.kafka = KafkaClient(kafka.bootstrap)
         self.wallet = Wallet()
@@ -66,7 +67,7 @@ class Site:
             worker.kill()
 
     def remove(self):
-        self.kafka.delete_topics(*self.topics.all)
+        self.kafka.delete_topics(*self.kafka.existing(self.topics.all))
         self.postgres.drop_database(self.name)
 
     def configure(self, **settings):

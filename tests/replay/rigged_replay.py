@@ -11,11 +11,18 @@ from functools import wraps
 
 from worker.broker.announcer import Announcer
 from worker.cli import main
-from worker.ledger import replay_runs, seeds
+from worker.ledger import replay_runs, seeds, segments
 from worker.replay import resolve, run, void_run
 from worker.replay.mender import Mender
 
 _steps = itertools.count(1)
+
+
+def _pass(step):
+    number, wanted = os.environ["FAIRSETTLE_TEST_TRAP"].split(" ", 1)
+    if wanted in (step, str(next(_steps))):
+        print(f"trapped at: {step}", file=sys.stderr, flush=True)
+        os.kill(os.getpid(), signal.Signals[number])
 
 
 def trap_after(owner, name, step, when=lambda result, *arguments: True):
@@ -24,17 +31,42 @@ def trap_after(owner, name, step, when=lambda result, *arguments: True):
     @wraps(original)
     async def trapped(*arguments):
         result = await original(*arguments)
-        number, wanted = os.environ["FAIRSETTLE_TEST_TRAP"].split(" ", 1)
-        if when(result, *arguments) and wanted in (step, str(next(_steps))):
-            print(f"trapped at: {step}", file=sys.stderr, flush=True)
-            os.kill(os.getpid(), signal.Signals[number])
+        if when(result, *arguments):
+            _pass(step)
         return result
+
+    setattr(owner, name, trapped)
+
+
+def trap_before(owner, name, step):
+    original = getattr(owner, name)
+
+    @wraps(original)
+    async def trapped(*arguments):
+        _pass(step)
+        return await original(*arguments)
 
     setattr(owner, name, trapped)
 
 
 def _writes(mend):
     return mend.rows or mend.adjustment_rows
+
+
+def _trap_archive_and_erase():
+    from worker.archive import catalogue
+    from worker.replay import archive_run, erase_run
+
+    archive_run.SEGMENT_ROWS = int(os.environ.get("FAIRSETTLE_TEST_SEGMENT_ROWS", 20))
+    trap_after(archive_run, "_start", "logged")
+    trap_after(segments, "add_segment", "files written")
+    trap_after(archive_run, "take_in", "rows deleted")
+    trap_after(catalogue, "publish", "manifest written")
+    trap_before(catalogue, "publish", "committed")
+    trap_after(erase_run, "_close_seeds", "seeds closed")
+    trap_after(erase_run, "_carry_out", "rows erased")
+    trap_before(erase_run, "sync_log", "erasure committed")
+    trap_after(segments, "replace_segment", "file rewritten")
 
 
 if __name__ == "__main__":
@@ -46,7 +78,9 @@ if __name__ == "__main__":
     trap_after(void_run, "add_adjustments", "void written")
     trap_after(Announcer, "_send", "sent")
     trap_after(Announcer, "announce", "announced")
-    trap_after(run, "add_totals", "totals written")
+    trap_after(run, "add_counts", "totals written")
+    if sys.argv[1] in ("archive", "erase"):
+        _trap_archive_and_erase()
     trap_after(replay_runs, "finish_mending", "marks written")
     trap_after(Mender, "release", "released")
     main()

@@ -1,6 +1,7 @@
 """What the replay tests do to a site, and ask of it."""
 
 import json
+import signal
 import subprocess
 import sys
 
@@ -102,12 +103,21 @@ def rows(site, query):
 
 
 def start_apply(site, trap, *flags):
+    return start_rigged(site, trap, "replay", "--apply", "--claw-back", *flags)
+
+
+def start_rigged(site, trap, *arguments, **variables):
     """See `rigged_replay`."""
-    command = [sys.executable, "-m", "tests.replay.rigged_replay", "replay"]
     return subprocess.Popen(
-        [*command, "--apply", "--claw-back", *flags],
-        env=clean_environment(site.env | {"FAIRSETTLE_TEST_TRAP": trap}),
+        [sys.executable, "-m", "tests.replay.rigged_replay", *map(str, arguments)],
+        env=clean_environment(site.env | {"FAIRSETTLE_TEST_TRAP": trap} | variables),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
     )
+
+
+def kill_at(site, step, *arguments):
+    process = start_rigged(site, f"SIGKILL {step}", *arguments)
+    output = process.communicate()[0]
+    assert process.returncode == -signal.SIGKILL, output

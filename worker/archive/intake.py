@@ -27,7 +27,7 @@ _DAY_MINUTES = 24 * 60
 async def take_in(
     tx: Transaction, segment: Segment, contents: "Contents", games: Mapping[str, Game]
 ) -> int:
-    """Deletes the segment's rows, and keeps what stands in for them. Returns how many there were."""
+    """Deletes the segment's rows, keeps what stands in for them, and returns their number."""
     start, end, corrections = segment.start, segment.end, contents.corrections()
     archived, index = (
         sums.count(contents.groups(_DAY_MINUTES), corrections, games),

@@ -19,6 +19,7 @@ from worker.archive import tables
 from worker.archive.access import ArchiveError, DamagedFileError
 from worker.archive.tables import Contents
 from worker.events.answers import Event
+from worker.events.erasure import Erasures
 from worker.ledger.segments import File, Kind
 
 _ROWS_PER_GROUP = 16_384
@@ -102,6 +103,15 @@ class Store:
         self, file: File, column: str, values: Collection[str | None]
     ) -> Sequence[Event]:
         return tables.events_in(file.kind, self.find(file, column, values))
+
+    def erase(self, segment_name: str, file: File, player_id: str, erasures: Erasures) -> File:
+        """Writes a copy of the file without the player. Returns the file itself if it has none."""
+        candidates = self.find_events(file, "player_id", [player_id, None])
+        if all(erasures.scrub(event) == event for event in candidates):
+            return file
+        table = tables.scrubbed(file.kind, self.read_table(file), player_id, erasures)
+        (copy,) = self.write_table(segment_name, file.kind, table)
+        return copy
 
     def _at(self, path: str) -> str:
         return f"{self._root}/{path}"

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from worker.errors import FairsettleError
 from worker.events.answers import Adjustment, Event, Rejection, Source, Verdict
+from worker.events.erasure import Erasures
 from worker.ledger.archived_bets import Index, id_hash, player_hash
 from worker.ledger.reconciliation import Selection
 from worker.ledger.rows import adjustment_from_row, verdict_from_row
@@ -152,21 +153,47 @@ def by_day(table: pa.Table) -> Iterator[tuple[date, pa.Table]]:
 
 
 def verdicts_in(table: pa.Table) -> list[Verdict]:
-    rows = table.to_pylist()
-    for row in rows:
-        row["event_id"] = bytes.fromhex(row["event_id"])
-        row["commitment"] = row["server_seed_hash"] and bytes.fromhex(row["server_seed_hash"])
-    return list(map(verdict_from_row, rows))
+    return list(map(_verdict, table.to_pylist()))
 
 
 def adjustments_in(table: pa.Table) -> list[Adjustment]:
     """Gives each bet's in their order."""
-    rows = table.sort_by("sequence").to_pylist()
-    return [adjustment_from_row(row | {"adjusted_at": row["decided_at"]}) for row in rows]
+    return list(map(_adjustment, table.sort_by("sequence").to_pylist()))
 
 
-def events_in(kind: Kind, table: pa.Table) -> Sequence[Event]:
-    return verdicts_in(table) if kind == "verdicts" else adjustments_in(table)
+def events_in(kind: Kind, table: pa.Table) -> list[Event]:
+    return [_event(kind, row) for row in table.to_pylist()]
+
+
+def scrubbed(kind: Kind, table: pa.Table, player_id: str, erasures: Erasures) -> pa.Table:
+    """Erases the rows that have this player's id, or have none."""
+    mask = pc.is_in(table["player_id"], pa.array([player_id, None], _TEXT))
+    rows = table.filter(mask).to_pylist()
+    for row in rows:
+        event = _event(kind, row)
+        if (clean := erasures.scrub(event)) != event:
+            row |= {"player_id": clean.player_id, "metadata": None}
+            row |= {
+                name: getattr(clean, name)
+                for name in ("client_seed", "raw")
+                if hasattr(clean, name)
+            }
+    return join(kind, [table.filter(pc.invert(mask)), pa.Table.from_pylist(rows, SCHEMAS[kind])])
+
+
+def _event(kind: Kind, row: dict[str, Any]) -> Event:
+    return _verdict(row) if kind == "verdicts" else _adjustment(row)
+
+
+def _verdict(row: dict[str, Any]) -> Verdict:
+    commitment = row["server_seed_hash"] and bytes.fromhex(row["server_seed_hash"])
+    return verdict_from_row(
+        row | {"event_id": bytes.fromhex(row["event_id"]), "commitment": commitment}
+    )
+
+
+def _adjustment(row: dict[str, Any]) -> Adjustment:
+    return adjustment_from_row(row | {"adjusted_at": row["decided_at"]})
 
 
 def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:

@@ -32,7 +32,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
         # The lag bounds how long a record under a retired key stays on the brokers.
         topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
         topics.games: (1, {"cleanup.policy": "compact"}),
-        topics.log: (1, {"cleanup.policy": "compact"}),
+        topics.log: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]
     for name in missing:

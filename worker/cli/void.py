@@ -97,8 +97,9 @@ def _print(summary: VoidSummary) -> None:
         stdout.print(f"{summary.voided_before:,} more were voided before.")
     if summary.unproven:
         stdout.print(
-            f"{summary.unproven:,} are left out: their rows differ from their events, or the "
-            "events have expired. --out lists them. Mend them with `fairsettle replay --apply`.",
+            f"{summary.unproven:,} are left out: their rows differ from their events, the "
+            "events have expired, or the player is erased. --out lists them. "
+            "`fairsettle replay --apply` mends rows.",
             style="yellow",
             soft_wrap=True,
         )

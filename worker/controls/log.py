@@ -1,17 +1,19 @@
 """Keeps the ledger's copy of the operators' log and the log topic the same.
 
 An entry is written to Postgres with the change that it records, and then copied to Kafka. Entries
-never change and carry their own order, so each side simply takes what it lacks from the other. A
-worker does that before it takes a partition over, which it must after any restore. So no bet is
-decided on a database that has forgotten a control.
+carry their own order, so each side simply takes what it lacks from the other. A worker does that
+before it takes a partition over, which it must after any restore. So no bet is decided on a
+database that has forgotten a control. An entry changes only when a player that it names is erased.
 """
 
 import contextlib
+from typing import NamedTuple
 
 import msgspec
 
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
+from worker.events.erasure import Erasures
 from worker.events.log_entry import LogEntry
 from worker.ledger import operator_log as store
 from worker.ledger.acknowledgements import restore_acknowledgements
@@ -20,20 +22,26 @@ from worker.ledger.database import Database
 _decode = msgspec.json.Decoder(LogEntry).decode
 
 
+class _Copies(NamedTuple):
+    entries: list[LogEntry]
+    """Of either copy, the oldest first, and with erased players taken out."""
+    not_stored: list[LogEntry]
+    not_published: list[LogEntry]
+
+
 async def read_log(cluster: Cluster, database: Database) -> list[LogEntry]:
     """Every entry of either copy, the oldest first. It changes nothing."""
-    published, stored = await _both_copies(cluster, database)
-    return sorted((published | stored).values(), key=lambda entry: (entry.at, entry.id))
+    return (await _both_copies(cluster, database)).entries
 
 
 async def restore_log(cluster: Cluster, database: Database) -> list[LogEntry]:
     """Gives the ledger the entries that it lacks. Returns those that Kafka lacks."""
-    published, stored = await _both_copies(cluster, database)
-    if missing := [entry for name, entry in published.items() if name not in stored]:
+    copies = await _both_copies(cluster, database)
+    if copies.not_stored:
         async with database.transaction() as tx:
-            await restore_acknowledgements(tx, missing)
-            await store.add_entries(tx, missing)
-    return [entry for name, entry in stored.items() if name not in published]
+            await restore_acknowledgements(tx, copies.not_stored)
+            await store.add_entries(tx, copies.not_stored)
+    return copies.not_published
 
 
 async def sync_log(cluster: Cluster, database: Database) -> None:
@@ -62,17 +70,22 @@ class LogKeeper:
             self._synced = state
 
 
-async def _both_copies(
-    cluster: Cluster, database: Database
-) -> tuple[dict[str, LogEntry], dict[str, LogEntry]]:
-    """Kafka's entries and the ledger's, by id. Holds if the two differ on one."""
+async def _both_copies(cluster: Cluster, database: Database) -> _Copies:
+    """Compares Kafka's entries with the ledger's. Holds if the two differ on one."""
     published = await _published(cluster)
     async with database.transaction() as tx:
         stored = {entry.id: entry for entry in await store.read_entries(tx)}
-    for name, entry in stored.items():
-        if published.get(name, entry) != entry:
-            raise store.log_altered(name)
-    return published, stored
+    either = published | stored
+    scrub = Erasures.from_log(either.values()).scrub_entry
+    entries = sorted(map(scrub, either.values()), key=lambda entry: (entry.at, entry.id))
+    for entry in entries:
+        if scrub(published.get(entry.id, entry)) != entry:
+            raise store.log_altered(entry.id)
+    return _Copies(
+        entries,
+        [entry for entry in entries if entry.id not in stored],
+        [entry for entry in entries if published.get(entry.id) != entry],
+    )
 
 
 async def _published(cluster: Cluster) -> dict[str, LogEntry]:

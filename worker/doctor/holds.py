@@ -6,6 +6,7 @@ from typing import Any
 
 from worker.broker.cluster import Cluster
 from worker.broker.seed_topic import read_seeds
+from worker.controls.log import read_log
 from worker.doctor.report import Finding, Findings
 from worker.errors import HoldError, HoldReason
 from worker.ledger import seeds
@@ -15,6 +16,7 @@ from worker.ledger.marks import Marks
 from worker.registry import known_games
 from worker.settlement.rules import Rules
 from worker.standing.assess import CATCH_UP, assess
+from worker.standing.holds import require_erasures_done
 from worker.standing.observe import observe
 
 # Reading to the end of an output topic waits for any transaction that a dead worker left open.
@@ -42,6 +44,7 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await note(check_games())
             await note(_check_vault(cluster, database))
+            await note(require_erasures_done(database, await read_log(cluster, database)))
             for marks, evidence in (await observe(cluster, database)).values():
                 holds = assess(marks, evidence)
                 found += [Finding("failed", f"{h.reason}: {h.detail}") for h in holds[:1]]

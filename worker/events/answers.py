@@ -104,8 +104,8 @@ class Rejection(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True,
     )
     source: Source
     rejected_at: datetime
-    raw: Annotated[bytes, Meta(description="The message's first 64 KiB.")] = msgspec.field(
-        name="raw_base64"
+    raw: Annotated[bytes, Meta(description="The message's first 64 KiB, unless turned off.")] = (
+        msgspec.field(name="raw_base64")
     )
     round_id: RoundId | None = None
     funding: Funding | None = None

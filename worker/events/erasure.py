@@ -1,10 +1,26 @@
-"""What stands in an erased player's place."""
+"""What erasing a player does to an event, and to a record that names them.
+
+An erasure is an entry of the operators' log. It holds the player's pseudonym and not their id. The
+pseudonym is a hash of the id, so whatever comes back from Kafka or a backup is still recognised.
+"""
 
 import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, Self, TypeVar
 
+import msgspec
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from worker.events.answers import Adjustment, Event, Payout, Rejection, Source
+from worker.events.log_entry import Action, LogEntry
 from worker.fair.hashing import sha256_hex
 
+E = TypeVar("E", Payout, Rejection, Adjustment, Payout | Rejection, Event)
+
 _PSEUDONYM = re.compile(r"erased-[0-9a-f]{32}")
+_WORD = r"[\w.@+-]"
 
 
 def pseudonym(wallet_id: str, player_id: str) -> str:
@@ -12,3 +28,118 @@ def pseudonym(wallet_id: str, player_id: str) -> str:
     if _PSEUDONYM.fullmatch(player_id):
         return player_id
     return "erased-" + sha256_hex(f"player\0{wallet_id}\0{player_id}")[:32]
+
+
+def is_erased(event: Event) -> bool:
+    """Whether it is a payout whose client seed is gone. No bet can have an empty one."""
+    return isinstance(event, Payout) and not event.client_seed
+
+
+def erased(event: E, player_id: str | None) -> E:
+    """Takes out the client seed, the metadata and the raw message, and puts in this id."""
+    changes: dict[str, object] = {"player_id": player_id, "metadata": UNSET}
+    if isinstance(event, Payout):
+        changes["client_seed"] = ""
+    elif isinstance(event, Rejection):
+        changes["raw"] = b""
+    return replace(event, **changes)
+
+
+def without_id(text: str, player_id: str, stand_in: str) -> str:
+    """Replaces the id wherever it stands as a word of its own."""
+    return re.sub(rf"(?<!{_WORD}){re.escape(player_id)}(?![\w@+-]|\.\w)", stand_in, text)
+
+
+class Erasure(Struct, frozen=True):
+    """A log entry's id and time, with the fields of its `subject` and `after`."""
+
+    id: str
+    at: datetime
+    wallet_id: str
+    pseudonym: str
+    seeds_until: datetime
+    """It covers the seeds that were made by then."""
+    marks: dict[int, tuple[int, int]]
+    """It covers the bets below these places: an epoch and an offset for each partition."""
+
+    def reaches(self, source: Source) -> bool:
+        return (source.epoch, source.offset) < self.marks.get(source.partition, (0, 0))
+
+
+class Erasures:
+    def __init__(self, erasures: Iterable[Erasure] = ()) -> None:
+        self.all = sorted(erasures, key=lambda each: each.at)
+        self._wallets = {each.wallet_id for each in self.all}
+        self._latest = {(each.wallet_id, each.pseudonym): each for each in self.all}
+
+    @classmethod
+    def from_log(cls, entries: Iterable[LogEntry]) -> Self:
+        return cls(
+            msgspec.convert(
+                {"id": e.id, "at": e.at, **e.subject, **(e.after or {})}, Erasure, str_keys=True
+            )
+            for e in entries
+            if e.action == Action.ERASE
+        )
+
+    def find(self, wallet_id: str | None, player_id: str) -> Iterator[Erasure]:
+        """Finds the player's latest erasure, by id or pseudonym. With no wallet, in every one."""
+        for wallet in self._wallets.intersection([wallet_id] if wallet_id else self._wallets):
+            if erasure := self._latest.get((wallet, pseudonym(wallet, player_id))):
+                yield erasure
+
+    def covers(self, event: Event) -> bool:
+        return self._covering(event, [event.player_id] if event.player_id else []) is not None
+
+    def scrub(self, event: E) -> E:
+        """Gives the event as the ledger should have it."""
+        if not self.all:
+            return event
+        if event.player_id:
+            erasure = self._covering(event, [event.player_id])
+            return erased(event, erasure.pseudonym) if erasure else event
+        # The message had no player id that could be read, but may have one in it all the same.
+        if isinstance(event, Rejection) and self._covering(event, _possible_ids(event.raw)):
+            return erased(event, None)
+        return event
+
+    def scrub_entry(self, entry: LogEntry) -> LogEntry:
+        if not self.all:
+            return entry
+        parts = {name: getattr(entry, name) for name in ("reason", "subject", "before", "after")}
+        return replace(entry, **self.scrub_record(parts, entry.at))
+
+    def scrub_record(self, record: dict[str, Any], made_at: datetime) -> dict[str, Any]:
+        """Replaces each erased `player_id`, at any depth, and that id in the record's `reason`."""
+        replaced: dict[str, str] = {}
+
+        def scrub(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(scrub, value))
+            if not isinstance(value, dict):
+                return value
+            fields = {name: scrub(each) for name, each in value.items()}
+            if isinstance(player_id := fields.get("player_id"), str):
+                for erasure in self.find(fields.get("wallet_id"), player_id):
+                    if made_at <= erasure.at:
+                        fields["player_id"] = replaced[player_id] = erasure.pseudonym
+                if player_id in replaced and "key" in fields:  # an alarm's, which ends in the id
+                    fields["key"] = f"{fields['key'].rpartition('/')[0]}/{fields['player_id']}"
+            return fields
+
+        scrubbed: dict[str, Any] = scrub(record)
+        for player_id, stand_in in replaced.items():
+            scrubbed["reason"] = record["reason"] and without_id(
+                scrubbed["reason"], player_id, stand_in
+            )
+        return scrubbed
+
+    def _covering(self, event: Event, ids: Iterable[str]) -> Erasure | None:
+        found = (erasure for each in ids for erasure in self.find(event.wallet_id, each))
+        return next((erasure for erasure in found if erasure.reaches(event.source)), None)
+
+
+def _possible_ids(raw: bytes) -> set[str]:
+    """What stands between quotes in a message, and each of its words."""
+    text = raw.decode(errors="replace")
+    return {*re.split(r'\\*"', text), *re.findall(f"{_WORD}+", text)} - {""}

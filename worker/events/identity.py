@@ -24,6 +24,8 @@ _OPTIONAL_CONTENT = {"picks": None, "round_id": None, "funding": "cash"}
 
 CANCEL_FINGERPRINT = "cancel"
 """Stands for any content: after a cancel, no bet under its id is answered."""
+ERASED_FINGERPRINT = "erased"
+"""Stands for any content too: with the player's id and client seed gone, none can be compared."""
 
 
 def _digest(*parts: str) -> str:

@@ -45,12 +45,6 @@ async def delete_adjustments(tx: Transaction, start: Source, end: Source) -> dic
     }
 
 
-async def first_unclaimed(tx: Transaction) -> int | None:
-    """Finds a partition that a worker of release 9ac318a could be settling."""
-    partition: int | None = await tx.fetchval(_SQL["unclaimed"])
-    return partition
-
-
 async def vacuum(connection: Transaction) -> None:
     """Frees the deleted rows' space now. For a role that may not, autovacuum does it later."""
     await connection.execute(_SQL["vacuum"])

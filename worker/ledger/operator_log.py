@@ -40,6 +40,12 @@ async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
     await tx.executemany(_SQL["add"], rows)
 
 
+async def replace_entry(tx: Transaction, entry: LogEntry) -> None:
+    """Only an erasure may do this."""
+    parts = map(_json, (entry.subject, entry.before, entry.after))
+    await tx.execute(_SQL["replace"], entry.id, entry.reason, *parts)
+
+
 async def read_entries(
     tx: Transaction, actions: Collection[str] | None = None, since: datetime | None = None
 ) -> list[LogEntry]:

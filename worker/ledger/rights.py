@@ -22,7 +22,8 @@ RIGHTS = {
     **dict.fromkeys(("unpublished_seeds", "vault_keys", "seed_marks"), _SCRATCH),
     **dict.fromkeys(("watch_state", "nonce_gaps", "rtp_buckets"), _SCRATCH),
     "late_bets": (*_APPEND, "DELETE"),
-    "refunded_rounds": _APPEND,
+    "refunded_rounds": (*_APPEND, "DELETE"),
+    "erasures": _APPEND,
     "wallet_figures": (*_APPEND, "DELETE"),
     "wallet_choice": (*_READ, "UPDATE"),
     "monitor_progress": (*_READ, "UPDATE"),
@@ -31,8 +32,13 @@ RIGHTS = {
     **dict.fromkeys(("archived_rejections", "archived_players", "archived_ids"), _APPEND),
 }
 UPDATABLE_COLUMNS = {
-    "replay_runs": ("finished_at", "summary"),
-    "alarms": ("acknowledged_at", "acknowledged_by", "reason"),
+    "replay_runs": ("finished_at", "summary", "reason", "arguments"),
+    "alarms": ("acknowledged_at", "acknowledged_by", "reason", "key", "player_id"),
+    # A trigger lets only an erasure change these.
+    "verdicts": ("player_id", "client_seed", "metadata", "raw"),
+    "adjustments": ("player_id", "metadata"),
+    "quarantine": ("content",),
+    "operator_log": ("reason", "subject", "before", "after"),
 }
 
 

@@ -11,7 +11,8 @@
 --   8. Sums       the totals and the RTP buckets, added up over all wallets
 --   9. Log        what operators did, and so the controls in force
 --  10. Archive    what is kept of verdicts that have moved to the archive
---  11. Migrations which of them have been applied
+--  11. Erasures   which players have been erased
+--  12. Migrations which of them have been applied
 --
 -- Throughout:
 --   * A column that ends in `_minor` is money, in the currency's smallest unit.
@@ -29,6 +30,17 @@ CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     RAISE EXCEPTION '% on % is refused: history is never rewritten', TG_OP, TG_TABLE_NAME
         USING ERRCODE = 'restrict_violation';
+END $$;
+
+-- Refuses an update, unless its transaction is carrying out an erasure.
+CREATE FUNCTION refuse_unless_erasing() RETURNS trigger LANGUAGE plpgsql
+SET search_path = public, pg_temp AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM erasures WHERE transaction_id = pg_current_xact_id()) THEN
+        RAISE EXCEPTION 'UPDATE on % is refused: history is never rewritten', TG_TABLE_NAME
+            USING ERRCODE = 'restrict_violation';
+    END IF;
+    RETURN NULL;
 END $$;
 
 -- Refuses to delete a row, unless it is archived or the same transaction has copied it whole into
@@ -133,8 +145,10 @@ CREATE INDEX verdicts_by_player
 -- Lets `fairsettle report` skip most of a long ledger, at almost no cost to a write.
 CREATE INDEX verdicts_by_time ON verdicts USING brin (decided_at) WITH (autosummarize = on);
 
-CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON verdicts
+CREATE TRIGGER append_only BEFORE TRUNCATE ON verdicts
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER only_erased BEFORE UPDATE ON verdicts
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_erasing();
 CREATE TRIGGER never_lost AFTER DELETE ON verdicts
     REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION refuse_delete();
 
@@ -368,8 +382,10 @@ CREATE TABLE adjustments (
 CREATE INDEX adjustments_by_source ON adjustments (source_partition, source_epoch, source_offset);
 CREATE INDEX adjustments_by_time ON adjustments (adjusted_at);
 
-CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON adjustments
+CREATE TRIGGER append_only BEFORE TRUNCATE ON adjustments
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER only_erased BEFORE UPDATE ON adjustments
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_erasing();
 CREATE TRIGGER never_lost AFTER DELETE ON adjustments
     REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION refuse_delete();
 
@@ -403,8 +419,10 @@ CREATE TABLE quarantine (
 
 CREATE INDEX quarantine_by_source ON quarantine (source_partition, source_epoch, source_offset);
 
-CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON quarantine
+CREATE TRIGGER append_only BEFORE DELETE OR TRUNCATE ON quarantine
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER only_erased BEFORE UPDATE ON quarantine
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_erasing();
 
 -- Partitions that an operator had a replay release although bets were lost.
 CREATE TABLE acknowledged_losses (
@@ -763,8 +781,10 @@ CREATE TABLE operator_log (
     after   json
 );
 
-CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON operator_log
+CREATE TRIGGER append_only BEFORE DELETE OR TRUNCATE ON operator_log
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER only_erased BEFORE UPDATE ON operator_log
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_erasing();
 
 -- A batch calls this before it decides. The lock blocks nobody: it lets a command that changes a
 -- control see which batches began before the change, and wait for them.
@@ -871,8 +891,39 @@ REVOKE EXECUTE ON FUNCTION shut_out_older_releases FROM PUBLIC;
 CREATE TRIGGER shuts_out_older AFTER INSERT ON archived_segments
     EXECUTE FUNCTION shut_out_older_releases();
 
+-- Stops a worker of that release that is already running. It records without claiming its partition.
+-- The check is made at the commit, so it also sees rows that were archived during the batch.
+CREATE FUNCTION refuse_unclaimed() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = public, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM archived_marks) THEN
+        RAISE EXCEPTION 'bets have been archived, so only a worker that knows the archive may settle'
+            USING ERRCODE = 'object_in_use';
+    END IF;
+    RETURN NULL;
+END $$;
 
--- 11. Migrations ----------------------------------------------------------------------------------
+REVOKE EXECUTE ON FUNCTION refuse_unclaimed FROM PUBLIC;
+
+CREATE CONSTRAINT TRIGGER knows_the_archive AFTER UPDATE ON partitions INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.recorded > OLD.recorded AND OLD.announcer IS NULL
+                       AND NOT OLD.mending AND NOT NEW.mending)
+    EXECUTE FUNCTION refuse_unclaimed();
+
+
+-- 11. Erasures ------------------------------------------------------------------------------------
+
+-- A row per erasure in the operators' log that has been carried out in this database.
+CREATE TABLE erasures (
+    entry_id       uuid PRIMARY KEY,
+    transaction_id xid8 NOT NULL DEFAULT pg_current_xact_id()  -- for `refuse_unless_erasing`
+);
+
+-- The replay of release 9ac318a would put an erased player's id back.
+CREATE TRIGGER shuts_out_older AFTER INSERT ON erasures EXECUTE FUNCTION shut_out_older_releases();
+
+
+-- 12. Migrations ----------------------------------------------------------------------------------
 
 -- A row per migration applied. A release refuses to start if a `version` is above its own.
 CREATE TABLE schema_migrations (

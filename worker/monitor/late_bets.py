@@ -1,29 +1,48 @@
-"""Finds the bets that came after their cancel, so that the monitor can test their rounds.
+"""Finds the refunded bets whose round no row shows, so that the monitor can still test it.
 
-A cancel names no round, and the bet that follows it gets no verdict. Without this note the ledger
-would not know which round was refunded.
+A cancel names no round, and the bet that follows it gets no verdict. A rejection shows its round
+only in the raw message, which a setting leaves out.
 """
 
 from collections.abc import Sequence
 
+import msgspec
+
 from worker.events.answers import Reason, Rejection, Source, Verdict
 from worker.events.bet import Bet
+from worker.events.identity import CONTENT_FIELDS
 from worker.settlement.facts import Received
+
+_TESTED_REASONS = (
+    Reason.GAME_DISABLED,
+    Reason.STAKE_OUT_OF_RANGE,
+    Reason.NONCE_REUSED,
+    Reason.EXPIRED,
+    Reason.INVALID_FIELD,
+)
 
 
 def late_bets(
     batch: Sequence[Received], earlier: Sequence[Verdict], decided: Sequence[Verdict]
 ) -> dict[Source, bytes]:
-    """Picks the batch's bets whose id was cancelled, by an earlier verdict or by one of its own."""
-    if len(decided) == len(batch):  # the usual batch, in which every message got a verdict
+    """Gives those of the batch, each as a message with no more in it than the monitor needs."""
+    rejections = [verdict for verdict in decided if isinstance(verdict, Rejection)]
+    bare = {r.source for r in rejections if r.reason in _TESTED_REASONS and not r.raw}
+    if len(decided) == len(batch) and not bare:  # the usual batch
         return {}
     cancelled = {
         (verdict.wallet_id, verdict.bet_id)
-        for verdict in (*earlier, *decided)
+        for verdict in (*earlier, *rejections)
         if isinstance(verdict, Rejection) and verdict.reason is Reason.CANCELLED
     }
     return {
-        item.source: item.raw
+        item.source: _message(bet)
         for item in batch
-        if isinstance(bet := item.reading, Bet) and (bet.wallet_id, bet.bet_id) in cancelled
+        if isinstance(bet := item.reading, Bet)
+        and (item.source in bare or (bet.wallet_id, bet.bet_id) in cancelled)
     }
+
+
+def _message(bet: Bet) -> bytes:
+    fields = {name: str(getattr(bet, name)) for name in ("wallet_id", "bet_id", *CONTENT_FIELDS)}
+    return msgspec.json.encode({**fields, "picks": bet.picks})

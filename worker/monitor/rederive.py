@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 
 from worker.events.answers import VOIDED, Adjustment, Payout, Source, Verdict
+from worker.events.erasure import is_erased
 from worker.fair.draw import draw
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
@@ -40,7 +41,7 @@ async def check_sample(
     for start in starts:
         async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
             rows += await verdict_page(tx, start, last[start.partition], 1)
-    payouts = [row for row in rows if isinstance(row, Payout)]
+    payouts = [row for row in rows if isinstance(row, Payout) and not is_erased(row)]
 
     secrets = await find_secrets(tx, keyring, {payout.server_seed_hash for payout in payouts})
     alarms = []

@@ -100,11 +100,6 @@ async def _start(
     await restore_log(cluster, database)
     async with database.transaction() as tx:
         earlier = await read_entries(tx, [Action.ARCHIVE])
-        if (partition := await leaving.first_unclaimed(tx)) is not None:
-            raise FairsettleError(
-                f"partition {partition} may have a worker of release 9ac318a, which would pay "
-                "archived bets again; start this release's workers first"
-            )
     archive_id = earlier[-1].subject["archive_id"] if earlier else await _found_archive(store)
     await catalogue.require_id(store, archive_id)
     arguments = {"command": "archive", "before": before.isoformat()}

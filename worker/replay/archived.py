@@ -10,6 +10,7 @@ from worker.archive import catalogue
 from worker.archive.access import DamagedFileError
 from worker.controls.log import read_log
 from worker.events.answers import VOIDED, Adjustment, Payout, Source
+from worker.events.erasure import is_erased
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.events.log_entry import Action
 from worker.ledger import replay_rows, segments
@@ -22,13 +23,14 @@ from worker.replay.mender import Mender
 from worker.replay.plan import Plan
 from worker.replay.seeds import find_seeds
 from worker.replay.spool import Case
+from worker.replay.turn import Turn
 
 if TYPE_CHECKING:
     from worker.archive.store import Store
 
 
-async def catch_up_with_archive(context: Context, mender: Mender | None) -> set[str]:
-    """Reports, and with a mender takes in, the segments that the ledger lacks. Returns their names.
+async def catch_up_with_archive(context: Context, turn: Turn | None) -> set[str]:
+    """Reports, and given a turn takes in, the segments that the ledger lacks. Returns their names.
 
     The archive is opened only if the log has a run that this ledger did not see to its end.
     """
@@ -40,19 +42,18 @@ async def catch_up_with_archive(context: Context, mender: Mender | None) -> set[
         return set()
     store = await context.archive.open_at(places[-1]["to"])
     await catalogue.require_id(store, places[-1]["archive_id"])
-    if mender:
-        learnt = await catalogue.learn(store, mender.long_transaction, context.rules.games)
-        await catalogue.tidy(store, mender.long_transaction)
-        async with mender.transaction() as tx:
+    if turn:
+        learnt = await catalogue.learn(store, turn.long_transaction, context.rules.games)
+        await catalogue.tidy(store, turn.long_transaction)
+        async with turn.transaction() as tx:
             await segments.set_place(tx, places[-1]["to"])
-            await segments.set_synced(tx, runs[-1].id)
+            if runs[-1].subject["run_id"] != turn.run.id:  # an erasure has yet to change its files
+                await segments.set_synced(tx, runs[-1].id)
         names = [segment.name for segment in learnt]
     else:
         names = (await catalogue.look(store, context.database.transaction)).unknown
     for name in names:
-        context.findings.add(
-            Difference(kind=Kind.MISSING_SEGMENT, mended=bool(mender), detail=name)
-        )
+        context.findings.add(Difference(kind=Kind.MISSING_SEGMENT, mended=bool(turn), detail=name))
     return set(names)
 
 
@@ -105,7 +106,9 @@ async def _check_segment(context: Context, store: "Store", segment: Segment) -> 
     for page in contents.pages():
         verdicts = [v for v in page if not context.scope.filters or context.scope.admits(v)]
         context.findings.checked += len(verdicts)
-        await _check_rounds(context, [v for v in verdicts if isinstance(v, Payout)], adjustments)
+        payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
+        due = [p for p in payouts if not (is_erased(p) and context.erasures.covers(p))]
+        await _check_rounds(context, due, adjustments)
     path = catalogue.manifest_path(segment)
     if await asyncio.to_thread(store.read, path) != segment.manifest:
         raise DamagedFileError(

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from worker.archive.access import Archive
 from worker.broker.cluster import Cluster
+from worker.events.erasure import Erasures
 from worker.events.seeds import Seed
 from worker.ledger.database import Database
 from worker.replay.findings import Findings
@@ -34,6 +35,7 @@ class Context:
     findings: Findings = field(default_factory=lambda: Findings(lambda difference: None))
     start_stage: StartStage = lambda name, size: lambda steps: None
     archive: Archive = field(default_factory=Archive)
+    erasures: Erasures = field(default_factory=Erasures)
     secrets: dict[str, Seed] = field(default_factory=dict)
     """Seeds already opened. Whether they are revealed may be out of date."""
 

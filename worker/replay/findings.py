@@ -29,6 +29,7 @@ class Kind(StrEnum):
     OTHER_BET = "other_bet"
     CANNOT_TELL = "cannot_tell"
     MISSING_SEGMENT = "missing_segment"
+    MISSING_ERASURE = "missing_erasure"
     DAMAGED_FILE = "damaged_file"
     ARCHIVED_WRONG = "archived_wrong"
 

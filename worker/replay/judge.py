@@ -66,6 +66,22 @@ def subject(case: Case) -> Verdict | None:
     return case.events[0] if case.events else case.row
 
 
+def quotes(rejection: Rejection, message: bytes) -> bool:
+    """Whether its raw message is this one. A setting or an erasure may have left that out."""
+    return rejection.raw in (message[:MAX_MESSAGE_BYTES], b"")
+
+
+def as_corrected(case: Case) -> Payout | None:
+    """The case's payout as its adjustments have left it, for a round that cannot be derived."""
+    if not isinstance(payout := subject(case), Payout):
+        return None
+    adjustments = case.adjustment_events if case.events else case.adjustment_rows
+    for each in {a.event_id: a for a in adjustments if a.reason != VOIDED}.values():
+        amount = str(int(payout.amount_minor) + int(each.amount_minor))
+        payout = replace(payout, amount_minor=amount, pay100=each.pay100, outcome=each.outcome)
+    return payout
+
+
 def bet_to_derive(case: Case, reading: Reading | None) -> Bet | None:
     if not isinstance(verdict := subject(case), Payout):
         return None
@@ -289,7 +305,7 @@ class Judge:
         if message is None:
             return True
         if isinstance(verdict, Rejection):
-            return verdict.raw == message[:MAX_MESSAGE_BYTES]
+            return quotes(verdict, message)
         if isinstance(reading, Bet):
             return _same_bet(reading, verdict)
         return getattr(reading, "bet_id", None) == verdict.bet_id  # read more strictly today

@@ -19,7 +19,16 @@ from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.replay.context import Context, chunks
 from worker.replay.derive import as_settled, derive
 from worker.replay.findings import Kind
-from worker.replay.judge import Judge, Knowledge, Mend, bet_to_derive, credit, describe, subject
+from worker.replay.judge import (
+    Judge,
+    Knowledge,
+    Mend,
+    as_corrected,
+    bet_to_derive,
+    credit,
+    describe,
+    subject,
+)
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan
 from worker.replay.readings import read_as_decided
@@ -137,11 +146,15 @@ class Resolver:
 
     async def _judge_and_record(self, cases: list[Case]) -> Mend:
         context, mender, now = self.context, self.mender, datetime.now(UTC)
+        # An erased bet no longer fits its message, and its round is taken on trust.
+        erased = {case.source: as_corrected(case) for case in cases if self._is_erased(case)}
+        cases = [replace(case, message=None) if case.source in erased else case for case in cases]
         readings = {c.source: _reading(c) for c in cases if c.message is not None}
         bets = [
             as_settled(verdict, bet)
             for case in cases
-            if (verdict := subject(case))
+            if case.source not in erased
+            and (verdict := subject(case))
             and (bet := bet_to_derive(case, readings.get(case.source)))
         ]
         claw_back = bool(mender and mender.permissions.claw_back)
@@ -152,6 +165,8 @@ class Resolver:
             rivals = await self._rivals(tx, cases, mend)
             for case in cases:
                 known = self._knowledge(case, readings, rights, case.source in rivals)
+                if case.source in erased:
+                    known = replace(known, right=erased[case.source], message_is_kept=False)
                 judge = Judge(case, known, mend, claw_back, now)
                 if self.plan.is_earlier(case.source):
                     judge.catch_up()
@@ -161,6 +176,15 @@ class Resolver:
             if mender:
                 await _write(tx, mender, mend)
         return mend
+
+    def _is_erased(self, case: Case) -> bool:
+        """Not for a row that provably has no event. That is forged, whatever name it has."""
+        verdict = subject(case)
+        if verdict is None or not self.context.erasures.covers(verdict):
+            return False
+        proof = self.plan.proofs[0 if isinstance(verdict, Payout) else 1]
+        is_scrubbed = self.context.erasures.scrub(verdict) == verdict
+        return is_scrubbed and (bool(case.events) or place_of(case.source) < proof)
 
     def _knowledge(
         self,
@@ -271,6 +295,7 @@ async def _write(tx: Transaction, mender: Mender, mend: Mend) -> None:
     run_id = mender.run.id
     await replay_rows.quarantine(tx, run_id, ["settlement_lines", "verdicts"], mend.quarantine_rows)
     await replay_rows.quarantine(tx, run_id, ["adjustments"], mend.quarantine_adjustments)
-    await record(tx, mend.rows, mender.context.rules.games)
+    rows = [mender.context.erasures.scrub(row) for row in mend.rows]
+    await record(tx, rows, mender.context.rules.games)
     await replay_rows.add_adjustments(tx, run_id, mend.adjustment_rows)
     await count_adjustments(tx, mend.adjustment_rows)

@@ -21,6 +21,7 @@ from worker.replay.archived import (
 )
 from worker.replay.context import Context
 from worker.replay.crew import Crew
+from worker.replay.erase_run import redo_erasures
 from worker.replay.findings import UNMENDABLE, Difference, Findings, Kind, Summary
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan
@@ -39,10 +40,11 @@ _NOT_CHECKED = (
     "only what came after the backup was checked. The backup's own rows, totals and seeds were "
     "not: once betting is back, run `fairsettle replay` with no range"
 )
-_BEHIND_ARCHIVE = (
-    "the database is older than the archive, so nothing else was compared. With --apply it is "
-    "first brought up to the archive, and then replayed from there"
+_TOO_OLD = (
+    "the database is older than the archive or an erasure, so nothing else was compared. With "
+    "--apply it is first brought up to those, and then replayed"
 )
+_ERASED = "the bets of erased players have no client seed, and were not derived again"
 
 
 async def replay(context: Context, crew: Crew, permissions: Permissions | None) -> Summary:
@@ -59,6 +61,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     async with Mender.start(context, permissions, Action.REPLAY, arguments) as mender:
         await offer_games(context.cluster, context.database, {})
         just_read = await catch_up_with_archive(context, mender)
+        await redo_erasures(context, mender)
         plans = await _seize_held(context, mender)
         await _compare(context, crew, plans, mender)
         await check_archive(context, just_read)
@@ -71,12 +74,13 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
 
 
 async def _dry_run(context: Context, crew: Crew) -> None:
-    if await catch_up_with_archive(context, None):
-        context.findings.notes.append(_BEHIND_ARCHIVE)
+    if any([await catch_up_with_archive(context, None), await redo_erasures(context, None)]):
+        context.findings.notes.append(_TOO_OLD)
         return
     plans = await make_plans(context)
     await _compare(context, crew, plans, None)
     await check_archive(context, ())
+    await redo_erasures(context, None)  # raises if there has been another
     marks = await context.database.ask(read_marks)
     if any(marks.get(p.partition, p.marks).archived != p.marks.archived for p in plans):
         raise FairsettleError("rows were archived while they were being compared; run this again")
@@ -134,6 +138,8 @@ async def _compare(
     for plan in plans:
         if plan.left_held:
             _report_left_held(context.findings, plan)
+    if context.erasures.all:
+        context.findings.notes.append(_ERASED)
     if context.scope.since_backup:
         context.findings.notes.append(_NOT_CHECKED)
 

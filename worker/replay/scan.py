@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from worker.broker.headers import traceparent
 from worker.events.answers import Payout, Rejection, Verdict
-from worker.events.bet import MAX_MESSAGE_BYTES, Bet
+from worker.events.bet import Bet
+from worker.events.erasure import is_erased
 from worker.ledger.replay_rows import adjustments_between, wrong_lines
 from worker.replay import streams
 from worker.replay.context import Context
 from worker.replay.derive import as_settled, bet_of, derive, require_games
+from worker.replay.judge import quotes
 from worker.replay.plan import Plan
 from worker.replay.readings import read_as_decided
 from worker.replay.scope import Place, place_of, source_at
@@ -75,8 +77,10 @@ async def _compare(
         if (event := events.get(place)) is None or event != rows.get(place):
             continue
         if isinstance(event, Rejection):
-            if place not in messages or event.raw == messages[place].value[:MAX_MESSAGE_BYTES]:
+            if place not in messages or quotes(event, messages[place].value):
                 agreed.add(place)
+        elif is_erased(event):
+            agreed.add(place)
         else:
             settled.append(as_settled(event, readings.get(place) or bet_of(event)))
 

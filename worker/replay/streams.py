@@ -97,7 +97,10 @@ async def rows(context: Context, plan: Plan) -> Pages[Verdict]:
 
 
 async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]:
-    """Those in order. The rest are spooled, so the topic must be read to its very end."""
+    """Those in order, with erased players taken out.
+
+    The rest are spooled, so the topic must be read to its very end.
+    """
     last = -1
     if plan.catches_up:
         first_late, start = plan.floor, await output.seek_unrecorded(plan.start, plan.announced)
@@ -107,8 +110,8 @@ async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]
     async with Cluster(context.cluster.settings) as cluster:
         async for answers in read_answers(cluster, output.topic, plan.partition, start, end):
             page: list[tuple[Place, Verdict]] = []
-            late: list[Event] = answers.late
-            for event in answers.timely:
+            late: list[Event] = [context.erasures.scrub(event) for event in answers.late]
+            for event in map(context.erasures.scrub, answers.timely):
                 if (place := place_of(event.source)) <= last:
                     late.append(event)
                 elif plan.start <= (last := place) < plan.end:

@@ -1,5 +1,6 @@
 """The right to change history, which one run has at a time: a replay, void, archive or erase."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -7,11 +8,17 @@ from typing import Any
 
 from worker.broker.cluster import Cluster
 from worker.controls.log import sync_log
+from worker.errors import FairsettleError
 from worker.events.log_entry import Action, Author, Change
 from worker.ledger import replay_runs
 from worker.ledger.database import Database, Transaction
+from worker.ledger.marks import read_marks
 from worker.ledger.operator_log import write_entry
 from worker.ledger.replay_runs import Run
+from worker.replay.context import Context
+
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -39,3 +46,22 @@ class Turn:
             await replay_runs.finish_run(tx, self.run, summary)
             await write_entry(tx, self.author, change)
         await sync_log(self.cluster, self.database)
+
+
+async def wait_until_announced(context: Context, refusal: str) -> dict[int, tuple[int, int]]:
+    """Waits for the `announced` marks, which workers save a moment late, to reach `recorded`.
+
+    Returns the epoch and offset that each partition had recorded when this was called.
+    """
+    marks = await context.database.ask(read_marks)
+    recorded = {p: (m.epoch, m.recorded) for p, m in marks.items() if context.scope.selects(p)}
+    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+        late = [p for p in recorded if (marks[p].epoch, marks[p].announced) < recorded[p]]
+        if not late:
+            return recorded
+        await asyncio.sleep(_POLL_SECONDS)
+        marks |= await context.database.ask(read_marks)
+    raise FairsettleError(
+        f"{refusal}: partition {min(late)} has verdicts that may not have been announced; "
+        "start a worker or lift its hold, then run this again"
+    )

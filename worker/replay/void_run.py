@@ -4,7 +4,6 @@ It takes a replay's right to write and scans as a replay does, so it learns from
 voids have been announced. It records first and announces second, and is safe to kill and repeat.
 """
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,23 +14,21 @@ from worker.errors import FairsettleError
 from worker.events.answers import Payout, Source
 from worker.events.log_entry import Action
 from worker.ledger.archived_bets import segments_of_id
-from worker.ledger.marks import read_marks
 from worker.ledger.replay_rows import add_adjustments
 from worker.ledger.verdicts import verdicts_of_ids
 from worker.replay import streams
 from worker.replay.archived import catch_up_with_archive, segments_in_scope
 from worker.replay.context import Context
 from worker.replay.crew import Crew
+from worker.replay.erase_run import redo_erasures
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan
 from worker.replay.planner import make_plans
 from worker.replay.resolve import spooled_cases
 from worker.replay.scope import Permissions, place_of
 from worker.replay.spool import Case
+from worker.replay.turn import wait_until_announced
 from worker.replay.voids import Request, Ruling, Tally, VoidSummary, rule
-
-_POLL_SECONDS = 0.1
-_PATIENCE_SECONDS = 10
 
 OnRuling = Callable[[Ruling], object]
 
@@ -44,7 +41,7 @@ async def void(
     on_ruling: OnRuling,
 ) -> VoidSummary:
     """Without permissions it changes nothing."""
-    await _wait_until_announced(context)
+    await wait_until_announced(context, "nothing was voided")  # a plan ends at that mark
     plans = await _plans(context, request)  # before the run starts, which would stop a replay
     if permissions is None:
         return await _void_all(context, crew, request, plans, None, on_ruling)
@@ -55,28 +52,13 @@ async def void(
     }
     async with Mender.start(context, permissions, Action.VOID, arguments) as mender:
         await catch_up_with_archive(context, mender)
+        await redo_erasures(context, mender)
         plans = await _plans(context, request)  # again, now that the last run is fenced
         summary = await _void_all(context, crew, request, plans, mender, on_ruling)
         after = asdict(summary)
         before = {name: after.pop(name) for name in ("stake_minor", "paid_minor", "voided_before")}
         await mender.finish(Action.VOID_FINISHED, summary, before, after)
     return summary
-
-
-async def _wait_until_announced(context: Context) -> None:
-    """A plan ends at the `announced` mark, which workers save a moment late."""
-    marks = await context.database.ask(read_marks)
-    recorded = {p: (m.epoch, m.recorded) for p, m in marks.items() if context.scope.selects(p)}
-    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
-        late = [p for p in recorded if (marks[p].epoch, marks[p].announced) < recorded[p]]
-        if not late:
-            return
-        await asyncio.sleep(_POLL_SECONDS)
-        marks |= await context.database.ask(read_marks)
-    raise FairsettleError(
-        f"nothing was voided: partition {min(late)} has verdicts that may not have been announced; "
-        "start a worker or lift its hold, then run this again"
-    )
 
 
 async def _plans(context: Context, request: Request) -> list[Plan]:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from worker.events.answers import VOIDED, Adjustment, Payout
+from worker.events.erasure import is_erased
 from worker.replay.judge import adjustment_of, last_reason, subject
 from worker.replay.scope import Scope
 from worker.replay.spool import Case
@@ -40,7 +41,7 @@ class Status(StrEnum):
     DUE = "due"
     VOIDED_BEFORE = "voided_before"
     UNPROVEN = "unproven"
-    """Its rows and its events differ, or the events have expired."""
+    """Its rows and its events differ, the events have expired, or its player has been erased."""
 
 
 class Ruling(NamedTuple):
@@ -61,7 +62,7 @@ def rule(case: Case, request: Request, now: datetime) -> Ruling | None:
     told, rows = case.adjustment_events, case.adjustment_rows
     if last_reason(told) == VOIDED:
         return Ruling(payout, Status.VOIDED_BEFORE)
-    if case.events != [case.row] or rows[: len(told)] != told:
+    if is_erased(payout) or case.events != [case.row] or rows[: len(told)] != told:
         return Ruling(payout, Status.UNPROVEN)
 
     paid = int(payout.amount_minor) + sum(int(each.amount_minor) for each in told)

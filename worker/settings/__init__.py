@@ -207,7 +207,7 @@ class Settings:
                 raise FairsettleError(
                     f"FAIRSETTLE_{name} names {unknown[0]!r}; the games are: {', '.join(games)}"
                 )
-        return Rules(games, disabled, limits)
+        return Rules(games, disabled, limits, keeps_raw=self._env.switch("RAW_BODIES"))
 
     def _topic(self, name: str) -> str:
         value = kafka_name(self._env, name)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 
+from msgspec.structs import replace
+
 from worker.events.answers import Payout, Reason, Rejection, Verdict, metadata_from_text
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
@@ -67,6 +69,8 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
             playable[bet.game].append((bet, received))
             verdicts.append(bet.game)
 
+    if not rules.keeps_raw:
+        verdicts = [each if isinstance(each, str) else replace(each, raw=b"") for each in verdicts]
     payouts = {
         game_id: iter(_play_all(bets, rules.games[game_id], facts, now))
         for game_id, bets in playable.items()

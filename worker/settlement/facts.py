@@ -9,7 +9,8 @@ from msgspec import Struct
 from worker.events.answers import Payout, Reason, Source, Verdict
 from worker.events.bet import MAX_KEPT_BYTES, Bet, BetKey, FlawedBet, Malformed, Reading, Remarks
 from worker.events.decode import read_message
-from worker.events.identity import fingerprint
+from worker.events.erasure import is_erased
+from worker.events.identity import ERASED_FINGERPRINT, fingerprint
 from worker.events.seeds import Seed
 
 
@@ -70,7 +71,8 @@ class Facts:
     def learn(self, verdicts: Iterable[Verdict]) -> None:
         for verdict in verdicts:
             if isinstance(verdict, Payout):
-                self._answer(verdict.wallet_id, verdict.bet_id, fingerprint(verdict), verdict)
+                content = ERASED_FINGERPRINT if is_erased(verdict) else fingerprint(verdict)
+                self._answer(verdict.wallet_id, verdict.bet_id, content, verdict)
                 self.played.add((verdict.server_seed_hash, verdict.nonce))
                 self.learn_nonces({verdict.server_seed_hash: verdict.nonce})
             elif verdict.reason is Reason.BET_ID_CONFLICT:

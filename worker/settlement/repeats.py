@@ -1,7 +1,7 @@
 """Tells a message that was answered before from one that brings other content under a used id."""
 
 from worker.events.bet import Bet, BetKey, FlawedBet
-from worker.events.identity import CANCEL_FINGERPRINT, conflict_id, fingerprint
+from worker.events.identity import CANCEL_FINGERPRINT, ERASED_FINGERPRINT, conflict_id, fingerprint
 from worker.settlement.facts import Facts
 
 
@@ -26,7 +26,7 @@ class Answered:
         if earlier is None:
             return False
         content = fingerprint(bet)
-        if content == earlier or CANCEL_FINGERPRINT in (content, earlier):
+        if earlier in (content, ERASED_FINGERPRINT) or CANCEL_FINGERPRINT in (content, earlier):
             return True
         conflict = conflict_id(bet)
         return conflict in self.conflicts or conflict in self._facts.conflicts

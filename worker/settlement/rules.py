@@ -38,6 +38,8 @@ class Rules:
     """(game or ANY_GAME, currency) to the lowest and highest stake, in minor units."""
     controls: Controls = field(default_factory=Controls)
     """From the ledger. The fields above come from the settings."""
+    keeps_raw: bool = True
+    """Whether a rejection holds the message that it refuses. Also from the settings."""
 
     def stake_range(self, game: str, currency: str) -> tuple[int, int]:
         """What the settings allow."""

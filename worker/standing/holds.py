@@ -1,10 +1,16 @@
-"""The one hold that a single partition puts on all of them."""
+"""The holds that concern every partition, and every reader of the ledger."""
+
+from collections.abc import Iterable
 
 from worker.broker.cluster import Cluster
+from worker.controls.log import read_log
 from worker.errors import HoldError, HoldReason
+from worker.events.erasure import Erasures
+from worker.events.log_entry import LogEntry
 from worker.ledger.database import Database
+from worker.ledger.erasing import not_done
 from worker.ledger.marks import read_marks
-from worker.standing.assess import ACKNOWLEDGE, REPLAY, assess
+from worker.standing.assess import ACKNOWLEDGE, CATCH_UP, REPLAY, assess
 from worker.standing.observe import Observed, observe
 
 __all__ = ["ACKNOWLEDGE", "REPLAY", "check_ledger", "require_current_ledger"]
@@ -34,6 +40,17 @@ async def require_no_mending(database: Database) -> None:
 
 
 async def require_settled_ledger(cluster: Cluster, database: Database) -> None:
-    """Raises unless the ledger has every answer that Kafka has."""
+    """Raises unless the ledger has every answer and erasure that Kafka has."""
     await require_no_mending(database)
     await check_ledger(cluster, database)
+    await require_erasures_done(database, await read_log(cluster, database))
+
+
+async def require_erasures_done(database: Database, log: Iterable[LogEntry]) -> None:
+    """Holds if a restore has brought back a player whom the log says was erased."""
+    async with database.transaction() as tx:
+        if await not_done(tx, Erasures.from_log(log)):
+            raise HoldError(
+                HoldReason.LEDGER_BEHIND,
+                f"the database is older than an erasure, and may name that player; {CATCH_UP}",
+            )

@@ -94,9 +94,11 @@ class Keyring:
         proof = _reveal_proof(self.open(seed).secret.encode())
         return replace(seed, revealed_at=when, reveal_proof=proof)
 
-    def reseal(self, seed: SealedSeed) -> SealedSeed:
-        sealed = self.encrypt(_binding(seed.commitment, seed), self.open(seed).secret.encode())
-        return replace(seed, key_id=self.key_id, sealed=sealed)
+    def reseal(self, seed: SealedSeed, player_id: str | None = None) -> SealedSeed:
+        """Seals it again with today's key and, if one is given, for another player."""
+        secret, new = self.open(seed).secret, replace(seed, player_id=player_id or seed.player_id)
+        sealed = self.encrypt(_binding(seed.commitment, new), secret.encode())
+        return replace(new, key_id=self.key_id, sealed=sealed)
 
     def encrypt(self, name: str, data: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

@@ -16,6 +16,7 @@ from worker.archive.lookup import Lookup
 from worker.broker.cluster import Cluster
 from worker.errors import HoldError, UnavailableError
 from worker.events.answers import Adjustment, Event, Payout, Verdict, decode_event
+from worker.events.erasure import erased, pseudonym
 from worker.events.identity import adjustment_id, verdict_id
 from worker.ledger.verdicts import DamagedRowError
 from worker.web.access import Access
@@ -82,7 +83,7 @@ class Announcements:
             places = [topics.rejected, topics.payouts]
         for topic in places:
             if event := await self._search(topic, row.source.partition, sent_at, event_id):
-                return event
+                return _as_stored(event, row)
         return None
 
     async def _search(
@@ -103,3 +104,9 @@ class Announcements:
                             return event
                 await self._budget.wait()
         return None
+
+
+def _as_stored(event: Event, row: Event) -> Event:
+    """Takes the player out of the event too, if they have been erased from its row."""
+    name = event.wallet_id and event.player_id and pseudonym(event.wallet_id, event.player_id)
+    return erased(event, name) if row.player_id == name != event.player_id else event

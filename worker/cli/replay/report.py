@@ -27,6 +27,7 @@ _MEANINGS = {
     Kind.OTHER_BET: "the verdict is not for the message there",
     Kind.CANNOT_TELL: "cannot tell: evidence has expired",
     Kind.MISSING_SEGMENT: "archived, but unknown to the ledger",
+    Kind.MISSING_ERASURE: "erased, but back in the database",
     Kind.DAMAGED_FILE: "a file of the archive is missing or changed",
     Kind.ARCHIVED_WRONG: "archived, and does not fit its seed",
 }

@@ -17,6 +17,7 @@ from worker.cli.progress import show_progress
 from worker.cli.wiring import open_vault, relax_collector
 from worker.controls.log import read_log
 from worker.errors import FairsettleError
+from worker.events.erasure import Erasures
 from worker.ledger.migrate import require_latest_schema
 from worker.registry import known_games
 from worker.replay.context import Context
@@ -83,11 +84,12 @@ async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
         await require_latest_schema(database)
         games = await known_games(cluster, database, rules.games)
-        controls = Controls.from_log(await read_log(cluster, database))
-        rules = replace(rules, games=games, controls=controls)
+        log = await read_log(cluster, database)
+        rules = replace(rules, games=games, controls=Controls.from_log(log))
         with contextlib.closing(Spool()) as spool:
             try:
-                archive = Archive(settings.archive())
-                yield Context(cluster, database, vault, rules, scope, spool, archive=archive)
+                context = Context(cluster, database, vault, rules, scope, spool)
+                archive, erasures = Archive(settings.archive()), Erasures.from_log(log)
+                yield replace(context, archive=archive, erasures=erasures)
             except sqlite3.OperationalError as error:
                 raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None

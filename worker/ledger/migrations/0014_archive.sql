@@ -95,8 +95,27 @@ REVOKE EXECUTE ON FUNCTION shut_out_older_releases FROM PUBLIC;
 CREATE TRIGGER shuts_out_older AFTER INSERT ON archived_segments
     EXECUTE FUNCTION shut_out_older_releases();
 
+-- Stops a worker of that release that is already running. It records without claiming its partition.
+-- The check is made at the commit, so it also sees rows that were archived during the batch.
+CREATE FUNCTION refuse_unclaimed() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = public, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM archived_marks) THEN
+        RAISE EXCEPTION 'bets have been archived, so only a worker that knows the archive may settle'
+            USING ERRCODE = 'object_in_use';
+    END IF;
+    RETURN NULL;
+END $$;
+
+REVOKE EXECUTE ON FUNCTION refuse_unclaimed FROM PUBLIC;
+
+CREATE CONSTRAINT TRIGGER knows_the_archive AFTER UPDATE ON partitions INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.recorded > OLD.recorded AND OLD.announcer IS NULL
+                       AND NOT OLD.mending AND NOT NEW.mending)
+    EXECUTE FUNCTION refuse_unclaimed();
+
 -- Recognises a conflicting message after its id's first verdict has been archived.
-CREATE INDEX conflicts_by_bet ON verdicts (bet_id) WHERE reason = 'bet_id_conflict';
+CREATE INDEX IF NOT EXISTS conflicts_by_bet ON verdicts (bet_id) WHERE reason = 'bet_id_conflict';
 
 -- Refuses to delete a row, unless it is archived or the same transaction has copied it whole into
 -- `quarantine`. The path names the ledger's own schema first, so no temporary table can pose as one.

@@ -39,8 +39,5 @@ DELETE FROM verdicts WHERE {range};
 DELETE FROM adjustments WHERE {range}
 RETURNING event_id, serial <= (SELECT adjustment_serial FROM monitor_progress);
 
--- name: unclaimed
-SELECT min(partition) FROM partitions WHERE announcer IS NULL AND recorded + epoch > 0;
-
 -- name: vacuum
 VACUUM (SKIP_LOCKED, TRUNCATE false) verdicts, settlement_lines, adjustments, archived_nonces;

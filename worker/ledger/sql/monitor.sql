@@ -90,7 +90,7 @@ CROSS JOIN LATERAL (
     LIMIT 1
 ) AS above
 WHERE (above.game, above.client_seed) = (below.game, below.client_seed)
-  AND above.picks IS NOT DISTINCT FROM below.picks
+  AND above.picks IS NOT DISTINCT FROM below.picks AND above.client_seed <> ''  -- nor if erased
 LIMIT greatest(0, $4 - (SELECT count(*) FROM nonce_gaps WHERE NOT examined))
 ON CONFLICT DO NOTHING;
 

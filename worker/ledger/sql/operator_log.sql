@@ -9,6 +9,9 @@ SELECT greatest(clock_timestamp(), max(at) + interval '1 microsecond') FROM oper
 INSERT INTO operator_log (id, at, "by", reason, action, subject, before, after)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING;
 
+-- name: replace
+UPDATE operator_log SET reason = $2, subject = $3, before = $4, after = $5 WHERE id = $1;
+
 -- name: entries
 SELECT json_build_object('id', id, 'at', at, 'by', "by", 'reason', reason, 'action', action,
                          'subject', subject, 'before', before, 'after', after), id

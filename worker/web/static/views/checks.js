@@ -33,6 +33,7 @@ export const damagedView = () =>
 function roundChecks(payout, game) {
   const kind = kindOf(game);
   if (!kind) return [unknown("The round was not drawn again: this page does not know the game's rules")];
+  if (payout.client_seed === "") return [unknown("The round was not drawn again: its player has been erased, with the client seed"), ...verifyVoid(payout)];
   if (!payout.server_seed) return [unknown("The round was not drawn again: its seed has not been revealed yet"), ...verifyVoid(payout)];
   return [...verify(corrected(payout), game, kind), ...verifyVoid(payout)];
 }

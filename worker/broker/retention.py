@@ -1,0 +1,28 @@
+"""How long Kafka keeps what is on our topics."""
+
+from datetime import timedelta
+
+from worker.broker.fitness import TopicFacts
+
+_FOR_EVER_MS = 100 * 365 * 24 * 3600 * 1000  # brokers write "never" as -1 or as a huge number
+
+
+def kept_for(facts: TopicFacts) -> timedelta | None:
+    """How long a message is sure to stay, as far as time goes. None is for ever."""
+    return _duration(facts, "retention.ms")
+
+
+def gone_after(facts: TopicFacts) -> timedelta | None:
+    """How long until a message is deleted, or compacted once it has a successor. None is never.
+
+    Kafka deletes whole segments, so a message can outstay the retention by a segment's age.
+    """
+    if "compact" in facts.config.get("cleanup.policy", ""):
+        return _duration(facts, "max.compaction.lag.ms")
+    kept, segment = kept_for(facts), _duration(facts, "segment.ms")
+    return None if kept is None or segment is None else kept + segment
+
+
+def _duration(facts: TopicFacts, name: str) -> timedelta | None:
+    milliseconds = int(facts.config.get(name, -1))
+    return timedelta(milliseconds=milliseconds) if 0 <= milliseconds < _FOR_EVER_MS else None
