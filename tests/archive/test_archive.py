@@ -64,7 +64,7 @@ def api_answers(worker, messages):
 def line_counts(site):
     """As the page gets them, from a worker with nothing remembered."""
     worker = site.start_worker()
-    counts = [game["counts"] for game in get(worker, "/v1/rtp")["games"]]
+    counts = get(worker, "/v1/rtp")["outcomes"]
     assert worker.stop() == 0
     return counts
 
@@ -208,7 +208,7 @@ def test_what_is_unannounced_or_unseen_stays(site, monkeypatch):
     assert [archive(site)[name] for name in ("verdicts", "waiting")] == [40, 23]
 
     site.script("UPDATE partitions SET announced = recorded")
-    kill_at(site, "sent", "void", "--bet", "b-20", "--apply", "--reason", "a test")
+    kill_at(site, "announced", "void", "--bet", "b-20", "--apply", "--reason", "a test")
     assert "has not finished" in archive(site, expect=2)
     site.ask("void", "--bet", "b-20", "--apply", "--reason", "a test")
     assert archive(site)["verdicts"] == 23

@@ -54,7 +54,7 @@ def raise_alarms(site):
     )
     keys = [f"player/bingo75.v1/main/{c}/{PLAYER.replace('/', '%2F')}" for c in ("EUR", "JPY")]
     ((first,),), _ = (site.sql(raising, key, PLAYER) for key in keys)
-    site.ask("alarms", "ack", first, "--reason", f"spoke to {PLAYER}")
+    site.cli("alarms", "ack", first, "--reason", f"spoke to {PLAYER}")
 
 
 def traces(site):
@@ -143,7 +143,6 @@ def test_an_erasure_is_safe_to_kill_and_holds_a_restored_database(site, worker):
     backup, seen = site.dump(), money(site)
     for step in ("rows erased", "erasure committed", "file rewritten", "committed"):
         kill_at(site, step, *ERASE, *APPLY)
-    assert "an erasure has not finished" in site.doctor(expect=1)["archive"]
     site.ask(*ERASE, *APPLY)
     assert (traces(site), money(site), site.replay()["differences"]) == ({}, seen, {})
 

@@ -134,7 +134,11 @@ class KafkaClient:
         _eventually(lambda: len(self.partitions(topic)) == count)
 
     def existing(self, topics):
-        return [topic for topic in topics if topic in self.admin.list_topics(timeout=30).topics]
+        return [
+            topic
+            for topic in topics
+            if topic in self.admin.list_topics(timeout=WAIT_SECONDS).topics
+        ]
 
     def delete_topics(self, *topics):
         for deleted in self.admin.delete_topics(list(topics)).values():

@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from worker.archive.access import ArchiveError, DamagedFileError
 from worker.archive.intake import take_in
 from worker.events.answers import Source
+from worker.events.log_entry import Action
 from worker.games.catalog import Game
 from worker.ledger import segments as store
 from worker.ledger.database import Transaction
+from worker.ledger.operator_log import read_entries
 from worker.ledger.segments import Segment, read_manifest, segment_name
 
 if TYPE_CHECKING:
@@ -96,7 +98,8 @@ async def learn(archive: "Store", begin: Begin, games: Mapping[str, Game]) -> li
     learnt = []
     paths = (await look(archive, begin)).unknown
     async with begin() as tx:
-        known = await store.read_segments(tx) if paths else []
+        known = await store.read_segments(tx)
+        finished = await read_entries(tx, [Action.ARCHIVE_FINISHED])
     names, ends = {s.name for s in known}, {s.end.partition: s.end for s in known}
     for path in paths:
         segment = read_manifest(await asyncio.to_thread(archive.read, path))
@@ -109,9 +112,14 @@ async def learn(archive: "Store", begin: Begin, games: Mapping[str, Game]) -> li
             async with begin() as tx:
                 await take_in(tx, segment, contents, games)
             ends[start.partition] = segment.end
+            names.add(segment.name)
         else:
             raise _lost_manifest(segment_name(expected))
         learnt.append(segment)
+    # With its manifest lost, a partition's last segment would look like a killed run's leavings.
+    logged = {name for entry in finished for name in (entry.after or {})["last_segments"]}
+    if logged - names:
+        raise _lost_manifest(min(logged - names))
     if unexplained := (await look(archive, begin)).unexplained:
         raise _lost_manifest(f"that lists {unexplained[0]}")
     return learnt

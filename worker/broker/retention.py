@@ -17,12 +17,12 @@ def gone_after(facts: TopicFacts) -> timedelta | None:
 
     Kafka deletes whole segments, so a message can outstay the retention by a segment's age.
     """
-    if "compact" in facts.config.get("cleanup.policy", ""):
+    if "compact" in (facts.config or {}).get("cleanup.policy", ""):
         return _duration(facts, "max.compaction.lag.ms")
     kept, segment = kept_for(facts), _duration(facts, "segment.ms")
     return None if kept is None or segment is None else kept + segment
 
 
 def _duration(facts: TopicFacts, name: str) -> timedelta | None:
-    milliseconds = int(facts.config.get(name, -1))
+    milliseconds = int((facts.config or {}).get(name, -1))
     return timedelta(milliseconds=milliseconds) if 0 <= milliseconds < _FOR_EVER_MS else None

@@ -38,11 +38,13 @@ async def note_done(tx: Transaction, erasures: Collection[Erasure]) -> None:
 
 async def find_players(tx: Transaction, erasures: Erasures) -> dict[Player, Erasure]:
     """Finds the ids behind the erasures' pseudonyms, among the players that this database knows."""
-    found = {}
+    found: dict[Player, Erasure] = {}
     owners = await tx.cursor(_SQL["owners"], list({each.wallet_id for each in erasures.all}))
     while page := await owners.fetch(_PAGE):
         for player in (Player(*row) for row in page):
-            found |= {player: e for e in erasures.find(*player) if e.pseudonym != player.player_id}
+            erasure = next(erasures.find(*player), None)
+            if erasure and erasure.pseudonym != player.player_id:
+                found[player] = erasure
     return found
 
 

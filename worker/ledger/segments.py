@@ -103,6 +103,11 @@ async def read_segments(
     return [read_manifest(row[0]) for row in await tx.fetch(_SQL["between"], since, until)]
 
 
+async def last_names(tx: Transaction) -> list[str]:
+    """Names each partition's last segment."""
+    return [row[0] for row in await tx.fetch(_SQL["last_names"])]
+
+
 async def add_segment(tx: Transaction, segment: Segment, rejections: Counter[str]) -> int:
     """Moves the `archived` mark to its end, after which its rows can be deleted. Returns its id."""
     end, files = segment.end, segment.files

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from worker.archive import catalogue, tables
 from worker.archive.intake import take_in
@@ -29,8 +28,7 @@ from worker.replay.archive_plan import Stretch, let_workers_catch_up, plan_stret
 from worker.replay.context import StartStage
 from worker.replay.evidence import Output
 from worker.replay.scope import place_of
-from worker.replay.turn import Turn
-from worker.standing.holds import require_settled_ledger
+from worker.replay.turn import Turn, require_quiet_ledger
 
 SEGMENT_ROWS = 250_000
 _SEGMENT_BYTES = 128 << 20  # a rejection may hold 64 KiB
@@ -48,7 +46,7 @@ class ArchiveSummary(Struct):
 
 
 async def preview(cluster: Cluster, database: Database, before: datetime) -> ArchiveSummary:
-    await require_settled_ledger(cluster, database)
+    await require_quiet_ledger(cluster, database)
     return _summary(await plan_stretches(database, before))
 
 
@@ -60,14 +58,14 @@ async def archive(
     author: Author,
     start_stage: StartStage,
 ) -> ArchiveSummary:
-    await require_settled_ledger(cluster, database)
+    await require_quiet_ledger(cluster, database)
     await let_workers_catch_up(database, before)
     turn, entry = await _start(cluster, database, store, before, author)
     async with database.transaction() as tx:
         games = await read_games(tx)
     await catalogue.learn(store, turn.long_transaction, games)
     await catalogue.tidy(store, turn.long_transaction)
-    await require_settled_ledger(cluster, database)  # the archive may have known more
+    await require_quiet_ledger(cluster, database)  # the archive may have known more
 
     stretches = await plan_stretches(database, before)
     async with database.transaction() as tx:
@@ -80,9 +78,9 @@ async def archive(
 
     async with turn.transaction() as tx:
         await segments.set_synced(tx, entry.id)
-    await turn.finish(
-        Action.ARCHIVE_FINISHED, summary, None, asdict(summary) | {"run_id": turn.run.id}
-    )
+        last_segments = await segments.last_names(tx)
+    done = {"verdicts": summary.verdicts, "last_segments": last_segments}
+    await turn.finish(Action.ARCHIVE_FINISHED, summary, None, done)
     if summary.verdicts:
         await database.ask(leaving.vacuum, deadline=False)
     summary.run_id = turn.run.id

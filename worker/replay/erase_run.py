@@ -26,8 +26,7 @@ from worker.ledger.players import Player
 from worker.replay.archived import catch_up_with_archive
 from worker.replay.context import Context
 from worker.replay.findings import Difference, Kind
-from worker.replay.turn import Turn, wait_until_announced
-from worker.standing.holds import require_settled_ledger
+from worker.replay.turn import Turn, require_quiet_ledger, wait_until_announced
 from worker.vault.erasing import disown
 
 
@@ -60,11 +59,9 @@ async def find(context: Context, player: Player) -> Found:
 async def erase(context: Context, player: Player, author: Author) -> tuple[Found, int]:
     """Returns what was erased, and the run's id."""
     cluster, database, name = context.cluster, context.database, pseudonym(*player)
-    await require_settled_ledger(cluster, database)
+    await require_quiet_ledger(cluster, database)
     await context.vault.check()
     await restore_log(cluster, database)
-    async with database.transaction() as tx:
-        await replay_runs.require_none_unfinished(tx)
     found, seeds_until = await find(context, player), datetime.now(UTC)
     seeds = await _close_seeds(context, player, seeds_until)
     # A verdict that is announced from an erased row would not tell the wallet whom to credit.
@@ -93,7 +90,7 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
 
 
 async def redo_erasures(context: Context, turn: Turn | None) -> bool:
-    """Reports, and given a turn carries out, the erasures that the database has lost. True if any."""
+    """Reports the erasures that the database has lost, and given a turn does them. True if any."""
     logged = Erasures.from_log(await read_log(context.cluster, context.database))
     if logged.all != context.erasures.all:
         raise FairsettleError("a player was erased meanwhile; run this again")
@@ -110,8 +107,14 @@ async def redo_erasures(context: Context, turn: Turn | None) -> bool:
             await _carry_out(context, tx, lost, seeds)
         await retry_races(context.vault.flush)
     for erasure in lost.all:
-        about = {"wallet_id": erasure.wallet_id, "player_id": erasure.pseudonym}
-        context.findings.add(Difference(kind=Kind.MISSING_ERASURE, mended=bool(turn), **about))
+        context.findings.add(
+            Difference(
+                kind=Kind.MISSING_ERASURE,
+                wallet_id=erasure.wallet_id,
+                player_id=erasure.pseudonym,
+                mended=bool(turn),
+            )
+        )
     return bool(lost.all)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
 
+from msgspec import structs
+
 from worker.broker.outputs import read_answers
 from worker.events.answers import Adjustment, Event, Payout, Source, Verdict
 from worker.events.bet import Bet, Malformed, Reading
@@ -148,7 +150,9 @@ class Resolver:
         context, mender, now = self.context, self.mender, datetime.now(UTC)
         # An erased bet no longer fits its message, and its round is taken on trust.
         erased = {case.source: as_corrected(case) for case in cases if self._is_erased(case)}
-        cases = [replace(case, message=None) if case.source in erased else case for case in cases]
+        cases = [
+            structs.replace(case, message=None) if case.source in erased else case for case in cases
+        ]
         readings = {c.source: _reading(c) for c in cases if c.message is not None}
         bets = [
             as_settled(verdict, bet)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from worker.broker.cluster import Cluster
-from worker.controls.log import sync_log
+from worker.controls.log import read_log, sync_log
 from worker.errors import FairsettleError
 from worker.events.log_entry import Action, Author, Change
 from worker.ledger import replay_runs
@@ -16,6 +16,7 @@ from worker.ledger.marks import read_marks
 from worker.ledger.operator_log import write_entry
 from worker.ledger.replay_runs import Run
 from worker.replay.context import Context
+from worker.standing.holds import check_ledger, require_erasures_done, require_no_mending
 
 _POLL_SECONDS = 0.1
 _PATIENCE_SECONDS = 10
@@ -65,3 +66,12 @@ async def wait_until_announced(context: Context, refusal: str) -> dict[int, tupl
         f"{refusal}: partition {min(late)} has verdicts that may not have been announced; "
         "start a worker or lift its hold, then run this again"
     )
+
+
+async def require_quiet_ledger(cluster: Cluster, database: Database) -> None:
+    """Raises if a replay is unfinished, or the ledger lacks an answer or an erasure."""
+    async with database.transaction() as tx:
+        await replay_runs.require_none_unfinished(tx)
+    await require_no_mending(database)
+    await check_ledger(cluster, database)
+    await require_erasures_done(database, await read_log(cluster, database))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from worker.broker.cluster import Cluster
-from worker.controls.log import read_log
 from worker.errors import HoldError, HoldReason
 from worker.events.erasure import Erasures
 from worker.events.log_entry import LogEntry
@@ -37,13 +36,6 @@ async def require_no_mending(database: Database) -> None:
             f"a replay has not finished mending partition {min(mending)}, so the ledger may lack "
             "answers; wait for it or, if it has died, run it again",
         )
-
-
-async def require_settled_ledger(cluster: Cluster, database: Database) -> None:
-    """Raises unless the ledger has every answer and erasure that Kafka has."""
-    await require_no_mending(database)
-    await check_ledger(cluster, database)
-    await require_erasures_done(database, await read_log(cluster, database))
 
 
 async def require_erasures_done(database: Database, log: Iterable[LogEntry]) -> None:

@@ -10,6 +10,9 @@ UPDATE archive_place SET synced_to = $1;
 -- name: between
 SELECT manifest FROM archived_segments WHERE last_at >= $1 AND first_at < $2 ORDER BY name;
 
+-- name: last_names
+SELECT max(name) FROM archived_segments GROUP BY partition ORDER BY 1;
+
 -- name: add
 INSERT INTO archived_segments (name, partition, first_at, last_at, manifest, rejections)
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id;
