@@ -78,6 +78,7 @@ def windows(site, worker):
         "SELECT FROM monitor_progress WHERE adjustment_serial >= "
         "(SELECT coalesce(max(serial), 0) FROM adjustments WHERE reason <> 'voided')"
     )
+    worker.wait_until(worker.is_ready)
     worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0} and site.sql(seen))
     columns = "game, currency, rounds, stake_minor, payout_minor, expected_minor::real"
     return rows(site, f"SELECT {columns} FROM rtp_buckets WHERE span = 'all' ORDER BY 1, 2")

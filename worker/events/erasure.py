@@ -69,7 +69,7 @@ class Erasure(Struct, frozen=True):
 class Erasures:
     def __init__(self, erasures: Iterable[Erasure] = ()) -> None:
         self.all = sorted(erasures, key=lambda each: each.at)
-        self._wallets = {each.wallet_id for each in self.all}
+        self._wallets = sorted({each.wallet_id for each in self.all})
         self._latest = {(each.wallet_id, each.pseudonym): each for each in self.all}
 
     @classmethod
@@ -84,7 +84,7 @@ class Erasures:
 
     def find(self, wallet_id: str | None, player_id: str) -> Iterator[Erasure]:
         """Finds the player's latest erasure, by id or pseudonym. With no wallet, in every one."""
-        for wallet in self._wallets.intersection([wallet_id] if wallet_id else self._wallets):
+        for wallet in [wallet_id] if wallet_id else self._wallets:
             if erasure := self._latest.get((wallet, pseudonym(wallet, player_id))):
                 yield erasure
 
@@ -99,9 +99,8 @@ class Erasures:
             erasure = self._covering(event, [event.player_id])
             return erased(event, erasure.pseudonym) if erasure else event
         # The message had no player id that could be read, but may have one in it all the same.
-        if isinstance(event, Rejection) and self._covering(event, _possible_ids(event.raw)):
-            return erased(event, None)
-        return event
+        raw = event.raw.decode(errors="replace") if isinstance(event, Rejection) else ""
+        return erased(event, None) if self._covering(event, _possible_ids(raw)) else event
 
     def scrub_entry(self, entry: LogEntry) -> LogEntry:
         if not self.all:
@@ -110,8 +109,12 @@ class Erasures:
         return replace(entry, **self.scrub_record(parts, entry.at))
 
     def scrub_record(self, record: dict[str, Any], made_at: datetime) -> dict[str, Any]:
-        """Replaces each erased `player_id`, at any depth, and that id in the record's `reason`."""
-        replaced: dict[str, str] = {}
+        """Replaces each erased `player_id`, at any depth, and each such id in the `reason`."""
+        named: set[str] = set()
+
+        def stand_in(wallet_id: str | None, player_id: str) -> str | None:
+            found = self.find(wallet_id, player_id)
+            return next((erasure.pseudonym for erasure in found if made_at <= erasure.at), None)
 
         def scrub(value: Any) -> Any:
             if isinstance(value, list):
@@ -119,19 +122,20 @@ class Erasures:
             if not isinstance(value, dict):
                 return value
             fields = {name: scrub(each) for name, each in value.items()}
-            if isinstance(player_id := fields.get("player_id"), str):
-                for erasure in self.find(fields.get("wallet_id"), player_id):
-                    if made_at <= erasure.at:
-                        fields["player_id"] = replaced[player_id] = erasure.pseudonym
-                if player_id in replaced and "key" in fields:  # an alarm's, which ends in the id
-                    fields["key"] = f"{fields['key'].rpartition('/')[0]}/{fields['player_id']}"
+            player_id = fields.get("player_id")
+            if isinstance(player_id, str) and (
+                name := stand_in(fields.get("wallet_id"), player_id)
+            ):
+                named.add(player_id)
+                fields["player_id"] = name
+                if "key" in fields:  # an alarm's, which ends in the id
+                    fields["key"] = f"{fields['key'].rpartition('/')[0]}/{name}"
             return fields
 
         scrubbed: dict[str, Any] = scrub(record)
-        for player_id, stand_in in replaced.items():
-            scrubbed["reason"] = record["reason"] and without_id(
-                scrubbed["reason"], player_id, stand_in
-            )
+        for word in sorted(named | _possible_ids(record["reason"] or "")):
+            if record["reason"] and (name := stand_in(None, word)):
+                scrubbed["reason"] = without_id(scrubbed["reason"], word, name)
         return scrubbed
 
     def _covering(self, event: Event, ids: Iterable[str]) -> Erasure | None:
@@ -139,7 +143,7 @@ class Erasures:
         return next((erasure for erasure in found if erasure.reaches(event.source)), None)
 
 
-def _possible_ids(raw: bytes) -> set[str]:
-    """What stands between quotes in a message, and each of its words."""
-    text = raw.decode(errors="replace")
-    return {*re.split(r'\\*"', text), *re.findall(f"{_WORD}+", text)} - {""}
+def _possible_ids(text: str) -> set[str]:
+    """What stands between quotes or spaces in a text, and each of its words."""
+    spaced = [part.strip(".,;:!?()'\"") for part in text.split()]
+    return {*re.split(r'\\*"', text), *spaced, *re.findall(f"{_WORD}+", text)} - {""}

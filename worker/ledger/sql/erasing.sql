@@ -77,13 +77,13 @@ WHERE (source_partition, source_epoch, source_offset) = ($1, $2, $3);
 -- name: alarms
 SELECT id, raised_at, json_build_object('key', key, 'wallet_id', wallet_id, 'player_id', player_id,
                                         'reason', reason)
-FROM alarms WHERE player_id IS NOT NULL;
+FROM alarms;
 
 -- name: scrub_alarm
 -- An earlier erasure may have left an open alarm under the same key.
 UPDATE alarms SET player_id = $2::jsonb ->> 'player_id', reason = $2::jsonb ->> 'reason',
     key = $2::jsonb ->> 'key' || CASE WHEN acknowledged_at IS NULL AND EXISTS (
-        SELECT FROM alarms WHERE key = $2::jsonb ->> 'key' AND acknowledged_at IS NULL
+        SELECT FROM alarms WHERE key = $2::jsonb ->> 'key' AND acknowledged_at IS NULL AND id <> $1
     ) THEN '/' || id ELSE '' END
 WHERE id = $1;
 
