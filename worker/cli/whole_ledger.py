@@ -4,10 +4,11 @@ import os
 
 from worker.broker.cluster import Cluster
 from worker.cli.output import stderr
+from worker.controls.log import read_log
 from worker.ledger.database import Database
 from worker.settings import Settings
 from worker.settings.environment import Environment
-from worker.standing.holds import check_ledger, require_no_mending
+from worker.standing.holds import check_ledger, require_erasures_done, require_no_mending
 
 
 async def require_whole_ledger(settings: Settings, database: Database) -> bool:
@@ -18,6 +19,7 @@ async def require_whole_ledger(settings: Settings, database: Database) -> bool:
         return False
     async with Cluster(settings.kafka()) as cluster:
         await check_ledger(cluster, database)
+        await require_erasures_done(database, await read_log(cluster, database))
     return True
 
 

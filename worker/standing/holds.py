@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from worker.broker.cluster import Cluster
 from worker.errors import HoldError, HoldReason
 from worker.events.erasure import Erasures
-from worker.events.log_entry import LogEntry
+from worker.events.log_entry import Action, LogEntry
 from worker.ledger.database import Database
 from worker.ledger.erasing import not_done
 from worker.ledger.marks import read_marks
+from worker.ledger.operator_log import read_entries
 from worker.standing.assess import ACKNOWLEDGE, CATCH_UP, REPLAY, assess
 from worker.standing.observe import Observed, observe
 
@@ -38,10 +39,14 @@ async def require_no_mending(database: Database) -> None:
         )
 
 
-async def require_erasures_done(database: Database, log: Iterable[LogEntry]) -> None:
-    """Holds if a restore has brought back a player whom the log says was erased."""
+async def require_erasures_done(database: Database, log: Iterable[LogEntry] | None = None) -> None:
+    """Holds if a restore has brought back a player whom the log says was erased.
+
+    Without `log` it reads the ledger's copy, which the caller must have restored.
+    """
     async with database.transaction() as tx:
-        if await not_done(tx, Erasures.from_log(log)):
+        entries = await read_entries(tx, [Action.ERASE]) if log is None else log
+        if await not_done(tx, Erasures.from_log(entries)):
             raise HoldError(
                 HoldReason.LEDGER_BEHIND,
                 f"the database is older than an erasure, and may name that player; {CATCH_UP}",

@@ -8,9 +8,7 @@ from worker.broker.outputs import outputs_id
 from worker.broker.topics import grow_outputs
 from worker.controls.log import restore_log
 from worker.errors import FairsettleError, TooSlowError, UnavailableError
-from worker.events.log_entry import Action
 from worker.ledger.marks import open_partitions
-from worker.ledger.operator_log import read_entries
 from worker.registry import offer_games
 from worker.standing.assess import assess, resume
 from worker.standing.claims import Claims
@@ -78,9 +76,7 @@ class Takeovers:
         await context.vault.check()
         await offer_games(cluster, database, context.rules.games)
         await restore_log(cluster, database)
-        async with database.transaction() as tx:
-            erasures = await read_entries(tx, [Action.ERASE])
-        await require_erasures_done(database, erasures)
+        await require_erasures_done(database)
         if not observed.keys() >= set(partitions):
             raise UnavailableError("the output topics do not have every partition yet")
 

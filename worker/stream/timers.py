@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from worker.broker.cluster import Cluster
 from worker.controls.log import LogKeeper
 from worker.ledger.marks import read_marks
-from worker.standing.holds import check_ledger
+from worker.standing.holds import check_ledger, require_erasures_done
 from worker.status import Activity
 from worker.stream.context import Context
 from worker.stream.retry import failed, recovered
@@ -29,6 +29,7 @@ class Timers:
         with _reported_as(self._context.status.ledger):
             await check_ledger(self._cluster, self._context.database)
             await self._log.sync()
+            await require_erasures_done(self._context.database)
 
     async def measure_lag(self) -> None:
         """Apart from the pipeline, so that lag goes on growing during a hold or an outage."""

@@ -16,7 +16,7 @@ from worker.controls.log import restore_log
 from worker.errors import HoldError, HoldReason, UnavailableError
 from worker.ledger.database import Database
 from worker.ledger.marks import read_incarnation
-from worker.standing.holds import check_ledger
+from worker.standing.holds import check_ledger, require_erasures_done
 from worker.status import Status
 from worker.vault.vault import Vault
 from worker.web.requests import is_for_api
@@ -59,6 +59,7 @@ class Freshness:
         await self._vault.check()
         await check_ledger(self._cluster, self._database)
         await restore_log(self._cluster, self._database)
+        await require_erasures_done(self._database)
         self._compared_incarnation = incarnation
 
 
