@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.errors import FairsettleError, HoldError, HoldReason
-from worker.games.catalog import Game
+from worker.fair.draw import Scheme
+from worker.games.catalog import Game, builtin_games
 from worker.ledger import games as store
 from worker.ledger.database import Database, Transaction
 from worker.settings import KafkaSettings
@@ -36,13 +37,15 @@ async def known_games(
 async def offer_games(cluster: Cluster, database: Database, local: Mapping[str, Game]) -> None:
     """Tells the other workers of ours, and puts back those that an older database lacks."""
     published = await published_games(cluster)
+    # Release 9ac318a's replay reads every offer, and stops at a `scheme`. So that an upgrade alone
+    # leaves the way back open, a built-in game with one is first recorded by its first bet.
+    unoffered = {g.id for g in builtin_games().values() if g.scheme is not Scheme.DEFAULT}
     async with database.transaction() as tx:
         for name in sorted(published.keys() | local.keys()):  # one order, so no deadlock
-            await (
-                store.fix(tx, published[name])
-                if name in published
-                else store.offer(tx, local[name])
-            )
+            if name in published:
+                await store.fix(tx, published[name])
+            elif name not in unoffered:
+                await store.offer(tx, local[name])
         _require_same(local.values(), await store.read_games(tx))
 
 

@@ -81,7 +81,19 @@ def test_spots_choose_one_table(odds):
 def test_an_unknown_game_gets_one_harmless_line(odds):
     code, out, err = odds("poker\n\x1b[2J")
     assert (code, out) == (2, "")
-    assert err == "fairsettle: no game 'poker\\n\\x1b[2J'; choose from: bingo75.v1, keno80.v1\n"
+    games = "bingo75.v1, keno40-high.v1, keno40-low.v1, keno40-medium.v1, keno80.v1"
+    assert err == f"fairsettle: no game 'poker\\n\\x1b[2J'; choose from: {games}\n"
+
+
+def test_a_low_return_and_a_prize_out_of_reach_are_warned_of(odds, tmp_path):
+    file = tmp_path / "mean.toml"
+    head = 'id = "mean"\nkind = "keno"\nballs = 40\ndraws = 10\n'
+    file.write_text(head + "[pays.1]\n1 = 3.39\n[pays.2]\n1 = 2.21\n[pays.10]\n2 = 3\n10 = 9\n")
+    code, _, err = odds(str(file))
+    low, rare = json.loads(odds(str(file), "--json")[1])["warnings"]  # 2 spots return 85% exactly
+    assert low == "the 1-spot table returns 84.7500%, which is under 85%"
+    assert rare.startswith("the 10-spot table pays its top prize once in 847,660,528 rounds")
+    assert (code, err) == (0, f"Warning: {low}.\nWarning: {rare}.\n")
 
 
 @pytest.mark.parametrize(

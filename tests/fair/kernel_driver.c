@@ -1,8 +1,8 @@
 /* Runs the kernel without Python, so that sanitizers and other CPUs can.
  *
  * With no argument it names its engines. Given one, it answers each request on standard input:
- *   h DIGEST REMAINING                                        an index, as one byte
- *   d NONCE SERVER_SIZE CLIENT_SIZE POOLS_SIZE:<their bytes>  the round's numbers */
+ *   h DIGEST REMAINING                                               an index, as one byte
+ *   d SCHEME NONCE SERVER_SIZE CLIENT_SIZE POOLS_SIZE:<their bytes>  the round's numbers */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +27,9 @@ static void answer_hop(void) {
 static void answer_draw(sha_compress *compress) {
     uint64_t nonce;
     size_t server_size, client_size, pools_size, cursors = 0;
-    if (scanf("%" SCNu64 " %zu %zu %zu:", &nonce, &server_size, &client_size, &pools_size) != 4)
+    int how;
+    if (scanf("%d %" SCNu64 " %zu %zu %zu:", &how, &nonce, &server_size, &client_size,
+              &pools_size) != 5)
         exit(2);
     uint8_t *server = read_bytes(server_size), *client = read_bytes(client_size);
     pool *pools = (pool *)read_bytes(pools_size);
@@ -36,7 +38,8 @@ static void answer_draw(sha_compress *compress) {
     uint8_t *numbers = malloc(cursors);
     if (!numbers) exit(2);
     seed_state seed = prepare_seed(compress, (text){server, server_size});
-    draw_round(compress, &seed, (text){client, client_size}, nonce, pools, pool_count, numbers);
+    draw_round(compress, (scheme)how, &seed, (text){client, client_size}, nonce, pools, pool_count,
+               numbers);
     fwrite(numbers, 1, cursors, stdout);
     free(server), free(client), free(pools), free(numbers);
 }

@@ -11,14 +11,21 @@ from hypothesis import strategies as st
 from tests.fair.kernel_cases import BINGO, boundary_cases
 from worker.errors import FairsettleError
 from worker.fair import batch, hashing
-from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES, Pool, draw
+from worker.fair.draw import (
+    MAX_CLIENT_SEED_BYTES,
+    MAX_NONCE,
+    MAX_SERVER_SEED_BYTES,
+    Pool,
+    Scheme,
+    draw,
+)
 
 ROUNDS = Path(__file__).parents[1] / "data" / "bingo-rounds.jsonl"
 every_engine = pytest.mark.parametrize("engine", batch.ENGINES.values(), ids=list(batch.ENGINES))
 
 
-def reference(rounds, pools):
-    return b"".join(draw(*seeds, pools) for seeds in rounds)
+def reference(rounds, pools, scheme):
+    return b"".join(draw(*seeds, pools, scheme) for seeds in rounds)
 
 
 @st.composite
@@ -49,15 +56,16 @@ def test_the_reference_rounds(engine):
 
 
 @every_engine
-def test_every_length_of_seed_nonce_and_draw(engine):
+@pytest.mark.parametrize("scheme", Scheme)
+def test_every_length_of_seed_nonce_and_draw(engine, scheme):
     for rounds, pools in boundary_cases():
-        assert engine(rounds, pools) == reference(rounds, pools), pools
+        assert engine(rounds, pools, scheme) == reference(rounds, pools, scheme), pools
 
 
 @every_engine
-@given(st.lists(any_round, max_size=4), st.lists(any_pool(), max_size=3))
-def test_any_batch(engine, rounds, pools):
-    assert engine(rounds, pools) == reference(rounds, pools)
+@given(st.lists(any_round, max_size=4), st.lists(any_pool(), max_size=3), st.sampled_from(Scheme))
+def test_any_batch(engine, rounds, pools, scheme):
+    assert engine(rounds, pools, scheme) == reference(rounds, pools, scheme)
 
 
 def test_the_hash_of_every_length_of_text():
@@ -85,8 +93,8 @@ def test_the_engine_in_use_passes_the_check_at_start_up():
     ids=["long key cut", "third block lost", "nonce of 32 bits"],
 )
 def test_a_wrong_engine_is_refused(monkeypatch, mistake):
-    def wrong(rounds, pools):
-        return reference([mistake(*seeds) for seeds in rounds], pools)
+    def wrong(rounds, pools, scheme):
+        return reference([mistake(*seeds) for seeds in rounds], pools, scheme)
 
     monkeypatch.setitem(batch.ENGINES, batch.ENGINE_NAME, wrong)
     with pytest.raises(FairsettleError, match="disagrees with the reference"):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.fair.kernel_cases import boundary_cases, cannot_run
-from worker.fair.draw import draw, hop, unit_number
+from worker.fair.draw import Scheme, draw, hop, unit_number
 
 SOURCES = Path(__file__).parents[2] / "worker" / "fair" / "c"
 DRIVER = Path(__file__).with_name("kernel_driver.c")
@@ -61,13 +61,15 @@ def test_arm_has_both_engines(arm):
     assert engines_of(arm) == ["armv8-sha2", "portable"]
 
 
-def test_every_engine_draws_as_the_reference_does(driver):
+@pytest.mark.parametrize("scheme", Scheme)
+def test_every_engine_draws_as_the_reference_does(driver, scheme):
+    number = list(Scheme).index(scheme)
     requests, expected = bytearray(), bytearray()
     for rounds, pools in boundary_cases():
         for server, client, nonce in rounds:
             parts = [server.encode(), client.encode(), b"".join(map(bytes, pools))]
-            requests += b"d %d %d %d %d:" % (nonce, *map(len, parts)) + b"".join(parts)
-            expected += draw(server, client, nonce, pools)
+            requests += b"d %d %d %d %d %d:" % (number, nonce, *map(len, parts)) + b"".join(parts)
+            expected += draw(server, client, nonce, pools, scheme)
     engines = engines_of(driver)
     assert "portable" in engines
     for engine in engines:

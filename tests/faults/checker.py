@@ -10,7 +10,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from tests.faults.controls import refusals
-from tests.faults.derive import derive
+from tests.faults.derive import KENOS, derive
 
 CONTENT = (
     "player_id",
@@ -76,9 +76,10 @@ def _content(bet):
 
 def _picks_are_wrong(bet):
     picks = bet.get("picks", [])
-    if bet["game"] != "keno80.v1":
+    if not (keno := KENOS.get(bet["game"])):
         return bool(picks)
-    return not 1 <= len(picks) == len(set(picks) & set(range(1, 81))) <= 20
+    on_board = set(picks) & set(range(1, keno["balls"] + 1))
+    return len(picks) != len(on_board) or str(len(picks)) not in keno["pays"]
 
 
 def _bodies(events):
@@ -204,7 +205,7 @@ def _causes(history, bet, decided_at):
     causes = {
         "invalid_field": not bet.get("client_seed") or _picks_are_wrong(bet),
         "stake_out_of_range": bet["stake_minor"] < 1,
-        "unknown_game": bet["game"] not in ("bingo75.v1", "keno80.v1"),
+        "unknown_game": bet["game"] not in ("bingo75.v1", *KENOS),
         "expired": datetime.fromisoformat(decided_at) > expires_at,
         "unknown_seed": not seed,
         "seed_not_owned": seed and any(seed[n] != bet[n] for n in ("wallet_id", "player_id")),

@@ -1,14 +1,18 @@
 """The checker's own derivation of a round. It shares no code with the worker."""
 
 import hashlib
+import hmac
 import tomllib
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
 BINGO_PAY100 = [0, 150, 400, 1200, 3000, 10000, 20000] + [50000] * 6
-KENO_FILE = next(Path(__file__).parents[2].glob("worker/games/**/keno80.v1.toml"))
-KENO_PAYS = tomllib.loads(KENO_FILE.read_text(), parse_float=Decimal)["pays"]
+KENOS = {
+    game["id"]: game
+    for path in Path(__file__).parents[2].glob("worker/games/builtin/keno*.toml")
+    for game in [tomllib.loads(path.read_text(), parse_float=Decimal)]
+}
 LINES = [
     *([5 * row + column for column in range(5)] for row in range(5)),
     *([5 * row + column for row in range(5)] for column in range(5)),
@@ -44,13 +48,26 @@ def _take(units, pool, count):
     return taken
 
 
+def _as_stake_does(secret, bet, pool, count):
+    """In floats, a byte at a time, as Stake's own description has it."""
+    messages = (f"{bet['client_seed']}:{bet['nonce']}:{block}" for block in range(count // 8 + 1))
+    stream = b"".join(hmac.digest(secret.encode(), text.encode(), "sha256") for text in messages)
+    units = [sum(stream[4 * n + i] / 256 ** (i + 1) for i in range(4)) for n in range(count)]
+    pool = list(pool)
+    return [pool.pop(int(unit * len(pool))) for unit in units]
+
+
 def derive(secret, bet):
     """The round's outcome and its multiplier in hundredths."""
     units = _units(secret, bet)
-    if bet.get("game") == "keno80.v1":
-        balls = _take(units, range(1, 81), 20)
+    if keno := KENOS.get(bet.get("game")):
+        board = range(1, keno["balls"] + 1)
+        if keno.get("scheme") == "stake":
+            balls = _as_stake_does(secret, bet, board, keno["draws"])
+        else:
+            balls = _take(units, board, keno["draws"])
         hits = sorted(set(balls) & set(bet["picks"]))
-        multiplier = KENO_PAYS[str(len(bet["picks"]))].get(str(len(hits)), 0)
+        multiplier = keno["pays"][str(len(bet["picks"]))].get(str(len(hits)), 0)
         return {"balls": balls, "hits": hits}, int(multiplier * 100)
     columns = [_take(units, range(first, first + 15), 5) for first in (1, 16, 31, 46, 61)]
     card = [columns[column][row] for row in range(5) for column in range(5)]
@@ -63,6 +80,6 @@ def derive(secret, bet):
 
 
 def top_pay100(bet):
-    if bet.get("game") != "keno80.v1":
+    if bet.get("game") not in KENOS:
         return max(BINGO_PAY100)
-    return int(max(KENO_PAYS[str(len(bet["picks"]))].values()) * 100)
+    return int(max(KENOS[bet["game"]]["pays"][str(len(bet["picks"]))].values()) * 100)

@@ -75,7 +75,7 @@ class Traffic:
 
     def _new_bet(self):
         wallet, random = self._site.wallet, self._site.wallet.random
-        bet = wallet.keno_bet() if random.random() < 0.3 else wallet.bet()
+        bet = random.choices([wallet.bet, wallet.keno_bet, wallet.stake_bet], [3, 1, 1])[0]()
         if random.random() < 0.7:
             return bet
         return on_contract_2(

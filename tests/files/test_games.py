@@ -17,7 +17,7 @@ def test_no_folder_gives_the_built_in_games():
 
 def test_the_examples_return_what_the_built_in_games_do():
     games = load_games(EXAMPLES)
-    assert list(games) == ["bingo75.v1", "keno80.v1", "bingo30.v1", "keno40.v1"]
+    assert list(games) == [*builtin_games(), "bingo30.v1", "keno40.v1"]
     for game in games.values():
         assert all(abs(t.rtp - Fraction("0.9666")) <= Fraction("0.0025") for t in game.tables())
 

@@ -26,6 +26,9 @@ def test_stored_text_never_changes():
     )
     assert {game.id: game.fingerprint for game in builtin_games().values()} == {
         "bingo75.v1": "7f8802745be294b90fd9856e479fe2d1615101170115f06174170f6c7c4132c4",
+        "keno40-high.v1": "784add4f019bfd5b245f6956056f0c985640d9e225e1f8129c91166afe0a0de6",
+        "keno40-low.v1": "1ee7e0f45718bf2caa16f220f9030724407b31c29095bd1233c384c965a72d00",
+        "keno40-medium.v1": "537e8071d2dc71da6f4ca80c38dbc92c2b37cc03f307a18102bb23a78a23e3bd",
         "keno80.v1": "b0353ba21cd9a2a5a9c20cd15369441fd81635d841b52a8d4d8252818015ae8e",
     }
 

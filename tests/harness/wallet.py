@@ -64,5 +64,11 @@ class Wallet:
         picks = self.random.sample(range(1, 81), spots or self.random.randint(1, 20))
         return self.bet(**{"game": "keno80.v1", "picks": picks} | changes)
 
+    def stake_bet(self, **changes):
+        """Keno on the second draw scheme."""
+        game = f"keno40-{self.random.choice(['low', 'medium', 'high'])}.v1"
+        picks = self.random.sample(range(1, 41), self.random.randint(1, 10))
+        return self.bet(**{"game": game, "picks": picks} | changes)
+
     def bets(self, count):
         return [self.bet() for _ in range(count)]

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from worker.cli.controls import impatient_cluster
 from worker.cli.options import TEXT, who
-from worker.cli.output import json_option, print_json, printable, stdout
-from worker.cli.whole_ledger import require_whole_ledger, warn
+from worker.cli.output import json_option, print_json, printable, stdout, warn
+from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.controls.log import sync_log
 from worker.errors import FairsettleError

@@ -30,7 +30,7 @@ def render_round(
     game: Game, outcome: Outcome, picks: tuple[int, ...] | None = None
 ) -> RenderableType:
     """Bingo's card or keno's board, with a key."""
-    if game.kind == "bingo":
+    if outcome.card:
         return render_card(outcome)
     return _render_board(game.balls, outcome, picks or ())
 

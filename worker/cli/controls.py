@@ -6,8 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 
 from worker.broker.cluster import Cluster
-from worker.cli.output import printable
-from worker.cli.whole_ledger import warn
+from worker.cli.output import printable, warn
 from worker.cli.wiring import load_settings, open_database
 from worker.controls.changes import change_controls
 from worker.controls.log import read_log, restore_log, sync_log

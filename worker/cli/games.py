@@ -7,8 +7,7 @@ import click
 
 from worker.cli.controls import for_whom, make_change, read_whole_log
 from worker.cli.options import ID, by_option, reason_option
-from worker.cli.output import json_option, print_json, stdout
-from worker.cli.whole_ledger import warn
+from worker.cli.output import json_option, print_json, stdout, warn
 from worker.controls.listing import list_controls
 from worker.controls.plans import close_game, open_game
 from worker.events.log_entry import Author

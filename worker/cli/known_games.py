@@ -24,8 +24,10 @@ def game_named(game_id: str) -> Game:
 
 def table_named(game: Game, spots: int) -> Table:
     """The table that `--spots` asks for."""
-    if game.kind == "bingo":
-        raise FairsettleError(f"--spots is for keno, and {game.id} is bingo; name a keno game")
+    if not game.takes_picks:
+        raise FairsettleError(
+            f"--spots is for keno, and {game.id} is {game.kind}; name a keno game"
+        )
     tables = {table.spots: table for table in game.tables()}
     if spots not in tables:
         raise FairsettleError(f"--spots must be one of: {', '.join(map(str, tables))}")

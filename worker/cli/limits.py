@@ -9,8 +9,7 @@ from rich.table import Table
 
 from worker.cli.controls import for_whom, make_change, read_whole_log
 from worker.cli.options import CURRENCY, ID, by_option, read_with, reason_option
-from worker.cli.output import json_option, print_json, printable, stdout
-from worker.cli.whole_ledger import warn
+from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.controls.listing import ControlList, list_controls, warnings_about
 from worker.controls.plans import allow_currencies, clear_limits, set_limit
 from worker.events import fields

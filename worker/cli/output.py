@@ -39,3 +39,7 @@ def multiplier(pay100: int) -> str:
     """150 as `x1.5`, 400 as `x4`."""
     whole, hundredths = divmod(pay100, 100)
     return f"x{whole:,}.{hundredths:02}".rstrip("0").rstrip(".")
+
+
+def warn(text: str) -> None:
+    stderr.print(f"Warning: {text}.", style="yellow", soft_wrap=True)

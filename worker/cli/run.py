@@ -65,7 +65,7 @@ async def _run(settings: Settings) -> None:
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
 
     for game in rules.games.values():
-        check_engine(game.pools)
+        check_engine(game.pools, game.scheme)
     relax_collector()
     favour_loop()
 

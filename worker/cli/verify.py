@@ -18,7 +18,6 @@ from worker.fair.draw import (
     MAX_NONCE,
     MAX_SERVER_SEED_BYTES,
     commitment,
-    draw,
 )
 from worker.games.catalog import DEFAULT_GAME, Game
 from worker.games.outcome import Outcome
@@ -97,14 +96,14 @@ def command(
 
     game = games[game_id]
     picks = _picks(game, picked)
-    outcome = game.outcome(draw(server_seed, client_seed, round_nonce, game.pools), picks)
+    outcome, pay100 = game.play((server_seed, client_seed, round_nonce), picks)
     played = _Round(
         game=game,
         picks=picks,
         client_seed=client_seed,
         nonce=round_nonce,
         outcome=outcome,
-        pay100=game.pay100(outcome, len(picks) if picks else None),
+        pay100=pay100,
         stake_minor=stake_minor,
         commitment=commitment(server_seed),
         expected_commitment=None if expected is None else expected.lower(),
@@ -136,8 +135,8 @@ def _whole_number(option: str, text: str, lowest: int, highest: int) -> int:
 def _picks(game: Game, text: str | None) -> tuple[int, ...] | None:
     picks = None
     if text is not None:
-        if game.kind == "bingo":
-            raise FairsettleError(f"--picks is for keno, and {game.id} is bingo; add --game")
+        if not game.takes_picks:
+            raise FairsettleError(f"--picks is for keno, and {game.id} is {game.kind}; add --game")
         # The brackets are for a list copied from a bet.
         words = text.strip().removeprefix("[").removesuffix("]").replace(",", " ").split()
         if not all(re.fullmatch(r"[0-9]{1,3}", word) for word in words):

@@ -3,7 +3,7 @@
 import os
 
 from worker.broker.cluster import Cluster
-from worker.cli.output import stderr
+from worker.cli.output import warn
 from worker.controls.log import read_log
 from worker.ledger.database import Database
 from worker.settings import Settings
@@ -21,7 +21,3 @@ async def require_whole_ledger(settings: Settings, database: Database) -> bool:
         await check_ledger(cluster, database)
         await require_erasures_done(database, await read_log(cluster, database))
     return True
-
-
-def warn(text: str) -> None:
-    stderr.print(f"Warning: {text}.", style="yellow", soft_wrap=True)

@@ -1,17 +1,15 @@
 """The controls in force, from the settings and the ledger, as commands and the API show them."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from worker.events.answers import Digits
+from worker.games.odds import LEAST_FAIR_RETURN
 from worker.money import MAX_STAKE_MINOR
 from worker.settlement.controls import Limit, LimitScope
 from worker.settlement.rules import ANY_GAME, Rules
-
-LEAST_FAIR_RETURN = Fraction(85, 100)
 
 Origin = Annotated[Literal["command", "setting"], Meta(description="How it was set.")]
 OneOrAll = Annotated[str | None, Meta(description="Null stands for all.")]

@@ -36,7 +36,7 @@ async def check_tokens(settings: Settings) -> Findings:
 
 async def check_kernel(rules: Rules | None) -> Findings:
     for game in (rules.games if rules else load_games(None)).values():
-        check_engine(game.pools)
+        check_engine(game.pools, game.scheme)
     if ENGINE_NAME == "python":
         yield Finding(
             "warning",

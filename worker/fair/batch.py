@@ -1,20 +1,28 @@
 """Draws a batch of rounds: by the C kernel where it was built, and otherwise by the reference."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
+from typing import Protocol
 
 from worker.errors import FairsettleError
 from worker.fair import hashing
-from worker.fair.draw import MAX_NONCE, Pool, draw
+from worker.fair.draw import MAX_NONCE, Pool, Scheme, draw
 
 RoundSeeds = tuple[str, str, int]
 """(server seed, client seed, nonce)"""
-Engine = Callable[[Sequence[RoundSeeds], Sequence[Pool]], bytes]
 
 
-def _by_reference(rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
-    return b"".join(draw(*seeds, pools) for seeds in rounds)
+class Engine(Protocol):
+    def __call__(
+        self, rounds: Sequence[RoundSeeds], pools: Sequence[Pool], scheme: Scheme = ..., /
+    ) -> bytes: ...
+
+
+def _by_reference(
+    rounds: Sequence[RoundSeeds], pools: Sequence[Pool], scheme: Scheme = Scheme.DEFAULT
+) -> bytes:
+    return b"".join(draw(*seeds, pools, scheme) for seeds in rounds)
 
 
 def _find_engines() -> dict[str, Engine]:
@@ -23,10 +31,17 @@ def _find_engines() -> dict[str, Engine]:
     except ImportError:
         return {"python": _by_reference}
 
-    def by_kernel(engine: int, rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
-        return draw_all(tuple(rounds), bytes(chain(*pools)), engine)
+    def by_kernel(
+        engine: int,
+        rounds: Sequence[RoundSeeds],
+        pools: Sequence[Pool],
+        scheme: Scheme = Scheme.DEFAULT,
+    ) -> bytes:
+        return draw_all(tuple(rounds), bytes(chain(*pools)), engine, list(Scheme).index(scheme))
 
-    compiled = {name: partial(by_kernel, index) for index, name in enumerate(engine_names())}
+    compiled: dict[str, Engine] = {
+        name: partial(by_kernel, index) for index, name in enumerate(engine_names())
+    }
     return {**compiled, "python": _by_reference}
 
 
@@ -35,18 +50,22 @@ ENGINES = _find_engines()
 ENGINE_NAME = next(iter(ENGINES))
 
 
-def draw_batch(rounds: Sequence[RoundSeeds], pools: Sequence[Pool]) -> bytes:
+def draw_batch(
+    rounds: Sequence[RoundSeeds], pools: Sequence[Pool], scheme: Scheme = Scheme.DEFAULT
+) -> bytes:
     """What `draw` gives for each round, joined."""
-    return ENGINES[ENGINE_NAME](rounds, pools)
+    return ENGINES[ENGINE_NAME](rounds, pools, scheme)
 
 
-def check_engine(pools: Sequence[Pool]) -> None:
+def check_engine(pools: Sequence[Pool], scheme: Scheme = Scheme.DEFAULT) -> None:
     """Refuses a kernel that was miscompiled. The lengths cross every block boundary."""
     rounds = [("k" * size, "c" * size, MAX_NONCE >> size % 54) for size in range(1, 130)]
     hashes_right = all(
         hashing.sha256_hex(text) == hashing.by_reference(text) for text, *_ in rounds
     )
-    if not hashes_right or draw_batch(rounds, pools) != _by_reference(rounds, pools):
+    if not hashes_right or draw_batch(rounds, pools, scheme) != _by_reference(
+        rounds, pools, scheme
+    ):
         raise FairsettleError(
             f"the {ENGINE_NAME} kernel disagrees with the reference draw; "
             "install fairsettle again, with another compiler"

@@ -3,13 +3,22 @@
 import hashlib
 import hmac
 import itertools
-from collections.abc import Sequence
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 MAX_SERVER_SEED_BYTES = 1024
 MAX_CLIENT_SEED_BYTES = 256
 # Above this, a player's JavaScript verifier could not tell one nonce from the next.
 MAX_NONCE: int = 2**53 - 1
+
+
+class Scheme(StrEnum):
+    """How seeds and a nonce become numbers. The kernel knows these by their order."""
+
+    DEFAULT = "default"
+    STAKE = "stake"
 
 
 class Pool(NamedTuple):
@@ -25,15 +34,26 @@ def commitment(server_seed: str) -> str:
     return hashlib.sha256(server_seed.encode()).hexdigest()
 
 
-def draw(server_seed: str, client_seed: str, nonce: int, pools: Sequence[Pool]) -> bytes:
-    """The numbers of one round, a byte each, pool after pool. The cursor runs on across pools."""
-    cursors = itertools.count()
+def draw(
+    server_seed: str,
+    client_seed: str,
+    nonce: int,
+    pools: Sequence[Pool],
+    scheme: Scheme = Scheme.DEFAULT,
+) -> bytes:
+    """The numbers of one round, a byte each, pool after pool. The hashes run on across pools."""
+    if scheme is Scheme.STAKE:
+        words = stake_words(server_seed, client_seed, nonce)
+        return _from_pools(pools, lambda remaining: stake_pick(remaining, next(words)))
+    digests = (cursor_digest(server_seed, client_seed, nonce, n) for n in itertools.count())
+    return _from_pools(pools, lambda remaining: hop(remaining, unit_number(next(digests))))
+
+
+def _from_pools(pools: Sequence[Pool], take_one: Callable[[list[int]], int]) -> bytes:
     numbers = bytearray()
     for pool in pools:
         remaining = list(range(pool.first, pool.first + pool.size))
-        for _ in range(pool.take):
-            digest = cursor_digest(server_seed, client_seed, nonce, next(cursors))
-            numbers.append(hop(remaining, unit_number(digest)))
+        numbers.extend(take_one(remaining) for _ in range(pool.take))
     return bytes(numbers)
 
 
@@ -59,3 +79,17 @@ def hop(remaining: list[int], unit: float) -> int:
     remaining[index] = remaining[-1]
     remaining.pop()
     return number
+
+
+def stake_words(server_seed: str, client_seed: str, nonce: int) -> Iterator[int]:
+    """Stake's random numbers: eight of 32 bits from each digest."""
+    for block in itertools.count():
+        message = f"{client_seed}:{nonce}:{block}"
+        yield from struct.unpack(
+            ">8I", hmac.digest(server_seed.encode(), message.encode(), "sha256")
+        )
+
+
+def stake_pick(remaining: list[int], word: int) -> int:
+    """Take the number that `word` points at out of `remaining`, which keeps its order."""
+    return remaining.pop(word * len(remaining) >> 32)

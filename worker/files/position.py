@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from worker.files.source import FileError, open_text
-from worker.games.bingo import CELLS, CENTRE, FREE
+from worker.games.bingo import FREE
 from worker.games.catalog import DEFAULT_GAME, Game
 from worker.pricing.balls import PricingError
 from worker.pricing.hall import Card, Hall, check_count
@@ -87,9 +87,7 @@ def _solo(fields: Fields, game_named: Callable[[str], Game]) -> Solo:
         raise PricingError("give card or picks, not both")
     card = _list(fields.get("card", fields.get("picks")), "card")
     cells = [cell for row in card for cell in (row if isinstance(row, list) else [row])]
-    numbers = [_cell(cell, "card") for cell in cells]
-    if game.kind == "bingo" and len(numbers) == CELLS - 1 and FREE not in numbers:
-        numbers.insert(CENTRE, FREE)
+    numbers = game.whole_card([_cell(cell, "card") for cell in cells])
     drawn = [_whole(ball, "drawn") for ball in _list(fields.get("drawn", []), "drawn")]
     return Solo(game, numbers, drawn)
 

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from math import comb
-from typing import Literal
+from functools import cache, cached_property
+from math import comb, perm
 
 import numpy as np
+from numpy.typing import NDArray
 
-from worker.fair.draw import Pool
+from worker.fair.draw import Pool, Scheme
 from worker.games.canonical import definition_text, fingerprint_of
-from worker.games.odds import Table
+from worker.games.game import Game, Picks
+from worker.games.numbers import numbers_problem
+from worker.games.odds import Table, all_called, hits_chance
 from worker.games.outcome import Outcome
 
 BALLS = 75
@@ -36,15 +38,20 @@ _CELL_BITS = 1 << np.arange(CELLS, dtype=np.uint32)
 _LINE_MASKS = _CELL_BITS[np.array(LINES)].sum(axis=1, dtype=np.uint32)
 
 
-class Bingo:
+class Bingo(Game):
     """`pays` maps a number of lines to a multiplier in hundredths.
 
     The highest entry covers every count above it. Any other count left out pays nothing.
     """
 
-    kind: Literal["bingo"] = "bingo"
+    kind = "bingo"
+    balls = BALLS
+    takes_picks = False
+    pays_by_count = False
 
-    def __init__(self, id: str, draws: int, pays: Mapping[int, int]) -> None:
+    def __init__(
+        self, id: str, draws: int, pays: Mapping[int, int], scheme: Scheme = Scheme.DEFAULT
+    ) -> None:
         if not 1 <= draws <= BALLS:
             raise ValueError(f"{id}: draws must be from 1 to {BALLS}, not {draws}")
         if not pays or not all(0 <= count <= len(LINES) for count in pays):
@@ -52,23 +59,24 @@ class Bingo:
         if min(pays.values()) < 0:
             raise ValueError(f"{id}: a multiplier cannot be negative")
         self.id = id
+        self.scheme = scheme
         self.draws = draws
-        self.pools: tuple[Pool, ...] = (*_CARD_POOLS, Pool(1, BALLS, draws))
+        self.pools = (*_CARD_POOLS, Pool(1, BALLS, draws))
         chances = _count_chances(draws)
         entries = _fewest_entries(pays, chances)
         self._pay100 = _by_count(entries)
         self._table = Table(spots=None, probabilities=chances, pay100=self._pay100)
-        self.definition = definition_text(id, self.kind, {"draws": draws}, {"pays": entries})
+        self.definition = definition_text(
+            id, self.kind, {"draws": draws}, {"pays": entries}, scheme
+        )
         self.fingerprint = fingerprint_of(self.definition)
 
-    def check_picks(self, picks: tuple[int, ...] | None) -> str | None:
-        """Why these picks cannot be played, or None if they can."""
+    def check_picks(self, picks: Picks) -> str | None:
         if picks is None:
             return None
         return f"picks has no place in {self.id}; if this is a keno bet, name its game in `game`"
 
-    def outcome(self, numbers: bytes, picks: tuple[int, ...] | None = None) -> Outcome:
-        """Read the numbers that `draw` gave for `pools`."""
+    def outcome(self, numbers: bytes, picks: Picks = None) -> Outcome:
         card = [numbers[cursor] for cursor in _BY_ROWS]
         card[CENTRE] = FREE
         balls = list(numbers[CELLS:])
@@ -76,10 +84,8 @@ class Bingo:
         lines = [n for n, cells in enumerate(LINES) if all(card[cell] in called for cell in cells)]
         return Outcome(card=card, balls=balls, lines=lines)
 
-    def outcomes(
-        self, numbers: bytes, picks: Sequence[tuple[int, ...] | None] | None = None
-    ) -> list[Outcome]:
-        """The same for many rounds, one after another, several times faster."""
+    def outcomes(self, numbers: bytes, picks: Sequence[Picks] | None = None) -> list[Outcome]:
+        """Works on all the rounds at once, which is several times faster than `outcome`."""
         drawn = np.frombuffer(numbers, np.uint8).reshape(-1, CELLS + self.draws)
         cards, balls = drawn[:, _BY_ROWS], drawn[:, CELLS:]
         cards[:, CENTRE] = FREE
@@ -107,18 +113,69 @@ class Bingo:
 
     def line_chances(self) -> tuple[Fraction, ...]:
         """The chance that each line completes, by line number."""
-        return tuple(_all_called(self.draws, len(set(cells) - {CENTRE})) for cells in LINES)
+        return tuple(all_called(len(set(cells) - {CENTRE}), self.draws, BALLS) for cells in LINES)
 
     def mark_chances(self) -> tuple[Fraction, ...]:
         """The chance of exactly 0 to 24 marks. The free cell is not counted."""
-        numbered = CELLS - 1
-        return tuple(
-            Fraction(
-                comb(self.draws, marks) * comb(BALLS - self.draws, numbered - marks),
-                comb(BALLS, numbered),
-            )
-            for marks in range(numbered + 1)
+        return tuple(hits_chance(marks, CELLS - 1, self.draws, BALLS) for marks in range(CELLS))
+
+    def whole_card(self, numbers: Sequence[int]) -> list[int]:
+        if len(numbers) == CELLS - 1 and FREE not in numbers:
+            return [*numbers[:CENTRE], FREE, *numbers[CENTRE:]]
+        return list(numbers)
+
+    def check_card(self, card: Sequence[int]) -> str | None:
+        return card_problem(card, "card")
+
+    def card_value(self, card: Sequence[int], drawn: Sequence[int]) -> Fraction:
+        draws, balls = self.draws - len(drawn), BALLS - len(drawn)
+        marked = {FREE, *drawn}
+        unmarked = sum(1 << cell for cell, number in enumerate(card) if number not in marked)
+        covers, weights = self._weighted_line_sets
+        # The sums stay below 2^53 for any multiplier that a game may have, so floats are exact.
+        by_need = np.bincount(np.bitwise_count(covers & unmarked), weights).tolist()
+        most = unmarked.bit_count()
+        ways = (
+            int(weight) * perm(draws, need) * perm(balls - need, most - need)
+            for need, weight in enumerate(by_need)
         )
+        return Fraction(sum(ways), 100 * perm(balls, most))
+
+    @cached_property
+    def _weighted_line_sets(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The cells that each set of lines covers, and the set's weight.
+
+        By inclusion-exclusion a round pays the sum, over the sets of lines that it completes, of
+        the paytable's n-th forward difference, where n is the size of the set.
+        """
+        differences = [
+            sum((-1) ** (n - k) * comb(n, k) * self._pay100[k] for k in range(n + 1))
+            for n in range(len(LINES) + 1)
+        ]
+        sizes, covers = zip(*_line_sets(), strict=True)
+        return np.array(covers), np.array(differences, float)[list(sizes)]
+
+
+def card_problem(cells: Sequence[int], name: str) -> str | None:
+    """Says why these cells, row by row, are not a 75-ball card. `name` is what to call them."""
+    if len(cells) != CELLS:
+        return f"{name} has {len(cells)} cells; give 25, with 0 for the free centre"
+    if cells[CENTRE] != FREE:
+        return f"{name} has {cells[CENTRE]} in its free centre; write 0 there"
+    if cells.count(FREE) > 1:
+        return f"{name} has a blank or a 0 outside its centre; write the number there"
+    numbered = [(cell, number) for cell, number in enumerate(cells) if cell != CENTRE]
+    if problem := numbers_problem((number for _, number in numbered), range(1, BALLS + 1), name):
+        return problem
+    for cell, number in numbered:
+        column = cell % SIDE
+        if (number - 1) // _PER_COLUMN != column:
+            return (
+                f"{name} has {number} in column {column + 1}, which takes "
+                f"{column * _PER_COLUMN + 1} to {(column + 1) * _PER_COLUMN}; "
+                "write the card row by row"
+            )
+    return None
 
 
 def _by_count(pays: Mapping[int, int]) -> tuple[int, ...]:
@@ -141,23 +198,19 @@ def _count_chances(draws: int) -> tuple[Fraction, ...]:
     # complete. A round of k lines is in it comb(k, n) times, and the signs undo that.
     counts = range(len(LINES) + 1)
     sums = [Fraction() for _ in counts]
-    for (lines, cells), sets in _line_sets().items():
-        sums[lines] += sets * _all_called(draws, cells)
+    alike = Counter((lines, covered.bit_count()) for lines, covered in _line_sets())
+    for (lines, cells), sets in alike.items():
+        sums[lines] += sets * all_called(cells, draws, BALLS)
     return tuple(
         sum(((-1) ** (n - k) * comb(n, k) * sums[n] for n in counts[k:]), Fraction())
         for k in counts
     )
 
 
-def _all_called(draws: int, numbers: int) -> Fraction:
-    """The chance that so many given numbers are all among the balls."""
-    return Fraction(comb(draws, numbers), comb(BALLS, numbers))
-
-
-def _line_sets() -> Counter[tuple[int, int]]:
-    """The 4,096 sets of lines, counted by (lines in the set, numbered cells they cover)."""
+def _line_sets() -> list[tuple[int, int]]:
+    """The 4,096 sets of lines: how many each has, and a bit for each numbered cell in them."""
     sets = [(0, 0)]
     for cells in LINES:
         bits = sum(1 << cell for cell in cells if cell != CENTRE)
         sets += [(lines + 1, covered | bits) for lines, covered in sets]
-    return Counter((lines, covered.bit_count()) for lines, covered in sets)
+    return sets

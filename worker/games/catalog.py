@@ -2,13 +2,13 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import TypeAlias
 
 from worker.games.bingo import Bingo
 from worker.games.definition import parse_game
+from worker.games.game import Game
 from worker.games.keno import Keno
 
-Game: TypeAlias = Bingo | Keno
+__all__ = ["DEFAULT_GAME", "Bingo", "Game", "Keno", "builtin_games"]
 
 # Bets that name no game are replayed from the topic too, so this can never change.
 DEFAULT_GAME = "bingo75.v1"

@@ -3,18 +3,19 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
 from worker.errors import FairsettleError
+from worker.fair.draw import Scheme
 from worker.games.bingo import BALLS, LINES, Bingo
+from worker.games.game import Game
 from worker.games.keno import MAX_BALLS, MAX_SPOTS, Keno
 from worker.games.odds import Table
 
 MAX_PAY100 = 2**31 - 1  # the ledger's column
 
-_KEYS = {"bingo": ("id", "kind", "draws", "pays"), "keno": ("id", "kind", "balls", "draws", "pays")}
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 _COUNT = re.compile(r"0|[1-9][0-9]{0,2}")
 # tomllib's time and memory grow with the square of a key's parts. No id has this many.
@@ -27,7 +28,7 @@ class _Mistake(Exception):
     """Its arguments are the key, and what is wrong there."""
 
 
-def parse_game(text: str, where: str) -> Bingo | Keno:
+def parse_game(text: str, where: str) -> Game:
     """`where` names the text's source in a refusal."""
     if deep := _DEEP_KEY.search(text):
         line = text.count("\n", 0, deep.start()) + 1
@@ -48,43 +49,55 @@ def parse_game(text: str, where: str) -> Bingo | Keno:
         raise FairsettleError(f"{where}, key {key!r}: {problem}") from None
 
 
-def _game(document: dict[str, Any]) -> Bingo | Keno:
+def _game(document: dict[str, Any]) -> Game:
     kind, id = document.get("kind"), document.get("id")
-    known_kind = isinstance(kind, str) and kind in _KEYS
+    known_kind = isinstance(kind, str) and kind in _KINDS
     # Unknown keys come first: a mistyped key is better named as typed than as missing.
-    keys = _KEYS[str(kind) if known_kind else "keno"]
+    own_keys, build = _KINDS[str(kind) if known_kind else "keno"]
+    required = ("id", "kind", *own_keys)
+    keys = (*required, "scheme")
     for key in document:
         if key not in keys:
             close = difflib.get_close_matches(key.lower(), keys, 1)
             mend = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(keys)}"
             raise _Mistake(key, f"is not a key of this game; {mend}")
     if not known_kind:
-        raise _Mistake("kind", 'must be "bingo" or "keno"')
-    for key in keys:
+        raise _Mistake("kind", f"must be {_quoted(_KINDS)}")
+    for key in required:
         if key not in document:
             raise _Mistake(key, "is missing; write it above the first [pays] heading")
     if not isinstance(id, str) or not _ID.fullmatch(id):
         raise _Mistake("id", "must be 1 to 128 letters, digits or . _ -, a letter or digit first")
-    return _bingo(id, document) if kind == "bingo" else _keno(id, document)
+    if (scheme := document.get("scheme", Scheme.DEFAULT)) not in list(Scheme):
+        raise _Mistake("scheme", f"must be {_quoted(Scheme)}")
+    return build(id, Scheme(scheme), document)
 
 
-def _bingo(id: str, document: dict[str, Any]) -> Bingo:
+def _bingo(id: str, scheme: Scheme, document: dict[str, Any]) -> Game:
     draws = _whole(document, "draws", 1, BALLS - 1)
     pays = _pays(document["pays"], "pays", "lines", len(LINES))
-    game = Bingo(id, draws, pays)
+    game = Bingo(id, draws, pays, scheme)
     _check_table(game.table(), pays, "pays", "lines")
     return game
 
 
-def _keno(id: str, document: dict[str, Any]) -> Keno:
+def _keno(id: str, scheme: Scheme, document: dict[str, Any]) -> Game:
     balls = _whole(document, "balls", 2, MAX_BALLS)
     draws = _whole(document, "draws", 1, balls - 1)
     sections = _counted(document["pays"], "pays", "picks", 1, min(balls, MAX_SPOTS))
     pays = {spots: _pays(rows, f"pays.{spots}", "hits", spots) for spots, rows in sections.items()}
-    game = Keno(id, balls, draws, pays)
+    game = Keno(id, balls, draws, pays, scheme)
     for spots in pays:
         _check_table(game.table(spots), pays[spots], f"pays.{spots}", "hits")
     return game
+
+
+_KINDS = {"bingo": (("draws", "pays"), _bingo), "keno": (("balls", "draws", "pays"), _keno)}
+"""Each kind's own keys, and what makes a game of them."""
+
+
+def _quoted(choices: Iterable[str]) -> str:
+    return " or ".join(f'"{choice}"' for choice in choices)
 
 
 def _whole(document: dict[str, Any], key: str, lowest: int, highest: int) -> int:

@@ -2,28 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import comb
-from typing import Literal
 
-from worker.fair.draw import Pool
+from worker.fair.draw import Pool, Scheme
 from worker.games.canonical import definition_text, fingerprint_of
-from worker.games.odds import Table
+from worker.games.game import Game, Picks
+from worker.games.numbers import numbers_problem
+from worker.games.odds import Table, hits_chance
 from worker.games.outcome import Outcome
 
 MAX_BALLS = 255  # the draw gives each number one byte
 MAX_SPOTS = 20
 
 
-class Keno:
+class Keno(Game):
     """`pays` maps a number of picks, its spots, to a multiplier in hundredths for each hit count.
 
     A count left out pays nothing.
     """
 
-    kind: Literal["keno"] = "keno"
+    kind = "keno"
+    takes_picks = True
+    pays_by_count = True
 
     def __init__(
-        self, id: str, balls: int, draws: int, pays: Mapping[int, Mapping[int, int]]
+        self,
+        id: str,
+        balls: int,
+        draws: int,
+        pays: Mapping[int, Mapping[int, int]],
+        scheme: Scheme = Scheme.DEFAULT,
     ) -> None:
         if not 1 <= draws <= balls <= MAX_BALLS:
             raise ValueError(f"{id}: cannot draw {draws} of {balls} balls")
@@ -32,19 +39,20 @@ class Keno:
         if not all(0 <= n <= spots and pays[spots][n] >= 0 for spots in pays for n in pays[spots]):
             raise ValueError(f"{id}: a table pays an impossible count or a negative multiplier")
         self.id = id
+        self.scheme = scheme
         self.balls = balls
         self.draws = draws
-        self.pools: tuple[Pool, ...] = (Pool(1, balls, draws),)
+        self.pools = (Pool(1, balls, draws),)
         self._tables = {spots: self._priced(spots, pays[spots]) for spots in sorted(pays)}
         sections = {
             f"pays.{spots}": {hits: pay100 for hits, pay100 in pays[spots].items() if pay100}
             for spots in self._tables
         }
-        self.definition = definition_text(id, self.kind, {"balls": balls, "draws": draws}, sections)
+        sizes = {"balls": balls, "draws": draws}
+        self.definition = definition_text(id, self.kind, sizes, sections, scheme)
         self.fingerprint = fingerprint_of(self.definition)
 
-    def check_picks(self, picks: tuple[int, ...] | None) -> str | None:
-        """Why these sorted, distinct picks cannot be played, or None if they can."""
+    def check_picks(self, picks: Picks) -> str | None:
         if not picks:
             return f"picks is missing: {self.id} needs a list of numbers from 1 to {self.balls}"
         if picks[0] < 1 or picks[-1] > self.balls:
@@ -57,16 +65,12 @@ class Keno:
             )
         return None
 
-    def outcome(self, numbers: bytes, picks: tuple[int, ...] | None = None) -> Outcome:
-        """Read the numbers that `draw` gave for `pools`."""
+    def outcome(self, numbers: bytes, picks: Picks = None) -> Outcome:
         if picks is None:
             raise ValueError(f"a round of {self.id} needs picks")
         return Outcome(balls=list(numbers), hits=sorted(filter(numbers.__contains__, picks)))
 
-    def outcomes(
-        self, numbers: bytes, picks: Sequence[tuple[int, ...] | None] | None = None
-    ) -> list[Outcome]:
-        """The same for many rounds, one after another, each with its own picks."""
+    def outcomes(self, numbers: bytes, picks: Sequence[Picks] | None = None) -> list[Outcome]:
         draws, outcome = self.draws, self.outcome
         rounds = zip(range(0, len(numbers), draws), picks or (), strict=True)
         return [outcome(numbers[at : at + draws], picked) for at, picked in rounds]
@@ -75,21 +79,33 @@ class Keno:
         return self.table(spots).pay100[outcome.count]
 
     def table(self, spots: int | None = None) -> Table:
-        """The exact odds of a ticket with so many picks."""
         if spots is None or spots not in self._tables:
             raise ValueError(f"{self.id} has no table for {spots} spots")
         return self._tables[spots]
 
     def tables(self) -> list[Table]:
-        """By ascending spots."""
         return list(self._tables.values())
+
+    def mark_chances(self) -> tuple[Fraction, ...]:
+        return ()
+
+    def whole_card(self, numbers: Sequence[int]) -> list[int]:
+        return list(numbers)
+
+    def check_card(self, card: Sequence[int]) -> str | None:
+        board = range(1, self.balls + 1)
+        return numbers_problem(card, board, "card") or self.check_picks(tuple(sorted(card)))
+
+    def card_value(self, card: Sequence[int], drawn: Sequence[int]) -> Fraction:
+        draws, balls = self.draws - len(drawn), self.balls - len(drawn)
+        unmarked = len(set(card).difference(drawn))
+        pays = enumerate(self.table(len(card)).pay100[len(card) - unmarked :])
+        parts = (pay100 * hits_chance(more, unmarked, draws, balls) for more, pay100 in pays)
+        return sum(parts, Fraction()) / 100
 
     def _priced(self, spots: int, pays: Mapping[int, int]) -> Table:
         counts = range(spots + 1)
-        undrawn, tickets = self.balls - self.draws, comb(self.balls, spots)
-        chances = (
-            Fraction(comb(self.draws, n) * comb(undrawn, spots - n), tickets) for n in counts
-        )
+        chances = (hits_chance(hits, spots, self.draws, self.balls) for hits in counts)
         return Table(spots, tuple(chances), tuple(pays.get(hits, 0) for hits in counts))
 
     def _spot_choices(self) -> str:

@@ -1,10 +1,25 @@
 """A paytable with its exact chances, and the figures that follow from the two."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from math import comb, sqrt
+
+LEAST_FAIR_RETURN = Fraction(85, 100)
+RAREST_FAIR_PRIZE = Fraction(1, 10**8)
+
+
+def all_called(numbers: int, draws: int, balls: int) -> Fraction:
+    """The chance that so many given numbers are all among `draws` of `balls`."""
+    return Fraction(comb(draws, numbers), comb(balls, numbers)) if numbers <= draws else Fraction()
+
+
+def hits_chance(hits: int, numbers: int, draws: int, balls: int) -> Fraction:
+    """The chance that exactly `hits` of so many given numbers are among `draws` of `balls`."""
+    if not 0 <= hits <= draws:
+        return Fraction()
+    return Fraction(comb(numbers, hits) * comb(balls - numbers, draws - hits), comb(balls, draws))
 
 
 @dataclass(frozen=True)
@@ -44,10 +59,15 @@ class Table:
         return max(pay100 for chance, pay100 in pairs if chance)
 
     @cached_property
+    def top_chance(self) -> Fraction:
+        """The chance of winning the highest multiplier."""
+        return self._mean(pay100 == self.top_pay100 for pay100 in self.pay100)
+
+    @cached_property
     def sd(self) -> float:
         """The standard deviation of one round's return, in stakes."""
         mean_square = self._mean(pay100**2 for pay100 in self.pay100) / 100**2
-        return math.sqrt(mean_square - self.rtp**2)
+        return sqrt(mean_square - self.rtp**2)
 
     def rounding_loss(self, stake_minor: int) -> Fraction:
         """The minor units that rounding down takes from this stake's mean payout."""

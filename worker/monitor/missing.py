@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from worker.fair.draw import draw
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger import seeds
@@ -56,11 +55,10 @@ async def check_missing(
         if (secret := secrets[gap.commitment]) is None:
             damage.note(Subject.SEED, gap.game, commitment=gap.commitment)
             continue
-        table = game.table(len(picks) if picks else None)
         async with step():
-            outcome = game.outcome(draw(secret, gap.client_seed, gap.nonce, game.pools), picks)
+            _, pay100 = game.play((secret, gap.client_seed, gap.nonce), picks)
         unplayed[gap.game, gap.wallet_id].append(
-            (game.tables().index(table), game.pay100(outcome, table.spots))
+            (game.tables().index(game.table_for(picks)), pay100)
         )
 
     keyring = keyring.as_used(await seeds.keys_in_order(tx))

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from worker.events.answers import VOIDED, Adjustment, Payout, Source, Verdict
 from worker.events.erasure import is_erased
-from worker.fair.draw import draw
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger.database import Transaction
@@ -73,8 +72,7 @@ def _problem(
 ) -> str | None:
     if secret is None or game is None or game.check_picks(payout.picks):
         return "its seed, its game or its picks are unknown"
-    outcome = game.outcome(draw(secret, payout.client_seed, payout.nonce, game.pools), payout.picks)
-    pay100 = game.pay100(outcome, payout.spots)
+    outcome, pay100 = game.play((secret, payout.client_seed, payout.nonce), payout.picks)
     right = payout_minor(int(payout.stake_minor), pay100)
     events: list[Payout | Adjustment] = [payout, *(a for a in adjustments if a.reason != VOIDED)]
     paid = sum(int(event.amount_minor) for event in events)

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from worker.events.bet import Bet
 from worker.events.decode import read_bet
 from worker.events.seeds import SealedSeed, is_given_away
-from worker.fair.batch import draw_batch
 from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger import seeds
@@ -145,11 +144,9 @@ def _derive(
     for scope, rounds in by_scope.items():
         game = games[scope.game]
         index = {table.spots: number for number, table in enumerate(game.tables())}
-        drawn = draw_batch([(r.secret, r.bet.client_seed, r.bet.nonce) for r in rounds], game.pools)
+        seeds = [(r.secret, r.bet.client_seed, r.bet.nonce) for r in rounds]
         picks = [r.bet.picks for r in rounds]
-        spots = [len(picked) if picked else None for picked in picks]
-        derived[scope] = [
-            (index[count], game.pay100(outcome, count))
-            for outcome, count in zip(game.outcomes(drawn, picks), spots, strict=True)
-        ]
+        _, pays = game.play_all(seeds, picks)
+        tables = [index[game.table_for(picked).spots] for picked in picks]
+        derived[scope] = list(zip(tables, pays, strict=True))
     return derived

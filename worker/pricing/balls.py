@@ -1,10 +1,12 @@
 """Checks and chances that concern the balls alone."""
 
 from collections.abc import Iterable
-from fractions import Fraction
-from math import comb
 
 from worker.errors import FairsettleError
+from worker.games.numbers import numbers_problem
+from worker.games.odds import all_called, hits_chance
+
+__all__ = ["PricingError", "all_called", "check_drawn", "check_numbers", "hits_chance"]
 
 
 class PricingError(FairsettleError):
@@ -12,28 +14,11 @@ class PricingError(FairsettleError):
 
 
 def check_numbers(numbers: Iterable[int], board: range, name: str) -> None:
-    seen: set[int] = set()
-    for number in numbers:
-        if number not in board:
-            raise PricingError(f"{name} holds {number}; the balls are {board[0]} to {board[-1]}")
-        if number in seen:
-            raise PricingError(f"{name} holds {number} twice; a number can appear only once")
-        seen.add(number)
+    if problem := numbers_problem(numbers, board, name):
+        raise PricingError(problem)
 
 
 def check_drawn(drawn: tuple[int, ...], board: range, draws: int) -> None:
     check_numbers(drawn, board, "drawn")
     if len(drawn) > draws:
         raise PricingError(f"drawn has {len(drawn)} balls, but the game was over after {draws}")
-
-
-def all_called(numbers: int, draws: int, balls: int) -> Fraction:
-    """The chance that so many given numbers are all among `draws` of `balls`."""
-    return Fraction(comb(draws, numbers), comb(balls, numbers)) if numbers <= draws else Fraction()
-
-
-def hits_chance(hits: int, numbers: int, draws: int, balls: int) -> Fraction:
-    """The chance that exactly `hits` of so many given numbers are among `draws` of `balls`."""
-    if not 0 <= hits <= draws:
-        return Fraction()
-    return Fraction(comb(numbers, hits) * comb(balls - numbers, draws - hits), comb(balls, draws))

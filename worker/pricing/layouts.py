@@ -57,22 +57,8 @@ def any_rows(balls: int) -> Layout:
 
 
 def check_card75(cells: Sequence[int], name: str) -> None:
-    if len(cells) != bingo.CELLS:
-        raise PricingError(f"{name} has {len(cells)} cells; give 25, with 0 for the free centre")
-    if cells[bingo.CENTRE] != bingo.FREE:
-        raise PricingError(f"{name} has {cells[bingo.CENTRE]} in its free centre; write 0 there")
-    if cells.count(bingo.FREE) > 1:
-        raise PricingError(f"{name} has a blank or a 0 outside its centre; write the number there")
-    numbered = [(cell, number) for cell, number in enumerate(cells) if cell != bingo.CENTRE]
-    check_numbers((number for _, number in numbered), range(1, bingo.BALLS + 1), name)
-    span = bingo.BALLS // bingo.SIDE
-    for cell, number in numbered:
-        column = cell % bingo.SIDE
-        if (number - 1) // span != column:
-            raise PricingError(
-                f"{name} has {number} in column {column + 1}, which takes {column * span + 1} to "
-                f"{(column + 1) * span}; write the card row by row"
-            )
+    if problem := bingo.card_problem(cells, name):
+        raise PricingError(problem)
 
 
 def ticket90(random: np.random.Generator) -> list[list[int]]:

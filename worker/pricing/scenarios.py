@@ -32,7 +32,7 @@ def solo_future(
     horizon = Horizon(question, solo.numbers, undrawn, solo.game.draws - len(solo.drawn))
     scenarios = scenarios or SOLO_SCENARIOS
     ways = sum(comb(len(horizon.optional), count) for count in horizon.extra_marks())
-    if not effort.simulate and (solo.game.kind == "keno" or ways <= scenarios):
+    if not effort.simulate and (solo.game.pays_by_count or ways <= scenarios):
         return Future.listed(horizon.chance, _solo_outcomes(solo, horizon))
     random = np.random.default_rng(effort.seed)
     values = [solo.value_after([*solo.drawn, *horizon.sample(random)]) for _ in range(scenarios)]
@@ -71,7 +71,7 @@ def _solo_outcomes(solo: Solo, horizon: Horizon) -> Iterator[tuple[Fraction, Fra
         # Keno pays by the count of hits, so any one choice of them stands for all.
         choices = list(
             [tuple(horizon.optional[:count])]
-            if solo.game.kind == "keno"
+            if solo.game.pays_by_count
             else combinations(horizon.optional, count)
         )
         misses = horizon.others[: horizon.ahead - len(horizon.marks) - count]

@@ -11,7 +11,6 @@ from worker.events.answers import Payout, Reason, Rejection, Verdict, metadata_f
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
 from worker.events.seeds import is_given_away
-from worker.fair.batch import draw_batch
 from worker.games.catalog import Game
 from worker.games.outcome import Outcome
 from worker.money import payout_minor
@@ -102,7 +101,7 @@ def _refuse_by_terms(bet: Bet, rules: Rules, terms: Terms) -> Refusal | None:
             f"stake_minor must be from {lowest} to {highest} for this game and currency",
         )
     if terms.max_win_minor is not None:
-        highest = terms.highest_stake(game.table(len(bet.picks) if bet.picks else None))
+        highest = terms.highest_stake(game.table_for(bet.picks))
         if bet.stake_minor > highest:
             return (
                 Reason.STAKE_OUT_OF_RANGE,
@@ -145,15 +144,14 @@ def _play_all(
 ) -> list[Payout]:
     # The seeds and the nonce are all that the draw is given: no player, stake or past result.
     rounds = [(facts.seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
-    outcomes = game.outcomes(draw_batch(rounds, game.pools), [bet.picks for bet, _ in bets])
+    outcomes, pays = game.play_all(rounds, [bet.picks for bet, _ in bets])
     return [
-        _play(bet, game, outcome, received, now)
-        for (bet, received), outcome in zip(bets, outcomes, strict=True)
+        _payout(bet, outcome, pay100, received, now)
+        for (bet, received), outcome, pay100 in zip(bets, outcomes, pays, strict=True)
     ]
 
 
-def _play(bet: Bet, game: Game, outcome: Outcome, received: Received, now: datetime) -> Payout:
-    pay100 = game.pay100(outcome, len(bet.picks) if bet.picks else None)
+def _payout(bet: Bet, outcome: Outcome, pay100: int, received: Received, now: datetime) -> Payout:
     stake_minor, amount_minor = f"{bet.stake_minor}", f"{payout_minor(bet.stake_minor, pay100)}"
     # By position: Python would gather so many keywords in a dict, which doubles this call's cost.
     return Payout(

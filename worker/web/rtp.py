@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
 from worker.controls.listing import ControlList, list_controls
 from worker.events.answers import Digits
+from worker.fair.draw import Scheme
 from worker.games.catalog import Game
 from worker.ledger.alarms import StoredAlarm, list_alarms
 from worker.ledger.corrected_counts import CorrectedCounts
@@ -70,7 +71,8 @@ class Paytable(TypedDict):
 
 class GameRules(TypedDict):
     id: str
-    kind: Literal["bingo", "keno"]
+    kind: Annotated[str, Meta(description="bingo or keno.")]
+    scheme: Scheme
     fingerprint: str
     closed: Annotated[bool, Meta(description="For this wallet; to an operator, for all.")]
     pools: list[DrawPool]
@@ -123,6 +125,7 @@ def games_body(rules: Rules, wallet_id: str | None) -> GameList:
             {
                 "id": game.id,
                 "kind": game.kind,
+                "scheme": game.scheme,
                 "fingerprint": game.fingerprint,
                 "closed": rules.is_closed(wallet_id, game.id),
                 "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in game.pools],

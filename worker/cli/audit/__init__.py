@@ -109,7 +109,7 @@ def command(
     skipped: Counter[str] = Counter()
     audit = Audit(rounds_per_false_alarm=rounds_per_false_alarm)
     rows = _rounds_only(rows, game_id, skipped)
-    if game and game.kind == "keno":
+    if game and game.takes_picks:
         rows = with_spots(file, rows, game, spots)
     for label, numbers, played in _batches(rows, game_id):
         lines, _, stakes, payouts, players, currencies, wallets, *_ = zip(*played, strict=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from worker.files.played import Played
 from worker.files.source import FileError
-from worker.games.keno import Keno
+from worker.games.catalog import Game
 
 
 def with_spots(
-    file: str, rows: Iterable[Played], game: Keno, default: int | None
+    file: str, rows: Iterable[Played], game: Game, default: int | None
 ) -> Iterator[Played]:
     """The rows, each with `spots` that the game has a table for."""
     known = [table.spots for table in game.tables()]

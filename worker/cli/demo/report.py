@@ -8,7 +8,7 @@ from msgspec import Struct
 from worker.cli.card import render_round
 from worker.cli.output import multiplier, stderr, stdout
 from worker.events.answers import Payout
-from worker.fair.draw import commitment, draw
+from worker.fair.draw import commitment
 from worker.games.catalog import Game, builtin_games
 from worker.local.demo_tally import SIGMAS, GameReturn, Tally
 from worker.local.demo_wallet import CURRENCY, DemoWallet
@@ -49,8 +49,7 @@ async def build_report(
     if (best := tally.best) is None:
         raise RuntimeError("no payout has been read")
     secret, game = await wallet.rotate_seed(best.player_id), games[best.game]
-    outcome = game.outcome(draw(secret, best.client_seed, best.nonce, game.pools), best.picks)
-    pay100 = game.pay100(outcome, best.spots)
+    outcome, pay100 = game.play((secret, best.client_seed, best.nonce), best.picks)
     return DemoReport(
         bets=bets,
         payouts=tally.payouts,

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from worker.cli.known_games import game_named, known_games, table_named
-from worker.cli.odds.report import as_document, show
-from worker.cli.output import json_option, print_json
+from worker.cli.odds.report import as_document, show, warnings_of
+from worker.cli.output import json_option, print_json, warn
 from worker.files.games import read_game
 from worker.files.source import STDIN
 from worker.games.catalog import DEFAULT_GAME, Game
@@ -28,6 +28,8 @@ def command(name: str, spots: int | None, as_json: bool) -> None:
         print_json(as_document(game, tables))
     else:
         show(game, tables)
+        for warning in warnings_of(tables):
+            warn(warning)
 
 
 def _game(name: str) -> Game:

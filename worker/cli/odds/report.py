@@ -9,8 +9,9 @@ from rich import box
 from rich.text import Text
 
 from worker.cli.output import multiplier, stdout
+from worker.fair.draw import Scheme
 from worker.games.catalog import Game
-from worker.games.odds import Table
+from worker.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
 
 # Past these a figure takes an exponent, or keno's rarest rows would not fit 80 columns.
 _LEAST_PLAIN_CHANCE = Fraction(1, 10**6)
@@ -21,12 +22,29 @@ def as_document(game: Game, tables: Sequence[Table]) -> dict[str, object]:
     document: dict[str, object] = {
         "game": game.id,
         "kind": game.kind,
+        "scheme": game.scheme,
         "fingerprint": game.fingerprint,
         "tables": [_table_json(table) for table in tables],
+        "warnings": warnings_of(tables),
     }
-    if game.kind == "bingo":
-        document["marks"] = [_chance_json(*row) for row in enumerate(game.mark_chances())]
+    if marks := game.mark_chances():
+        document["marks"] = [_chance_json(*row) for row in enumerate(marks)]
     return document
+
+
+def warnings_of(tables: Sequence[Table]) -> list[str]:
+    """Names each table that a regulator or a test laboratory would question."""
+    warnings = []
+    for table in tables:
+        name = f"the {table.spots}-spot table" if table.spots else "the table"
+        if table.rtp < LEAST_FAIR_RETURN:
+            warnings.append(f"{name} returns {float(table.rtp):.4%}, which is under 85%")
+        if table.top_chance < RAREST_FAIR_PRIZE:
+            warnings.append(
+                f"{name} pays its top prize once in {_rounds(1 / table.top_chance)} rounds, "
+                "which is rarer than one in 100 million"
+            )
+    return warnings
 
 
 def _table_json(table: Table) -> dict[str, object]:
@@ -57,17 +75,17 @@ def _chance_json(count: int, chance: Fraction) -> dict[str, object]:
 
 
 def show(game: Game, tables: Sequence[Table]) -> None:
-    balls = game.pools[-1]
-    rules = f": {balls.take} of {balls.size} balls; pays include the stake"
+    scheme = "" if game.scheme is Scheme.DEFAULT else f", by the {game.scheme} scheme"
+    rules = f": {game.draws} of {game.balls} balls{scheme}; pays include the stake"
     stdout.print(Text.assemble((game.id, "bold"), rules))
     for table in tables:
         if table.spots:
             stdout.print(f"\n{table.spots} spot{'s' * (table.spots > 1)}", style="bold")
         stdout.print(_outcomes(table))
         stdout.print(_summary(table))
-    if game.kind == "bingo":
+    if marks := game.mark_chances():
         stdout.print("\nNumbers marked on a card, the free cell aside", style="bold")
-        stdout.print(_marks(game.mark_chances()))
+        stdout.print(_marks(marks))
     elif len(tables) > 1:
         stdout.print("\nAll tables", style="bold")
         stdout.print(_overview(tables))
@@ -85,9 +103,7 @@ def _outcomes(table: Table) -> rich.table.Table:
 
 
 def _summary(table: Table) -> rich.table.Table:
-    pairs = zip(table.probabilities, table.pay100, strict=True)
-    top_chance = sum((chance for chance, pay100 in pairs if pay100 == table.top_pay100), Fraction())
-    top = f"{multiplier(table.top_pay100)}, one round in {_rounds(1 / top_chance)}"
+    top = f"{multiplier(table.top_pay100)}, one round in {_rounds(1 / table.top_chance)}"
     summary = rich.table.Table.grid(padding=(0, 2))
     summary.add_column(style="dim", no_wrap=True)
     summary.add_column(overflow="fold")

@@ -128,30 +128,45 @@ unsigned hop_index(uint64_t digest, unsigned remaining) {
     return index < remaining ? index : remaining - 1;
 }
 
-void draw_round(sha_compress *compress, const seed_state *seed, text client_seed, uint64_t nonce,
-                const pool *pools, size_t pool_count, uint8_t *numbers) {
-    uint8_t middle[MOST_DIGITS + 2] = {'-'};
+/* The HMACs of "{client_seed}{separator}{nonce}{separator}{n}", for each n below `count`. */
+static void hash_round(sha_compress *compress, const seed_state *seed, text client_seed,
+                       uint8_t separator, uint64_t nonce, unsigned count, sha_state *digests) {
+    uint8_t middle[MOST_DIGITS + 2] = {separator};
     size_t digits = put_decimal(middle + 1, nonce);
-    middle[digits + 1] = '-';
+    middle[digits + 1] = separator;
     hasher prefix = {.state = seed->inner, .size = BLOCK};
     absorb(compress, &prefix, client_seed.bytes, client_seed.size);
     absorb(compress, &prefix, middle, digits + 2);
+    for (unsigned first = 0, end = 10; first < count; first = end, end *= 10)
+        hash_inner(compress, &prefix, first, end < count ? end : count, digests);
+    hash_outer(compress, seed, count, digests);
+}
 
+void draw_round(sha_compress *compress, scheme how, const seed_state *seed, text client_seed,
+                uint64_t nonce, const pool *pools, size_t pool_count, uint8_t *numbers) {
     unsigned cursors = 0;
     for (size_t p = 0; p < pool_count; p++) cursors += pools[p].take;
-    sha_state states[MAX_CURSORS + LANES];
-    for (unsigned first = 0, end = 10; first < cursors; first = end, end *= 10)
-        hash_inner(compress, &prefix, first, end < cursors ? end : cursors, states);
-    hash_outer(compress, seed, cursors, states);
+    sha_state digests[MAX_CURSORS + LANES];
+    if (how == STAKE_SCHEME)
+        hash_round(compress, seed, client_seed, ':', nonce, (cursors + 7) / 8, digests);
+    else
+        hash_round(compress, seed, client_seed, '-', nonce, cursors, digests);
 
-    const sha_state *digest = states;
+    unsigned cursor = 0;
     for (const pool *p = pools; p < pools + pool_count; p++) {
         uint8_t left[MAX_POOL_SIZE];
         for (unsigned i = 0; i < p->size; i++) left[i] = (uint8_t)(p->first + i);
-        for (unsigned remaining = p->size; remaining + p->take > p->size; remaining--, digest++) {
-            unsigned index = hop_index((uint64_t)digest->word[0] << 32 | digest->word[1], remaining);
-            *numbers++ = left[index];
-            left[index] = left[remaining - 1];
+        for (unsigned remaining = p->size; remaining + p->take > p->size; remaining--, cursor++) {
+            if (how == STAKE_SCHEME) {
+                unsigned index = (uint64_t)digests[cursor / 8].word[cursor % 8] * remaining >> 32;
+                numbers[cursor] = left[index];
+                memmove(left + index, left + index + 1, remaining - 1 - index);
+            } else {
+                const uint32_t *word = digests[cursor].word;
+                unsigned index = hop_index((uint64_t)word[0] << 32 | word[1], remaining);
+                numbers[cursor] = left[index];
+                left[index] = left[remaining - 1];
+            }
         }
     }
 }

@@ -16,6 +16,9 @@ typedef struct {
 /* With take <= size and first + size <= 256. */
 typedef struct { uint8_t first, size, take; } pool;
 
+/* In the order of `Scheme` in draw.py. */
+typedef enum { DEFAULT_SCHEME, STAKE_SCHEME, SCHEME_COUNT } scheme;
+
 /* HMAC's two states after the key's block: all that a round needs of a server seed. */
 typedef struct { sha_state inner, outer; } seed_state;
 
@@ -28,7 +31,7 @@ seed_state prepare_seed(sha_compress *compress, text server_seed);
 unsigned hop_index(uint64_t digest, unsigned remaining);
 
 /* Writes a number for each cursor. The pools may take MAX_CURSORS in all. */
-void draw_round(sha_compress *compress, const seed_state *seed, text client_seed, uint64_t nonce,
-                const pool *pools, size_t pool_count, uint8_t *numbers);
+void draw_round(sha_compress *compress, scheme how, const seed_state *seed, text client_seed,
+                uint64_t nonce, const pool *pools, size_t pool_count, uint8_t *numbers);
 
 #endif

@@ -47,9 +47,11 @@ static Py_ssize_t count_cursors(const pool *pools, Py_ssize_t size) {
 static PyObject *draw_all(PyObject *Py_UNUSED(module), PyObject *arguments) {
     /* Only immutable objects are taken, so nothing can change them while the GIL is away. */
     PyObject *rounds, *packed_pools;
-    Py_ssize_t engine;
-    if (!PyArg_ParseTuple(arguments, "O!Sn", &PyTuple_Type, &rounds, &packed_pools, &engine))
+    Py_ssize_t engine, how = DEFAULT_SCHEME;
+    if (!PyArg_ParseTuple(arguments, "O!Sn|n", &PyTuple_Type, &rounds, &packed_pools, &engine, &how))
         return NULL;
+    if (how < 0 || how >= SCHEME_COUNT)
+        return PyErr_Format(PyExc_ValueError, "there is no scheme %zd", how);
     if (engine < 0 || (size_t)engine >= engine_count)
         return PyErr_Format(PyExc_ValueError, "there is no engine %zd", engine);
     const pool *pools = (const pool *)PyBytes_AS_STRING(packed_pools);
@@ -68,7 +70,8 @@ static PyObject *draw_all(PyObject *Py_UNUSED(module), PyObject *arguments) {
         Py_BEGIN_ALLOW_THREADS
         for (const round_input *in = inputs; in < inputs + count; in++, numbers += cursors) {
             seed_state seed = prepare_seed(compress, in->server_seed);
-            draw_round(compress, &seed, in->client_seed, in->nonce, pools, pool_count, numbers);
+            draw_round(compress, (scheme)how, &seed, in->client_seed, in->nonce, pools, pool_count,
+                       numbers);
         }
         Py_END_ALLOW_THREADS
     }
