@@ -2,7 +2,7 @@
 ARG PYTHON=3.11.14
 
 FROM python:${PYTHON}-bookworm AS build
-# Such as [msk], with the brackets.
+# Such as [archive] or [archive,msk], with the brackets.
 ARG EXTRAS=
 WORKDIR /source
 COPY README.md constraints.txt pyproject.toml ./

@@ -8,6 +8,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import NamedTuple
 
 from worker.errors import FairsettleError, HoldError
 
@@ -48,12 +50,21 @@ class PartitionActivity(Activity):
         return time.monotonic() - self.blocked_at[1] if self.blocked_at else 0
 
 
+class Retention(NamedTuple):
+    topic: str
+    role: str
+    """`bets` or `answers`."""
+    kept_for: timedelta | None
+    """None is for ever."""
+
+
 class Status:
     def __init__(self) -> None:
         self.group = Activity("group")
         self.vault = Activity("vault")
         self.ledger = Activity("ledger", None)  # each takeover checks it too
         self.partitions: dict[int, PartitionActivity] = {}
+        self.retention: list[Retention] = []  # of the topics whose settings could be read
         self.retries = 0
         self.rounds_per_false_alarm: int | None = None  # known if this worker runs the monitor
         self._draining_until = 0.0

@@ -11,6 +11,7 @@ from tests.deploy.containers import ROOT, instructions, output
 
 OPERATORS_KINDS = {"PodMonitor", "PrometheusRule", "ScaledObject"}
 SCALING = {"enabled": True, "prometheusUrl": "http://prometheus:9090"}
+BUCKET = "s3://ledger/eu?region=eu-west-1&endpoint_override=s3.example:9000"
 EVERYTHING = {
     "image": {"repository": "example/fairsettle", "tag": "1", "pullSecrets": ["registry"]},
     "settings": {"KAFKA": "k:9093", "KAFKA_USERNAME": "settler", "BATCH_SIZE": 999_999},
@@ -26,6 +27,7 @@ EVERYTHING = {
         "secrets": {"DATABASE_URL": {"name": "owner", "key": "url"}},
         "grantTo": "settler",
     },
+    "archive": {"schedule": "17 3 * * *", "url": BUCKET, "credentialsSecret": "bucket"},
     "monitoring": {"enabled": True, "dashboards": True, "labels": {"release": "metrics"}},
     "autoscaling": SCALING | {"lagPerWorker": 2_000_000},
     "serviceAccountName": "settler",
@@ -47,7 +49,8 @@ def full(helm):
 
 
 def pod(objects, kind):
-    return objects[kind][0]["spec"]["template"]
+    workload = objects[kind][0]
+    return workload["spec"].get("jobTemplate", workload)["spec"]["template"]
 
 
 def files(objects, kind):
@@ -82,9 +85,9 @@ def test_the_default_image_is_this_release(plain):
     assert pod(plain, "Job")["spec"]["containers"][0]["image"] == f"example/fairsettle:{version}"
 
 
-@pytest.mark.parametrize("kind", ["Deployment", "Job"])
-def test_pods_are_confined(plain, kind):
-    spec = pod(plain, kind)["spec"]
+@pytest.mark.parametrize("kind", ["Deployment", "Job", "CronJob"])
+def test_pods_are_confined(plain, full, kind):
+    spec = pod(full if kind == "CronJob" else plain, kind)["spec"]
     (container,) = spec["containers"]
     assert instructions("USER") == ["{runAsUser}:{fsGroup}".format(**spec["securityContext"])]
     assert container["securityContext"]["readOnlyRootFilesystem"]
@@ -99,6 +102,8 @@ def test_only_the_job_has_the_owners_url_and_only_workers_the_vault_key(full):
         "PGSSLROOTCERT": "postgres/ca.crt",
     }
     assert files(full, "Job") == shared | {"FAIRSETTLE_DATABASE_URL_FILE": "owner/url"}
+    workers_url = {"FAIRSETTLE_DATABASE_URL_FILE": "fairsettle/database-url"}
+    assert files(full, "CronJob") == shared | workers_url
     assert files(full, "Deployment") == shared | {
         "FAIRSETTLE_DATABASE_URL_FILE": "fairsettle/database-url",
         "FAIRSETTLE_VAULT_KEY_FILE": "fairsettle/vault-key",
@@ -122,7 +127,31 @@ def test_selectors_pick_the_workers_and_not_the_job(full):
     ]
     for selector in selectors:
         assert selector.items() <= pod(full, "Deployment")["metadata"]["labels"].items()
-        assert not selector.items() <= pod(full, "Job")["metadata"]["labels"].items()
+        for job in ("Job", "CronJob"):
+            assert not selector.items() <= pod(full, job)["metadata"]["labels"].items()
+
+
+def test_the_archives_job_and_the_workers_share_a_bucket(full):
+    assert full["CronJob"][0]["spec"]["concurrencyPolicy"] == "Forbid"
+    job, worker, migration = (
+        pod(full, kind)["spec"]["containers"][0] for kind in ("CronJob", "Deployment", "Job")
+    )
+    assert {"--before=14d", f"--to={BUCKET}", "--apply"} <= set(job["args"])
+    assert {"name": "FAIRSETTLE_ARCHIVE", "value": BUCKET} in worker["env"]
+    assert job["envFrom"] == worker["envFrom"] == [{"secretRef": {"name": "bucket"}}]
+    assert "envFrom" not in migration
+
+
+def test_the_archives_job_and_the_workers_share_a_volume(helm):
+    objects = helm("r" * 53, archive={"schedule": "@daily", "volumeClaim": "old-bets"})
+    assert len(objects["CronJob"][0]["metadata"]["name"]) <= 52
+    for kind in ("CronJob", "Deployment"):
+        kubernetes_validate.validate(objects[kind][0], "1.27", strict=True)
+        spec = pod(objects, kind)["spec"]
+        claim = {"name": "archive", "persistentVolumeClaim": {"claimName": "old-bets"}}
+        assert claim in spec["volumes"]
+        assert {"name": "archive", "mountPath": "/archive"} in spec["containers"][0]["volumeMounts"]
+    assert "CronJob" not in helm(archive={"volumeClaim": "old-bets"})
 
 
 def test_a_changed_game_restarts_the_workers(plain, full):
@@ -186,6 +215,12 @@ def test_the_scaler_counts_the_lag_that_more_workers_would_drain(full, promtool,
         ({"games": {"house.txt": "id = 'never-loaded'"}}, "house.txt"),
         ({"settings": {"KAFKA": "k:1", "INSTALLATION": "a.b"}}, "INSTALLATION"),
         ({"secrets": {"INSTALLATION": {"name": "a", "key": "b"}}}, "settings.INSTALLATION"),
+        ({"archive": {"schedule": "@daily"}}, "needs a place"),
+        ({"archive": {"url": BUCKET, "volumeClaim": "a"}}, "one place"),
+        ({"archive": {"url": "/a/folder/that/no/volume/holds"}}, "url"),
+        ({"archive": {"url": "s3://key:secret@ledger"}}, "url"),
+        ({"archive": {"olderThan": "2026-01-01"}}, "olderThan"),
+        ({"archive": {"url": BUCKET}, "settings": {"KAFKA": "k:1", "ARCHIVE": "/a"}}, "your own"),
         ({"autoscaling": SCALING}, "monitoring.enabled"),
     ],
 )

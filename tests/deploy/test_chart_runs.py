@@ -1,4 +1,4 @@
-"""The chart's migration job and worker, started as their pods say."""
+"""The chart's migration job, worker and archive job, started as their pods say."""
 
 import re
 from contextlib import suppress
@@ -31,6 +31,10 @@ def create(workload, network, directory, secrets, config_maps):
         }
         if "configMap" in volume:
             files = config_maps[volume["configMap"]["name"]]
+        if "persistentVolumeClaim" in volume:
+            claim = directory / volume["persistentVolumeClaim"]["claimName"]
+            claim.mkdir(exist_ok=True)
+            container.path(mount["mountPath"]).symlink_to(claim)
         for path, text in files.items():
             container.path(f"{mount['mountPath']}/{path}").write_text(text)
     return container, described
@@ -58,6 +62,7 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
             "secrets": {"DATABASE_URL": {"name": "owner", "key": "url"}},
             "grantTo": site.name,
         },
+        archive={"schedule": "@daily", "volumeClaim": "old-bets", "olderThan": "0s"},
         games={GAME.name: GAME.read_text()},
         monitoring={"enabled": True},
         autoscaling={"enabled": True, "prometheusUrl": "http://prometheus:9090"},
@@ -90,6 +95,12 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         service = objects["Service"][0]["spec"]["ports"][0]["targetPort"]
         answer = get(service, f"/v1/bets/main/{bet['bet_id']}", TOKENS["main"]).json
         assert (answer["type"], answer["game"]) == ("payout", "bingo30.v1")
+
+        site.drain()
+        scheduled = objects["CronJob"][0]["spec"]["jobTemplate"]
+        create(scheduled, network, tmp_path, secrets, config_maps)[0].process().run()
+        assert not site.sql("SELECT FROM verdicts")
+        assert get(service, f"/v1/bets/main/{bet['bet_id']}", TOKENS["main"]).json == answer
 
         scraped = objects["PodMonitor"][0]["spec"]["podMetricsEndpoints"][0]
         query = objects["ScaledObject"][0]["spec"]["triggers"][0]["metadata"]["query"]

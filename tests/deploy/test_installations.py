@@ -21,6 +21,9 @@ HEALTHY = {
     'fairsettle_ready{instance="z"}': "1x200",
     'fairsettle_ledger_up{instance="z"}': "1x200",
     'fairsettle_monitor_last_pass_timestamp_seconds{instance="z"}': "0+60x200",
+    'fairsettle_archive_in_use{instance="z"}': "1x200",
+    'fairsettle_oldest_unarchived_age_seconds{instance="z"}': "500000x200",
+    'fairsettle_topic_retention_seconds{instance="z", topic="z", role="bets"}': "2592000x200",
     'fairsettle_settlements_total{instance="z", game="g", currency="EUR"}': "0+1000000x200",
     'fairsettle_rejections_total{instance="z", reason="malformed"}': "0+100x200",
 }

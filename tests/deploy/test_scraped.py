@@ -123,6 +123,8 @@ def test_every_metric_in_a_rule_exists(prometheus):
     named = set(re.findall(r"(?<![:\w])fairsettle_\w+", rules))
     # These have no series until there is a hold, or an alarm.
     absent = {"fairsettle_held", "fairsettle_wallet_drift_alarm"}
+    # A worker first reads this one some seconds after it starts.
+    prometheus.wait_until(lambda: prometheus.query("fairsettle_topic_retention_seconds"))
     assert named - set(prometheus.api("label/__name__/values")) == absent
 
 

@@ -78,7 +78,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    assert having("skipped", report) == {*KAFKA_CHECKS, "controls", "holds"} - {"broker"}
+    assert having("skipped", report) == {*KAFKA_CHECKS, "controls", "holds", "archive"} - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
     assert having("skipped", report) == {
@@ -90,6 +90,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
         "key",
         "seeds",
         "holds",
+        "archive",
     }
     assert "hush" not in str(report)
 
@@ -108,7 +109,14 @@ def test_an_empty_database_is_left_empty(site, database_url):
     for _ in range(2):
         report = site.doctor(1, database_url=database_url)
         assert "version 0 of" in report["schema"]
-        assert having("skipped", report) == {"grants", "key", "seeds", "controls", "holds"}
+        assert having("skipped", report) == {
+            "grants",
+            "key",
+            "seeds",
+            "controls",
+            "holds",
+            "archive",
+        }
 
 
 def test_a_lost_database_is_a_hold(site, database_url):

@@ -6,13 +6,14 @@ from typing import Literal, NamedTuple
 from worker.settings import Topics
 
 DAY_MS = 24 * 3600 * 1000
+LEAST_BET_DAYS = 7
 OUTPUT_BATCH_BYTES = 512 * 1024
 KEYED_BATCH_BYTES = 256 * 1024
 
 _BET_BATCH_BYTES = 65 * 1024  # the largest bet, with its key and framing
-_LEAST_BET_DAYS = 7
 
-Aspect = Literal["retention", "topics"]
+Aspect = Literal["retention", "topics", "archive"]
+"""A flaw of the aspect `archive` does no harm while the archive stays ahead of retention."""
 Harm = Literal["loss", "fault", "risk"]
 """A loss comes in ordinary running. A fault stops work or voids a guarantee. The rest are risks."""
 
@@ -38,12 +39,14 @@ _Found = Iterator[tuple[Harm, str]]
 
 def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
     name, config = topic.name, topic.config or {}
+    archiving: _Found = iter(())
     if name in (topics.seeds, topics.games, topics.log):
         keeping, batch_bytes = _keeps_keys(config, name == topics.seeds), KEYED_BATCH_BYTES
     elif name == topics.bets:
         keeping, batch_bytes = _keeps_bets(config), _BET_BATCH_BYTES
     else:
         keeping, batch_bytes = _keeps_answers(config), OUTPUT_BATCH_BYTES
+        archiving = _needs_no_archive(config)
     serving = [
         *_is_writable(topic, config),
         *_is_durable(topic, config),
@@ -54,6 +57,7 @@ def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
         keeping = iter([("risk", f"{hidden}; grant DescribeConfigs on it")])
     return [
         *(Flaw("retention", harm, f"{name} {detail}") for harm, detail in keeping),
+        *(Flaw("archive", harm, f"{name} {detail}") for harm, detail in archiving),
         *(Flaw("topics", harm, f"{name} {detail}") for harm, detail in serving),
     ]
 
@@ -69,10 +73,10 @@ def _keeps_bets(config: Mapping[str, str]) -> _Found:
             yield "fault", f"{how}, so {harm}; {stamp}"
         else:
             yield "risk", f"{how}, so any retention.ms could delete a misdated bet unread; {stamp}"
-    if limits.get("retention.ms", 0) >= _LEAST_BET_DAYS * DAY_MS:
+    if limits.get("retention.ms", 0) >= LEAST_BET_DAYS * DAY_MS:
         del limits["retention.ms"]
     for name, value in limits.items():
-        mend = _LEAST_BET_DAYS * DAY_MS if name == "retention.ms" else -1
+        mend = LEAST_BET_DAYS * DAY_MS if name == "retention.ms" else -1
         harm = "an outage or a hold could outlast its bets"
         yield "risk", f"has {name}={value}, so {harm}; set {name}={mend}"
 
@@ -81,9 +85,15 @@ def _keeps_answers(config: Mapping[str, str]) -> _Found:
     if _policy_has(config, "compact"):
         harm = "drops all but a player's last answer"
         yield "loss", f"is compacted, which {harm}; set cleanup.policy=delete"
-    for name, value in _limits(config).items():
-        harm = "a lost database could be rebuilt only as far back as that"
-        yield "risk", f"has {name}={value}, so {harm}; set {name}=-1"
+    if (size := _limits(config).get("retention.bytes")) is not None:
+        harm = "a burst can push out answers that are not yet archived, and no alert foresees it"
+        yield "risk", f"has retention.bytes={size}, so {harm}; set retention.bytes=-1"
+
+
+def _needs_no_archive(config: Mapping[str, str]) -> _Found:
+    if (limit := _limits(config).get("retention.ms")) is not None:
+        need = "a lost database can be rebuilt only while the archive stays ahead of that"
+        yield "risk", f"has retention.ms={limit}, so {need}; `fairsettle doctor` checks it"
 
 
 def _keeps_keys(config: Mapping[str, str], holds_secrets: bool) -> _Found:

@@ -2,9 +2,20 @@
 
 from datetime import timedelta
 
+from worker.broker.cluster import Cluster
 from worker.broker.fitness import TopicFacts
+from worker.broker.survey import topic_facts
 
 _FOR_EVER_MS = 100 * 365 * 24 * 3600 * 1000  # brokers write "never" as -1 or as a huge number
+
+
+async def read_retention(cluster: Cluster) -> dict[str, timedelta | None]:
+    """Reads `kept_for` of the bets and output topics. One that does not show it is left out."""
+    topics = cluster.settings.topics
+    found = await topic_facts(cluster, (topics.bets, topics.payouts, topics.rejected))
+    return {
+        facts.name: kept_for(facts) for facts in found if "retention.ms" in (facts.config or {})
+    }
 
 
 def kept_for(facts: TopicFacts) -> timedelta | None:

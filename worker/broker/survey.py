@@ -1,6 +1,7 @@
 """What the brokers say of their topics, and of what we may do. Nothing here changes anything."""
 
 import contextlib
+from collections.abc import Iterable
 from functools import partial
 
 from aiokafka.client import AIOKafkaClient, CoordinationType
@@ -28,10 +29,10 @@ async def count_brokers(cluster: Cluster) -> int:
     return await cluster.call("list the brokers", ask)
 
 
-async def topic_facts(cluster: Cluster) -> list[TopicFacts]:
-    """Of those of our topics that exist."""
+async def topic_facts(cluster: Cluster, names: Iterable[str] | None = None) -> list[TopicFacts]:
+    """Describes those of these topics that exist. By default, all of ours."""
     found, brokers = [], await count_brokers(cluster)
-    for name in cluster.settings.topics.all:
+    for name in cluster.settings.topics.all if names is None else names:
         if info := await cluster.find_topic(name):
             config = await cluster.call(f"read the settings of {name}", partial(_config, name))
             found.append(TopicFacts(name, info.replicas, brokers, config, info.in_sync))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
+from worker.doctor.archive import check_archive
 from worker.doctor.controls import check_controls
 from worker.doctor.holds import check_holds
 from worker.doctor.report import KAFKA_CHECKS, Report
@@ -48,10 +49,10 @@ async def examine(settings: Settings) -> Report:
             needs = ("broker", "topics", "acls", "group", "schema", "grants")
             await report.run("controls", check_controls(cluster, database, rules), needs)
             await report.run("holds", check_holds(cluster, database, rules), needs)
+            await report.run("archive", check_archive(cluster, database, settings.archive()), needs)
         else:
-            report.skip(
-                "controls", "holds", because="database" if cluster and rules else "settings"
-            )
+            because = "database" if cluster and rules else "settings"
+            report.skip("controls", "holds", "archive", because=because)
     return report
 
 

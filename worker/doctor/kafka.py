@@ -84,7 +84,7 @@ async def check_retention(cluster: Cluster) -> Findings:
     for name in cluster.settings.topics.all:
         if not await cluster.find_topic(name):
             yield Finding("skipped", f"there is no topic {name} to check")
-    yield Finding("ok", "no topic drops what is still needed")
+    yield Finding("ok", "each topic's cleanup suits its job; see also the archive check")
 
 
 async def check_acls(cluster: Cluster) -> Findings:

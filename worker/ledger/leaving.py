@@ -1,6 +1,6 @@
 """Rows on their way to the archive: which may go, reading them, and deleting them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from asyncpg import Record
 
@@ -22,6 +22,19 @@ async def first_staying(tx: Transaction, start: Source, end: Source, before: dat
 async def count_older(tx: Transaction, start: Source, end: Source, before: datetime) -> int:
     await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
     return int(await tx.fetchval(_SQL["count"], *between(start, end), before))
+
+
+async def oldest_age(tx: Transaction) -> timedelta:
+    """Finds the age of the oldest verdict that is next to leave its partition. Zero if none is."""
+    age: timedelta = await tx.fetchval(_SQL["oldest_age"])
+    return age
+
+
+async def any_verdict(
+    tx: Transaction, start: Source, end: Source, *, settled: bool, refused: bool
+) -> bool:
+    await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+    return bool(await tx.fetchval(_SQL["any_verdict"], *between(start, end), settled, refused))
 
 
 async def verdict_rows(tx: Transaction, start: Source, end: Source, limit: int) -> list[Record]:

@@ -8,6 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from worker.errors import UnavailableError
 from worker.ledger.database import Database
+from worker.metrics.archive import archive_metrics, retention_metric
 from worker.metrics.controls import control_metrics
 from worker.metrics.ledger import ledger_metrics
 from worker.metrics.process import process_metrics
@@ -34,12 +35,14 @@ async def render_metrics(
         async with asyncio.timeout(_LEDGER_WAIT_SECONDS):
             ledger = await ledger_metrics(database, rules.games)
             ledger += await control_metrics(database, rules)
+            ledger += await archive_metrics(database)
     except (UnavailableError, TimeoutError):
         ledger = []
     up = GaugeMetricFamily(
         "fairsettle_ledger_up", "1 if this scrape read the ledger.", bool(ledger)
     )
-    families = [up, *ledger, *process_metrics(status), *PROCESS_COLLECTOR.collect()]
+    families = [up, *ledger, retention_metric(status.retention)]
+    families += [*process_metrics(status), *PROCESS_COLLECTOR.collect()]
     if installation:
         for family in families:
             family.samples = [

@@ -4,10 +4,11 @@ import contextlib
 from collections.abc import Iterator
 
 from worker.broker.cluster import Cluster
+from worker.broker.retention import read_retention
 from worker.controls.log import LogKeeper
 from worker.ledger.marks import read_marks
 from worker.standing.holds import check_ledger
-from worker.status import Activity
+from worker.status import Activity, Retention
 from worker.stream.context import Context
 from worker.stream.retry import failed, recovered
 
@@ -44,6 +45,18 @@ class Timers:
         except Exception:
             for activity in activities.values():
                 activity.lag_offsets = None  # absent is better than stale
+
+    async def measure_retention(self) -> None:
+        """Reads it here and not in a scrape, which must answer while Kafka does not."""
+        try:
+            found = await read_retention(self._cluster)
+        except Exception:
+            found = {}  # absent is better than stale
+        bets = self._context.kafka.topics.bets
+        self._context.status.retention = [
+            Retention(topic, "bets" if topic == bets else "answers", kept)
+            for topic, kept in found.items()
+        ]
 
 
 @contextlib.contextmanager

@@ -39,6 +39,20 @@ migration:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 512Mi}
 
+# Where old verdicts go, and when. It needs an image built with EXTRAS='[archive]'. The workers get
+# the same volume or credentials, to look up archived bets.
+archive:
+  # Give one of these two.
+  url: "" # s3://bucket/prefix?region=eu-west-1
+  volumeClaim: "" # an existing ReadWriteMany claim, which is mounted at /archive
+  credentialsSecret: "" # a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
+  schedule: "" # such as "17 3 * * *", in UTC. Without it there is no CronJob
+  olderThan: 14d # with the time between runs, under 75% of the topics' retention
+  deadlineSeconds: 43200 # a run that is cut short keeps what it has done
+  resources:
+    requests: {cpu: 500m, memory: 512Mi}
+    limits: {memory: 2Gi}
+
 replicas: 2 # more than there are partitions settle nothing
 
 # A worker can use one whole core. The memory limit leaves room for a replay's four processes.
@@ -71,7 +85,7 @@ autoscaling:
   maxReplicas: 4 # at most the number of partitions
   lagPerWorker: 10000
 
-# These apply to the workers and to the migration job.
+# These apply to the workers and to both jobs.
 serviceAccountName: "" # an existing one; its token is not mounted
 podLabels: {}
 podAnnotations: {}
@@ -84,4 +98,5 @@ podSecurityContext:
   runAsUser: 10001
   runAsGroup: 10001
   fsGroup: 10001 # lets that user read the secrets
+  fsGroupChangePolicy: OnRootMismatch # or each start would walk the whole archive
   seccompProfile: {type: RuntimeDefault}

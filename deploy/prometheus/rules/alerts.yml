@@ -120,3 +120,22 @@ groups:
         annotations:
           summary: More than 5% of messages are being refused.
           runbook: docs/alerts.md#fairsettlerejections
+
+      # The bets topic counts only once there is an archive: by default it keeps 30 days, and the
+      # ledger everything. `fairsettle doctor` warns at the same share.
+      - alert: FairsettleArchiveBehind
+        expr: |
+          0.75 * min by (installation, topic) (
+            fairsettle_topic_retention_seconds{role="answers"}
+            or (
+              fairsettle_topic_retention_seconds{role="bets"}
+              and on (installation) fairsettle_archive_in_use == 1
+            )
+          )
+          < on (installation) group_left ()
+          max by (installation) (fairsettle_oldest_unarchived_age_seconds)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Unarchived verdicts have used over 75% of the retention of {{ $labels.topic }}."
+          runbook: docs/alerts.md#fairsettlearchivebehind

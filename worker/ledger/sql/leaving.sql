@@ -41,3 +41,18 @@ RETURNING event_id, serial <= (SELECT adjustment_serial FROM monitor_progress);
 
 -- name: vacuum
 VACUUM (SKIP_LOCKED, TRUNCATE false) verdicts, settlement_lines, adjustments, archived_nonces;
+
+-- name: oldest_age
+-- One step down the primary key for each partition. Starting at the mark skips the deleted rows.
+SELECT greatest(now() - min(next.decided_at), interval '0')
+FROM partitions AS p LEFT JOIN archived_marks AS m USING (partition)
+CROSS JOIN LATERAL (
+    SELECT decided_at FROM verdicts AS v
+    WHERE v.source_partition = p.partition
+      AND (v.source_epoch, v.source_offset)
+          >= (coalesce(m.source_epoch, 0), coalesce(m.source_offset, 0))
+    ORDER BY v.source_epoch, v.source_offset LIMIT 1
+) AS next;
+
+-- name: any_verdict
+SELECT EXISTS (SELECT FROM verdicts WHERE {range} AND (reason IS NULL AND $6 OR reason IS NOT NULL AND $7));

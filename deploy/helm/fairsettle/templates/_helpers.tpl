@@ -20,7 +20,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/component: worker
 {{- end }}
 
-{{/* What the worker's pod and the migration's have in common. */}}
+{{/* What all the pods have in common. */}}
 {{- define "fairsettle.pod" -}}
 automountServiceAccountToken: false
 # Kubernetes would turn every Service called fairsettle-* into FAIRSETTLE_* variables.
@@ -86,4 +86,31 @@ securityContext:
 {{- define "fairsettle.mounts" -}}
 - {name: tmp, mountPath: /tmp}
 - {name: secrets, mountPath: /secrets, readOnly: true}
+{{- end }}
+
+{{/* Where the pods find the archive. Empty if none is given. */}}
+{{- define "fairsettle.archive" -}}
+{{- $archive := .Values.archive }}
+{{- $place := $archive.volumeClaim | empty | ternary $archive.url "/archive" }}
+{{- if and $archive.url $archive.volumeClaim }}
+{{- fail "an archive has one place; keep either archive.url or archive.volumeClaim" }}
+{{- else if and $archive.schedule (not $place) }}
+{{- fail "archive.schedule needs a place; set archive.url or archive.volumeClaim" }}
+{{- else if and $place (or (hasKey .Values.settings "ARCHIVE") (hasKey .Values.secrets "ARCHIVE")) }}
+{{- fail "the chart sets ARCHIVE from archive.url or archive.volumeClaim; remove your own" }}
+{{- end }}
+{{- $place }}
+{{- end }}
+
+{{- define "fairsettle.archiveCredentials" -}}
+{{- with .Values.archive.credentialsSecret }}envFrom: [{secretRef: {name: {{ quote . }}}}]{{ end -}}
+{{- end }}
+
+{{/* Writable in the workers too, where operators run `erase` and `replay`. */}}
+{{- define "fairsettle.archiveMount" -}}
+{{- if .Values.archive.volumeClaim }}- {name: archive, mountPath: /archive}{{ end -}}
+{{- end }}
+
+{{- define "fairsettle.archiveVolume" -}}
+{{- with .Values.archive.volumeClaim }}- {name: archive, persistentVolumeClaim: {claimName: {{ quote . }}}}{{ end -}}
 {{- end }}

@@ -41,6 +41,10 @@ spec:
             {{- if .Values.games }}
             - {name: FAIRSETTLE_GAMES_DIR, value: /games}
             {{- end }}
+            {{- with include "fairsettle.archive" . }}
+            - {name: FAIRSETTLE_ARCHIVE, value: {{ quote . }}}
+            {{- end }}
+          {{- include "fairsettle.archiveCredentials" . | nindent 10 }}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:
@@ -64,11 +68,13 @@ spec:
           resources: {{ toJson .Values.resources }}
           volumeMounts:
             {{- include "fairsettle.mounts" . | nindent 12 }}
+            {{- include "fairsettle.archiveMount" . | nindent 12 }}
             {{- if .Values.games }}
             - {name: games, mountPath: /games, readOnly: true}
             {{- end }}
       volumes:
         {{- include "fairsettle.volumes" $given | nindent 8 }}
+        {{- include "fairsettle.archiveVolume" . | nindent 8 }}
         {{- if .Values.games }}
         - name: games
           configMap: {name: {{ include "fairsettle.name" . }}-games}

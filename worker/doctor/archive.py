@@ -1,0 +1,157 @@
+"""Whether the archive and the topics together could still rebuild the ledger."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import aclosing
+from datetime import timedelta
+from importlib.util import find_spec
+
+from worker.archive.access import Archive
+from worker.archive.catalogue import require_id
+from worker.broker.cluster import Bounds, Cluster
+from worker.broker.fitness import LEAST_BET_DAYS
+from worker.broker.outputs import read_answers
+from worker.broker.retention import read_retention
+from worker.controls.log import read_log
+from worker.doctor.report import Finding, Findings
+from worker.errors import FairsettleError
+from worker.events.answers import Source
+from worker.events.log_entry import Action, LogEntry
+from worker.ledger.database import Database
+from worker.ledger.leaving import any_verdict, oldest_age
+from worker.ledger.marks import Marks, read_marks
+
+WARNING_SHARE = 0.75  # of a topic's retention. The alert FairsettleArchiveBehind uses the same
+_DAY = timedelta(days=1)
+
+
+async def check_archive(cluster: Cluster, database: Database, own_url: str) -> Findings:
+    log, topics = await read_log(cluster, database), cluster.settings.topics
+    for finding in unfinished_erasures(log):
+        yield finding
+    runs = [entry for entry in log if entry.action == Action.ARCHIVE]
+    opened = await _open(own_url, runs[-1]) if runs else Finding("ok", "no archive is in use")
+    if opened.status != "ok":
+        yield opened
+
+    # With no archive, the bets topic is left to forget: its answers hold what a rebuild needs.
+    needed = [*([topics.bets] if runs else []), topics.payouts, topics.rejected]
+    age, retention = await database.ask(oldest_age), await read_retention(cluster)
+    for topic in needed:
+        if partitions := await _outrun_partitions(cluster, database, topic):
+            yield Finding(
+                "failed" if runs else "warning",
+                f"{topic} has lost messages of verdicts that are not archived (partitions: "
+                f"{', '.join(map(str, partitions))}), so a lost database could not be rebuilt "
+                "whole; back up Postgres, run `fairsettle archive --apply` with a --before that "
+                "the topic still reaches back to, and raise its retention",
+            )
+    for finding in judge_retention(needed, retention, age, in_use=bool(runs)):
+        yield finding
+    if opened.status == "ok":
+        yield Finding("ok", f"{opened.detail}; {_advice(age, bool(runs))}")
+
+
+def unfinished_erasures(log: Sequence[LogEntry]) -> Iterator[Finding]:
+    """Finds those that no later run for the same player has finished. `log` is oldest first."""
+    begun: dict[str, LogEntry] = {}
+    for entry in log:
+        if entry.action == Action.ERASE:
+            begun[entry.subject["pseudonym"]] = entry
+        elif entry.action == Action.ERASE_FINISHED:
+            begun.pop((entry.after or {})["pseudonym"], None)
+    for name, entry in begun.items():
+        yield Finding(
+            "failed",
+            f"an erasure has not finished: run {entry.subject['run_id']} of {entry.at:%Y-%m-%d}, "
+            f"for {name} of the wallet {entry.subject['wallet_id']!r}, so the archive or the "
+            "sealed seeds may still name the player; unless it is still running, run the same "
+            "`fairsettle erase --apply` again",
+        )
+
+
+def judge_retention(
+    needed: Sequence[str], kept: Mapping[str, timedelta | None], age: timedelta, *, in_use: bool
+) -> Iterator[Finding]:
+    """Warns of each topic that will soon delete what the oldest unarchived verdict needs."""
+    for topic in needed:
+        if topic not in kept:
+            yield Finding(
+                "warning",
+                f"{topic} does not show its retention, so neither this check nor the alert can "
+                f"watch it; grant DescribeConfigs on it; {_advice(age, in_use)}",
+            )
+        elif (limit := kept[topic]) is None:
+            continue
+        elif not in_use:
+            yield Finding(
+                "warning",
+                f"{topic} keeps {limit / _DAY:.1f} days and no archive is in use, so a lost "
+                "database could be rebuilt only that far back; run `fairsettle archive` daily, or "
+                f"set retention.ms=-1; {_advice(age, in_use)}",
+            )
+        elif age > WARNING_SHARE * limit:
+            yield Finding(
+                "warning",
+                f"{topic} keeps only {limit / _DAY:.1f} days; run `fairsettle archive --apply` "
+                f"with a later --before, or raise retention.ms; {_advice(age, in_use)}",
+            )
+
+
+def safe_days(age: timedelta) -> int:
+    """The least retention that raises no warning before the next daily run."""
+    return max(LEAST_BET_DAYS, math.ceil((age + _DAY) / _DAY / WARNING_SHARE))
+
+
+def _advice(age: timedelta, in_use: bool) -> str:
+    oldest = f"the oldest unarchived verdict is {age / _DAY:.1f} days old"
+    if not age:
+        oldest = "no verdict is unarchived"
+    if not in_use:
+        return f"{oldest}, and only unlimited retention is safe on the output topics"
+    return f"{oldest}, so with a daily archive a retention of {safe_days(age)} days or more is safe"
+
+
+async def _open(own_url: str, run: LogEntry) -> Finding:
+    if not find_spec("pyarrow"):
+        return Finding(
+            "warning",
+            "an archive is in use, but without pyarrow it is unchecked, and a worker cannot look "
+            "up archived bets; pip install 'fairsettle[archive]'",
+        )
+    try:
+        store = await Archive(own_url).open_at(run.subject["to"])
+        await require_id(store, run.subject["archive_id"])
+    except FairsettleError as error:
+        return Finding("failed", str(error))
+    return Finding("ok", f"the archive at {store.url} opens")
+
+
+async def _outrun_partitions(cluster: Cluster, database: Database, topic: str) -> list[int]:
+    """Finds where the ledger has a verdict from before the first that the topic still has."""
+    topics, outrun = cluster.settings.topics, []
+    known = await database.ask(read_marks)
+    partitions = [p for p in (await cluster.topic(topic)).partitions if p in known]
+    for partition, bounds in sorted((await cluster.all_bounds(topic, partitions)).items()):
+        marks = known[partition]
+        if topic == topics.bets:
+            first = Source(partition, bounds.start, marks.epoch)
+        elif bounds.start == 0 and marks.outputs_original:
+            continue
+        else:
+            first = await _first_answered(cluster, topic, marks, bounds)
+        settled, refused = topic != topics.rejected, topic != topics.payouts
+        async with database.transaction(deadline=False) as tx:
+            if await any_verdict(tx, marks.archived, first, settled=settled, refused=refused):
+                outrun.append(partition)
+    return outrun
+
+
+async def _first_answered(cluster: Cluster, topic: str, marks: Marks, bounds: Bounds) -> Source:
+    """Finds the first bet that a worker's event on the topic answers, or else the next to be."""
+    reading = read_answers(cluster, topic, marks.partition, bounds.start, bounds.stable)
+    async with aclosing(reading):
+        async for answers in reading:
+            if answers.timely:
+                return answers.timely[0].source
+    return Source(marks.partition, marks.announced, marks.epoch)
