@@ -80,12 +80,16 @@ def test_retention_is_watched_as_it_gains_on_the_archive(site, monkeypatch):
     }
     worker.wait_until(lambda: worker.metric("topic_retention_seconds") == retention)
 
-    lost = set()
-    for topic in (topics.rejected, topics.payouts, topics.bets):
+    lost = {}
+    for topic, status in (
+        (topics.rejected, "failed:"),
+        (topics.payouts, "failed:"),
+        (topics.bets, "warning:"),
+    ):
         site.past.expire(topic)
-        lost.add(topic)
-        lines = site.doctor(1)["archive"].splitlines()
-        assert {line.split()[1] for line in lines if line.startswith("failed")} == lost
+        lost[topic] = status
+        lines = [line.split() for line in site.doctor(1)["archive"].splitlines()]
+        assert {words[1]: words[0] for words in lines if words[2:4] == ["has", "lost"]} == lost
     archive(site)
     assert site.doctor()["archive"].startswith("ok")
 

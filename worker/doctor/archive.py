@@ -34,18 +34,12 @@ async def check_archive(cluster: Cluster, database: Database, own_url: str) -> F
     if opened.status != "ok":
         yield opened
 
-    # With no archive, the bets topic is left to forget: its answers hold what a rebuild needs.
+    # With no archive, the ledger is meant to outlast the bets topic. A rebuild can do without it.
     needed = [*([topics.bets] if runs else []), topics.payouts, topics.rejected]
     age, retention = await database.ask(oldest_age), await read_retention(cluster)
     for topic in needed:
         if partitions := await _outrun_partitions(cluster, database, topic):
-            yield Finding(
-                "failed" if runs else "warning",
-                f"{topic} has lost messages of verdicts that are not archived (partitions: "
-                f"{', '.join(map(str, partitions))}), so a lost database could not be rebuilt "
-                "whole; back up Postgres, run `fairsettle archive --apply` with a --before that "
-                "the topic still reaches back to, and raise its retention",
-            )
+            yield _outrun(topic, partitions, is_bets=topic == topics.bets, in_use=bool(runs))
     for finding in judge_retention(needed, retention, age, in_use=bool(runs)):
         yield finding
     if opened.status == "ok":
@@ -101,6 +95,18 @@ def judge_retention(
 def safe_days(age: timedelta) -> int:
     """The least retention that raises no warning before the next daily run."""
     return max(LEAST_BET_DAYS, math.ceil((age + _DAY) / _DAY / WARNING_SHARE))
+
+
+def _outrun(topic: str, partitions: Sequence[int], *, is_bets: bool, in_use: bool) -> Finding:
+    harm = "a lost database could not be rebuilt whole; back up Postgres now"
+    if is_bets:
+        harm = "replay cannot compare them with the bets as they were sent"
+    return Finding(
+        "failed" if in_use and not is_bets else "warning",
+        f"{topic} has lost messages of verdicts that are not archived (partitions: "
+        f"{', '.join(map(str, partitions))}), so {harm}; run `fairsettle archive --apply` with a "
+        "--before that the topic still reaches back to, and raise its retention",
+    )
 
 
 def _advice(age: timedelta, in_use: bool) -> str:
