@@ -127,6 +127,9 @@ async def test_the_role_may_run_every_query_that_we_have(as_role):
     topics = {path.name.removesuffix(".sql") for path in (files("worker.ledger") / "sql").iterdir()}
     for topic in topics - {"database", "grants", "migrate"}:
         for text in whole_queries(topic):
+            if text.startswith("VACUUM"):  # Postgres skips the tables that the role does not own
+                await as_role.execute(text)
+                continue
             async with as_role.transaction():
                 if "LOCK TABLE" in text or "SET LOCAL" in text:
                     await as_role.execute(text)

@@ -45,7 +45,7 @@ WHERE wallet_id = $1 AND player_id = $2 AND {below_marks};
 UPDATE quarantine
 SET content = content - 'client_seed' - 'metadata' - 'raw'
     || CASE WHEN content ->> 'player_id' = $2 THEN jsonb_build_object('player_id', $3::text)
-            ELSE '{{}}' END
+            ELSE jsonb_build_object() END
 WHERE coalesce(content ->> 'wallet_id', $1) = $1 AND (
     content ->> 'player_id' = $2
     OR content ->> 'player_id' IS NULL AND strpos(content ->> 'raw', encode(convert_to($2, 'UTF8'), 'hex')) > 0
