@@ -6,6 +6,7 @@ import sys
 from dataclasses import fields
 
 from benchmarks import (
+    archive,
     backlog,
     derive,
     history,
@@ -31,18 +32,23 @@ PARTS = {
     "history": history.measure,
     "memory": long_backlog.measure_memory,
     "replay": long_backlog.measure_replay,
+    "archive": archive.measure,
 }
+ON_REQUEST = ("archive",)
+"""Parts that are too long, and need too much disk, to run unasked."""
 
 
 def read_arguments():
     parser = argparse.ArgumentParser("make bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    usual = [part for part in PARTS if part not in ON_REQUEST]
+    which = f"any of {', '.join(PARTS)}; by default all but {', '.join(ON_REQUEST)}"
+    parser.add_argument("parts", nargs="*", help=which)
     parser.add_argument("--small", action="store_true", help="tiny sizes, to try the benchmark")
     for size in fields(Sizes):
         meaning = f"{size.metadata['help']} ({size.default:,})"
         parser.add_argument(f"--{size.name.replace('_', '-')}", type=int, metavar="N", help=meaning)
     given = vars(parser.parse_args())
-    parts, base = given.pop("parts") or list(PARTS), SMALL if given.pop("small") else {}
+    parts, base = given.pop("parts") or usual, SMALL if given.pop("small") else {}
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part named {unknown.pop()}")
     chosen = {name: value for name, value in given.items() if value is not None}

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from benchmarks.report import require
 from benchmarks.stack import preload
@@ -49,6 +49,7 @@ class Drained(NamedTuple):
 def drain(site, records, launch=None):
     """`launch` starts the process, by default a worker."""
     starts = site.kafka.ends(site.topics.bets)
+    payouts_from = site.kafka.ends(site.topics.payouts)
     preload(site, site.topics.bets, records)
     ends = site.kafka.ends(site.topics.bets)
     site.script("CHECKPOINT")  # nobody pays for the writes of whoever ran before
@@ -61,9 +62,9 @@ def drain(site, records, launch=None):
         process.stop()
     began, finished = check_rows(site, starts, ends), site.last_written_at(site.topics.payouts)
     require(launched < began < finished < time.time(), "the drain's times are out of order")
-    payouts = _count_visible(site, site.topics.payouts)
-    require(payouts == sum(ends.values()), f"{payouts} payouts for {sum(ends.values())} bets")
     bets = sum(ends.values()) - sum(starts.values())
+    payouts = _count_visible(site, site.topics.payouts, payouts_from)
+    require(payouts == bets, f"{payouts} payouts for {bets} bets")
     return Drained(bets, finished - began, finished - launched, peak)
 
 
@@ -114,11 +115,11 @@ def _await_commits(site, process, ends):
                 require(False, f"{process.name} left {left} bets:\n{process.output()[-3000:]}")
 
 
-def _count_visible(site, topic):
-    unfinished, count = set(site.kafka.partitions(topic)), 0
+def _count_visible(site, topic, starts):
+    unfinished, count = set(starts), 0
     options = {"enable.partition.eof": True, "fetch.queue.backoff.ms": 5}
     with contextlib.closing(site.kafka.consumer(**options)) as consumer:
-        consumer.assign([TopicPartition(topic, p, OFFSET_BEGINNING) for p in unfinished])
+        consumer.assign([TopicPartition(topic, *start) for start in starts.items()])
         while unfinished:
             for message in consumer.consume(10_000, 0.05):
                 if error := message.error():

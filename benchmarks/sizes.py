@@ -21,6 +21,8 @@ class Sizes:
     history_rows: int = _size(1_000_000, "history: the larger ledger; the smaller is a tenth")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
     seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
+    cycles: int = _size(10, "archive: cycles of settling and archiving; at least 4")
+    cycle_bets: int = _size(1_000_000, "archive: bets settled in each cycle")
 
 
 SMALL = {
@@ -36,4 +38,6 @@ SMALL = {
     "history_rows": 100_000,
     "backlog": 30_000,
     "seeds": 10_000,
+    "cycles": 4,
+    "cycle_bets": 20_000,
 }

@@ -1,11 +1,13 @@
 """A site under load, with several workers that faults can reach."""
 
+import json
 import random
 import signal
 from contextlib import ExitStack
 
 import psutil
 
+from tests.faults.archiver import Archiver
 from tests.faults.checker import check
 from tests.faults.history import read_history
 from tests.faults.proxy import PostgresRelay
@@ -34,6 +36,7 @@ class Arena:
         self.site.seat(self._players)
         self.traffic = Traffic(self.site, BETS_PER_SECOND, self._tick_seconds)
         self._exits.callback(self.traffic.stop)
+        self.archiver = Archiver(self.site, self.traffic, self.random)
         return self
 
     def __exit__(self, *_):
@@ -78,10 +81,25 @@ class Arena:
     def retries(self):
         return sum(worker.metric("retries_total")[()] for worker in self.workers)
 
+    def archive_counts(self):
+        """What the run has done with the archive. A zero means that something went untested."""
+        manifests = self.site.sql("SELECT manifest FROM archived_segments")
+        files = [file for (text,) in manifests for file in json.loads(text)["files"]]
+        return {
+            "verdicts archived": sum(file["rows"] for file in files if file["kind"] == "verdicts"),
+            "messages answered while archiving": 0,
+            "archive runs killed": 0,
+            **self.archiver.counts,
+            "archived bets sent again": self.traffic.resent_archived,
+        }
+
     def verdict(self):
         """Ends the run, and returns what the checker finds."""
         self.traffic.stop()
         self.heal()
+        self.archiver.finish()
         self.site.stop_workers()
         bugs = [w.log for w in self.site.workers if "Traceback" in w.output()]
-        return check(read_history(self.site)) | ({"traceback": bugs} if bugs else {})
+        return check(read_history(self.site, self.archiver.runs)) | (
+            {"traceback": bugs} if bugs else {}
+        )

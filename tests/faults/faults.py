@@ -5,8 +5,9 @@ import secrets
 import signal
 from functools import partial
 
+from tests.faults.archiving import ARCHIVING
 from tests.faults.incidents import INCIDENTS
-from tests.faults.operators import OPERATIONS
+from tests.faults.operators import OPERATIONS, void_killed
 from tests.faults.rigged_worker import STEPS, TAKEOVER_STEPS
 from tests.harness.raw_requests import quota
 from tests.harness.site import TOKENS
@@ -225,6 +226,9 @@ FAULTS = {
             *(lose_broker, refuse_payouts, commit_unanswered, rewind_offsets, delete_offsets),
             *(rename_group, wrong_key, older_database, collide, reveal_in_flight),
             *(abort_wallet_transaction, fetch_quota, awkward_batches, *OPERATIONS, *INCIDENTS),
+            *ARCHIVING,
         )
     },
 }
+ALONE = (*INCIDENTS, *ARCHIVING, void_killed)
+"""These change history themselves, which one run may do at a time."""

@@ -19,6 +19,13 @@ class Event(NamedTuple):
     """Sent by a replay."""
 
 
+class ArchiveRun(NamedTuple):
+    """Each is a (partition, epoch, offset), by partition."""
+
+    recorded_before: dict
+    archived_after: dict
+
+
 @dataclass
 class History:
     messages: dict
@@ -29,6 +36,7 @@ class History:
     """When, by commitment."""
     controls: list = field(default_factory=list)
     """The log's entries about controls, oldest first, each with when its command `returned`."""
+    archive_runs: list = field(default_factory=list)
     payouts: list = field(default_factory=list)
     rejections: list = field(default_factory=list)
     adjustments: list = field(default_factory=list)
@@ -40,7 +48,7 @@ class History:
     rejection_total_rows: list = field(default_factory=list)
 
 
-def read_history(site):
+def read_history(site, archive_runs=()):
     def events(topic):
         return [
             Event(r.partition, r.key, json.loads(r.value), LATE_HEADER in r.headers)
@@ -59,6 +67,7 @@ def read_history(site):
             seed["commitment"]: seed["revealed_at"] for seed in sealed if seed["revealed_at"]
         },
         controls=_controls(site),
+        archive_runs=list(archive_runs),
         payouts=[event for event in credits if event.body["type"] != "adjustment"],
         adjustments=[event for event in credits if event.body["type"] == "adjustment"],
         adjustment_rows=rows(

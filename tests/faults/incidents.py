@@ -24,9 +24,10 @@ def _leave_unread(arena):
 
 
 def restore_older_dump(arena):
-    """Under running workers. Since the dump, bets were settled and a seed was replaced."""
+    """Under running workers. The dump predates some bets, an archive run and a new seed."""
     site = arena.site
     dump = site.dump()
+    arena.archiver.run()
     with arena.traffic.lock:
         player = arena.random.choice(sorted(site.wallet.current))
         site.reveal(site.wallet.current[player])

@@ -119,6 +119,15 @@ def sends_not_awaited():
     announcer._confirmed = trusting
 
 
+def archived_bets_forgotten():
+    """It relies on the unique indexes alone, which no longer see an archived bet."""
+
+    async def nothing(*_):
+        return False
+
+    settler.recall = nothing
+
+
 def wrong_amounts():
     """Miscounts, in a release whose last check has gone too."""
     miscounting()

@@ -7,28 +7,46 @@ import shutil
 import sys
 import tempfile
 import time
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from tests.faults.arena import Arena
 from tests.faults.checker import summary
-from tests.faults.faults import FAULTS
+from tests.faults.faults import ALONE, FAULTS
 from tests.faults.incidents import INCIDENTS
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
 
 
-def strike(arena, names, bets=0):
-    """The faults in turn, with enough bets on top of the steady traffic to reach `bets`."""
+def strike(arena, names, bets=0, archive_every=0):
+    """The faults in turn, with enough bets on top of the steady traffic to reach `bets`.
+
+    With `archive_every`, one fault in so many strikes while an archive run is under way.
+    """
     for number, name in enumerate(names, 1):
         arena.heal()
         started = time.monotonic()
         arena.traffic.send(max(0, bets * number // len(names) - arena.traffic.sent))
-        FAULTS[name](arena)
-        arena.heal()
+        beside = archive_every and number % archive_every == 0 and FAULTS[name] not in ALONE
+        with _archiving(arena) if beside else nullcontext():
+            FAULTS[name](arena)
+            arena.heal()
         seconds = time.monotonic() - started
         print(f"{number:4} {name:26} {seconds:5.1f} s {arena.traffic.sent:11,} sent", flush=True)
     return summary(arena.verdict())
+
+
+@contextmanager
+def _archiving(arena):
+    """Enters once the run has begun. Half of them are killed after a random number of steps."""
+    kill_at = arena.random.choice(["never", arena.random.randint(2, 20)])
+    count = "SELECT count(*) FROM replay_runs"
+    runs = arena.site.sql(count)
+    with arena.archiver.running(kill_at) as process:
+        arena.wait_for(lambda: arena.site.sql(count) != runs or not process.running)
+        arena.archiver.counts["faults struck while archiving"] += process.running
+        yield
 
 
 def schedule(seed, count):
@@ -41,7 +59,7 @@ def schedule(seed, count):
     return names[:count]
 
 
-def soak(directory, seed, names, bets, partitions=3, **arena_options):
+def soak(directory, seed, names, bets, partitions=3, archive_every=0, **arena_options):
     print(f"seed {seed}: {len(names)} faults, logs in {directory}", flush=True)
     with (
         Kafka(directory / "kafka", brokers=3) as kafka,
@@ -49,12 +67,17 @@ def soak(directory, seed, names, bets, partitions=3, **arena_options):
         Site(kafka, postgres, directory, partitions=partitions) as site,
         Arena(site, kafka, seed, **arena_options) as arena,
     ):
-        anomalies = strike(arena, names, bets)
+        anomalies = strike(arena, names, bets, archive_every)
         if not anomalies:
             site.replay(timeout_seconds=30)  # it too must find nothing
-        ((settled, refused),) = site.sql("SELECT count(pay100), count(reason) FROM verdicts")
+        ((settled,),) = site.sql("SELECT coalesce(sum(rounds), 0) FROM rtp_totals")
+        ((refused,),) = site.sql("SELECT coalesce(sum(rejections), 0) FROM rejection_totals")
+        counts = arena.archive_counts()
         kafka.kill()
     print(f"seed {seed}: {len(names)} faults, {settled:,} settled, {refused:,} refused")
+    print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
+    if set(names) == FAULTS.keys() and not all(counts.values()):
+        anomalies["never happened"] = [what for what, count in counts.items() if not count]
     return anomalies
 
 
@@ -67,6 +90,9 @@ def main():
     parser.add_argument(
         "--bug", default="", help="a function of rigged_worker.py, such as no_fencing"
     )
+    parser.add_argument(
+        "--archive-every", type=int, default=3, metavar="N", help="archive during every Nth fault"
+    )
     parser.add_argument("--only", action="append", choices=FAULTS, metavar="FAULT")
     options = parser.parse_args()
     names = options.only or schedule(options.seed, options.faults)
@@ -78,6 +104,7 @@ def main():
         names,
         options.bets,
         options.partitions,
+        options.archive_every,
         players=1000,
         tick_seconds=0.1,
         bug=options.bug,

@@ -15,6 +15,7 @@ SEED = 1
         ("only_new_rows_announced", "kill at recorded", "lost"),
         ("sends_not_awaited", "refuse payouts", "lost"),
         ("wrong_amounts", "collide", "wrong"),
+        ("archived_bets_forgotten", "archive and resend", "twice"),
     ],
 )
 def test_the_suite_goes_red_on_a_bug(site, kafka, bug, fault, anomaly):

@@ -11,4 +11,4 @@ SEED = 1
 @pytest.mark.timeout(900)
 @pytest.mark.usefixtures("kafka_installed")
 def test_every_kind_of_fault_leaves_each_bet_answered_once(tmp_path):
-    assert soak(tmp_path, SEED, schedule(SEED, len(FAULTS)), bets=0) == {}
+    assert soak(tmp_path, SEED, schedule(SEED, len(FAULTS)), bets=0, archive_every=15) == {}

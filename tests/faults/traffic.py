@@ -17,6 +17,7 @@ FLAWS = (
     {"game": "keno80.v1", "picks": [81]},
 )
 PARTITIONS = [(), (0,), (1,)]  # the player's own, or another
+_WATCHED = 2000
 
 
 class Traffic:
@@ -24,11 +25,17 @@ class Traffic:
         self.lock = threading.Lock()
         """Held by whoever uses the wallet, and to keep the topic still."""
         self.sent = 0
+        self.watched = {}
+        """Some of the bets, by id, until they are known to have been archived."""
+        self.archived = []
+        self.resent_archived = 0
+        self.resending_watched = False
         self._site = site
         self._tick_seconds = tick_seconds
         self._per_tick = round(bets_per_second * tick_seconds)
         self.reconnect()
         self._recent = deque(maxlen=2000)
+        self._unsent = []
         self._stop = threading.Event()
         self._thread = ThreadPoolExecutor(1)
         self._running = self._thread.submit(self._run)
@@ -45,8 +52,19 @@ class Traffic:
 
     def send(self, count):
         with self.lock:
-            self._site.send([self._next_record() for _ in range(count)], self._producer)
-            self.sent += count
+            self._send([self._next_record() for _ in range(count)])
+
+    def resend_archived(self, count):
+        with self.lock:
+            self._send([self._archived_again() for _ in range(count)])
+
+    def _send(self, records):
+        self._site.send(records, self._producer)
+        self.sent += len(records)
+        for bet in self._unsent:
+            if len(self.watched) < _WATCHED:
+                self.watched[bet["bet_id"]] = bet
+        self._unsent.clear()
 
     def _run(self):
         while not self._stop.wait(self._tick_seconds):
@@ -60,18 +78,36 @@ class Traffic:
         if roll < 0.015:
             return record(wallet.bet() | random.choice(FLAWS))
         if roll < 0.045 and self._recent:
-            again = random.choice(self._recent)
-            change = random.choice([{}, {}, {"stake_minor": 77}, {"bet_id": f"{again['bet_id']}+"}])
-            if "contract" in again:
-                change |= {"metadata": {"again": True}, "expires_at": _in(3600)}
-            return record(again | change, *random.choice(PARTITIONS))
+            return self._again(random.choice(self._recent))
         if roll < 0.055 and self._recent:
             late = self._recent[-random.randint(1, min(20, len(self._recent)))]
             return record(cancel_of(late), *random.choice(PARTITIONS))
+        if roll > 0.99 and self.archived:
+            return self._archived_again()
+        if roll > 0.7 and self.resending_watched and (watched := list(self.watched.values())):
+            return self._again(random.choice(watched))
         self._recent.append(self._new_bet())
         if roll < 0.06:  # the bet itself comes later, as a repeat, or never
             return record(cancel_of(self._recent[-1]), *random.choice(PARTITIONS))
+        if roll < 0.25:
+            self._unsent.append(self._recent[-1])
         return record(self._recent[-1])
+
+    def _again(self, bet):
+        """The same, with another stake, or under another id."""
+        random = self._site.wallet.random
+        change = random.choice([{}, {}, {"stake_minor": 77}, {"bet_id": f"{bet['bet_id']}+"}])
+        if "contract" in bet:
+            change |= {"metadata": {"again": True}, "expires_at": _in(3600)}
+        return record(bet | change, *random.choice(PARTITIONS))
+
+    def _archived_again(self):
+        random = self._site.wallet.random
+        bet = random.choice(self.archived)
+        self.resent_archived += 1
+        if random.random() < 0.1:
+            return record(cancel_of(bet), *random.choice(PARTITIONS))
+        return self._again(bet)
 
     def _new_bet(self):
         wallet, random = self._site.wallet, self._site.wallet.random

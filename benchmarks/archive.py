@@ -1,0 +1,120 @@
+"""A ledger that runs for years: each cycle settles bets, and archives all but its own.
+
+At the end, one run archives several cycles' bets at once, to show that memory is flat. That holds
+only once a cycle fills a segment on each partition, as it does at the stated size.
+"""
+
+import json
+import statistics
+import sys
+import time
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from benchmarks.bets import Bets
+from benchmarks.drain import POLL_SECONDS, drain, peak_mb
+from benchmarks.report import Row, at_least, at_most, note, require
+from worker.local.process import ChildProcess
+from worker.local.worker_process import clean_environment
+
+_WARM_CYCLE = 3  # the first whose rows go where archived ones were
+_CYCLES_AT_ONCE = 4
+_FLAT = 1.25
+_LIMIT_SECONDS = 3600
+_KEPT_BYTES = r"""
+SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class
+WHERE relkind = 'r' AND relname LIKE 'archived\_%'
+"""
+
+
+class Archived(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+class Cycle(NamedTuple):
+    rate: float
+    settling_seconds: float
+    archived: Archived
+    database_bytes: int
+    kept_bytes: int
+
+
+def measure(stack, sizes):
+    require(sizes.cycles > _WARM_CYCLE, f"archive needs more than {_WARM_CYCLE} cycles")
+    bets, count = Bets(sizes.players), sizes.cycle_bets
+    with stack.site(bets.seeds) as site:
+        cycles = [_cycle(site, bets, count, number) for number in range(1, sizes.cycles + 1)]
+        stored = sum(path.stat().st_size for path in site.archive.rglob("*") if path.is_file())
+        yield from _compare(cycles, count, stored)
+
+        _settle(site, bets.take((_CYCLES_AT_ONCE - 1) * count))
+        large = _archive(site, datetime.now(UTC), _CYCLES_AT_ONCE * count).peak_mb
+    small = statistics.median(cycle.archived.peak_mb for cycle in cycles[1:])
+    both = f"{count:,} bets (median) and {_CYCLES_AT_ONCE * count:,}"
+    yield Row(f"peak RSS archiving {both}", f"{small:.0f} MB and {large:.0f} MB")
+    yield at_most(f"peak RSS for {_CYCLES_AT_ONCE} times the bets", large / small, _FLAT)
+
+
+def _compare(cycles, count, stored_bytes):
+    warm, last = cycles[_WARM_CYCLE - 1], cycles[-1]
+    both = f"cycles {_WARM_CYCLE} and {len(cycles)}"
+    against = f"cycle {len(cycles)} against cycle {_WARM_CYCLE}"
+
+    per_bet = stored_bytes / (count * (len(cycles) - 1))
+    yield at_most("the archive, for a bet with a random UUID", per_bet, 150, "{:.0f} bytes")
+    kept = (last.kept_bytes - warm.kept_bytes) / (count * (len(cycles) - _WARM_CYCLE))
+    yield Row("what Postgres keeps for ever, for an archived bet", f"{kept:.1f} bytes")
+
+    sizes = f"{warm.database_bytes / 1e6:,.0f} MB and {last.database_bytes / 1e6:,.0f} MB"
+    yield Row(f"Postgres after {both}, of {count:,} bets each", sizes)
+    yield at_most(f"its size, {against}", last.database_bytes / warm.database_bytes, 1.3)
+    yield Row(f"settling in {both}", f"{warm.rate:,.0f} and {last.rate:,.0f} bets/s")
+    yield at_least(f"its rate, {against}", last.rate / warm.rate, 0.85, "{:.0%}")
+
+    # An archive run has no start-up that can be told from its work, so both count from launch.
+    archiving = statistics.median(cycle.archived.seconds for cycle in cycles[1:])
+    settling = statistics.median(cycle.settling_seconds for cycle in cycles[1:])
+    rates = f"{count / archiving:,.0f} and {count / settling:,.0f} bets/s"
+    yield Row("archiving and settling, from launch, medians", rates)
+    yield at_least("archiving against settling", settling / archiving, 1)
+
+
+def _cycle(site, bets, count, number):
+    began = datetime.now(UTC)
+    settled = _settle(site, bets.take(count))
+    archived = _archive(site, began, count if number > 1 else 0)
+    ((database_bytes,),) = site.sql("SELECT pg_database_size(current_database())")
+    ((kept_bytes,),) = site.sql(_KEPT_BYTES)
+    note(
+        f"  cycle {number}: {settled.rate:,.0f} bets/s, archived in {archived.seconds:.1f} s, "
+        f"Postgres {database_bytes / 1e6:,.0f} MB"
+    )
+    return Cycle(settled.rate, settled.seconds_from_launch, archived, database_bytes, kept_bytes)
+
+
+def _settle(site, records):
+    """Also lets the monitor catch up, untimed: nothing is archived before it has been seen."""
+    settled = drain(site, records)
+    worker = site.start_worker()
+    worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0}, _LIMIT_SECONDS)
+    site.stop_workers()
+    return settled
+
+
+def _archive(site, before, expected):
+    command = [sys.executable, "-m", "worker", "archive", "--apply", "--json"]
+    command += ["--before", before.isoformat(), "--to", site.archive]
+    log, env = site.directory / "archive.log", clean_environment(site.env)
+    site.script("CHECKPOINT")  # as before a drain
+    started, peak = time.perf_counter(), 0
+    with ChildProcess("archive", command, log, env=env) as process:
+        while process.running and time.perf_counter() - started < _LIMIT_SECONDS:
+            peak = max(peak, peak_mb(process.pid))
+            time.sleep(POLL_SECONDS)
+        seconds = time.perf_counter() - started
+    output = process.output()
+    require(process.returncode == 0, f"the archive run failed:\n{output[-3000:]}")
+    moved = json.JSONDecoder().raw_decode(output, output.index("{"))[0]["verdicts"]
+    require(moved == expected, f"{moved} of {expected} bets were archived")
+    return Archived(seconds, peak)
