@@ -97,9 +97,11 @@ def commit_unanswered(arena):
         node.process.send_signal(signal.SIGSTOP)
     seen = len(worker.output())
     worker.send_signal(signal.SIGCONT)
-    worker.wait_until(lambda: "cannot announce" in worker.output()[seen:])
-    for node in arena.kafka.nodes:
-        node.process.send_signal(signal.SIGCONT)
+    try:
+        worker.wait_until(lambda: "cannot announce" in worker.output()[seen:])
+    finally:
+        for node in arena.kafka.nodes:
+            node.process.send_signal(signal.SIGCONT)
 
 
 def _crash_with_marks_apart(arena):

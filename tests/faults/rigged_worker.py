@@ -7,6 +7,7 @@ reach that step takes the file and sends itself the signal. The product has no s
 import os
 import signal
 import uuid
+from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
 
@@ -73,13 +74,23 @@ def trap_inside_copy():
 
 
 def trap_before_commit():
-    commit_transaction = AIOKafkaProducer.commit_transaction
+    """Only where the transaction holds events. A checkpoint commits one too."""
+    announce, commit_transaction = announcer.Announcer.announce, AIOKafkaProducer.commit_transaction
+    is_announcing = ContextVar("is_announcing", default=False)
+
+    async def noted(*arguments):
+        token = is_announcing.set(True)
+        try:
+            return await announce(*arguments)
+        finally:
+            is_announcing.reset(token)
 
     async def trapped(producer):
-        trap("committing")
+        if is_announcing.get():
+            trap("committing")
         await commit_transaction(producer)
 
-    AIOKafkaProducer.commit_transaction = trapped
+    announcer.Announcer.announce, AIOKafkaProducer.commit_transaction = noted, trapped
 
 
 def set_traps():
