@@ -1,7 +1,6 @@
 """A ledger that runs for years: each cycle settles bets, and archives all but its own.
 
-At the end, one run archives several cycles' bets at once, to show that memory is flat. That holds
-only once a cycle fills a segment on each partition, as it does at the stated size.
+At the end, one run archives several cycles' bets at once, to show that memory is flat.
 """
 
 import json
@@ -11,11 +10,12 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from benchmarks.bets import Bets
+from benchmarks.bets import PARTITIONS, Bets
 from benchmarks.drain import POLL_SECONDS, drain, peak_mb
 from benchmarks.report import Row, at_least, at_most, note, require
 from worker.local.process import ChildProcess
 from worker.local.worker_process import clean_environment
+from worker.replay.archive_run import SEGMENT_ROWS
 
 _WARM_CYCLE = 3  # the first whose rows go where archived ones were
 _CYCLES_AT_ONCE = 4
@@ -49,7 +49,7 @@ def measure(stack, sizes):
         yield from _compare(cycles, count, stored)
 
         _settle(site, bets.take((_CYCLES_AT_ONCE - 1) * count))
-        large = _archive(site, datetime.now(UTC), _CYCLES_AT_ONCE * count).peak_mb
+        large = _archive(site, datetime.now(UTC), count, _CYCLES_AT_ONCE).peak_mb
     small = statistics.median(cycle.archived.peak_mb for cycle in cycles[1:])
     both = f"{count:,} bets (median) and {_CYCLES_AT_ONCE * count:,}"
     yield Row(f"peak RSS archiving {both}", f"{small:.0f} MB and {large:.0f} MB")
@@ -83,7 +83,7 @@ def _compare(cycles, count, stored_bytes):
 def _cycle(site, bets, count, number):
     began = datetime.now(UTC)
     settled = _settle(site, bets.take(count))
-    archived = _archive(site, began, count if number > 1 else 0)
+    archived = _archive(site, began, count, cycles=min(1, number - 1))
     ((database_bytes,),) = site.sql("SELECT pg_database_size(current_database())")
     ((kept_bytes,),) = site.sql(_KEPT_BYTES)
     note(
@@ -102,10 +102,19 @@ def _settle(site, records):
     return settled
 
 
-def _archive(site, before, expected):
-    command = [sys.executable, "-m", "worker", "archive", "--apply", "--json"]
+def _archive(site, before, count, cycles):
+    """Requires that so many cycles of `count` bets are archived."""
+    program, variables, expected = "worker", site.env, cycles * count
+    # Memory follows a segment's size, so a smaller benchmark needs smaller segments to fill them.
+    if (rows := max(1, count // PARTITIONS)) < SEGMENT_ROWS:
+        scaled = {
+            "FAIRSETTLE_TEST_SEGMENT_ROWS": str(rows),
+            "FAIRSETTLE_TEST_TRAP": "SIGKILL never",
+        }
+        program, variables = "tests.replay.rigged_replay", variables | scaled
+    command = [sys.executable, "-m", program, "archive", "--apply", "--json"]
     command += ["--before", before.isoformat(), "--to", site.archive]
-    log, env = site.directory / "archive.log", clean_environment(site.env)
+    log, env = site.directory / "archive.log", clean_environment(variables)
     site.script("CHECKPOINT")  # as before a drain
     started, peak = time.perf_counter(), 0
     with ChildProcess("archive", command, log, env=env) as process:

@@ -139,6 +139,7 @@ class _Mover:
             last = await self._move_segment(start, end, kafka, contents)
             start, size_bytes = end, size_bytes + sum(file.size_bytes for file in last.files)
             self.advance(last.verdicts)
+            del contents  # or it would stay in memory beside the next segment
 
     async def _read(self, start: Source, limit: Source) -> tuple[tables.Contents, Source]:
         """Reads a segment's worth of rows, and says where they end."""
