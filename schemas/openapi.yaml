@@ -5,8 +5,10 @@ info:
   description: |
     Seeds, verdicts and RTP. Bets and their answers travel over Kafka: see `asyncapi.yaml`.
 
-    The order matters: create a seed, show its commitment to the player, and only then ask the
-    player for a client seed. A reply may gain fields, so ignore those that you do not know.
+    Give a player a pair of seeds, show both commitments, and only then ask for a client seed.
+    A rotation then activates a seed that the player has already been shown.
+
+    A reply may gain fields, so ignore those that you do not know.
 servers:
   - url: http://127.0.0.1:8080
     description: The default of `FAIRSETTLE_HTTP`.
@@ -42,6 +44,33 @@ paths:
         "409":
           $ref: "#/components/responses/Conflict"
           description: The imported seed belongs to another wallet or player.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/seeds/pair:
+    post:
+      operationId: createSeedPair
+      summary: Commit to a player's active seed and next seed
+      description: |
+        Show both commitments before asking for a client seed. If the reply is lost, ask again: a
+        seed that is never played does no harm.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewPair"}
+            example: {player_id: p-7}
+      responses:
+        "201":
+          description: The two seeds.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/SeedPair"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -83,6 +112,45 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/RevealedSeed"}
         "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchSeed"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The bet with `after_nonce` has no verdict yet. Ask again shortly.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/seeds/{hash}/rotate:
+    parameters:
+      - $ref: "#/components/parameters/hash"
+    post:
+      operationId: rotateSeed
+      summary: Reveal a seed, activate the next one, and commit to another
+      description: |
+        Stop taking bets on the seed first, and pass its last nonce. Asking again gives the same
+        reply, until the active or the next seed is revealed. After a 4xx nothing was changed.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Rotate"}
+            example:
+              next_commitment: 7514a2b3c1d09e8f7a6b5c4d3e2f10ffeeddccbbaa99887766554433221100ab
+              after_nonce: 3
+      responses:
+        "200":
+          description: The revealed seed, the active one and the new next one.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Rotation"}
+        "400":
+          $ref: "#/components/responses/BadRequest"
+          description: |
+            The request is malformed, or `next_commitment` is not an open, unplayed seed that the
+            vault made for this player, or one of the two seeds was in another rotation.
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NoSuchSeed"}
@@ -470,6 +538,23 @@ components:
           anyOf: [$ref: "bet.schema.json#/properties/nonce", type: "null"]
           description: Reveal only if the bet with this nonce has its verdict. Read from the query too.
         client_seed: {$ref: "#/components/schemas/NoClientSeed"}
+    NewPair:
+      type: object
+      required: [player_id]
+      properties:
+        player_id: {$ref: "#/components/schemas/NewSeed/properties/player_id"}
+        wallet_id: {$ref: "#/components/schemas/NewSeed/properties/wallet_id"}
+        client_seed: {$ref: "#/components/schemas/NoClientSeed"}
+    Rotate:
+      type: object
+      required: [next_commitment]
+      properties:
+        after_nonce: {$ref: "#/components/schemas/Reveal/properties/after_nonce"}
+        client_seed: {$ref: "#/components/schemas/NoClientSeed"}
+        next_commitment:
+          description: The next commitment that the player was shown. Its seed becomes the active one.
+          type: string
+          pattern: "^[0-9a-fA-F]{64}$"
     Seed: {$ref: "replies.schema.json#/$defs/SeedView"}
     RevealedSeed:
       allOf:

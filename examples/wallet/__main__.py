@@ -39,10 +39,19 @@ class Wallet:
             print(f"{player} has {amount} {currency}")
 
     async def commit(self, player: str) -> None:
-        """Show the player's commitment, getting one if there is none."""
-        if not self._books.open_seed(player):
-            self._books.add_seed(player, await self._api.commit(player))
-        print(f"Commitment {self._books.open_seed(player)['commitment']}")
+        """Show the player's commitment and the next one, getting any that is missing."""
+        books = self._books
+        if books.next_commitment(player):
+            if not books.open_seed(player):
+                raise WalletError("the player's rotation is not finished: run `rotate`")
+        elif books.open_seed(player):
+            books.add_next(player, await self._api.commit(player))
+        else:
+            active, upcoming = await self._api.pair(player)
+            books.add_seed(player, active)
+            books.add_next(player, upcoming)
+        print(f"Commitment {books.open_seed(player)['commitment']}")
+        print(f"Next commitment {books.next_commitment(player)}")
 
     async def choose(self, player: str, client_seed: str) -> None:
         """Take the client seed of a player who has seen the commitment."""
@@ -69,14 +78,21 @@ class Wallet:
             self._books.doubt_open_bets()
 
     async def rotate(self, player: str) -> None:
-        """Reveal the player's seed, and show the next commitment."""
+        """Reveal the player's seed, and go on with the next one that they were shown."""
+        if not (shown := self._books.next_commitment(player)):
+            raise WalletError("the player must see the next commitment first: run `commit`")
         self._books.close_seed(player)
         await self._topics.send_bets(self._books)
-        for seed in self._books.closed_seeds(player):
-            if not seed["server_seed"]:  # also one that an interrupted rotation left
-                secret = await self._api.reveal(seed["commitment"], seed["last_nonce"])
-                self._books.keep_secret(seed["commitment"], secret)
-                print(f"Revealed {secret}")
+        if not (waiting := [s for s in self._books.closed_seeds(player) if not s["server_seed"]]):
+            raise WalletError("another process has just rotated this seed: run `commit`")
+        *strays, old = waiting
+        secret, upcoming = await self._api.rotate(old["commitment"], old["last_nonce"], shown)
+        self._books.rotate(player, old["commitment"], secret, shown, upcoming)
+        print(f"Revealed {secret}")
+        for seed in strays:  # which `recover` closed
+            secret = await self._api.reveal(seed["commitment"], seed["last_nonce"])
+            self._books.keep_secret(seed["commitment"], secret)
+            print(f"Revealed {secret}")
         await self.commit(player)
 
     async def recover(self, player: str) -> None:
@@ -85,6 +101,8 @@ class Wallet:
         if not (seed := self._books.open_seed(player)):
             raise WalletError("the player has no open seed: run `commit`")
         print(f"Commitment {seed['commitment']} goes on with nonce {seed['last_nonce'] + 1}")
+        if upcoming := self._books.next_commitment(player):
+            print(f"Next commitment {upcoming}")
 
     async def verify(self, player: str) -> None:
         """Check each revealed seed against its commitment and its rounds."""

@@ -21,6 +21,17 @@ class Api:
     async def commit(self, player_id: str) -> str:
         return (await self._ask("POST", "/v1/seeds", {"player_id": player_id}))["commitment"]
 
+    async def pair(self, player_id: str) -> tuple[str, str]:
+        """The commitments of a new active seed, and of the one after it."""
+        pair = await self._ask("POST", "/v1/seeds/pair", {"player_id": player_id})
+        return pair["active"]["commitment"], pair["next"]["commitment"]
+
+    async def rotate(self, commitment: str, last_nonce: int, shown: str) -> tuple[str, str]:
+        """Activates `shown`. Returns the old seed's secret, and the new next commitment."""
+        body = {"next_commitment": shown} | ({"after_nonce": last_nonce} if last_nonce else {})
+        answer = await self._ask("POST", f"/v1/seeds/{commitment}/rotate", body)
+        return answer["revealed"]["server_seed"], answer["next"]["commitment"]
+
     async def reveal(self, commitment: str, last_nonce: int) -> str:
         """Waits for the last bet's verdict. Revealing sooner would get that bet refunded."""
         body = {"after_nonce": last_nonce} if last_nonce else {}

@@ -23,6 +23,8 @@ CREATE TABLE IF NOT EXISTS seeds (
     last_nonce INTEGER NOT NULL DEFAULT 0, closed INTEGER NOT NULL DEFAULT 0, server_seed TEXT
 );
 CREATE UNIQUE INDEX IF NOT EXISTS one_open_seed ON seeds (player_id) WHERE NOT closed;
+-- The commitment that each player has been shown for their next rotation.
+CREATE TABLE IF NOT EXISTS next_seeds (player_id TEXT PRIMARY KEY, commitment TEXT NOT NULL);
 
 -- The outbox. `message` is sent, and sent again, unchanged.
 CREATE TABLE IF NOT EXISTS bets (
@@ -98,10 +100,26 @@ class Books:
         query = "SELECT * FROM seeds WHERE player_id = ? AND closed ORDER BY rowid"
         return self._rows(query, player_id)
 
+    def next_commitment(self, player_id: str) -> str | None:
+        row = self._row("SELECT commitment FROM next_seeds WHERE player_id = ?", player_id)
+        return row["commitment"] if row else None
+
     def add_seed(self, player_id: str, commitment: str) -> None:
         """If another process gave the player a seed meanwhile, that one stays."""
         query = "INSERT OR IGNORE INTO seeds (commitment, player_id) VALUES (?, ?)"
         self._rows(query, commitment, player_id)
+
+    def add_next(self, player_id: str, commitment: str) -> None:
+        """A next commitment that is stored already stays, since the player may have seen it."""
+        self._rows("INSERT OR IGNORE INTO next_seeds VALUES (?, ?)", player_id, commitment)
+
+    def rotate(self, player_id: str, old: str, secret: str, active: str, upcoming: str) -> None:
+        """Stores a rotation's answer. Storing it twice changes nothing."""
+        with self._transaction():
+            self.keep_secret(old, secret)
+            self.add_seed(player_id, active)
+            query = "UPDATE next_seeds SET commitment = ? WHERE player_id = ? AND commitment = ?"
+            self._rows(query, upcoming, player_id, active)
 
     def choose(self, player_id: str, client_seed: str) -> None:
         if not 1 <= len(client_seed.encode()) <= 256 or "\0" in client_seed:
@@ -111,9 +129,9 @@ class Books:
                 raise WalletError("the player must see a commitment first: run `commit`")
             if seed["client_seed"] not in (None, client_seed):
                 raise WalletError("this commitment has its client seed; to change it, run `rotate`")
-            # The house knew those before it made this server seed, and could have suited it to one.
+            # The house may have known those before it made this server seed.
             if client_seed in (old["client_seed"] for old in self.closed_seeds(player_id)):
-                raise WalletError("that client seed is older than the commitment; choose a new one")
+                raise WalletError("that client seed has been used before; choose a new one")
             query = "UPDATE seeds SET client_seed = ? WHERE commitment = ?"
             self._rows(query, client_seed, seed["commitment"])
 
@@ -127,11 +145,16 @@ class Books:
     def restore_seeds(self, player_id: str, listed: list[dict]) -> None:
         """Takes over the worker's list of open seeds, which is newest first.
 
-        Only the newest stays open, unless we had closed it. A nonce never goes down, since the
-        worker knows nothing of the bets that are still on their way.
+        Of two or more, the newest is the next seed if it is unplayed. Of the rest only the newest
+        stays open, unless we had closed it. A nonce never goes down, since the worker knows
+        nothing of the bets that are still on their way.
         """
-        newest = listed[0]["commitment"] if listed else None
         with self._transaction():
+            self._rows("DELETE FROM next_seeds WHERE player_id = ?", player_id)
+            if len(listed) > 1 and self._is_unplayed(listed[0]):
+                self.add_next(player_id, listed[0]["commitment"])
+                listed = listed[1:]
+            newest = listed[0]["commitment"] if listed else None
             query = "UPDATE seeds SET closed = 1 WHERE player_id = ? AND commitment IS NOT ?"
             self._rows(query, player_id, newest)
             for seed in reversed(listed):
@@ -144,6 +167,10 @@ class Books:
                     DO UPDATE SET last_nonce = max(last_nonce, excluded.last_nonce)""",
                     *(commitment, player_id, client_seed, last_nonce, commitment != newest),
                 )
+
+    def _is_unplayed(self, listed: dict) -> bool:
+        activated = self._row("SELECT 1 FROM seeds WHERE commitment = ?", listed["commitment"])
+        return listed["last_nonce"] is None and not activated
 
     # Bets
 

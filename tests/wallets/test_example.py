@@ -184,6 +184,19 @@ def test_it_goes_on_after_losing_its_nonces(shop):
     assert "no open seed" in other.run("recover stranger", 2)
 
 
+def test_it_goes_on_with_the_seed_that_it_showed_even_if_it_lost_the_rotations_answer(shop):
+    shown = shop.run("commit p-4").split()[-1]
+    backup = shop.path.read_bytes()
+    printed = shop.run("rotate p-4")
+    assert f"Commitment {shown}" in printed.splitlines()
+
+    shop.path.write_bytes(backup)
+    assert shop.run("rotate p-4") == printed
+    shop.path.write_bytes(backup)
+    shop.run("recover p-4")
+    assert shop.run("commit p-4").splitlines() == printed.splitlines()[1:]
+
+
 def test_the_books_survive_outages_repeats_strangers_and_a_faulty_release(shop):
     site, deposit, stake = shop.site, 10**31, 10**29 + 1
     for line in ("commit p-8", "choose p-8 lucky", f"deposit p-8 {deposit} eth"):
@@ -219,6 +232,7 @@ def test_the_books_survive_outages_repeats_strangers_and_a_faulty_release(shop):
 
     # The rotation is cut short, and when repeated it waits for the bets instead of voiding them.
     assert "run `rotate`" in shop.run("--wait 0.2 rotate p-8", 2)
+    assert "rotation is not finished" in shop.run("commit p-8", 2)
     site.start_worker(
         False,
         ("-m", "tests.faults.rigged_worker"),

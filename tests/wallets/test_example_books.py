@@ -76,7 +76,7 @@ def test_a_client_seed_comes_after_its_commitment_and_before_any_bet(books):
     books.add_seed("p", "f" * 64)
     with pytest.raises(WalletError, match="then `choose`"):
         place(books)
-    with pytest.raises(WalletError, match="older than the commitment"):
+    with pytest.raises(WalletError, match="has been used before"):
         books.choose("p", "lucky")
     books.choose("p", "new")
     assert place(books)["server_seed_hash"] == "f" * 64

@@ -42,6 +42,7 @@ class Traffic:
         self._import_seeds()
         self._play()
         self._read()
+        self._rotate()
         self._ask_wrongly()
         self._ask_too_fast()
         topics = vars(site.topics) | {"log": site.topics.log}
@@ -67,7 +68,7 @@ class Traffic:
         parts = {"hash": self.site.wallet.current["p-0"], "wallet": "main", "bet_id": "b-1"}
         parts["player"] = "p-1"
         for method, template in operations():
-            sent = {"player_id": "p-9"} if template == "/v1/seeds" else None
+            sent = {"player_id": "p-9"} if template in ("/v1/seeds", "/v1/seeds/pair") else None
             yield method, template.format(**parts | changes), sent
 
     def _import_seeds(self):
@@ -133,6 +134,13 @@ class Traffic:
             self.ask("GET", f"/v1/values/main/{bet_id}")
         self.site.tamper("UPDATE verdicts SET metadata = '{' WHERE bet_id = 'refused'")
         self.ask("GET", "/v1/announced/main/refused")
+
+    def _rotate(self):
+        pair = self.ask("POST", "/v1/seeds/pair", sent={"player_id": "p-9"}).body
+        old, sent = pair["active"]["commitment"], {"next_commitment": pair["next"]["commitment"]}
+        self.ask("POST", f"/v1/seeds/{old}/rotate", sent=sent | {"after_nonce": 1})
+        for commitment in (old, "0" * 64):
+            self.ask("POST", f"/v1/seeds/{commitment}/rotate", sent=sent)
 
     def _ask_wrongly(self):
         for method, path, sent in self._each_route():

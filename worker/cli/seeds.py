@@ -15,11 +15,12 @@ from worker.errors import FairsettleError
 from worker.events import fields
 from worker.events.bet import DEFAULT_WALLET
 from worker.events.log_entry import Author
-from worker.events.seeds import GUESSABLE, Seed, SeedView, is_guessable
+from worker.events.seeds import GUESSABLE, Rotation, Seed, SeedPair, SeedView, is_guessable
 from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
 from worker.monitor.secret_state import reseal_state
 from worker.vault.rekey import Rekeyed, rekey
+from worker.vault.rotation import create_pair, rotate
 from worker.vault.vault import CHUNK
 
 
@@ -38,13 +39,7 @@ def _read_by(
     return callback
 
 
-@click.group()
-def command() -> None:
-    """Create, import, reveal and rekey server seeds."""
-
-
-@command.command()
-@click.option(
+_player_option = click.option(
     "--player",
     "--player-id",
     "player_id",
@@ -52,7 +47,7 @@ def command() -> None:
     callback=_read_by(fields.identifier),
     help="The only player who may bet on the seed.",
 )
-@click.option(
+_wallet_option = click.option(
     "--wallet",
     "--wallet-id",
     "wallet_id",
@@ -61,6 +56,22 @@ def command() -> None:
     callback=_read_by(fields.identifier),
     help="The player's wallet.",
 )
+_after_nonce_option = click.option(
+    "--after-nonce",
+    metavar="N",
+    callback=_read_by(fields.nonce),
+    help="Refuse unless the bet with this nonce has its verdict.",
+)
+
+
+@click.group()
+def command() -> None:
+    """Create, import, reveal, rotate and rekey server seeds."""
+
+
+@command.command()
+@_player_option
+@_wallet_option
 @json_option
 def create(player_id: str, wallet_id: str, as_json: bool) -> None:
     """Make a random seed and print its commitment."""
@@ -69,6 +80,19 @@ def create(player_id: str, wallet_id: str, as_json: bool) -> None:
         print_json(view)
     else:
         click.echo(view.commitment)
+
+
+@command.command()
+@_player_option
+@_wallet_option
+@json_option
+def pair(player_id: str, wallet_id: str, as_json: bool) -> None:
+    """Make a player's active seed and next seed, and print their commitments."""
+    seeds = asyncio.run(_pair(wallet_id, player_id))
+    if as_json:
+        print_json(seeds)
+    else:
+        _print_pair(seeds)
 
 
 @command.command("import")
@@ -94,12 +118,7 @@ def import_(file: str, as_json: bool) -> None:
 
 @command.command()
 @click.argument("commitment", metavar="HASH", callback=_read_by(fields.seed_hash))
-@click.option(
-    "--after-nonce",
-    metavar="N",
-    callback=_read_by(fields.nonce),
-    help="Refuse unless the bet with this nonce has its verdict.",
-)
+@_after_nonce_option
 @json_option
 def reveal(commitment: str, after_nonce: int | None, as_json: bool) -> None:
     """Close a seed to play, for good, and print it.
@@ -114,6 +133,36 @@ def reveal(commitment: str, after_nonce: int | None, as_json: bool) -> None:
         click.echo(printable(secret))
     else:
         click.echo(secret.encode())  # as bytes, or click would strip what looks like colour
+
+
+@command.command("rotate")
+@click.argument("commitment", metavar="HASH", callback=_read_by(fields.seed_hash))
+@click.option(
+    "--next",
+    "next_commitment",
+    metavar="HASH",
+    required=True,
+    callback=_read_by(fields.seed_hash),
+    help="The next commitment that the player was shown.",
+)
+@_after_nonce_option
+@json_option
+def rotate_(commitment: str, next_commitment: str, after_nonce: int | None, as_json: bool) -> None:
+    """Reveal a seed, activate the next one, and commit to another. Safe to repeat.
+
+    Bets on the revealed seed that are still on their way are refused and refunded.
+    """
+    rotation = asyncio.run(_rotate(commitment, next_commitment, after_nonce))
+    if as_json:
+        print_json(rotation)
+    else:
+        click.echo(f"revealed {printable(rotation.revealed.server_seed or '')}")
+        _print_pair(rotation)
+
+
+def _print_pair(seeds: SeedPair) -> None:
+    click.echo(f"active   {seeds.active.commitment}")
+    click.echo(f"next     {seeds.next.commitment}")
 
 
 @command.command("rekey")
@@ -151,6 +200,16 @@ async def _rekey(author: Author) -> Rekeyed:
 async def _create(wallet_id: str, player_id: str) -> SeedView:
     async with open_vault(load_settings()) as (_, vault):
         return SeedView.of(await vault.create(wallet_id, player_id))
+
+
+async def _pair(wallet_id: str, player_id: str) -> SeedPair:
+    async with open_vault(load_settings()) as (_, vault):
+        return await create_pair(vault, wallet_id, player_id)
+
+
+async def _rotate(commitment: str, next_commitment: str, after_nonce: int | None) -> Rotation:
+    async with open_vault(load_settings()) as (database, vault):
+        return await rotate(database, vault, commitment, next_commitment, None, after_nonce)
 
 
 async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], int]:

@@ -84,3 +84,19 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
             server_seed=secret,
             imported=seed.imported,
         )
+
+
+class SeedPair(Struct, frozen=True):
+    """A player's two seeds. Show both commitments before asking for a client seed."""
+
+    active: SeedView
+    """The seed to bet on."""
+    next: SeedView
+    """The seed to name in the next rotation. Take no bets on it until then."""
+
+
+class Rotation(SeedPair, frozen=True):
+    """A player's seeds after a rotation."""
+
+    revealed: SeedView
+    """The seed that was active until now, with its `server_seed`."""

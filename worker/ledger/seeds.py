@@ -51,6 +51,22 @@ async def lock_for_reveal(tx: Transaction, commitment: str) -> None:
     await tx.execute(_SQL["lock_for_reveal"], bytes.fromhex(commitment))
 
 
+async def lock_for_rotation(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
+    """Waits for the batches that are playing the seeds, and for another rotation of either."""
+    return _by_commitment(await tx.fetch(_SQL["lock_for_rotation"], _binary(commitments)))
+
+
+async def open_and_vault_made(tx: Transaction, wallet_id: str, player_id: str) -> list[SealedSeed]:
+    """Returns the player's unrevealed seeds that the vault made."""
+    rows = await tx.fetch(_SQL["open_and_vault_made"], wallet_id, player_id)
+    return list(_by_commitment(rows).values())
+
+
+async def is_played(tx: Transaction, commitment: str) -> bool:
+    """Whether a bet has settled on the seed, in the ledger or the archive."""
+    return bool(await tx.fetchval(_SQL["is_played"], bytes.fromhex(commitment)))
+
+
 async def reveal(tx: Transaction, seeds: Iterable[SealedSeed]) -> None:
     """Stores each one's time and proof, unless its row has that proof already."""
     rows = [(bytes.fromhex(s.commitment), s.revealed_at, s.reveal_proof) for s in seeds]

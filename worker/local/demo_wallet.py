@@ -26,6 +26,7 @@ _STAKE_WEIGHTS = (20, 25, 25, 18, 8, 3, 1)
 @dataclass
 class _Player:
     commitment: str
+    next_commitment: str
     client_seed: str
     picks: tuple[int, ...]
     """Lucky numbers, for when this player tries keno."""
@@ -42,7 +43,7 @@ class DemoWallet:
         self._players: dict[str, _Player] = {}
 
     async def seat_players(self, count: int) -> None:
-        await asyncio.gather(*(self._new_seed(f"player-{number}") for number in range(count)))
+        await asyncio.gather(*(self._seat(f"player-{number}") for number in range(count)))
 
     async def place_bets(self, count: int) -> None:
         players = random.choices(list(self._players), k=count)
@@ -53,9 +54,10 @@ class DemoWallet:
     async def rotate_seed(self, player_id: str) -> str:
         """Gives the player a new seed, and returns the old one's secret."""
         old = self._players[player_id]
-        await self._new_seed(player_id)
-        path = f"/v1/seeds/{old.commitment}/reveal"
-        secret: str = (await self._post(path, {"after_nonce": old.nonce}))["server_seed"]
+        body = {"next_commitment": old.next_commitment, "after_nonce": old.nonce}
+        rotation = await self._post(f"/v1/seeds/{old.commitment}/rotate", body)
+        self._take_seeds(player_id, rotation)
+        secret: str = rotation["revealed"]["server_seed"]
         return secret
 
     def _bet(self, player_id: str, stake_minor: int) -> Bet:
@@ -76,11 +78,14 @@ class DemoWallet:
             picks=player.picks if is_keno else None,
         )
 
-    async def _new_seed(self, player_id: str) -> None:
-        commitment = (await self._post("/v1/seeds", {"player_id": player_id}))["commitment"]
+    async def _seat(self, player_id: str) -> None:
+        self._take_seeds(player_id, await self._post("/v1/seeds/pair", {"player_id": player_id}))
+
+    def _take_seeds(self, player_id: str, pair: Any) -> None:
+        active, upcoming = pair["active"]["commitment"], pair["next"]["commitment"]
         picks = tuple(sorted(random.sample(range(1, 81), random.randint(*_KENO_SPOTS))))
         # Chosen only now, so that the server seed cannot have been picked to suit it.
-        self._players[player_id] = _Player(commitment, secrets.token_hex(8), picks)
+        self._players[player_id] = _Player(active, upcoming, secrets.token_hex(8), picks)
 
     async def _post(self, path: str, body: dict[str, object]) -> Any:
         try:

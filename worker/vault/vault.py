@@ -123,23 +123,34 @@ class Vault:
         self, commitment: str, wallet_id: str | None, after_nonce: int | None = None
     ) -> SealedSeed:
         """Closes the seed to play, for good. `disclose` then gives its secret."""
-        seed = await self._with_proof(await self.find(commitment, wallet_id))
+        seed = await self.find_for_reveal(commitment, wallet_id)
         if self.keyring.is_revealed(seed):
             return seed
-        self.keyring.open(seed)  # with the wrong key, fail before the seed is closed
-        if not self.keyring.is_intact(seed):
-            raise seed_damaged(commitment)
         async with self._database.transaction() as tx:
-            if after_nonce is not None and not await nonce_is_answered(
-                tx, seed.wallet_id, commitment, after_nonce
-            ):
-                raise SeedConflictError(
-                    f"the bet with nonce {after_nonce} has no verdict yet; ask again shortly"
-                )
-            await store.lock_for_reveal(tx, commitment)  # so the time is after every settlement's
-            await store.reveal(tx, [self.keyring.reveal(seed, datetime.now(UTC))])
-            await store.queue_for_publishing(tx, [commitment])
-            return (await store.find(tx, [commitment]))[commitment]
+            return await self.close(tx, seed, after_nonce)
+
+    async def find_for_reveal(self, commitment: str, wallet_id: str | None) -> SealedSeed:
+        """Finds a seed that is revealed already, or is sound enough to be."""
+        seed = await self._with_proof(await self.find(commitment, wallet_id))
+        if not self.keyring.is_revealed(seed):
+            self.keyring.open(seed)  # with the wrong key, fail before the seed is closed
+            if not self.keyring.is_intact(seed):
+                raise seed_damaged(commitment)
+        return seed
+
+    async def close(self, tx: Transaction, seed: SealedSeed, after_nonce: int | None) -> SealedSeed:
+        """Stores the reveal of a seed that `find_for_reveal` gave, and queues it for the topic."""
+        commitment = seed.commitment
+        if after_nonce is not None and not await nonce_is_answered(
+            tx, seed.wallet_id, commitment, after_nonce
+        ):
+            raise SeedConflictError(
+                f"the bet with nonce {after_nonce} has no verdict yet; ask again shortly"
+            )
+        await store.lock_for_reveal(tx, commitment)  # so the time is after every settlement's
+        await store.reveal(tx, [self.keyring.reveal(seed, datetime.now(UTC))])
+        await store.queue_for_publishing(tx, [commitment])
+        return (await store.find(tx, [commitment]))[commitment]
 
     async def disclose(self, seed: SealedSeed) -> str | None:
         """The secret of a revealed seed, and None for any other."""

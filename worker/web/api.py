@@ -12,6 +12,7 @@ from worker.archive.access import Archive
 from worker.archive.lookup import Lookup
 from worker.events import fields
 from worker.events.answers import Payout
+from worker.events.document import Object
 from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
 from worker.games.catalog import Game
 from worker.ledger.corrected_counts import CorrectedCounts
@@ -19,7 +20,7 @@ from worker.ledger.database import Database
 from worker.ledger.monitor import readable_games
 from worker.ledger.operator_log import read_controls
 from worker.settlement.rules import Rules
-from worker.vault.admission import SeedRefusedError
+from worker.vault.rotation import create_pair, rotate
 from worker.vault.vault import Vault
 from worker.web.access import Access
 from worker.web.bets import find_bet, show_bets
@@ -67,8 +68,10 @@ class Api:
     def routes(self) -> list[web.RouteDef]:
         return [
             web.post("/v1/seeds", self.add_seed),
+            web.post("/v1/seeds/pair", self.add_pair),
             web.get("/v1/seeds/{hash}", self.get_seed),
             web.post("/v1/seeds/{hash}/reveal", self.reveal_seed),
+            web.post("/v1/seeds/{hash}/rotate", self.rotate_seed),
             web.get("/v1/bets/{wallet}/{bet_id:.+}", self.get_bet),
             web.get("/v1/values/{wallet}/{bet_id:.+}", self.get_values),
             web.get("/v1/rtp", self.get_rtp),
@@ -79,25 +82,31 @@ class Api:
         ]
 
     async def add_seed(self, request: web.Request) -> web.Response:
-        wallet_id = self.access.writer(request)
-        body = await read_body(request)
-        refuse_client_seed(request, body)
-        if optional(body, "wallet_id", fields.identifier) not in (None, wallet_id):
-            raise RequestError(403, "wallet_id is not this token's wallet")
-        player_id = required(body, "player_id", fields.identifier)
+        wallet_id, player_id, body = await self._read_owner(request)
         secret = optional(body, "server_seed", fields.new_server_seed)
         if secret is None:
             return reply(SeedView.of(await self._creations.submit((wallet_id, player_id))), 201)
         return await self._import_seed(Seed(wallet_id, player_id, secret))
 
+    async def add_pair(self, request: web.Request) -> web.Response:
+        wallet_id, player_id, body = await self._read_owner(request)
+        _refuse_server_seed(body)
+        return reply(await create_pair(self.vault, wallet_id, player_id), 201)
+
+    async def _read_owner(self, request: web.Request) -> tuple[str, str, Object]:
+        """Returns the wallet and the player that a new seed is for, and the request's body."""
+        wallet_id = self.access.writer(request)
+        body = await read_body(request)
+        refuse_client_seed(request, body)
+        if optional(body, "wallet_id", fields.identifier) not in (None, wallet_id):
+            raise RequestError(403, "wallet_id is not this token's wallet")
+        return wallet_id, required(body, "player_id", fields.identifier), body
+
     async def _import_seed(self, seed: Seed) -> web.Response:
         if not self.seed_import:
             raise RequestError(403, "the operator has turned imports off; leave out server_seed")
         await self.vault.check()
-        try:
-            (stored,), added = await self.vault.add([seed])
-        except SeedRefusedError as error:
-            raise RequestError(400, str(error)) from None
+        (stored,), added = await self.vault.add([seed])
         view = await self._view(stored)
         if is_guessable(seed.secret):
             view = replace(view, warning=f"server_seed is {GUESSABLE}")
@@ -111,11 +120,17 @@ class Api:
     async def reveal_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.writer(request)
         commitment = path_part(request, "hash", fields.seed_hash)
-        body = await read_body(request)
-        refuse_client_seed(request, body)
-        body.pairs.extend(request.query.items())  # a guard must not be missed for its place
-        after_nonce = optional(body, "after_nonce", fields.nonce)
+        after_nonce = optional(await _read_reveal(request), "after_nonce", fields.nonce)
         return reply(await self._view(await self.vault.reveal(commitment, wallet_id, after_nonce)))
+
+    async def rotate_seed(self, request: web.Request) -> web.Response:
+        wallet_id = self.access.writer(request)
+        old = path_part(request, "hash", fields.seed_hash)
+        body = await _read_reveal(request)
+        _refuse_server_seed(body)
+        shown = required(body, "next_commitment", fields.seed_hash)
+        after_nonce = optional(body, "after_nonce", fields.nonce)
+        return reply(await rotate(self.database, self.vault, old, shown, wallet_id, after_nonce))
 
     async def get_bet(self, request: web.Request) -> web.Response:
         wallet_id = self.access.wallet_in_path(request)
@@ -152,3 +167,16 @@ class Api:
     async def _view(self, seed: SealedSeed) -> SeedView:
         secret = await self.vault.disclose(seed)
         return SeedView.of(seed if secret else replace(seed, revealed_at=None), secret)
+
+
+async def _read_reveal(request: web.Request) -> Object:
+    """Reads the body and the query as one: ignoring `after_nonce` would reveal the seed early."""
+    body = await read_body(request)
+    refuse_client_seed(request, body)
+    body.pairs.extend(request.query.items())
+    return body
+
+
+def _refuse_server_seed(body: Object) -> None:
+    if fields.spellings(body, "server_seed"):
+        raise RequestError(400, "server_seed cannot be imported here: the vault makes these seeds")

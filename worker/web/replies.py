@@ -8,6 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from worker.errors import HoldError, UnavailableError
+from worker.vault.admission import SeedRefusedError
 from worker.vault.vault import NoSuchSeedError, SeedConflictError
 
 log = structlog.get_logger()
@@ -46,6 +47,8 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
         return await handler(request)
     except RequestError as error:
         return _error(error.status, str(error))
+    except SeedRefusedError as error:
+        return _error(400, str(error))
     except NoSuchSeedError as error:
         return _error(404, str(error))
     except SeedConflictError as error:

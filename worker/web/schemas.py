@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from worker.events.schemas import DIALECT, message_schemas
-from worker.events.seeds import SeedView
+from worker.events.seeds import Rotation, SeedPair, SeedView
 from worker.web.announced import Announced
 from worker.web.console import Viewer
 from worker.web.log import Log
@@ -22,6 +22,7 @@ from worker.web.totals import DailyTotals
 from worker.web.values import Values
 
 _REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Log, Health, Readiness)
+_ROTATION_REPLIES = (SeedPair, Rotation)
 _PAGE_REPLIES = (Viewer, PipelineState, Announced)
 
 
@@ -29,7 +30,7 @@ def schema_files() -> dict[str, str]:
     """Each file's name and content."""
     anything = {"description": "Any JSON value."}  # for `object`, as in an alarm's evidence
     _, parts = msgspec.json.schema_components(
-        (*_REPLIES, *_PAGE_REPLIES), schema_hook=lambda _: anything
+        (*_REPLIES, *_ROTATION_REPLIES, *_PAGE_REPLIES), schema_hook=lambda _: anything
     )
     replies = {"$schema": DIALECT, "title": "fairsettle HTTP replies", "$defs": parts}
     return {

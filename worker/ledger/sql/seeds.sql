@@ -35,6 +35,17 @@ RETURNING commitment;
 -- name: lock_for_reveal
 SELECT FROM seeds WHERE commitment = $1 FOR UPDATE;
 
+-- name: lock_for_rotation
+SELECT {columns} FROM seeds WHERE commitment = ANY($1::bytea[]) ORDER BY commitment FOR UPDATE;
+
+-- name: open_and_vault_made
+SELECT {columns} FROM seeds
+WHERE wallet_id = $1 AND player_id = $2 AND revealed_at IS NULL AND NOT imported;
+
+-- name: is_played
+SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND reason IS NULL)
+    OR EXISTS (SELECT FROM archived_nonces WHERE commitment = $1);
+
 -- name: reveal
 UPDATE seeds SET revealed_at = $2, reveal_proof = $3
 WHERE commitment = $1 AND (revealed_at IS NULL OR reveal_proof IS DISTINCT FROM $3);
