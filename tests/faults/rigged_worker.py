@@ -127,7 +127,7 @@ def wrong_amounts():
 
 def miscounting():
     """By its nonce, a bet gets its stake on top, half its due, its balls reversed, or no harm."""
-    play = decide._play
+    play = decide._payout
 
     def faulty(bet, *arguments):
         payout = play(bet, *arguments)
@@ -140,7 +140,7 @@ def miscounting():
         ]
         return replace(payout, **changes[bet.nonce % 4])
 
-    decide._play = faulty
+    decide._payout = faulty
 
 
 if __name__ == "__main__":
