@@ -482,6 +482,11 @@ components:
         server_seed:
           description: Once the seed has been revealed.
           type: string
+        verify_url:
+          description: >-
+            Opens the round in the public verifier. It comes with `server_seed`, unless the player has
+            been erased. Without FAIRSETTLE_VERIFIER_URL it is a path on the worker, which starts `/verify#`.
+          type: string
         adjustments:
           description: If a replay has corrected the payout.
           type: array

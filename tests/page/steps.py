@@ -41,3 +41,19 @@ async def cut_off(page):
             return element.getBoundingClientRect().right > Math.min(edge, innerWidth) + 1;
         }).map((element) => element.textContent)"""
     )
+
+
+async def check_records(page, text="", seeds="", files=()):
+    """Gives the public verifier these records, and returns its conclusion."""
+    await page.get_by_role("button", name="A payout or a history").click()
+    await page.get_by_label("Paste a payout").fill(text)
+    await page.get_by_label("Or choose files").set_input_files(list(files))
+    await page.get_by_label("Revealed server seeds").fill(seeds)
+    await page.get_by_role("button", name="Check the bets").click()
+    await page.locator("#report .verdict").wait_for()
+    return page.locator("#report .verdict")
+
+
+async def tally(page):
+    """The public verifier's counts: failed, not checked, verified and refused."""
+    return tuple(map(int, await page.locator(".tiles b").all_text_contents()))

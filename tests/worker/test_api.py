@@ -57,7 +57,9 @@ def test_a_created_seed_is_played_revealed_and_then_closed(site, worker):
     assert site.events(site.topics.seeds)[-1]["revealed_at"] == revealed["revealed_at"]
     assert worker.request("POST", f"/v1/seeds/{commitment}/reveal", MAIN).json == revealed
     assert worker.request("GET", f"/v1/seeds/{commitment}", OPERATOR).json == revealed
-    assert worker.request("GET", path, MAIN).json == payout | {"server_seed": secret}
+    shown = worker.request("GET", path, MAIN).json
+    assert shown.pop("verify_url").startswith(f"/verify#game=bingo75.v1&server_seed={secret}&")
+    assert shown == payout | {"server_seed": secret}
 
     late = settle(site, "7")
     refused = worker.request("GET", f"/v1/bets/main/{late['bet_id']}", MAIN).json

@@ -90,6 +90,7 @@ def _row(event: Event, known_seeds: Collection[str]) -> Row:
     }
     if isinstance(event, Payout):
         values |= {"type": "payout", "decided_at": event.settled_at}
+        values["picks"] = " ".join(map(str, event.picks)) if event.picks else None
     elif isinstance(event, Adjustment):
         values |= {"type": "adjustment", "decided_at": event.adjusted_at}
     else:

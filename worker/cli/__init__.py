@@ -16,7 +16,7 @@ __path__.append(str(Path(__file__).with_name("moved")))
 COMMANDS = (
     *("alarms", "archive", "audit", "demo", "doctor", "erase", "export", "games", "limits"),
     *("local", "log", "migrate", "odds", "price", "replay", "report"),
-    *("run", "seeds", "settle", "simulate", "verify", "void"),
+    *("run", "seeds", "settle", "simulate", "verifier", "verify", "void"),
 )
 
 

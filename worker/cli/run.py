@@ -32,11 +32,12 @@ from worker.web.budget import Budget
 from worker.web.console import Console
 from worker.web.freshness import Freshness, refuse_stale_answers
 from worker.web.limits import limit_rates
-from worker.web.page import page_routes
+from worker.web.page import page_routes, verifier_route
 from worker.web.pipeline import Pipeline
 from worker.web.probes import Probes
 from worker.web.replies import explain_errors
 from worker.web.shedding import shed_load
+from worker.web.verifier import build_verifier
 
 log = structlog.get_logger()
 
@@ -63,6 +64,7 @@ async def _run(settings: Settings) -> None:
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
+    verifier_url, verifier = settings.verifier_url(), build_verifier(rules.games, decimals)
 
     for game in rules.games.values():
         check_engine(game.pools, game.scheme)
@@ -87,7 +89,7 @@ async def _run(settings: Settings) -> None:
         await migrate(database, settings.installation())
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
-        api = Api(api_database, api_vault, rules, access, budget, seed_import, archive)
+        api = Api(api_database, api_vault, rules, access, budget, seed_import, archive, verifier_url)
         pipeline = Pipeline(api_database, console_cluster, status, budget)
         announcements = Announcements(api.lookup, console_cluster, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements)
@@ -95,7 +97,7 @@ async def _run(settings: Settings) -> None:
         def add_routes(app: web.Application) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
             app.middlewares.append(refuse_stale_answers(freshness))
-            app.add_routes(page_routes())
+            app.add_routes([*page_routes(), verifier_route(verifier)])
             probes = Probes(database, rules, status, freshness, settings.installation())
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes()])

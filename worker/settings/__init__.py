@@ -25,6 +25,7 @@ _MOST_UPKEEP_CONNECTIONS = 6  # three timers, the monitor, /metrics and /readyz/
 _SMALLEST_POOL = 9  # so that a long pass of the monitor leaves the timers a connection
 _COMPRESSIONS = ("none", "gzip", "snappy", "lz4", "zstd")
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
+_PAGE_URL = re.compile(r"https?://[^\s/?#@]+(?:[/?][^\s#]*)?")
 _PLACEHOLDER = re.compile(r"(?:change|replace)[-_ ]?me", re.IGNORECASE)
 _STAKE_LIMIT = re.compile(
     r"(?:(?P<game>[^/=\s]+)/)?(?P<currency>[A-Za-z0-9]{2,12})"
@@ -157,6 +158,16 @@ class Settings:
 
     def currency_decimals(self) -> dict[str, int]:
         return read_decimals(self._env)
+
+    def verifier_url(self) -> str:
+        """Where the operator hosts the public verifier, or "" if links lead to the worker's own."""
+        url = self._env.get("VERIFIER_URL")
+        if url and not _PAGE_URL.fullmatch(url):
+            raise FairsettleError(
+                "FAIRSETTLE_VERIFIER_URL must be an http or https address with no login, space "
+                "or #, such as https://example.com/verify.html"
+            )
+        return url
 
     def archive(self) -> str:
         """Where this process finds the archive, or "" for the place that it was written to."""

@@ -47,7 +47,9 @@ class Api:
         budget: Budget,
         seed_import: bool = True,
         archive: Archive | None = None,
+        verifier_url: str = "",
     ) -> None:
+        self._verifier_url = verifier_url
         self._archive = archive or Archive()
         self.lookup = Lookup(database, self._archive)
         self.database = database
@@ -74,7 +76,7 @@ class Api:
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
             log_route(self.database, self.access),
-            *Players(self.database, self.lookup, self.vault, self.access).routes(),
+            *Players(self.database, self.lookup, self.vault, self.access, self._verifier_url).routes(),
             *Totals(self.database, self._archive, self.access, self._budget).routes(),
         ]
 
@@ -120,7 +122,7 @@ class Api:
     async def get_bet(self, request: web.Request) -> web.Response:
         wallet_id = self.access.wallet_in_path(request)
         bet = await find_bet(self.lookup, request, wallet_id)
-        (shown,) = await show_bets(self.database, self.vault, wallet_id, [bet])
+        (shown,) = await show_bets(self.database, self.vault, self._verifier_url, wallet_id, [bet])
         return reply(shown)
 
     async def get_values(self, request: web.Request) -> web.Response:

@@ -1,16 +1,19 @@
-"""Bets as the API shows them: the verdict, its adjustments and, once revealed, its server seed."""
+"""Bets as the API shows them: the verdict, its adjustments and, once revealed, its seed and link."""
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from aiohttp import web
 
 from worker.archive.lookup import Answered, Lookup
 from worker.events import fields
 from worker.events.answers import Adjustment, Payout, Verdict, event_fields
+from worker.events.erasure import is_erased
 from worker.ledger import seeds
 from worker.ledger.database import Database
 from worker.vault.vault import Vault
+from worker.web.page import VERIFIER_PATH
 from worker.web.replies import RequestError
 from worker.web.requests import path_part
 
@@ -24,7 +27,7 @@ async def find_bet(lookup: Lookup, request: web.Request, wallet_id: str) -> Answ
 
 
 async def show_bets(
-    database: Database, vault: Vault, wallet_id: str, bets: Sequence[Answered]
+    database: Database, vault: Vault, verifier_url: str, wallet_id: str, bets: Sequence[Answered]
 ) -> list[dict[str, Any]]:
     """Builds a reply's entry for each of one wallet's bets."""
     named = {verdict.server_seed_hash for verdict, _ in bets if isinstance(verdict, Payout)}
@@ -35,9 +38,29 @@ async def show_bets(
     def show(verdict: Verdict, adjustments: list[Adjustment]) -> dict[str, Any]:
         shown = event_fields(verdict)
         if isinstance(verdict, Payout) and verdict.server_seed_hash in secrets:
-            shown["server_seed"] = secrets[verdict.server_seed_hash]
+            secret = shown["server_seed"] = secrets[verdict.server_seed_hash]
+            if not is_erased(verdict):
+                shown["verify_url"] = verifier_link(verifier_url, verdict, secret)
         if adjustments:
             shown["adjustments"] = adjustments
         return shown
 
     return [show(*bet) for bet in bets]
+
+
+def verifier_link(verifier_url: str, payout: Payout, secret: str) -> str:
+    """Builds the link that opens a round in the public verifier: by default, the worker's own.
+
+    The round is in the fragment, which a browser does not send, so no server can log it.
+    """
+    round_ = {
+        "game": payout.game,
+        "server_seed": secret,
+        "commitment": payout.server_seed_hash,
+        "client_seed": payout.client_seed,
+        "nonce": payout.nonce,
+        **({"picks": ",".join(map(str, payout.picks))} if payout.picks else {}),
+        "stake_minor": payout.stake_minor,
+        "currency": payout.currency,
+    }
+    return f"{verifier_url or VERIFIER_PATH}#{urlencode(round_, safe=',', quote_via=quote)}"

@@ -1,10 +1,12 @@
-"""The page at `/`. Its files hold no data and need no token; its scripts call the API with one."""
+"""Serves the operators' page and the public verifier. Their files hold no data and need no token."""
 
 from pathlib import Path
 
 from aiohttp import web
 
-_STATIC = Path(__file__).with_name("static")
+STATIC = Path(__file__).with_name("static")
+VERIFIER_PATH = "/verify"
+
 # Not the system's table of types: a browser refuses a module that is served under a wrong one.
 _TYPES = {
     ".html": "text/html",
@@ -30,17 +32,25 @@ _HEADERS = {
 
 def page_routes() -> list[web.RouteDef]:
     """A route for each file, so that no path from a request ever reaches the disk."""
-    assets = (file for file in _STATIC.rglob("*") if file.suffix in _TYPES.keys() - {".html"})
+    assets = (file for file in STATIC.rglob("*") if file.suffix in _TYPES.keys() - {".html"})
     return [
-        _route("/", _STATIC / "index.html"),
-        *(_route(f"/static/{file.relative_to(_STATIC).as_posix()}", file) for file in assets),
+        _file_route("/", STATIC / "index.html"),
+        *(_file_route(f"/static/{file.relative_to(STATIC).as_posix()}", file) for file in assets),
     ]
 
 
-def _route(path: str, file: Path) -> web.RouteDef:
-    body, content_type = file.read_bytes(), _TYPES[file.suffix]
+def verifier_route(html: str) -> web.RouteDef:
+    """Serves the verifier. It carries its own policy, but only a header can forbid framing."""
+    headers = _HEADERS | {"Content-Security-Policy": "frame-ancestors 'none'"}
+    return _route(VERIFIER_PATH, html.encode(), "text/html", headers)
 
+
+def _file_route(path: str, file: Path) -> web.RouteDef:
+    return _route(path, file.read_bytes(), _TYPES[file.suffix], _HEADERS)
+
+
+def _route(path: str, body: bytes, content_type: str, headers: dict[str, str]) -> web.RouteDef:
     async def serve(request: web.Request) -> web.Response:
-        return web.Response(body=body, content_type=content_type, charset="utf-8", headers=_HEADERS)
+        return web.Response(body=body, content_type=content_type, charset="utf-8", headers=headers)
 
     return web.get(path, serve)

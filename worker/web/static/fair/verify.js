@@ -1,6 +1,7 @@
 // Holds a payout against its seeds and its paytable.
 
 import { multiplier } from "../format.js";
+import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { commitment, draw } from "./draw.js";
 
@@ -25,34 +26,56 @@ export const credited = (payout) => total([payout, ...(payout.adjustments ?? [])
 
 const total = (events) => String(events.reduce((sum, event) => sum + BigInt(event.amount_minor), 0n));
 
-/** Derives the round from its seeds, and holds each of the payout's claims against it. */
+/** The numbers of a bet's round, pool by pool. */
+export const numbersOf = (bet, game) => draw(bet.server_seed, bet.client_seed, bet.nonce, game.pools, game.scheme);
+
+export const amountDue = (stake, pay100) => (BigInt(stake) * BigInt(pay100)) / 100n;
+
+export const verifyCommitment = (bet) =>
+  commitment(bet.server_seed) === bet.server_seed_hash
+    ? pass("The seed matches the bet's commitment")
+    : fail("The seed is not the one that was committed to");
+
+/** Derives the round from its seeds, and holds each of the payout's claims against it. An export's row claims no outcome. */
 export function verify(payout, game, kind) {
-  const numbers = draw(payout.server_seed, payout.client_seed, payout.nonce, game.pools);
-  const outcome = kind.outcome(numbers, payout);
+  const outcome = kind.outcome(numbersOf(payout, game), payout);
   const pay100 = kind.pay100(outcome, game, payout);
   if (pay100 === undefined) return [fail("The game has no paytable for this bet")];
-  const due = (BigInt(payout.stake_minor) * BigInt(pay100)) / 100n;
-  const same = (name) => String(outcome[name]) === String(payout.outcome[name] ?? []);
-  const differing = Object.keys(outcome).filter((name) => !same(name));
-  const amount = (minor) => money(minor, payout.currency);
   return [
-    commitment(payout.server_seed) === payout.server_seed_hash
-      ? pass("The seed matches the bet's commitment")
-      : fail("The seed is not the one that was committed to"),
-    differing.length === 0
-      ? pass("The seeds draw exactly this round")
-      : fail(`The seeds draw a round that differs in its ${differing.join(", ")}`),
-    pay100 === payout.pay100 && due === BigInt(payout.amount_minor)
-      ? pass(`The paytable gives ${multiplier(pay100)}, and ${amount(due)} was paid`)
-      : fail(
-          `${amount(due)} was due at ${multiplier(pay100)}, ` +
-            `but ${amount(payout.amount_minor)} was paid at ${multiplier(payout.pay100)}`,
-        ),
+    verifyCommitment(payout),
+    ...(payout.outcome === undefined ? [] : [verifyOutcome(payout.outcome, outcome)]),
+    verifyAmount(payout, pay100),
   ];
 }
 
+function verifyOutcome(claimed, drawn) {
+  const differing = Object.keys(drawn).filter((name) => String(drawn[name]) !== String(claimed[name] ?? []));
+  if (differing.length) return fail(`The seeds draw a round that differs in its ${differing.join(", ")}`);
+  return pass("The seeds draw exactly this round");
+}
+
+function verifyAmount(payout, pay100) {
+  const due = amountDue(payout.stake_minor, pay100);
+  const amount = (minor) => money(minor, payout.currency);
+  if (pay100 === payout.pay100 && due === BigInt(payout.amount_minor)) {
+    return pass(`The paytable gives ${multiplier(pay100)}, and ${amount(due)} was paid`);
+  }
+  const paid = `${amount(payout.amount_minor)} was paid at ${multiplier(payout.pay100)}`;
+  return fail(`${amount(due)} was due at ${multiplier(pay100)}, but ${paid}`);
+}
+
+/** Every check of a payout and its adjustments that needs only its seed and its game. */
+export function verifyRound(payout, game) {
+  const kind = kindOf(game);
+  const skipped = (why) => [unknown(`The round was not drawn again: ${why}`), ...verifyVoid(payout)];
+  if (!kind) return skipped("this page does not know the game's rules");
+  if (payout.client_seed === "") return skipped("its player has been erased, with the client seed");
+  if (!payout.server_seed) return skipped("its seed has not been revealed yet");
+  return [...verify(corrected(payout), game, kind), ...verifyVoid(payout)];
+}
+
 /** A void leaves the player with the stake, or with nothing if it took back only the payout. */
-export function verifyVoid(payout) {
+function verifyVoid(payout) {
   if (!payout.adjustments?.some(isVoid)) return [];
   const net = credited(payout);
   if (net === payout.stake_minor) return [pass("The bet was then voided, and its stake returned")];

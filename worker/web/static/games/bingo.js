@@ -13,6 +13,9 @@ const LINES = [
 ];
 
 export const counted = "Lines";
+export const takesPicks = false;
+
+export const picksProblem = (picks) => (picks?.length ? "A bingo bet has no picks" : undefined);
 
 export function outcome(numbers) {
   const card = SIDE.flatMap((row) => SIDE.map((column) => numbers[column][row])).with(CENTRE, FREE);
@@ -22,7 +25,11 @@ export function outcome(numbers) {
   return { card, balls, lines };
 }
 
-export const pay100 = ({ lines }, game) => game.tables[0].pay100[lines.length];
+export const count = ({ lines }) => lines.length;
+
+export const paytable = (game) => game.tables[0].pay100;
+
+export const pay100 = (round, game) => paytable(game)[count(round)];
 
 export const describe = ({ lines = [] }) => plural(lines.length, "line");
 

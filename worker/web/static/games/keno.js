@@ -1,13 +1,25 @@
 import { html, note } from "../dom.js";
 
 export const counted = "Hits";
+export const takesPicks = true;
+
+export function picksProblem(picks, game) {
+  const [{ size }] = game.pools;
+  if (!picks?.length) return "The picks are missing";
+  if (picks.some((pick) => pick < 1 || pick > size)) return `Each pick must be from 1 to ${size}`;
+  if (new Set(picks).size < picks.length) return "A number is picked twice";
+  if (!paytable(game, { picks })) return `This game takes ${game.tables.map(({ spots }) => spots).join(", ")} picks, and not ${picks.length}`;
+}
 
 export function outcome([balls], { picks = [] }) {
   return { balls, hits: picks.filter((pick) => balls.includes(pick)).toSorted((a, b) => a - b) };
 }
 
-export const pay100 = ({ hits }, game, { picks = [] }) =>
-  game.tables.find(({ spots }) => spots === picks.length)?.pay100[hits.length];
+export const count = ({ hits }) => hits.length;
+
+export const paytable = (game, { picks = [] }) => game.tables.find(({ spots }) => spots === picks.length)?.pay100;
+
+export const pay100 = (round, game, payout) => paytable(game, payout)?.[count(round)];
 
 export const describe = ({ hits = [] }, { picks = [] }) => `Caught ${hits.length} of ${picks.length}`;
 

@@ -1,18 +1,17 @@
 // What this browser makes of a bet, and what it takes on trust.
 
-import { html, prose } from "../dom.js";
+import { html } from "../dom.js";
 import { compareWithAnnounced } from "../fair/announced.js";
-import { corrected, fail, unknown, verify, verifyVoid } from "../fair/verify.js";
-import { kindOf } from "../games/kinds.js";
+import { fail, verifyRound } from "../fair/verify.js";
+import { box } from "./verdict.js";
 
-const MARKS = new Map([[true, "passed"], [false, "failed"], [null, "unchecked"]]);
 const FAILED = "This bet fails verification";
 const TRUSTED = "that this worker passes on its script, the paytable and Kafka's events unchanged";
 
 export function checksView(verdict, game, announced) {
   const isRefused = verdict.type === "rejection";
   const onKafka = compareWithAnnounced(verdict, announced);
-  const checks = [...(isRefused ? [] : roundChecks(verdict, game)), ...onKafka];
+  const checks = [...(isRefused ? [] : verifyRound(verdict, game)), ...onKafka];
   const has = (state, among = checks) => among.some(({ passed }) => passed === state);
   if (has(false)) return box("bad", FAILED, checks);
   const trusted = [
@@ -29,16 +28,3 @@ export function checksView(verdict, game, announced) {
 
 export const damagedView = () =>
   box("bad", FAILED, [fail("Its row in the ledger is damaged, and cannot be a real bet's. Run `fairsettle replay`")]);
-
-function roundChecks(payout, game) {
-  const kind = kindOf(game);
-  if (!kind) return [unknown("The round was not drawn again: this page does not know the game's rules")];
-  if (payout.client_seed === "") return [unknown("The round was not drawn again: its player has been erased, with the client seed"), ...verifyVoid(payout)];
-  if (!payout.server_seed) return [unknown("The round was not drawn again: its seed has not been revealed yet"), ...verifyVoid(payout)];
-  return [...verify(corrected(payout), game, kind), ...verifyVoid(payout)];
-}
-
-function box(mood, title, checks, ...rest) {
-  const items = checks.map(({ passed, text }) => html("li", { class: MARKS.get(passed) }, prose(text)));
-  return html("div", { class: `verdict ${mood}` }, html("strong", {}, title), html("ul", {}, items), rest);
-}

@@ -49,10 +49,17 @@ function payoutView(original, { game, announced, values }) {
     html("p", { class: "money" }, "Staked ", amount(payout.stake_minor), ", paid ", amount(credited(original)), adjusted.length > 0 && " in all"),
     adjusted.length > 0 && html("ul", { class: "note" }, html("li", {}, "First paid: ", amount(original.amount_minor)), adjusted),
     checksView(original, game, announced),
+    original.verify_url && verifierLink(original.verify_url),
     kind?.board(payout.outcome, payout, game),
     values && valuesView(values),
     factsView(original),
   ];
+}
+
+/** The worker's own verifier comes as a path. Made relative, it also works under a proxy's prefix. */
+function verifierLink(url) {
+  const link = html("a", { href: url.replace(/^\//, "./"), target: "_blank", rel: "noreferrer" }, "Open in the public verifier");
+  return html("p", { class: "note" }, link, ". The link holds no token, so it can go to the player.");
 }
 
 function factsView(verdict) {

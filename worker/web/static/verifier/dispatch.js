@@ -1,0 +1,51 @@
+// Decides what each pasted row is, and hands it to the code that checks that kind of record.
+
+import { commitment } from "../fair/draw.js";
+import { fail, unknown } from "../fair/verify.js";
+import { bare } from "../pasted.js";
+import { bets } from "./bets.js";
+import { readHash, readSeed } from "./fields.js";
+import { readRows } from "./rows.js";
+
+// A kind of record has:
+//   takes(row)                     whether this object is one of its rows
+//   cases(rows, { games, seeds })  a function for each thing to check, which returns its entry
+// An entry has a `name` and its `checks`. It may have `about` (a line of text), `isRefused`, and
+// `replay()`, which gives its picture.
+const KINDS = [bets];
+const LONGEST_SHOWN = 80;
+
+const isObject = (row) => typeof row === "object" && row !== null;
+const isPage = (row) => Array.isArray(row?.bets);
+const isSeed = (row) => isObject(row) && row.type === undefined && row.bet_id === undefined && Boolean(readSeed(row.server_seed));
+
+/** Returns the `cases` to check, which cover every row, and `warnings` about the whole. */
+export function dispatch(texts, seedsText, games) {
+  const revealed = readRows(seedsText);
+  const documents = [...texts.flatMap(readRows), ...revealed.filter(isObject)];
+  const rows = documents.flatMap((row) => (isPage(row) ? row.bets : [row]));
+  const written = revealed.filter((row) => typeof row === "string").flatMap((line) => [line, bare(line)]);
+  // A seed is filed under its own hash, so it can only ever serve the bets that committed to it.
+  const secrets = new Set([...written, ...rows.map((row) => row?.server_seed)].filter(readSeed));
+  const seeds = new Map([...secrets].map((seed) => [commitment(seed), seed]));
+
+  const kinds = rows.map((row) => (isObject(row) ? KINDS.find((kind) => kind.takes(row)) : undefined));
+  const cases = [
+    ...KINDS.flatMap((kind) => kind.cases(rows.filter((_, i) => kinds[i] === kind), { games, seeds })),
+    ...rows.flatMap((row, i) => (kinds[i] ? [] : otherCases(row, i + 1))),
+  ];
+  const pages = documents.filter(isPage);
+  const isCutShort = pages.length > 0 && pages.every(({ cursor }) => cursor);
+  return { cases, warnings: isCutShort ? ["This history has older pages, which were not given"] : [] };
+}
+
+function otherCases(row, place) {
+  const entry = (check) => () => {
+    const text = typeof row === "string" ? row : JSON.stringify(row);
+    return { name: `Row ${place}`, about: text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text, checks: [check] };
+  };
+  if (!isSeed(row)) return [entry(unknown("This row could not be read as a bet, an adjustment or a revealed seed"))];
+  const claimed = row.commitment || row.server_seed_hash;
+  const isFalse = claimed && readHash(claimed) !== commitment(row.server_seed);
+  return isFalse ? [entry(fail("This seed does not match the commitment beside it"))] : [];
+}

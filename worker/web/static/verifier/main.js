@@ -1,0 +1,32 @@
+// The public verifier's wiring: the games that were written into the page, its two views, and links.
+
+import { byId } from "../dom.js";
+import { setDecimals } from "../money.js";
+import { RecordsForm } from "./records-form.js";
+import { SeedsForm } from "./seeds-form.js";
+
+const VIEWS = ["seeds", "records"];
+
+const site = JSON.parse(byId("site").textContent);
+const games = new Map(site.games.map((game) => [game.id, game]));
+setDecimals(site.decimals);
+const seedsForm = new SeedsForm(games);
+new RecordsForm(games);
+
+function showView(chosen) {
+  for (const view of VIEWS) {
+    byId(`${view}-view`).hidden = view !== chosen;
+    byId(`show-${view}`).setAttribute("aria-pressed", view === chosen);
+  }
+}
+
+function followLink() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  if (!link.has("game") && !link.has("server_seed")) return;
+  showView("seeds");
+  seedsForm.follow(link);
+}
+
+for (const view of VIEWS) byId(`show-${view}`).addEventListener("click", () => showView(view));
+addEventListener("hashchange", followLink);
+followLink();

@@ -1,0 +1,44 @@
+"""Builds the public verifier: one HTML file that holds its script, its styles and the games."""
+
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Mapping
+from string import Template
+
+from worker.games.catalog import Game
+from worker.settlement.rules import Rules
+from worker.web.bundle import bundle
+from worker.web.page import STATIC
+from worker.web.rtp import games_body
+
+_STYLES = ("page.css", "figures.css", "verifier/verifier.css")
+
+
+def build_verifier(games: Mapping[str, Game], decimals: Mapping[str, int]) -> str:
+    """The same games and decimals always give the same text, so a hosted copy can be compared."""
+    script = bundle(STATIC / "verifier/main.js", STATIC)
+    style = "\n".join((STATIC / name).read_text("utf-8") for name in _STYLES)
+    site = {"games": games_body(Rules(games), None)["games"], "decimals": decimals}
+    policy = (
+        "default-src 'none'",
+        f"script-src {_hash_source(script)}",
+        f"style-src {_hash_source(style)}",
+        "img-src data:",
+        "base-uri 'none'",
+        "form-action 'none'",
+        "require-trusted-types-for 'script'",
+        "trusted-types 'none'",
+    )
+    return Template((STATIC / "verifier/index.html").read_text("utf-8")).substitute(
+        policy="; ".join(policy),
+        icon=f"data:image/svg+xml;base64,{b64encode((STATIC / 'icon.svg').read_bytes()).decode()}",
+        style=style,
+        # With no "<" in it, no text can end the element that holds it.
+        site=json.dumps(site, sort_keys=True).replace("<", "\\u003c"),
+        script=script,
+    )
+
+
+def _hash_source(text: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
