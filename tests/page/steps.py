@@ -46,7 +46,8 @@ async def cut_off(page):
 async def check_records(page, text="", seeds="", files=()):
     """Gives the public verifier these records, and returns its conclusion."""
     await page.get_by_role("button", name="A payout or a history").click()
-    await page.get_by_label("Paste a payout").fill(text)
+    # `fill` types line by line, which takes minutes for a long text.
+    await page.get_by_label("Paste a payout").evaluate("(box, text) => { box.value = text }", text)
     await page.get_by_label("Or choose files").set_input_files(list(files))
     await page.get_by_label("Revealed server seeds").fill(seeds)
     await page.get_by_role("button", name="Check the bets").click()

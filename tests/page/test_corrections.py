@@ -15,11 +15,11 @@ from msgspec.structs import replace
 from worker.cli import main
 from worker.settlement import decide
 
-def faulty(*arguments, play=decide._play):
+def faulty(*arguments, play=decide._payout):
     payout = play(*arguments)
     return replace(payout, amount_minor="0", pay100=0, outcome=replace(payout.outcome, lines=[]))
 
-decide._play = faulty
+decide._payout = faulty
 main()
 """
 

@@ -86,7 +86,7 @@ async def test_a_link_plays_ball_by_ball_and_asks_for_nothing(address, page):
     await page.clock.run_for(60_000)
     await expect(balls).to_have_text(BALLS)
     await expect(page.locator(".reached td").first).to_have_text("2")
-    await press("Start")
+    await press("Reset")
     await expect(balls).to_have_count(0)
 
     assert [url for url in requested if not url.startswith((address, "data:"))] == []

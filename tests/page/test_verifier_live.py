@@ -16,7 +16,8 @@ from msgspec.structs import replace
 from worker.cli import main
 from worker.settlement import decide
 
-decide._play = lambda *given, play=decide._play: replace(play(*given), amount_minor="0", pay100=0)
+payout = decide._payout
+decide._payout = lambda *given: replace(payout(*given), amount_minor="0", pay100=0)
 main()
 """
 
@@ -54,7 +55,10 @@ async def test_links_histories_and_exports(site, worker, page, tmp_path):
     await to_thread(site.ask, "void", "--bet", "b-3", "--apply", "--reason", "a wrong stake")
     history = get("players/main/p-0/bets")
     assert sum("adjustments" in bet for bet in history["bets"]) >= underpaid
-    assert [bet["bet_id"] for bet in history["bets"] if "verify_url" not in bet] == ["secret", "b-31"]
+    assert [bet["bet_id"] for bet in history["bets"] if "verify_url" not in bet] == [
+        "secret",
+        "b-31",
+    ]
     exports = [tmp_path / "all.csv", tmp_path / "all.jsonl"]
     for export in exports:
         await to_thread(site.ask, "export", "--out", export)

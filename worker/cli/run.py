@@ -89,7 +89,9 @@ async def _run(settings: Settings) -> None:
         await migrate(database, settings.installation())
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
-        api = Api(api_database, api_vault, rules, access, budget, seed_import, archive, verifier_url)
+        api = Api(
+            api_database, api_vault, rules, access, budget, seed_import, archive, verifier_url
+        )
         pipeline = Pipeline(api_database, console_cluster, status, budget)
         announcements = Announcements(api.lookup, console_cluster, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements)

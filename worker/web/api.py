@@ -76,7 +76,9 @@ class Api:
             web.get("/v1/rtp", self.get_rtp),
             web.get("/v1/games", self.get_games),
             log_route(self.database, self.access),
-            *Players(self.database, self.lookup, self.vault, self.access, self._verifier_url).routes(),
+            *Players(
+                self.database, self.lookup, self.vault, self.access, self._verifier_url
+            ).routes(),
             *Totals(self.database, self._archive, self.access, self._budget).routes(),
         ]
 

@@ -26,7 +26,9 @@ class OpenSeed(SeedView, frozen=True, kw_only=True):
 
 
 class Players:
-    def __init__(self, database: Database, lookup: Lookup, vault: Vault, access: Access, verifier_url: str) -> None:
+    def __init__(
+        self, database: Database, lookup: Lookup, vault: Vault, access: Access, verifier_url: str
+    ) -> None:
         self._verifier_url = verifier_url
         self._database = database
         self._lookup = lookup
@@ -49,7 +51,9 @@ class Players:
         before = min(end, query.cursor(BetPosition) or end)
         found = await self._lookup.history(player, since, before, limit + 1)
         page = found[:limit]
-        bets = await show_bets(self._database, self._vault, self._verifier_url, player.wallet_id, page)
+        bets = await show_bets(
+            self._database, self._vault, self._verifier_url, player.wallet_id, page
+        )
         cursor = cursor_at(BetPosition.of(page[-1].verdict)) if len(found) > limit else None
         return reply({"bets": bets, "cursor": cursor})
 

@@ -47,7 +47,7 @@ function groupBy(rows, keyOf) {
 
 const refusedEntry = (row) => ({
   name: nameOf(row),
-  about: `Refused: ${readText(row.reason) ?? "no reason is given"}`,
+  about: `Reason: ${readText(row.reason)?.replaceAll("_", " ") ?? "none is given"}`,
   isRefused: true,
   checks: [unknown("The bet was refused, so it has no round. This page cannot tell whether the reason was right")],
 });

@@ -19,7 +19,7 @@ export function ballPlayer(balls, scene) {
     return element;
   };
   const play = button("Play", () => (timer ? stopAt(called) : playFrom(called < last ? called : 0)), "play");
-  const backwards = [button("Start", () => stopAt(0)), button("Back", () => stopAt(called - 1))];
+  const backwards = [button("Reset", () => stopAt(0)), button("Back", () => stopAt(called - 1))];
   const forwards = [button("Next", () => stopAt(called + 1)), button("End", () => stopAt(last))];
   const slider = html("input", { type: "range", min: 0, max: last, "aria-label": "Balls drawn" });
   slider.addEventListener("input", () => stopAt(slider.valueAsNumber));
