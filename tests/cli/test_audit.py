@@ -148,7 +148,7 @@ def test_reads_the_workers_events(cli, audit):
     [
         ("", (), "holds no rounds"),
         ("2.50,0\n", (), "line 2: stake_minor is not whole minor units"),
-        ("0,0\n", (), "leave free rounds out"),
+        ("0,0\n", (), "holds no rounds to check, 1 skipped as zero_stake"),
         ("1,0\n", ("--player-column", "usr"), "check --player-column"),
         ("1,0\n", (*BINGO, "--rtp", "96"), "not both"),
         ("1,0\n", ("--rtp", "9666"), "96.66%"),

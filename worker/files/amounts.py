@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 
 from worker.events.document import Number
 from worker.events.fields import FieldError
@@ -18,6 +19,9 @@ _WRITTEN = {
 }
 _NEGATIVE = re.compile("[-\u2212(][0-9]")
 _EXPONENT = re.compile(r"[0-9]+(\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
+# A spreadsheet writes E-07, and may have cut the digits before it. Programs write e-07 or E-7.
+_SMALL_FLOAT = re.compile(r"[0-9]+(\.[0-9]+)?(e-[0-9]{1,2}|E-[1-9])")
+_DIGITS_OF_NOISE = 15
 
 
 @dataclass(frozen=True)
@@ -28,19 +32,48 @@ class AmountFormat:
     """The decimal mark. Without one, an amount must read only one way."""
 
     def read(self, value: object) -> int:
+        whole, part = self._digits(value, floats=False)
+        if len(part) > self.decimals:
+            raise self.too_fine()
+        return int("0" + whole + part.ljust(self.decimals, "0"))
+
+    def read_float(self, value: object) -> int | Fraction:
+        """As `read`, but what a program wrote as a float may hold part of a minor unit."""
+        whole, part = self._digits(value, floats=True)
+        if len(part) <= self.decimals:
+            return int("0" + whole + part.ljust(self.decimals, "0"))
+        noisy = len((whole + part).lstrip("0")) >= _DIGITS_OF_NOISE
+        if not (noisy or isinstance(value, Number) or _SMALL_FLOAT.fullmatch(str(value).strip())):
+            raise self.too_fine()
+        amount = Fraction(int(whole + part), 10 ** (len(part) - self.decimals))
+        # Without --decimals, 2.5 is far more likely in major units than half a minor one.
+        if not self.decimals and without_noise(amount).denominator > 1:
+            raise self.too_fine()
+        return amount
+
+    def too_fine(self) -> FieldError:
+        return FieldError(
+            f"has more than {self.decimals} decimals; round it, or raise --decimals"
+            if self.decimals
+            else "is not whole minor units; for amounts such as 2.50, add --decimals 2"
+        )
+
+    def _digits(self, value: object, *, floats: bool) -> tuple[str, str]:
+        """Those before the decimal mark, and those after it up to the last that is not zero."""
         text, mark = value, self.mark
         if isinstance(value, Number):
             text, mark = value.text, "."
         if not isinstance(text, str) or not 0 < len(text := text.strip()) <= _MOST_CHARACTERS:
             raise FieldError("must be a number, such as 250")
         if text.isascii() and text.isdigit():
-            return int(text + "0" * self.decimals)
+            return text, ""
         if _EXPONENT.fullmatch(text):
             mantissa, exponent = text.lower().split("e")
             # A spreadsheet shows 123456 as 1.23E+05, so its text must spell out every place.
             in_full = len(mantissa.partition(".")[2]) >= int(exponent) + self.decimals
             exact = isinstance(value, Number) and Decimal(text).scaleb(self.decimals) < 2**53
-            if not (in_full or exact):
+            as_float = floats and (isinstance(value, Number) or _SMALL_FLOAT.fullmatch(text))
+            if not (in_full or exact or as_float):
                 raise FieldError("has an exponent, so digits may be lost; export it in full")
             text, mark = f"{Decimal(text):f}", "."
         readings = {
@@ -59,11 +92,10 @@ class AmountFormat:
             raise FieldError(
                 f"must be a plain number with no symbol, such as 250 or 2{mark or '.'}50"
             )
-        whole, part = readings.pop()
-        if len(part) > self.decimals:
-            raise FieldError(
-                f"has more than {self.decimals} decimals; round it, or raise --decimals"
-                if self.decimals
-                else "is not whole minor units; for amounts such as 2.50, add --decimals 2"
-            )
-        return int("0" + whole + part.ljust(self.decimals, "0"))
+        return readings.pop()
+
+
+def without_noise(amount: int | Fraction) -> Fraction:
+    """The nearest whole number, if the amount is within a float's error of it."""
+    nearest = round(amount)
+    return Fraction(nearest if abs(amount - nearest) * 10**12 <= amount else amount)

@@ -39,7 +39,7 @@ class Layout:
     """Where the columns stand among a header's cells or an object's keys."""
 
     def __init__(self, columns: Sequence[Column], names: Sequence[str]) -> None:
-        folded = [_fold(name) for name in names]
+        folded = [fold(name) for name in names]
         self._places = [(column, _find(column, folded)) for column in columns]
         self.missing = [c.name for c, places in self._places if c.required and not places]
 
@@ -68,13 +68,13 @@ class Layout:
         return values
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     """`Player ID`, `playerId` and `player-id` are all `player_id`."""
     return _NOT_IN_A_NAME.sub("", name).casefold()
 
 
 def _find(column: Column, folded: list[str]) -> list[int]:
-    for name in map(_fold, (column.name, *column.aliases)):
+    for name in map(fold, (column.name, *column.aliases)):
         if name in folded:
             return [place for place, found in enumerate(folded) if found == name]
     return []

@@ -1,18 +1,22 @@
 """Rows of JSON: an object a line, objects spread over lines, or one array of objects."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
+from itertools import chain
 from typing import TextIO
 
 from worker.events.document import Number, Object
 from worker.events.fields import FieldError
-from worker.files.columns import Column, Layout, Row
+from worker.files.columns import Column, Row
+from worker.files.json_paths import ObjectReader
+from worker.files.json_wrapped import wrapped_rows
 from worker.files.source import MAX_LINE, FileError
 
 _MAX_ROW_CHARACTERS = 2**20
-_MAX_CACHED_CHARACTERS = 2**14  # the cache of layouts keeps each row's keys
+_PIECE_CHARACTERS = 2**16
 _REMARK = re.compile(r"(?:#|//|```)[^\r\n]*+")
 _BETWEEN_OBJECTS = re.compile(rf"(?:[\s\ufeff\x1a\x1e,\[\]]++|{_REMARK.pattern})*+")
 # An empty file is JSON Lines with no rows, and a title such as `[Export]` is not an array.
@@ -28,20 +32,46 @@ def is_json(head: str) -> bool:
 
 
 def read_json_rows(path: str, text: TextIO, columns: Sequence[Column]) -> Iterator[Row]:
-    layout_of = lru_cache(maxsize=64)(partial(Layout, columns))
-    for line, row, size in _objects(path, text):
-        keys, given = zip(*row.pairs, strict=True) if row.pairs else ((), ())
-        layout = layout_of(keys) if size <= _MAX_CACHED_CHARACTERS else Layout(columns, keys)
+    return _read(path, _objects(path, text), ObjectReader(columns))
+
+
+def read_json_export(
+    path: str, text: TextIO, columns: Sequence[Column], rows_at: str | None
+) -> Iterator[Row]:
+    """Also reads rows that are inside an object: at `rows_at`, or wherever they are found."""
+    reader, head = ObjectReader(columns), text.read(2 * _MAX_ROW_CHARACTERS)
+    gap = match[0] if (match := _BETWEEN_OBJECTS.match(head)) else ""
+    if not (rows_at or _starts_with_wrapper(head, len(gap), reader)):
+        return _read(path, _objects(path, text, head), reader)
+    # ijson knows no remarks or marks, so it is given only the gap's brackets and line ends.
+    opening = re.sub(r"[^\[\]\r\n]", "", _REMARK.sub("", gap))
+    parts = io.StringIO(opening + head[len(gap) :], newline=""), text
+    pieces = chain(*(iter(partial(part.readline, _PIECE_CHARACTERS), "") for part in parts))
+    return _read(path, wrapped_rows(path, pieces, reader, rows_at), reader)
+
+
+def _starts_with_wrapper(head: str, start: int, reader: ObjectReader) -> bool:
+    if not head.startswith("{", start):
+        return False
+    try:
+        first, end = _decode_at(head, start)
+    except (json.JSONDecodeError, RecursionError):  # too large for a row, unless it is broken
+        return True
+    return bool(reader.missing(first)) and "[" in head[start:end]
+
+
+def _read(path: str, rows: Iterator[tuple[int, Object]], reader: ObjectReader) -> Iterator[Row]:
+    for line, row in rows:
         try:
-            yield line, layout.read(given, cells=False)
+            yield line, reader.read(row)
         except FieldError as error:
             raise FileError(path, line, str(error)) from None
 
 
-def _objects(path: str, text: TextIO) -> Iterator[tuple[int, Object, int]]:
-    """Yields each object with its first line and its size in characters."""
+def _objects(path: str, text: TextIO, buffer: str = "") -> Iterator[tuple[int, Object]]:
+    """Yields each object with its first line. `buffer` is what has been read already."""
     # Read by the block and not by the line, because a whole array may be one line.
-    buffer, at, line, open_arrays = "", 0, 1, 0
+    at, line, open_arrays = 0, 1, 0
     while True:
         gap = match[0] if (match := _BETWEEN_OBJECTS.match(buffer, at)) else ""
         if len(gap) > MAX_LINE:
@@ -60,7 +90,7 @@ def _objects(path: str, text: TextIO) -> Iterator[tuple[int, Object, int]]:
         if end == len(buffer):
             break
         row, at = _object_at(path, line, buffer, end)
-        yield line, row, at - end
+        yield line, row
         line += _line_ends(buffer[end:at])
     if open_arrays:
         raise FileError(path, line, "the array's brackets do not pair up; is the file cut short?")

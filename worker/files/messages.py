@@ -11,6 +11,8 @@ from worker.files.source import MAX_LINE, open_text
 
 # A schema registry's zero byte and four-byte id, then the bet. No registry has 2^24 schemas.
 _PREFIXED = re.compile(rb"\0\0...(?:\xef\xbb\xbf)?\{", re.DOTALL)
+# A first message may begin with any bytes, even those of UTF-16, and must not spoil the others.
+_RAW_MESSAGES = re.compile(rb'\{\s*"[ -~]{2}|\A\0\0(?!\xfe\xff)')
 _PIECE_CHARACTERS = 64 * 1024
 _PREFIX_BYTES = 5
 _MOST_LINE_ENDS_IN_PREFIX = 3
@@ -21,7 +23,7 @@ def read_messages(path: str) -> Iterator[bytes]:
 
     One of over MAX_LINE bytes is cut to MAX_LINE + 1, which is far too long to be read as a bet.
     """
-    with open_text(path) as (head, text):
+    with open_text(path, utf8_if=_RAW_MESSAGES) as (head, text):
         ends: tuple[str, ...] = ("\n", "\r")
         # In a file of LF or CRLF lines, a lone CR is part of its message.
         if "}\r" not in head or "\n" in head.rstrip():

@@ -1,20 +1,24 @@
 """A file of played rounds: any engine's export, or the worker's own events."""
 
+import hashlib
+import math
 import re
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from worker.events import fields
 from worker.events.bet import MAX_ID_BYTES
-from worker.events.document import Number
-from worker.files.amounts import AmountFormat
+from worker.events.document import Number, Object
+from worker.files.amounts import AmountFormat, without_noise
 from worker.files.columns import Column
-from worker.files.rows import read_rows
+from worker.files.rows import read_export
 from worker.money import MAX_STAKE_MINOR
 
 _OTHER_EVENTS = ("rejection", "adjustment")
 _TOTAL = "total"
-NOT_ROUNDS = (*_OTHER_EVENTS, _TOTAL)
+_ZERO_STAKE = "zero_stake"
+NOT_ROUNDS = (*_OTHER_EVENTS, _TOTAL, _ZERO_STAKE)
 
 _USUAL_NAMES = {
     "stake": ("stake_minor", "stake", "wager", "bet_amount"),
@@ -51,39 +55,97 @@ class Played(NamedTuple):
         return self.picks if self.spots is None else self.spots
 
 
+class Exported(NamedTuple):
+    """A row, with what its whole minor units leave out."""
+
+    played: Played
+    options: tuple[str | None, ...] = ()
+    """What the player chose, from each column of options."""
+    multiplier: float | None = None
+    """The payout over the stake as they were written, if either had to be rounded."""
+
+
 def read_played(path: str, names: Mapping[str, str], amounts: AmountFormat) -> Iterator[Played]:
     """`names` gives the column for a role, where the file has a name of its own for it."""
+    return (row.played for row in read_exported(path, names, amounts))
 
-    def stake(value: object) -> int:
-        stake_minor = amounts.read(value)
-        if not 1 <= stake_minor <= MAX_STAKE_MINOR:
-            raise fields.FieldError("must be from 1 to 10^30 minor units; leave free rounds out")
+
+def read_exported(
+    path: str,
+    names: Mapping[str, str],
+    amounts: AmountFormat,
+    options: Sequence[str] = (),
+    rows_at: str | None = None,
+) -> Iterator[Exported]:
+    """As `read_played`. `options` names columns, and `rows_at` the JSON array of the rows."""
+
+    def stake(value: object) -> int | Fraction:
+        stake_minor = amounts.read_float(value)
+        if stake_minor > MAX_STAKE_MINOR:
+            raise fields.FieldError("must be at most 10^30 minor units")
+        if 0 < stake_minor < 1 and without_noise(stake_minor) < 1:
+            raise amounts.too_fine()
         return stake_minor
 
-    readers = stake, amounts.read, _label, _currency, _label, _label, _spots, _picks
-    columns = [Column("type", _kind, required=False, other_kinds=NOT_ROUNDS)]
+    readers = stake, amounts.read_float, _label, _currency, _label, _label, _spots, _picks
+    columns = [Column("type", _kind, required=False, other_kinds=(*_OTHER_EVENTS, _TOTAL))]
     for role, read in zip(ROLES, readers, strict=True):
         name, *aliases = (names[role],) if role in names else _USUAL_NAMES[role]
         required = role in ("stake", "payout")
         columns.append(Column(name, read, required=required, aliases=tuple(aliases)))
-    return _marking_total(Played(line, *values) for line, values in read_rows(path, columns))
+    columns += [Column(name, _option, required=False, from_cell=str.strip) for name in options]
+    return _marking_total(_exported(*row) for row in read_export(path, columns, rows_at))
 
 
-def _marking_total(rows: Iterator[Played]) -> Iterator[Played]:
+def _exported(line: int, values: list[Any]) -> Exported:
+    (kind, stake, payout), multiplier = values[:3], None
+    if stake == 0:
+        kind, payout = _ZERO_STAKE, 0
+    elif kind == _ZERO_STAKE:  # the file's own word, on a row that has a stake
+        kind = None
+    if type(stake) is Fraction or type(payout) is Fraction:
+        # The payout follows the rounded stake and is rounded down, as a game would do it.
+        ratio = Fraction(payout) / stake
+        stake, multiplier = round(stake), float(ratio)
+        payout = math.floor(without_noise(ratio * stake))
+    played = Played(line, kind, stake, payout, *values[3 : 1 + len(ROLES)])
+    return Exported(played, tuple(values[1 + len(ROLES) :]), multiplier)
+
+
+def _marking_total(rows: Iterator[Exported]) -> Iterator[Exported]:
     """A spreadsheet's last row may add up the others, and as a round it would ring."""
     last = next(rows, None)
     if last is None:
         return
     count = stakes = payouts = 0
     for row in rows:
-        if last.kind not in NOT_ROUNDS:
+        if last.played.kind not in NOT_ROUNDS:
             count += 1
-            stakes += last.stake_minor
-            payouts += last.payout_minor
+            stakes += last.played.stake_minor
+            payouts += last.played.payout_minor
         yield last
         last = row
-    adds_up = count > 2 and (last.stake_minor, last.payout_minor) == (stakes, payouts)
-    yield last._replace(kind=_TOTAL) if adds_up else last
+    adds_up = count > 2 and (last.played.stake_minor, last.played.payout_minor) == (stakes, payouts)
+    yield last._replace(played=last.played._replace(kind=_TOTAL)) if adds_up else last
+
+
+def _option(value: object) -> str:
+    """Any value, as short text that is equal only for equal values."""
+    text = _spelled(value, levels=8).encode(errors="backslashreplace")
+    if len(text) > MAX_ID_BYTES:
+        return f"{text[:40].decode(errors='ignore')}... {hashlib.sha256(text).hexdigest()[:16]}"
+    return text.decode()
+
+
+def _spelled(value: object, levels: int) -> str:
+    if not levels:
+        return "..."
+    if isinstance(value, Object):
+        pairs = sorted(f"{key}: {_spelled(item, levels - 1)}" for key, item in value.pairs)
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(_spelled(item, levels - 1) for item in value)}]"
+    return str(value)
 
 
 def _kind(value: object) -> str | None:

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import gzip
 import io
+import json
 import re
 import sys
 import zlib
@@ -26,15 +27,6 @@ _NOT_TEXT = {
     b"\xfd7zXZ\x00": "compressed with xz; unpack it",
     b"PAR1": "Parquet; export it as CSV or JSON Lines",
 }
-_ENCODINGS = (
-    # A mark counts only if such text follows: alone, it may be the start of one bad message.
-    (re.compile(rb"\xff\xfe\0\0..\0\0|\0\0\xfe\xff\0\0", re.DOTALL), "utf-32"),
-    (re.compile(rb"\xff\xfe(\Z|(..)*?[\r\n{,;\t]\0)", re.DOTALL), "utf-16"),
-    (re.compile(rb"\xfe\xff(\Z|(..)*?\0[\r\n{,;\t])", re.DOTALL), "utf-16"),
-    # With no byte-order mark. Eight characters are more than a schema-registry prefix can mimic.
-    (re.compile(b"(?:[\t-~]\0){8}"), "utf-16-le"),
-    (re.compile(b"(?:\0[\t-~]){8}"), "utf-16-be"),
-)
 
 
 class FileError(FairsettleError):
@@ -48,10 +40,13 @@ def can_reread(path: str) -> bool:
 
 
 @contextlib.contextmanager
-def open_text(path: str) -> Iterator[tuple[str, io.TextIOWrapper]]:
+def open_text(
+    path: str, *, utf8_if: re.Pattern[bytes] | None = None
+) -> Iterator[tuple[str, io.TextIOWrapper]]:
     """The text's beginning, to tell its format by, and all of it with its line ends as written.
 
     Bytes that are not UTF-8 arrive as lone surrogates, so they spoil only the value they are in.
+    A file whose beginning holds `utf8_if` is UTF-8, whatever its first bytes suggest.
     """
     try:
         with contextlib.ExitStack() as stack:
@@ -62,8 +57,10 @@ def open_text(path: str) -> Iterator[tuple[str, io.TextIOWrapper]]:
             for magic, kind in _NOT_TEXT.items():
                 if head.startswith(magic):
                     raise FileError(path, None, f"this is {kind}")
-            encoding = next((name for sign, name in _ENCODINGS if sign.match(head)), "utf-8-sig")
-            errors = "surrogateescape" if encoding == "utf-8-sig" else "surrogatepass"
+            encoding = (
+                "utf-8-sig" if utf8_if and utf8_if.search(head) else json.detect_encoding(head)
+            )
+            errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
             beginning = codecs.getincrementaldecoder(encoding)(errors).decode(head)
             yield beginning, io.TextIOWrapper(stream, encoding, errors, newline="")
     except (EOFError, zlib.error, gzip.BadGzipFile):

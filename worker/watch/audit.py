@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from worker.errors import FairsettleError
 from worker.watch.arrays import groups, numbered
@@ -10,12 +10,14 @@ from worker.watch.band import round_moments
 from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
 from worker.watch.checks import Alarm, Check
 from worker.watch.rounds import Rounds
+from worker.watch.shortfall import Sensitivity
 from worker.watch.states import State, evidence_ratio
 from worker.watch.watch import observe
 
 MOST_KEYS = 200_000
 MOST_ALARMS = 1000
 MOST_LABELS = 1000
+MOST_OPTIONS = 1000
 
 
 @dataclass
@@ -40,12 +42,20 @@ class Audit:
         self.alarm_count = 0
         self.states_dropped = 0
         self.has_players = False
+        self.sensitivities: defaultdict[str, Sensitivity] = defaultdict(Sensitivity)
+        """By game."""
+        self.rounds_not_compared = 0
+        """Those that `stake_dependence` left out, for having options past MOST_OPTIONS."""
+        self._options: set[tuple[str, str, str]] = set()
         self._labels: set[tuple[str, str]] = set()
         self._state: State = {}
         self._most_keys = most_keys
 
     def add(self, rounds: Rounds, numbers: Sequence[int], lines: Sequence[int]) -> None:
         self._total(rounds)
+        self.sensitivities[rounds.game].add(rounds)
+        if rounds.options:
+            rounds = replace(rounds, options=self._followed(rounds))
         self.has_players = self.has_players or any(rounds.player_ids)
         alarms = [
             alarm
@@ -58,6 +68,17 @@ class Audit:
         self.alarms = sorted(self.alarms, key=lambda found: found[0])[:MOST_ALARMS]
         if len(self._state) > self._most_keys:
             self._forget()
+
+    def _followed(self, rounds: Rounds) -> list[str | None]:
+        """Each round's options, or None for those that there is no room to keep a state for."""
+        followed: list[str | None] = []
+        for options, currency in zip(rounds.options, rounds.currencies, strict=True):
+            if options and len(self._options) < MOST_OPTIONS:
+                self._options.add((rounds.game, options, currency))
+            has_room = not options or (rounds.game, options, currency) in self._options
+            followed.append(options if has_room else None)
+        self.rounds_not_compared += followed.count(None)
+        return followed
 
     def _total(self, rounds: Rounds) -> None:
         currencies, index = numbered(rounds.currencies)

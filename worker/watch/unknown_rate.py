@@ -110,7 +110,8 @@ def _evidence(window: Floats, win: str) -> dict[str, object]:
     high, low = (float(wins[side].sum() / max(rounds[side].sum(), 1)) for side in (larger, ~larger))
     return {
         "summary": f"Larger stakes win {'more' if high > low else 'less'} often than smaller "
-        f"ones: {high:.1%} of rounds against {low:.1%}.",
+        f"ones: {high:.1%} of rounds against {low:.1%}. Honest play does this too if it mixes "
+        "options, such as risk levels or targets: name each with --options-column.",
         "win": win,
         "recent_rounds": int(rounds.sum()),
         "larger_stakes_win_rate": high,

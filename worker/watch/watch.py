@@ -6,7 +6,7 @@ import numpy as np
 
 from worker.watch import budget, claimed, faults, players, unknown_rate
 from worker.watch.accounts import Accounts, Ring
-from worker.watch.arrays import Floats, Indices, amounts, groups, numbered
+from worker.watch.arrays import Amounts, Floats, Indices, amounts, groups, numbered
 from worker.watch.checks import Alarm, Check
 from worker.watch.players import Seats
 from worker.watch.prizes import IMPOSSIBLE, prizes_of
@@ -58,7 +58,8 @@ def state_keys(rounds: Rounds) -> set[str]:
     return {
         *game_keys(rounds.game).values(),
         *(key for check in (Check.OUTCOMES, Check.RETURN) for key, _, _ in batch.scopes(check)),
-        *map(batch.ranks_key, batch.currencies),
+        *(key_of(Check.STAKE_DEPENDENCE, *group) for group, _ in batch.comparable()),
+        *(key_of("stakes", *group, c) for group, _ in batch.comparable() for c in batch.currencies),
         *batch.seats().keys,
     }
 
@@ -77,8 +78,25 @@ class _Batch:
         self.wallets, self.wallet_index = numbered(rounds.wallet_ids)
         self.currencies, self.currency_index = numbered(rounds.currencies)
 
-    def ranks_key(self, currency: str) -> str:
-        return key_of("stakes", self.rounds.game, currency)
+    def comparable(self) -> Iterator[tuple[tuple[str, ...], Indices]]:
+        """The groups of rounds whose stakes may be compared: the game, and any options."""
+        rounds = self.rounds
+        if rounds.tables or not rounds.options:
+            yield (rounds.game,), np.arange(len(rounds))
+            return
+        choices, index = numbered(rounds.options)
+        for options, places in zip(choices, groups(index), strict=True):
+            if options is not None:
+                yield (rounds.game, options) if options else (rounds.game,), places
+
+    def _levels(self, state: State, group: tuple[str, ...], at: Indices, log2: Floats) -> Indices:
+        """Ranks the stakes of one group's rounds, each currency by itself."""
+        levels = np.empty(len(at), np.int64)
+        for currency, places in zip(self.currencies, groups(self.currency_index[at]), strict=False):
+            if len(places):
+                key = key_of("stakes", *group, currency)
+                levels[places] = rank_levels(state, key, log2[at[places]])
+        return levels
 
     def scopes(self, check: Check) -> Iterator[tuple[str, str | None, Indices]]:
         """The key, the wallet and the rounds: of the whole game, and then of each wallet."""
@@ -112,10 +130,6 @@ class _Batch:
             raise ValueError("a stake must be at least one minor unit")
         sizes = stakes.astype(np.float64)
         log2_stakes = np.log2(sizes)
-        levels = np.empty(len(rounds), np.int64)
-        for currency, places in zip(self.currencies, groups(self.currency_index), strict=True):
-            levels[places] = rank_levels(state, self.ranks_key(currency), log2_stakes[places])
-        stakes_key = key_of(Check.STAKE_DEPENDENCE, rounds.game)
 
         if rounds.tables:
             prizes = prizes_of(tuple(rounds.tables))
@@ -127,22 +141,36 @@ class _Batch:
             yield from self._scoped(state, Check.RETURN, _RETURN, returns, rows, unpayable[:0])
             yield from self._players(state, log2_stakes, scores.player, rows, _PLAYER)
             by_level = scores.stakes.reshape(-1, scores.stakes.shape[2])
-            ring = _STAKES.advance(
-                state, stakes_key, by_level, rows * LEVELS + levels, self.per_round
-            )
-        else:
-            if (rtp := rounds.claimed_rtp) is not None:
-                top, rows = rounds.top_prize, np.arange(len(rounds))
-                multipliers = np.maximum(payouts.astype(np.float64), 0) / sizes
-                # The margin is for the error of a division in doubles.
-                unpayable = np.flatnonzero(multipliers > (top or np.inf) * (1 + 1e-12))
-                bets = claimed.return_scores(multipliers, sizes, rtp, top)
-                yield from self._scoped(state, Check.RETURN, claimed.RETURN, bets, rows, unpayable)
-                bets = claimed.player_scores(multipliers, rtp)
-                yield from self._players(state, log2_stakes, bets, rows, claimed.PLAYER_SUMMARIES)
-            ring = unknown_rate.advance(state, stakes_key, levels, stakes, payouts, self.per_round)
-        if ring:
-            yield Alarm(stakes_key, Check.STAKE_DEPENDENCE, rounds.game, None, None, *ring)
+            levels = self._levels(state, (rounds.game,), np.arange(len(rounds)), log2_stakes)
+            key, cells = key_of(Check.STAKE_DEPENDENCE, rounds.game), rows * LEVELS + levels
+            if ring := _STAKES.advance(state, key, by_level, cells, self.per_round):
+                yield Alarm(key, Check.STAKE_DEPENDENCE, rounds.game, None, None, *ring)
+            return
+        if (rtp := rounds.claimed_rtp) is not None:
+            top, exact, rows = rounds.top_prize, rounds.exact_payouts, np.arange(len(rounds))
+            multipliers = rounds.per_unit_staked()
+            # The margin is for the error of a division in doubles.
+            unpayable = np.flatnonzero(multipliers > (top or np.inf) * (1 + 1e-12))
+            accounts = claimed.return_accounts(exact)
+            bets = claimed.return_scores(multipliers, sizes, rtp, top, exact)
+            yield from self._scoped(state, Check.RETURN, accounts, bets, rows, unpayable)
+            bets = claimed.player_scores(multipliers, rtp)
+            yield from self._players(state, log2_stakes, bets, rows, claimed.PLAYER_SUMMARIES)
+        yield from self._unknown_rate(state, stakes, payouts, log2_stakes)
+
+    def _unknown_rate(
+        self, state: State, stakes: Amounts, payouts: Amounts, log2_stakes: Floats
+    ) -> Iterator[Alarm]:
+        for group, at in self.comparable():
+            key = key_of(Check.STAKE_DEPENDENCE, *group)
+            levels = self._levels(state, group, at, log2_stakes)
+            ring = unknown_rate.advance(state, key, levels, stakes[at], payouts[at], self.per_round)
+            if ring:
+                game, *options = group
+                if options:
+                    ring.evidence["options"] = options[0]
+                where = int(at[ring.round])
+                yield Alarm(key, Check.STAKE_DEPENDENCE, game, None, None, where, ring.evidence)
 
     def _scoped(
         self,

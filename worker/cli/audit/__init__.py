@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import click
@@ -16,7 +16,7 @@ from worker.cli.options import read_with
 from worker.cli.output import json_option, print_json, printable
 from worker.events.fields import FieldError
 from worker.files.amounts import AmountFormat
-from worker.files.played import NOT_ROUNDS, ROLES, Played, read_played
+from worker.files.played import NOT_ROUNDS, ROLES, Exported, Played, read_exported
 from worker.files.source import FileError
 from worker.settings.false_alarms import read_budget
 from worker.watch.audit import Audit
@@ -39,7 +39,7 @@ def _rtp(value: object) -> float:
 
 def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     for role in reversed(ROLES):
-        text = f"The column that holds the {role}."
+        text = f"The column that holds the {role}, or its dotted path in JSON."
         command = click.option(f"--{role}-column", role + "_name", metavar="NAME", help=text)(
             command
         )
@@ -58,6 +58,11 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     help="With --rtp: the highest multiplier, which lets a low return be tested too.",
 )
 @click.option(
+    "--exact-payouts",
+    is_flag=True,
+    help="With --top-prize: payouts are not rounded down, so allow nothing for that.",
+)
+@click.option(
     "--false-alarms",
     "rounds_per_false_alarm",
     type=read_with(read_budget, "budget"),
@@ -66,6 +71,14 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     help="How many to allow on honest play, also as '1 per year at 1000 bets/s'.",
 )
 @_column_options
+@click.option(
+    "--options-column",
+    "option_names",
+    metavar="NAME",
+    multiple=True,
+    help="A column that holds a player's option, such as the risk or target. May be repeated.",
+)
+@click.option("--rows", "rows_at", metavar="PATH", help="The JSON array that holds the rounds.")
 @click.option(
     "--decimals",
     type=click.IntRange(0, 30),
@@ -80,7 +93,10 @@ def command(
     spots: int | None,
     rtp: float | None,
     top_prize: float | None,
+    exact_payouts: bool,
     rounds_per_false_alarm: int,
+    option_names: tuple[str, ...],
+    rows_at: str | None,
     decimals: int,
     decimal_mark: str | None,
     as_json: bool,
@@ -88,7 +104,7 @@ def command(
 ) -> None:
     """Test a file of played rounds for drift. Exits 1 if there is any.
 
-    FILE is CSV or JSON Lines in play order, or - for standard input. It needs stake_minor and
+    FILE is CSV or JSON in play order, or - for standard input. It needs stake_minor and
     payout_minor, and may have player_id, currency, wallet_id and game. Keno needs spots or picks.
     The worker's payout events are read as they are. With neither --game nor --rtp, no paytable
     is assumed.
@@ -97,6 +113,12 @@ def command(
         raise click.UsageError("give --game or --rtp, not both: a game has its own RTP")
     if top_prize is not None and (rtp is None or not rtp < top_prize < math.inf):
         raise click.UsageError("--top-prize needs --rtp, and must be a multiplier above it")
+    if exact_payouts and top_prize is None:
+        raise click.UsageError(
+            "--exact-payouts needs --rtp and --top-prize: only that test allows for rounding"
+        )
+    if option_names and game_id is not None:
+        raise click.UsageError("give --game or --options-column, not both: a game has no options")
     game = None if game_id is None else game_named(game_id)
     if spots is not None:
         if game is None:
@@ -105,13 +127,18 @@ def command(
     tables = game.tables() if game else []
     places = {table.spots: place for place, table in enumerate(tables) if table.spots}
     names = {role: name for role in ROLES if (name := columns[role + "_name"])}
-    rows = _with_named(file, read_played(file, names, AmountFormat(decimals, decimal_mark)), names)
+    options = () if game else option_names or ("options",)
+    rows = read_exported(file, names, AmountFormat(decimals, decimal_mark), options, rows_at)
+    rows = _with_named(file, rows, names, option_names)
+    rounded = 0
     skipped: Counter[str] = Counter()
     audit = Audit(rounds_per_false_alarm=rounds_per_false_alarm)
     rows = _rounds_only(rows, game_id, skipped)
     if game and game.takes_picks:
         rows = with_spots(file, rows, game, spots)
-    for label, numbers, played in _batches(rows, game_id):
+    for label, numbers, batch in _batches(rows, game_id):
+        played = [row.played for row in batch]
+        rounded += sum(row.multiplier is not None for row in batch)
         lines, _, stakes, payouts, players, currencies, wallets, *_ = zip(*played, strict=True)
         rounds = Rounds(
             game=label,
@@ -124,6 +151,9 @@ def command(
             table_index=[places.get(row.spots or 0, 0) for row in played],
             claimed_rtp=rtp,
             top_prize=top_prize,
+            exact_payouts=exact_payouts,
+            multipliers=[_multiplier(row) for row in batch],
+            options=[_options_label(row) for row in batch],
         )
         audit.add(rounds, numbers, lines)
     if not audit.totals:
@@ -134,45 +164,51 @@ def command(
         tables=bool(tables), rtp=bool(rtp), top_prize=bool(top_prize), players=audit.has_players
     )
     document = as_document(audit, checks, game_id, rtp, skipped)
+    document |= {"top_prize": top_prize, "exact_payouts": exact_payouts, "rounded_rounds": rounded}
     (print_json if as_json else show)(document)
     if audit.alarms:
         sys.exit(1)
 
 
-def _with_named(file: str, rows: Iterable[Played], names: dict[str, str]) -> Iterator[Played]:
+def _with_named(
+    file: str, rows: Iterable[Exported], names: dict[str, str], option_names: Sequence[str]
+) -> Iterator[Exported]:
     """A misspelt optional column would otherwise switch a check off in silence."""
-    unseen = {2 + ROLES.index(role): role for role in names}
+    unseen = {2 + ROLES.index(role): (role, name) for role, name in names.items()}
+    unseen |= {2 + len(ROLES) + n: ("options", name) for n, name in enumerate(option_names)}
     for row in rows:
         if unseen:
-            unseen = {place: role for place, role in unseen.items() if row[place] is None}
+            values = (*row.played, *row.options)
+            unseen = {place: column for place, column in unseen.items() if values[place] is None}
         yield row
-    for role in unseen.values():
-        problem = f"no row has a value under '{printable(names[role])}'; check --{role}-column"
+    for role, name in unseen.values():
+        problem = f"no row has a value under '{printable(name)}'; check --{role}-column"
         raise FileError(file, None, problem)
 
 
 def _rounds_only(
-    rows: Iterable[Played], game_id: str | None, skipped: Counter[str]
-) -> Iterator[Played]:
-    for row in rows:
+    rows: Iterable[Exported], game_id: str | None, skipped: Counter[str]
+) -> Iterator[Exported]:
+    for exported in rows:
+        row = exported.played
         if row.kind in NOT_ROUNDS:
             skipped[row.kind] += 1
         # Only the worker's events are sure to call a game by its id.
         elif game_id and row.kind == "payout" and row.game not in (None, game_id):
             skipped["other_game"] += 1
         else:
-            yield row
+            yield exported
 
 
 def _batches(
-    rows: Iterable[Played], game_id: str | None
-) -> Iterator[tuple[str, list[int], list[Played]]]:
+    rows: Iterable[Exported], game_id: str | None
+) -> Iterator[tuple[str, list[int], list[Exported]]]:
     """Each game apart: two fair games with different stakes would look like one rigged game."""
     numbered = enumerate(rows, 1)
     while True:
-        games: defaultdict[str, tuple[list[int], list[Played]]] = defaultdict(lambda: ([], []))
+        games: defaultdict[str, tuple[list[int], list[Exported]]] = defaultdict(lambda: ([], []))
         for number, row in islice(numbered, _BATCH):
-            numbers, played = games[game_id or _label(row)]
+            numbers, played = games[game_id or _label(row.played)]
             numbers.append(number)
             played.append(row)
         if not games:
@@ -185,3 +221,13 @@ def _label(row: Played) -> str:
     """With no paytable to go by, each number of picks is a game of its own."""
     spots = f"({row.spot_count} spots)" if row.spot_count else None
     return " ".join(filter(None, (row.game, spots)))
+
+
+def _options_label(row: Exported) -> str:
+    return " / ".join(value or "-" for value in row.options) if any(row.options) else ""
+
+
+def _multiplier(row: Exported) -> float:
+    if row.multiplier is None:
+        return row.played.payout_minor / row.played.stake_minor
+    return row.multiplier

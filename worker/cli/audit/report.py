@@ -8,11 +8,12 @@ from rich import box
 from rich.text import Text
 
 from worker.cli.output import printable, stdout
-from worker.watch.audit import Audit, Totals
+from worker.watch.audit import MOST_OPTIONS, Audit, Totals
 from worker.watch.band import tolerance
 from worker.watch.checks import Coverage
 
 _MOST_ALARMS_SHOWN = 20
+_MOST_GAMES_SHOWN = 20
 
 
 def as_document(
@@ -24,6 +25,16 @@ def as_document(
 ) -> dict[str, Any]:
     currencies = [_currency(name, totals, bool(game)) for name, totals in audit.totals.items()]
     rounds = sum(row["rounds"] for row in currencies)
+    games: list[dict[str, Any]] = [
+        {
+            "game": name or None,
+            "rounds": seen.rounds,
+            "least_shortfall": seen.least_shortfall(1 / audit.rounds_per_false_alarm),
+            "rounding_allowance": seen.rounding_allowance,
+        }
+        for name, seen in audit.sensitivities.items()
+    ]
+    shortfalls = [row["least_shortfall"] for row in games]
     return {
         "rounds": rounds,
         # Currencies cannot be added, so each one's RTP counts by its rounds.
@@ -31,6 +42,8 @@ def as_document(
         "verdict": "drift" if audit.alarms else "fair",
         "game": game,
         "claimed_rtp": claimed_rtp,
+        "least_shortfall": None if None in shortfalls else max(shortfalls),
+        "games": sorted(games, key=lambda row: -row["rounds"]),
         "alarms": [
             {
                 "check": alarm.check,
@@ -48,6 +61,7 @@ def as_document(
         "checks": [check._asdict() for check in checks],
         "currencies": sorted(currencies, key=lambda row: row["currency"] or ""),
         "skipped": dict(skipped),
+        "rounds_not_compared": audit.rounds_not_compared,
         "states_dropped": audit.states_dropped,
     }
 
@@ -87,6 +101,14 @@ def show(document: dict[str, Any]) -> None:
     stdout.print(checks)
     for kind, count in document["skipped"].items():
         stdout.print(f"Skipped as {kind}: {count:,}", style="dim")
+    if rounded := document.get("rounded_rounds"):
+        note = f"Amounts were rounded to whole minor units in {rounded:,} of the rounds."
+        stdout.print(note, style="dim")
+    if left_out := document["rounds_not_compared"]:
+        stdout.print(
+            f"stake_dependence follows {MOST_OPTIONS:,} sets of options, and left out "
+            f"{left_out:,} rounds with others."
+        )
     if document["states_dropped"]:
         stdout.print("To bound memory, the least suspect players were forgotten.", style="dim")
 
@@ -94,11 +116,15 @@ def show(document: dict[str, Any]) -> None:
     for alarm in document["alarms"][:_MOST_ALARMS_SHOWN]:
         labels = ("game", "game"), ("wallet", "wallet_id"), ("player", "player_id")
         who = "".join(f", {name} {printable(alarm[key])}" for name, key in labels if alarm[key])
+        if options := alarm["evidence"].get("options"):
+            who += f", options {printable(options)}"
         where = f" at round {alarm['round']:,} (line {alarm['line']:,}){who}"
         stdout.print(Text.assemble((alarm["check"], "bold red"), where))
         stdout.print(f"  {alarm['evidence']['summary']}")
     if (more := document["alarm_count"] - _MOST_ALARMS_SHOWN) > 0:
         stdout.print(f"and {more:,} more; see --json")
+    for line in _shortfall_lines(document):
+        stdout.print(line, soft_wrap=True)
     if document["alarms"]:
         verdict = ("drift", "bold red"), f" in {document['rounds']:,} rounds"
     else:
@@ -107,3 +133,25 @@ def show(document: dict[str, Any]) -> None:
             f": no check that ran rang in {document['rounds']:,} rounds",
         )
     stdout.print(Text.assemble(*verdict))
+
+
+def _shortfall_lines(document: dict[str, Any]) -> list[str]:
+    """Says how much could have been missing from the return without an alarm."""
+    start, games = "Least shortfall that this file could have shown", document["games"]
+    if not (document["game"] or document.get("top_prize")):
+        return [f"{start}: none. To test for a low return, give --game, or --rtp and --top-prize."]
+    lines = []
+    for row in games[:_MOST_GAMES_SHOWN]:
+        where = f" in {printable(row['game'] or 'rounds with no game')}" if len(games) > 1 else ""
+        least, allowed = row["least_shortfall"], row["rounding_allowance"]
+        if least is None:
+            text = "none. These rounds could have passed if nothing had been paid."
+        else:
+            text = f"about {100 * least:.2f} points of RTP."
+        if allowed >= 0.00005:
+            text += f" Rounding down is allowed {100 * allowed:.2f} points"
+            text += "; if payouts are not rounded, add --exact-payouts."
+        lines.append(f"{start}{where}: {text}")
+    if len(games) > _MOST_GAMES_SHOWN:
+        lines.append(f"and {len(games) - _MOST_GAMES_SHOWN:,} smaller games; see --json")
+    return lines

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
-from worker.files.played import Played
+from worker.files.played import Exported
 from worker.files.source import FileError
 from worker.games.catalog import Game
 
 
 def with_spots(
-    file: str, rows: Iterable[Played], game: Game, default: int | None
-) -> Iterator[Played]:
+    file: str, rows: Iterable[Exported], game: Game, default: int | None
+) -> Iterator[Exported]:
     """The rows, each with `spots` that the game has a table for."""
     known = [table.spots for table in game.tables()]
     default = default or (known[0] if len(known) == 1 else None)
     lone_numbers = others = False
-    for row in rows:
+    for exported in rows:
+        row = exported.played
         spots = default if row.spot_count is None else row.spot_count
         if not spots:
             problem = (
@@ -29,7 +30,7 @@ def with_spots(
             lone_numbers = True
         else:
             others = True
-        yield row._replace(spots=spots)
+        yield exported._replace(played=row._replace(spots=spots))
     # Counts taken for tickets of one number would make an honest game look rigged.
     if lone_numbers and not others:
         problem = (

@@ -1,0 +1,54 @@
+"""Values inside a JSON row, found by a dotted path such as `data.amount`."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from worker.events.document import Object
+from worker.files.columns import Column, Layout, fold
+
+_MAX_CACHED_CHARACTERS = 2**14  # the cache of layouts keeps each row's keys
+
+
+class ObjectReader:
+    """Reads columns out of JSON objects. A key that spells a whole path wins over the path."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._columns = columns
+        self._paths = {c.name: steps_of(c.name) for c in columns if "." in c.name}
+        self._cached = lru_cache(maxsize=64)(lambda keys: Layout(columns, keys))
+
+    def missing(self, row: Object) -> list[str]:
+        """The required columns that the row has no key for."""
+        return self._laid_out(row)[0].missing
+
+    def read(self, row: Object) -> list[object]:
+        layout, given = self._laid_out(row)
+        return layout.read(given, cells=False)
+
+    def _laid_out(self, row: Object) -> tuple[Layout, Sequence[object]]:
+        pairs = row.pairs
+        for name, steps in self._paths.items():
+            if (found := _follow(row, steps)) and not _follow(row, ["".join(steps)]):
+                pairs = [*pairs, *((name, value) for value in found)]
+        keys, given = zip(*pairs, strict=True) if pairs else ((), ())
+        if sum(map(len, keys)) + len(keys) > _MAX_CACHED_CHARACTERS:
+            return Layout(self._columns, keys), given
+        return self._cached(keys), given
+
+
+def steps_of(path: str) -> list[str]:
+    return [fold(step) for step in path.split(".")]
+
+
+def _follow(value: object, steps: Sequence[str]) -> list[object]:
+    """Every value at the path. There can be several, since JSON lets a key repeat."""
+    if not steps:
+        return [value]
+    step, *rest = steps
+    if isinstance(value, Object):
+        inner = [item for key, item in value.pairs if fold(key) == step]
+    elif isinstance(value, list) and step.isdecimal():
+        inner = value[int(step) : int(step) + 1]
+    else:
+        return []
+    return [found for item in inner for found in _follow(item, rest)]

@@ -1,0 +1,38 @@
+"""A game's final outcomes, derived as settlement derives them, and the bound on their bias."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from worker.fair.draw import Scheme
+from worker.games.game import Game
+from worker.games.odds import Table
+
+_BATCH = 4096
+# A pick among n numbers gives each a chance within n times this of 1/n, relatively.
+BIAS_PER_NUMBER = {Scheme.DEFAULT: 2.0**-51, Scheme.STAKE: 2.0**-32}
+
+
+class Draw(NamedTuple):
+    balls: list[int]
+    card: list[int] | None
+    paytable_count: int | None
+    """The completed lines, or the hits on the picks 1, 2, 3 and so on of `tested_table`."""
+
+
+def tested_table(game: Game) -> Table:
+    return game.tables()[-1]
+
+
+def play_draws(game: Game, server_seed: str, client_seed: str, nonces: range) -> Iterator[Draw]:
+    picks = tuple(range(1, (tested_table(game).spots or 0) + 1)) or None
+    for start in range(0, len(nonces), _BATCH):
+        seeds = [(server_seed, client_seed, nonce) for nonce in nonces[start : start + _BATCH]]
+        outcomes, _ = game.play_all(seeds, [picks] * len(seeds))
+        yield from (Draw(outcome.balls, outcome.card, outcome.count) for outcome in outcomes)
+
+
+def scaling_bias(game: Game) -> float:
+    """The most by which scaling changes the chance of any event of a round, relatively."""
+    sizes = (pool.size - taken for pool in game.pools for taken in range(pool.take))
+    return math.expm1(sum(math.log1p(size * BIAS_PER_NUMBER[game.scheme]) for size in sizes))
