@@ -124,3 +124,25 @@ def test_a_header_wider_than_a_spreadsheet_is_refused(saved):
     """Each short row would be filled out to its width."""
     with pytest.raises(FairsettleError, match=r"line 1: .* 16,384 columns"):
         list(played(saved("stake,payout" + ",a" * 16_383 + "\n1,0\n")))
+
+
+@pytest.mark.parametrize(
+    ("before", "filler", "problem"),
+    [
+        (b'{"note": "', b"x", "8 MiB"),
+        (b'{"rows": [{"a": [', b"0,", "over 1 MB"),
+        (b'{"rows": [', b"[", "nests too deeply"),
+        (b"", b'{"a":', "nests too deeply"),
+    ],
+)
+def test_an_endless_value_inside_an_object_is_refused(saved, before, filler, problem):
+    path = saved(packed(before, filler))
+    with small_memory(), pytest.raises(FairsettleError, match=problem):
+        list(played(path))
+
+
+def test_rows_inside_an_object_are_streamed(saved):
+    row = b'{"stake": 1, "payout": 0, "note": "' + b"x" * 100_000 + b'"},'
+    path = saved(packed(b'{"rows": [', row, b'{"stake": 5, "payout": 0}]}', mebibytes=100))
+    with small_memory():
+        assert sum(row.stake_minor for row in played(path)) == 1005

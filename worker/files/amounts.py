@@ -97,5 +97,5 @@ class AmountFormat:
 
 def without_noise(amount: int | Fraction) -> Fraction:
     """The nearest whole number, if the amount is within a float's error of it."""
-    nearest = round(amount)
-    return Fraction(nearest if abs(amount - nearest) * 10**12 <= amount else amount)
+    nearest = Fraction(round(amount))
+    return nearest if abs(nearest - amount) * 10**12 <= amount else Fraction(amount)

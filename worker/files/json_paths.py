@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from worker.events.document import Object
+from worker.events.fields import FieldError
 from worker.files.columns import Column, Layout, fold
 
 _MAX_CACHED_CHARACTERS = 2**14  # the cache of layouts keeps each row's keys
@@ -14,12 +15,19 @@ class ObjectReader:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
+        self.required = [column.name for column in columns if column.required]
         self._paths = {c.name: steps_of(c.name) for c in columns if "." in c.name}
         self._cached = lru_cache(maxsize=64)(lambda keys: Layout(columns, keys))
 
-    def missing(self, row: Object) -> list[str]:
-        """The required columns that the row has no key for."""
-        return self._laid_out(row)[0].missing
+    def is_row(self, value: object) -> bool:
+        """Whether it has a key for each required column, or is of a kind that needs none."""
+        if not isinstance(value, Object):
+            return False
+        try:
+            self.read(value)
+        except FieldError:
+            return not self._laid_out(value)[0].missing
+        return True
 
     def read(self, row: Object) -> list[object]:
         layout, given = self._laid_out(row)

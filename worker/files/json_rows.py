@@ -17,6 +17,7 @@ from worker.files.source import MAX_LINE, FileError
 
 _MAX_ROW_CHARACTERS = 2**20
 _PIECE_CHARACTERS = 2**16
+_ARRAY_OF_OBJECTS = re.compile(r"\[\s*[{\]]")
 _REMARK = re.compile(r"(?:#|//|```)[^\r\n]*+")
 _BETWEEN_OBJECTS = re.compile(rf"(?:[\s\ufeff\x1a\x1e,\[\]]++|{_REMARK.pattern})*+")
 # An empty file is JSON Lines with no rows, and a title such as `[Export]` is not an array.
@@ -57,7 +58,7 @@ def _starts_with_wrapper(head: str, start: int, reader: ObjectReader) -> bool:
         first, end = _decode_at(head, start)
     except (json.JSONDecodeError, RecursionError):  # too large for a row, unless it is broken
         return True
-    return bool(reader.missing(first)) and "[" in head[start:end]
+    return not reader.is_row(first) and bool(_ARRAY_OF_OBJECTS.search(head, start, end))
 
 
 def _read(path: str, rows: Iterator[tuple[int, Object]], reader: ObjectReader) -> Iterator[Row]:

@@ -37,7 +37,7 @@ def wrapped_rows(
     stray: _Item | None = None
     for item in _items(path, _events(path, pieces), steps_of(rows_at) if rows_at else None):
         if item.array != chosen:
-            if not (rows_at or (isinstance(item.value, Object) and not reader.missing(item.value))):
+            if not (rows_at or reader.is_row(item.value)):
                 if stray is None or stray.array != item.array:
                     stray = item
                 continue
@@ -54,7 +54,7 @@ def wrapped_rows(
         raise FileError(
             path,
             None,
-            f"found no rows with {' and '.join(reader.missing(Object([])))}; name the columns, "
+            f"found no rows with {' and '.join(reader.required)}; name the columns, "
             "as in --stake-column data.amount, or the array with --rows PATH",
         )
 
@@ -90,7 +90,7 @@ def _value(path: str, first: _Event, events: Iterator[_Event]) -> object:
     containers: list[Object | list[object]] = [outside]
     (line, name, value), key, size = first, "", 0
     while True:
-        size += 1 + (len(value) if isinstance(value, str) else 1)
+        size += 2 + (len(value) if isinstance(value, str) else 0)
         if size > _MAX_ROW_CHARACTERS or len(containers) > _MOST_LEVELS:
             problem = "the row is over 1 MB or nests too deeply; if it holds the rows, give --rows"
             raise FileError(path, line, problem)

@@ -24,7 +24,7 @@ class Series:
         self._variance = take * (size - take) * (size + 1) / 12
         self._count = self._high = self._changes = 0
         self._products = np.zeros(LAGS)
-        self._recent = np.zeros(LAGS)
+        self._recent: NDArray[np.float64] = np.zeros(LAGS)
 
     def add(self, sums: NDArray[np.int64]) -> None:
         centred = sums - self._mean
