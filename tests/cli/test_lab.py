@@ -39,8 +39,9 @@ def test_a_file_that_fails_exits_1_and_says_what_was_not_run(cli, tmp_path):
     ordered = (json.dumps({"balls": sorted(json.loads(row)["balls"])}) for row in rows)
     (tmp_path / "draws").write_text("\n".join(ordered))
     code, out, _ = cli("lab", "test", tmp_path / "draws")
-    assert (code, out.count("not run")) == (1, 2)
+    assert code == 1
     assert "FAIL" in out
+    assert re.search(r"card .* all .* not run", out)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ class Series:
         self._changes += int((high[1:] != high[:-1]).sum())
         self._high += int((centred > 0).sum())
         self._count += len(sums)
-        self._recent = joined[-LAGS:].copy()
+        self._recent = joined[-LAGS:].astype(np.float64)
 
     def results(self) -> Iterator[Result]:
         yield self._runs(f"runs: {self._name}")
