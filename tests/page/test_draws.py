@@ -1,4 +1,4 @@
-"""The browser's draw, as the public verifier has it, against Python's, the kernel's and known rounds."""
+"""The public verifier's draw against Python's, the kernel's and published rounds."""
 
 import random
 

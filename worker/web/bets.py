@@ -1,4 +1,4 @@
-"""Bets as the API shows them: the verdict, its adjustments and, once revealed, its seed and link."""
+"""Bets as the API shows them: the verdict, its adjustments, and a revealed seed with its link."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Serves the operators' page and the public verifier. Their files hold no data and need no token."""
+"""Serves the operators' page and the public verifier, which hold no data and need no token."""
 
 from pathlib import Path
 
