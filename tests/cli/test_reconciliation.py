@@ -158,7 +158,7 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(site, tmp_path, mo
             yield page
             await tx.execute("SELECT pg_terminate_backend(pg_backend_pid())")
 
-    monkeypatch.setattr("worker.cli.export.export_pages", cut_off)
+    monkeypatch.setattr("worker.archive.export.export_pages", cut_off)
     (old := tmp_path / "old.csv").write_text("yesterday's")
     for path in (old, tmp_path / "new.csv"):
         assert "cannot use Postgres" in site.ask("export", "--out", path, expect=2)

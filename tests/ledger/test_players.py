@@ -57,7 +57,8 @@ async def test_a_page_is_read_by_index_and_little_else_is_read(database, analyse
         assert len(await open_seeds_before(Explaining(tx, nodes), BUSY, newest, 9)) == 9
 
     assert {node["Index Name"] for node in nodes if "Index Name" in node} == {
-        *("verdicts_by_player", "open_seeds_by_player", "one_settlement_per_nonce", "seeds_pkey")
+        *("verdicts_by_player", "open_seeds_by_player", "one_settlement_per_nonce", "seeds_pkey"),
+        "archived_nonces_pkey",
     }
     read = [n["Actual Rows"] + n.get("Rows Removed by Filter", 0) for n in nodes]
     assert max(read) < 50

@@ -13,6 +13,10 @@ from tests.page.steps import check_records, link, tally
 HOSTED = "https://example.test/verify.html"
 NEVER_PAYS = """
 from msgspec.structs import replace
+from worker.settlement import amounts
+
+amounts.require_right_amounts = lambda *given: None  # or the worker would catch its own fault
+
 from worker.cli import main
 from worker.settlement import decide
 
@@ -61,7 +65,7 @@ async def test_links_histories_and_exports(site, worker, page, tmp_path):
     ]
     exports = [tmp_path / "all.csv", tmp_path / "all.jsonl"]
     for export in exports:
-        await to_thread(site.ask, "export", "--out", export)
+        await to_thread(site.cli, "export", "--out", export)
         await check_records(page, seeds=seed, files=[export])
         assert await tally(page) == (0, 1, 30, 1)
         await expect(page.locator(".entries li", has_text="voided")).to_contain_text("Verified")
