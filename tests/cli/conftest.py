@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -16,3 +17,13 @@ def cli(monkeypatch, capsys):
         return stopped.value.code or 0, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def audit(cli, tmp_path):
+    def audit(text, *options):
+        (tmp_path / "rounds").write_text(text)
+        code, out, err = cli("audit", tmp_path / "rounds", "--json", *options)
+        return code, json.loads(out) if out else err
+
+    return audit

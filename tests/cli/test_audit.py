@@ -8,16 +8,6 @@ BINGO = "--game", "bingo75.v1"
 KENO = "--game", "keno80.v1"
 
 
-@pytest.fixture
-def audit(cli, tmp_path):
-    def audit(text, *options):
-        (tmp_path / "rounds").write_text(text)
-        code, out, err = cli("audit", tmp_path / "rounds", "--json", *options)
-        return code, json.loads(out) if out else err
-
-    return audit
-
-
 @pytest.mark.parametrize(
     ("engine", "options", "check"),
     [

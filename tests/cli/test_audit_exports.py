@@ -12,16 +12,6 @@ CLAIM = "--rtp", "98.98", "--top-prize", "5.6"
 ROWS = '[{"stake": 100, "payout": 0},\n{"stake": 100, "payout": 396}]'
 
 
-@pytest.fixture
-def audit(cli, tmp_path):
-    def audit(text, *options):
-        (tmp_path / "rounds").write_text(text)
-        code, out, err = cli("audit", tmp_path / "rounds", "--json", *options)
-        return code, json.loads(out) if out else err
-
-    return audit
-
-
 @pytest.mark.parametrize(
     ("name", "options", "rtp", "note"),
     [
@@ -76,6 +66,7 @@ def test_where_rows_may_be(audit, text, options, rounds):
         ("stake,payout\n1,2.5055", ("--decimals", 2), "raise --decimals"),
         ("stake,payout\n1.23E-05,0", ("--decimals", 8), "digits may be lost"),
         (ROWS, ("--options-column", "risk"), "check --options-column"),
+        ("stake,payout,risk", ("--options-column", "risk"), "holds no rounds"),
         (ROWS, ("--rtp", 98, "--exact-payouts"), "needs --rtp and --top-prize"),
     ],
 )
@@ -143,3 +134,11 @@ def test_endless_options_are_counted_and_the_return_still_covers_them(audit):
     rows = "".join(f"100,0,{target}\n" for target in range(1200))
     code, report = audit("stake,payout,options\n" + rows, *CLAIM)
     assert (code, report["rounds_not_compared"]) == (1, 200)
+
+
+def test_spots_as_pandas_writes_them(audit):
+    plain, pandas = (
+        audit(f"stake,payout,spots\n100,0,{spots}", "--game", "keno80.v1") for spots in ("3", "3.0")
+    )
+    assert plain == pandas
+    assert plain[0] == 0

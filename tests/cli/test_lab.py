@@ -53,6 +53,7 @@ def test_a_file_that_fails_exits_1_and_says_what_was_not_run(cli, tmp_path):
         ("0 1 2 3 4 5 6 7 8 9,", (), "line 2: balls"),
         ("red,", (), "must be a list of numbers"),
         ("1 2 3 4 5 6 7 8 9 10,11", (), "cannot give"),
+        ("1 2 3 4 5 6 7 8 9 10,11.0", (), "paytable_count is 11, which"),
         ("1 2 3 4 5 6 7 8 9 10,10\n1 2 3 4 5 6 7 8 9 10,", (), "line 3: .* every row"),
         ("", ("--draws", 5), "not a FILE"),
     ],

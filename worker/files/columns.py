@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from worker.events import fields
+from worker.events.document import Number
 from worker.events.fields import FieldError
 
 Row = tuple[int, list[Any]]
@@ -78,3 +80,8 @@ def _find(column: Column, folded: list[str]) -> list[int]:
         if name in folded:
             return [place for place, found in enumerate(folded) if found == name]
     return []
+
+
+def whole_cell(value: object) -> int:
+    """A count, which pandas and spreadsheets may have written as `3.0`."""
+    return fields.whole_number(Number(value) if isinstance(value, str) else value)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from worker.events import fields
 from worker.events.document import Number
-from worker.files.columns import Column
+from worker.files.columns import Column, whole_cell
 from worker.files.rows import read_rows
 from worker.files.source import FileError
 from worker.games.game import Game
@@ -26,7 +26,7 @@ def read_draws(path: str, game: Game) -> Iterator[Draw]:
     columns = (
         Column("balls", _numbers, aliases=("drawn", "numbers")),
         Column("card", _numbers, required=False),
-        Column("paytable_count", fields.whole_number, required=False),
+        Column("paytable_count", whole_cell, required=False),
     )
     first: _Given | None = None
     for line, (balls, card, count) in read_rows(path, columns):

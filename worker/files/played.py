@@ -11,7 +11,7 @@ from worker.events import fields
 from worker.events.bet import MAX_ID_BYTES
 from worker.events.document import Number, Object
 from worker.files.amounts import AmountFormat, without_noise
-from worker.files.columns import Column
+from worker.files.columns import Column, whole_cell
 from worker.files.rows import read_export
 from worker.money import MAX_STAKE_MINOR
 
@@ -159,7 +159,7 @@ def _label(value: object) -> str | None:
 # Only keno needs these two, so another game's column of the same name must not spoil its file.
 def _spots(value: object) -> int:
     try:
-        return max(fields.whole_number(value), 0)
+        return max(whole_cell(value), 0)
     except fields.FieldError:
         return 0
 

@@ -176,11 +176,14 @@ def _with_named(
     """A misspelt optional column would otherwise switch a check off in silence."""
     unseen = {2 + ROLES.index(role): (role, name) for role, name in names.items()}
     unseen |= {2 + len(ROLES) + n: ("options", name) for n, name in enumerate(option_names)}
+    row = None
     for row in rows:
         if unseen:
             values = (*row.played, *row.options)
             unseen = {place: column for place, column in unseen.items() if values[place] is None}
         yield row
+    if row is None:
+        return  # the caller says that the file holds no rounds
     for role, name in unseen.values():
         problem = f"no row has a value under '{printable(name)}'; check --{role}-column"
         raise FileError(file, None, problem)
