@@ -211,7 +211,8 @@ async def _run(command: str, wait: float, **arguments: object) -> bool:
     with closing(Books(path, wallet_id)) as books:
         wallet = Wallet(books, api, topics)
         try:
-            await asyncio.wait_for(getattr(wallet, command)(**arguments), wait)
+            async with asyncio.timeout(wait):
+                await getattr(wallet, command)(**arguments)
         except (TimeoutError, KafkaError) as error:
             # A bet is in the outbox by now, and the same command again would place a second one.
             again = "sync" if command == "bet" else command

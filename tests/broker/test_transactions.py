@@ -45,7 +45,8 @@ class Clients:
         values = []
         async with self.consumer(self.name, isolation_level=isolation_level) as consumer:
             while through not in values:
-                values.append((await asyncio.wait_for(consumer.getone(), DEADLINE_SECONDS)).value)
+                async with asyncio.timeout(DEADLINE_SECONDS):
+                    values.append((await consumer.getone()).value)
         return values
 
     async def committed(self):

@@ -75,5 +75,6 @@ async def test_three_brokers_take_back_a_killed_node_with_its_data(kafka_install
         async with AIOKafkaConsumer(
             "kept", bootstrap_servers=node.address, auto_offset_reset="earliest"
         ) as consumer:
-            assert (await asyncio.wait_for(consumer.getone(), 60)).value == b"before"
+            async with asyncio.timeout(60):
+                assert (await consumer.getone()).value == b"before"
     assert not any(node.running for node in cluster.nodes)

@@ -1,5 +1,6 @@
 """A pipeline's bookkeeping, with no server."""
 
+import asyncio
 from dataclasses import replace
 
 import pytest
@@ -57,3 +58,21 @@ def test_the_batch_size_halves_on_a_time_out_and_grows_back_no_further_than_it_w
     for _ in range(1000):
         pace.succeeded()
     assert pace.size == 1000
+
+
+@pytest.mark.parametrize("turns", range(4))
+async def test_a_pause_that_a_failure_has_just_ended_can_still_be_cancelled(roster, turns):
+    """Or the takeovers outlive their pipeline, which waits for them and never starts again."""
+
+    async def take_over_for_ever():
+        while True:
+            await roster.backoff.sleep(60)
+
+    taking = asyncio.create_task(take_over_for_ever())
+    await asyncio.sleep(0.01)
+    roster.set_aside([0], OSError())
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    taking.cancel()
+    await asyncio.wait([taking], timeout=5)
+    assert taking.cancelled()

@@ -83,7 +83,8 @@ class TokenCache:
         request = self._renew_if_due()
         if request and self._clock() >= self._expires_at:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.wrap_future(request), _WAIT_SECONDS)
+                async with asyncio.timeout(_WAIT_SECONDS):
+                    await asyncio.wrap_future(request)
         if self._clock() >= self._expires_at:
             raise NoTokenError(self._problem or "no token came in time; check its issuer")
         return self._token

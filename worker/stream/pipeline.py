@@ -8,7 +8,6 @@ they share ends the pipeline: the producer, the vault, the ledger or the topic i
 """
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import partial
@@ -23,6 +22,7 @@ from worker.standing.holds import check_ledger
 from worker.status import PartitionActivity
 from worker.stream.batches import Batches
 from worker.stream.context import Context
+from worker.stream.retry import wait_at_most
 from worker.stream.roster import Roster
 from worker.stream.settler import Settler
 from worker.stream.takeover import Takeovers
@@ -51,7 +51,8 @@ async def run_pipeline(
     ):
         settler, roster = Settler(context, announcer), Roster(activities, context.status)
         loop = _Loop(Batches(context, settler, roster, revoked), fetcher, submit)
-        taking = asyncio.create_task(Takeovers(context, cluster, claims, settler, roster).run())
+        takeovers, ended = Takeovers(context, cluster, claims, settler, roster), asyncio.Event()
+        taking = asyncio.create_task(takeovers.run(ended))
         try:
             while not revoked.is_set():
                 if announcer.failure:
@@ -64,6 +65,7 @@ async def run_pipeline(
             await asyncio.gather(*loop.running)
             await loop.checkpoint()
         finally:
+            ended.set()  # in case a library swallows the cancellation
             for task in (tasks := [taking, *loop.running]):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -95,8 +97,7 @@ class _Loop:
         if can_fetch and (fetched := await self._fetch()):
             await self._start(fetched)
         elif self.running or not can_fetch:  # no fetch has waited for bets
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._roster.changed.wait(), _IDLE_MS / 1000)
+            await wait_at_most(self._roster.changed, _IDLE_MS / 1000)
 
         now = time.monotonic()
         is_idle = not self.running and now - self._fed_at >= _IDLE_MS / 1000

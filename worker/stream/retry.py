@@ -45,8 +45,13 @@ class Backoff:
         """Sleeps until the pause is over or a new one has begun."""
         self._scheduled.clear()
         left = longest_seconds if self._due_at is None else self._due_at - time.monotonic()
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._scheduled.wait(), min(left, longest_seconds))
+        await wait_at_most(self._scheduled, min(left, longest_seconds))
+
+
+async def wait_at_most(event: asyncio.Event, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
 
 
 async def keep_trying(
@@ -67,8 +72,7 @@ async def keep_trying(
                 wait_seconds = _FIRST_WAIT_SECONDS
             failed(error, *activities)
             status.retries += len(activities)
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), wait_seconds * random.uniform(0.5, 1))
+        await wait_at_most(stop, wait_seconds * random.uniform(0.5, 1))
         wait_seconds = min(2 * wait_seconds, _LONGEST_WAIT_SECONDS)
 
 

@@ -1,5 +1,6 @@
 """Takes waiting partitions over: fences their last owners, then finds out where they stand."""
 
+import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -29,9 +30,9 @@ class Takeovers:
     settler: Settler
     roster: Roster
 
-    async def run(self) -> None:
+    async def run(self, ended: asyncio.Event) -> None:
         """Goes on beside the batches, and raises only if the bets topic is gone or replaced."""
-        while True:
+        while not ended.is_set():
             if self.roster.waiting and self.roster.backoff.is_over():
                 await self._attempt(sorted(self.roster.waiting))
             await self.roster.backoff.sleep(_CHECK_TOPIC_SECONDS)
