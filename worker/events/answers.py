@@ -13,6 +13,7 @@ from worker.games.outcome import Outcome
 Digits = Annotated[str, Meta(pattern="^[0-9]+$", description="Whole minor units.")]
 EventId = Annotated[str, Meta(description="The same whenever this event is sent or derived.")]
 RoundId = Annotated[str, Meta(description="The wallet's own, from a contract 2 bet.")]
+DrawId = Annotated[str, Meta(description="The shared draw, if the bet is a ticket for one.")]
 Metadata = Annotated[
     Raw, Meta(description="From a contract 2 bet.", extra_json_schema={"type": "object"})
 ]
@@ -33,6 +34,8 @@ class Reason(StrEnum):
     BET_ID_CONFLICT = "bet_id_conflict"
     EXPIRED = "expired"
     CANCELLED = "cancelled"
+    DRAW_CLOSED = "draw_closed"
+    DRAW_CANCELLED = "draw_cancelled"
 
     @property
     def refunds(self) -> bool:
@@ -73,6 +76,7 @@ class Payout(Struct, frozen=True, gc=False, omit_defaults=True, tag="payout"):
     metadata: Metadata | UnsetType = UNSET
     traceparent: str | None = None
     """On Kafka this is a header, and not part of the event's JSON."""
+    draw_id: DrawId | None = None
 
     @property
     def spots(self) -> int | None:
@@ -112,6 +116,35 @@ class Rejection(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True,
     metadata: Metadata | UnsetType = UNSET
     traceparent: str | None = None
     """On Kafka this is a header, and not part of the event's JSON."""
+    draw_id: DrawId | None = None
+
+
+class Acceptance(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True, tag="accepted"):
+    """A ticket that is in its draw. It moves no money: a payout or a refund follows later."""
+
+    event_id: EventId
+    wallet_id: str
+    bet_id: str
+    player_id: str
+    game: str
+    currency: str
+    stake_minor: Digits
+    draw_id: DrawId
+    server_seed_hash: Annotated[str, Meta(description="The draw's commitment.")]
+    client_seed: str
+    nonce: Annotated[int, Meta(description="The ticket's number, which is its first card's.")]
+    cards: Annotated[list[list[list[int]]], Meta(description="A hall's, each in rows.")] | None = (
+        None
+    )
+    picks: Annotated[tuple[int, ...], Meta(description="Keno's, ascending.")] | None = None
+    source: Source
+    accepted_at: datetime
+    placed_at: datetime | None = None
+    round_id: RoundId | None = None
+    funding: Funding | None = None
+    metadata: Metadata | UnsetType = UNSET
+    traceparent: str | None = None
+    """On Kafka this is a header, and not part of the event's JSON."""
 
 
 VOIDED = "voided"
@@ -145,6 +178,7 @@ Event = Verdict | Adjustment
 
 encode_event = msgspec.json.Encoder().encode
 decode_event = msgspec.json.Decoder(Event).decode
+decode_acceptance = msgspec.json.Decoder(Acceptance).decode
 
 
 def metadata_from_text(text: str | None) -> Raw | UnsetType:

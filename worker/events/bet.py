@@ -8,6 +8,7 @@ from msgspec import Struct
 DEFAULT_WALLET = "main"
 MAX_ID_BYTES = 128
 MAX_PICKS = 20
+MAX_CARDS = 100
 MAX_METADATA_BYTES = 2 * 1024
 MAX_MESSAGE_BYTES = 64 * 1024
 # An oversized bet is still read up to this size, only to learn whose stake to refund.
@@ -63,6 +64,32 @@ class FlawedBet(Struct, frozen=True, gc=False):
     round_id: str | None = None
     funding: Funding | None = None
     metadata: str | None = None
+    draw_id: str | None = None
+
+
+class Ticket(FlawedBet, frozen=True, gc=False, kw_only=True):
+    """A well-formed ticket for a shared draw.
+
+    `draws.decide` sells it. To all else it is a bet that cannot be played, and is refunded.
+    """
+
+    player_id: str
+    game: str
+    currency: str
+    stake_minor: int
+    draw_id: str
+    client_seed: str
+    cards: int = 1
+    picks: tuple[int, ...] | None = None
+    placed_at: datetime | None = None
+    expires_at: datetime | None = None
+
+
+class PayOrder(FlawedBet, frozen=True, gc=False):
+    """A worker's own message, which asks for a ticket's verdict now that its draw is decided.
+
+    It has only the ticket's id and fingerprint. The ledger alone says what is due, if anything.
+    """
 
 
 class Malformed(Struct, frozen=True, gc=False):

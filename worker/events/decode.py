@@ -16,6 +16,7 @@ from worker.events.bet import (
 )
 from worker.events.document import MAX_DEPTH
 from worker.events.lenient import read_and_remark
+from worker.events.pay_orders import read_pay_order
 from worker.events.table import BET_1, FIELDS
 from worker.games.catalog import DEFAULT_GAME
 
@@ -41,7 +42,11 @@ def read_bet(message: bytes | None) -> Reading:
 
 
 def read_message(message: bytes | None) -> tuple[Reading, Remarks | None]:
-    return (message and _read_plain(message)) or read_and_remark(message)
+    if message and (plain := _read_plain(message)):
+        return plain
+    if message and (order := read_pay_order(message)):
+        return order, None
+    return read_and_remark(message)
 
 
 def _read_plain(message: bytes) -> tuple[Bet, Remarks | None] | None:

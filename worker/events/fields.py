@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from worker.events.bet import MAX_ID_BYTES, MAX_METADATA_BYTES, MAX_PICKS
+from worker.events.bet import MAX_CARDS, MAX_ID_BYTES, MAX_METADATA_BYTES, MAX_PICKS
 from worker.events.document import DocumentError, Number, Object, write
 from worker.events.seeds import MAX_VAULT_SEED_BYTES, is_given_away
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
@@ -129,6 +129,12 @@ def nonce(value: object) -> int:
     number = whole_number(value)
     if not 0 <= number <= MAX_NONCE:
         raise FieldError("must be from 0 to 2^53 - 1")
+    return number
+
+
+def cards(value: object) -> int:
+    if not 1 <= (number := whole_number(value)) <= MAX_CARDS:
+        raise FieldError(f"must be from 1 to {MAX_CARDS}")
     return number
 
 

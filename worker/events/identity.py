@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from hashlib import sha256
 
-from worker.events.answers import Payout, Source
+from worker.events.answers import Acceptance, Payout, Source
 from worker.events.bet import Bet, FlawedBet
 from worker.fair.hashing import sha256_hex
 
@@ -20,7 +20,8 @@ CONTENT_FIELDS = (
     "nonce",
 )
 # These count only where they are set, so that the bets without them keep their fingerprints.
-_OPTIONAL_CONTENT = {"picks": None, "round_id": None, "funding": "cash"}
+_OPTIONAL_CONTENT = {"picks": None, "round_id": None, "funding": "cash", "draw_id": None}
+_GIVEN_BY_A_DRAW = ("server_seed_hash", "nonce")
 
 CANCEL_FINGERPRINT = "cancel"
 """Stands for any content: after a cancel, no bet under its id is answered."""
@@ -43,6 +44,10 @@ def conflict_id(bet: Bet | FlawedBet) -> str:
     return _digest("conflict", bet.wallet_id, bet.bet_id, fingerprint(bet))
 
 
+def acceptance_id(wallet_id: str, bet_id: str) -> str:
+    return _digest("accepted", wallet_id, bet_id)
+
+
 def adjustment_id(wallet_id: str, bet_id: str, sequence: int) -> str:
     return _digest("adjustment", wallet_id, bet_id, str(sequence))
 
@@ -52,11 +57,13 @@ def malformed_id(source: Source, raw: bytes) -> str:
     return _digest("malformed", place, sha256(raw).hexdigest())
 
 
-def fingerprint(bet: Bet | FlawedBet | Payout) -> str:
+def fingerprint(bet: Bet | FlawedBet | Payout | Acceptance) -> str:
     if isinstance(bet, FlawedBet):
         return bet.fingerprint
-    names = (*CONTENT_FIELDS, *_OPTIONAL_CONTENT)
-    return fingerprint_fields({name: getattr(bet, name) for name in names}, {})
+    content = {name: getattr(bet, name, None) for name in (*CONTENT_FIELDS, *_OPTIONAL_CONTENT)}
+    if content["draw_id"]:  # the ticket itself had neither
+        content = {name: value for name, value in content.items() if name not in _GIVEN_BY_A_DRAW}
+    return fingerprint_fields(content, {})
 
 
 def fingerprint_fields(valid: Mapping[str, object], invalid: Mapping[str, str]) -> str:

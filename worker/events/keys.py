@@ -2,7 +2,7 @@
 
 from worker.events.document import Object
 from worker.events.fields import camel_case
-from worker.events.table import FIELDS
+from worker.events.table import FIELDS, TICKET_FIELDS
 
 GAME_ID = "game_id"
 """Not a field, but what many wallets send in place of `game`."""
@@ -15,7 +15,7 @@ def _fold(key: str) -> str:
     return key.replace("_", "").lower()
 
 
-_NAMES = [*(field.name for field in FIELDS), GAME_ID]
+_NAMES = [*(field.name for field in (*FIELDS, *TICKET_FIELDS)), GAME_ID]
 _BY_EXACT_KEY = {key: name for name in _NAMES for key in (name, camel_case(name))}
 _BY_FOLDED_KEY = {_fold(name): name for name in _NAMES}
 

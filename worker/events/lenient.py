@@ -15,12 +15,13 @@ from worker.events.bet import (
     Malformed,
     Reading,
     Remarks,
+    Ticket,
 )
 from worker.events.document import DocumentError, Number
 from worker.events.envelopes import open_message
 from worker.events.identity import CANCEL_FINGERPRINT, fingerprint_fields
 from worker.events.keys import GAME_ID, Given, Keys
-from worker.events.table import BET_1, BET_2, CANCEL, TIME, Field, Form
+from worker.events.table import BET_1, BET_2, CANCEL, TICKET, TIME, Field, Form
 
 # Any other value of `contract` is a wallet's own field of that name, and is ignored.
 _CONTRACT_NUMBER = re.compile(r"([2-9])(\.0+)?")
@@ -28,6 +29,7 @@ _ZERO_TIME = re.compile(r"0001-01-01T00:00:00(\.0+)?(Z|\+00:00)?")  # Go's and .
 _MOST_KEYS_NAMED = 5
 _MOST_KEY_CHARACTERS = 30
 _CANCELLED = "the wallet cancelled this bet before it was decided"
+_NOT_OPEN = "draw_id names no draw that is open; offer the next one"
 
 _RELEASED_TIME = TIME._replace(read=fields.time_as_released)
 _AS_RELEASED = BET_1._replace(
@@ -100,11 +102,17 @@ def _choose_form(keys: Keys) -> tuple[Form, list[str]]:
         later = "contract must be 2, or left out; this release knows no later contract"
         return BET_1, [later] if numbers else []
     is_cancel = any(isinstance(v, str) and v.lower() == "cancel" for v in keys.values("type"))
-    form = CANCEL if is_cancel else BET_2
-    if not keys.unknown:
-        return form, []
-    named = ", ".join(ascii(key[:_MOST_KEY_CHARACTERS]) for key in keys.unknown[:_MOST_KEYS_NAMED])
-    return form, [f"contract 2 has no field {named}; put your own fields in metadata"]
+    is_ticket = any(value != "" for value in keys.values("draw_id"))
+    form = CANCEL if is_cancel else TICKET if is_ticket else BET_2
+    flaws = [
+        f"a {form.noun} has no field {field.name}; leave it out"
+        for field in CANCEL.fields
+        if not any(own.name == field.name for own in form.fields) and _values(keys, field, form)
+    ]
+    if keys.unknown:
+        named = ", ".join(ascii(k[:_MOST_KEY_CHARACTERS]) for k in keys.unknown[:_MOST_KEYS_NAMED])
+        flaws.append(f"contract 2 has no field {named}; put your own fields in metadata")
+    return form, flaws
 
 
 def _values(keys: Keys, field: Field, form: Form) -> list[object]:
@@ -140,6 +148,10 @@ def _read(given: Given, form: Form, flaws: list[str]) -> Reading:
     if not errors and not flaws:
         if form is CANCEL:
             return _unplayable(valid, Reason.CANCELLED, _CANCELLED, CANCEL_FINGERPRINT)
+        if form is TICKET:
+            kept = {name: valid[name] for name in Ticket.__struct_fields__ if name in valid}
+            content = fingerprint_fields(valid, {})
+            return Ticket(reason=Reason.DRAW_CLOSED, detail=_NOT_OPEN, fingerprint=content, **kept)
         return Bet(**{name: valid[name] for name in Bet.__struct_fields__ if name in valid})
     detail = "; ".join([*flaws, *(f"{name} {error}" for name, error in errors.items())])
     if "bet_id" in errors or "wallet_id" in errors:

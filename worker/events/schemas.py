@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from worker.events.answers import Adjustment, Payout, Rejection
+from worker.events.answers import Acceptance, Adjustment, Payout, Rejection
 from worker.events.log_entry import LogEntry
+from worker.events.pay_orders import SentPayOrder
 from worker.events.seeds import SealedSeed
-from worker.events.table import BET_1, BET_2, CANCEL, Form
+from worker.events.table import BET_1, BET_2, CANCEL, TICKET, Form
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
@@ -38,6 +39,7 @@ def _sent(name: str, form: Form, message_type: Any, doc: str) -> type[Struct]:
 
 SentBet = _sent("SentBet", BET_1, None, f"A bet, {_LIMITS}. Unknown fields are ignored.")
 SentBet2 = _sent("SentBet2", BET_2, Literal["bet"], f"A contract 2 bet, {_LIMITS}.")
+SentTicket = _sent("SentTicket", TICKET, Literal["bet"], f"A ticket for a shared draw, {_LIMITS}.")
 SentCancel = _sent(
     "SentCancel", CANCEL, Literal["cancel"], f"Refunds a bet that has no verdict yet, {_LIMITS}."
 )
@@ -46,6 +48,9 @@ _MESSAGES: dict[str, type[Struct]] = {
     "bet": SentBet,
     "bet-2": SentBet2,
     "cancel": SentCancel,
+    "ticket": SentTicket,
+    "pay-order": SentPayOrder,
+    "accepted": Acceptance,
     "payout": Payout,
     "adjustment": Adjustment,
     "rejection": Rejection,

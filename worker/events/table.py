@@ -9,6 +9,7 @@ from msgspec import Meta, Raw
 from worker.events import fields
 from worker.events.bet import (
     DEFAULT_WALLET,
+    MAX_CARDS,
     MAX_ID_BYTES,
     MAX_METADATA_BYTES,
     MAX_PICKS,
@@ -112,6 +113,13 @@ FIELDS = (
 )
 
 
+_Cards = Annotated[int, Meta(ge=1, le=MAX_CARDS)]
+TICKET_FIELDS = (
+    Field("draw_id", _ID, "The shared draw that the ticket is for.", 2),
+    Field("cards", Kind(fields.cards, _Cards, _Cards), "How many, in a hall.", 2, 1),
+)
+
+
 class Form(NamedTuple):
     """A kind of message: the fields that it has, and which of them it must give."""
 
@@ -125,8 +133,14 @@ _PLAY = frozenset(
 )
 BET_1 = Form("bet", tuple(field for field in FIELDS if field.contract == 1), _PLAY)
 BET_2 = Form("contract 2 bet", FIELDS, _PLAY | {"contract", "wallet_id", "game"})
+_SOLO = frozenset(["server_seed_hash", "nonce"])
+TICKET = Form(
+    "ticket",
+    (*(field for field in FIELDS if field.name not in _SOLO), *TICKET_FIELDS),
+    BET_2.required - _SOLO | {"draw_id"},
+)
 CANCEL = Form(
     "cancel",
-    tuple(field._replace(default=None) for field in FIELDS),
+    tuple(field._replace(default=None) for field in (*FIELDS, *TICKET_FIELDS)),
     frozenset(["contract", "type", "wallet_id", "bet_id", "player_id"]),
 )

@@ -3,18 +3,24 @@
 from pathlib import Path
 
 from worker.files.source import FileError, open_text
-from worker.games.catalog import Game, builtin_games
-from worker.games.definition import parse_game
+from worker.games.catalog import Game, builtin_rules
+from worker.games.definition import parse_game, parse_rules
+from worker.games.hall import Hall
 
 _MAX_CHARACTERS = 256 * 1024
 
 
 def load_games(folder: Path | None) -> dict[str, Game]:
-    """The built-in games and those in `folder`, by id."""
-    games = builtin_games()
+    """The built-in games and those in `folder`, by id. Halls are left out."""
+    return {name: game for name, game in load_rules(folder).items() if not isinstance(game, Hall)}
+
+
+def load_rules(folder: Path | None) -> dict[str, Game | Hall]:
+    """The built-in games and halls, and those in `folder`, by id."""
+    games = builtin_rules()
     origins = dict.fromkeys(games, "a built-in game")
     for path in _game_files(folder) if folder else ():
-        game = read_game(str(path))
+        game = read_rules(str(path))
         origin = origins.setdefault(game.id, str(path))
         if games.setdefault(game.id, game).definition != game.definition:
             problem = f"{game.id!r} is also the id of {origin}, with other rules; choose a new id"
@@ -23,12 +29,20 @@ def load_games(folder: Path | None) -> dict[str, Game]:
 
 
 def read_game(path: str) -> Game:
+    return parse_game(_read_text(path), path)
+
+
+def read_rules(path: str) -> Game | Hall:
+    return parse_rules(_read_text(path), path)
+
+
+def _read_text(path: str) -> str:
     with open_text(path) as (_, stream):
         text = stream.read(_MAX_CHARACTERS + 1)
     if len(text) > _MAX_CHARACTERS:
         raise FileError(path, None, "is too long for a game, at over 256 KiB; give its TOML file")
     # TOML knows LF and CRLF, but not a CR by itself.
-    return parse_game(text.replace("\r\n", "\n").replace("\r", "\n"), path)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _game_files(folder: Path) -> list[Path]:

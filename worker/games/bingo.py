@@ -31,7 +31,7 @@ LINES: tuple[tuple[int, ...], ...] = (
 )
 
 _PER_COLUMN = BALLS // SIDE
-_CARD_POOLS = tuple(Pool(1 + column * _PER_COLUMN, _PER_COLUMN, SIDE) for column in range(SIDE))
+CARD_POOLS = tuple(Pool(1 + column * _PER_COLUMN, _PER_COLUMN, SIDE) for column in range(SIDE))
 # The card is dealt column by column and written row by row.
 _BY_ROWS = [column * SIDE + row for row in range(SIDE) for column in range(SIDE)]
 _CELL_BITS = 1 << np.arange(CELLS, dtype=np.uint32)
@@ -61,7 +61,7 @@ class Bingo(Game):
         self.id = id
         self.scheme = scheme
         self.draws = draws
-        self.pools = (*_CARD_POOLS, Pool(1, BALLS, draws))
+        self.pools = (*CARD_POOLS, Pool(1, BALLS, draws))
         chances = _count_chances(draws)
         entries = _fewest_entries(pays, chances)
         self._pay100 = _by_count(entries)
@@ -87,8 +87,7 @@ class Bingo(Game):
     def outcomes(self, numbers: bytes, picks: Sequence[Picks] | None = None) -> list[Outcome]:
         """Works on all the rounds at once, which is several times faster than `outcome`."""
         drawn = np.frombuffer(numbers, np.uint8).reshape(-1, CELLS + self.draws)
-        cards, balls = drawn[:, _BY_ROWS], drawn[:, CELLS:]
-        cards[:, CENTRE] = FREE
+        cards, balls = cards_of(drawn), drawn[:, CELLS:]
         rows = np.arange(len(drawn))[:, None] * (BALLS + 1)
         uncalled = np.ones(len(drawn) * (BALLS + 1), np.uint8)
         uncalled[rows + balls] = uncalled[rows + FREE] = 0
@@ -154,6 +153,13 @@ class Bingo(Game):
         ]
         sizes, covers = zip(*_line_sets(), strict=True)
         return np.array(covers), np.array(differences, float)[list(sizes)]
+
+
+def cards_of(drawn: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Reads a card, row by row, from each row of numbers that begins with CARD_POOLS."""
+    cards = drawn[:, _BY_ROWS]
+    cards[:, CENTRE] = FREE
+    return cards
 
 
 def card_problem(cells: Sequence[int], name: str) -> str | None:

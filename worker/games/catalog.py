@@ -4,11 +4,12 @@ from functools import cache
 from importlib.resources import files
 
 from worker.games.bingo import Bingo
-from worker.games.definition import parse_game
+from worker.games.definition import parse_game, parse_rules
 from worker.games.game import Game
+from worker.games.hall import Hall
 from worker.games.keno import Keno
 
-__all__ = ["DEFAULT_GAME", "Bingo", "Game", "Keno", "builtin_games"]
+__all__ = ["DEFAULT_GAME", "Bingo", "Game", "Keno", "builtin_games", "builtin_rules", "parse_game"]
 
 # Bets that name no game are replayed from the topic too, so this can never change.
 DEFAULT_GAME = "bingo75.v1"
@@ -16,10 +17,15 @@ DEFAULT_GAME = "bingo75.v1"
 
 def builtin_games() -> dict[str, Game]:
     """The games by id, in a new dict that the caller may add to."""
-    return {game.id: game for game in _packaged()}
+    return {game.id: game for game in _packaged() if not isinstance(game, Hall)}
+
+
+def builtin_rules() -> dict[str, Game | Hall]:
+    """The same, with the halls."""
+    return {rules.id: rules for rules in _packaged()}
 
 
 @cache
-def _packaged() -> tuple[Game, ...]:
+def _packaged() -> tuple[Game | Hall, ...]:
     paths = sorted((files("worker.games") / "builtin").iterdir(), key=lambda path: path.name)
-    return tuple(parse_game(path.read_text("utf-8"), path.name) for path in paths)
+    return tuple(parse_rules(path.read_text("utf-8"), path.name) for path in paths)

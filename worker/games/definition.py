@@ -3,16 +3,20 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from worker.errors import FairsettleError
 from worker.fair.draw import Scheme
 from worker.games.bingo import BALLS, LINES, Bingo
 from worker.games.game import Game
+from worker.games.hall import LINES as HALL_LINES
+from worker.games.hall import WHOLE, Hall, Stage
 from worker.games.keno import MAX_BALLS, MAX_SPOTS, Keno
 from worker.games.odds import Table
+from worker.money import MAX_STAKE_MINOR
 
 MAX_PAY100 = 2**31 - 1  # the ledger's column
 
@@ -22,6 +26,9 @@ _COUNT = re.compile(r"0|[1-9][0-9]{0,2}")
 _KEY_PART = r"""(?:[A-Za-z0-9_-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{64}}")
 _HUNDREDTH = Decimal("0.01")
+_STAGE_NAME = re.compile(r"[\w -]{1,40}")
+_CURRENCY = re.compile(r"[A-Z0-9]{2,12}")
+_MOST_MIN_PLAYERS = 10_000
 
 
 class _Mistake(Exception):
@@ -29,7 +36,14 @@ class _Mistake(Exception):
 
 
 def parse_game(text: str, where: str) -> Game:
-    """`where` names the text's source in a refusal."""
+    """Reads a game at fixed odds. `where` names the text's source in a refusal."""
+    if isinstance(rules := parse_rules(text, where), Hall):
+        raise FairsettleError(f"{where}: {rules.id} is a hall, which has no fixed odds")
+    return rules
+
+
+def parse_rules(text: str, where: str) -> Game | Hall:
+    """Reads a game file of any kind."""
     if deep := _DEEP_KEY.search(text):
         line = text.count("\n", 0, deep.start()) + 1
         raise FairsettleError(
@@ -49,13 +63,13 @@ def parse_game(text: str, where: str) -> Game:
         raise FairsettleError(f"{where}, key {key!r}: {problem}") from None
 
 
-def _game(document: dict[str, Any]) -> Game:
+def _game(document: dict[str, Any]) -> Game | Hall:
     kind, id = document.get("kind"), document.get("id")
     known_kind = isinstance(kind, str) and kind in _KINDS
     # Unknown keys come first: a mistyped key is better named as typed than as missing.
     own_keys, build = _KINDS[str(kind) if known_kind else "keno"]
     required = ("id", "kind", *own_keys)
-    keys = (*required, "scheme")
+    keys = required if kind == Hall.kind else (*required, "scheme")
     for key in document:
         if key not in keys:
             close = difflib.get_close_matches(key.lower(), keys, 1)
@@ -65,7 +79,7 @@ def _game(document: dict[str, Any]) -> Game:
         raise _Mistake("kind", f"must be {_quoted(_KINDS)}")
     for key in required:
         if key not in document:
-            raise _Mistake(key, "is missing; write it above the first [pays] heading")
+            raise _Mistake(key, f"is missing; write it above the first [{own_keys[-1]}] heading")
     if not isinstance(id, str) or not _ID.fullmatch(id):
         raise _Mistake("id", "must be 1 to 128 letters, digits or . _ -, a letter or digit first")
     if (scheme := document.get("scheme", Scheme.DEFAULT)) not in list(Scheme):
@@ -92,7 +106,45 @@ def _keno(id: str, scheme: Scheme, document: dict[str, Any]) -> Game:
     return game
 
 
-_KINDS = {"bingo": (("draws", "pays"), _bingo), "keno": (("balls", "draws", "pays"), _keno)}
+def _hall(id: str, scheme: Scheme, document: dict[str, Any]) -> Hall:
+    balls, entries = document["balls"], document["stages"]
+    if type(balls) is not int or balls not in HALL_LINES:
+        raise _Mistake("balls", "must be 75 or 90, with no quotes")
+    if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
+        raise _Mistake("stages", "must be one [[stages]] heading for each prize")
+    stages = [_stage(entry, len(HALL_LINES[balls])) for entry in entries]
+    if any(earlier.lines >= later.lines for earlier, later in pairwise(stages)):
+        raise _Mistake("stages.lines", "must rise from each stage to the next")
+    if sum(stage.share for stage in stages) > WHOLE:
+        raise _Mistake("stages.share", "adds up to over 100% of sales; lower one")
+    return Hall(id, balls, _whole(document, "min_players", 1, _MOST_MIN_PLAYERS), stages)
+
+
+def _stage(entry: dict[str, Any], all_lines: int) -> Stage:
+    if strangers := entry.keys() - set(Stage._fields):
+        raise _Mistake(f"stages.{min(strangers)}", f"is not one of {', '.join(Stage._fields)}")
+    name, lines, share = entry.get("name"), entry.get("lines"), entry.get("share")
+    if not isinstance(name, str) or not _STAGE_NAME.fullmatch(name):
+        raise _Mistake("stages.name", "must be 1 to 40 letters, digits, spaces or hyphens")
+    if type(lines) is not int or lines not in (1, 2, all_lines):
+        raise _Mistake("stages.lines", f"must be 1, 2, or {all_lines} for the full card")
+    is_number = type(share) in (int, Decimal) and Decimal(str(share)).is_finite()
+    if not is_number or not 0 < (percent := Decimal(str(share))) <= 100 or percent % _HUNDREDTH:
+        raise _Mistake("stages.share", "must be a percentage of sales with two decimals at most")
+    least = entry.get("guaranteed_minor", {})
+    if not isinstance(least, dict) or not all(
+        _CURRENCY.fullmatch(currency) and type(amount) is int and 0 < amount <= MAX_STAKE_MINOR
+        for currency, amount in least.items()
+    ):
+        raise _Mistake("stages.guaranteed_minor", "must be minor units by currency: {EUR = 5000}")
+    return Stage(name, lines, int(percent * 100), least)
+
+
+_KINDS: dict[str, tuple[tuple[str, ...], Callable[[str, Scheme, dict[str, Any]], Game | Hall]]] = {
+    "bingo": (("draws", "pays"), _bingo),
+    "keno": (("balls", "draws", "pays"), _keno),
+    "hall": (("balls", "min_players", "stages"), _hall),
+}
 """Each kind's own keys, and what makes a game of them."""
 
 

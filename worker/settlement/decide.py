@@ -8,7 +8,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from worker.events.answers import Payout, Reason, Rejection, Verdict, metadata_from_text
-from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks, Ticket
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
 from worker.events.seeds import is_given_away
 from worker.games.catalog import Game
@@ -58,9 +58,11 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
         played = nonces[bet.server_seed_hash]
         if refusal := (
             _refuse_by_name(bet, received.remarks, rules)
-            or _refuse_by_terms(bet, rules, terms_for(bet.wallet_id, bet.game, bet.currency))
+            or refuse_by_terms(
+                bet, rules.games[bet.game], rules, terms_for(bet.wallet_id, bet.game, bet.currency)
+            )
             or _refuse_by_seed(bet, facts, played)
-            or _refuse_by_time(bet, now)
+            or refuse_by_time(bet, now)
         ):
             verdicts.append(_reject(received, bet, refusal, now))
         else:
@@ -85,11 +87,13 @@ def _refuse_by_name(bet: Bet, remarks: Remarks | None, rules: Rules) -> Refusal 
     return None
 
 
-def _refuse_by_terms(bet: Bet, rules: Rules, terms: Terms) -> Refusal | None:
-    game = rules.games[bet.game]
+def refuse_by_terms(
+    bet: Bet | Ticket, game: Game | None, rules: Rules, terms: Terms
+) -> Refusal | None:
+    """Applies the operator's controls. `game` is None for a hall, which has no table."""
     if terms.is_closed:
         return Reason.GAME_DISABLED, "game has been disabled by the operator; offer another"
-    if problem := game.check_picks(bet.picks):
+    if game and (problem := game.check_picks(bet.picks)):
         return Reason.INVALID_FIELD, problem
     if not terms.takes_currency:
         allowed = ", ".join(sorted(rules.currencies(bet.wallet_id) or ["none"]))
@@ -100,7 +104,7 @@ def _refuse_by_terms(bet: Bet, rules: Rules, terms: Terms) -> Refusal | None:
             Reason.STAKE_OUT_OF_RANGE,
             f"stake_minor must be from {lowest} to {highest} for this game and currency",
         )
-    if terms.max_win_minor is not None:
+    if game and terms.max_win_minor is not None:
         highest = terms.highest_stake(game.table_for(bet.picks))
         if bet.stake_minor > highest:
             return (
@@ -133,7 +137,7 @@ def _refuse_by_seed(bet: Bet, facts: Facts, played: set[int]) -> Refusal | None:
     return None
 
 
-def _refuse_by_time(bet: Bet, now: datetime) -> Refusal | None:
+def refuse_by_time(bet: Bet | Ticket, now: datetime) -> Refusal | None:
     if bet.expires_at is not None and now > bet.expires_at:
         return Reason.EXPIRED, "expires_at had passed when the bet was decided"
     return None
@@ -202,6 +206,7 @@ def _reject(received: Received, bet: Bet | FlawedBet, refusal: Refusal, now: dat
         funding=bet.funding,
         metadata=metadata_from_text(bet.metadata),
         traceparent=received.traceparent,
+        draw_id=bet.draw_id if isinstance(bet, FlawedBet) else None,
     )
 
 

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from worker.games.catalog import Game
+from worker.games.hall import Hall
 from worker.games.odds import Table
 from worker.money import MAX_STAKE_MINOR
 from worker.settlement.controls import Closure, Controls, Limit, LimitScope, strictest
@@ -40,6 +41,13 @@ class Rules:
     """From the ledger. The fields above come from the settings."""
     keeps_raw: bool = True
     """Whether a rejection holds the message that it refuses. Also from the settings."""
+
+    halls: Mapping[str, Hall] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        """Of every game and hall."""
+        return [*self.games, *self.halls]
 
     def stake_range(self, game: str, currency: str) -> tuple[int, int]:
         """What the settings allow."""

@@ -1,0 +1,118 @@
+"""A draw, its list of tickets, and a schedule. Nothing here names a player."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from enum import StrEnum
+from hashlib import sha256
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from worker.draws.beacon import Beacon
+from worker.events.answers import Digits
+from worker.fair.hashing import sha256_hex
+
+MOST_CARDS = 250_000
+"""In one draw. Past it, the draw is sold out."""
+
+
+class State(StrEnum):
+    OPEN = "open"
+    CLOSED = "closed"
+    SETTLED = "settled"
+    CANCELLED = "cancelled"
+
+
+class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A ticket as the public list has it."""
+
+    number: Annotated[int, Meta(description="Its first card's. Cards count from 0, as sold.")]
+    cards: int
+    key: Annotated[str, Meta(description="The first 16 hex digits of the client seed's SHA-256.")]
+    stake_minor: Digits
+    picks: tuple[int, ...] = ()
+
+
+class StageResult(Struct, frozen=True):
+    name: str
+    call: Annotated[int, Meta(description="How many balls had been called when it was won.")]
+    prize_minor: Digits
+    winners: Annotated[list[int], Meta(description="The numbers of the cards that share it.")]
+
+
+class Draw(Struct, frozen=True, kw_only=True):
+    """Each step of a draw adds to this, and changes only `state`."""
+
+    draw_id: str
+    state: State
+    game: str
+    fingerprint: Annotated[str, Meta(description="Of the game's rules.")]
+    currency: str
+    price_minor: Annotated[Digits, Meta(description="Of a card. Keno may have none.")] | None
+    commitment: str
+    beacon: Annotated[Beacon | None, Meta(description="If null, an insider could foresee it.")]
+    schedule: str | None = None
+    opened_at: datetime
+    closes_at: datetime
+
+    closed_at: datetime | None = None
+    ticket_count: int = 0
+    sales_minor: Digits = "0"
+    tickets_digest: str | None = None
+    server_seed: str | None = None
+
+    decided_at: datetime | None = None
+    cancelled_because: str | None = None
+    balls: list[int] | None = None
+    stages: list[StageResult] = []
+    prizes_minor: Digits | None = None
+    house_minor: (
+        Annotated[str, Meta(description="Sales less prizes. It may be negative.")] | None
+    ) = None
+    expected_minor: Annotated[float, Meta(description="The prizes' mean.")] | None = None
+
+    finished_at: (
+        Annotated[datetime, Meta(description="When every ticket had its answer.")] | None
+    ) = None
+
+    @property
+    def step(self) -> int:
+        """Counts up through a draw's life: open, closed, decided, finished."""
+        return 3 if self.finished_at else 2 if self.decided_at else 1 if self.closed_at else 0
+
+    @property
+    def next_step_at(self) -> datetime:
+        """When its next step is due."""
+        if self.state is State.CLOSED and self.beacon:
+            return self.beacon.due_at
+        return self.decided_at or self.closed_at or self.closes_at
+
+
+class Schedule(Struct, frozen=True, kw_only=True):
+    """Keeps one draw open at all times. Draws close at the multiples of the period since 1970."""
+
+    name: str
+    game: str
+    currency: str
+    price_minor: Digits | None
+    every_seconds: Annotated[int, Meta(description="Null once it has been stopped.")] | None
+    set_at: datetime
+
+    def next_close(self, now: datetime) -> datetime | None:
+        if (every := self.every_seconds) is None:
+            return None
+        return datetime.fromtimestamp((now.timestamp() // every + 1) * every, UTC)
+
+
+def key_of(client_seed: str) -> str:
+    """Stands for a client seed in public, since a player may have put a name in it."""
+    return sha256_hex(client_seed)[:16]
+
+
+def digest_of(entries: Iterable[Entry]) -> str:
+    """The SHA-256 of a line for each ticket: its number, cards, key, stake and any picks."""
+    digest = sha256()
+    for e in entries:
+        picks = "".join([f" {pick}" for pick in e.picks])
+        digest.update(f"{e.number} {e.cards} {e.key} {e.stake_minor}{picks}\n".encode())
+    return digest.hexdigest()

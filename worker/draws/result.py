@@ -1,0 +1,139 @@
+"""From a closed draw to its balls, its winners, and what each ticket is paid."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from worker.draws.record import Draw, Entry, StageResult, State, digest_of
+from worker.fair.draw import Pool, Scheme
+from worker.fair.draw import draw as draw_numbers
+from worker.fair.hashing import sha256_hex
+from worker.games.catalog import Game
+from worker.games.definition import MAX_PAY100
+from worker.games.hall import ROW, Cards, Hall
+from worker.games.outcome import Outcome
+from worker.money import payout_minor
+
+_CLOCK_ERROR = timedelta(seconds=1)
+Rows = list[list[list[int]]]
+
+
+def close(
+    draw: Draw, rules: Game | Hall, entries: Sequence[Entry], players: int, seed: str, now: datetime
+) -> Draw:
+    """Fixes the list of tickets. A draw that cannot be played fairly is cancelled instead."""
+    listed = replace(draw, ticket_count=len(entries), sales_minor=str(_sales(entries)))
+    if isinstance(rules, Hall) and players < rules.min_players:
+        return cancel(listed, f"it had {players} of the {rules.min_players} players it needs", now)
+    if draw.beacon and now + _CLOCK_ERROR >= draw.beacon.due_at:
+        return cancel(listed, "its tickets were not listed before its beacon round was due", now)
+    digest = digest_of(entries)
+    return replace(
+        listed, state=State.CLOSED, closed_at=now, tickets_digest=digest, server_seed=seed
+    )
+
+
+def cancel(draw: Draw, because: str, now: datetime) -> Draw:
+    changes = {"cancelled_because": because, "prizes_minor": "0", "house_minor": "0"}
+    return replace(draw, state=State.CANCELLED, decided_at=now, **changes)
+
+
+def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime) -> Draw:
+    """Calls the balls of a closed draw. Any beacon must have its signature by now."""
+    signature = draw.beacon.signature if draw.beacon else ""
+    if draw.server_seed is None or signature is None:
+        raise ValueError("the balls need the draw's seed and its beacon's signature")
+    sales, stages = _sales(entries), []
+    pool = Pool(1, rules.balls, rules.balls if isinstance(rules, Hall) else rules.draws)
+    entropy = sha256_hex(f"{draw.tickets_digest}{signature}")
+    balls = list(draw_numbers(draw.server_seed, entropy, 0, [pool], Scheme.STAKE))
+    if isinstance(rules, Hall):
+        won = rules.winners(deal(rules, draw.server_seed, entries), balls)
+        prizes = rules.prizes(sales, draw.currency)
+        stages = [
+            StageResult(stage.name, call, str(prize), winners)
+            for stage, (call, winners), prize in zip(rules.stages, won, prizes, strict=True)
+        ]
+        balls, expected = balls[: stages[-1].call], float(sum(prizes))
+    else:
+        expected = _expected(rules, entries)
+    called = replace(draw, state=State.SETTLED, decided_at=now, balls=balls, stages=stages)
+    result = Result(called, rules, entries)
+    paid = sum(map(result.amount_minor, entries))
+    if stages and paid != sum(int(stage.prize_minor) for stage in stages):
+        raise ValueError("the winners' amounts do not add up to the prizes")
+    return replace(
+        called, prizes_minor=str(paid), house_minor=str(sales - paid), expected_minor=expected
+    )
+
+
+def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
+    """Derives the tickets' cards, one after another."""
+    return hall.deal(
+        [(seed, e.key, n) for e in entries for n in range(e.number, e.number + e.cards)]
+    )
+
+
+def deal_rows(hall: Hall, seed: str, entries: Sequence[Entry]) -> list[Rows]:
+    """Derives each ticket's cards, as an event has them."""
+    cards = deal(hall, seed, entries)
+    rows = iter(cards.reshape(len(cards), cards.shape[1] // ROW, ROW).tolist())
+    return [[next(rows) for _ in range(entry.cards)] for entry in entries]
+
+
+class Result:
+    """What a decided draw owes its tickets."""
+
+    def __init__(self, draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> None:
+        self.draw = draw
+        self.rules = rules
+        self._entries = entries
+        self._balls = draw.balls or []
+        self._called = frozenset(self._balls)
+        self._won: Counter[int] = Counter()
+        for stage in draw.stages:
+            # Cards that tie share equally. Odd units go one each to those that were sold first.
+            share, odd = divmod(int(stage.prize_minor), len(stage.winners))
+            self._won.update({card: share + (n < odd) for n, card in enumerate(stage.winners)})
+
+    @cached_property
+    def by_number(self) -> dict[int, Entry]:
+        return {entry.number: entry for entry in self._entries}
+
+    def amount_minor(self, entry: Entry) -> int:
+        if isinstance(self.rules, Hall):
+            cards = range(entry.number, entry.number + entry.cards)
+            return sum([self._won.get(card, 0) for card in cards])
+        return payout_minor(int(entry.stake_minor), self.pay100(entry))
+
+    def pay100(self, entry: Entry) -> int:
+        """Keno's multiplier. A hall has none, and this is the prize over the stake, rounded down."""
+        if isinstance(self.rules, Hall):
+            return min(100 * self.amount_minor(entry) // int(entry.stake_minor), MAX_PAY100)
+        return self.rules.table_for(entry.picks).pay100[len(self._hits(entry))]
+
+    def outcomes(self, entries: Sequence[Entry]) -> list[Outcome]:
+        if not isinstance(self.rules, Hall):
+            return [Outcome(balls=self._balls, hits=self._hits(entry)) for entry in entries]
+        dealt = deal_rows(self.rules, self.draw.server_seed or "", entries)
+        return [Outcome(balls=self._balls, cards=cards) for cards in dealt]
+
+    def _hits(self, entry: Entry) -> list[int]:
+        return [pick for pick in entry.picks if pick in self._called]
+
+
+def _sales(entries: Sequence[Entry]) -> int:
+    return sum([int(entry.stake_minor) for entry in entries])
+
+
+def _expected(game: Game, entries: Sequence[Entry]) -> float:
+    alike = Counter((len(entry.picks), int(entry.stake_minor)) for entry in entries)
+    means = (
+        count * (stake * table.rtp - table.rounding_loss(stake))
+        for (spots, stake), count in alike.items()
+        for table in [game.table(spots)]
+    )
+    return float(sum(means))
