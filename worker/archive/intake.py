@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from worker.archive import sums
 from worker.errors import FairsettleError
-from worker.events.answers import VOIDED
 from worker.games.catalog import Game
 from worker.ledger import leaving, monitor, segments
 from worker.ledger.archived_bets import remember
@@ -61,14 +60,14 @@ async def _catch_up_monitor(
     """Adds to the RTP windows what this database's monitor has yet to see, and now never will."""
     end = segment.end
     (cursor,) = (at for at, _ in await monitor.unread(tx) if at.partition == end.partition)
-    unseen = contents.from_place(cursor)
+    unseen = [group for group in contents.from_place(cursor).groups(1) if not group.is_ticket]
     corrections = [
         (group, adjustment)
-        for group, adjustment in contents.corrections()
-        if adjustment.reason != VOIDED and not counted.get(adjustment.event_id)
+        for group, adjustment in sums.counted(contents.corrections())
+        if not counted.get(adjustment.event_id)
     ]
     by_minute = ReportSums()
-    sums.add_to_report(by_minute, unseen.groups(1), corrections, lambda minute: minute)
+    sums.add_to_report(by_minute, unseen, corrections, lambda minute: minute)
     lines = report_lines(by_minute, games)
     await add_to_buckets(tx, [(x.period, x.book, x.figures) for x in lines if x.period])
     if (cursor.epoch, cursor.offset) < (end.epoch, end.offset):

@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from worker.archive.access import Archive
+from worker.draws.record import book_name
 from worker.events.answers import VOIDED, Adjustment, Reason
 from worker.games.catalog import Game
 from worker.ledger.database import Transaction
@@ -77,10 +78,8 @@ def add_to_report(
     edges: Sequence[int] = (),
 ) -> None:
     def key(group: "Group", stake_mod_100: int) -> ReportKey:
-        book, band = (
-            (group.game, group.wallet_id, group.currency),
-            bisect_right(edges, _stake(group)),
-        )
+        game = book_name(group.game, is_keno=group.spots > 0) if group.is_ticket else group.game
+        book, band = (game, group.wallet_id, group.currency), bisect_right(edges, _stake(group))
         return ReportKey(period_of(group.at), *book, band, group.spots, stake_mod_100)
 
     for group in (group for group in groups if group.reason is None):
@@ -115,20 +114,24 @@ def count(groups: Iterable["Group"], corrections: Corrections, games: Mapping[st
     counts = Counts()
     for group in groups:
         rounds, stake = group.verdicts, _stake(group)
-        if group.reason is None:
+        if group.reason is not None:
+            counts.rejections[group.reason] += rounds
+        elif not group.is_ticket:
             amounts = rounds * stake, rounds * group.payout_minor
             counts.add_rounds(games, _total_key(group), stake % 100, rounds, *amounts)
-        else:
-            counts.rejections[group.reason] += rounds
-    for group, adjustment in corrections:
-        if adjustment.reason != VOIDED:
-            counts.totals[_total_key(group)].add(0, 0, int(adjustment.amount_minor), 0)
+    for group, adjustment in counted(corrections):
+        counts.totals[_total_key(group)].add(0, 0, int(adjustment.amount_minor), 0)
     return counts
+
+
+def counted(corrections: Corrections) -> Corrections:
+    """Keeps those that change solo play's RTP."""
+    return [(g, a) for g, a in corrections if a.reason != VOIDED and not g.is_ticket]
 
 
 def moved_rounds(corrections: Corrections) -> Counter[TotalKey]:
     """Counts the rounds whose last correction gave them another number of lines or hits."""
-    last = {a.source: (group, a) for group, a in corrections if a.reason != VOIDED}
+    last = {a.source: (group, a) for group, a in counted(corrections)}
     moved: Counter[TotalKey] = Counter()
     for group, adjustment in last.values():
         key = _total_key(group)

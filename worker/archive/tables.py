@@ -32,7 +32,7 @@ _VERDICT = {
     **dict.fromkeys(("card", "balls", "lines", "picks", "hits"), _NUMBERS),
     **{"server_seed_hash": _TEXT, "client_seed": _TEXT, "nonce": pa.int64(), "placed_at": _TIME},
     **{"reason": _TEXT, "detail": _TEXT, "fingerprint": _TEXT, "raw": pa.binary()},
-    "traceparent": _TEXT,
+    **{"traceparent": _TEXT, "draw_id": _TEXT},
 }
 _ADJUSTMENT = {
     **{"amount_minor": _MINOR, "reason": _TEXT},
@@ -44,7 +44,7 @@ SCHEMAS: dict[Kind, pa.Schema] = {
 }
 SUMMED_COLUMNS = (
     *("decided_at", "wallet_id", "game", "currency", "funding", "reason", "picks"),
-    *("outcome_count", "stake_minor", "payout_minor", "source_epoch", "source_offset"),
+    *("outcome_count", "stake_minor", "payout_minor", "source_epoch", "source_offset", "draw_id"),
 )
 """All that `groups` and `corrections` need of a verdict."""
 
@@ -66,6 +66,7 @@ class Group(NamedTuple):
     outcome_count: int
     stake_minor: int | None
     payout_minor: int
+    is_ticket: bool = False
     verdicts: int = 1
 
 
@@ -227,6 +228,7 @@ def _group_keys(table: pa.Table, minutes: int) -> pa.Table:
             "reason": table["reason"],
             "spots": pc.list_value_length(table["picks"]).fill_null(0),
             **{name: table[name] for name in ("outcome_count", "stake_minor", "payout_minor")},
+            "is_ticket": table["draw_id"].is_valid(),
         }
     )
 

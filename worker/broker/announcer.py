@@ -17,7 +17,7 @@ from worker.broker.fencing import transaction_timeout_ms, transactional_id
 from worker.broker.fitness import OUTPUT_BATCH_BYTES
 from worker.broker.headers import event_headers
 from worker.errors import FairsettleError, UnavailableError
-from worker.events.answers import Adjustment, Event, Rejection, encode_event
+from worker.events.answers import Acceptance, Adjustment, Event, Rejection, encode_event
 from worker.settings import KafkaSettings
 
 # aiokafka wraps sequence numbers wrongly at 2^31. A new producer starts them again.
@@ -66,7 +66,7 @@ class Announcer:
             announcer.failure = announcer.failure or UnavailableError("the producer was closed")
             await close_producer(producer)
 
-    async def announce(self, events: Mapping[int, Sequence[Event]]) -> Positions:
+    async def announce(self, events: Mapping[int, Sequence[Event | Acceptance]]) -> Positions:
         """Sends each partition's events: all of them, or none."""
         async with self._transaction("announce answers"):
             return await self._send(self._record_batches(events))
@@ -112,13 +112,14 @@ class Announcer:
         return positions
 
     def _record_batches(
-        self, events: Mapping[int, Sequence[Event]]
+        self, events: Mapping[int, Sequence[Event | Acceptance]]
     ) -> dict[tuple[str, int], list[Any]]:
         topics, untraced = self._settings.topics, event_headers(None, late=self._late)
+        topic_of = {Rejection: topics.rejected, Acceptance: topics.accepted}
         batches: defaultdict[tuple[str, int], list[Any]] = defaultdict(list)
         for partition, of_partition in events.items():
             for event in of_partition:
-                topic = topics.rejected if isinstance(event, Rejection) else topics.payouts
+                topic = topic_of.get(type(event), topics.payouts)
                 key = event.player_id.encode() if event.player_id else None
                 headers = untraced
                 if not isinstance(event, Adjustment) and event.traceparent:

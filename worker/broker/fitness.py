@@ -10,7 +10,8 @@ LEAST_BET_DAYS = 7
 OUTPUT_BATCH_BYTES = 512 * 1024
 KEYED_BATCH_BYTES = 256 * 1024
 
-_BET_BATCH_BYTES = 65 * 1024  # the largest bet, with its key and framing
+_LEAST_TICKET_DAYS = 14  # twice the longest draw
+BET_BATCH_BYTES = 65 * 1024  # the largest bet, with its key and framing
 
 Aspect = Literal["retention", "topics", "archive"]
 """A flaw of the aspect `archive` does no harm while the archive stays ahead of retention."""
@@ -40,10 +41,12 @@ _Found = Iterator[tuple[Harm, str]]
 def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
     name, config = topic.name, topic.config or {}
     archiving: _Found = iter(())
-    if name in (topics.seeds, topics.games, topics.log):
+    if name in (topics.seeds, topics.games, topics.log, topics.draws):
         keeping, batch_bytes = _keeps_keys(config, name == topics.seeds), KEYED_BATCH_BYTES
     elif name == topics.bets:
-        keeping, batch_bytes = _keeps_bets(config), _BET_BATCH_BYTES
+        keeping, batch_bytes = _keeps_bets(config), BET_BATCH_BYTES
+    elif name == topics.accepted:
+        keeping, batch_bytes = _keeps_tickets(config), OUTPUT_BATCH_BYTES
     else:
         keeping, batch_bytes = _keeps_answers(config), OUTPUT_BATCH_BYTES
         archiving = _needs_no_archive(config)
@@ -88,6 +91,14 @@ def _keeps_answers(config: Mapping[str, str]) -> _Found:
     if (size := _limits(config).get("retention.bytes")) is not None:
         harm = "a burst can push out answers that are not yet archived, and no alert foresees it"
         yield "risk", f"has retention.bytes={size}, so {harm}; set retention.bytes=-1"
+
+
+def _keeps_tickets(config: Mapping[str, str]) -> _Found:
+    yield from _keeps_answers(config)
+    least = _LEAST_TICKET_DAYS * DAY_MS
+    if (limit := _limits(config).get("retention.ms", least)) < least:
+        harm = "a long draw can outlast its tickets, and a restore would then lose them"
+        yield "risk", f"has retention.ms={limit}, so {harm}; set retention.ms={least}"
 
 
 def _needs_no_archive(config: Mapping[str, str]) -> _Found:

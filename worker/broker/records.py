@@ -19,6 +19,7 @@ class Message(Struct, frozen=True, gc=False):
     value: bytes | None
     headers: bytes
     """As they are on the wire."""
+    key: bytes | None = None
 
 
 class Batch(NamedTuple):
@@ -39,12 +40,12 @@ def unpack(fetched: Fetched, start: int, end: int, batch_size: int) -> Iterator[
     size, position = 0, start
     try:
         for record_batch, committed in _record_batches(fetched):
-            for offset, time_ms, _, value, headers in record_batch.records() if committed else ():
+            for offset, time_ms, key, value, headers in record_batch.records() if committed else ():
                 if start <= offset < end:
                     if len(messages) == batch_size or size > MAX_BATCH_BYTES:
                         yield Batch(messages, offset)
                         messages, size = [], 0
-                    messages.append(Message(offset, time_ms, value, headers))
+                    messages.append(Message(offset, time_ms, value, headers, key))
                     size += len(value or b"") + len(headers)
                     position = offset + 1
             position = min(record_batch.next_offset, end)

@@ -25,13 +25,17 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
     # Retention goes by the records' timestamps. A wallet that stamped bets in seconds, and so in
     # 1970, would have them deleted unread.
     for_bets = {"retention.ms": str(30 * DAY_MS), "message.timestamp.type": "LogAppendTime"}
+    for_tickets = {"retention.ms": str(30 * DAY_MS)}
     wanted = {
         topics.bets: (partitions, for_bets),
         topics.payouts: (partitions, keep),
         topics.rejected: (partitions, keep),
+        # It must outlast any draw. Once that is finished, the verdicts say all that it does.
+        topics.accepted: (partitions, for_tickets),
         # The lag bounds how long a record under a retired key stays on the brokers.
         topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
         topics.games: (1, {"cleanup.policy": "compact"}),
+        topics.draws: (1, {"cleanup.policy": "compact"}),
         topics.log: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]
@@ -55,10 +59,10 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
 async def grow_outputs(cluster: Cluster) -> None:
     """An answer goes to its bet's partition number, so that partition must exist."""
     topics = cluster.settings.topics
-    names = (topics.bets, topics.payouts, topics.rejected)
+    names = (topics.bets, *topics.outputs)
     counts = {name: len((await cluster.topic(name)).partitions) for name in names}
     count = max(counts.values())
-    for name in (topics.payouts, topics.rejected):
+    for name in topics.outputs:
         if counts[name] < count:
             doing = f"grow {name} to {count} partitions"
             async with _admin(cluster, doing, f"Alter on the topic {name}") as admin:

@@ -14,8 +14,8 @@ __path__.append(str(Path(__file__).with_name("moved")))
 # Each name is a module or package here that defines `command`. They load on use, so that `verify`
 # does not wait for Faust to import.
 COMMANDS = (
-    *("alarms", "archive", "audit", "demo", "doctor", "erase", "export", "games", "lab"),
-    *("limits", "local", "log", "migrate", "odds", "price", "replay", "report"),
+    *("alarms", "archive", "audit", "demo", "doctor", "draws", "erase", "export", "games"),
+    *("lab", "limits", "local", "log", "migrate", "odds", "price", "replay", "report"),
     *("run", "seeds", "settle", "simulate", "verifier", "verify", "void"),
 )
 

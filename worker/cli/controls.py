@@ -44,8 +44,8 @@ async def make_change(
     settings = load_settings()
     async with open_database(settings) as database, impatient_cluster(settings) as cluster:
         rules = await _rules(settings, database)
-        if game is not None and game not in rules.games:
-            known = ", ".join(rules.games)
+        if game is not None and game not in rules.names:
+            known = ", ".join(rules.names)
             raise FairsettleError(f"no game '{printable(game)}'; choose from: {known}")
         # With Kafka down the change is still made, so that it binds the backlog.
         with contextlib.suppress(UnavailableError):

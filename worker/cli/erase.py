@@ -80,6 +80,7 @@ async def _on_kafka(cluster: Cluster) -> list[StillHeld]:
         topics.bets: "the player's bets, whole",
         topics.payouts: "the id, client seeds and metadata",
         topics.rejected: "the id, metadata and raw messages",
+        topics.accepted: "the id, client seeds and metadata of any tickets",
         topics.seeds: "the id, in older records of the seeds",
         topics.log: "the id, in older records of any entry that named it",
     }

@@ -74,11 +74,11 @@ def list_(as_json: bool) -> None:
                 "closed": rules.is_closed(None, name),
                 "closed_for": [c.wallet_id for c in closed if c.game == name and c.wallet_id],
             }
-            for name in rules.games
+            for name in rules.names
         ]
         print_json({"games": games, "ledger_checked": checked})
         return
-    for name in rules.games:
+    for name in rules.names:
         closures = [
             f"closed for {for_whom(each.wallet_id)}"
             + (f" by {_SETTING}" if each.set_by == "setting" else "")

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-from dataclasses import astuple
 
 import click
 import structlog
@@ -13,6 +12,7 @@ from worker.archive.access import Archive
 from worker.broker.cluster import Cluster
 from worker.broker.survey import require_fit_topics
 from worker.broker.topics import create_topics
+from worker.caller.steps import Caller
 from worker.cli.wiring import favour_loop, load_settings, open_vault, relax_collector
 from worker.fair.batch import check_engine
 from worker.ledger.migrate import migrate
@@ -30,6 +30,7 @@ from worker.web.announced import Announcements
 from worker.web.api import Api
 from worker.web.budget import Budget
 from worker.web.console import Console
+from worker.web.draws import Draws
 from worker.web.freshness import Freshness, refuse_stale_answers
 from worker.web.limits import limit_rates
 from worker.web.page import page_routes, verifier_route
@@ -59,7 +60,8 @@ async def _run(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
-    access, seed_import, status = Access(settings.tokens()), settings.seed_import(), Status()
+    access, beacon = Access(settings.tokens(), settings.draw_tokens()), settings.beacon()
+    seed_import, status = settings.seed_import(), Status()
     pace, archive = Pace("settlement", settings.batch_size()), Archive(settings.archive())
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
@@ -80,9 +82,10 @@ async def _run(settings: Settings) -> None:
         Cluster(kafka) as console_cluster,
     ):
         # A wrong setting shows here, at once. From then on an outage is waited out.
-        for topic in astuple(kafka.topics):
-            await cluster.topic(topic)
-        if not await cluster.find_topic(kafka.topics.log):  # release 9ac318a had none
+        for topic in kafka.topics.all:
+            if topic not in kafka.topics.newer:
+                await cluster.topic(topic)
+        if not all([await cluster.find_topic(topic) for topic in kafka.topics.newer]):
             await create_topics(cluster, settings.partitions())
         for warning in await require_fit_topics(cluster):
             log.warning("unfit topic", detail=warning)
@@ -95,6 +98,7 @@ async def _run(settings: Settings) -> None:
         pipeline = Pipeline(api_database, console_cluster, status, budget)
         announcements = Announcements(api.lookup, console_cluster, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements)
+        draws = Draws(Caller(console_cluster, api_database, api_vault, beacon), rules, access)
 
         def add_routes(app: web.Application) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
@@ -102,7 +106,7 @@ async def _run(settings: Settings) -> None:
             app.add_routes([*page_routes(), verifier_route(verifier)])
             probes = Probes(database, rules, status, freshness, settings.installation())
             app.add_routes(probes.routes())
-            app.add_routes([*api.routes(), *console.routes()])
+            app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
 
-        context = Context(kafka, database, reserved, vault, rules, pace, status, *watching)
+        context = Context(kafka, database, reserved, vault, rules, pace, status, *watching, beacon)
         await run_worker(context, address, add_routes, stop)

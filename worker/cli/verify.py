@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from worker.cli.card import line_name, render_round
+from worker.cli.draw_report import verify_draw
 from worker.cli.known_games import known_games
 from worker.cli.output import json_option, multiplier, print_json, printable, stdout
 from worker.errors import FairsettleError
@@ -62,34 +63,44 @@ class _DiscreetCommand(click.Command):
 
 
 @click.command(cls=_DiscreetCommand)
-@click.option("--server-seed", required=True, help="The revealed server seed.")
-@click.option("--client-seed", required=True, help="The client seed, exactly as in the bet.")
-@click.option("--nonce", required=True, metavar="N", help="The bet's nonce.")
+@click.option("--server-seed", help="The revealed server seed.")
+@click.option("--client-seed", help="The client seed, exactly as in the bet.")
+@click.option("--nonce", metavar="N", help="The bet's nonce.")
 @click.option("--game", "game_id", default=DEFAULT_GAME, show_default=True, help="The bet's game.")
 @click.option("--picks", "picked", metavar="N,N,...", help="A keno bet's picks, in any order.")
 @click.option("--commitment", "expected", metavar="HASH", help="The hash given out before play.")
 @click.option("--stake", metavar="N", help="The stake in minor units, to work out the payout.")
+@click.option("--draw", "record", metavar="FILE", help="Check a shared draw's record instead.")
 @json_option
 def command(
-    server_seed: str,
-    client_seed: str,
-    nonce: str,
+    server_seed: str | None,
+    client_seed: str | None,
+    nonce: str | None,
     game_id: str,
     picked: str | None,
     expected: str | None,
     stake: str | None,
+    record: str | None,
     as_json: bool,
 ) -> None:
     """Draw a round from its seeds and show what it pays.
 
-    Exits 1 if the server seed does not hash to --commitment.
+    Exits 1 if the server seed does not hash to --commitment, or a draw's record is false.
     """
+    if expected is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", expected):
+        raise FairsettleError("--commitment must be a SHA-256 hash: 64 hex characters")
+    if record is not None:
+        if any(each is not None for each in (server_seed, client_seed, nonce, picked, stake)):
+            raise FairsettleError("--draw takes no other option but --commitment and --json")
+        holds = verify_draw(record, expected and expected.lower(), as_json)
+        click.get_current_context().exit(0 if holds else 1)
+    if server_seed is None or client_seed is None or nonce is None:
+        given = {"--server-seed": server_seed, "--client-seed": client_seed, "--nonce": nonce}
+        raise FairsettleError(f"Missing option '{next(o for o in given if given[o] is None)}'.")
     _check_seed("--server-seed", server_seed, MAX_SERVER_SEED_BYTES)
     _check_seed("--client-seed", client_seed, MAX_CLIENT_SEED_BYTES)
     round_nonce = _whole_number("--nonce", nonce, 0, MAX_NONCE)
     stake_minor = None if stake is None else _whole_number("--stake", stake, 1, MAX_STAKE_MINOR)
-    if expected is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", expected):
-        raise FairsettleError("--commitment must be a SHA-256 hash: 64 hex characters")
     games = known_games()
     if game_id not in games:
         raise FairsettleError(f"--game must be one of: {', '.join(games)}")

@@ -87,7 +87,7 @@ def warnings_about(rules: Rules, only: LimitScope | None = None) -> list[str]:
 
 def _problem(rules: Rules, wallet_id: str | None, game: str, currency: str) -> str | None:
     terms = rules.terms(wallet_id, game, currency)
-    if terms.is_closed or not terms.takes_currency:
+    if terms.is_closed or not terms.takes_currency or game in rules.halls:
         return None
     stake, tables = terms.min_stake_minor, rules.games[game].tables()
     playable = [table for table in tables if stake <= terms.highest_stake(table)]

@@ -8,6 +8,7 @@ from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
 from worker.doctor.archive import check_archive
 from worker.doctor.controls import check_controls
+from worker.doctor.draws import check_draws
 from worker.doctor.holds import check_holds
 from worker.doctor.report import KAFKA_CHECKS, Report
 from worker.doctor.seeds import check_seeds
@@ -25,7 +26,7 @@ async def examine(settings: Settings) -> Report:
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
         *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
         settings.pools,
-        settings.currency_decimals,
+        *(settings.currency_decimals, settings.beacon),
     ):
         report.read("settings", setting)
     rules = report.read("settings", settings.rules)
@@ -50,9 +51,10 @@ async def examine(settings: Settings) -> Report:
             await report.run("controls", check_controls(cluster, database, rules), needs)
             await report.run("holds", check_holds(cluster, database, rules), needs)
             await report.run("archive", check_archive(cluster, database, settings.archive()), needs)
+            await report.run("draws", check_draws(cluster, database, settings), needs)
         else:
             because = "database" if cluster and rules else "settings"
-            report.skip("controls", "holds", "archive", because=because)
+            report.skip("controls", "holds", "archive", "draws", because=because)
     return report
 
 

@@ -64,8 +64,8 @@ async def check_topics(cluster: Cluster) -> Findings:
     counts = {name: len(info.partitions) for name, info in found.items() if info}
     if missing := [name for name in found if name not in counts]:
         raise FairsettleError(f"there is no topic {', '.join(missing)}; run `fairsettle migrate`")
-    needed = max(counts[name] for name in (topics.bets, topics.payouts, topics.rejected))
-    for name in (topics.payouts, topics.rejected):
+    needed = max(counts[name] for name in (topics.bets, *topics.outputs))
+    for name in topics.outputs:
         if counts[name] < needed:
             allowed = await operations_on(cluster, name)
             can_grow = allowed is None or "Alter" in allowed

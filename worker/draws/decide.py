@@ -7,7 +7,7 @@ verdict has an offset of its own, and is recorded and announced exactly once lik
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from worker.events.identity import acceptance_id, verdict_id
 from worker.games.catalog import Game
 from worker.games.hall import Hall
 from worker.games.outcome import Outcome
-from worker.settlement.decide import Refusal, refuse_by_terms, refuse_by_time
+from worker.settlement.decide import Refusal, decide, refuse_by_terms, refuse_by_time
 from worker.settlement.facts import Facts, Received
 from worker.settlement.rules import Rules
 
@@ -47,6 +47,35 @@ class Sale(NamedTuple):
     sold: list[Sold]
     rest: list[Received]
     """For `settlement.decide`, with each refused ticket carrying its reason."""
+
+
+@dataclass
+class DrawFacts:
+    """What a batch's messages need beyond `Facts`. It is empty for nearly every solo batch."""
+
+    waiting: dict[BetKey, Sold] = field(default_factory=dict)
+    """The tickets of unfinished draws under the batch's ids. Some may have their verdict."""
+    on_sale: dict[str, OnSale] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+
+
+class Decided(NamedTuple):
+    verdicts: list[Verdict]
+    sold: list[Sold]
+
+
+def decide_all(
+    batch: Sequence[Received], facts: Facts, draws: DrawFacts, rules: Rules, now: datetime
+) -> Decided:
+    """Pays and sells the batch's tickets, and leaves the rest to `settlement.decide`."""
+    if not (draws.waiting or draws.on_sale):
+        return Decided(decide(batch, facts, rules, now), [])
+    due = {key: sold for key, sold in draws.waiting.items() if key not in facts.answered}
+    verdicts = pay(batch, due, draws.results, now)
+    facts.answered |= {key: sold.fingerprint for key, sold in due.items()}
+    sold, rest = sell(batch, draws.on_sale, facts, rules, now)
+    verdicts += decide(rest, facts, rules, now)
+    return Decided(sorted(verdicts, key=lambda verdict: verdict.source.offset), sold)
 
 
 def sell(
@@ -170,13 +199,15 @@ def pay(
     verdicts: list[Verdict] = []
     for draw_id, of_draw in orders.items():
         result = results[draw_id]
-        if result.draw.state is State.CANCELLED:
-            verdicts += (_refund(r, due[key], result.draw, now) for key, r in of_draw.items())
-            continue
-        tickets = [due[key].ticket for key in of_draw]
-        entries = [_listed(ticket, result) for ticket in tickets]
-        parts = zip(of_draw.values(), tickets, entries, result.outcomes(entries), strict=True)
-        verdicts += (_payout(*each, result, now) for each in parts)
+        playing: list[tuple[Received, Acceptance, Entry]] = []
+        for key, received in of_draw.items():
+            if entry := _listed(ticket := due[key].ticket, result):
+                playing.append((received, ticket, entry))
+            else:
+                verdicts.append(_refund(received, due[key], result.draw, now))
+        outcomes = result.outcomes([entry for _, _, entry in playing])
+        for (received, ticket, entry), outcome in zip(playing, outcomes, strict=True):
+            verdicts.append(_payout(received, ticket, entry, outcome, result, now))
     return verdicts
 
 
@@ -200,9 +231,15 @@ def redraw(payouts: Sequence[Payout], result: Result) -> list[Payout]:
     ]
 
 
-def _listed(ticket: Acceptance, result: Result) -> Entry:
-    """The ticket's entry. The list was published before the balls, and the row was not."""
-    if (entry := entry_of(ticket)) != result.by_number.get(ticket.nonce):
+def _listed(ticket: Acceptance, result: Result) -> Entry | None:
+    """Finds the ticket on the draw's list, which was published before the balls.
+
+    It is missing if the draw was cancelled, or if a restore lost it until the list was fixed.
+    """
+    entry, own = result.by_number.get(ticket.nonce), entry_of(ticket)
+    if entry is None or entry.key != own.key:
+        return None
+    if entry != own:
         raise HoldError(
             HoldReason.ROW_DAMAGED,
             f"ticket {ticket.nonce} of draw {ticket.draw_id} is not as the draw's list has it; "
@@ -217,15 +254,18 @@ def _payout(
     amount_minor = str(result.amount_minor(entry))
     # By position, as `settlement.decide` does, since keywords would double this call's cost.
     return Payout(
-        *(verdict_id(t.wallet_id, t.bet_id), t.wallet_id, t.bet_id, t.player_id, t.game),
-        *(t.currency, t.stake_minor, amount_minor, result.pay100(entry), outcome),
-        *(t.server_seed_hash, t.client_seed, t.nonce, order.source, now, t.placed_at, t.picks),
-        *(t.round_id, t.funding, t.metadata, t.traceparent, t.draw_id),
-    )
+        verdict_id(t.wallet_id, t.bet_id), t.wallet_id, t.bet_id, t.player_id, t.game,
+        t.currency, t.stake_minor, amount_minor, result.pay100(entry), outcome,
+        t.server_seed_hash, t.client_seed, t.nonce, order.source, now, t.placed_at, t.picks,
+        t.round_id, t.funding, t.metadata, t.traceparent, t.draw_id,
+    )  # fmt: skip
 
 
 def _refund(order: Received, sold: Sold, draw: Draw, now: datetime) -> Rejection:
-    ticket = sold.ticket
+    ticket, reason, detail = sold.ticket, Reason.DRAW_CLOSED, "the draw closed without this ticket"
+    if draw.state is State.CANCELLED:
+        reason = Reason.DRAW_CANCELLED
+        detail = f"the draw was cancelled, because {draw.cancelled_because}"
     echoed = (
         *("wallet_id", "bet_id", "player_id", "game", "currency", "stake_minor", "draw_id"),
         *("server_seed_hash", "nonce", "round_id", "funding", "metadata", "traceparent"),
@@ -233,8 +273,8 @@ def _refund(order: Received, sold: Sold, draw: Draw, now: datetime) -> Rejection
     return Rejection(
         **{name: getattr(ticket, name) for name in echoed},
         event_id=verdict_id(ticket.wallet_id, ticket.bet_id),
-        reason=Reason.DRAW_CANCELLED,
-        detail=f"the draw was cancelled, because {draw.cancelled_because}",
+        reason=reason,
+        detail=detail,
         refund=True,
         fingerprint=sold.fingerprint,
         source=order.source,

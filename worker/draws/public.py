@@ -1,14 +1,13 @@
 """A draw's public record, and the check that anyone can make of it."""
 
 from datetime import datetime
-from itertools import accumulate
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 from msgspec.structs import replace
 
 from worker.draws.beacon import QUICKNET
-from worker.draws.record import MOST_CARDS, Draw, Entry, State, digest_of
+from worker.draws.record import MOST_CARDS, Draw, Entry, State, are_in_order, digest_of
 from worker.draws.result import settle
 from worker.errors import FairsettleError
 from worker.fair.draw import commitment
@@ -29,6 +28,13 @@ class PublicRecord(Draw, frozen=True, kw_only=True):
     rules: Annotated[str, Meta(description="The game file, in its canonical spelling.")]
     tickets: Annotated[list[Entry], Meta(description="Once it has closed.")] | None
     warning: Annotated[str, Meta(description="What the record cannot rule out.")] | None = None
+    values: (
+        Annotated[
+            list[list[float]],
+            Meta(description="On request: each card's worth before the first ball and after each."),
+        ]
+        | None
+    ) = None
 
 
 class Check(NamedTuple):
@@ -42,7 +48,7 @@ def warning_of(draw: Draw) -> str | None:
     return None if draw.beacon.chain == QUICKNET else _OTHER_BEACON
 
 
-def check_record(record: PublicRecord) -> list[Check]:
+def check_record(record: PublicRecord, shown_commitment: str | None = None) -> list[Check]:
     """Recomputes a settled draw. The result is checked only if all that it follows from holds."""
     if record.state is not State.SETTLED or record.tickets is None:
         raise FairsettleError(f"the draw is {record.state}, and only a settled one has a result")
@@ -59,6 +65,8 @@ def check_record(record: PublicRecord) -> list[Check]:
         Check("The tickets match their digest", digest_of(tickets) == record.tickets_digest),
         Check("The tickets fit the rules, and add up to the sales", _fit(record, rules, tickets)),
     ]
+    if shown_commitment is not None:
+        checks.append(Check("It has the commitment given", shown_commitment == record.commitment))
     if beacon := record.beacon:
         is_signed = beacon.chain.has_signed(beacon.round, beacon.signature or "")
         checks.append(Check(f"The beacon signed round {beacon.round}", is_signed))
@@ -78,10 +86,10 @@ def _closed_at(draw: Draw) -> datetime:
 
 
 def _fit(draw: Draw, rules: Game | Hall, tickets: list[Entry]) -> bool:
-    *numbers, cards = accumulate((ticket.cards for ticket in tickets), initial=0)
     return (
-        numbers == [ticket.number for ticket in tickets]
-        and int(isinstance(rules, Hall)) <= cards <= MOST_CARDS
+        bool(tickets or not isinstance(rules, Hall))
+        and are_in_order(tickets)
+        and all(0 <= t.number <= MOST_CARDS - t.cards for t in tickets)
         and all(_fits(ticket, draw, rules) for ticket in tickets)
         and (len(tickets), sum(int(t.stake_minor) for t in tickets))
         == (draw.ticket_count, int(draw.sales_minor))

@@ -1,9 +1,10 @@
-"""A draw, its list of tickets, and a schedule. Nothing here names a player."""
+"""A draw and its list of tickets. Nothing here names a player."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
+from itertools import pairwise
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -14,6 +15,11 @@ from worker.fair.hashing import sha256_hex
 
 MOST_CARDS = 250_000
 """In one draw. Past it, the draw is sold out."""
+KENO_DRAWS = "@draws"
+
+OPEN, CLOSED, DECIDED, FINISHED = range(4)
+"""A draw's steps. One that is cancelled goes straight from OPEN to DECIDED."""
+WAITING_FOR = {OPEN: "close", CLOSED: "beacon", DECIDED: "payouts"}
 
 
 class State(StrEnum):
@@ -77,8 +83,11 @@ class Draw(Struct, frozen=True, kw_only=True):
 
     @property
     def step(self) -> int:
-        """Counts up through a draw's life: open, closed, decided, finished."""
-        return 3 if self.finished_at else 2 if self.decided_at else 1 if self.closed_at else 0
+        if self.finished_at:
+            return FINISHED
+        if self.decided_at:
+            return DECIDED
+        return CLOSED if self.closed_at else OPEN
 
     @property
     def next_step_at(self) -> datetime:
@@ -88,20 +97,14 @@ class Draw(Struct, frozen=True, kw_only=True):
         return self.decided_at or self.closed_at or self.closes_at
 
 
-class Schedule(Struct, frozen=True, kw_only=True):
-    """Keeps one draw open at all times. Draws close at the multiples of the period since 1970."""
+def book_name(game: str, *, is_keno: bool) -> str:
+    """What a game's draws are called in RTP figures, where keno's are apart from its solo play."""
+    return game + KENO_DRAWS if is_keno else game
 
-    name: str
-    game: str
-    currency: str
-    price_minor: Digits | None
-    every_seconds: Annotated[int, Meta(description="Null once it has been stopped.")] | None
-    set_at: datetime
 
-    def next_close(self, now: datetime) -> datetime | None:
-        if (every := self.every_seconds) is None:
-            return None
-        return datetime.fromtimestamp((now.timestamp() // every + 1) * every, UTC)
+def are_in_order(entries: Iterable[Entry]) -> bool:
+    """Whether no two tickets share a card's number. A restore may leave numbers unused."""
+    return all(a.number + a.cards <= b.number for a, b in pairwise(entries))
 
 
 def key_of(client_seed: str) -> str:

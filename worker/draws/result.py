@@ -7,8 +7,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from worker.draws.record import Draw, Entry, StageResult, State, digest_of
-from worker.fair.draw import Pool, Scheme
+from worker.draws.record import Draw, Entry, StageResult, State, are_in_order, digest_of
+from worker.fair.draw import Pool, Scheme, commitment
 from worker.fair.draw import draw as draw_numbers
 from worker.fair.hashing import sha256_hex
 from worker.games.catalog import Game
@@ -28,12 +28,19 @@ def close(
     listed = replace(draw, ticket_count=len(entries), sales_minor=str(_sales(entries)))
     if isinstance(rules, Hall) and players < rules.min_players:
         return cancel(listed, f"it had {players} of the {rules.min_players} players it needs", now)
-    if draw.beacon and now + _CLOCK_ERROR >= draw.beacon.due_at:
+    if is_too_late(draw, now):
         return cancel(listed, "its tickets were not listed before its beacon round was due", now)
+    if not are_in_order(entries):
+        return cancel(listed, "a restore of the database left two tickets with one card", now)
     digest = digest_of(entries)
     return replace(
         listed, state=State.CLOSED, closed_at=now, tickets_digest=digest, server_seed=seed
     )
+
+
+def is_too_late(draw: Draw, now: datetime) -> bool:
+    """Whether whoever fixes the list now could know the beacon's round."""
+    return draw.beacon is not None and now + _CLOCK_ERROR >= draw.beacon.due_at
 
 
 def cancel(draw: Draw, because: str, now: datetime) -> Draw:
@@ -53,8 +60,9 @@ def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: dateti
     if isinstance(rules, Hall):
         won = rules.winners(deal(rules, draw.server_seed, entries), balls)
         prizes = rules.prizes(sales, draw.currency)
+        numbers = [n for e in entries for n in range(e.number, e.number + e.cards)]
         stages = [
-            StageResult(stage.name, call, str(prize), winners)
+            StageResult(stage.name, call, str(prize), [numbers[place] for place in winners])
             for stage, (call, winners), prize in zip(rules.stages, won, prizes, strict=True)
         ]
         balls, expected = balls[: stages[-1].call], float(sum(prizes))
@@ -68,6 +76,18 @@ def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: dateti
     return replace(
         called, prizes_minor=str(paid), house_minor=str(sales - paid), expected_minor=expected
     )
+
+
+def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Result | None":
+    """Works a settled draw out afresh. None if its seed, list or beacon is not what it claims."""
+    beacon = draw.beacon
+    if (
+        commitment(draw.server_seed or "") != draw.commitment
+        or digest_of(entries) != draw.tickets_digest
+        or (beacon and not beacon.chain.has_signed(beacon.round, beacon.signature or ""))
+    ):
+        return None
+    return Result(settle(draw, rules, entries, draw.next_step_at), rules, entries)
 
 
 def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
@@ -110,13 +130,13 @@ class Result:
         return payout_minor(int(entry.stake_minor), self.pay100(entry))
 
     def pay100(self, entry: Entry) -> int:
-        """Keno's multiplier. A hall has none, and this is the prize over the stake, rounded down."""
+        """Keno's multiplier. For a hall, it is the prize over the stake, rounded down."""
         if isinstance(self.rules, Hall):
             return min(100 * self.amount_minor(entry) // int(entry.stake_minor), MAX_PAY100)
         return self.rules.table_for(entry.picks).pay100[len(self._hits(entry))]
 
     def outcomes(self, entries: Sequence[Entry]) -> list[Outcome]:
-        if not isinstance(self.rules, Hall):
+        if not (entries and isinstance(self.rules, Hall)):
             return [Outcome(balls=self._balls, hits=self._hits(entry)) for entry in entries]
         dealt = deal_rows(self.rules, self.draw.server_seed or "", entries)
         return [Outcome(balls=self._balls, cards=cards) for cards in dealt]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
-from worker.events.answers import Event
+from worker.events.answers import Acceptance, Event
 
-E = TypeVar("E", bound=Event)
+E = TypeVar("E", bound=Event | Acceptance)
 
 
 def by_partition(events: Iterable[E]) -> dict[int, list[E]]:

@@ -26,7 +26,6 @@ class Action(StrEnum):
     ARCHIVE_FINISHED = "archive finished"
     ERASE = "erase"
     ERASE_FINISHED = "erase finished"
-    DRAWS_OPEN = "draws open"
     DRAWS_CLOSE = "draws close"
     DRAWS_CANCEL = "draws cancel"
     DRAWS_SCHEDULE = "draws schedule"

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from worker.events import fields
 
 _AGO = re.compile(r"([0-9]{1,6})\s*([smhd])(?:\s+ago)?")
+_DURATION = re.compile(r"([0-9]{1,7})\s*([smhd]?)")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _HOW = "write 2026-01-31T03:00Z, or 2h for 2 hours ago"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -25,6 +26,13 @@ def read_time(value: object) -> datetime:
     if _DATE.fullmatch(text):
         text += "T00:00Z"
     return fields.time(text)
+
+
+def read_duration(value: object) -> timedelta:
+    """Reads a length of time. A bare number is seconds."""
+    if found := _DURATION.fullmatch(str(value).strip().lower()):
+        return timedelta(seconds=int(found[1]) * _SECONDS[found[2] or "s"])
+    raise fields.FieldError("is not a length of time; write 90s, 4m, 2h or 1d")
 
 
 def read_date_or_time(value: object) -> date:

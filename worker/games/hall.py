@@ -66,7 +66,7 @@ class Hall:
         return [(int(each.min()), np.flatnonzero(each == each.min()).tolist()) for each in calls]
 
     def prizes(self, sales_minor: int, currency: str) -> list[int]:
-        """Each stage's prize. The running total is rounded down, so the whole loses under a unit."""
+        """Each stage's prize. The running total is rounded down, so under a unit is lost."""
         prizes, shares, given = [], 0, 0
         for stage in self.stages:
             shares += stage.share

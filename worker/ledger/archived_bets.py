@@ -6,7 +6,7 @@ A message that is sent again is recognised in one of these ways:
 - A rejected one by its id and fingerprint, which are kept for every archived rejection.
 - A settled one by its nonce, which is kept for its seed. A new bet on that nonce is owed a refund,
   so a hash of the id, kept under the player, tells the two apart.
-- A cancel names no nonce, and is always looked for among its player's ids.
+- A cancel or a ticket names no nonce, and is always looked for among its player's ids.
 
 These tables are written in the transaction that deletes the rows. So a batch that consults them
 after `verdicts` finds each earlier verdict in one or the other.
@@ -17,7 +17,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from worker.events.answers import Rejection
-from worker.events.bet import Bet, FlawedBet, Malformed, Reading
+from worker.events.bet import Bet, FlawedBet, Malformed, Reading, Ticket
 from worker.events.erasure import pseudonym
 from worker.events.identity import CANCEL_FINGERPRINT, conflict_id, fingerprint
 from worker.fair.hashing import sha256_hex
@@ -102,7 +102,7 @@ async def _recall_settled(tx: Transaction, bets: list[Bet | FlawedBet], facts: F
     suspects = [
         (bet, (player_hash(bet.wallet_id, bet.player_id), id_hash(bet.bet_id)))
         for bet in bets
-        if (played and (bet.server_seed_hash, bet.nonce) in played) or _is_cancel(bet)
+        if (played and (bet.server_seed_hash, bet.nonce) in played) or _has_no_nonce(bet)
     ]
     if not suspects:
         return False
@@ -119,8 +119,10 @@ def _note_repeat(bet: Bet | FlawedBet, facts: Facts) -> None:
     facts.conflicts.add(conflict_id(bet))
 
 
-def _is_cancel(bet: Bet | FlawedBet) -> bool:
-    return isinstance(bet, FlawedBet) and bet.fingerprint == CANCEL_FINGERPRINT
+def _has_no_nonce(bet: Bet | FlawedBet) -> bool:
+    return isinstance(bet, FlawedBet) and (
+        isinstance(bet, Ticket) or bet.fingerprint == CANCEL_FINGERPRINT
+    )
 
 
 def _binary(commitment: str | None) -> bytes | None:

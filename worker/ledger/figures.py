@@ -3,14 +3,18 @@
 Figures of all wallets come from sums that triggers keep, so they cost the same for any number.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from worker.draws.record import KENO_DRAWS
 from worker.errors import FairsettleError
 from worker.games.catalog import Game
+from worker.games.hall import Hall
 from worker.ledger.database import Transaction
+from worker.ledger.draws import read_halls
 from worker.ledger.queries import load_queries
 from worker.ledger.reconciliation import plan_for_span
 from worker.rtp.figures import Figures, Rtp
@@ -149,19 +153,26 @@ async def report(
     sums, width = ReportSums(archived or {}), len(ReportKey._fields)
     for row in await tx.fetch(_SQL["report"], period, *span, wallet_id, game, edges):
         sums.add(ReportKey(*row[:width]), map(int, row[width:]))
-    return report_lines(sums, games)
+    return report_lines(sums, games, await read_halls(tx))
 
 
-def report_lines(sums: ReportSums, games: Mapping[str, Game]) -> list[ReportLine]:
+def report_lines(
+    sums: ReportSums, games: Mapping[str, Game], halls: Sequence[Hall] = ()
+) -> list[ReportLine]:
+    """The variance of tickets is NaN: they share their balls, so it is not a sum of theirs."""
+    shares = {hall.id: hall.rtp for hall in halls}
     lines: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
     others: Tally[tuple[datetime | None, Book, int]] = Tally()
     # In a fixed order, so that sums of floats come out the same each time.
     for key, (rounds, stake, payout, adjusted, squares, voids, voided) in sorted(sums.items()):
-        if (table := find_table(games, key.game, key.spots)) is None:
+        if table := find_table(games, key.game.removesuffix(KENO_DRAWS), key.spots):
+            expected = stake * table.rtp - rounds * table.rounding_loss(key.stake_mod_100)
+            variance = math.nan if key.game.endswith(KENO_DRAWS) else table.sd**2 * squares
+        elif key.game in shares:
+            expected, variance = stake * shares[key.game], math.nan
+        else:
             raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
         line = key.period, Book(key.wallet_id, key.game, key.currency), key.band
-        expected = stake * table.rtp - rounds * table.rounding_loss(key.stake_mod_100)
-        variance = table.sd**2 * squares
         lines[line] += Figures(rounds, stake, payout + adjusted, float(expected), variance)
         others.add(line, (adjusted, voids, voided))
     return [ReportLine(*line, figures, *others[line]) for line, figures in lines.items()]

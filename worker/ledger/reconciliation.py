@@ -27,7 +27,7 @@ EXPORT_COLUMNS = (
     *("type", "decided_at", "event_id", "wallet_id", "bet_id", "player_id", "round_id", "game"),
     *("currency", "funding", "stake_minor", "amount_minor", "refund", "reason", "pay100"),
     *("server_seed_hash", "client_seed", "nonce", "placed_at"),
-    *("source_partition", "source_epoch", "source_offset", "metadata", "picks"),
+    *("source_partition", "source_epoch", "source_offset", "metadata", "picks", "draw_id"),
 )
 
 

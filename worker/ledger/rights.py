@@ -21,6 +21,8 @@ RIGHTS = {
     **dict.fromkeys(("rtp_totals", "rejection_totals"), _CHANGE),
     **dict.fromkeys(("unpublished_seeds", "vault_keys", "seed_marks"), _SCRATCH),
     **dict.fromkeys(("watch_state", "nonce_gaps", "rtp_buckets"), _SCRATCH),
+    **dict.fromkeys(("draw_records", "draws", "draw_totals", "draw_marks"), _CHANGE),
+    "tickets": _SCRATCH,
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": (*_APPEND, "DELETE"),
     "erasures": _APPEND,

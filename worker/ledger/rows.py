@@ -20,6 +20,7 @@ from worker.events.answers import (
 )
 from worker.events.bet import Funding
 from worker.events.identity import verdict_id
+from worker.games.hall import ROW
 from worker.games.outcome import Outcome
 from worker.ledger.copy_text import Row, format_rows
 
@@ -31,7 +32,7 @@ _LINE_COLUMNS = (*_SOURCE, "line")
 _SHARED = (
     *(*_SOURCE, "player_id", "game", "currency", "stake_minor", "nonce"),
     *("event_id", "commitment", "decided_at"),
-    *("round_id", "funding", "metadata", "traceparent"),
+    *("round_id", "funding", "metadata", "traceparent", "draw_id"),
 )
 _PAYOUT_COLUMNS = (
     *(*_SHARED, "placed_at", "client_seed", "payout_minor", "pay100"),
@@ -57,14 +58,28 @@ def _payout_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
     placed = msgspec.to_builtins([p.placed_at for p in payouts])
     for p, placed_at in zip(payouts, placed, strict=True):
         source, outcome = p.source, p.outcome
+        card = _flat(outcome.cards) if outcome.cards else outcome.card
         yield (
             source.partition, source.epoch, source.offset, p.wallet_id, p.bet_id,
             p.player_id, p.game, p.currency, p.stake_minor, p.nonce,
             f"\\x{p.event_id}", f"\\x{p.server_seed_hash}", _time(p.settled_at),
-            p.round_id, p.funding, metadata_as_text(p.metadata), p.traceparent,
+            p.round_id, p.funding, metadata_as_text(p.metadata), p.traceparent, p.draw_id,
             placed_at, p.client_seed, p.amount_minor, p.pay100,
-            outcome.count, outcome.card, outcome.balls, outcome.lines, p.picks, outcome.hits,
+            outcome.count, card, outcome.balls, outcome.lines, p.picks, outcome.hits,
         )  # fmt: skip
+
+
+def _flat(cards: list[list[list[int]]]) -> list[int]:
+    return [number for rows in cards for row in rows for number in row]
+
+
+def _cards(numbers: Sequence[int], count: int) -> list[list[list[int]]]:
+    """Undoes `_flat`."""
+    if count < 1 or len(numbers) % (count * ROW):
+        raise ValueError("the numbers do not make so many cards")
+    rows = [list(numbers[at : at + ROW]) for at in range(0, len(numbers), ROW)]
+    height = len(rows) // count
+    return [rows[at : at + height] for at in range(0, len(rows), height)]
 
 
 def _line_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
@@ -78,7 +93,7 @@ def _rejection_row(r: Rejection) -> Row:
         *(r.source.partition, r.source.epoch, r.source.offset, r.wallet_id, r.bet_id, r.player_id),
         *(r.game, r.currency, r.stake_minor, r.nonce, f"\\x{r.event_id}"),
         *(r.server_seed_hash and f"\\x{r.server_seed_hash}", _time(r.rejected_at)),
-        *(r.round_id, r.funding, metadata_as_text(r.metadata), r.traceparent),
+        *(r.round_id, r.funding, metadata_as_text(r.metadata), r.traceparent, r.draw_id),
         *(r.reason, r.detail, r.fingerprint, f"\\x{r.raw.hex()}"),
     )
 
@@ -93,6 +108,7 @@ def verdict_from_row(row: Stored) -> Verdict:
     if row["reason"] is not None:
         return _rejection(row, source)
     card, lines, picks, hits = row["card"], row["lines"], row["picks"], row["hits"]
+    cards = _cards(card, row["outcome_count"]) if row["draw_id"] and card else None
     return Payout(
         event_id=row["event_id"].hex(),
         wallet_id=row["wallet_id"],
@@ -104,10 +120,11 @@ def verdict_from_row(row: Stored) -> Verdict:
         amount_minor=f"{row['payout_minor']:f}",
         pay100=row["pay100"],
         outcome=Outcome(
-            card=None if card is None else list(card),
+            card=None if card is None or cards else list(card),
             balls=list(row["balls"]),
             lines=None if lines is None else list(lines),
             hits=None if hits is None else list(hits),
+            cards=cards,
         ),
         server_seed_hash=row["commitment"].hex(),
         client_seed=row["client_seed"],
@@ -117,6 +134,7 @@ def verdict_from_row(row: Stored) -> Verdict:
         placed_at=row["placed_at"],
         picks=tuple(picks) if picks else None,
         traceparent=row["traceparent"],
+        draw_id=row["draw_id"],
         **(echoed_fields(row) if row["funding"] or row["round_id"] or row["metadata"] else {}),
     )
 
@@ -136,7 +154,7 @@ def _rejection(row: Stored, source: Source) -> Rejection:
     reason, stake, commitment = Reason(row["reason"]), row["stake_minor"], row["commitment"]
     names = ("wallet_id", "bet_id", "player_id", "game", "currency", "nonce", "detail", "raw")
     return Rejection(
-        **{name: row[name] for name in (*names, "fingerprint", "traceparent")},
+        **{name: row[name] for name in (*names, "fingerprint", "traceparent", "draw_id")},
         **echoed_fields(row),
         event_id=row["event_id"].hex(),
         reason=reason,

@@ -62,11 +62,14 @@ async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[
 
 
 async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[str, Game]) -> None:
-    """Stores the verdicts and their lines, and adds them to their partitions' totals."""
+    """Stores the verdicts and their lines, and adds them to their partitions' totals.
+
+    A ticket's payout is left out of those, which are of independent rounds. Its draw counts it.
+    """
     for table, columns, data in rows.copy_data(verdicts):
         source: Any = memoryview(data)  # plain bytes would be taken for a file's name
         await tx.copy_to_table(table, columns=columns, source=source)
-    payouts = by_partition([verdict for verdict in verdicts if isinstance(verdict, Payout)])
+    payouts = by_partition([v for v in verdicts if isinstance(v, Payout) and not v.draw_id])
     await add_totals(tx, {partition: add_up(paid, games) for partition, paid in payouts.items()})
     refusals = ((v.source.partition, v.reason.value) for v in verdicts if isinstance(v, Rejection))
     await add_rejections(tx, Counter(refusals))

@@ -19,7 +19,7 @@ async def control_metrics(database: Database, rules: Rules) -> list[Metric]:
         return []
     listing = list_controls(rules)
     closed = _gauge("game_closed", "1 while its bets are refunded.", "game", "wallet")
-    for game in sorted({*rules.games, *(each.game for each in listing.closed)}):
+    for game in sorted({*rules.names, *(each.game for each in listing.closed)}):
         closed.add_metric([game, ""], rules.is_closed(None, game))
     for each in listing.closed:
         if each.wallet_id:

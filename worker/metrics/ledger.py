@@ -6,10 +6,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from worker.events.answers import Reason
 from worker.games.catalog import Game
+from worker.ledger import draws
 from worker.ledger.database import Database
 from worker.ledger.figures import read_sums
 from worker.ledger.monitor import readable_games
 from worker.ledger.totals import read_rejections, read_repeats
+from worker.metrics.draws import draw_metrics, draw_returns
 from worker.metrics.monitor import monitor_metrics
 from worker.metrics.wallets import wallet_metrics
 from worker.rtp.returns import OutcomeCount, Return, outcome_counts, returns
@@ -46,9 +48,13 @@ async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[
         net = {(entry.game, entry.currency): entry for entry in returns(totals, games)}
         played = [entry for book, entry in net.items() if book in books]
         watched = await monitor_metrics(tx, games, played) + await wallet_metrics(tx)
+        of_draws = (await draws.read_totals(tx))[:MAX_CURRENCY_SERIES]
+        watched += draw_metrics(of_draws, await draws.unfinished(tx))
+    drawn = draw_returns(of_draws)
+    net |= {(entry.game, entry.currency): entry for entry in drawn}
     return [
-        *_ratios(played),
-        *_sums(shown, net),
+        *_ratios(played + drawn),
+        *_sums(shown + drawn, net),
         GaugeMetricFamily(
             "fairsettle_currencies_omitted",
             "Pairs of game and currency, the least played, that are past the cap on series.",

@@ -40,7 +40,7 @@ async def check_sample(
     for start in starts:
         async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
             rows += await verdict_page(tx, start, last[start.partition], 1)
-    payouts = [row for row in rows if isinstance(row, Payout) and not is_erased(row)]
+    payouts = [r for r in rows if isinstance(r, Payout) and not (is_erased(r) or r.draw_id)]
 
     secrets = await find_secrets(tx, keyring, {payout.server_seed_hash for payout in payouts})
     alarms = []

@@ -17,6 +17,7 @@ from worker.ledger import replay_rows, segments
 from worker.ledger.segments import Segment
 from worker.replay.context import CHUNK, Context
 from worker.replay.derive import as_settled, bet_of, derive, require_games
+from worker.replay.draws import derive_tickets
 from worker.replay.findings import Difference, Kind
 from worker.replay.judge import describe
 from worker.replay.mender import Mender
@@ -123,8 +124,9 @@ async def _check_rounds(
     require_games(payouts, context.rules.games)
     async with context.database.transaction() as tx:
         seeds = await find_seeds(context, tx, {payout.server_seed_hash for payout in payouts})
-    bets = [as_settled(payout, bet_of(payout)) for payout in payouts]
+    bets = [as_settled(payout, bet_of(payout)) for payout in payouts if not payout.draw_id]
     rights = derive(bets, seeds, context.rules.games, datetime.now(UTC))
+    rights |= await derive_tickets(context, payouts)
     for payout in payouts:
         right, own = rights.get(payout.source), adjustments.get(payout.source, [])
         if right and own and own[-1].reason == VOIDED:

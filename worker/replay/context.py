@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from worker.archive.access import Archive
 from worker.broker.cluster import Cluster
+from worker.caller.results import Results
 from worker.events.erasure import Erasures
 from worker.events.seeds import Seed
 from worker.ledger.database import Database
@@ -38,6 +39,7 @@ class Context:
     erasures: Erasures = field(default_factory=Erasures)
     secrets: dict[str, Seed] = field(default_factory=dict)
     """Seeds already opened. Whether they are revealed may be out of date."""
+    results: Results = field(default_factory=Results)
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:

@@ -48,7 +48,7 @@ def derive(
 
 
 def require_games(payouts: Sequence[Payout], games: Mapping[str, Game]) -> None:
-    if unknown := {payout.game for payout in payouts} - games.keys():
+    if unknown := {payout.game for payout in payouts if not payout.draw_id} - games.keys():
         raise FairsettleError(
             f"bets were settled on the game {min(unknown)!r}, which this process does not have"
         )

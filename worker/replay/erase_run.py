@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from worker.archive import catalogue
+from worker.caller.mirror import catch_up
 from worker.controls.log import read_log, restore_log, sync_log
 from worker.errors import FairsettleError
 from worker.events.erasure import Erasure, Erasures, pseudonym, without_id
@@ -23,6 +24,7 @@ from worker.ledger.archived_bets import NOBODY, player_hash, segments_of_players
 from worker.ledger.database import Transaction, retry_races
 from worker.ledger.operator_log import read_entries, write_entry
 from worker.ledger.players import Player
+from worker.ledger.tickets import draw_of_player
 from worker.replay.archived import catch_up_with_archive
 from worker.replay.context import Context
 from worker.replay.findings import Difference, Kind
@@ -62,6 +64,7 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
     await require_quiet_ledger(cluster, database)
     await context.vault.check()
     await restore_log(cluster, database)
+    await _require_no_tickets(context, player)
     found, seeds_until = await find(context, player), datetime.now(UTC)
     seeds = await _close_seeds(context, player, seeds_until)
     # A verdict that is announced from an erased row would not tell the wallet whom to credit.
@@ -116,6 +119,16 @@ async def redo_erasures(context: Context, turn: Turn | None) -> bool:
             )
         )
     return bool(lost.all)
+
+
+async def _require_no_tickets(context: Context, player: Player) -> None:
+    await catch_up(context.cluster, context.database)
+    async with context.database.transaction() as tx:
+        if draw_id := await draw_of_player(tx, *player):
+            raise FairsettleError(
+                f"nothing was erased: the player has a ticket in draw {draw_id}, and must be named "
+                "in its answer; run this again when that draw has been paid"
+            )
 
 
 async def _close_seeds(context: Context, player: Player, until: datetime) -> list[str]:

@@ -30,6 +30,8 @@ class Kind(StrEnum):
     CANNOT_TELL = "cannot_tell"
     MISSING_SEGMENT = "missing_segment"
     MISSING_ERASURE = "missing_erasure"
+    MISSING_DRAW = "missing_draw"
+    ALTERED_DRAW = "altered_draw"
     DAMAGED_FILE = "damaged_file"
     ARCHIVED_WRONG = "archived_wrong"
 

@@ -14,8 +14,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from worker.events.answers import VOIDED, Adjustment, Event, Payout, Rejection, Source, Verdict
-from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Malformed, Reading
-from worker.events.identity import adjustment_id, conflict_id, malformed_id, verdict_id
+from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Malformed, PayOrder, Reading
+from worker.events.identity import adjustment_id, conflict_id, fingerprint, malformed_id, verdict_id
 from worker.replay.derive import bet_of
 from worker.replay.findings import Difference, Kind
 from worker.replay.spool import Case
@@ -71,6 +71,17 @@ def quotes(rejection: Rejection, message: bytes) -> bool:
     return rejection.raw in (message[:MAX_MESSAGE_BYTES], b"")
 
 
+def answers_order(verdict: Verdict, order: Reading) -> bool:
+    """Whether the message is a pay order, and this is a verdict on the ticket that it names."""
+    content = fingerprint(verdict) if isinstance(verdict, Payout) else verdict.fingerprint
+    named = verdict.wallet_id, verdict.bet_id, content
+    return isinstance(order, PayOrder) and named == (
+        order.wallet_id,
+        order.bet_id,
+        order.fingerprint,
+    )
+
+
 def as_corrected(case: Case) -> Payout | None:
     """The case's payout as its adjustments have left it, for a round that cannot be derived."""
     if not isinstance(payout := subject(case), Payout):
@@ -83,7 +94,7 @@ def as_corrected(case: Case) -> Payout | None:
 
 
 def bet_to_derive(case: Case, reading: Reading | None) -> Bet | None:
-    if not isinstance(verdict := subject(case), Payout):
+    if not isinstance(verdict := subject(case), Payout) or verdict.draw_id:
         return None
     return reading if isinstance(reading, Bet) and _same_bet(reading, verdict) else bet_of(verdict)
 
@@ -291,7 +302,7 @@ class Judge:
     def _refuses_message(self, row: Rejection) -> bool:
         """Whether it would refund that message's stake, to its player, and no other."""
         bet = self.known.reading
-        if bet is None:
+        if bet is None or isinstance(bet, PayOrder):  # which `_fits_message` has compared
             return True
         if isinstance(bet, Malformed):
             message = self.case.message or b""
@@ -304,8 +315,12 @@ class Judge:
         message, reading = self.case.message, self.known.reading
         if message is None:
             return True
+        if isinstance(reading, PayOrder):
+            return answers_order(verdict, reading)
         if isinstance(verdict, Rejection):
             return quotes(verdict, message)
+        if verdict.draw_id:
+            return False
         if isinstance(reading, Bet):
             return _same_bet(reading, verdict)
         return getattr(reading, "bet_id", None) == verdict.bet_id  # read more strictly today

@@ -5,7 +5,7 @@ such a message is held against the old reading, and nothing is paid for the diff
 """
 
 from worker.events.answers import Payout, Reason, Verdict
-from worker.events.bet import Bet, Malformed, Reading
+from worker.events.bet import Bet, Malformed, PayOrder, Reading
 from worker.events.decode import read_bet
 from worker.events.identity import fingerprint
 from worker.events.lenient import read_as_released
@@ -13,7 +13,7 @@ from worker.events.lenient import read_as_released
 
 def read_as_decided(message: bytes | None, verdict: Verdict | None) -> Reading:
     reading = read_bet(message)
-    if verdict is None or _explains(reading, verdict):
+    if verdict is None or isinstance(reading, PayOrder) or _explains(reading, verdict):
         return reading
     released = read_as_released(message)
     return released if _explains(released, verdict) else reading

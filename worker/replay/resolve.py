@@ -16,10 +16,12 @@ from worker.ledger import seeds as store
 from worker.ledger.archived_bets import recall
 from worker.ledger.database import Transaction, retry_races
 from worker.ledger.operator_log import ControlsCache
+from worker.ledger.tickets import find_tickets
 from worker.ledger.totals import count_adjustments
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.replay.context import Context, chunks
 from worker.replay.derive import as_settled, derive
+from worker.replay.draws import derive_tickets
 from worker.replay.findings import Kind
 from worker.replay.judge import (
     Judge,
@@ -52,8 +54,9 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
             unannounced = [case for case in cases if not case.events]
             readings = all_readings([_receive(case) for case in unannounced if not case.row])
             async with context.database.transaction() as tx:
-                recorded = {v.event_id for v in await earlier_verdicts(tx, readings)}
-            # A repeat of a verdict that the ledger or the scan has found needs no search.
+                recorded = {verdict_id(*key) for key in await find_tickets(tx, readings)}
+                recorded |= {v.event_id for v in await earlier_verdicts(tx, readings)}
+            # A repeat of a ticket or verdict that the ledger or the scan has found needs no search.
             for names in filter(None, map(_names, readings)):
                 if names[0] not in recorded and not spool.recall(names[0], None):
                     spool.want(names)
@@ -161,11 +164,13 @@ class Resolver:
             and (verdict := subject(case))
             and (bet := bet_to_derive(case, readings.get(case.source)))
         ]
+        payouts = [verdict for case in cases if isinstance(verdict := subject(case), Payout)]
+        of_tickets = await derive_tickets(context, payouts)
         claw_back = bool(mender and mender.permissions.claw_back)
         mend = Mend()
         async with mender.transaction() if mender else context.database.transaction() as tx:
             seeds = await find_seeds(context, tx, _commitments(bets))
-            rights = derive(bets, seeds, context.rules.games, now)
+            rights = derive(bets, seeds, context.rules.games, now) | of_tickets
             rivals = await self._rivals(tx, cases, mend)
             for case in cases:
                 known = self._knowledge(case, readings, rights, case.source in rivals)
@@ -241,7 +246,11 @@ class Resolver:
         return place_of(row.source) >= max(plan.proofs)
 
     async def _decide(self, tx: Transaction, mend: Mend, now: datetime) -> None:
-        """Messages with no verdict are decided as the worker would decide them today."""
+        """Messages with no verdict are decided as the worker would decide them today.
+
+        Only a worker sells or pays a ticket. So one that was never accepted is refunded, and a pay
+        order is passed over: the worker sends it again.
+        """
         context, plan = self.context, self.plan
         cases = {case.source: case for case in mend.undecided}
         batch = list(map(_receive, cases.values()))
@@ -249,6 +258,8 @@ class Resolver:
         commitments = _commitments(batch)
         find = store.lock_for_play if self.mender else store.find
         facts = Facts(open_seeds(context, commitments, await find(tx, commitments)))
+        waiting = await find_tickets(tx, readings)
+        facts.answered |= {key: sold.fingerprint for key, sold in waiting.items()}
         recorded = await earlier_verdicts(tx, readings)
         removed = set(mend.quarantine_rows)
         facts.learn(verdict for verdict in recorded if verdict.source not in removed)

@@ -21,6 +21,7 @@ from worker.replay.archived import (
 )
 from worker.replay.context import Context
 from worker.replay.crew import Crew
+from worker.replay.draws import check_draws
 from worker.replay.erase_run import redo_erasures
 from worker.replay.findings import UNMENDABLE, Difference, Findings, Kind, Summary
 from worker.replay.mender import Mender
@@ -41,8 +42,8 @@ _NOT_CHECKED = (
     "not: once betting is back, run `fairsettle replay` with no range"
 )
 _TOO_OLD = (
-    "the database is older than the archive or an erasure, so nothing else was compared. With "
-    "--apply it is first brought up to those, and then replayed"
+    "the database is older than the archive, an erasure or a draw, so nothing else was compared. "
+    "With --apply it is first brought up to those, and then replayed"
 )
 _ERASED = "the bets of erased players have no client seed, and were not derived again"
 
@@ -62,6 +63,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
         await offer_games(context.cluster, context.database, {})
         just_read = await catch_up_with_archive(context, mender)
         await redo_erasures(context, mender)
+        await check_draws(context, mender)
         plans = await _seize_held(context, mender)
         await _compare(context, crew, plans, mender)
         await check_archive(context, just_read)
@@ -74,7 +76,8 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
 
 
 async def _dry_run(context: Context, crew: Crew) -> None:
-    if any([await catch_up_with_archive(context, None), await redo_erasures(context, None)]):
+    checks = catch_up_with_archive, redo_erasures, check_draws
+    if any([await check(context, None) for check in checks]):
         context.findings.notes.append(_TOO_OLD)
         return
     plans = await make_plans(context)

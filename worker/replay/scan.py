@@ -16,7 +16,8 @@ from worker.ledger.replay_rows import adjustments_between, wrong_lines
 from worker.replay import streams
 from worker.replay.context import Context
 from worker.replay.derive import as_settled, bet_of, derive, require_games
-from worker.replay.judge import quotes
+from worker.replay.draws import derive_tickets
+from worker.replay.judge import answers_order, quotes
 from worker.replay.plan import Plan
 from worker.replay.readings import read_as_decided
 from worker.replay.scope import Place, place_of, source_at
@@ -72,6 +73,7 @@ async def _compare(
     context.findings.checked += len(places)
 
     settled: list[Received] = []
+    tickets: list[Payout] = []
     agreed: set[Place] = set()
     for place in places:
         if (event := events.get(place)) is None or event != rows.get(place):
@@ -81,8 +83,10 @@ async def _compare(
                 agreed.add(place)
         elif is_erased(event):
             agreed.add(place)
-        else:
+        elif not event.draw_id:
             settled.append(as_settled(event, readings.get(place) or bet_of(event)))
+        elif place not in messages or answers_order(event, readings[place]):
+            tickets.append(event)
 
     window = source_at(plan.partition, start), source_at(plan.partition, end)
     commitments = {r.reading.server_seed_hash for r in settled if isinstance(r.reading, Bet)}
@@ -91,7 +95,8 @@ async def _compare(
         bad_lines = set(map(place_of, await wrong_lines(tx, *window)))
         adjustments = await adjustments_between(tx, *window)
     require_games([event for event in events.values() if isinstance(event, Payout)], games)
-    for source, right in derive(settled, seeds, games, datetime.now(UTC)).items():
+    rights = derive(settled, seeds, games, datetime.now(UTC))
+    for source, right in (rights | await derive_tickets(context, tickets)).items():
         event = events[place := place_of(source)]
         if isinstance(event, Payout) and event == replace(right, settled_at=event.settled_at):
             agreed.add(place)

@@ -111,13 +111,14 @@ def add_up_adjustments(
 ) -> dict[TotalKey, Total]:
     """Files each adjustment under the round that it corrects, which must be among `payouts`.
 
-    Voids are left out: a voided round counts as it was played.
+    Voids are left out, since a voided round counts as it was played. So are tickets' adjustments.
     """
-    keys = {payout.source: total_key(payout) for payout in payouts}
+    keys = {payout.source: None if payout.draw_id else total_key(payout) for payout in payouts}
     totals: dict[TotalKey, Total] = {}
     for adjustment in adjustments:
-        if (amount := int(adjustment.amount_minor)) and adjustment.reason != VOIDED:
-            totals.setdefault(keys[adjustment.source], Total()).add(0, 0, amount, 0)
+        amount = int(adjustment.amount_minor)
+        if amount and adjustment.reason != VOIDED and (key := keys[adjustment.source]):
+            totals.setdefault(key, Total()).add(0, 0, amount, 0)
     return totals
 
 

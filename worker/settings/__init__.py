@@ -7,8 +7,10 @@ from pathlib import Path
 
 from worker.errors import FairsettleError
 from worker.events.fields import FieldError
-from worker.files.games import load_games
+from worker.files.games import load_rules
+from worker.games.hall import Hall
 from worker.money import MAX_STAKE_MINOR
+from worker.settings.beacon import BeaconSettings, read_beacon
 from worker.settings.currencies import read_decimals
 from worker.settings.environment import Environment, address
 from worker.settings.false_alarms import read_budget
@@ -23,6 +25,7 @@ DEFAULT_METRICS_WALLETS = 20
 _SETTLEMENT_CONNECTIONS = 5  # three batches, a takeover, and the eviction of a stalled session
 _MOST_UPKEEP_CONNECTIONS = 6  # three timers, the monitor, /metrics and /readyz/api
 _SMALLEST_POOL = 9  # so that a long pass of the monitor leaves the timers a connection
+_TOKEN_SETTINGS = "FAIRSETTLE_WALLET_TOKENS, FAIRSETTLE_OPERATOR_TOKENS or FAIRSETTLE_DRAW_TOKENS"
 _COMPRESSIONS = ("none", "gzip", "snappy", "lz4", "zstd")
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 _PAGE_URL = re.compile(r"https?://[^\s/?#@]+(?:[/?][^\s#]*)?")
@@ -40,6 +43,13 @@ class Topics:
     rejected: str
     seeds: str
     games: str
+    accepted: str = ""
+    """By default it is named after the payouts topic, for the same reason as `log`."""
+
+    def __post_init__(self) -> None:
+        if not self.accepted:
+            name = f"{self.payouts.removesuffix('.payouts')}.accepted"
+            object.__setattr__(self, "accepted", name)
 
     @property
     def log(self) -> str:
@@ -47,8 +57,22 @@ class Topics:
         return f"{self.games}.log"
 
     @property
+    def draws(self) -> str:
+        return f"{self.games}.draws"
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """Those that need a partition for each partition of the bets topic."""
+        return self.payouts, self.rejected, self.accepted
+
+    @property
+    def newer(self) -> tuple[str, ...]:
+        """Those that release 9ac318a did not have."""
+        return self.log, self.accepted, self.draws
+
+    @property
     def all(self) -> tuple[str, ...]:
-        return (*astuple(self), self.log)
+        return (*astuple(self), self.log, self.draws)
 
 
 @dataclass(frozen=True)
@@ -95,6 +119,7 @@ class Settings:
             self._topic("TOPIC_REJECTED"),
             self._topic("TOPIC_SEEDS"),
             self._topic("TOPIC_GAMES"),
+            self._topic("TOPIC_ACCEPTED") if self._env.get("TOPIC_ACCEPTED") else "",
         )
         if len(set(topics.all)) < len(topics.all):
             raise FairsettleError("two FAIRSETTLE_TOPIC_* settings name one topic; keep them apart")
@@ -173,6 +198,13 @@ class Settings:
         """Where this process finds the archive, or "" for the place that it was written to."""
         return self._env.get("ARCHIVE")
 
+    def beacon(self) -> BeaconSettings | None:
+        return read_beacon(self._env)
+
+    def draw_tokens(self) -> list[str]:
+        """Those that may open, close and cancel draws. `tokens` has them as operators'."""
+        return self._env.items("DRAW_TOKENS")
+
     def log_level(self) -> str:
         level = (self._env.get("LOG_LEVEL") or "info").upper()
         if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
@@ -182,7 +214,7 @@ class Settings:
     def tokens(self) -> dict[str, str | None]:
         """Each bearer token's wallet, or None for an operator's."""
         pairs: list[tuple[str, str | None]] = [
-            (t, None) for t in self._env.items("OPERATOR_TOKENS")
+            (t, None) for t in [*self._env.items("OPERATOR_TOKENS"), *self.draw_tokens()]
         ]
         for entry in self._env.items("WALLET_TOKENS"):
             wallet_id, _, token = (part.strip() for part in entry.partition("="))
@@ -191,13 +223,13 @@ class Settings:
             pairs.append((token, wallet_id))
         if any(len(token) < MIN_TOKEN_LENGTH for token, _ in pairs):
             raise FairsettleError(
-                f"a token in FAIRSETTLE_WALLET_TOKENS or FAIRSETTLE_OPERATOR_TOKENS is under "
-                f"{MIN_TOKEN_LENGTH} characters; make one with: openssl rand -hex 24"
+                f"a token in {_TOKEN_SETTINGS} is under {MIN_TOKEN_LENGTH} characters; "
+                "make one with: openssl rand -hex 24"
             )
         if any(_PLACEHOLDER.search(token) for token, _ in pairs):
             raise FairsettleError(
-                "a token in FAIRSETTLE_WALLET_TOKENS or FAIRSETTLE_OPERATOR_TOKENS is a "
-                "placeholder that anyone could guess; make one with: openssl rand -hex 24"
+                f"a token in {_TOKEN_SETTINGS} is a placeholder that anyone could guess; "
+                "make one with: openssl rand -hex 24"
             )
         if len(dict(pairs)) < len(set(pairs)):
             raise FairsettleError("two wallets or operators share a token; give each its own")
@@ -205,7 +237,7 @@ class Settings:
 
     def rules(self) -> Rules:
         folder = self._env.get("GAMES_DIR")
-        games = load_games(Path(folder) if folder else None)
+        games = load_rules(Path(folder) if folder else None)
         disabled = frozenset(self._env.items("DISABLED_GAMES"))
         limits: dict[tuple[str, str], tuple[int, int]] = {}
         for entry in self._env.items("STAKE_LIMITS"):
@@ -218,7 +250,9 @@ class Settings:
                 raise FairsettleError(
                     f"FAIRSETTLE_{name} names {unknown[0]!r}; the games are: {', '.join(games)}"
                 )
-        return Rules(games, disabled, limits, keeps_raw=self._env.switch("RAW_BODIES"))
+        halls = {name: each for name, each in games.items() if isinstance(each, Hall)}
+        solo = {name: each for name, each in games.items() if not isinstance(each, Hall)}
+        return Rules(solo, disabled, limits, keeps_raw=self._env.switch("RAW_BODIES"), halls=halls)
 
     def _topic(self, name: str) -> str:
         value = kafka_name(self._env, name)

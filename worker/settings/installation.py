@@ -14,6 +14,7 @@ DEFAULT_NAMES = {
     "TOPIC_BETS": "bets.placed",
     "TOPIC_PAYOUTS": "bets.payouts",
     "TOPIC_REJECTED": "bets.rejected",
+    "TOPIC_ACCEPTED": "bets.accepted",
     "TOPIC_SEEDS": "seeds.sealed",
     "TOPIC_GAMES": "games.defined",
     "GROUP": "fairsettle",

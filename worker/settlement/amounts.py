@@ -10,11 +10,12 @@ from worker.games.catalog import Game
 def require_right_amounts(verdicts: Iterable[Verdict], games: Mapping[str, Game]) -> None:
     """Raises unless each payout is its stake times its paytable's multiplier, rounded down.
 
-    It does not call the code that it checks, so one slip cannot be in both.
+    It does not call the code that it checks, so one slip cannot be in both. A ticket's amount is
+    checked with its whole draw, in `draws.result`.
     """
     tables = {(name, t.spots): t.pay100 for name, game in games.items() for t in game.tables()}
     for payout in verdicts:
-        if isinstance(payout, Payout):
+        if isinstance(payout, Payout) and not payout.draw_id:
             pay100 = tables[payout.game, payout.spots][payout.outcome.count]
             rounded_off = int(payout.stake_minor) * pay100 - 100 * int(payout.amount_minor)
             if payout.pay100 != pay100 or not 0 <= rounded_off < 100:

@@ -8,7 +8,15 @@ from functools import cache
 from msgspec.structs import replace
 
 from worker.events.answers import Payout, Reason, Rejection, Verdict, metadata_from_text
-from worker.events.bet import MAX_MESSAGE_BYTES, Bet, FlawedBet, Malformed, Remarks, Ticket
+from worker.events.bet import (
+    MAX_MESSAGE_BYTES,
+    Bet,
+    FlawedBet,
+    Malformed,
+    PayOrder,
+    Remarks,
+    Ticket,
+)
 from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
 from worker.events.seeds import is_given_away
 from worker.games.catalog import Game
@@ -42,6 +50,9 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
             continue
         if isinstance(bet, Malformed):
             verdicts.append(_reject_malformed(received, bet, now))
+            continue
+
+        if isinstance(bet, PayOrder):  # `draws.decide` alone can answer one
             continue
 
         key = (bet.wallet_id, bet.bet_id)

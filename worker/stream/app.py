@@ -20,6 +20,7 @@ from faust.app import BootStrategy
 from worker.broker.cluster import Cluster
 from worker.errors import FairsettleError
 from worker.fair.batch import ENGINE_NAME
+from worker.stream.calling import keep_calling
 from worker.stream.context import Context
 from worker.stream.feeder import Feeder
 from worker.stream.pipeline import BATCHES_AT_ONCE
@@ -128,5 +129,9 @@ def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
     async def watch() -> None:
         await keep_watching(context, cluster)
 
+    async def call_draws() -> None:
+        await keep_calling(context, cluster)
+
+    app.task(call_draws)
     if context.monitor:
         app.task(watch)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from worker.ledger.database import Database
 from worker.settings import KafkaSettings
+from worker.settings.beacon import BeaconSettings
 from worker.settlement.rules import Rules
 from worker.status import Status
 from worker.stream.pace import Pace
@@ -23,3 +24,4 @@ class Context:
     monitor: bool
     rounds_per_false_alarm: int
     metrics_wallets: int
+    beacon: BeaconSettings | None = None

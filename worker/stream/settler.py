@@ -13,6 +13,8 @@ After any failure, also one whose outcome is unknown, the partitions are taken o
 on another worker. A takeover first fences the earlier producers (`standing.claims`), and only then
 looks (`standing.assess`): verdicts between the two marks are read back from the ledger, and those
 that the output topics do not show are announced.
+
+Tickets for shared draws ride in the same two transactions: see `worker.caller`.
 """
 
 import asyncio
@@ -25,7 +27,9 @@ from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
 from worker.broker.headers import traceparent
 from worker.broker.records import Batch
-from worker.events.answers import Source, Verdict
+from worker.caller.booth import Booth
+from worker.draws.decide import DrawFacts, decide_all
+from worker.events.answers import Acceptance, Source, Verdict
 from worker.events.bet import Bet
 from worker.events.grouping import by_partition
 from worker.ledger.archived_bets import recall
@@ -33,11 +37,11 @@ from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
 from worker.ledger.monitor import note_late_bets
 from worker.ledger.operator_log import ControlsCache
+from worker.ledger.tickets import add_sold
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
 from worker.monitor.late_bets import late_bets
 from worker.registry import games_from_ledger, use_game
 from worker.settlement.amounts import require_right_amounts
-from worker.settlement.decide import decide
 from worker.settlement.facts import (
     Facts,
     Received,
@@ -47,6 +51,8 @@ from worker.settlement.facts import (
     receive,
 )
 from worker.stream.context import Context
+
+Answer = Verdict | Acceptance
 
 _WARY_BATCHES = 50
 _LARGE_BATCH = 500
@@ -65,6 +71,7 @@ class Settler:
         self._wary_batches = 0
         self._games_used: set[str] = set()
         self._controls = ControlsCache()
+        self._booth = Booth(context.vault)
 
     async def settle(self, batch: Mapping[int, Batch]) -> None:
         received = [
@@ -79,15 +86,15 @@ class Settler:
         ]
         attempt = partial(self._load_decide_record, batch, received)
         try:
-            verdicts = await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
+            answers = await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
         except RaceLostError:  # the ledger has one of its ids or nonces
-            verdicts = await retry_races(partial(attempt, wary=True))
+            answers = await retry_races(partial(attempt, wary=True))
         for partition, part in batch.items():
             self.marks[partition] = replace(self.marks[partition], recorded=part.end)
-        await self._announce(verdicts)
+        await self._announce(answers)
         self._note_announced(batch)
 
-    async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Verdict]) -> None:
+    async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Answer]) -> None:
         """Takes partitions on. `unannounced` is all that they have recorded and not yet sent."""
         self.marks |= {each.partition: each for each in marks}
         size = self._context.pace.size
@@ -108,7 +115,7 @@ class Settler:
 
     async def _load_decide_record(
         self, batch: Mapping[int, Batch], received: Sequence[Received], wary: bool
-    ) -> list[Verdict]:
+    ) -> list[Answer]:
         context, games = self._context, self._context.rules.games
         bets = [item.reading for item in received if isinstance(item.reading, Bet)]
         commitments, named = {bet.server_seed_hash for bet in bets}, {bet.game for bet in bets}
@@ -119,6 +126,8 @@ class Settler:
         async with context.reserved.transaction() as tx:
             games = {**games, **await games_from_ledger(tx, named - games.keys())}
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
+            only_bets = len(bets) == len(received) and not wary
+            draws = DrawFacts() if only_bets else await self._booth.load(tx, received, facts, wary)
             # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
             # for one only after they have refused a batch, and for as long as more turn up.
             readings = all_readings(received)
@@ -129,17 +138,19 @@ class Settler:
 
             controls, now = await self._controls.for_batch(tx), datetime.now(UTC)
             rules = replace(context.rules, games=games, controls=controls)
-            deciding = partial(decide, received, facts, rules, now)
+            deciding = partial(decide_all, received, facts, draws, rules, now)
             # In a thread, a large batch's draw runs while the loop serves the other batches.
             is_large = len(received) >= _LARGE_BATCH
-            verdicts = await asyncio.to_thread(deciding) if is_large else deciding()
+            verdicts, sold = await asyncio.to_thread(deciding) if is_large else deciding()
             require_right_amounts(verdicts, games)
 
-            decided = by_partition(verdicts)
+            answers: list[Answer] = [*verdicts, *(each.ticket for each in sold)]
+            decided = by_partition(answers)
             advances = [
                 Advance(self.marks[p], part.end, len(part.messages) - len(decided.get(p, ())))
                 for p, part in batch.items()
             ]
+            await add_sold(tx, sold)
             await advance_recorded(tx, advances)
             await record(tx, verdicts, games)
             # The indexes cannot see an archived verdict. Asked only now, the ledger also knows of
@@ -147,17 +158,18 @@ class Settler:
             if not wary and await recall(tx, readings, Facts()):
                 raise RaceLostError("the archive has one of the batch's ids or nonces")
             await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
-        had_repeats = earlier or any_archived
+        had_repeats = earlier or any_archived or (wary and len(answers) < len(received))
         self._wary_batches = _WARY_BATCHES if had_repeats else max(0, self._wary_batches - 1)
-        return verdicts
+        return answers
 
-    async def _announce(self, verdicts: Sequence[Verdict]) -> None:
-        positions = await self.announcer.announce(by_partition(verdicts))
+    async def _announce(self, answers: Sequence[Answer]) -> None:
+        topics = self._context.kafka.topics
+        positions = await self.announcer.announce(by_partition(answers))
         for (topic, partition), position in positions.items():
             marks = self.marks[partition]
-            if topic == self._context.kafka.topics.payouts:
+            if topic == topics.payouts:
                 self.marks[partition] = replace(marks, payouts_position=position)
-            else:
+            elif topic == topics.rejected:
                 self.marks[partition] = replace(marks, rejected_position=position)
 
     def _note_announced(self, partitions: Iterable[int]) -> None:

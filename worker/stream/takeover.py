@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import outputs_id
 from worker.broker.topics import grow_outputs
+from worker.caller.mirror import catch_up
 from worker.controls.log import restore_log
 from worker.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.ledger.marks import open_partitions
+from worker.ledger.tickets import unacknowledged
 from worker.registry import offer_games
 from worker.standing.assess import assess, resume
 from worker.standing.claims import Claims
@@ -78,12 +80,15 @@ class Takeovers:
         await offer_games(cluster, database, context.rules.games)
         await restore_log(cluster, database)
         await require_erasures_done(database)
+        await catch_up(cluster, database, fenced=partitions)
         if not observed.keys() >= set(partitions):
             raise UnavailableError("the output topics do not have every partition yet")
 
         problems |= {p: holds[0].error() for p in partitions if (holds := assess(*observed[p]))}
         if sound := [resume(*observed[p]) for p in partitions if p not in problems]:
             require_current_ledger(observed)
-            unannounced = [verdict for _, verdicts in sound for verdict in verdicts]
+            async with database.transaction() as tx:
+                tickets = await unacknowledged(tx, [marks.partition for marks, _ in sound])
+            unannounced = [*tickets, *(verdict for _, verdicts in sound for verdict in verdicts)]
             await self.settler.resume([marks for marks, _ in sound], unannounced)
         return problems

@@ -1,6 +1,6 @@
 """Who is asking: a wallet, which sees its own data, or an operator, who reads everyone's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
 from aiohttp import web
@@ -11,16 +11,15 @@ from worker.web.requests import path_part
 
 
 class Access:
-    def __init__(self, tokens: Mapping[str, str | None]) -> None:
+    def __init__(self, tokens: Mapping[str, str | None], draw_tokens: Iterable[str] = ()) -> None:
         # Looked up by hash, so the time a look-up takes says nothing about any token.
         self._wallets = {_hashed(token): wallet_id for token, wallet_id in tokens.items()}
+        self._draw_tokens = frozenset(map(_hashed, draw_tokens))
         self.wallets = frozenset(filter(None, tokens.values()))
 
     def reader(self, request: web.Request) -> str | None:
         """The caller's wallet, or None for an operator."""
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        hashed = _hashed(token.strip())
-        if scheme.lower() != "bearer" or hashed not in self._wallets:
+        if (hashed := _token_of(request)) not in self._wallets:
             raise RequestError(401, "send a known token as `Authorization: Bearer TOKEN`")
         return self._wallets[hashed]
 
@@ -42,6 +41,19 @@ class Access:
         if wallet_id is None:
             raise RequestError(403, "an operator's token is read only; use the wallet's")
         return wallet_id
+
+    def draw_operator(self, request: web.Request) -> str:
+        """Requires a token that may run draws. Returns a name for it, for the operators' log."""
+        self.reader(request)
+        if (hashed := _token_of(request)) not in self._draw_tokens:
+            raise RequestError(403, "this needs one of the tokens in FAIRSETTLE_DRAW_TOKENS")
+        return f"draw token {hashed.hex()[:8]}"
+
+
+def _token_of(request: web.Request) -> bytes:
+    """The bearer token's hash, or nothing."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return _hashed(token.strip()) if scheme.lower() == "bearer" else b""
 
 
 def _hashed(token: str) -> bytes:

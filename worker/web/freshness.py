@@ -12,6 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from worker.broker.cluster import Cluster
+from worker.caller.mirror import catch_up
 from worker.controls.log import restore_log
 from worker.errors import HoldError, HoldReason, UnavailableError
 from worker.ledger.database import Database
@@ -60,6 +61,7 @@ class Freshness:
         await check_ledger(self._cluster, self._database)
         await restore_log(self._cluster, self._database)
         await require_erasures_done(self._database)
+        await catch_up(self._cluster, self._database)
         self._compared_incarnation = incarnation
 
 

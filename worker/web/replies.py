@@ -7,6 +7,7 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from worker.draws.refusals import DrawConflictError, DrawRefusedError, NoSuchDrawError
 from worker.errors import HoldError, UnavailableError
 from worker.vault.admission import SeedRefusedError
 from worker.vault.vault import NoSuchSeedError, SeedConflictError
@@ -47,11 +48,11 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
         return await handler(request)
     except RequestError as error:
         return _error(error.status, str(error))
-    except SeedRefusedError as error:
+    except (SeedRefusedError, DrawRefusedError) as error:
         return _error(400, str(error))
-    except NoSuchSeedError as error:
+    except (NoSuchSeedError, NoSuchDrawError) as error:
         return _error(404, str(error))
-    except SeedConflictError as error:
+    except (SeedConflictError, DrawConflictError) as error:
         return _error(409, str(error))
     except (UnavailableError, HoldError) as error:
         log.warning("request failed", detail=str(error))

@@ -9,10 +9,13 @@ from pathlib import Path
 
 import msgspec
 
+from worker.draws.public import PublicRecord
+from worker.draws.schedules import Schedule
 from worker.events.schemas import DIALECT, message_schemas
 from worker.events.seeds import Rotation, SeedPair, SeedView
 from worker.web.announced import Announced
 from worker.web.console import Viewer
+from worker.web.draws import DrawList, ScheduleList
 from worker.web.log import Log
 from worker.web.pipeline import PipelineState
 from worker.web.players import OpenSeed
@@ -23,6 +26,7 @@ from worker.web.values import Values
 
 _REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Log, Health, Readiness)
 _ROTATION_REPLIES = (SeedPair, Rotation)
+_DRAW_REPLIES = (PublicRecord, DrawList, Schedule, ScheduleList)
 _PAGE_REPLIES = (Viewer, PipelineState, Announced)
 
 
@@ -30,7 +34,8 @@ def schema_files() -> dict[str, str]:
     """Each file's name and content."""
     anything = {"description": "Any JSON value."}  # for `object`, as in an alarm's evidence
     _, parts = msgspec.json.schema_components(
-        (*_REPLIES, *_ROTATION_REPLIES, *_PAGE_REPLIES), schema_hook=lambda _: anything
+        (*_REPLIES, *_ROTATION_REPLIES, *_DRAW_REPLIES, *_PAGE_REPLIES),
+        schema_hook=lambda _: anything,
     )
     replies = {"$schema": DIALECT, "title": "fairsettle HTTP replies", "$defs": parts}
     return {

@@ -20,6 +20,8 @@ class Values(TypedDict):
 def values_body(
     payout: Payout, adjustments: Sequence[Adjustment], games: Mapping[str, Game]
 ) -> Values:
+    if payout.draw_id:
+        raise RequestError(404, "this is a ticket; ask for its draw, with ?values=true")
     if payout.game not in games:
         raise RequestError(404, "this worker does not know the bet's game")
     # An adjustment carries the round as it should have been drawn.

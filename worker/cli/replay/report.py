@@ -28,6 +28,8 @@ _MEANINGS = {
     Kind.CANNOT_TELL: "cannot tell: evidence has expired",
     Kind.MISSING_SEGMENT: "archived, but unknown to the ledger",
     Kind.MISSING_ERASURE: "erased, but back in the database",
+    Kind.MISSING_DRAW: "a draw's record or ticket is only on Kafka",
+    Kind.ALTERED_DRAW: "a draw's record or ticket differs from Kafka's",
     Kind.DAMAGED_FILE: "a file of the archive is missing or changed",
     Kind.ARCHIVED_WRONG: "archived, and does not fit its seed",
 }

@@ -1,5 +1,6 @@
 """The rows and the table of the RTP report."""
 
+import math
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -23,8 +24,9 @@ class Row(Struct):
     adjustments_minor: str
     observed_rtp: float
     expected_rtp: float
-    tolerance: float
-    within_tolerance: bool
+    tolerance: float | None
+    """None for the tickets of shared draws, which are not independent rounds."""
+    within_tolerance: bool | None
     voids: int
     voids_minor: str
 
@@ -45,12 +47,13 @@ def band_row_of(line: ReportLine, period: str, edges: Sequence[int]) -> BandRow:
 
 def row_of(line: ReportLine, period: str) -> Row:
     figures, rtp = line.figures, line.figures.rtp()
+    band = None if math.isnan(figures.variance) else rtp.tolerance
     return Row(
         period_name(period, line.period),
         *(line.book.game, line.book.wallet_id, line.book.currency, figures.rounds),
         *(str(figures.stake_minor), str(figures.payout_minor), str(line.adjustments_minor)),
-        *(rtp.observed_rtp, rtp.expected_rtp, rtp.tolerance),
-        abs(rtp.observed_rtp - rtp.expected_rtp) <= rtp.tolerance,
+        *(rtp.observed_rtp, rtp.expected_rtp, band),
+        None if band is None else abs(rtp.observed_rtp - rtp.expected_rtp) <= band,
         *(line.voids, str(line.voids_minor)),
     )
 
@@ -69,8 +72,9 @@ def table_of(rows: list[Row]) -> Table:
             *map(printable, (row.period, row.game, row.wallet_id, row.currency)),
             *([_band_name(row)] if isinstance(row, BandRow) else []),
             *(f"{int(number):,}" for number in (row.rounds, row.stake_minor, row.payout_minor)),
-            f"{row.observed_rtp:.2%}{' ' if row.within_tolerance else '*'}",
-            f"{row.expected_rtp:.2%} ±{100 * row.tolerance:.2f}",
+            f"{row.observed_rtp:.2%}{'*' if row.within_tolerance is False else ' '}",
+            f"{row.expected_rtp:.2%}"
+            + ("" if row.tolerance is None else f" ±{100 * row.tolerance:.2f}"),
             *[f"{row.voids:,} for {int(row.voids_minor):+,}"] * has_voids,
         )
     table.caption = "Amounts in minor units, adjustments included. * outside the tolerance"

@@ -16,7 +16,7 @@ FROM (
 JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
 CROSS JOIN LATERAL (VALUES (v.outcome_count, -1), (corrected.outcome_count, 1))
     AS moved (outcome_count, rounds)
-WHERE v.reason IS NULL AND v.outcome_count <> corrected.outcome_count
+WHERE v.reason IS NULL AND v.draw_id IS NULL AND v.outcome_count <> corrected.outcome_count
 GROUP BY 1, 2, 3, 4, 5
 UNION ALL
 SELECT wallet_id, game, currency, spots, outcome_count, rounds_moved FROM archived_totals

@@ -3,12 +3,16 @@ source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
   AND (source_epoch, source_offset) < ($4, $5)
 
 -- name: first_staying
--- The first verdict that is too new, or has an adjustment that the monitor has yet to count.
-(SELECT source_epoch, source_offset FROM verdicts WHERE {range} AND decided_at >= $6
+-- The first verdict that is too new, is of a draw that is still being paid, or has an adjustment
+-- that the monitor has yet to count.
+(SELECT source_epoch, source_offset FROM verdicts
+ WHERE {range} AND (decided_at >= $6 OR draw_id = ANY(ARRAY(SELECT draw_id FROM draws WHERE step = 2)))
  ORDER BY 1, 2 LIMIT 1)
 UNION ALL
-SELECT source_epoch, source_offset FROM adjustments
+SELECT source_epoch, source_offset FROM adjustments AS a
 WHERE {range} AND reason <> 'voided' AND serial > (SELECT adjustment_serial FROM monitor_progress)
+  AND (SELECT draw_id FROM verdicts WHERE (source_partition, source_epoch, source_offset)
+                                        = (a.source_partition, a.source_epoch, a.source_offset)) IS NULL
 ORDER BY 1, 2 LIMIT 1;
 
 -- name: count
@@ -20,7 +24,7 @@ SELECT wallet_id, bet_id, player_id, decided_at, encode(event_id, 'hex'), game, 
        source_partition, source_epoch, source_offset, round_id, funding, metadata,
        stake_minor::text, payout_minor::text, pay100, outcome_count, card, balls, lines, picks, hits,
        encode(commitment, 'hex'), client_seed, nonce, placed_at,
-       reason, detail, fingerprint, raw, traceparent
+       reason, detail, fingerprint, raw, traceparent, draw_id
 FROM verdicts WHERE {range} ORDER BY source_epoch, source_offset LIMIT $6;
 
 -- name: adjustments

@@ -34,13 +34,13 @@ SELECT * FROM (
            CASE WHEN reason IS NULL OR EXISTS (SELECT FROM seeds WHERE commitment = v.commitment)
                 THEN encode(commitment, 'hex') END AS server_seed_hash,
            client_seed, nonce, placed_at, 0 AS sequence,
-           source_partition, source_epoch, source_offset, metadata, picks
+           source_partition, source_epoch, source_offset, metadata, picks, draw_id
     FROM verdicts AS v
     UNION ALL
     SELECT 'adjustment', adjusted_at, event_id, wallet_id, bet_id, player_id, round_id, game,
            currency, coalesce(funding, 'cash'), NULL::numeric(40), amount_minor::numeric, false,
            reason, pay100, NULL, NULL, NULL, NULL, sequence,
-           source_partition, source_epoch, source_offset, metadata, NULL
+           source_partition, source_epoch, source_offset, metadata, NULL, NULL
     FROM adjustments
 ) AS entries
 WHERE decided_at >= $1 AND decided_at < $2
@@ -51,7 +51,7 @@ SELECT type, decided_at, event_id, wallet_id, bet_id, player_id, round_id, game,
        stake_minor::text, amount_minor::text, refund, reason, pay100, server_seed_hash, client_seed,
        nonce, placed_at, source_partition, source_epoch, source_offset, metadata,
        (SELECT string_agg(get_byte(picks, place)::text, ' ' ORDER BY place)
-        FROM generate_series(0, length(picks) - 1) AS place) AS picks
+        FROM generate_series(0, length(picks) - 1) AS place) AS picks, draw_id
 FROM ({entries}) AS entries
 ORDER BY decided_at, source_partition, source_epoch, source_offset, sequence;
 

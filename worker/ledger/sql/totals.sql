@@ -49,7 +49,7 @@ SELECT wallet_id, game, currency, coalesce(length(picks), 0), outcome_count,
        (stake_minor % 100)::integer, count(*), sum(stake_minor), sum(payout_minor)
 FROM verdicts
 WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL
+  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL AND draw_id IS NULL
 GROUP BY 1, 2, 3, 4, 5, 6
 UNION ALL
 SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
@@ -57,6 +57,7 @@ SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_
 FROM adjustments JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
 WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
   AND (source_epoch, source_offset) < ($4, $5) AND v.reason IS NULL AND adjustments.reason <> 'voided'
+  AND draw_id IS NULL
 GROUP BY 1, 2, 3, 4, 5;
 
 -- name: recount_rejections

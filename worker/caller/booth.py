@@ -1,0 +1,46 @@
+"""Loads what a batch's tickets and pay orders depend on."""
+
+from collections.abc import Sequence
+
+from worker.caller.results import Results
+from worker.draws.decide import DrawFacts, OnSale
+from worker.draws.record import OPEN, State
+from worker.events.bet import PayOrder, Ticket
+from worker.ledger import draws as store
+from worker.ledger import tickets
+from worker.ledger.database import Transaction
+from worker.settlement.facts import Facts, Received, all_readings
+from worker.vault.vault import Vault
+
+
+class Booth:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._results = Results()
+
+    async def load(
+        self, tx: Transaction, batch: Sequence[Received], facts: Facts, wary: bool
+    ) -> DrawFacts:
+        """Also adds the open draws' seeds to `facts`. Those draws cannot close until `tx` ends.
+
+        Only a wary batch looks for tickets under its other ids. For the rest, triggers do.
+        """
+        readings, found = all_readings(batch), DrawFacts()
+        if named := {each.draw_id for each in readings if isinstance(each, Ticket)}:
+            found.on_sale = await self._on_sale(tx, named, facts)
+        orders = [each for each in readings if isinstance(each, PayOrder)]
+        found.waiting = await tickets.find_tickets(tx, readings if wary else orders)
+        if orders:
+            draw_ids = {sold.ticket.draw_id for sold in found.waiting.values()}
+            found.results = await self._results.of(tx, draw_ids)
+        return found
+
+    async def _on_sale(self, tx: Transaction, named: set[str], facts: Facts) -> dict[str, OnSale]:
+        await store.lock(tx, named, OPEN)
+        draws = await store.find(tx, named)
+        commitments = {draw.commitment for draw in draws.values() if draw.state is State.OPEN}
+        facts.seeds |= await self._vault.seeds_for_play(tx, commitments)
+        return {
+            name: OnSale(draw, await store.read_rules(tx, draw), await tickets.cards_sold(tx, name))
+            for name, draw in draws.items()
+        }

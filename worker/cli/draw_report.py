@@ -1,0 +1,62 @@
+"""A shared draw and its check, for a terminal."""
+
+from rich.table import Table
+from rich.text import Text
+
+from worker.cli.output import print_json, printable, stdout, warn
+from worker.draws.public import check_record, warning_of
+from worker.draws.record import Draw
+from worker.files.draw_records import read_draw_record
+
+_MOST_WINNERS = 10
+
+
+def print_draw(draw: Draw) -> None:
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="dim", no_wrap=True)
+    facts.add_column(overflow="fold")
+    price = f", at {draw.price_minor} each" if draw.price_minor else ""
+    rows = {
+        "Draw": draw.draw_id,
+        "Game": f"{draw.game} in {draw.currency}{price}",
+        "State": f"{draw.state}, because {draw.cancelled_because}"
+        if draw.cancelled_because
+        else draw.state,
+        "Closes": f"{draw.closed_at or draw.closes_at:%Y-%m-%d %H:%M:%S %Z}",
+        "Commitment": draw.commitment,
+        "Beacon": draw.beacon and f"round {draw.beacon.round}",
+        "Sales": f"{draw.sales_minor}, from {draw.ticket_count:,} tickets",
+        "Server seed": draw.server_seed,
+        "Balls": draw.balls and " ".join(map(str, draw.balls)),
+    }
+    for name, value in rows.items():
+        if value:
+            facts.add_row(name, Text(printable(value)))
+    for stage in draw.stages:
+        more = " and others" if stage.winners[_MOST_WINNERS:] else ""
+        cards = ", ".join(map(str, stage.winners[:_MOST_WINNERS])) + more
+        won = f"{stage.prize_minor} on call {stage.call}, to card {cards}"
+        facts.add_row(Text(printable(stage.name.capitalize())), Text(won))
+    if draw.balls:
+        facts.add_row("House", Text(printable(draw.house_minor or "")))
+    stdout.print(facts)
+
+
+def verify_draw(path: str, expected_commitment: str | None, as_json: bool) -> bool:
+    """Checks a public record, prints the result, and says whether it holds."""
+    record = read_draw_record(path)
+    checks, warning = check_record(record, expected_commitment), warning_of(record)
+    holds = all(check.holds for check in checks)
+    if as_json:
+        listed = [check._asdict() for check in checks]
+        print_json({"draw_id": record.draw_id, "ok": holds, "checks": listed, "warning": warning})
+        return holds
+    print_draw(record)
+    stdout.print()
+    for claim, is_true in checks:
+        stdout.print(
+            f"{'ok' if is_true else 'FALSE':6}{claim}", style="green" if is_true else "bold red"
+        )
+    if warning:
+        warn(warning.removesuffix("."))
+    return holds

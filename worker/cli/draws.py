@@ -1,0 +1,206 @@
+"""`fairsettle draws`."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+import click
+from rich import box
+from rich.table import Table
+
+from worker.broker.cluster import Cluster
+from worker.caller.mirror import catch_up
+from worker.caller.scheduling import new_schedule, set_schedule
+from worker.caller.showing import list_draws, public_record
+from worker.caller.steps import Caller
+from worker.cli.draw_report import print_draw
+from worker.cli.options import CURRENCY, ID, TEXT, by_option, read_with
+from worker.cli.output import json_option, print_json, printable, stdout, warn
+from worker.cli.wiring import load_settings, open_database, open_vault
+from worker.controls.log import read_log
+from worker.draws.public import PublicRecord
+from worker.draws.record import Draw
+from worker.draws.refusals import DEFAULT_SALE, rules_for
+from worker.draws.schedules import Schedule, read_name, schedules_in
+from worker.events import fields
+from worker.events.log_entry import Author
+from worker.files.times import read_duration
+from worker.ledger.database import Database
+from worker.ledger.draws import DrawPosition
+from worker.ledger.migrate import require_latest_schema
+
+T = TypeVar("T")
+
+_DURATION, _NAME = read_with(read_duration, "duration"), read_with(read_name, "name")
+_price_option = click.option(
+    "--price",
+    type=read_with(fields.stake, "n"),
+    help="Of a card, in minor units. Without it, keno takes any stake.",
+)
+_reason_option = click.option("--reason", type=TEXT, help="Why, for the record.")
+
+
+@click.group()
+def command() -> None:
+    """Run bingo halls and scheduled keno."""
+
+
+@command.command("open")
+@click.option("--game", type=ID, required=True, help="A hall, or a keno game.")
+@click.option("--currency", type=CURRENCY, required=True, help="Of every ticket.")
+@_price_option
+@click.option("--closes-in", "sale", type=_DURATION, help="Such as 60s or 2h.  [default: 10m]")
+@json_option
+def open_(
+    game: str, currency: str, price: int | None, sale: timedelta | None, as_json: bool
+) -> None:
+    """Open a draw, and print its id and commitment. A worker closes and pays it."""
+    sale = DEFAULT_SALE if sale is None else sale
+    rules = rules_for(load_settings().rules(), game, price, sale)
+    _step(lambda caller: caller.open(rules, currency, price, datetime.now(UTC) + sale), as_json)
+
+
+@command.command()
+@click.argument("draw_id", type=ID)
+@_reason_option
+@by_option
+@json_option
+def close(draw_id: str, reason: str | None, by: str, as_json: bool) -> None:
+    """End a draw's sale now. A worker then calls the balls and pays it."""
+    _step(lambda caller: caller.close(draw_id, Author(by, reason or "")), as_json)
+
+
+@command.command()
+@click.argument("draw_id", type=ID)
+@_reason_option
+@by_option
+@json_option
+def cancel(draw_id: str, reason: str | None, by: str, as_json: bool) -> None:
+    """Refund every ticket of a draw that is still on sale."""
+    _step(lambda caller: caller.cancel(draw_id, Author(by, reason or "")), as_json)
+
+
+@command.command()
+@click.argument("draw_id", type=ID)
+@click.option("--values", is_flag=True, help="Add each card's fair value, for a small hall.")
+@json_option
+def show(draw_id: str, values: bool, as_json: bool) -> None:
+    """Show a draw. With --json this is its public record, which `verify --draw` checks."""
+    _print(_read(lambda _, database: public_record(database, draw_id, values=values)), as_json)
+
+
+@command.command("list")
+@click.option("--unfinished", is_flag=True, help="Only those that are on sale or not yet paid.")
+@click.option("--limit", type=click.IntRange(1, 100_000), default=50, show_default=True)
+@json_option
+def list_(unfinished: bool, limit: int, as_json: bool) -> None:
+    """List the latest draws, the newest first."""
+    newest = DrawPosition(fields.LATEST_TIME, "")
+    draws = _read(lambda _, ledger: list_draws(ledger, newest, limit, only_unfinished=unfinished))
+    if as_json:
+        print_json({"draws": draws})
+    else:
+        stdout.print(_table_of(draws) if draws else "No draws.", crop=False)
+
+
+@command.command()
+@click.option("--game", type=ID, help="A hall, or a keno game.")
+@click.option("--currency", type=CURRENCY, help="Of every ticket.")
+@_price_option
+@click.option("--every", type=_DURATION, help="Such as 4m.")
+@click.option("--name", type=_NAME, help="[default: GAME-CURRENCY]")
+@click.option("--stop", "stopped", type=_NAME, metavar="NAME", help="End this schedule.")
+@_reason_option
+@by_option
+@json_option
+def schedule(
+    game: str | None,
+    currency: str | None,
+    price: int | None,
+    every: timedelta | None,
+    name: str | None,
+    stopped: str | None,
+    reason: str | None,
+    by: str,
+    as_json: bool,
+) -> None:
+    """Keep a draw open at all times. With no options, list the schedules."""
+    has_terms = any(each is not None for each in (game, currency, price, every, name))
+    if has_terms and stopped:
+        raise click.UsageError("--stop takes a schedule's name, and none of its terms")
+    wanted = None
+    if has_terms:
+        if game is None or currency is None or every is None:
+            raise click.UsageError("a schedule needs --game, --currency and --every")
+        wanted = new_schedule(load_settings().rules(), name, game, currency, price, every)
+
+    async def change(cluster: Cluster, database: Database) -> list[Schedule]:
+        if changed := wanted.name if wanted else stopped:
+            await set_schedule(cluster, database, Author(by, reason or ""), changed, wanted)
+        return list(schedules_in(await read_log(cluster, database)).values())
+
+    schedules = _read(change)
+    if as_json:
+        print_json({"schedules": schedules})
+        return
+    for each in schedules:
+        cost = f"{each.price_minor} {each.currency}" if each.price_minor else each.currency
+        stdout.print(f"{each.name}: {each.game}, {cost}, every {each.every_seconds} s")
+    if not schedules:
+        stdout.print("No schedules.")
+
+
+def _step(take: Callable[[Caller], Awaitable[Draw]], as_json: bool) -> None:
+    async def run() -> PublicRecord:
+        async with _open_caller() as caller:
+            return await public_record(caller.database, (await take(caller)).draw_id)
+
+    _print(asyncio.run(run()), as_json)
+
+
+@contextlib.asynccontextmanager
+async def _open_caller() -> AsyncIterator[Caller]:
+    settings = load_settings()
+    beacon = settings.beacon()
+    async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
+        await require_latest_schema(database)
+        yield Caller(cluster, database, vault, beacon)
+
+
+def _read(read: Callable[[Cluster, Database], Awaitable[T]]) -> T:
+    """Brings the ledger up to Kafka first, so that a restored one shows no stale draw."""
+
+    async def run() -> T:
+        settings = load_settings()
+        async with open_database(settings) as database, Cluster(settings.kafka()) as cluster:
+            await require_latest_schema(database)
+            await catch_up(cluster, database)
+            return await read(cluster, database)
+
+    return asyncio.run(run())
+
+
+def _print(record: PublicRecord, as_json: bool) -> None:
+    if as_json:
+        print_json(record)
+        return
+    print_draw(record)
+    if record.warning:
+        warn(record.warning.removesuffix("."))
+
+
+def _table_of(draws: list[Draw]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in ("Draw", "Game", "State", "Closes (UTC)"):
+        table.add_column(heading, overflow="fold")
+    for heading in ("Tickets", "Sales"):
+        table.add_column(heading, justify="right")
+    for draw in draws:
+        table.add_row(
+            *map(printable, (draw.draw_id, draw.game, draw.state)),
+            f"{draw.closed_at or draw.closes_at:%Y-%m-%d %H:%M:%S}",
+            *(f"{draw.ticket_count:,}", f"{int(draw.sales_minor):,} {printable(draw.currency)}"),
+        )
+    return table

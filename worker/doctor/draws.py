@@ -1,0 +1,61 @@
+"""Whether shared draws can run, and are running on time."""
+
+from datetime import UTC, datetime, timedelta
+
+from worker.broker.cluster import Cluster
+from worker.broker.survey import operations_on
+from worker.caller.relay import fetch_signature
+from worker.controls.log import read_log
+from worker.doctor.report import Finding, Findings
+from worker.draws.beacon import Beacon
+from worker.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR
+from worker.draws.schedules import schedules_in
+from worker.errors import UnavailableError
+from worker.ledger import draws as store
+from worker.ledger.database import Database
+from worker.settings import Settings
+from worker.settings.beacon import BeaconSettings
+
+_OVERDUE = timedelta(minutes=2)
+_MOST_LISTED = 10
+_WAYS_OUT = {
+    OPEN: "start a worker, or lift the hold on any partition",
+    CLOSED: "check FAIRSETTLE_BEACON_URL on the workers",
+    DECIDED: "lift the hold on any partition, and see the log of the worker that has partition 0",
+}
+
+
+async def check_draws(cluster: Cluster, database: Database, settings: Settings) -> Findings:
+    schedules, beacon = schedules_in(await read_log(cluster, database)), settings.beacon()
+    async with database.transaction() as tx:
+        is_used, unfinished = await store.any_opened(tx), await store.unfinished(tx)
+    if not (is_used or schedules or beacon):
+        yield Finding("ok", "no shared draw has been opened")
+        return
+    bets, now = cluster.settings.topics.bets, datetime.now(UTC)
+    if "Write" not in (await operations_on(cluster, bets) or {"Write"}):
+        yield Finding("failed", f"no ticket can be paid; grant Write on the topic {bets}")
+    for draw in [each for each in unfinished if now - each.due_at > _OVERDUE][:_MOST_LISTED]:
+        wait = f"has waited for its {WAITING_FOR[draw.step]} since {draw.due_at:%Y-%m-%d %H:%M} UTC"
+        yield Finding("failed", f"draw {draw.draw_id} {wait}; {_WAYS_OUT[draw.step]}")
+    for schedule in schedules.values():
+        if schedule.game not in settings.rules().names:
+            lack = f"the schedule {schedule.name} needs the game {schedule.game}"
+            yield Finding("failed", f"{lack}; add its file to FAIRSETTLE_GAMES_DIR")
+    if beacon is None:
+        risk = "draws have no beacon, so an insider could foresee their balls"
+        yield Finding("warning", f"{risk}; set FAIRSETTLE_BEACON_URL")
+    else:
+        async for finding in _try_relays(beacon, now):
+            yield finding
+    yield Finding("ok", f"unfinished draws: {len(unfinished)}; schedules: {len(schedules)}")
+
+
+async def _try_relays(beacon: BeaconSettings, now: datetime) -> Findings:
+    chain = beacon.chain
+    recent = Beacon(chain, max(1, chain.first_round_from(now) - 3))
+    for relay in beacon.relays:
+        try:
+            await fetch_signature([relay], recent)
+        except UnavailableError as error:
+            yield Finding("failed" if len(beacon.relays) == 1 else "warning", str(error))

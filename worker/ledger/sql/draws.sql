@@ -1,0 +1,93 @@
+-- name: latest
+SELECT value FROM draws JOIN draw_records ON key = 'draw/' || draw_id || '/' || step
+
+-- name: find
+{latest} WHERE draw_id = ANY($1::text[]);
+
+-- name: page
+{latest} WHERE (opened_at, draw_id) < ($1, $2) AND (step < 3 OR NOT $3)
+ORDER BY opened_at DESC, draw_id DESC LIMIT $4;
+
+-- name: lock
+-- Held until the commit. It puts a draw's sales and steps in order.
+SELECT draw_id FROM draws WHERE draw_id = ANY($1::text[]) AND step <= $2
+ORDER BY draw_id FOR NO KEY UPDATE;
+
+-- name: unfinished
+-- A revealed seed ends the sale, whatever the time.
+SELECT draw_id, step, least(due_at, (
+    SELECT revealed_at FROM seeds WHERE commitment = draws.commitment AND step = 0
+)) FROM draws WHERE step < 3 ORDER BY 3;
+
+-- name: any
+SELECT EXISTS (SELECT FROM draws);
+
+-- name: values
+SELECT key, value FROM draw_records WHERE key = ANY($1::text[]);
+
+-- name: values_under
+-- `0` is the character after `/`.
+SELECT value FROM draw_records WHERE key >= $1 AND key < left($1, -1) || '0' ORDER BY key;
+
+-- name: add
+INSERT INTO draw_records SELECT *, false FROM unnest($1::text[], $2::text[]);
+
+-- name: unpublished
+SELECT key, value FROM draw_records WHERE NOT published ORDER BY key LIMIT $1;
+
+-- name: unpublished_besides_steps
+SELECT key, value FROM draw_records WHERE NOT published AND key >= 'game/' ORDER BY key LIMIT $1;
+
+-- name: published_keys
+SELECT key FROM draw_records WHERE published;
+
+-- name: is_other_topic
+SELECT EXISTS (SELECT FROM draw_marks WHERE topic = 'draws' AND topic_id <> $1);
+
+-- name: take_turn
+SELECT pg_advisory_xact_lock(hashtext('fairsettle draws'), 0);
+
+-- name: note_published
+INSERT INTO draw_records AS stored SELECT *, true FROM unnest($1::text[], $2::text[])
+ON CONFLICT (key) DO UPDATE SET value = excluded.value, published = true
+WHERE NOT stored.published OR $3
+RETURNING key;
+
+-- name: steps
+SELECT draw_id, step FROM draws WHERE draw_id = ANY($1::text[]);
+
+-- name: index
+INSERT INTO draws
+SELECT * FROM unnest($1::text[], $2::smallint[], $3::bytea[], $4::timestamptz[], $5::timestamptz[])
+ON CONFLICT (draw_id) DO UPDATE SET step = excluded.step, due_at = excluded.due_at;
+
+-- name: delete_tickets
+DELETE FROM tickets WHERE draw_id = ANY($1::text[]);
+
+-- name: add_to_totals
+INSERT INTO draw_totals AS total VALUES ($1, $2, 1, $3, $4, $5, $6)
+ON CONFLICT (game, currency) DO UPDATE
+SET draws = total.draws + 1, tickets = total.tickets + excluded.tickets,
+    sales_minor = total.sales_minor + excluded.sales_minor,
+    prizes_minor = total.prizes_minor + excluded.prizes_minor,
+    expected_minor = total.expected_minor + excluded.expected_minor;
+
+-- name: totals
+SELECT game, currency, draws, tickets, sales_minor, prizes_minor, expected_minor FROM draw_totals
+WHERE sales_minor BETWEEN 1 AND 1e80 AND abs(prizes_minor) < 1e80 AND abs(expected_minor) < 1e80
+ORDER BY tickets DESC, game, currency;
+
+-- name: marks
+SELECT partition, position FROM draw_marks WHERE topic = $1 AND topic_id = $2;
+
+-- name: leave_old_topic
+-- Marks of another topic id mean that the draws topic was recreated, and has lost every record.
+WITH old AS (
+    UPDATE draw_marks SET topic_id = $1, position = 0 WHERE topic = 'draws' AND topic_id <> $1
+    RETURNING partition
+)
+UPDATE draw_records SET published = false WHERE EXISTS (SELECT FROM old);
+
+-- name: set_mark
+INSERT INTO draw_marks VALUES ($1, $2, $3, $4) ON CONFLICT (topic, partition) DO UPDATE
+SET topic_id = excluded.topic_id, position = excluded.position;

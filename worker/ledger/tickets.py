@@ -1,0 +1,119 @@
+"""The tickets of unfinished draws."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from worker.draws.decide import Sold, entry_of
+from worker.draws.keys import entries_in
+from worker.draws.record import Entry
+from worker.events.answers import Acceptance, decode_acceptance, encode_event
+from worker.events.bet import BetKey, Malformed, Reading
+from worker.events.identity import fingerprint
+from worker.events.pay_orders import write_pay_order
+from worker.ledger.copy_text import Row, format_rows
+from worker.ledger.database import Transaction
+from worker.ledger.draws import draw_damaged
+from worker.ledger.queries import load_queries
+
+_TEMPLATES = load_queries("tickets")
+_SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
+
+
+def _row(t: Acceptance, content: str) -> Row:
+    entry = entry_of(t)
+    return (
+        *(t.bet_id, t.wallet_id, t.player_id, t.draw_id, entry.number, entry.cards, t.stake_minor),
+        *(t.source.partition, content, encode_event(entry).decode(), encode_event(t).decode()),
+    )
+
+
+async def add_sold(tx: Transaction, sold: Sequence[Sold]) -> None:
+    """Call it before the marks move, so that its trigger takes the stronger lock first."""
+    if sold:
+        source: Any = memoryview(format_rows((*_row(*each), "false") for each in sold))
+        await tx.copy_to_table("tickets", source=source)
+
+
+async def note_acknowledged(tx: Transaction, accepted: Iterable[Acceptance]) -> None:
+    """Stores tickets as the accepted topic has them. Of two under one id, the later counts."""
+    rows = {(t.wallet_id, t.bet_id): _row(t, fingerprint(t)) for t in accepted}
+    if rows:
+        await tx.execute(_SQL["put_back"], *zip(*rows.values(), strict=True))
+
+
+async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool | None]:
+    """Says for each whether its row is the same, or None if it has none."""
+    found = await tx.fetch(_SQL["rows"], [ticket.bet_id for ticket in accepted])
+    stored = {(row[0], row[1]): tuple(row) for row in found}
+    rows = [stored.get((t.bet_id, t.wallet_id)) for t in accepted]
+    return [
+        None if row is None else row == _row(t, fingerprint(t))
+        for t, row in zip(accepted, rows, strict=True)
+    ]
+
+
+async def find_tickets(tx: Transaction, readings: Iterable[Reading]) -> dict[BetKey, Sold]:
+    """Call it before looking for verdicts, since a ticket is deleted only after it has one."""
+    named = {(r.wallet_id, r.bet_id) for r in readings if not isinstance(r, Malformed)}
+    rows = await tx.fetch(_SQL["find"], *zip(*named, strict=True)) if named else []
+    return {(wallet, bet): Sold(_read(event), content) for wallet, bet, content, event in rows}
+
+
+async def cards_sold(tx: Transaction, draw_id: str) -> int:
+    return int(await tx.fetchval(_SQL["cards_sold"], draw_id) or 0)
+
+
+async def sales(tx: Transaction, draw_id: str) -> tuple[int, str]:
+    """Counts the tickets so far, and adds up their stakes."""
+    (row,) = await tx.fetch(_SQL["sales"], draw_id)
+    return row[0], row[1]
+
+
+async def entries(tx: Transaction, draw_id: str) -> list[Entry]:
+    try:
+        return entries_in([await tx.fetchval(_SQL["entries"], draw_id)])
+    except msgspec.DecodeError:
+        raise draw_damaged(f"a ticket of draw {draw_id}") from None
+
+
+async def count_players(tx: Transaction, draw_id: str, most: int) -> int:
+    return int(await tx.fetchval(_SQL["players"], draw_id, most))
+
+
+async def unacknowledged(tx: Transaction, partitions: Collection[int]) -> list[Acceptance]:
+    return [_read(row[0]) for row in await tx.fetch(_SQL["unacknowledged"], list(partitions))]
+
+
+async def unacknowledged_partition(tx: Transaction, draw_id: str) -> int | None:
+    """Names a partition with a ticket of this draw that is not known to be on the topic."""
+    partition: int | None = await tx.fetchval(_SQL["any_unacknowledged"], draw_id)
+    return partition
+
+
+async def pay_orders(tx: Transaction, draw_id: str) -> dict[int, list[bytes]]:
+    """Writes an order for each ticket with no verdict, by the partition that it came on."""
+    orders = defaultdict(list)
+    for partition, wallet_id, bet_id, content in await tx.fetch(_SQL["unanswered"], draw_id):
+        orders[partition].append(write_pay_order(wallet_id, bet_id, content))
+    return orders
+
+
+async def all_announced(tx: Transaction, draw_id: str) -> bool:
+    """Whether every ticket has a verdict that is on an output topic."""
+    return bool(await tx.fetchval(_SQL["all_announced"], draw_id))
+
+
+async def draw_of_player(tx: Transaction, wallet_id: str, player_id: str) -> str | None:
+    """Names an unfinished draw in which the player has a ticket."""
+    draw_id: str | None = await tx.fetchval(_SQL["draw_of_player"], wallet_id, player_id)
+    return draw_id
+
+
+def _read(event: str) -> Acceptance:
+    try:
+        return decode_acceptance(event)
+    except msgspec.DecodeError:
+        raise draw_damaged("a ticket") from None

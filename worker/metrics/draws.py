@@ -1,0 +1,43 @@
+"""Shared draws: their RTP, and whether any is overdue."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from fractions import Fraction
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from worker.draws.record import WAITING_FOR
+from worker.ledger.draws import DrawTotal, Unfinished
+from worker.rtp.returns import Return
+
+
+def draw_returns(totals: Sequence[DrawTotal]) -> list[Return]:
+    """Counts a ticket as a round. A hall's prizes do not vary, so its three ratios are one."""
+    return [
+        Return(
+            t.game, t.currency, t.tickets, t.sales_minor, t.prizes_minor, Fraction(t.expected_minor)
+        )
+        for t in totals
+    ]
+
+
+def draw_metrics(totals: Sequence[DrawTotal], unfinished: Sequence[Unfinished]) -> list[Metric]:
+    settled = CounterMetricFamily(
+        "fairsettle_draws_settled", "Shared draws settled.", labels=["game", "currency"]
+    )
+    for total in totals:
+        settled.add_metric([total.game, total.currency], total.draws)
+    count = GaugeMetricFamily(
+        "fairsettle_draws_unfinished", "Draws, by their next step.", labels=["waiting_for"]
+    )
+    overdue = GaugeMetricFamily(
+        "fairsettle_draw_overdue_seconds",
+        "The longest that any draw has waited for this step, since it fell due.",
+        labels=["waiting_for"],
+    )
+    now = datetime.now(UTC)
+    for step, name in WAITING_FOR.items():
+        waits = [(now - draw.due_at).total_seconds() for draw in unfinished if draw.step == step]
+        count.add_metric([name], len(waits))
+        overdue.add_metric([name], max([0, *waits]))
+    return [settled, count, overdue]

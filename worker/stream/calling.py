@@ -1,0 +1,116 @@
+"""Takes each draw through its steps when they fall due, on the worker that has partition 0."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from functools import partial
+
+from worker.broker.cluster import Cluster
+from worker.caller.paying import pay_out
+from worker.caller.scheduling import open_next, read_schedules
+from worker.caller.steps import Caller
+from worker.draws.record import CLOSED, DECIDED, OPEN
+from worker.draws.schedules import Schedule
+from worker.ledger import draws as store
+from worker.ledger.operator_log import read_version
+from worker.status import Activity
+from worker.stream.context import Context
+from worker.stream.retry import failed, recovered
+
+_BUSY_SECONDS = 0.1
+_IDLE_SECONDS = 1
+_RETRY_SECONDS = 1
+_UNKNOWN = object()
+
+Job = Callable[[], Awaitable[object]]
+
+
+async def keep_calling(context: Context, cluster: Cluster) -> None:
+    """Its failures are logged, and show as overdue draws. They never fail readiness."""
+    calling, activity = _Calling(context, cluster), Activity("draws", None)
+    try:
+        while True:
+            jobs: dict[str, Job] = {}
+            try:
+                jobs = await calling.due_jobs() if 0 in context.status.partitions else {}
+            except Exception as error:
+                failed(error, activity)
+            else:
+                recovered(activity)
+                calling.run(jobs)
+            await asyncio.sleep(_BUSY_SECONDS if jobs else _IDLE_SECONDS)
+    finally:
+        calling.run({})
+
+
+class _Calling:
+    """Each draw and schedule is a job apart, so that one that is stuck delays no other."""
+
+    def __init__(self, context: Context, cluster: Cluster) -> None:
+        self._context = context
+        self._caller = Caller(cluster, context.database, context.vault, context.beacon)
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._schedules: tuple[object, dict[str, Schedule]] = _UNKNOWN, {}
+
+    async def due_jobs(self) -> dict[str, Job]:
+        async with self._context.database.transaction() as tx:
+            draws = await store.unfinished(tx)
+            if (version := await read_version(tx)) != self._schedules[0]:
+                self._schedules = version, await read_schedules(tx)
+        now, schedules = datetime.now(UTC), self._schedules[1].values()
+        jobs: dict[str, Job] = {
+            f"draw {draw.draw_id}": partial(self._advance, draw.draw_id)
+            for draw in draws
+            if draw.due_at <= now or draw.step == DECIDED
+        }
+        waiting = {draw.draw_id for draw in draws}
+        for schedule in schedules:
+            if schedule.next_draw(now)[0] not in waiting:
+                jobs[f"schedule {schedule.name}"] = partial(self._open, schedule)
+        if draws or schedules:
+            jobs["draws on Kafka"] = self._sync
+        return jobs
+
+    def run(self, jobs: dict[str, Job]) -> None:
+        """Starts those that are not running. With no jobs at all, it stops the rest."""
+        for name, task in list(self._running.items()):
+            if not jobs:
+                task.cancel()
+            if task.done():
+                del self._running[name]
+        for name in jobs.keys() - self._running.keys():
+            self._running[name] = asyncio.create_task(_until_done(name, jobs[name]))
+
+    async def _advance(self, draw_id: str) -> None:
+        caller = self._caller
+        draw = await caller.require(draw_id)
+        if draw.step == OPEN:
+            draw = await caller.close(draw_id)
+        if draw.step == CLOSED and draw.next_step_at.timestamp() <= time.time():
+            draw = await caller.settle(await caller.sign(draw))
+        if draw.step == DECIDED:
+            await pay_out(caller, draw)
+
+    async def _open(self, schedule: Schedule) -> None:
+        if self._schedules[1].get(schedule.name) == schedule:
+            await open_next(self._caller, self._context.rules, schedule)
+            await asyncio.sleep(_BUSY_SECONDS)
+
+    async def _sync(self) -> None:
+        """Notes acknowledgements as they come, so that few are left for a close."""
+        await self._caller.sync()
+        await asyncio.sleep(_IDLE_SECONDS)
+
+
+async def _until_done(name: str, job: Job) -> None:
+    activity = Activity(name, None)
+    while True:
+        try:
+            await job()
+        except Exception as error:
+            failed(error, activity)
+            await asyncio.sleep(_RETRY_SECONDS)
+        else:
+            recovered(activity)
+            return

@@ -1,0 +1,145 @@
+"""/v1/draws and /v1/schedules. Any token reads them, since they name no player."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Annotated, TypedDict
+
+from aiohttp import web
+from msgspec import Meta
+
+from worker.caller.scheduling import new_schedule, read_schedules, set_schedule
+from worker.caller.showing import list_draws, public_record
+from worker.caller.steps import Caller
+from worker.draws.record import Draw
+from worker.draws.refusals import DEFAULT_SALE, rules_for
+from worker.draws.schedules import Schedule, read_name
+from worker.events import fields
+from worker.events.document import Object
+from worker.events.log_entry import Author
+from worker.files.times import read_duration
+from worker.ledger.draws import DrawPosition
+from worker.settlement.rules import Rules
+from worker.web.access import Access
+from worker.web.query import Query, cursor_at
+from worker.web.replies import RequestError, reply
+from worker.web.requests import optional, path_part, read_body, required
+
+_TERMS = ("game", "currency", "price_minor")
+_SWITCH = fields.one_of("true", "false")
+
+
+class DrawList(TypedDict):
+    """The newest first."""
+
+    draws: list[Draw]
+    next_cursor: Annotated[str | None, Meta(description="Pass it as `cursor` for older ones.")]
+
+
+class ScheduleList(TypedDict):
+    schedules: list[Schedule]
+
+
+class Draws:
+    def __init__(self, caller: Caller, rules: Rules, access: Access) -> None:
+        self._caller = caller
+        self._database = caller.database
+        self._rules = rules
+        self._access = access
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/v1/draws", self.list_draws),
+            web.post("/v1/draws", self.open),
+            web.get("/v1/draws/{draw_id}", self.show),
+            web.post("/v1/draws/{draw_id}/close", self.close),
+            web.post("/v1/draws/{draw_id}/cancel", self.cancel),
+            web.get("/v1/schedules", self.list_schedules),
+            web.post("/v1/schedules", self.schedule),
+            web.post("/v1/schedules/{name}/stop", self.stop_schedule),
+        ]
+
+    async def list_draws(self, request: web.Request) -> web.Response:
+        self._access.reader(request)
+        query = Query(request).only("unfinished", "limit", "cursor")
+        before, limit = (
+            query.cursor(DrawPosition) or DrawPosition(fields.LATEST_TIME, ""),
+            query.limit(),
+        )
+        only_unfinished = query.get("unfinished", _SWITCH) == "true"
+        found = await list_draws(self._database, before, limit + 1, only_unfinished=only_unfinished)
+        page = found[:limit]
+        cursor = cursor_at((page[-1].opened_at, page[-1].draw_id)) if found[limit:] else None
+        return reply(DrawList(draws=page, next_cursor=cursor))
+
+    async def show(self, request: web.Request) -> web.Response:
+        self._access.reader(request)
+        values = Query(request).only("values").get("values", _SWITCH) == "true"
+        return reply(await public_record(self._database, _draw_id(request), values=values))
+
+    async def open(self, request: web.Request) -> web.Response:
+        self._access.draw_operator(request)
+        body = await _read_only(request, *_TERMS, "closes_in")
+        game, currency, price = _terms(body)
+        sale = optional(body, "closes_in", read_duration)
+        sale = DEFAULT_SALE if sale is None else sale
+        rules = rules_for(self._rules, game, price, sale)
+        draw = await self._caller.open(rules, currency, price, datetime.now(UTC) + sale)
+        return reply(await public_record(self._database, draw.draw_id), 201)
+
+    async def close(self, request: web.Request) -> web.Response:
+        return await self._end(request, self._caller.close)
+
+    async def cancel(self, request: web.Request) -> web.Response:
+        return await self._end(request, self._caller.cancel)
+
+    async def _end(
+        self, request: web.Request, step: Callable[[str, Author], Awaitable[Draw]]
+    ) -> web.Response:
+        by = self._access.draw_operator(request)
+        return reply(
+            await step(_draw_id(request), _author(by, await _read_only(request, "reason")))
+        )
+
+    async def list_schedules(self, request: web.Request) -> web.Response:
+        self._access.reader(request)
+        schedules = await self._database.ask(read_schedules)
+        return reply(ScheduleList(schedules=list(schedules.values())))
+
+    async def schedule(self, request: web.Request) -> web.Response:
+        by = self._access.draw_operator(request)
+        body = await _read_only(request, *_TERMS, "name", "every", "reason")
+        name, every = optional(body, "name", read_name), required(body, "every", read_duration)
+        schedule = new_schedule(self._rules, name, *_terms(body), every)
+        cluster, author = self._caller.cluster, _author(by, body)
+        await set_schedule(cluster, self._database, author, schedule.name, schedule)
+        return reply(schedule)
+
+    async def stop_schedule(self, request: web.Request) -> web.Response:
+        author = _author(self._access.draw_operator(request), await _read_only(request, "reason"))
+        name = path_part(request, "name", read_name)
+        await set_schedule(self._caller.cluster, self._database, author, name, None)
+        return await self.list_schedules(request)
+
+
+def _draw_id(request: web.Request) -> str:
+    return path_part(request, "draw_id", fields.identifier)
+
+
+async def _read_only(request: web.Request, *names: str) -> Object:
+    """Refuses any other field, since a misspelt one would open a draw on other terms."""
+    body, known = await read_body(request), {*names, *map(fields.camel_case, names)}
+    if any(name not in known for name, _ in body.pairs):
+        raise RequestError(400, f"this path takes only the fields {', '.join(names)}")
+    return body
+
+
+def _terms(body: Object) -> tuple[str, str, int | None]:
+    game, currency = (
+        required(body, "game", fields.identifier),
+        required(body, "currency", fields.currency),
+    )
+    return game, currency, optional(body, "price_minor", fields.stake)
+
+
+def _author(by: str, body: Object) -> Author:
+    return Author(by, optional(body, "reason", lambda value: fields.text(value, 2000)) or "")
