@@ -12,7 +12,7 @@ class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
     bets: int = _size(200_000, "throughput: bets for the worker and Quix Streams")
     faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
-    turns: int = _size(3, "backlog, history, partitions: turns of each; latency has one more")
+    turns: int = _size(3, "backlog, hall, history, partitions: turns of each; latency has one more")
     turn_bets: int = _size(100_000, "backlog, history: bets drained at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")
     seconds: int = _size(10, "the time that a load, or idleness, is watched for")
@@ -21,6 +21,7 @@ class Sizes:
     history_rows: int = _size(1_000_000, "history: the larger ledger; the smaller is a tenth")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
     seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
+    hall_cards: int = _size(100_000, "hall: its cards, and the solo bets that it is held against")
     cycles: int = _size(10, "archive: cycles of settling and archiving; at least 4")
     cycle_bets: int = _size(1_000_000, "archive: bets settled in each cycle")
 
@@ -38,6 +39,7 @@ SMALL = {
     "history_rows": 100_000,
     "backlog": 30_000,
     "seeds": 10_000,
+    "hall_cards": 3000,
     "cycles": 4,
     "cycle_bets": 20_000,
 }

@@ -27,6 +27,8 @@ channels:
       bet: {$ref: "#/components/messages/bet"}
       bet2: {$ref: "#/components/messages/bet2"}
       cancel: {$ref: "#/components/messages/cancel"}
+      ticket: {$ref: "#/components/messages/ticket"}
+      payOrder: {$ref: "#/components/messages/payOrder"}
     bindings: &log
       kafka:
         topicConfiguration:
@@ -47,6 +49,13 @@ channels:
       return the stake, once per `event_id`. An event has its bet's partition number.
     messages:
       rejection: {$ref: "#/components/messages/rejection"}
+    bindings: *log
+  accepted:
+    address: bets.accepted
+    description: |
+      Read with `isolation.level=read_committed`, to show players their cards. It moves no money.
+    messages:
+      accepted: {$ref: "#/components/messages/accepted"}
     bindings: *log
   seeds:
     address: seeds.sealed
@@ -71,6 +80,16 @@ channels:
     messages:
       logEntry: {$ref: "#/components/messages/logEntry"}
     bindings: *compacted
+  draws:
+    address: games.defined.draws
+    description: |
+      The second copy of the shared draws. Wallets do not need it. Its name is always that of the
+      games topic, and `.draws`.
+    messages:
+      drawStep: {$ref: "#/components/messages/drawStep"}
+      drawList: {$ref: "#/components/messages/drawList"}
+      drawGame: {$ref: "#/components/messages/drawGame"}
+    bindings: *compacted
 
 operations:
   receiveBets:
@@ -85,6 +104,14 @@ operations:
     action: send
     summary: One rejection for each refused bet or unreadable message.
     channel: {$ref: "#/channels/rejected"}
+  sendAccepted:
+    action: send
+    summary: One event for each ticket that is in its draw. A payout or a refund follows later.
+    channel: {$ref: "#/channels/accepted"}
+  sendDraws:
+    action: send
+    summary: A draw after each of its steps, its game, and its list of tickets.
+    channel: {$ref: "#/channels/draws"}
   sendSealedSeeds:
     action: send
     summary: A seed when it is stored, and again when it is revealed or sealed with a new key.
@@ -160,6 +187,33 @@ components:
       examples:
         - name: cancel
           payload: {contract: 2, type: cancel, wallet_id: main, bet_id: b-3, player_id: p-7}
+    ticket:
+      summary: A ticket for a shared draw.
+      payload: {$ref: ticket.schema.json}
+      headers: {$ref: "#/components/schemas/BetHeaders"}
+      bindings: *inOrder
+      examples:
+        - name: hall
+          payload:
+            contract: 2
+            wallet_id: main
+            bet_id: t-1
+            player_id: p-7
+            draw_id: 5c1f0e7a9b3d2c4e6f80
+            game: hall90.v1
+            currency: EUR
+            cards: 2
+            stake_minor: "100"
+            client_seed: lucky
+    payOrder:
+      summary: A worker's own message, which asks for a ticket's verdict. Wallets never send it.
+      payload: {$ref: pay-order.schema.json}
+      bindings:
+        kafka:
+          key: {type: "null"}
+      examples:
+        - name: order
+          payload: {fairsettle: pay, wallet: main, ticket: t-1, fingerprint: 9f2c51d7e0b84a36c1d5e8f7a2b4c690}
     payout:
       payload: {$ref: payout.schema.json}
       headers: {$ref: "#/components/schemas/AnswerHeaders"}
@@ -176,6 +230,31 @@ components:
       bindings:
         kafka:
           key: {type: [string, "null"], description: "The player id, if it could be read."}
+    accepted:
+      payload: {$ref: accepted.schema.json}
+      headers: {$ref: "#/components/schemas/BetHeaders"}
+      bindings: *byPlayer
+    drawStep:
+      payload: {$ref: "replies.schema.json#/$defs/Draw"}
+      bindings:
+        kafka:
+          key: {type: string, pattern: "^draw/.+/[0-3]$", description: The draw's id and step.}
+    drawList:
+      payload:
+        type: array
+        items: {$ref: "replies.schema.json#/$defs/Entry"}
+      bindings:
+        kafka:
+          key: {type: string, pattern: "^list/.+/[0-9]{4}$", description: The draw's id and the part.}
+    drawGame:
+      contentType: application/toml
+      payload:
+        description: A game file in its canonical spelling.
+        type: string
+        pattern: '^id = "[A-Za-z0-9._-]+"\nkind = "(hall|keno)"\n'
+      bindings:
+        kafka:
+          key: {type: string, pattern: "^game/", description: The game id.}
     sealedSeed:
       payload: {$ref: sealed-seed.schema.json}
       bindings:

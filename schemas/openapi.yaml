@@ -405,6 +405,204 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/draws:
+    get:
+      operationId: listDraws
+      summary: Shared draws, newest first
+      parameters:
+        - name: unfinished
+          in: query
+          description: Only those that are on sale or not yet paid.
+          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of them.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/DrawList"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: openDraw
+      summary: Open a bingo hall or a keno draw
+      description: If the reply is lost, list the draws before asking again.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewDraw"}
+            example: {game: hall90.v1, currency: EUR, price_minor: 50, closes_in: 5m}
+      responses:
+        "201":
+          description: The draw. Show players its `commitment`.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/PublicRecord"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/NoDrawToken"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The game's rules differ from those of its earlier draws.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/draws/{draw_id}:
+    parameters:
+      - $ref: "#/components/parameters/draw_id"
+    get:
+      operationId: getDraw
+      summary: A draw's public record, which names no player
+      parameters:
+        - name: values
+          in: query
+          description: Add each card's fair value, ball by ball.
+          schema: {type: boolean, default: false}
+      responses:
+        "200":
+          description: The record. Once the draw is settled, `fairsettle verify --draw` checks it.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/PublicRecord"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: Values are for settled halls of up to 30 cards.
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/draws/{draw_id}/close:
+    parameters:
+      - $ref: "#/components/parameters/draw_id"
+    post:
+      operationId: closeDraw
+      summary: End a draw's sale now
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Why"}
+            example: {reason: a mistake}
+      responses:
+        "200":
+          description: The draw. With too few players it is cancelled.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Draw"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/NoDrawToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/draws/{draw_id}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/draw_id"
+    post:
+      operationId: cancelDraw
+      summary: Refund every ticket of a draw that is on sale
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Why"}
+            example: {reason: a mistake}
+      responses:
+        "200":
+          description: The cancelled draw.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Draw"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/NoDrawToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The draw has closed.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/schedules:
+    get:
+      operationId: listSchedules
+      summary: The schedules that open draws
+      responses:
+        "200":
+          description: All that are in force.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/ScheduleList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: setSchedule
+      summary: Keep a draw open at all times
+      description: It replaces any schedule of the same name.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewSchedule"}
+            example: {game: keno80.v1, currency: EUR, every: 4m}
+      responses:
+        "200":
+          description: The schedule.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Schedule"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/NoDrawToken"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/schedules/{name}/stop:
+    parameters:
+      - name: name
+        in: path
+        required: true
+        schema: {$ref: "#/components/schemas/Id"}
+    post:
+      operationId: stopSchedule
+      summary: Open no more draws on a schedule
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Why"}
+            example: {reason: a mistake}
+      responses:
+        "200":
+          description: The schedules that are left.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/ScheduleList"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/NoDrawToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /healthz:
     get:
       operationId: getHealth
@@ -459,7 +657,9 @@ components:
     token:
       type: http
       scheme: bearer
-      description: A wallet's token sees that wallet alone. An operator's reads all, and writes nothing.
+      description: |
+        A wallet's token sees that wallet alone. An operator's reads all, and writes nothing. A draw
+        token is an operator's that may also run shared draws.
 
   parameters:
     hash:
@@ -476,6 +676,11 @@ components:
       example: main
     bet_id:
       name: bet_id
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Id"}
+    draw_id:
+      name: draw_id
       in: path
       required: true
       schema: {$ref: "#/components/schemas/Id"}
@@ -580,6 +785,40 @@ components:
       oneOf:
         - $ref: "#/components/schemas/SettledBet"
         - $ref: rejection.schema.json
+    Duration:
+      description: Such as `90s`, `4m`, `2h` or `1d`. From 1 second to 7 days.
+      type: string
+      pattern: "^[0-9]{1,7}[smhd]$"
+    Why:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: &reason {type: string, maxLength: 2000, description: For the operators' log.}
+    NewDraw:
+      type: object
+      required: [game, currency]
+      additionalProperties: false
+      properties:
+        game: &game {$ref: "#/components/schemas/Id"}
+        currency: &currency {$ref: "bet.schema.json#/properties/currency"}
+        price_minor: &price
+          $ref: "bet.schema.json#/properties/stake_minor"
+          description: Of a card. A hall needs one. Without it, keno takes any stake.
+        closes_in: {$ref: "#/components/schemas/Duration", default: 10m}
+    NewSchedule:
+      type: object
+      required: [game, currency, every]
+      additionalProperties: false
+      properties:
+        game: *game
+        currency: *currency
+        price_minor: *price
+        every: {$ref: "#/components/schemas/Duration"}
+        name:
+          description: By default, the game and the currency.
+          type: string
+          pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+        reason: *reason
     Cursor:
       description: Leads to the next page. Null on the last.
       type: [string, "null"]
@@ -644,6 +883,9 @@ components:
       content: *error
     Forbidden:
       description: The request names another wallet, or would write with an operator's token.
+      content: *error
+    NoDrawToken:
+      description: The token is not one of `FAIRSETTLE_DRAW_TOKENS`.
       content: *error
     NoSuchSeed:
       description: This wallet has no seed with that commitment.

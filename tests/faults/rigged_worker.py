@@ -16,13 +16,20 @@ from asyncpg.pool import PoolConnectionProxy
 from msgspec.structs import replace
 
 from worker.broker import announcer
+from worker.caller import paying
+from worker.caller.steps import Caller
 from worker.cli import main
+from worker.draws import decide as draw_decide
+from worker.ledger import draws, tickets
 from worker.settlement import decide
 from worker.standing import claims
 from worker.stream import settler, takeover
 from worker.vault.vault import Vault
 
 TAKEOVER_STEPS = ("claiming", "ticket taken", "taken over")
+DRAW_STEPS = (
+    *("sale ended", "listed", "list sent", "signed", "called", "orders sent", "finishing"),
+)
 STEPS = (
     "seeds locked",
     "copying",
@@ -107,6 +114,30 @@ def set_traps():
     trap_after(claims.store, "begin_claims", "claiming")
     trap_after(claims, "fence", "ticket taken", lambda _, role: isinstance(role, int))
     trap_after(takeover, "offer_games", "taken over")
+    set_draw_traps()
+
+
+def set_draw_traps():
+    """`listed` and `called` are in Postgres alone. `list sent` lacks the step that names it."""
+
+    def queued(prefix, suffix=""):
+        return lambda keys: any(key.startswith(prefix) and key.endswith(suffix) for key in keys)
+
+    unpublished, is_list, is_result = draws.unpublished, queued("list/"), queued("draw/", "/2")
+
+    async def trapped(tx):
+        records = await unpublished(tx)
+        for step, is_due in (("listed", is_list), ("called", is_result)):
+            if is_due(records):
+                trap(step)
+        return records
+
+    draws.unpublished = trapped
+    trap_after(Caller, "_reveal", "sale ended")
+    trap_after(draws, "note_published", "list sent", lambda tx, records: is_list(records))
+    trap_after(Caller, "sign", "signed")
+    trap_after(paying, "send_orders", "orders sent")
+    trap_after(tickets, "all_announced", "finishing")
 
 
 def no_fencing():
@@ -143,6 +174,17 @@ def wrong_amounts():
     """Miscounts, in a release whose last check has gone too."""
     miscounting()
     settler.require_right_amounts = lambda *_: None
+
+
+def short_prizes():
+    """A hall's winners get a unit too little."""
+    pay = draw_decide._payout
+
+    def faulty(*arguments):
+        payout = pay(*arguments)
+        return replace(payout, amount_minor=str(max(0, int(payout.amount_minor) - 1)))
+
+    draw_decide._payout = faulty
 
 
 def miscounting():

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
+from tests.draws.steps import await_finish, ticket
 from tests.faults.derive import derive
 from tests.harness.kafka_client import WAIT_SECONDS
 from tests.harness.site import TOKENS
@@ -13,6 +14,13 @@ from tests.wallets.documents import SCHEMAS, operations, route_of
 
 MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
 TRACE = {"traceparent": f"00-{'a' * 32}-{'b' * 16}-01"}
+CALLER = "a-token-that-runs-draws"
+HALL = {"game": "hall90.v1", "currency": "EUR", "price_minor": 25}
+SENT = {
+    **dict.fromkeys(("/v1/seeds", "/v1/seeds/pair"), {"player_id": "p-9"}),
+    "/v1/draws": HALL,
+    "/v1/schedules": HALL | {"every": "7d", "name": "weekly"},
+}
 RATE = 30  # so that a burst is soon spent
 
 
@@ -28,7 +36,7 @@ class Traffic:
     def __init__(self, site):
         self.site, self.exchanges = site, []
         site.configure(games_dir=SCHEMAS.parent / "examples/games", disabled_games="bingo30.v1")
-        site.configure(stake_limits="JPY=..1000")
+        site.configure(stake_limits="JPY=..1000", draw_tokens=CALLER)
         listing = site.directory / "routes.json"
         self.worker = site.start_worker(
             program=("-m", "tests.wallets.listing_worker"),
@@ -41,11 +49,12 @@ class Traffic:
 
         self._import_seeds()
         self._play()
+        self._run_draws()
         self._read()
         self._rotate()
         self._ask_wrongly()
         self._ask_too_fast()
-        topics = vars(site.topics) | {"log": site.topics.log}
+        topics = vars(site.topics) | {"log": site.topics.log, "draws": site.topics.draws}
         with ThreadPoolExecutor() as pool:
             self.records = dict(
                 zip(topics, pool.map(site.kafka.read, topics.values()), strict=True)
@@ -53,6 +62,8 @@ class Traffic:
         self._lose_the_database()
 
     def ask(self, method, path, token=MAIN, sent=None):
+        if token == MAIN and method == "POST" and not path.startswith("/v1/seeds"):
+            token = CALLER
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         with closing(http.client.HTTPConnection(self.worker.address, timeout=60)) as connection:
             connection.request(method, path, None if sent is None else json.dumps(sent), headers)
@@ -66,9 +77,9 @@ class Traffic:
 
     def _each_route(self, **changes):
         parts = {"hash": self.site.wallet.current["p-0"], "wallet": "main", "bet_id": "b-1"}
-        parts["player"] = "p-1"
+        parts |= {"player": "p-1", "draw_id": self.draw["draw_id"], "name": "weekly"}
         for method, template in operations():
-            sent = {"player_id": "p-9"} if template in ("/v1/seeds", "/v1/seeds/pair") else None
+            sent = SENT.get(template) if method == "POST" else None
             yield method, template.format(**parts | changes), sent
 
     def _import_seeds(self):
@@ -119,6 +130,22 @@ class Traffic:
             producer.produce(self.site.topics.bets, json.dumps(sent), "p-1", 1, headers=TRACE)
         assert producer.flush(WAIT_SECONDS) == 0
 
+    def _run_draws(self):
+        site = self.site
+        self.draw, cancelled = (self.ask("POST", "/v1/draws", sent=HALL).body for _ in range(2))
+        for draw, step in ((self.draw, "close"), (cancelled, "cancel")):
+            path = f"/v1/draws/{draw['draw_id']}"
+            site.place([ticket(draw, number) for number in (0, 2)])
+            site.drain()
+            self.ask("GET", f"{path}?values=true")
+            self.ask("POST", f"{path}/{step}")
+            await_finish(site, draw)
+        site.place([ticket(self.draw, 4)])
+        site.drain()
+        self.ask("GET", "/v1/draws?limit=0")
+        site.sql("INSERT INTO draw_records VALUES ('game/hall75.v1', 'other rules', true)")
+        self.ask("POST", "/v1/draws", sent=HALL | {"game": "hall75.v1"})
+
     def _read(self):
         reveal = f"/v1/seeds/{self.site.wallet.current['p-0']}/reveal"
         self.ask("POST", reveal, sent={"after_nonce": 81})
@@ -150,7 +177,8 @@ class Traffic:
                 self.ask(method, path, sent={"player_id": "p-9", "client_seed": "lucky"})
                 self.ask(method, path, sent={"player_id": "p" * 20_000})
         for wrong in ("0" * 64, "0" * 129):
-            for method, path, sent in self._each_route(hash=wrong, bet_id=wrong, player=wrong):
+            parts = dict.fromkeys(("hash", "bet_id", "player", "draw_id", "name"), wrong)
+            for method, path, sent in self._each_route(**parts):
                 self.ask(method, path, sent=sent)
         for wallet in ("other", "0" * 129):
             self.ask("GET", f"/v1/rtp?wallet={wallet}")

@@ -7,7 +7,7 @@ import msgspec
 from worker.broker.cluster import Cluster
 from worker.caller.steps import Caller
 from worker.controls.log import restore_log, sync_log
-from worker.draws.refusals import DrawRefusedError, rules_for
+from worker.draws.refusals import NoSuchDrawError, rules_for
 from worker.draws.schedules import Schedule, schedules_in
 from worker.events.log_entry import Action, Author, Change
 from worker.ledger import draws as store
@@ -42,7 +42,7 @@ async def set_schedule(
     async with database.transaction() as tx:
         await operator_log.take_turn(tx)
         if (earlier := (await read_schedules(tx)).get(name)) is None and schedule is None:
-            raise DrawRefusedError("no schedule has this name; see `fairsettle draws schedule`")
+            raise NoSuchDrawError("no schedule has this name; see `fairsettle draws schedule`")
         if earlier != schedule:
             before, after = msgspec.to_builtins((earlier, schedule))
             change = Change(Action.DRAWS_SCHEDULE, {"name": name}, before, after)

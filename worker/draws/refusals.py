@@ -14,8 +14,8 @@ SHORTEST_SALE, LONGEST_SALE = timedelta(seconds=1), timedelta(days=7)
 
 
 class NoSuchDrawError(FairsettleError):
-    def __init__(self) -> None:
-        super().__init__("no draw has this id; see `fairsettle draws list`")
+    def __init__(self, what: str = "no draw has this id; see `fairsettle draws list`") -> None:
+        super().__init__(what)
 
 
 class DrawRefusedError(FairsettleError):

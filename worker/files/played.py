@@ -18,7 +18,8 @@ from worker.money import MAX_STAKE_MINOR
 _OTHER_EVENTS = ("rejection", "adjustment")
 _TOTAL = "total"
 _ZERO_STAKE = "zero_stake"
-NOT_ROUNDS = (*_OTHER_EVENTS, _TOTAL, _ZERO_STAKE)
+_TICKET = "ticket"
+NOT_ROUNDS = (*_OTHER_EVENTS, _TOTAL, _ZERO_STAKE, _TICKET)
 
 _USUAL_NAMES = {
     "stake": ("stake_minor", "stake", "wager", "bet_amount"),
@@ -93,6 +94,7 @@ def read_exported(
         name, *aliases = (names[role],) if role in names else _USUAL_NAMES[role]
         required = role in ("stake", "payout")
         columns.append(Column(name, read, required=required, aliases=tuple(aliases)))
+    columns.append(Column("draw_id", bool, required=False))
     columns += [Column(name, _option, required=False, from_cell=str.strip) for name in options]
     return _marking_total(_exported(*row) for row in read_export(path, columns, rows_at))
 
@@ -101,15 +103,17 @@ def _exported(line: int, values: list[Any]) -> Exported:
     (kind, stake, payout), multiplier = values[:3], None
     if stake == 0:
         kind, payout = _ZERO_STAKE, 0
-    elif kind == _ZERO_STAKE:  # the file's own word, on a row that has a stake
+    elif kind in (_ZERO_STAKE, _TICKET):  # the file's own word, on a row that has a stake
         kind = None
+    elif kind == "payout" and values[1 + len(ROLES)]:  # ours, from a shared draw
+        kind = _TICKET
     if type(stake) is Fraction or type(payout) is Fraction:
         # The payout follows the rounded stake and is rounded down, as a game would do it.
         ratio = Fraction(payout) / stake
         stake, multiplier = round(stake), float(ratio)
         payout = math.floor(without_noise(ratio * stake))
     played = Played(line, kind, stake, payout, *values[3 : 1 + len(ROLES)])
-    return Exported(played, tuple(values[1 + len(ROLES) :]), multiplier)
+    return Exported(played, tuple(values[2 + len(ROLES) :]), multiplier)
 
 
 def _marking_total(rows: Iterator[Exported]) -> Iterator[Exported]:

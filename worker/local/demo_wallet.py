@@ -4,6 +4,7 @@ import asyncio
 import random
 import secrets
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -12,6 +13,7 @@ import aiohttp
 import msgspec
 
 from worker.broker.publisher import Publisher
+from worker.draws.record import Draw
 from worker.errors import UnavailableError
 from worker.events.bet import DEFAULT_WALLET, Bet
 from worker.games.catalog import DEFAULT_GAME
@@ -50,6 +52,19 @@ class DemoWallet:
         stakes = random.choices(_STAKES_MINOR, _STAKE_WEIGHTS, k=count)
         bets = map(self._bet, players, stakes)
         await self._bets.publish((bet.player_id, msgspec.json.encode(bet)) for bet in bets)
+
+    async def buy_tickets(self, draw: Draw, cards: Sequence[int]) -> None:
+        """Buys a ticket with each of these numbers of cards, for a player each."""
+        tickets = {
+            f"player-{number}": {
+                **{"contract": 2, "wallet_id": self._wallet_id, "bet_id": str(uuid.uuid4())},
+                **{"draw_id": draw.draw_id, "game": draw.game, "currency": draw.currency},
+                **{"cards": count, "stake_minor": count * int(draw.price_minor or 0)},
+                **{"player_id": f"player-{number}", "client_seed": secrets.token_hex(8)},
+            }
+            for number, count in enumerate(cards)
+        }
+        await self._bets.publish((key, msgspec.json.encode(t)) for key, t in tickets.items())
 
     async def rotate_seed(self, player_id: str) -> str:
         """Gives the player a new seed, and returns the old one's secret."""

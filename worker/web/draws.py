@@ -32,7 +32,7 @@ class DrawList(TypedDict):
     """The newest first."""
 
     draws: list[Draw]
-    next_cursor: Annotated[str | None, Meta(description="Pass it as `cursor` for older ones.")]
+    cursor: Annotated[str | None, Meta(description="Pass it as `cursor` for older ones.")]
 
 
 class ScheduleList(TypedDict):
@@ -69,7 +69,7 @@ class Draws:
         found = await list_draws(self._database, before, limit + 1, only_unfinished=only_unfinished)
         page = found[:limit]
         cursor = cursor_at((page[-1].opened_at, page[-1].draw_id)) if found[limit:] else None
-        return reply(DrawList(draws=page, next_cursor=cursor))
+        return reply(DrawList(draws=page, cursor=cursor))
 
     async def show(self, request: web.Request) -> web.Response:
         self._access.reader(request)

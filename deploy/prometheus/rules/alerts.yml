@@ -139,3 +139,11 @@ groups:
         annotations:
           summary: "Unarchived verdicts have used over 75% of the retention of {{ $labels.topic }}."
           runbook: docs/alerts.md#fairsettlearchivebehind
+
+      - alert: FairsettleDrawOverdue
+        expr: max by (installation, waiting_for) (fairsettle_draw_overdue_seconds) > 120
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A shared draw has waited over two minutes for its {{ $labels.waiting_for }}."
+          runbook: docs/alerts.md#fairsettledrawoverdue

@@ -15,6 +15,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.cli.demo.against import play_against
+from worker.cli.demo.hall import play_hall
 from worker.cli.demo.report import DemoReport, build_report, print_addresses, print_report
 from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
@@ -103,7 +104,8 @@ async def _play(
         await _settle(wallet, tally, worker, bets)
         seconds = time.monotonic() - started
         replayed = await run_replay(settings, Scope(), None, Findings(lambda _: None))
-        report = await build_report(wallet, tally, games, bets, seconds, replayed)
+        hall = await play_hall(settings, cluster, wallet)
+        report = await build_report(wallet, tally, games, bets, seconds, replayed, hall)
         if as_json:
             print_json(report)
         else:

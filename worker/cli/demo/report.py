@@ -6,6 +6,7 @@ from urllib.parse import quote, urlencode
 from msgspec import Struct
 
 from worker.cli.card import render_round
+from worker.cli.demo.hall import DemoHall
 from worker.cli.output import multiplier, stderr, stdout
 from worker.events.answers import Payout
 from worker.fair.draw import commitment
@@ -27,12 +28,14 @@ class DemoReport(Struct):
     server_seed: str
     verified: bool
     replay: Summary
+    hall: DemoHall
 
     @property
     def passed(self) -> bool:
         return (
             self.payouts == self.bets
             and self.verified
+            and self.hall.verified
             and not (self.mismatches or self.replay.differences)
         )
 
@@ -44,6 +47,7 @@ async def build_report(
     bets: int,
     seconds: float,
     replay: Summary,
+    hall: DemoHall,
 ) -> DemoReport:
     """Reveals the seed of the best round, and checks that round as its player would."""
     if (best := tally.best) is None:
@@ -59,6 +63,7 @@ async def build_report(
         best=best,
         server_seed=secret,
         replay=replay,
+        hall=hall,
         verified=commitment(secret) == best.server_seed_hash
         and outcome == best.outcome
         and payout_minor(int(best.stake_minor), pay100) == int(best.amount_minor),
@@ -99,6 +104,24 @@ def print_report(report: DemoReport) -> None:
         not found,
         f"A replay derived {report.replay.checked:,} bets again: {found or 'no'} differences",
     )
+    _print_hall(report.hall)
+
+
+def _print_hall(hall: DemoHall) -> None:
+    record = hall.record
+    owners = {
+        payout.nonce + place: payout.player_id
+        for payout in hall.payouts
+        for place in range(payout.outcome.count)
+    }
+    sales = _money(record.sales_minor)
+    stdout.print(f"\n{record.game}: a hall of {len(owners)} cards sold for {sales}", style="bold")
+    for stage in record.stages:
+        winners = " and ".join(dict.fromkeys(owners.get(card, "?") for card in stage.winners))
+        prize = _money(stage.prize_minor)
+        stdout.print(f"  {stage.name.capitalize()} on call {stage.call}: {prize} to {winners}")
+    _check(hall.verified, "Its public record verifies, and its payouts add up to its prizes")
+    stdout.print(record.warning or "", style="dim")
 
 
 def print_addresses(env: Mapping[str, str], worker: WorkerProcess, best: Payout) -> None:

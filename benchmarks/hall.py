@@ -1,0 +1,72 @@
+"""A large hall from its close to its last payout, against as many solo bets as it has cards."""
+
+import json
+import statistics
+import time
+import uuid
+
+from benchmarks.bets import PARTITIONS, Bets
+from benchmarks.drain import drain, peak_mb
+from benchmarks.report import Row, at_most, require
+from benchmarks.stack import preload
+from worker.local.process import holds_within
+
+_STRIP = 6  # 90-ball tickets are sold in strips of six
+_MOST_MB = 400
+_LIMIT_SECONDS = 600
+_PAID = "SELECT count(*), sum(payout_minor) FROM verdicts WHERE draw_id = $1 AND reason IS NULL"
+
+
+def measure(stack, sizes):
+    cards, solo, halls = sizes.hall_cards, [], {_STRIP: [], 1: []}
+    for _ in range(sizes.turns):
+        bets = Bets(sizes.players)
+        with stack.site(bets.seeds) as site:
+            solo.append(drain(site, bets.take(cards)).seconds)
+        for per_ticket, results in halls.items():
+            with stack.site({}) as site:
+                results.append(_hall(site, cards, per_ticket))
+    solo_seconds = statistics.median(solo)
+    yield Row(f"{cards:,} solo bets", f"{solo_seconds:.2f} s")
+    for per_ticket, results in halls.items():
+        seconds = statistics.median(seconds for seconds, _ in results)
+        hall = f"a hall of {cards:,} cards, {per_ticket} to a ticket"
+        yield Row(hall, f"{seconds:.2f} s")
+        if per_ticket == _STRIP:
+            yield at_most("its time against the solo bets'", seconds / solo_seconds, 1)
+        else:
+            yield Row("its time against the solo bets'", f"{seconds / solo_seconds:.2f}x")
+        yield at_most("the worker's peak RSS", max(mb for _, mb in results), _MOST_MB, "{:.0f} MB")
+
+
+def _hall(site, cards, per_ticket):
+    """Returns the seconds from the end of the sale until the last payout is visible, and memory."""
+    draw = site.ask("draws", "open", "--game", "hall90.v1", "--currency", "EUR", "--price", 25)
+    counts = [min(per_ticket, cards - first) for first in range(0, cards, per_ticket)]
+    preload(site, site.topics.bets, (_ticket(draw, *each) for each in enumerate(counts)))
+    worker = site.start_worker()
+    site.drain(_LIMIT_SECONDS)
+    _await(site, "SELECT WHERE NOT EXISTS (SELECT FROM tickets WHERE NOT acknowledged)")
+    site.script("CHECKPOINT")  # as before a drain
+    site.reveal(draw["commitment"])  # which ends the sale, and leaves the close to the worker
+    _await(site, "SELECT FROM draws WHERE step = 3")
+    ((closed_at,),) = site.sql("SELECT revealed_at FROM seeds")
+    seconds = site.last_written_at(site.topics.payouts) - closed_at.timestamp()
+    require(closed_at.timestamp() + seconds < time.time(), "the hall's times are out of order")
+    paid = tuple(site.sql(_PAID, draw["draw_id"])[0])
+    require(paid == (len(counts), 25 * cards * 9666 // 10_000), f"the hall paid {paid}")
+    return seconds, peak_mb(worker.pid)
+
+
+def _await(site, query):
+    require(holds_within(_LIMIT_SECONDS, lambda: site.sql(query)), f"this stayed empty: {query}")
+
+
+def _ticket(draw, number, cards):
+    player = f"player-{number}"
+    ticket = {
+        **{"contract": 2, "wallet_id": "main", "bet_id": str(uuid.uuid4()), "player_id": player},
+        **{name: draw[name] for name in ("draw_id", "game", "currency")},
+        **{"client_seed": uuid.uuid4().hex[:16], "cards": cards, "stake_minor": 25 * cards},
+    }
+    return player.encode(), json.dumps(ticket).encode(), number % PARTITIONS
