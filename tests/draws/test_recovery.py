@@ -61,7 +61,10 @@ def test_a_restore_or_a_rebuild_brings_back_every_draw_and_ticket(site):
     before = site.ask("draws", "list"), site.ask("draws", "schedule"), site.ask("report")["rows"]
     totals = site.sql("SELECT * FROM draw_totals")
 
-    for lose, flags in ((lambda: site.restore(backup), ["--since-backup"]), (site.lose_database, [])):
+    for lose, flags in (
+        (lambda: site.restore(backup), ["--since-backup"]),
+        (site.lose_database, []),
+    ):
         lose()
         assert site.replay(*flags, expect=1)["differences"].keys() == {"missing_draw"}
         mended = site.replay(*flags, "--apply")
@@ -100,7 +103,9 @@ def test_an_altered_draw_or_ticket_holds_its_payouts_until_a_replay_mends_it(sit
     tickets = buy(site, draw := open_draw(site))
     site.stop_workers()
     site.ask("draws", "close", draw["draw_id"])
-    site.tamper("""UPDATE tickets SET event = replace(event, '"stake_minor":"25"', '"stake_minor":"9"')""")
+    site.tamper(
+        """UPDATE tickets SET event = replace(event, '"stake_minor":"25"', '"stake_minor":"9"')"""
+    )
     wait_for_hold(site.start_worker(ready=False), "row_damaged")
     assert site.replay("--apply")["mended"] == {"altered_draw": 2}
     finished = await_finish(site, draw)

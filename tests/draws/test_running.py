@@ -75,7 +75,9 @@ def test_a_cancel_or_too_few_players_refunds_each_ticket_and_a_closed_draw_stays
     assert show(site, cancelled)["sales_minor"] == "300"
     for _ in range(2):
         assert site.ask("draws", "cancel", cancelled["draw_id"])["state"] == "cancelled"
-    assert "1 of the 2 players" in site.ask("draws", "close", lonely["draw_id"])["cancelled_because"]
+    assert (
+        "1 of the 2 players" in site.ask("draws", "close", lonely["draw_id"])["cancelled_because"]
+    )
     for draw in (cancelled, lonely):
         await_finish(site, draw)
     tickets += buy(site, cancelled, 1, first=10)
