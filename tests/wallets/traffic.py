@@ -17,7 +17,8 @@ TRACE = {"traceparent": f"00-{'a' * 32}-{'b' * 16}-01"}
 CALLER = "a-token-that-runs-draws"
 HALL = {"game": "hall90.v1", "currency": "EUR", "price_minor": 25}
 SENT = {
-    **dict.fromkeys(("/v1/seeds", "/v1/seeds/pair"), {"player_id": "p-9"}),
+    "/v1/seeds": {"player_id": "p-9"},
+    "/v1/seeds/pair": {"player_id": "p-9"},
     "/v1/draws": HALL,
     "/v1/schedules": HALL | {"every": "7d", "name": "weekly"},
 }
