@@ -35,6 +35,9 @@ def test_a_kill_at_each_step_of_a_sale_and_a_close_changes_nothing(site):
     for step in ("recorded", "committing", "announced"):
         tickets += site.place([ticket(draw, len(tickets) + n) for n in range(4)], 0)
         die_at(site, step)
+        site.start_worker()
+        site.drain()
+        site.stop_workers()
     site.reveal(draw["commitment"])  # as a `draws close` that was killed at once
     for step in DRAW_STEPS:
         die_at(site, step)

@@ -261,7 +261,8 @@ def test_draws_are_run_over_http_by_a_draw_token_alone(site):
 
 def test_controls_bind_tickets_and_a_halls_rules_never_change(site, tmp_path):
     (games := tmp_path / "games").mkdir()
-    rules = 'id = "ours"\nkind = "hall"\nballs = 90\n[[stages]]\nname = "house"\nlines = 3\n'
+    rules = 'id = "ours"\nkind = "hall"\nballs = 90\nmin_players = 2\n'
+    rules += '[[stages]]\nname = "house"\nlines = 3\n'
     (games / "ours.toml").write_text(rules + "share = 90\n")
     site.start_worker()  # it lacks the file, and takes the rules from the draw
     draw = open_draw(site, "ours", games_dir=games)

@@ -110,7 +110,7 @@ class Result:
     def __init__(self, draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> None:
         self.draw = draw
         self.rules = rules
-        self._entries = entries
+        self._entries = entries if draw.state is State.SETTLED else ()
         self._balls = draw.balls or []
         self._called = frozenset(self._balls)
         self._won: Counter[int] = Counter()
@@ -121,6 +121,7 @@ class Result:
 
     @cached_property
     def by_number(self) -> dict[int, Entry]:
+        """The tickets that played. A cancelled draw has none."""
         return {entry.number: entry for entry in self._entries}
 
     def amount_minor(self, entry: Entry) -> int:

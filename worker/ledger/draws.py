@@ -115,6 +115,10 @@ async def add(tx: Transaction, records: Records) -> None:
     await tx.execute(_SQL["add"], list(records), list(records.values()))
 
 
+async def any_unpublished(tx: Transaction) -> bool:
+    return bool(await tx.fetchval(_SQL["any_unpublished"]))
+
+
 async def unpublished(tx: Transaction) -> dict[str, str]:
     """Gives some of the queue. A step comes only after the rules and lists, which it needs."""
     rows = await tx.fetch(_SQL["unpublished_besides_steps"], _PAGE)

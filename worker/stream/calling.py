@@ -12,9 +12,10 @@ from worker.caller.scheduling import open_next, read_schedules
 from worker.caller.steps import Caller
 from worker.draws.record import CLOSED, DECIDED, OPEN
 from worker.draws.schedules import Schedule
+from worker.errors import HoldReason
 from worker.ledger import draws as store
 from worker.ledger.operator_log import read_version
-from worker.status import Activity
+from worker.status import Activity, Status
 from worker.stream.context import Context
 from worker.stream.retry import failed, recovered
 
@@ -33,7 +34,7 @@ async def keep_calling(context: Context, cluster: Cluster) -> None:
         while True:
             jobs: dict[str, Job] = {}
             try:
-                jobs = await calling.due_jobs() if 0 in context.status.partitions else {}
+                jobs = await calling.due_jobs() if _is_caller(context.status) else {}
             except Exception as error:
                 failed(error, activity)
             else:
@@ -42,6 +43,12 @@ async def keep_calling(context: Context, cluster: Cluster) -> None:
             await asyncio.sleep(_BUSY_SECONDS if jobs else _IDLE_SECONDS)
     finally:
         calling.run({})
+
+
+def _is_caller(status: Status) -> bool:
+    """A ledger that is behind Kafka may be a stale copy, while tickets are sold on the real one."""
+    first = status.partitions.get(0)
+    return first is not None and first.hold_reason != HoldReason.LEDGER_BEHIND
 
 
 class _Calling:
@@ -55,7 +62,7 @@ class _Calling:
 
     async def due_jobs(self) -> dict[str, Job]:
         async with self._context.database.transaction() as tx:
-            draws = await store.unfinished(tx)
+            draws, is_ahead = await store.unfinished(tx), await store.any_unpublished(tx)
             if (version := await read_version(tx)) != self._schedules[0]:
                 self._schedules = version, await read_schedules(tx)
         now, schedules = datetime.now(UTC), self._schedules[1].values()
@@ -68,7 +75,7 @@ class _Calling:
         for schedule in schedules:
             if schedule.next_draw(now)[0] not in waiting:
                 jobs[f"schedule {schedule.name}"] = partial(self._open, schedule)
-        if draws or schedules:
+        if draws or schedules or is_ahead:
             jobs["draws on Kafka"] = self._sync
         return jobs
 

@@ -32,6 +32,9 @@ SELECT value FROM draw_records WHERE key >= $1 AND key < left($1, -1) || '0' ORD
 -- name: add
 INSERT INTO draw_records SELECT *, false FROM unnest($1::text[], $2::text[]);
 
+-- name: any_unpublished
+SELECT EXISTS (SELECT FROM draw_records WHERE NOT published);
+
 -- name: unpublished
 SELECT key, value FROM draw_records WHERE NOT published ORDER BY key LIMIT $1;
 
