@@ -2,6 +2,8 @@
 
 import { get } from "./api.js";
 import { html, note, quoted, show } from "./dom.js";
+import { callDraw } from "./draws.js";
+import { unknown } from "./fair/verify.js";
 import { findPasted } from "./pasted.js";
 import { Poll } from "./poll.js";
 import { roundView } from "./views/round.js";
@@ -36,8 +38,12 @@ async function read(wallet, id, last) {
   if (isSame && (isComplete || Date.now() - last.searchedAt < SEARCH_AGAIN_MS)) return last;
   // A refused or damaged bet has no values, and must still be shown.
   const [announced, { games }, values] = await Promise.all([searchKafka(), get(["games"]), get(["values", wallet, id]).catch(() => null)]);
-  return { wallet, id, verdict, announced, values, game: games.find((game) => game.id === verdict.game), searchedAt: Date.now() };
+  const isTicket = verdict.type === "payout" && verdict.draw_id;
+  const called = isTicket && (await get(["draws", verdict.draw_id]).then(callDraw).catch(uncalled));
+  return { wallet, id, verdict, announced, values, called, game: games.find((game) => game.id === verdict.game), searchedAt: Date.now() };
 }
+
+const uncalled = (error) => ({ checks: [unknown(`The draw was not recomputed: ${error.message}`)] });
 
 function draw({ value, error }) {
   const warning = (...text) => html("p", { class: "verdict wary" }, text, `: ${error.message}.`);

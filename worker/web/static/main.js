@@ -2,6 +2,7 @@
 
 import { forgetToken, get, hasToken, keepToken, session } from "./api.js";
 import { byId, html, show } from "./dom.js";
+import { clearDraws, openDraw, watchDraws } from "./draws.js";
 import { clearHistory, showHistory } from "./history.js";
 import { clearLookUp, lookUp } from "./lookup.js";
 import { setDecimals } from "./money.js";
@@ -36,8 +37,10 @@ function meet({ wallet_id: own, wallets, decimals }) {
   for (const id of WALLET_FIELDS) byId(id).value ||= usual;
   showOverview(own);
   if (!own) watchLog();
+  watchDraws();
   if (byId("bet").value) findBet();
   if (byId("player").value) findPlayer();
+  if (byId("draw-id").value) findDraw();
 }
 
 function walletIn(id) {
@@ -47,6 +50,11 @@ function walletIn(id) {
 
 const findBet = () => lookUp(walletIn("wallet"), byId("bet").value);
 const findPlayer = () => showHistory(walletIn("player-wallet"), byId("player").value);
+
+function findDraw() {
+  openDraw(byId("draw-id").value);
+  byId("draws").scrollIntoView();
+}
 
 function signOut(why) {
   forgetToken();
@@ -62,12 +70,13 @@ function clear() {
   clearOverview();
   clearLookUp();
   clearHistory();
+  clearDraws();
   for (const id of ["filter", "wallets"]) show(id);
   byId("filter").hidden = true;
 }
 
 function clearForms() {
-  for (const id of ["find", "find-player"]) byId(id).reset();
+  for (const id of ["find", "find-player", "find-draw"]) byId(id).reset();
 }
 
 function setSignedIn(signedIn) {
@@ -85,13 +94,14 @@ function followLink() {
   }
   if (link.has("wallet")) for (const id of WALLET_FIELDS) byId(id).value = link.get("wallet");
   for (const id of ["bet", "player"]) if (link.has(id)) byId(id).value = link.get(id);
+  if (link.has("draw")) byId("draw-id").value = link.get("draw");
   if (hasToken()) signIn();
   else signOut();
 }
 
-/** Opens the bet or the player that a button in an alarm or a history names. */
+/** Opens the bet, the player or the draw that a button names. */
 function followButton({ target }) {
-  const { wallet, bet, player } = target.closest("[data-wallet]")?.dataset ?? {};
+  const { wallet, bet, player, draw } = target.closest("[data-wallet], [data-draw]")?.dataset ?? {};
   if (bet !== undefined) {
     [byId("wallet").value, byId("bet").value] = [wallet, bet];
     lookUp(wallet, bet);
@@ -100,6 +110,9 @@ function followButton({ target }) {
     [byId("player-wallet").value, byId("player").value] = [wallet, player];
     showHistory(wallet, player);
     byId("players").scrollIntoView();
+  } else if (draw !== undefined) {
+    byId("draw-id").value = draw;
+    findDraw();
   }
 }
 
@@ -117,6 +130,7 @@ onSubmit("sign-in", () => {
 });
 onSubmit("find", findBet);
 onSubmit("find-player", findPlayer);
+onSubmit("find-draw", findDraw);
 byId("filter").addEventListener("change", ({ target: { value: wallet } }) => {
   if (wallet) for (const id of WALLET_FIELDS) byId(id).value = wallet;
   showOverview(wallet || null);

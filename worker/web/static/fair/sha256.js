@@ -13,7 +13,8 @@ const rotate = (word, bits) => (word >>> bits) | (word << (32 - bits));
 
 export function sha256(bytes) {
   const padded = new Uint8Array(Math.ceil((bytes.length + 9) / BLOCK_BYTES) * BLOCK_BYTES);
-  padded.set([...bytes, 0x80]);
+  padded.set(bytes);
+  padded[bytes.length] = 0x80;
   const message = new DataView(padded.buffer);
   message.setBigUint64(padded.length - 8, BigInt(bytes.length * 8));
 

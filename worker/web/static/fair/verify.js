@@ -48,7 +48,7 @@ export function verify(payout, game, kind) {
   ];
 }
 
-function verifyOutcome(claimed, drawn) {
+export function verifyOutcome(claimed, drawn) {
   const differing = Object.keys(drawn).filter((name) => String(drawn[name]) !== String(claimed[name] ?? []));
   if (differing.length) return fail(`The seeds draw a round that differs in its ${differing.join(", ")}`);
   return pass("The seeds draw exactly this round");
@@ -75,7 +75,7 @@ export function verifyRound(payout, game) {
 }
 
 /** A void leaves the player with the stake, or with nothing if it took back only the payout. */
-function verifyVoid(payout) {
+export function verifyVoid(payout) {
   if (!payout.adjustments?.some(isVoid)) return [];
   const net = credited(payout);
   if (net === payout.stake_minor) return [pass("The bet was then voided, and its stake returned")];

@@ -1,11 +1,11 @@
 import { html } from "../dom.js";
 import { plural } from "../format.js";
 
-const FREE = 0;
-const CENTRE = 12;
+export const FREE = 0;
+export const CENTRE = 12;
 const SIDE = [0, 1, 2, 3, 4];
 // Each line's cells, by its public number: rows, columns, then the two diagonals.
-const LINES = [
+export const LINES = [
   ...SIDE.map((row) => SIDE.map((column) => row * 5 + column)),
   ...SIDE.map((column) => SIDE.map((row) => row * 5 + column)),
   SIDE.map((i) => i * 6),

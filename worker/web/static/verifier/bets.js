@@ -1,8 +1,10 @@
 // Checks pasted bets: events, a history's entries and an export's rows, in any mix.
 
+import { verifyTicket } from "../fair/ticket.js";
 import { credited, fail, isVoid, unknown, verifyRound } from "../fair/verify.js";
 import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
+import { drawReplay } from "../views/draw.js";
 import { readAmount, readCount, readHash, readPicks, readSeed, readStake, readText } from "./fields.js";
 import { replayView } from "./round.js";
 
@@ -52,7 +54,7 @@ const refusedEntry = (row) => ({
   checks: [unknown("The bet was refused, so it has no round. This page cannot tell whether the reason was right")],
 });
 
-function settledEntry(rows, { games, seeds }, isShared) {
+function settledEntry(rows, { games, seeds, draws }, isShared) {
   const entry = { name: nameOf(rows[0]) };
   try {
     const payout = joined(rows);
@@ -61,6 +63,7 @@ function settledEntry(rows, { games, seeds }, isShared) {
     entry.about = about(payout);
     if (payout.adjustments.some(({ currency }) => currency !== payout.currency)) throw new Stop(fail("An adjustment is in another currency than its bet"));
     if (rows.some((row) => row.type === "payout" && isShared(row))) throw new Stop(fail("Another bet here has the same seed and nonce, which may settle only once"));
+    if (payout.draw_id) return { ...entry, ...ticketEntry(payout, draws.get(payout.draw_id)?.()) };
     const problem = kindOf(game)?.picksProblem(payout.picks, game);
     if (problem) throw new Stop(payout.picks ? fail(problem) : unknown(problem));
     const isDrawn = game && payout.client_seed;
@@ -69,6 +72,12 @@ function settledEntry(rows, { games, seeds }, isShared) {
   } catch (error) {
     return { ...entry, checks: [error.check ?? unknown("This bet is too damaged to read")] };
   }
+}
+
+function ticketEntry(payout, called) {
+  if (!called) throw new Stop(unknown(`This is a ticket. Add the public record of its draw, ${payout.draw_id}`));
+  const ticket = called.tickets?.get(payout.nonce);
+  return { checks: verifyTicket(payout, called), isRecomputed: Boolean(ticket), replay: ticket && (() => [drawReplay(called, ticket)]) };
 }
 
 function about(payout) {
@@ -102,6 +111,7 @@ function merged(copies) {
 const readPayout = (row) => ({
   ...readFields(row, PAYOUT),
   ...(row.picks ? readFields(row, { picks: readPicks }) : {}),
+  ...(row.draw_id ? readFields(row, { draw_id: readText }) : {}),
   ...(row.server_seed ? readFields(row, { server_seed: readSeed }) : {}),
   outcome: row.outcome,
 });

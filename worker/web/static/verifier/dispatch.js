@@ -4,15 +4,16 @@ import { commitment } from "../fair/draw.js";
 import { fail, unknown } from "../fair/verify.js";
 import { bare } from "../pasted.js";
 import { bets } from "./bets.js";
+import { draws, drawsIn } from "./draws.js";
 import { readHash, readSeed } from "./fields.js";
 import { readRows } from "./rows.js";
 
 // A kind of record has:
-//   takes(row)                     whether this object is one of its rows
-//   cases(rows, { games, seeds })  a function for each thing to check, which returns its entry
-// An entry has a `name` and its `checks`. It may have `about` (a line of text), `isRefused`, and
-// `replay()`, which gives its picture.
-const KINDS = [bets];
+//   takes(row)                            whether this object is one of its rows
+//   cases(rows, { games, seeds, draws })  a function for each thing to check, which returns its entry
+// An entry has a `name` and its `checks`. It may have `about` (a line of text), `isRefused`,
+// `isRecomputed` (though some check could not be made), and `replay()`, which gives its picture.
+const KINDS = [draws, bets];
 const LONGEST_SHOWN = 80;
 
 const isObject = (row) => typeof row === "object" && row !== null;
@@ -29,9 +30,10 @@ export function dispatch(texts, seedsText, games) {
   const secrets = new Set([...written, ...rows.map((row) => row?.server_seed)].filter(readSeed));
   const seeds = new Map([...secrets].map((seed) => [commitment(seed), seed]));
 
+  const known = { games, seeds, draws: drawsIn(rows, games) };
   const kinds = rows.map((row) => (isObject(row) ? KINDS.find((kind) => kind.takes(row)) : undefined));
   const cases = [
-    ...KINDS.flatMap((kind) => kind.cases(rows.filter((_, i) => kinds[i] === kind), { games, seeds })),
+    ...KINDS.flatMap((kind) => kind.cases(rows.filter((_, i) => kinds[i] === kind), known)),
     ...rows.flatMap((row, i) => (kinds[i] ? [] : otherCases(row, i + 1))),
   ];
   const pages = documents.filter(isPage);
@@ -44,7 +46,7 @@ function otherCases(row, place) {
     const text = typeof row === "string" ? row : JSON.stringify(row);
     return { name: `Row ${place}`, about: text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text, checks: [check] };
   };
-  if (!isSeed(row)) return [entry(unknown("This row could not be read as a bet, an adjustment or a revealed seed"))];
+  if (!isSeed(row)) return [entry(unknown("This row could not be read as a bet, an adjustment, a draw or a revealed seed"))];
   const claimed = row.commitment || row.server_seed_hash;
   const isFalse = claimed && readHash(claimed) !== commitment(row.server_seed);
   return isFalse ? [entry(fail("This seed does not match the commitment beside it"))] : [];

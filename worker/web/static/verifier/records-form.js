@@ -7,7 +7,7 @@ import { box } from "../views/verdict.js";
 import { dispatch } from "./dispatch.js";
 import { entryView, reportView } from "./report.js";
 
-const PROMPT = "Paste one payout or a whole history. Each bet is drawn again and compared with what was paid.";
+const PROMPT = "Paste one payout or a whole history. Each bet is drawn again and compared with what was paid. For a ticket, add its draw's record.";
 const SLICE_MS = 50;
 
 export class RecordsForm {

@@ -8,18 +8,20 @@ import { box } from "../views/verdict.js";
 const PAGE = 20;
 const FAILED = { mood: "bad", label: "Failed", title: "This fails verification" };
 const UNCHECKED = { mood: "wary", label: "Not checked", title: "This was not checked" };
+const PARTLY = { mood: "wary", label: "Partly checked", title: "This was recomputed, but not all was checked" };
 const VERIFIED = { mood: "good", label: "Verified", title: "This bet is verified" };
 const REFUSED = { mood: "plain", label: "Refused", title: "This bet was not played" };
-const STATES = [FAILED, UNCHECKED, VERIFIED, REFUSED];
+const STATES = [FAILED, UNCHECKED, PARTLY, VERIFIED, REFUSED];
 const TRUST =
   "Only what you gave was checked. Compare the commitments with those that you saw before you played, " +
   "and the client seeds, picks, stakes and payments with your own records.";
 
 /** Verified means that there were checks, and that every one passed. */
-function stateOf({ checks, isRefused }) {
+function stateOf({ checks, isRefused, isRecomputed }) {
   if (checks.some(({ passed }) => passed === false)) return FAILED;
   if (isRefused) return REFUSED;
-  return checks.length > 0 && checks.every(({ passed }) => passed) ? VERIFIED : UNCHECKED;
+  if (checks.length > 0 && checks.every(({ passed }) => passed)) return VERIFIED;
+  return isRecomputed ? PARTLY : UNCHECKED;
 }
 
 export function entryView(entry) {
@@ -35,7 +37,8 @@ export function entryView(entry) {
 export function reportView(entries, warnings, open) {
   const groups = STATES.map((state) => entries.filter((entry) => stateOf(entry) === state));
   const counts = groups.map(({ length }) => length);
-  const tiles = STATES.map(({ mood, label }, i) => html("li", { class: counts[i] ? mood : "plain" }, html("b", {}, whole(counts[i])), label));
+  const tile = ({ mood, label }, count) => html("li", { class: count ? mood : "plain" }, html("b", {}, whole(count)), label);
+  const tiles = STATES.map((state, i) => (state !== PARTLY || counts[i] > 0) && tile(state, counts[i]));
   return [
     box(...conclusion(counts, warnings), warnings.map(unknown), html("p", { class: "trust" }, TRUST)),
     html("ul", { class: "tiles" }, tiles),
@@ -43,11 +46,12 @@ export function reportView(entries, warnings, open) {
   ];
 }
 
-function conclusion([failed, unchecked, verified], warnings) {
-  const outOf = (count) => `${whole(count)} of ${whole(failed + unchecked + verified)}`;
+function conclusion([failed, unchecked, partly, verified], warnings) {
+  const outOf = (count) => `${whole(count)} of ${whole(failed + unchecked + partly + verified)}`;
   if (failed) return ["bad", `${outOf(failed)} failed verification`];
-  if (!verified) return ["wary", "Nothing could be checked"];
+  if (!verified && !partly) return ["wary", "Nothing could be checked"];
   if (unchecked) return ["wary", `${outOf(unchecked)} could not be checked`];
+  if (partly) return ["wary", `None failed, but ${outOf(partly)} could be checked only in part`];
   return [warnings.length ? "wary" : "good", verified === 1 ? "The one settled bet is verified" : `All ${whole(verified)} settled bets are verified`];
 }
 

@@ -5,7 +5,7 @@ import { commitment } from "../fair/draw.js";
 import { numbersOf } from "../fair/verify.js";
 import { multiplier } from "../format.js";
 import { kindOf } from "../games/kinds.js";
-import { ballPlayer } from "./player.js";
+import { ballPlayer } from "../views/player.js";
 
 export function replayView(bet, game) {
   const kind = kindOf(game);

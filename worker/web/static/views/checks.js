@@ -2,16 +2,18 @@
 
 import { html } from "../dom.js";
 import { compareWithAnnounced } from "../fair/announced.js";
+import { verifyTicket } from "../fair/ticket.js";
 import { fail, verifyRound } from "../fair/verify.js";
 import { box } from "./verdict.js";
 
 const FAILED = "This bet fails verification";
 const TRUSTED = "that this worker passes on its script, the paytable and Kafka's events unchanged";
 
-export function checksView(verdict, game, announced) {
+/** A ticket's payout comes with `called`: its draw, recomputed. */
+export function checksView(verdict, game, announced, called) {
   const isRefused = verdict.type === "rejection";
   const onKafka = compareWithAnnounced(verdict, announced);
-  const checks = [...(isRefused ? [] : verifyRound(verdict, game)), ...onKafka];
+  const checks = [...(isRefused ? [] : called ? verifyTicket(verdict, called) : verifyRound(verdict, game)), ...onKafka];
   const has = (state, among = checks) => among.some(({ passed }) => passed === state);
   if (has(false)) return box("bad", FAILED, checks);
   const trusted = [

@@ -3,6 +3,7 @@
 import { facts, html, pill, quoted } from "../dom.js";
 import { corrected, credited, isVoid } from "../fair/verify.js";
 import { moment, multiplier, whole } from "../format.js";
+import * as hall from "../games/hall.js";
 import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { checksView, damagedView } from "./checks.js";
@@ -31,13 +32,14 @@ function rejectionView(rejection, { game, announced }) {
     html("h3", {}, `Refused, ${refund ? "with" : "without"} a refund`),
     html("p", { class: "money" }, quoted(`${staked}, refunded ${refundText(rejection)}`)),
     checksView(rejection, game, announced),
+    drawButton(rejection),
     factsView(rejection),
   ];
 }
 
-function payoutView(original, { game, announced, values }) {
+function payoutView(original, { game, announced, values, called }) {
   const payout = corrected(original);
-  const kind = kindOf(game);
+  const kind = payout.outcome.cards ? hall : kindOf(game);
   const amount = (minor) => quoted(money(BigInt(minor), payout.currency));
   const result = [kind?.describe(payout.outcome, payout), payout.pay100 > 0 && multiplier(payout.pay100)];
   const adjustments = original.adjustments ?? [];
@@ -48,13 +50,16 @@ function payoutView(original, { game, announced, values }) {
     html("h3", {}, result.filter(Boolean).join(" · "), adjustments.some(isVoid) && pill("wary", "Voided")),
     html("p", { class: "money" }, "Staked ", amount(payout.stake_minor), ", paid ", amount(credited(original)), adjusted.length > 0 && " in all"),
     adjusted.length > 0 && html("ul", { class: "note" }, html("li", {}, "First paid: ", amount(original.amount_minor)), adjusted),
-    checksView(original, game, announced),
+    checksView(original, game, announced, called),
+    drawButton(original),
     original.verify_url && verifierLink(original.verify_url),
     kind?.board(payout.outcome, payout, game),
     values && valuesView(values),
     factsView(original),
   ];
 }
+
+const drawButton = ({ draw_id: id }) => id && html("p", { class: "note" }, html("button", { class: "link", "data-draw": id }, "Watch its draw"));
 
 /** The worker's own verifier comes as a path. Made relative, it also works under a proxy's prefix. */
 function verifierLink(url) {
@@ -72,6 +77,7 @@ function factsView(verdict) {
     ["Currency", verdict.currency],
     ["Stake", optional(verdict.stake_minor, (minor) => `${whole(minor)} minor units`)],
     ["Picks", verdict.picks?.join(" ")],
+    ["Draw", verdict.draw_id],
     ["Round id", verdict.round_id],
     ["Funding", verdict.funding],
     ["Settled", optional(verdict.settled_at, moment)],

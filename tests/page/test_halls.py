@@ -1,0 +1,157 @@
+"""Shared draws in a real Chromium: in the public verifier, and on the operators' page."""
+
+import json
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+from playwright.async_api import expect
+
+from tests.draws import steps
+from tests.draws.pure import ALL, called, offer, opened, paid, record_of, ticket
+from tests.page.steps import MARKUP, PHONE, check_records, cut_off, link, look_up
+from worker.draws.decide import OnSale
+from worker.draws.values import card_values
+from worker.games.catalog import builtin_games
+from worker.games.definition import parse_rules
+from worker.web.verifier import build_verifier
+
+PARTLY = "recomputed, but not all was checked"
+
+
+@pytest.fixture
+async def verifier(page, tmp_path):
+    (file := tmp_path / "verify.html").write_text(build_verifier(builtin_games(), {"EUR": 2}))
+    await page.emulate_media(reduced_motion="reduce")
+    await page.goto(file.as_uri())
+    return page
+
+
+def played(on_sale, tickets, values=False):
+    """A draw's record and its payouts, as JSON has them."""
+    sold, _ = offer(on_sale, tickets)
+    record = record_of(result := called(on_sale, sold))
+    if values:
+        record = replace(record, values=card_values(result.draw, result.rules, record.tickets))
+    return json.loads(msgspec.json.encode([record, paid(sold, result)]))
+
+
+def hall(game="hall90.v1", count=3, cards=2, values=False):
+    return played(opened(game), [ticket(n, game, cards=cards) for n in range(count)], values)
+
+
+def keno():
+    picks = [list(range(n, n + n % 9 + 1)) for n in range(1, 40)]
+    return played(opened("keno80.v1"), [ticket(p[0], "keno80.v1", picks=p) for p in picks])
+
+
+def guaranteed():
+    rules = parse_rules(ALL["hall90.v1"].definition + "guaranteed_minor.EUR = 1001\n", "hall")
+    draw = replace(opened().draw, fingerprint=rules.fingerprint)
+    return played(OnSale(draw, rules, 0), [ticket(n) for n in range(3)])
+
+
+async def check(page, *rows):
+    return await check_records(page, "\n".join(map(json.dumps, rows)))
+
+
+async def test_the_browser_pays_every_ticket_what_the_worker_does(verifier):
+    draws = [hall(game, 40, 9) for game in ("hall90.v1", "hall75.v1")]
+    assert any(len(stage["winners"]) > 1 for record, _ in draws for stage in record["stages"])
+    for record, payouts in (*draws, keno(), guaranteed()):
+        count = len(payouts) + 1
+        await expect(await check(verifier, *payouts, record)).to_contain_text(
+            f"None failed, but {count} of {count} could be checked only in part"
+        )
+        await verifier.locator(".entries button").nth(1).click()
+        await expect(verifier.locator("#opened .unchecked")).to_have_text(
+            f"The beacon's signature was not checked. Round {record['beacon']['round']} of "
+            f"drand's quicknet should have {record['beacon']['signature']}"
+        )
+
+
+async def test_a_hall_plays_ball_by_ball_with_each_cards_value(verifier):
+    record, _ = hall(values=True)
+    await verifier.set_viewport_size(PHONE)
+    await expect(await check(verifier, record)).to_contain_text(PARTLY)
+    await expect(verifier.locator(".balls li")).to_have_text(list(map(str, record["balls"])))
+    assert await cut_off(verifier) == []
+
+    line = record["stages"][0]
+    for call, winners in ((line["call"] - 1, 0), (line["call"], len(line["winners"]))):
+        await verifier.get_by_label("Balls drawn").fill(str(call))
+        await expect(verifier.locator("figcaption .pill")).to_have_count(winners)
+        await expect(verifier.locator(".cell.won")).to_have_count(5 * winners)
+        worths = [f"Worth {int(path[call] + 0.5) / 100:.2f} EUR" for path in record["values"]]
+        await expect(verifier.locator(".worth")).to_have_text(worths)
+
+
+async def test_a_changed_record_or_payout_fails(verifier):
+    record, payouts = hall()
+    first, *others = record["stages"]
+    beacon, tickets = record["beacon"], record["tickets"]
+    for change in (
+        {"server_seed": MARKUP},
+        {"rules": record["rules"].replace("56.66", "50.00")},
+        {"tickets": [tickets[0] | {"key": "0" * 16}, *tickets[1:]]},
+        {"beacon": beacon | {"signature": "0" * 96}},
+        {"beacon": beacon | {"round": beacon["round"] - 10}},
+        {"beacon": None},
+        {"balls": record["balls"][::-1]},
+        {"stages": [first | {"winners": [first["winners"][0] ^ 1]}, *others]},
+        {"house_minor": "0"},
+        {"price_minor": "1"},
+    ):
+        await expect(await check(verifier, record | change)).to_contain_text("fails verification")
+    earlier = record | {"state": "closed", "balls": None}
+    await expect(await check(verifier, earlier, record)).to_contain_text(PARTLY)
+    other = earlier | {"tickets_digest": "0" * 64}
+    await expect(await check(verifier, other, record)).to_contain_text("Two records of this draw")
+
+    payout = payouts[0]
+    for change in (
+        {"amount_minor": "1"},
+        {"client_seed": "another"},
+        {"nonce": 1},
+        {"currency": "GBP"},
+        {"outcome": payouts[1]["outcome"]},
+    ):
+        await expect(await check(verifier, record, payout | change)).to_contain_text(
+            "1 of 2 failed"
+        )
+    for rows, why in (
+        ([payout], "Add the public record of its draw"),
+        ([earlier], "The draw is closed"),
+        ([record | {"tickets": None}], "too damaged to read"),
+    ):
+        await expect(verdict := await check(verifier, *rows)).to_contain_text(why)
+        await expect(verdict).to_contain_text("This was not checked")
+
+
+async def test_a_large_hall_says_that_only_its_winners_were_dealt(verifier):
+    record, _ = hall(count=40, cards=100)
+    await expect(await check(verifier, record)).to_contain_text("winners among 4,000 cards")
+    winners = {number for stage in record["stages"] for number in stage["winners"]}
+    await expect(verifier.locator(".hall figure")).to_have_count(len(winners))
+
+
+async def test_the_operators_page_checks_a_ticket_and_replays_its_hall(page, site):
+    site.start_worker()
+    (record, tickets), selling = steps.play(site, count=2), steps.open_draw(site, "keno80.v1")
+    await page.emulate_media(reduced_motion="reduce")
+    await page.goto(link(site, draw=selling["draw_id"]))
+    await expect(page.locator("#draw dd").nth(1)).to_have_text("open")
+    await expect(page.locator("#latest-draws tbody tr")).to_have_count(2)
+
+    verdict = await look_up(page, tickets[0]["bet_id"])
+    await expect(verdict.locator(".unchecked")).to_contain_text("had no beacon")
+    await expect(verdict).to_contain_text("and that was paid")
+    await expect(verdict).to_contain_text("as announced on Kafka")
+    await page.get_by_role("button", name="Watch its draw").click()
+    await expect(page.locator("#draw .balls li")).to_have_text(list(map(str, record["balls"])))
+    await expect(page.locator("#draw .worth")).to_have_count(3)
+    await page.set_viewport_size(PHONE)
+    assert await cut_off(page) == []
+
+    site.tamper("UPDATE verdicts SET payout_minor = payout_minor + 1")
+    await expect(verdict).to_contain_text("was due, but")

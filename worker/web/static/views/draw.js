@@ -1,0 +1,84 @@
+// A shared draw, ball by ball: a hall's stages and cards, or keno's board.
+
+import { facts, html, note, pill, quoted, table } from "../dom.js";
+import { numbersOn, shareOf } from "../fair/shared.js";
+import { moment, whole } from "../format.js";
+import { cardView } from "../games/hall.js";
+import * as keno from "../games/keno.js";
+import { money } from "../money.js";
+import { ballPlayer } from "./player.js";
+
+/** Also the most that a worker gives values for. */
+export const MOST_CARDS_SHOWN = 30;
+const MOST_WINNERS_NAMED = 5;
+
+/** `called` is what `recomputeDraw` gave. With a `ticket`, its cards or picks are the ones shown. */
+export function drawReplay(called, ticket) {
+  const scene = called.game ? kenoScene(called, ticket) : hallScene(called, ticket);
+  return ballPlayer(called.balls, scene);
+}
+
+function kenoScene({ game, balls }, ticket) {
+  return (count) => {
+    const outcome = keno.outcome([balls.slice(0, count)], ticket ?? {});
+    return { title: ticket ? keno.describe(outcome, ticket) : game.id, picture: html("div", { class: "picture" }, keno.board(outcome, ticket ?? {}, game)) };
+  };
+}
+
+function hallScene(called, ticket) {
+  const { record, balls, stages } = called;
+  const amount = (minor) => quoted(money(minor, record.currency));
+  const shown = cardsToShow(called, ticket);
+  const sold = record.tickets.flatMap(numbersOn);
+  const valuesOf = (number) => record.values?.[sold.indexOf(number)];
+
+  const figure = (number, rows, count) => {
+    const won = stages.filter(({ call }) => call <= count).reduce((total, stage) => total + shareOf(stage, number), 0n);
+    const value = valuesOf(number)?.[count];
+    const worth = Number.isFinite(value) && html("span", { class: "worth" }, "Worth ", amount(BigInt(Math.round(value))));
+    const caption = html("figcaption", {}, html("b", {}, `Card ${number}`), won > 0n && pill("good", "Won ", amount(won)), worth);
+    return html("figure", {}, caption, cardView(rows, balls.slice(0, count)));
+  };
+  return (count) => {
+    const next = stages.find(({ call }) => call > count);
+    const rows = stages.map((stage) => [quoted(stage.name), amount(stage.prize_minor), stage.call <= count ? winnersText(stage) : "–"]);
+    const picture = html(
+      "div",
+      { class: "picture" },
+      html("div", { class: "stages" }, table(["Stage", "Prize", "Won by"], rows)),
+      html("div", { class: "hall" }, shown.map(([number, card]) => figure(number, card, count))),
+      shown.length < sold.length && note(`${whole(shown.length)} of the hall's ${whole(sold.length)} cards are shown.`),
+      record.values && note("A card's worth is its mean prize from here, by the house's simulation. This page does not check it."),
+      html("ol", { class: "balls", "aria-label": "Balls in the order drawn" }, balls.slice(0, count).map((ball) => html("li", {}, ball))),
+    );
+    return { title: next ? ["Playing for ", quoted(next.name)] : "Every stage is won", picture };
+  };
+}
+
+/** A ticket's own cards. Otherwise all of a small hall's, or a large one's winners. */
+function cardsToShow({ cards, stages, outcomeOf }, ticket) {
+  if (ticket) return outcomeOf(ticket).cards.map((rows, i) => [ticket.number + i, rows]);
+  const isShown = ([number]) => cards.size <= MOST_CARDS_SHOWN || stages.some(({ winners }) => winners.includes(number));
+  return [...cards].filter(isShown).slice(0, MOST_CARDS_SHOWN);
+}
+
+function winnersText({ call, winners }) {
+  const who = winners.length > MOST_WINNERS_NAMED ? `${whole(winners.length)} cards` : `card ${winners.join(", ")}`;
+  return `${who}, on ball ${call}`;
+}
+
+export function drawFacts(record) {
+  const amount = (minor) => (minor == null ? null : money(minor, record.currency));
+  return facts([
+    ["Game", record.game],
+    ["State", record.cancelled_because ? `cancelled, because ${record.cancelled_because}` : record.state],
+    [record.closed_at ? "Closed" : "Closes", moment(record.closed_at ?? record.closes_at)],
+    ["Tickets", whole(record.ticket_count)],
+    ["Sales", amount(record.sales_minor)],
+    ["Prizes", amount(record.prizes_minor)],
+    ["Commitment", record.commitment],
+    ["Server seed", record.server_seed],
+    ["Tickets' digest", record.tickets_digest],
+    ["Beacon round", record.beacon?.round ?? "none"],
+  ]);
+}
