@@ -9,6 +9,7 @@ import psutil
 
 from tests.faults.archiver import Archiver
 from tests.faults.checker import check
+from tests.faults.hall import Hall
 from tests.faults.history import read_history
 from tests.faults.proxy import PostgresRelay
 from tests.faults.traffic import Traffic
@@ -19,7 +20,9 @@ BETS_PER_SECOND = 200
 
 
 class Arena:
-    def __init__(self, site, kafka, seed, *, tick_seconds=0.25, players=50, workers=2, bug=""):
+    def __init__(
+        self, site, kafka, seed, *, tick_seconds=0.25, players=50, workers=2, bug="", draws=False
+    ):
         self.site, self.kafka, self.random = site, kafka, random.Random(seed)
         self.size = workers
         self._tick_seconds, self._players = tick_seconds, players
@@ -28,13 +31,16 @@ class Arena:
         self._exits = ExitStack()
         site.wallet.random.seed(seed)
         site.configure(timeout_seconds=6, batch_size=500, test_traps=self._traps, test_bug=bug)
+        self.hall = Hall(site) if draws else None
 
     def __enter__(self):
         self.relay = self._exits.enter_context(
             PostgresRelay(self.site.postgres.url(self.site.name))
         )
         self.site.seat(self._players)
-        self.traffic = Traffic(self.site, BETS_PER_SECOND, self._tick_seconds)
+        if self.hall:
+            self._exits.enter_context(self.hall).start()
+        self.traffic = Traffic(self.site, BETS_PER_SECOND, self._tick_seconds, self.hall)
         self._exits.callback(self.traffic.stop)
         self.archiver = Archiver(self.site, self.traffic, self.random)
         return self
@@ -97,9 +103,12 @@ class Arena:
         """Ends the run, and returns what the checker finds."""
         self.traffic.stop()
         self.heal()
+        if self.hall:
+            self.hall.stop()
+            self.wait_for(self.hall.is_empty)
+            self.site.drain(WAIT_SECONDS)
         self.archiver.finish()
         self.site.stop_workers()
         bugs = [w.log for w in self.site.workers if "Traceback" in w.output()]
-        return check(read_history(self.site, self.archiver.runs)) | (
-            {"traceback": bugs} if bugs else {}
-        )
+        history = read_history(self.site, self.archiver.runs, self.hall and self.hall.signature)
+        return check(history) | ({"traceback": bugs} if bugs else {})

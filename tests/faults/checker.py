@@ -6,11 +6,13 @@ whether each verdict is justified, never which of two racing messages came first
 
 import json
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tests.faults.controls import refusals
 from tests.faults.derive import KENOS, derive
+from tests.faults.draw_checker import check_draws, is_about_a_ticket
 
 CONTENT = (
     "player_id",
@@ -36,11 +38,19 @@ ADJUSTMENT_COLUMNS = (
 def check(history):
     """What is wrong, as {kind: [examples]}. Empty if nothing is."""
     bets = {place: _parse(value) for place, value in history.messages.items()}
+    tickets = {place: bets.pop(place) for place in list(bets) if is_about_a_ticket(bets[place])}
+    solo = replace(history, payouts=_solo(history.payouts), rejections=_solo(history.rejections))
     found = defaultdict(list)
-    for rule in (_answers, _echoes, _amounts, _adjustments, _refusals, _order, _ledger):
-        for kind, example in rule(history, bets):
-            found[kind].append(example)
+    for kind, example in chain(
+        *(rule(solo, bets) for rule in (_answers, _echoes, _amounts, _adjustments, _refusals)),
+        *(_order(history), _ledger(history), check_draws(history, tickets)),
+    ):
+        found[kind].append(example)
     return dict(found)
+
+
+def _solo(events):
+    return [event for event in events if not is_about_a_ticket(event.body)]
 
 
 def summary(anomalies):
@@ -257,7 +267,7 @@ def _refusals(history, bets):
                 yield "refused without cause", _key(bet)
 
 
-def _order(history, bets):
+def _order(history):
     """Only what a replay marks as late may come out of turn."""
     yield from (("unmarked", _place(a.body)) for a in history.adjustments if not a.late)
     for events in (history.payouts, history.rejections, history.adjustments):
@@ -273,10 +283,10 @@ def _order(history, bets):
             last[partition] = place
 
 
-def _ledger(history, bets):
+def _ledger(history):
     payouts, rejections = _bodies(history.payouts), _bodies(history.rejections)
     totals, adjustments = defaultdict(lambda: [0, 0, 0]), _adjustments_by_payout(history)
-    for payout in payouts:
+    for payout in _bodies(_solo(history.payouts)):
         outcome, spots = payout["outcome"], len(payout.get("picks", ()))
         count = len(outcome["hits" if spots else "lines"])
         total = totals[payout["wallet_id"], payout["game"], payout["currency"], spots, count]

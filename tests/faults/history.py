@@ -46,9 +46,15 @@ class History:
     line_rows: list = field(default_factory=list)
     total_rows: list = field(default_factory=list)
     rejection_total_rows: list = field(default_factory=list)
+    accepted: list = field(default_factory=list)
+    draw_records: list = field(default_factory=list)
+    """The draws topic, as pairs of key and value."""
+    draw_total_rows: list = field(default_factory=list)
+    signature: object = None
+    """Gives the beacon's signature of a round."""
 
 
-def read_history(site, archive_runs=()):
+def read_history(site, archive_runs=(), signature=None):
     def events(topic):
         return [
             Event(r.partition, r.key, json.loads(r.value), LATE_HEADER in r.headers)
@@ -93,6 +99,14 @@ def read_history(site, archive_runs=()):
             "SELECT reason, sum(rejections) FROM rejection_totals GROUP BY 1 "
             "HAVING sum(rejections) <> 0"
         ),
+        accepted=site.events(site.topics.accepted),
+        draw_records=[
+            (r.key.decode(), r.value.decode()) for r in site.kafka.read(site.topics.draws)
+        ],
+        draw_total_rows=rows(
+            "SELECT game, tickets, sales_minor, prizes_minor FROM draw_totals WHERE tickets > 0"
+        ),
+        signature=signature,
     )
     _add_archived(history, site.archive)
     return history

@@ -13,10 +13,13 @@ from pathlib import Path
 from tests.faults.arena import Arena
 from tests.faults.checker import summary
 from tests.faults.faults import ALONE, FAULTS
+from tests.faults.hall import DRAW_FAULTS
 from tests.faults.incidents import INCIDENTS
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
+
+ALL_FAULTS = FAULTS | DRAW_FAULTS
 
 
 def strike(arena, names, bets=0, archive_every=0):
@@ -28,9 +31,9 @@ def strike(arena, names, bets=0, archive_every=0):
         arena.heal()
         started = time.monotonic()
         arena.traffic.send(max(0, bets * number // len(names) - arena.traffic.sent))
-        beside = archive_every and number % archive_every == 0 and FAULTS[name] not in ALONE
+        beside = archive_every and number % archive_every == 0 and ALL_FAULTS[name] not in ALONE
         with _archiving(arena) if beside else nullcontext():
-            FAULTS[name](arena)
+            ALL_FAULTS[name](arena)
             arena.heal()
         seconds = time.monotonic() - started
         print(f"{number:4} {name:26} {seconds:5.1f} s {arena.traffic.sent:11,} sent", flush=True)
@@ -49,11 +52,11 @@ def _archiving(arena):
         yield
 
 
-def schedule(seed, count):
+def schedule(seed, count, faults=FAULTS):
     """Every kind once before any kind twice. Incidents, which read the whole history, come once."""
     chance = random.Random(seed)
-    names = chance.sample(sorted(FAULTS), len(FAULTS))
-    others = sorted(name for name, fault in FAULTS.items() if fault not in INCIDENTS)
+    names = chance.sample(sorted(faults), len(faults))
+    others = sorted(name for name, fault in faults.items() if fault not in INCIDENTS)
     while len(names) < count:
         names += chance.sample(others, len(others))
     return names[:count]
@@ -72,11 +75,11 @@ def soak(directory, seed, names, bets, partitions=3, archive_every=0, **arena_op
             site.replay(timeout_seconds=30)  # it too must find nothing
         ((settled,),) = site.sql("SELECT coalesce(sum(rounds), 0) FROM rtp_totals")
         ((refused,),) = site.sql("SELECT coalesce(sum(rejections), 0) FROM rejection_totals")
-        counts = arena.archive_counts()
+        counts = arena.archive_counts() | (arena.hall.counts() if arena.hall else {})
         kafka.kill()
     print(f"seed {seed}: {len(names)} faults, {settled:,} settled, {refused:,} refused")
     print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
-    if set(names) == FAULTS.keys() and not all(counts.values()):
+    if set(names) >= FAULTS.keys() and not all(counts.values()):
         anomalies["never happened"] = [what for what, count in counts.items() if not count]
     return anomalies
 
@@ -85,7 +88,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--bets", type=int, default=1_100_000, help="least messages to send")
-    parser.add_argument("--faults", type=int, default=3 * len(FAULTS))
+    parser.add_argument("--faults", type=int, default=2 * len(ALL_FAULTS))
     parser.add_argument("--partitions", type=int, default=3, help="to begin with")
     parser.add_argument(
         "--bug", default="", help="a function of rigged_worker.py, such as no_fencing"
@@ -93,9 +96,9 @@ def main():
     parser.add_argument(
         "--archive-every", type=int, default=3, metavar="N", help="archive during every Nth fault"
     )
-    parser.add_argument("--only", action="append", choices=FAULTS, metavar="FAULT")
+    parser.add_argument("--only", action="append", choices=ALL_FAULTS, metavar="FAULT")
     options = parser.parse_args()
-    names = options.only or schedule(options.seed, options.faults)
+    names = options.only or schedule(options.seed, options.faults, ALL_FAULTS)
     gc.disable()  # it would scan a history of millions of objects over and over
     directory = Path(tempfile.mkdtemp(prefix="fairsettle-soak-"))
     anomalies = soak(
@@ -108,6 +111,7 @@ def main():
         players=1000,
         tick_seconds=0.1,
         bug=options.bug,
+        draws=True,
     )
     print(anomalies or "none lost, none twice, none wrong")
     if anomalies:

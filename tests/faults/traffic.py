@@ -18,10 +18,11 @@ FLAWS = (
 )
 PARTITIONS = [(), (0,), (1,)]  # the player's own, or another
 _WATCHED = 2000
+_TICKETS = 0.04
 
 
 class Traffic:
-    def __init__(self, site, bets_per_second, tick_seconds):
+    def __init__(self, site, bets_per_second, tick_seconds, hall=None):
         self.lock = threading.Lock()
         """Held by whoever uses the wallet, and to keep the topic still."""
         self.sent = 0
@@ -30,7 +31,7 @@ class Traffic:
         self.archived = []
         self.resent_archived = 0
         self.resending_watched = False
-        self._site = site
+        self._site, self._hall = site, hall
         self._tick_seconds = tick_seconds
         self._per_tick = round(bets_per_second * tick_seconds)
         self.reconnect()
@@ -72,6 +73,8 @@ class Traffic:
 
     def _next_record(self):
         wallet = self._site.wallet
+        if self._hall and wallet.random.random() < _TICKETS:
+            return self._hall.next_record()
         random, roll = wallet.random, wallet.random.random()
         if roll < 0.005:
             return (None, random.choice([b"", b"{", b"\xff\xfe", None]))

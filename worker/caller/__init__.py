@@ -13,6 +13,6 @@ Why each ticket gets one payout or one refund:
    gets the ticket's verdict, which is recorded and announced like any other. The unique index on
    bet ids makes the rest repeats.
 
-Any number of processes may take these steps at once. To spare work, only the worker that has
-partition 0 does so unasked.
+Any number of processes may take these steps at once. To spare work, only the worker that is
+settling partition 0 does so unasked.
 """

@@ -1,4 +1,4 @@
-"""Takes each draw through its steps when they fall due, on the worker that has partition 0."""
+"""Takes each draw through its steps when they fall due, on the worker that settles partition 0."""
 
 import asyncio
 import time
@@ -12,7 +12,6 @@ from worker.caller.scheduling import open_next, read_schedules
 from worker.caller.steps import Caller
 from worker.draws.record import CLOSED, DECIDED, OPEN
 from worker.draws.schedules import Schedule
-from worker.errors import HoldReason
 from worker.ledger import draws as store
 from worker.ledger.operator_log import read_version
 from worker.status import Activity, Status
@@ -46,9 +45,8 @@ async def keep_calling(context: Context, cluster: Cluster) -> None:
 
 
 def _is_caller(status: Status) -> bool:
-    """A ledger that is behind Kafka may be a stale copy, while tickets are sold on the real one."""
-    first = status.partitions.get(0)
-    return first is not None and first.hold_reason != HoldReason.LEDGER_BEHIND
+    """Only settling shows that the ledger is the live one, and not a stale copy of it."""
+    return 0 in status.partitions and status.partitions[0].problem is None
 
 
 class _Calling:
