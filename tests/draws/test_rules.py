@@ -140,24 +140,24 @@ def replace_rules(on_sale, rules):
     return OnSale(on_sale.draw, rules, on_sale.cards_sold)
 
 
-@pytest.mark.parametrize(
-    ("draw", "changes", "reason"),
-    [
-        ({}, {"draw_id": "another"}, "draw_closed"),
-        ({"closes_at": NOW}, {}, "draw_closed"),
-        ({"state": State.SETTLED}, {}, "draw_closed"),
-        ({"state": State.CANCELLED}, {}, "draw_cancelled"),
-        ({}, {"stake_minor": 26}, "stake_out_of_range"),
-        ({}, {"currency": "GBP"}, "invalid_field"),
-        ({}, {"game": "hall75.v1"}, "invalid_field"),
-        ({}, {"picks": [1]}, "invalid_field"),
-        ({}, {"cards": 101}, "invalid_field"),
-        ({}, {"nonce": 1}, "invalid_field"),
-        ({}, {"expires_at": "2020-01-01T00:00Z"}, "expired"),
-        ({"game": "keno80.v1"}, {"game": "keno80.v1"}, "invalid_field"),
-        ({"game": "keno80.v1"}, {"game": "keno80.v1", "picks": [1], "cards": 2}, "invalid_field"),
-    ],
-)
+MISFITS = [
+    ({}, {"draw_id": "another"}, "draw_closed"),
+    ({"closes_at": NOW}, {}, "draw_closed"),
+    ({"state": State.SETTLED}, {}, "draw_closed"),
+    ({"state": State.CANCELLED}, {}, "draw_cancelled"),
+    ({}, {"stake_minor": 26}, "stake_out_of_range"),
+    ({}, {"currency": "GBP"}, "invalid_field"),
+    ({}, {"game": "hall75.v1"}, "invalid_field"),
+    ({}, {"picks": [1]}, "invalid_field"),
+    ({}, {"cards": 101}, "invalid_field"),
+    ({}, {"nonce": 1}, "invalid_field"),
+    ({}, {"expires_at": "2020-01-01T00:00Z"}, "expired"),
+    ({"game": "keno80.v1"}, {"game": "keno80.v1"}, "invalid_field"),
+    ({"game": "keno80.v1"}, {"game": "keno80.v1", "picks": [1], "cards": 2}, "invalid_field"),
+]
+
+
+@pytest.mark.parametrize(("draw", "changes", "reason"), MISFITS)
 def test_a_ticket_that_does_not_fit_is_refunded(draw, changes, reason):
     sold, (refusal,) = offer(opened(**draw), [ticket(**changes)])
     assert (sold, refusal.reason, refusal.refund) == ([], reason, True)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.draws.test_rules import MISFITS
 from worker.events.answers import Payout, Reason, Source
 from worker.events.seeds import Seed
 from worker.fair.draw import commitment
@@ -113,7 +114,8 @@ def test_a_disabled_game_is_refunded():
 
 
 def test_no_reason_is_left_untested():
-    assert {reason for _, reason, _ in REFUSALS} | {"game_disabled"} == set(Reason)
+    of_bets = {reason for _, reason, _ in REFUSALS} | {"game_disabled"}
+    assert of_bets | {reason for _, _, reason in MISFITS} == set(Reason)
 
 
 @pytest.mark.parametrize("stake_minor", [10, 500])

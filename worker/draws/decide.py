@@ -205,7 +205,7 @@ def pay(
                 playing.append((received, ticket, entry))
             else:
                 verdicts.append(_refund(received, due[key], result.draw, now))
-        outcomes = result.outcomes([entry for _, _, entry in playing])
+        outcomes = result.outcomes_of([entry for _, _, entry in playing])
         for (received, ticket, entry), outcome in zip(playing, outcomes, strict=True):
             verdicts.append(_payout(received, ticket, entry, outcome, result, now))
     return verdicts
@@ -222,7 +222,7 @@ def redraw(payouts: Sequence[Payout], result: Result) -> list[Payout]:
         and (entry.key, entry.stake_minor) == (key_of(payout.client_seed), payout.stake_minor)
         and entry.picks == (payout.picks or ())
     ]
-    outcomes = result.outcomes([entry for _, entry in listed])
+    outcomes = result.outcomes_of([entry for _, entry in listed])
     return [
         replace(
             p, amount_minor=str(result.amount_minor(e)), pay100=result.pay100(e), outcome=outcome

@@ -136,7 +136,7 @@ class Result:
             return min(100 * self.amount_minor(entry) // int(entry.stake_minor), MAX_PAY100)
         return self.rules.table_for(entry.picks).pay100[len(self._hits(entry))]
 
-    def outcomes(self, entries: Sequence[Entry]) -> list[Outcome]:
+    def outcomes_of(self, entries: Sequence[Entry]) -> list[Outcome]:
         if not (entries and isinstance(self.rules, Hall)):
             return [Outcome(balls=self._balls, hits=self._hits(entry)) for entry in entries]
         dealt = deal_rows(self.rules, self.draw.server_seed or "", entries)
