@@ -33,7 +33,7 @@ def test_every_moment_of_a_period_names_the_same_draw(now, seconds):
 
 @given(MOMENTS)
 def test_a_draws_round_is_the_first_that_is_due_after_the_delay(closes_at):
-    due_at = Settings.from_env(RELAY).beacon.round_after(closes_at).due_at
+    due_at = Settings(RELAY).beacon().round_after(closes_at).due_at
     assert 30 <= (due_at - closes_at).total_seconds() < 30 + QUICKNET.period_seconds
 
 
@@ -50,7 +50,7 @@ def test_a_draws_round_is_the_first_that_is_due_after_the_delay(closes_at):
 )
 def test_a_beacon_that_is_half_set_up_is_refused(environment, named):
     with pytest.raises(FairsettleError, match=named) as refusal:
-        Settings.from_env(environment)
+        Settings(environment).beacon()
     assert "secret" not in str(refusal.value)
 
 
