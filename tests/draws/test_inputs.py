@@ -1,5 +1,9 @@
 """Schedules, beacon settings and saved records, with no servers."""
 
+import json
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -77,4 +81,20 @@ def test_a_record_reads_the_same_however_a_shell_saved_it(tmp_path, encoding):
 def test_another_file_is_refused_with_the_command_that_saves_a_record(tmp_path, text):
     (tmp_path / "draw.json").write_text(text)
     with pytest.raises(FairsettleError, match="draws show ID --json"):
+        read_draw_record(str(tmp_path / "draw.json"))
+
+
+def test_a_record_is_shown_in_utc_and_on_a_terminal_that_has_only_ascii(tmp_path):
+    changes = {"draw_id": "café", "closed_at": "2026-04-15T01:47:48+05:30"}
+    (tmp_path / "draw.json").write_text(json.dumps(json.loads(saved_record()[1]) | changes))
+    command = sys.executable, "-m", "worker", "verify", "--draw", tmp_path / "draw.json"
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rb"caf\xe9" in shown
+    assert b"2026-04-14 20:17:48 UTC" in shown
+
+
+def test_a_time_without_a_zone_is_refused(tmp_path):
+    record = json.loads(saved_record()[1]) | {"closed_at": "2026-04-14T20:17:48"}
+    (tmp_path / "draw.json").write_text(json.dumps(record))
+    with pytest.raises(FairsettleError, match=r"timezone.*closed_at"):
         read_draw_record(str(tmp_path / "draw.json"))

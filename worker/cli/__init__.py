@@ -1,6 +1,7 @@
 """The command line. Exit 0: fine. 1: a finding. 2: the job could not be done."""
 
 import importlib
+import io
 import sys
 from pathlib import Path
 
@@ -49,6 +50,8 @@ def main() -> None:
 
 def _run() -> int:
     """Runs the command and returns its exit code. Whatever this raises is a crash."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a user's letters
     try:
         return fairsettle.main(prog_name="fairsettle", standalone_mode=False) or 0
     except click.ClickException as error:

@@ -1,5 +1,7 @@
 """A shared draw and its check, for a terminal."""
 
+from datetime import UTC
+
 from rich.table import Table
 from rich.text import Text
 
@@ -16,13 +18,14 @@ def print_draw(draw: Draw) -> None:
     facts.add_column(style="dim", no_wrap=True)
     facts.add_column(overflow="fold")
     price = f", at {draw.price_minor} each" if draw.price_minor else ""
+    closes_at = (draw.closed_at or draw.closes_at).astimezone(UTC)
     rows = {
         "Draw": draw.draw_id,
         "Game": f"{draw.game} in {draw.currency}{price}",
         "State": f"{draw.state}, because {draw.cancelled_because}"
         if draw.cancelled_because
         else draw.state,
-        "Closes": f"{draw.closed_at or draw.closes_at:%Y-%m-%d %H:%M:%S %Z}",
+        "Closes": f"{closes_at:%Y-%m-%d %H:%M:%S} UTC",
         "Commitment": draw.commitment,
         "Beacon": draw.beacon and f"round {draw.beacon.round}",
         "Sales": f"{draw.sales_minor}, from {draw.ticket_count:,} tickets",

@@ -22,6 +22,9 @@ OPEN, CLOSED, DECIDED, FINISHED = range(4)
 WAITING_FOR = {OPEN: "close", CLOSED: "beacon", DECIDED: "payouts"}
 
 
+Moment = Annotated[datetime, Meta(tz=True)]
+
+
 class State(StrEnum):
     OPEN = "open"
     CLOSED = "closed"
@@ -58,16 +61,16 @@ class Draw(Struct, frozen=True, kw_only=True):
     commitment: str
     beacon: Annotated[Beacon | None, Meta(description="If null, an insider could foresee it.")]
     schedule: str | None = None
-    opened_at: datetime
-    closes_at: datetime
+    opened_at: Moment
+    closes_at: Moment
 
-    closed_at: datetime | None = None
+    closed_at: Moment | None = None
     ticket_count: int = 0
     sales_minor: Digits = "0"
     tickets_digest: str | None = None
     server_seed: str | None = None
 
-    decided_at: datetime | None = None
+    decided_at: Moment | None = None
     cancelled_because: str | None = None
     balls: list[int] | None = None
     stages: list[StageResult] = []
