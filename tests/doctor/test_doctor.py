@@ -78,7 +78,8 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    assert having("skipped", report) == {*KAFKA_CHECKS, "controls", "holds", "archive"} - {"broker"}
+    needing_kafka = {*KAFKA_CHECKS, "controls", "holds", "archive", "draws"}
+    assert having("skipped", report) == needing_kafka - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
     assert having("skipped", report) == {
@@ -116,6 +117,7 @@ def test_an_empty_database_is_left_empty(site, database_url):
             "controls",
             "holds",
             "archive",
+            "draws",
         }
 
 

@@ -1,6 +1,7 @@
 """Shared draws in a real Chromium: in the public verifier, and on the operators' page."""
 
 import json
+from asyncio import to_thread
 
 import msgspec
 import pytest
@@ -137,7 +138,8 @@ async def test_a_large_hall_says_that_only_its_winners_were_dealt(verifier):
 
 async def test_the_operators_page_checks_a_ticket_and_replays_its_hall(page, site):
     site.start_worker()
-    (record, tickets), selling = steps.play(site, count=2), steps.open_draw(site, "keno80.v1")
+    record, tickets = await to_thread(steps.play, site, count=2)
+    selling = await to_thread(steps.open_draw, site, "keno80.v1")
     await page.emulate_media(reduced_motion="reduce")
     await page.goto(link(site, draw=selling["draw_id"]))
     await expect(page.locator("#draw dd").nth(1)).to_have_text("open")
@@ -153,5 +155,5 @@ async def test_the_operators_page_checks_a_ticket_and_replays_its_hall(page, sit
     await page.set_viewport_size(PHONE)
     assert await cut_off(page) == []
 
-    site.tamper("UPDATE verdicts SET payout_minor = payout_minor + 1")
+    await to_thread(site.tamper, "UPDATE verdicts SET payout_minor = payout_minor + 1")
     await expect(verdict).to_contain_text("was due, but")

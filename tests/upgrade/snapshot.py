@@ -76,10 +76,16 @@ def restore(site, folder):
     site.restore(with_ids("ledger.sql").encode())
 
 
+def _released_topics(site):
+    """Each name by its role."""
+    named = asdict(site.topics).items()
+    return {role: name for role, name in named if name not in site.topics.newer}
+
+
 def _topic_ids(site):
     async def ask():
         async with Cluster(site.settings.kafka()) as cluster:
-            names = asdict(site.topics).items()
+            names = _released_topics(site).items()
             return {f"<id of {role}>": (await cluster.topic(name)).id for role, name in names}
 
     return asyncio.run(ask())
@@ -87,7 +93,7 @@ def _topic_ids(site):
 
 def _describe_topics(site):
     topics, own = {}, ConfigSource.DYNAMIC_TOPIC_CONFIG
-    for role, name in asdict(site.topics).items():
+    for role, name in _released_topics(site).items():
         resource = ConfigResource("topic", name)
         entries = site.kafka.admin.describe_configs([resource])[resource].result().values()
         topics[role] = {
