@@ -92,6 +92,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
         "seeds",
         "holds",
         "archive",
+        "draws",
     }
     assert "hush" not in str(report)
 

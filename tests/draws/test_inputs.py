@@ -20,7 +20,7 @@ from worker.errors import FairsettleError
 from worker.files.draw_records import read_draw_record
 from worker.settings import Settings
 
-MOMENTS = st.datetimes(datetime(2024, 1, 1), datetime(2100, 1, 1), timezones=st.just(UTC))
+MOMENTS = st.floats(1.7e9, 4e9).map(lambda seconds: datetime.fromtimestamp(seconds, UTC))
 RELAY = {"FAIRSETTLE_BEACON_URL": "http://127.0.0.1:1/chain/"}
 
 

@@ -76,7 +76,7 @@ def restore(site, folder):
     site.restore(with_ids("ledger.sql").encode())
 
 
-def _released_topics(site):
+def released_topics(site):
     """Each name by its role."""
     named = asdict(site.topics).items()
     return {role: name for role, name in named if name not in site.topics.newer}
@@ -85,7 +85,7 @@ def _released_topics(site):
 def _topic_ids(site):
     async def ask():
         async with Cluster(site.settings.kafka()) as cluster:
-            names = _released_topics(site).items()
+            names = released_topics(site).items()
             return {f"<id of {role}>": (await cluster.topic(name)).id for role, name in names}
 
     return asyncio.run(ask())
@@ -93,7 +93,7 @@ def _topic_ids(site):
 
 def _describe_topics(site):
     topics, own = {}, ConfigSource.DYNAMIC_TOPIC_CONFIG
-    for role, name in _released_topics(site).items():
+    for role, name in released_topics(site).items():
         resource = ConfigResource("topic", name)
         entries = site.kafka.admin.describe_configs([resource])[resource].result().values()
         topics[role] = {

@@ -1,7 +1,6 @@
 """A site that the last release wrote, upgraded and rolled back. `generate.py` tells its story."""
 
 import json
-from dataclasses import asdict
 
 import pytest
 
@@ -10,7 +9,7 @@ from tests.harness.release import SCHEMA_VERSION
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from tests.upgrade.cast import FIXTURE, SECRETS, BareSite, bet, one_of_each_game
-from tests.upgrade.snapshot import restore
+from tests.upgrade.snapshot import released_topics, restore
 from worker.ledger.migrate import MIGRATIONS
 
 REBUILT = (
@@ -75,7 +74,7 @@ def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(s
     tables = select_every_table(site)
     released, old_answers = contents(site, tables), answers(site)
     assert [query for query, rows in released.items() if not rows] == []
-    assert all(any(site.kafka.ends(topic).values()) for topic in asdict(site.topics).values())
+    assert all(any(site.kafka.ends(topic).values()) for topic in released_topics(site).values())
 
     assert site.ask("migrate")["applied"] == [each.name for each in MIGRATIONS[SCHEMA_VERSION:]]
     for query, rows in contents(site, tables).items():
