@@ -155,7 +155,7 @@ def test_the_last_release_keeps_off_a_partition_until_its_claim_is_released(site
     assert site.payouts() == []
 
     sleeper.kill()
-    manual = (Path(__file__).parents[2] / "docs/controls.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/upgrading.md").read_text()
     site.script(manual.split("not even a frozen one")[1].split("```sql")[1].split("```")[0])
     site.place(site.wallet.bets(9))
     site.drain()
