@@ -1,7 +1,10 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag NAME .
 ARG PYTHON=3.11.14
+# Both need the same `python` at the same path. The first needs a C compiler and its headers too.
+ARG BUILD_IMAGE=python:${PYTHON}-bookworm
+ARG RUN_IMAGE=python:${PYTHON}-slim-bookworm
 
-FROM python:${PYTHON}-bookworm AS build
+FROM ${BUILD_IMAGE} AS build
 # Such as [archive] or [archive,msk], with the brackets.
 ARG EXTRAS=
 WORKDIR /source
@@ -12,7 +15,7 @@ RUN python -m venv /opt/fairsettle \
  && /opt/fairsettle/bin/pip uninstall --yes pip \
  && chmod -R a+rX /opt/fairsettle
 
-FROM python:${PYTHON}-slim-bookworm
+FROM ${RUN_IMAGE}
 RUN groupadd --gid 10001 fairsettle \
  && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /nonexistent fairsettle
 COPY --from=build /opt/fairsettle /opt/fairsettle
