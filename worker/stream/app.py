@@ -36,7 +36,10 @@ class _Job:
     done: asyncio.Future[None]
 
     async def run(self) -> None:
-        """Passes an error to whoever waits, as Faust would drop it. Ends if they stop waiting."""
+        """Runs the work and reports its outcome through `done`.
+
+        An error goes to `done` because Faust would drop it. Cancelling `done` cancels the work.
+        """
         working = asyncio.create_task(self.work())
         self.done.add_done_callback(lambda _: working.cancel())
         await asyncio.wait([working])
@@ -98,7 +101,7 @@ async def run_worker(
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-        if not stop.is_set():  # better dead than alive with partitions that nothing settles
+        if not stop.is_set():  # exit, rather than keep partitions that nothing settles
             cause = app.crash_reason or (not feeding.cancelled() and feeding.exception())
             raise FairsettleError(f"the worker stopped by itself: {cause or 'cancelled'!r}")
 

@@ -1,4 +1,4 @@
-"""Settles what one fetch brought, so that one partition's bad bet stops no other partition."""
+"""Settles what one fetch brought, and keeps one partition's failure from stopping the others."""
 
 import asyncio
 from collections.abc import Mapping
@@ -21,7 +21,10 @@ class Batches:
     revoked: asyncio.Event
 
     async def settle(self, fetched: Mapping[int, Fetched]) -> None:
-        """The partitions must be busy. On return each is free or waiting."""
+        """Cuts the fetched messages into batches and settles each.
+
+        The partitions must be busy in the roster. On return each is free or waiting.
+        """
         topic, size = self.context.kafka.topics.bets, self.context.pace.size
         marks, sound = self.settler.marks, set(fetched)
         parts = {p: messages_of(f, topic, p, marks[p].recorded, size) for p, f in fetched.items()}
@@ -39,12 +42,17 @@ class Batches:
         self.roster.make_free(sound - unreadable.keys())
 
     async def _together_or_alone(self, batch: Mapping[int, Batch]) -> dict[int, Exception]:
-        """Returns the error of each partition that failed."""
+        """Settles a batch, and returns the error of each partition that failed.
+
+        It tries all partitions in one transaction first, unless one of them has failed at this
+        offset before. If that attempt fails without changing the ledger, it tries each alone.
+        """
         announcer, marks = self.settler.announcer, self.settler.marks
         if len(batch) > 1 and not any(self.roster.is_suspect(marks[p]) for p in batch):
             if (error := await self._attempt(batch)) is None:
                 return {}
-            # Only these can come after the commit. Any other has left the ledger as it was.
+            # These two failures can come after the Postgres commit, so they need a takeover. Any
+            # other has left the ledger as it was, and the parts can be tried again.
             if isinstance(error, UnavailableError) or announcer.failure:
                 return dict.fromkeys(batch, error)
         failures: dict[int, Exception] = {}

@@ -27,7 +27,10 @@ Job = Callable[[], Awaitable[object]]
 
 
 async def keep_calling(context: Context, cluster: Cluster) -> None:
-    """Its failures are logged, and show as overdue draws. They never fail readiness."""
+    """Runs the draws' jobs as they fall due, until cancelled.
+
+    Failures are logged, and show as overdue draws. They never fail readiness.
+    """
     calling, activity = _Calling(context, cluster), Activity("draws", None)
     try:
         while True:
@@ -45,12 +48,15 @@ async def keep_calling(context: Context, cluster: Cluster) -> None:
 
 
 def _is_caller(status: Status) -> bool:
-    """Only settling shows that the ledger is the live one, and not a stale copy of it."""
+    """Whether this worker is settling partition 0, and so runs the draws.
+
+    Being assigned it is not enough: only settling shows that the ledger is not a stale copy.
+    """
     return 0 in status.partitions and status.partitions[0].problem is None
 
 
 class _Calling:
-    """Each draw and schedule is a job apart, so that one that is stuck delays no other."""
+    """Runs each draw and schedule as a separate task, so that a stuck one delays no other."""
 
     def __init__(self, context: Context, cluster: Cluster) -> None:
         self._context = context
@@ -78,7 +84,7 @@ class _Calling:
         return jobs
 
     def run(self, jobs: dict[str, Job]) -> None:
-        """Starts those that are not running. With no jobs at all, it stops the rest."""
+        """Starts the jobs that are not running yet. If `jobs` is empty, cancels all that are."""
         for name, task in list(self._running.items()):
             if not jobs:
                 task.cancel()
@@ -103,7 +109,7 @@ class _Calling:
             await asyncio.sleep(_BUSY_SECONDS)
 
     async def _sync(self) -> None:
-        """Notes acknowledgements as they come, so that few are left for a close."""
+        """Syncs the ledger with Kafka, so that a close has few acknowledgements left to read."""
         await self._caller.sync()
         await asyncio.sleep(_IDLE_SECONDS)
 

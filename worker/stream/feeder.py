@@ -26,7 +26,10 @@ class Feeder:
         self._revoked = asyncio.Event()
 
     async def run(self) -> None:
-        """Set `stop` and cancel it: it finishes the batches in hand and leaves the group."""
+        """Stays in the consumer group, and settles the partitions that it assigns.
+
+        To end it, set `stop` and then cancel it. It finishes the batches in hand and leaves.
+        """
         status = self._context.status
         stay = partial(stay_in_group, self._context.kafka, self, self.stop)
         await keep_trying(stay, [status.group], status, self.stop)
@@ -45,7 +48,8 @@ class Feeder:
     async def revoke(self) -> None:
         self._revoked.set()
         if task := self._task:
-            # Cutting this short is safe, like any crash. Finishing only spares the next owner work.
+            # Cancelling the pipeline is as safe as a crash. The wait only saves the next owner some
+            # work.
             await asyncio.wait([task], timeout=self._context.kafka.timeout_seconds / 2)
             task.cancel()
             await asyncio.wait([task])
@@ -53,7 +57,7 @@ class Feeder:
         self._context.status.partitions = {}
 
     async def _own(self, activities: dict[int, PartitionActivity], revoked: asyncio.Event) -> None:
-        """The life of an assignment."""
+        """Runs the pipeline, restarting it after failures, until revoked. Then frees the claims."""
         context = self._context
         claims = Claims(context.reserved, producer_role(activities))
         pipeline = partial(run_pipeline, context, claims, activities, self._submit, revoked)

@@ -8,7 +8,7 @@ log = structlog.get_logger()
 
 
 class Pace:
-    """A size that halves when work runs out of time, and doubles again after a good run."""
+    """A batch size that halves after a timeout, and doubles again after a run of successes."""
 
     def __init__(self, name: str, most: int) -> None:
         self.size = most

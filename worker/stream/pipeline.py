@@ -1,4 +1,4 @@
-"""All of a worker's partitions through one fetch, one batch and one producer.
+"""Settles all of a worker's partitions in shared fetches and batches, with one producer.
 
 While bets trickle in, one batch runs at a time and holds all that has arrived. During a backlog a
 few run side by side on different partitions, so that one's waits overlap another's CPU.
@@ -43,7 +43,7 @@ async def run_pipeline(
     submit: Submit,
     revoked: asyncio.Event,
 ) -> None:
-    """Settles the partitions until `revoked` is set, or raises when it must be started afresh."""
+    """Settles the partitions until `revoked` is set. If it raises, the caller must restart it."""
     async with (
         Cluster(context.kafka) as cluster,
         Fetcher(context.kafka) as fetcher,
@@ -72,7 +72,7 @@ async def run_pipeline(
 
 
 async def _confirm_holds_on_all(context: Context, cluster: Cluster) -> None:
-    """Raises a hold that a timer has found, unless it has been mended since."""
+    """Checks again any worker-wide hold that a timer has found, and raises it if it remains."""
     if context.status.vault.hold_reason:
         await context.vault.check()
     if context.status.ledger.hold_reason:
@@ -96,7 +96,7 @@ class _Loop:
         can_fetch = self._roster.free and len(self.running) < BATCHES_AT_ONCE
         if can_fetch and (fetched := await self._fetch()):
             await self._start(fetched)
-        elif self.running or not can_fetch:  # no fetch has waited for bets
+        elif self.running or not can_fetch:  # no fetch waited, so pause here
             await wait_at_most(self._roster.changed, _IDLE_MS / 1000)
 
         now = time.monotonic()
@@ -113,9 +113,10 @@ class _Loop:
                 self._roster.set_aside(due, error)
 
     async def _fetch(self) -> dict[int, Fetched]:
-        """What the free partitions have, for those that have anything."""
+        """Fetches the free partitions, and returns the data of those that have any."""
         roster, marks = self._roster, self._settler.marks
-        # A waiting fetch would leave out the partitions that are busy, and keep others unready.
+        # Do not wait for bets while a batch is running, since its partitions are not in this fetch.
+        # Nor just after a takeover, since a partition is ready only once a fetch has answered.
         if self.running or roster.has_newcomers:
             wait_ms = 0
         else:

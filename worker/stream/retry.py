@@ -26,7 +26,7 @@ class Backoff:
         self._scheduled = asyncio.Event()
 
     def schedule(self, *, afresh: bool) -> None:
-        """Notes a failure. `afresh` means that all was well until now."""
+        """Schedules the next attempt. `afresh` marks a first failure, and resets the pause."""
         if afresh:
             self._seconds = _FIRST_WAIT_SECONDS
         if afresh or self._due_at is None:
@@ -60,7 +60,10 @@ async def keep_trying(
     status: Status,
     stop: asyncio.Event,
 ) -> None:
-    """Runs `work` until it returns or `stop` is set. It calls `recovered` when all is well."""
+    """Retries `work` with backoff until it returns or `stop` is set.
+
+    Failures are shown on the activities. `work` itself must clear them, with `recovered`.
+    """
     wait_seconds = _FIRST_WAIT_SECONDS
     while not stop.is_set():
         started_at = time.monotonic()

@@ -16,11 +16,11 @@ class Roster:
     def __init__(self, activities: Mapping[int, PartitionActivity], status: Status) -> None:
         self.waiting = set(activities)
         self.free: dict[int, None] = {}
-        """Those that have gone longest without a batch come first."""
+        """An ordered set. The partitions that have gone longest without a batch come first."""
         self.has_newcomers = False
-        """Whether any has been taken over since the last fetch."""
+        """Whether any partition has been taken over since the last fetch."""
         self.backoff = Backoff()
-        """When the waiting ones may be taken over."""
+        """When the waiting partitions may next be taken over."""
         self.changed = asyncio.Event()
         self._activities = activities
         self._status = status
@@ -51,7 +51,7 @@ class Roster:
         self.changed.set()
 
     def blame(self, marks: Marks, error: Exception) -> None:
-        """Sets a partition aside for the batch that began at these marks."""
+        """Sets a partition aside, and remembers that its batch at these marks failed."""
         self._activities[marks.partition].failed_at = (marks.epoch, marks.recorded)
         self.set_aside([marks.partition], error)
 
@@ -60,5 +60,8 @@ class Roster:
         return self._activities[marks.partition].failed_at == (marks.epoch, marks.recorded)
 
     def note_working(self, everyone: Collection[Marks]) -> None:
-        """Makes them ready. A suspect stays unready until its batch is settled, so alerts last."""
+        """Reports the partitions as ready, except the suspects.
+
+        A suspect stays unready until its batch is settled, so that an alert keeps firing.
+        """
         recovered(*(self._activities[m.partition] for m in everyone if not self.is_suspect(m)))

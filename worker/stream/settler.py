@@ -1,20 +1,33 @@
-"""The life of a batch, which may hold bets from every partition: load, decide, record, announce.
+"""Settles one batch, which may hold bets from every partition: load, decide, record, announce.
 
-Why each bet is answered exactly once:
+A bet is paid once because it is *recorded* once in Postgres, and the recorded verdict is then
+*announced* once on Kafka. Each partition has two marks in the ledger, `recorded` and `announced`,
+which say how far each has got. A batch takes three steps:
 
-1. *Record* is one Postgres transaction: verdicts, lines, totals, and each partition's `recorded`
-   mark, which moves only from where this worker last saw it. So an offset is decided once. Unique
-   indexes give a bet id one verdict and a nonce one settlement, whichever partitions they are on.
-   For verdicts that have been archived, `ledger.archived_bets` does the same.
-2. *Announce* is one Kafka transaction with those verdicts' events.
-3. The ledger then notes the `announced` mark, with the partition's next batch or at a checkpoint.
+1. Record. One Postgres transaction stores the verdicts, their lines and the totals, and moves each
+   partition's `recorded` mark.
+2. Announce. One Kafka transaction sends those verdicts' events.
+3. Save the `announced` mark, with the partition's next batch or at a checkpoint.
 
-After any failure, also one whose outcome is unknown, the partitions are taken over afresh, here or
-on another worker. A takeover first fences the earlier producers (`standing.claims`), and only then
-looks (`standing.assess`): verdicts between the two marks are read back from the ledger, and those
-that the output topics do not show are announced.
+Why a bet is recorded once:
 
-Tickets for shared draws ride in the same two transactions: see `worker.caller`.
+- A message may be read twice, after a crash or by two workers. But `recorded` moves only from the
+  value that the batch began at, so just one transaction can commit for an offset.
+- A wallet may send a bet twice, at two offsets or on two partitions. But unique indexes allow a bet
+  id one verdict and a nonce one settlement. A batch that hits one is rolled back and run again
+  *wary*: it looks up earlier verdicts first, and so gives the repeat no answer. For verdicts that
+  have been archived, `ledger.archived_bets` stands in for the indexes.
+
+Why a verdict is announced once:
+
+- A failure can leave verdicts between the two marks, which may or may not have been sent. So after
+  any failure, even one whose outcome is unknown, the partition is taken over again, by this worker
+  or another.
+- The takeover first fences the earlier producers (`standing.claims`), so that they can send nothing
+  more. Only then does it read the output topics, and announce the verdicts between the two marks
+  that are missing from them (`standing.assess`).
+
+Tickets for shared draws use the same two transactions: see `worker.caller`.
 """
 
 import asyncio
@@ -59,13 +72,13 @@ _LARGE_BATCH = 500
 
 
 class Settler:
-    """Batches may run side by side, as long as no two share a partition."""
+    """Settles batches. Several may run at once, as long as no two share a partition."""
 
     def __init__(self, context: Context, announcer: Announcer) -> None:
         self.marks: dict[int, Marks] = {}
-        """Of the partitions that have been taken over."""
+        """The marks of each partition that has been taken over."""
         self.unsaved: set[int] = set()
-        """Those that have had a batch since their last checkpoint."""
+        """The partitions that have had a batch since their last checkpoint."""
         self.announcer = announcer
         self._context = context
         self._wary_batches = 0
@@ -95,7 +108,10 @@ class Settler:
         self._note_announced(batch)
 
     async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Answer]) -> None:
-        """Takes partitions on. `unannounced` is all that they have recorded and not yet sent."""
+        """Finishes a takeover: adopts the marks, and announces what was recorded but not sent.
+
+        `unannounced` must hold every such answer of these partitions.
+        """
         self.marks |= {each.partition: each for each in marks}
         size = self._context.pace.size
         for start in range(0, len(unannounced), size):
@@ -105,7 +121,10 @@ class Settler:
         await self.checkpoint(partitions)  # so that a fenced producer fails before they are ready
 
     async def checkpoint(self, partitions: Collection[int]) -> None:
-        """Commits the group's offsets and saves the `announced` marks. None may be in a batch."""
+        """Commits the group's offsets and saves the `announced` marks.
+
+        None of the partitions may have a batch running.
+        """
         everyone = [self.marks[partition] for partition in partitions]
         offsets = {marks.partition: Committed(marks.announced, marks.note) for marks in everyone}
         self.unsaved.difference_update(partitions)
@@ -128,8 +147,8 @@ class Settler:
             facts = Facts(await context.vault.seeds_for_play(tx, commitments))
             only_bets = len(bets) == len(received) and not wary
             draws = DrawFacts() if only_bets else await self._booth.load(tx, received, facts, wary)
-            # A repeat is rare, and cannot get past the unique indexes. So the ledger is searched
-            # for one only after they have refused a batch, and for as long as more turn up.
+            # Repeats are rare, and the unique indexes catch them. So the ledger is searched for
+            # them only in a wary batch: after an index has refused one, and while more turn up.
             readings = all_readings(received)
             earlier = await earlier_verdicts(tx, readings) if wary else []
             facts.learn(earlier)
@@ -139,7 +158,7 @@ class Settler:
             controls, now = await self._controls.for_batch(tx), datetime.now(UTC)
             rules = replace(context.rules, games=games, controls=controls)
             deciding = partial(decide_all, received, facts, draws, rules, now)
-            # In a thread, a large batch's draw runs while the loop serves the other batches.
+            # A large batch is decided in a thread, so that the loop can serve the other batches.
             is_large = len(received) >= _LARGE_BATCH
             verdicts, sold = await asyncio.to_thread(deciding) if is_large else deciding()
             require_right_amounts(verdicts, games)
@@ -153,8 +172,8 @@ class Settler:
             await add_sold(tx, sold)
             await advance_recorded(tx, advances)
             await record(tx, verdicts, games)
-            # The indexes cannot see an archived verdict. Asked only now, the ledger also knows of
-            # one that was archived while this batch ran.
+            # The indexes cannot see an archived verdict. This check comes after `record`, so that
+            # it also finds one that was archived while this batch ran.
             if not wary and await recall(tx, readings, Facts()):
                 raise RaceLostError("the archive has one of the batch's ids or nonces")
             await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
@@ -180,5 +199,8 @@ class Settler:
 
 
 def _may_have_another_id(batch: Sequence[Received]) -> bool:
-    """Whether an older release may have answered a message under another wallet's id."""
+    """Whether an older release may have answered a message under another wallet's id.
+
+    The unique indexes would not catch that repeat, so the batch must be wary.
+    """
     return any(changed_wallet(item) for item in batch if item.remarks)

@@ -33,7 +33,10 @@ class Takeovers:
     roster: Roster
 
     async def run(self, ended: asyncio.Event) -> None:
-        """Goes on beside the batches, and raises only if the bets topic is gone or replaced."""
+        """Takes over waiting partitions, alongside the batches, until `ended` is set.
+
+        It also checks the bets topic, and raises if that is gone, replaced or cannot be looked up.
+        """
         while not ended.is_set():
             if self.roster.waiting and self.roster.backoff.is_over():
                 await self._attempt(sorted(self.roster.waiting))
@@ -58,7 +61,7 @@ class Takeovers:
     async def _take_over(self, wanted: Collection[int]) -> dict[int, FairsettleError]:
         """Hands the settler the partitions that may go on, and returns why the others may not.
 
-        A problem with every partition is raised instead.
+        A problem that affects every partition is raised instead.
         """
         context, cluster, database = self.context, self.cluster, self.context.reserved
         await grow_outputs(cluster)
@@ -73,8 +76,8 @@ class Takeovers:
             await open_partitions(tx, partitions, bets.id, outputs)
         await self.claims.take(cluster, partitions)
 
-        # The marks name the database's incarnation, and are read before anything is checked. So if
-        # the database is swapped at any point from here on, the first batch will fail to record.
+        # Read the marks before making the checks. They carry the database's incarnation, so if the
+        # database is swapped at any point from here on, the first batch will fail to record.
         observed = await observe(cluster, database, closely=partitions)
         await context.vault.check()
         await offer_games(cluster, database, context.rules.games)

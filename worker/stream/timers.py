@@ -1,4 +1,4 @@
-"""What a worker looks at on a timer. None of these raises: that would crash the Faust app."""
+"""A worker's periodic checks and measurements. None may raise: that would crash the Faust app."""
 
 import contextlib
 from collections.abc import Iterator
@@ -26,14 +26,20 @@ class Timers:
             await self._context.vault.publish_queued()
 
     async def check_ledger(self) -> None:
-        """Looks for an answer that reached Kafka after the takeover, and syncs the log."""
+        """Checks that the ledger has not fallen behind Kafka, and syncs the operators' log.
+
+        This catches an answer that reached Kafka after the takeover had looked.
+        """
         with _reported_as(self._context.status.ledger):
             await check_ledger(self._cluster, self._context.database)
             await self._log.sync()
             await require_erasures_done(self._context.database)
 
     async def measure_lag(self) -> None:
-        """Apart from the pipeline, so that lag goes on growing during a hold or an outage."""
+        """Measures each partition's lag.
+
+        It runs outside the pipeline, so that lag goes on growing during a hold or an outage.
+        """
         context = self._context
         with contextlib.suppress(Exception):  # the pipeline reports the outage
             async with context.database.transaction() as tx:
@@ -48,7 +54,7 @@ class Timers:
                 activity.lag_offsets = None  # absent is better than stale
 
     async def measure_retention(self) -> None:
-        """Reads it here and not in a scrape, which must answer while Kafka does not."""
+        """Caches the topics' retention, because a scrape must answer even when Kafka is down."""
         try:
             found = await read_retention(self._cluster)
         except Exception:

@@ -1,4 +1,4 @@
-"""Runs the monitor in the time that settlement leaves."""
+"""Runs the monitor, giving way to settlement during a backlog."""
 
 import asyncio
 import time
@@ -19,7 +19,10 @@ _REST_DURING_BACKLOG_SECONDS = 30
 
 
 async def keep_watching(context: Context, cluster: Cluster) -> None:
-    """Its failures are logged, and show as a stalled monitor. They never fail readiness."""
+    """Makes the monitor's passes, until cancelled.
+
+    Failures are logged, and show as a stalled monitor. They never fail readiness.
+    """
     rounds = context.status.rounds_per_false_alarm = context.rounds_per_false_alarm
     monitor = Monitor(
         context.database,
@@ -33,8 +36,8 @@ async def keep_watching(context: Context, cluster: Cluster) -> None:
     while True:
         started, more = time.process_time(), False
         try:
-            # A restored database has an older log, which may lack acknowledgements. The monitor
-            # must not read their rounds before it has them back.
+            # A restored database has an older operators' log, which may lack acknowledgements of
+            # alarms. Restore those before the monitor reads the rounds that they cover.
             if (version := await context.database.ask(read_version)) != restored:
                 await restore_log(cluster, context.database)
                 restored = version
