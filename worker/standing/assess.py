@@ -1,15 +1,15 @@
-"""May this partition go on? Every rule about that is here, with no I/O.
+"""Decides whether a partition may be settled or must hold. Every such rule is here, with no I/O.
 
-The ledger's marks say where to resume. All else is evidence that can contradict them:
+The ledger's marks say where to resume. Everything else is evidence that can contradict them:
 
 - The bets topic must be the one that the marks refer to, and must go on from `recorded`.
-- Kafka must show no answer beyond `recorded`, and no late event that the ledger lacks. If it does,
-  the database went back in time.
+- Kafka must show no answer beyond `recorded`, and no late event (one that a replay sent) that the
+  ledger lacks. If it does, the database went back in time.
 - Verdicts between `announced` and `recorded` are announced again unless an output topic has them,
   so the output topics must still reach back to where they would be.
-- The group's offset never decides where to resume, since anyone may move it. Workers commit it
-  up to a second late, with a note. One with a note proves that all below it was announced, and
-  says nothing of what lies above.
+- The group's offset never decides where to resume, since anyone may move it. Workers commit it up
+  to a second late, with a `Note`. An offset with a note proves that everything below it was
+  announced, and says nothing of what lies above.
 """
 
 from collections.abc import Iterator, Sequence
@@ -34,15 +34,15 @@ class Evidence:
     topics: Topics
     topic_id: str
     log: Bounds | None
-    """Of the bets topic. None if it lacks this partition, or if that was not asked."""
+    """The partition's bounds on the bets topic. None if it is not there, or was not looked up."""
     outputs_id: str
     outputs: dict[str, Bounds]
     group: Committed | None
-    """Read before the marks, because a live worker moves the marks first."""
+    """The group's offset. It is read before the marks, which a live worker moves first."""
     answered: Sequence[Source]
     """The first answer on each output topic that the marks do not cover."""
     latest_marks: Marks
-    """Read after those answers, which may have been a live worker's."""
+    """The marks, read again after `answered`, since a live worker may have sent those answers."""
     unseen: Sequence[Verdict] = ()
     """Verdicts between the two marks that were not found on the output topics, in order."""
     damaged_row: str | None = None
@@ -50,14 +50,14 @@ class Evidence:
     last_stray: int | None = None
     """The last offset at or above `recorded` that has both a row and a bet."""
     lacks_late_event: bool = False
-    """Since the marks' positions, an adjustment or a late verdict was sent that has no row."""
+    """Whether an adjustment or late verdict, sent since the marks' positions, has no row."""
 
 
 class Hold(NamedTuple):
     reason: HoldReason
     detail: str
     lost_evidence: str | None = None
-    """What a replay cannot make up for, and an operator must accept."""
+    """A loss that a replay cannot repair, and that an operator must acknowledge."""
 
     def error(self) -> HoldError:
         return HoldError(self.reason, self.detail)
@@ -74,7 +74,10 @@ def assess(marks: Marks, evidence: Evidence) -> list[Hold]:
 
 
 def resume(marks: Marks, evidence: Evidence) -> tuple[Marks, list[Verdict]]:
-    """For a partition with no hold: its marks brought up to date, and what to announce first."""
+    """Returns a partition's updated marks, and the verdicts to announce before it goes on.
+
+    Call it only for a partition with no hold.
+    """
     payouts, rejected = (bounds.end for bounds in evidence.outputs.values())
     current = replace(
         marks, outputs_id=evidence.outputs_id, payouts_position=payouts, rejected_position=rejected
@@ -182,7 +185,7 @@ def _unannounced(marks: Marks, evidence: Evidence) -> list[Verdict]:
 
 
 def _last_committed(marks: Marks, evidence: Evidence) -> Source | None:
-    """The last message that a worker's own commit of the group's offset vouches for."""
+    """The last message that the group's offset proves answered, if a worker committed it."""
     if evidence.group and (note := Note.read(evidence.group.note)):
         return Source(marks.partition, evidence.group.offset - 1, note.epoch)
     return None

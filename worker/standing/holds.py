@@ -17,7 +17,10 @@ __all__ = ["ACKNOWLEDGE", "REPLAY", "check_ledger", "require_current_ledger"]
 
 
 def require_current_ledger(observed: Observed) -> None:
-    """Holds if any partition's ledger is behind: a repeat of a forgotten bet can arrive on any."""
+    """Raises a hold if the ledger is behind Kafka on any partition.
+
+    That stops them all, since a repeat of a bet that the ledger has lost can arrive on any.
+    """
     for marks, evidence in observed.values():
         for hold in assess(marks, evidence):
             if hold.reason is HoldReason.LEDGER_BEHIND:
@@ -40,7 +43,7 @@ async def require_no_mending(database: Database) -> None:
 
 
 async def require_erasures_done(database: Database, log: Iterable[LogEntry] | None = None) -> None:
-    """Holds if a restore has brought back a player whom the log says was erased.
+    """Raises a hold if a restore has brought back a player whom the log says was erased.
 
     Without `log` it reads the ledger's copy, which the caller must have restored.
     """

@@ -21,9 +21,10 @@ Observed = dict[int, tuple[Marks, Evidence]]
 async def observe(
     cluster: Cluster, database: Database, *, closely: Collection[int] | None = None
 ) -> Observed:
-    """The marks and evidence of every partition that the output topics have.
+    """Returns the marks and evidence of every partition that the output topics have.
 
-    The rows and the bets topic are looked at only for those in `closely`: by default, for all.
+    Verdict rows and the bets topic's bounds are read only for the partitions in `closely`. By
+    default that is all of them.
     """
     topics = cluster.settings.topics
     bets = await cluster.topic(topics.bets)
@@ -67,7 +68,7 @@ async def observe(
 async def _read_outputs(
     cluster: Cluster, database: Database, marks: Marks, evidence: Evidence, is_close: bool
 ) -> Evidence:
-    """Adds what the output topics hold from the `announced` mark on."""
+    """Adds to the evidence what the output topics hold from the `announced` mark on."""
     pending = []
     if is_close and marks.announced < marks.recorded:
         try:
@@ -99,7 +100,7 @@ async def _read_outputs(
 def _pages(
     cluster: Cluster, topic: str, marks: Marks, evidence: Evidence
 ) -> AsyncGenerator[Answers]:
-    """Reads to the very end, which waits for a commit that is still under way."""
+    """Reads an output topic from the marks' position to its end, waiting for any open commit."""
     position = output_positions(evidence.topics, marks, evidence.outputs_id)[topic]
     start, _, end = evidence.outputs[topic]
     return read_answers(cluster, topic, marks.partition, max(start, position), end)
