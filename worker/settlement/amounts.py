@@ -10,7 +10,7 @@ from worker.games.catalog import Game
 def require_right_amounts(verdicts: Iterable[Verdict], games: Mapping[str, Game]) -> None:
     """Raises unless each payout is its stake times its paytable's multiplier, rounded down.
 
-    It does not call the code that it checks, so one slip cannot be in both. A ticket's amount is
+    It shares no code with what it checks, so one mistake cannot be in both. A ticket's amount is
     checked with its whole draw, in `draws.result`.
     """
     tables = {(name, t.spots): t.pay100 for name, game in games.items() for t in game.tables()}

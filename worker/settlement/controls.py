@@ -15,7 +15,7 @@ CONTROL_ACTIONS = (
 class Closure(NamedTuple):
     game: str
     wallet_id: str | None
-    """None, here and below, stands for all."""
+    """None means every wallet. In a `LimitScope` too, None means every wallet or game."""
 
 
 class LimitScope(NamedTuple):
@@ -25,7 +25,7 @@ class LimitScope(NamedTuple):
 
 
 class Limit(NamedTuple):
-    """None is no bound."""
+    """Bounds on a bet's stake and top prize. None means no bound."""
 
     min_stake_minor: int | None = None
     max_stake_minor: int | None = None
@@ -54,11 +54,11 @@ class Controls:
     closed: frozenset[Closure] = frozenset()
     limits: Mapping[LimitScope, Limit] = field(default_factory=dict)
     currencies: Mapping[str | None, frozenset[str]] = field(default_factory=dict)
-    """The only ones allowed, by wallet."""
+    """The allowed currencies, by wallet. The key None applies to every wallet."""
 
     @classmethod
     def from_log(cls, entries: Iterable[LogEntry]) -> Self:
-        """Each subject has the value that its latest entry gave it."""
+        """Builds the controls from the operators' log. The latest entry on each subject wins."""
         closed: set[Closure] = set()
         limits: dict[LimitScope, Limit] = {}
         currencies: dict[str | None, frozenset[str]] = {}

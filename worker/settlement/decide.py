@@ -1,4 +1,4 @@
-"""A verdict for each message, as a function of values: no I/O, no clock, no randomness."""
+"""Gives each message its verdict, as a pure function: no I/O, no clock, no randomness."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,15 +35,16 @@ _CONFLICT = (
 
 
 def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime) -> list[Verdict]:
-    """Verdicts for the messages, in their order. A repeat gets none.
+    """Returns the messages' verdicts, in their order. A repeat gets none.
 
-    Of a bet and its cancel, the first gets the id's verdict and the other is a repeat.
+    If a bet and its cancel both arrive, the first gets the verdict and the second is a repeat.
     """
-    # A game's rounds are drawn together at the end. Until then its id holds each payout's place.
+    # Each game's rounds are drawn together at the end. Until then, the game's id is the placeholder
+    # for each of its payouts.
     verdicts: list[Rejection | str] = []
     playable: defaultdict[str, list[tuple[Bet, Received]]] = defaultdict(list)
     answered, terms_for = Answered(facts), cache(rules.terms)
-    nonces: defaultdict[str, set[int]] = defaultdict(set)  # that the batch plays, by commitment
+    nonces: defaultdict[str, set[int]] = defaultdict(set)  # played in this batch, by seed
     for received in batch:
         bet = received.reading
         if received.remarks and changed_wallet(received) and answered.was_repeat(received.former):
@@ -101,7 +102,7 @@ def _refuse_by_name(bet: Bet, remarks: Remarks | None, rules: Rules) -> Refusal 
 def refuse_by_terms(
     bet: Bet | Ticket, game: Game | None, rules: Rules, terms: Terms
 ) -> Refusal | None:
-    """Applies the operator's controls. `game` is None for a hall, which has no table."""
+    """Checks a bet against the operator's controls. `game` is None for a hall: it has no table."""
     if terms.is_closed:
         return Reason.GAME_DISABLED, "game has been disabled by the operator; offer another"
     if game and (problem := game.check_picks(bet.picks)):
@@ -157,7 +158,7 @@ def refuse_by_time(bet: Bet | Ticket, now: datetime) -> Refusal | None:
 def _play_all(
     bets: list[tuple[Bet, Received]], game: Game, facts: Facts, now: datetime
 ) -> list[Payout]:
-    # The seeds and the nonce are all that the draw is given: no player, stake or past result.
+    # The draw is given only the seeds and the nonce: no player, stake or past result.
     rounds = [(facts.seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
     outcomes, pays = game.play_all(rounds, [bet.picks for bet, _ in bets])
     return [
@@ -168,7 +169,7 @@ def _play_all(
 
 def _payout(bet: Bet, outcome: Outcome, pay100: int, received: Received, now: datetime) -> Payout:
     stake_minor, amount_minor = f"{bet.stake_minor}", f"{payout_minor(bet.stake_minor, pay100)}"
-    # By position: Python would gather so many keywords in a dict, which doubles this call's cost.
+    # Positional on purpose: Python would gather this many keywords in a dict, doubling the cost.
     return Payout(
         verdict_id(bet.wallet_id, bet.bet_id),
         bet.wallet_id,

@@ -31,12 +31,12 @@ def receive(source: Source, message: bytes | None, traceparent: str | None = Non
 
 
 def all_readings(batch: Sequence[Received]) -> list[Reading]:
-    """Each way in which these messages may have been answered: as read today, and formerly."""
+    """Returns every reading that may have been answered: this release's, and release 9ac318a's."""
     return [item.reading for item in batch] + [former for item in batch if (former := item.former)]
 
 
 def changed_wallet(received: Received) -> bool:
-    """Whether release 9ac318a took it for another wallet's bet, and so for another id."""
+    """Whether release 9ac318a read the message as another wallet's bet, and so under another id."""
     former = received.former
     return former is not None and (
         isinstance(received.reading, Malformed) or former.wallet_id != received.reading.wallet_id
@@ -53,7 +53,7 @@ def contested_seeds(bets: Sequence[Bet], played: set[tuple[str, int]]) -> set[st
 
 @dataclass
 class Facts:
-    """Needs to cover only the seeds, bet ids and nonces that the batch names."""
+    """What was true before a batch. It need cover only the batch's seeds, bet ids and nonces."""
 
     seeds: dict[str, Seed] = field(default_factory=dict)
     """By commitment."""

@@ -1,4 +1,4 @@
-"""Tells a message that was answered before from one that brings other content under a used id."""
+"""Tells a repeat, which needs no answer, from a conflict: other content under a used bet id."""
 
 from worker.events.bet import Bet, BetKey, FlawedBet
 from worker.events.identity import CANCEL_FINGERPRINT, ERASED_FINGERPRINT, conflict_id, fingerprint
@@ -8,7 +8,7 @@ from worker.settlement.facts import Facts
 class Answered:
     """The ids with a verdict: those in the facts, and those of the batch so far.
 
-    The batch's are kept apart, since the facts may cover a whole file and be too large to copy.
+    The batch's ids are kept separately: the facts may cover a whole file, and be too large to copy.
     """
 
     def __init__(self, facts: Facts) -> None:
@@ -32,14 +32,14 @@ class Answered:
         return conflict in self.conflicts or conflict in self._facts.conflicts
 
     def was_repeat(self, former: Bet | FlawedBet | None) -> bool:
-        """Whether release 9ac318a, which read the message in this way, has answered it."""
+        """Whether release 9ac318a has answered the message. `former` is how it read it."""
         if former is None:
             return False
         key = (former.wallet_id, former.bet_id)
         return not self._is_on_contract_2(key) and self.is_repeat(former)
 
     def _is_on_contract_2(self, key: BetKey) -> bool:
-        """Whether the id's verdict is on a contract 2 bet or a cancel, so not that release's."""
+        """Whether the id's verdict is on a contract 2 bet or a cancel. 9ac318a knew neither."""
         if first := self.first.get(key):
             return first.funding is not None or fingerprint(first) == CANCEL_FINGERPRINT
         facts = self._facts

@@ -1,4 +1,4 @@
-"""What an operator accepts: which games, at which stakes. Where two rules apply, both bind."""
+"""What an operator accepts: which games, at which stakes. A bet must meet every rule."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _UNLIMITED = (1, MAX_STAKE_MINOR)
 
 
 class Terms(NamedTuple):
-    """All that binds one wallet's bets on one game in one currency."""
+    """The combined rules for one wallet's bets on one game in one currency."""
 
     is_closed: bool
     takes_currency: bool
@@ -46,21 +46,24 @@ class Rules:
 
     @property
     def names(self) -> list[str]:
-        """Of every game and hall."""
+        """The ids of every game and hall."""
         return [*self.games, *self.halls]
 
     def stake_range(self, game: str, currency: str) -> tuple[int, int]:
-        """What the settings allow."""
+        """The lowest and highest stake that the settings allow, before any controls."""
         limits = self.stake_limits
         return limits.get((game, currency)) or limits.get((ANY_GAME, currency), _UNLIMITED)
 
     def is_closed(self, wallet_id: str | None, game: str) -> bool:
-        """With no wallet, here and below, the answer is what binds every wallet."""
+        """Whether the game is closed to this wallet.
+
+        Here and in the methods below, a `wallet_id` of None applies only the rules for all wallets.
+        """
         closures = {Closure(game, None), Closure(game, wallet_id)}
         return game in self.disabled_games or not closures.isdisjoint(self.controls.closed)
 
     def currencies(self, wallet_id: str | None) -> frozenset[str] | None:
-        """None if any currency is allowed."""
+        """The currencies that this wallet may use, or None if any is allowed."""
         lists = [self.controls.currencies.get(name) for name in (None, wallet_id)]
         binding = [allowed for allowed in lists if allowed is not None]
         return frozenset.intersection(*binding) if binding else None
