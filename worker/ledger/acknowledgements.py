@@ -1,4 +1,4 @@
-"""Acknowledged alarms, and how they stay so when the database is restored or rebuilt.
+"""Keeps acknowledged alarms from firing again after the database is restored or rebuilt.
 
 An acknowledgement is an entry of the operators' log, which Kafka keeps too. It says how far the
 monitor had read. A monitor that reads those rounds again leaves them out of that alarm's check, so
@@ -44,10 +44,10 @@ class Acknowledgement(Struct, frozen=True):
     """Each partition's cursor, as epoch and offset. Release 9ac318a recorded only the time."""
 
     def covers(self, row: Round | Refund) -> bool:
-        """Whether the monitor had read this row by then."""
+        """Whether the monitor had read this row when the alarm was acknowledged."""
         if self.watched_to is None:
             return row.settled_at <= self.at
-        # The time ends the cover even if the cursors are of a topic that is gone.
+        # Check the time too, since the cursors may refer to a topic that no longer exists.
         is_earlier = row.settled_at <= self.at + _CLOCK_MARGIN
         return is_earlier and (row.epoch, row.offset) < self.watched_to.get(row.partition, (0, 0))
 
@@ -74,9 +74,10 @@ async def acknowledged_among(tx: Transaction, rows: Collection[Round | Refund]) 
 
 
 async def restore_acknowledgements(tx: Transaction, entries: Iterable[LogEntry]) -> None:
-    """Does what these entries record, in a database that had lost them.
+    """Applies the acknowledgements among these entries to a database that had lost them.
 
-    It takes the monitor's turn, so call it before taking the log's, as `acknowledge` does.
+    It takes the monitor's lock. Call it before locking the operators' log, which is the order that
+    `acknowledge` uses.
     """
     if not (lost := sorted(_acknowledgements(entries), key=lambda each: each.at)):
         return
@@ -99,6 +100,6 @@ def _acknowledgements(entries: Iterable[LogEntry]) -> Iterator[Acknowledgement]:
         if entry.action == Action.ALARMS_ACK:
             fields = entry.subject | (entry.before or {}) | (entry.after or {})
             fields |= {"at": entry.at, "by": entry.by, "reason": entry.reason}
-            # One that cannot be read silences nothing.
+            # An entry that cannot be read is skipped, and so silences no alarm.
             with contextlib.suppress(msgspec.ValidationError):
                 yield msgspec.convert(fields, Acknowledgement, str_keys=True)

@@ -1,4 +1,4 @@
-"""Alarms. Each holds, with its evidence, until an operator acknowledges it."""
+"""Alarms. Each stays open, with its evidence, until an operator acknowledges it."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -44,7 +44,7 @@ class StoredAlarm(Struct):
 
 
 async def raise_alarm(tx: Transaction, alarm: Alarm) -> int | None:
-    """Its id, or None if the same one is still open."""
+    """Stores an alarm and returns its id. Returns None if the same alarm is still open."""
     about = (alarm.key, alarm.check.value, alarm.game, alarm.wallet_id, alarm.player_id)
     evidence = msgspec.json.encode(alarm.evidence).decode()
     alarm_id: int | None = await tx.fetchval(_SQL["raise"], *about, evidence)
@@ -54,7 +54,7 @@ async def raise_alarm(tx: Transaction, alarm: Alarm) -> int | None:
 async def list_alarms(
     tx: Transaction, wallet_id: str | None = None, *, acknowledged_too: bool = False
 ) -> list[StoredAlarm]:
-    """The newest first."""
+    """Lists up to MOST_LISTED alarms, the newest first."""
     rows = await tx.fetch(_SQL["list"], wallet_id, acknowledged_too, MOST_LISTED)
     return [_explained(dict(row)) for row in rows]
 
@@ -83,7 +83,7 @@ async def ringing_wallets(tx: Transaction, most: int) -> tuple[list[tuple[str, s
 
 
 async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: str) -> None:
-    """Closes alarms. Their checks start afresh, and ring again if the fault goes on."""
+    """Closes alarms. Their checks start afresh, and fire again if the fault continues."""
     await wait_turn(tx)  # or a pass under way would write the old state back
     closed = await tx.fetch(_SQL["acknowledge"], list(ids), by, reason)
     if missing := set(ids) - {row["alarm_id"] for row in closed}:

@@ -3,10 +3,10 @@
 The unique indexes of `verdicts` no longer see such a bet, and settlement never reads the archive.
 A message that is sent again is recognised in one of these ways:
 
-- A rejected one by its id and fingerprint, which are kept for every archived rejection.
-- A settled one by its nonce, which is kept for its seed. A new bet on that nonce is owed a refund,
-  so a hash of the id, kept under the player, tells the two apart.
-- A cancel or a ticket names no nonce, and is always looked for among its player's ids.
+- A rejected bet is known by its id and fingerprint, which are kept for every archived rejection.
+- A settled bet is known by its nonce, which is kept for its seed. But a *new* bet on that nonce is
+  owed a refund, so a hash of the bet id, kept under the player, tells the two apart.
+- A cancel or a ticket names no nonce, so it is always looked for among its player's ids.
 
 These tables are written in the transaction that deletes the rows. So a batch that consults them
 after `verdicts` finds each earlier verdict in one or the other.
@@ -39,9 +39,9 @@ class Index(NamedTuple):
     bet_ids: list[int | None]
     """An `id_hash` for each verdict that names a bet."""
     runs: list[tuple[str, int, int]]
-    """A commitment, and the first and last of some settled nonces in a row."""
+    """Each run of consecutive settled nonces: its commitment, first nonce and last nonce."""
     rejections: list[Rejection]
-    """Those that name a bet."""
+    """The rejections that name a bet."""
 
 
 def id_hash(bet_id: str) -> int:
@@ -49,7 +49,7 @@ def id_hash(bet_id: str) -> int:
 
 
 def player_hash(wallet_id: str | None, player_id: str | None) -> int:
-    """The same before and after the player is erased."""
+    """Hashes a player's pseudonym, so that the hash is the same before and after an erasure."""
     if wallet_id is None or player_id is None:
         return NOBODY
     return id_hash(pseudonym(wallet_id, player_id))
@@ -68,7 +68,7 @@ async def remember(tx: Transaction, segment_id: int, index: Index) -> None:
 
 
 async def recall(tx: Transaction, readings: Sequence[Reading], facts: Facts) -> bool:
-    """Adds to the facts what archived verdicts say of these messages. True if they say anything."""
+    """Adds to `facts` what the archived verdicts say of these messages. True if it found any."""
     if not await tx.fetchval(_SQL["any"]):
         return False
     bets = [reading for reading in readings if not isinstance(reading, Malformed)]
@@ -130,7 +130,7 @@ def _binary(commitment: str | None) -> bytes | None:
 
 
 async def segments_of_id(tx: Transaction, bet_id: str) -> list[Segment]:
-    """Finds those that may have a verdict on this id, in any wallet. The newest comes first."""
+    """Finds the segments that may have a verdict on this id, in any wallet, the newest first."""
     return [read_manifest(r[0]) for r in await tx.fetch(_SQL["segments_of_id"], id_hash(bet_id))]
 
 

@@ -20,7 +20,7 @@ class Claim(NamedTuple):
 async def begin_claims(
     tx: Transaction, partitions: Collection[int], claim_id: UUID, announcer: str
 ) -> dict[int, Claim]:
-    """Returns the claims that these replace."""
+    """Writes our claim, with no ticket yet, into each row. Returns the claims that it replaces."""
     found = {p: Claim(*claim) for p, *claim in await tx.fetch(_SQL["lock"], list(partitions))}
     if len(found) < len(partitions):
         raise UnavailableError(_OVERTAKEN)

@@ -1,4 +1,4 @@
-"""Opens connections: finds the right one of the URL's hosts, and notices a pooler before it."""
+"""Opens connections: picks the right one of the URL's hosts, and detects a connection pooler."""
 
 import asyncio
 import contextlib
@@ -42,15 +42,15 @@ class NoHostError(ConnectionError):
 
 
 class Connector:
-    """Connects to the host that last served, or else to the first of the others that will do.
+    """Connects to the host that was last used, or else to the first suitable one of the others.
 
-    Of several hosts, one that takes writes is wanted unless the URL asks for another kind. A
-    process that has never seen one makes do with a standby, so that commands which only read work.
+    With several hosts, it wants one that takes writes, unless the URL asks for another kind. A
+    process that has never reached such a host accepts a standby, so that read-only commands work.
 
     Named prepared statements are used only on a direct connection. Behind a pooler the next
-    transaction may run on another server connection, which lacks them or has another client's
-    under the same names. A pooler is known by the process id that it gives out at login: it must
-    make one up, since no one server process is ours.
+    transaction may run on another server connection, which lacks them or has another client's under
+    the same names. A pooler is detected by the process id that it reports at login: it has to make
+    one up, since no single server process serves us.
     """
 
     def __init__(self, url: DatabaseUrl, deadline_seconds: float) -> None:
@@ -86,7 +86,10 @@ class Connector:
         raise NoHostError(failures) if len(failures) > 1 else failures[self._url.hosts[0]]
 
     def _adopt(self, host: Host, connection: Any) -> Any:
-        """Ends the connections to any earlier host, which could each hang or read stale rows."""
+        """Makes this host the current one, and ends the connections to any earlier host.
+
+        Each of those could hang, or read stale rows.
+        """
         if host != self._current:
             self._current = host
             for earlier in list(self._connections):
@@ -96,7 +99,10 @@ class Connector:
         return connection
 
     async def _require_target(self, connection: Any) -> None:
-        """Asks the server, since what a pooler says at login may date from before a failover."""
+        """Raises unless the server is of the kind that target_session_attrs asks for.
+
+        It runs a query, since what a pooler reports at login may date from before a failover.
+        """
         if self._url.target == "any" and len(self._url.hosts) == 1:
             return
         question, wanted = test = _TESTS[self._url.target]
@@ -126,7 +132,7 @@ class Connector:
 
 
 def _seconds_per_host(url: DatabaseUrl, deadline_seconds: float) -> float:
-    """Silent hosts must leave time to reach the last one, and to use it."""
+    """The connect timeout for one host. It leaves time to reach and use the last if others hang."""
     if len(url.hosts) == 1:
         return url.connect_timeout_seconds or deadline_seconds / 3
     asked = url.connect_timeout_seconds or _SECONDS_FOR_ONE_OF_SEVERAL

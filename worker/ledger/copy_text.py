@@ -1,4 +1,4 @@
-"""Writes rows in COPY's text format: in C where that was built, and otherwise by the reference."""
+"""Writes rows in COPY's text format: in C if that was built, and otherwise in Python."""
 
 from collections.abc import Callable, Iterable
 

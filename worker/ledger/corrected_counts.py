@@ -1,6 +1,7 @@
 """Moves corrected rounds to their right number of lines or hits.
 
-The totals keep a round under the count that it was settled with, and add only the money.
+The totals keep a round under the count that it was settled with. A correction changes only their
+amounts.
 """
 
 from collections import defaultdict
@@ -16,13 +17,13 @@ _SQL = load_queries("corrected_counts")
 
 
 class CorrectedCounts:
-    """Reads the adjustments again only when they have changed."""
+    """Caches the moves, and reads the adjustments again only when they have changed."""
 
     def __init__(self) -> None:
         self._known: tuple[Record | None, list[Record]] = None, []
 
     async def moves(self, tx: Transaction, wallet_id: str | None) -> dict[TotalKey, Total]:
-        """Returns what to add to one wallet's totals, or to all wallets' as one."""
+        """Returns what to add to one wallet's totals or, with None, to all wallets' combined."""
         version, (known_version, rows) = await tx.fetchrow(_SQL["version"]), self._known
         if version != known_version:
             rows = await tx.fetch(_SQL["moves"])

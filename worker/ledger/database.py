@@ -25,7 +25,8 @@ Isolation = Literal["READ COMMITTED", "REPEATABLE READ"]
 
 _SQL = load_queries("database")
 _MOST_RACES = 5
-# A clash on one of these is no race: the `recorded` mark gives each offset to one batch alone.
+# A violation of these keys means a stray row, not a lost race: the `recorded` mark gives each
+# offset to only one batch.
 _KEYS_BY_OFFSET = ("verdicts_pkey", "settlement_lines_pkey")
 _NO_CA = (
     "the sslmode in FAIRSETTLE_DATABASE_URL needs the authority that signed the server's "
@@ -42,7 +43,10 @@ class OffsetTakenError(FairsettleError):
 
 
 async def retry_races(attempt: Callable[[], Awaitable[T]]) -> T:
-    """Each attempt must load afresh, and so see what the winner wrote."""
+    """Runs `attempt`, and retries it a few times if it loses a race.
+
+    Each attempt must load its data again, so that it sees what the winner wrote.
+    """
     for _ in range(_MOST_RACES):
         with contextlib.suppress(RaceLostError):
             return await attempt()
@@ -75,7 +79,7 @@ class Database:
         return cls._open(server, connections)
 
     def another_pool(self, connections: int) -> AbstractAsyncContextManager["Database"]:
-        """The same database, through connections that this pool's users cannot take."""
+        """Opens a separate pool on the same database, which this pool's users cannot exhaust."""
         return self._open(self._server, connections)
 
     @classmethod
@@ -107,7 +111,10 @@ class Database:
     async def transaction(
         self, isolation: Isolation = "READ COMMITTED", *, deadline: bool = True
     ) -> AsyncIterator[Transaction]:
-        """Commits on leaving. After UnavailableError, whether it did is unknown."""
+        """Opens a transaction, and commits it when the block ends.
+
+        After an UnavailableError, whether it committed is unknown.
+        """
         begin = _SQL["begin"].format(isolation=isolation, stall_ms=int(self._stall_seconds * 1000))
         async with self._connection(deadline=deadline) as connection:
             await connection.execute(begin)
@@ -165,8 +172,8 @@ class Database:
     async def _commit(self, tx: Transaction) -> None:
         """Commits, unless earlier commits are stuck waiting for a synchronous standby.
 
-        Such a session stays on the server after we give up on it, so each retry would leave one
-        more. Ending it is no cure: its writes would become visible with no copy on the standby.
+        A stuck commit's session stays on the server after we give up on it, so each retry would
+        leave one more. Terminating it would make its writes visible with no copy on the standby.
         """
         if self._server.standby_is_in_doubt:
             await self._require_standby(tx, even_to_read=False)
@@ -197,11 +204,11 @@ async def _abandon(connection: Transaction, error: BaseException) -> None:
 
 
 async def _no_reset(connection: object) -> None:
-    """We leave no state on a session, so the pool's round trip to clear it is spared."""
+    """Skips the pool's round trip to reset a session, since we leave no state on one."""
 
 
 def _explain(error: Exception) -> str:
-    """The cause and its mend."""
+    """Describes a failure to use Postgres, and how to fix it."""
     if isinstance(error, NoHostError):
         causes = "; ".join(f"{host.address}: {_cause(e)}" for host, e in error.failures.items())
         return f"{error} ({causes}); check the servers and FAIRSETTLE_DATABASE_URL"

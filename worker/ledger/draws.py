@@ -30,7 +30,7 @@ class Unfinished(NamedTuple):
     draw_id: str
     step: int
     due_at: datetime
-    """Of its next step."""
+    """When its next step is due."""
 
 
 class DrawPosition(NamedTuple):
@@ -64,18 +64,18 @@ async def find(tx: Transaction, draw_ids: Collection[str]) -> dict[str, Draw]:
 async def page(
     tx: Transaction, before: DrawPosition, limit: int, *, only_unfinished: bool
 ) -> list[Draw]:
-    """Reads the draws that were opened before that one, the newest first."""
+    """Reads the draws that were opened before the position given, the newest first."""
     rows = await tx.fetch(_SQL["page"], *before, only_unfinished, limit)
     return [_read_draw(row[0]) for row in rows]
 
 
 async def lock(tx: Transaction, draw_ids: Collection[str], last_step: int) -> set[str]:
-    """Locks and names those of the draws that have not gone beyond this step."""
+    """Locks the draws that have not gone beyond `last_step`, and returns their ids."""
     return {row[0] for row in await tx.fetch(_SQL["lock"], list(draw_ids), last_step)}
 
 
 async def unfinished(tx: Transaction) -> list[Unfinished]:
-    """The one that is due first comes first."""
+    """Lists the unfinished draws, the soonest due first."""
     return [Unfinished(*row) for row in await tx.fetch(_SQL["unfinished"])]
 
 
@@ -111,7 +111,7 @@ async def read_list(tx: Transaction, draw_id: str) -> list[Entry]:
 
 
 async def add(tx: Transaction, records: Records) -> None:
-    """Queues new records for the topic. If a key is taken, the transaction has lost a race."""
+    """Queues new records for the topic. If a key exists, the transaction fails as a lost race."""
     await tx.execute(_SQL["add"], list(records), list(records.values()))
 
 
@@ -120,7 +120,7 @@ async def any_unpublished(tx: Transaction) -> bool:
 
 
 async def unpublished(tx: Transaction) -> dict[str, str]:
-    """Gives some of the queue. A step comes only after the rules and lists, which it needs."""
+    """Reads a page of the publishing queue. Steps come after the rules and lists they need."""
     rows = await tx.fetch(_SQL["unpublished_besides_steps"], _PAGE)
     return {row[0]: row[1] for row in rows or await tx.fetch(_SQL["unpublished"], _PAGE)}
 
@@ -130,17 +130,17 @@ async def published_keys(tx: Transaction) -> set[str]:
 
 
 async def is_other_topic(tx: Transaction, topic_id: str) -> bool:
-    """Whether the marks are of a draws topic that this one has replaced."""
+    """Whether the ledger's marks refer to an earlier draws topic than this one."""
     return bool(await tx.fetchval(_SQL["is_other_topic"], topic_id))
 
 
 async def take_turn(tx: Transaction) -> None:
-    """No other transaction can take in anything from the two topics until `tx` ends."""
+    """Locks out others from copying the draws or accepted topic to the ledger, until `tx` ends."""
     await tx.execute(_SQL["take_turn"])
 
 
 async def note_published(tx: Transaction, records: Records, *, overwrite: bool = False) -> None:
-    """Stores records that the topic has, and moves their draws on. `tx` must have the turn."""
+    """Stores records that the topic has, and advances their draws. Call `take_turn` first."""
     rows = await tx.fetch(_SQL["note_published"], list(records), list(records.values()), overwrite)
     steps = [_read_draw(records[key]) for (key,) in rows if keys.is_step(key)]
     latest = {draw.draw_id: draw for draw in sorted(steps, key=lambda draw: draw.step)}
@@ -164,7 +164,10 @@ def _total_row(draw: Draw) -> tuple[object, ...]:
 
 
 async def read_totals(tx: Transaction) -> list[DrawTotal]:
-    """The most played come first. Those with no sales, or that cannot be real, are left out."""
+    """Reads the totals by game and currency, the most played first.
+
+    Rows with no sales, or with impossible amounts, are left out.
+    """
     return [
         DrawTotal(game, currency, draws, tickets, int(sales), int(prizes), expected)
         for game, currency, draws, tickets, sales, prizes, expected in await tx.fetch(
@@ -182,7 +185,7 @@ async def set_mark(tx: Transaction, topic: Topic, partition: int, topic_id: str,
 
 
 async def leave_old_topic(tx: Transaction, topic_id: str) -> None:
-    """Queues every record again if the marks are of another draws topic."""
+    """Queues every record for publishing again if the draws topic has been recreated."""
     await tx.execute(_SQL["leave_old_topic"], topic_id)
 
 

@@ -26,13 +26,13 @@ class Rows(NamedTuple):
 
 
 async def not_done(tx: Transaction, erasures: Erasures) -> list[Erasure]:
-    """Picks those that this database has yet to carry out, as after a restore."""
+    """Returns the erasures that this database has not carried out, as after a restore."""
     done = {row[0] for row in await tx.fetch(_SQL["done"])} if erasures.all else set()
     return [erasure for erasure in erasures.all if erasure.id not in done]
 
 
 async def note_done(tx: Transaction, erasures: Collection[Erasure]) -> None:
-    """Also lets this transaction, and no other, update the rows of history."""
+    """Records the erasures as done, which lets this transaction alone update historical rows."""
     await tx.execute(_SQL["note_done"], [erasure.id for erasure in erasures])
 
 
@@ -72,7 +72,7 @@ async def erase_player(
 
 
 async def erase_mentions(tx: Transaction, erasures: Erasures) -> None:
-    """Erases them from unreadable messages, alarms, past runs and the operators' log."""
+    """Erases the players from unreadable messages, alarms, past runs and the operators' log."""
     rows = await tx.cursor(_SQL["unattributed"])
     while page := await rows.fetch(_PAGE):
         for verdict in map(read_verdict, page):

@@ -1,6 +1,7 @@
 """RTP as it is shown: the totals, the monitor's buckets and trail, and the regulator's report.
 
-Figures of all wallets come from sums that triggers keep, so they cost the same for any number.
+Figures over all wallets come from sums that triggers keep, so their cost does not grow with the
+number of wallets.
 """
 
 import math
@@ -26,7 +27,7 @@ ALL_WALLETS = ""  # which no wallet can be called
 
 
 class Book(NamedTuple):
-    """What one RTP is taken over."""
+    """The wallet, game and currency that one RTP figure covers."""
 
     wallet_id: str
     game: str
@@ -53,9 +54,9 @@ class ReportLine(NamedTuple):
     period: datetime | None
     book: Book
     band: int
-    """How many of the bands' edges its stakes reach."""
+    """The stake band: how many of the bands' edges its stakes reach."""
     figures: Figures
-    """With the corrections in its payouts. A voided round counts as it was played."""
+    """Its payouts include corrections. A voided round counts as it was played."""
     adjustments_minor: int
     voids: int
     voids_minor: int
@@ -68,7 +69,7 @@ class Totals(NamedTuple):
 
 
 async def read_sums(tx: Transaction, wallet_id: str | None = None) -> Totals:
-    """Reads one wallet's totals, or all wallets' as one.
+    """Reads one wallet's totals or, with None, all wallets' combined.
 
     A game and currency with a damaged row keeps its rounds and has no amounts, and so no RTP.
     """
@@ -87,7 +88,7 @@ async def wallets_that_played(tx: Transaction, limit: int) -> list[str]:
 
 
 async def damaged_games(tx: Transaction) -> list[str]:
-    """Names the games that have a total or a bucket that cannot be real."""
+    """Names the games that have a total or a bucket with impossible values."""
     return [row[0] for row in await tx.fetch(_SQL["damaged_games"])]
 
 
@@ -115,7 +116,10 @@ async def all_time(tx: Transaction, books: Collection[Book]) -> dict[Book, Figur
 async def windows(
     tx: Transaction, wallet_id: str | None = None
 ) -> dict[tuple[str, str], dict[str, Rtp]]:
-    """By game and currency, then by window. One with no rounds, or a damaged row, is left out."""
+    """Reads the RTP by game and currency, then by time window.
+
+    A window with no rounds, or with a damaged row, is left out.
+    """
     found: defaultdict[tuple[str, str], dict[str, Rtp]] = defaultdict(dict)
     query = [_SQL["windows_of_wallet"], wallet_id] if wallet_id else [_SQL["windows"]]
     for row in await tx.fetch(*query):
@@ -145,9 +149,10 @@ async def report(
     edges: Sequence[int] = (),
     archived: ReportSums | None = None,
 ) -> list[ReportLine]:
-    """Adds the ledger's rows to the archive's sums, so it is right whatever the monitor has seen.
+    """Builds the regulator's report from the ledger's rows and the archive's sums.
 
-    Each of the `edges`, which ascend, is a stake at which a new band begins.
+    It does not depend on how far the monitor has read. `edges` are the stakes, in ascending order,
+    at which a new band begins.
     """
     await plan_for_span(tx, zone)
     sums, width = ReportSums(archived or {}), len(ReportKey._fields)
@@ -159,7 +164,10 @@ async def report(
 def report_lines(
     sums: ReportSums, games: Mapping[str, Game], halls: Sequence[Hall] = ()
 ) -> list[ReportLine]:
-    """The variance of tickets is NaN: they share their balls, so it is not a sum of theirs."""
+    """Turns the sums into one line for each period, book and band.
+
+    A line of tickets has a variance of NaN: tickets share their balls, so variances do not add.
+    """
     shares = {hall.id: hall.rtp for hall in halls}
     lines: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
     others: Tally[tuple[datetime | None, Book, int]] = Tally()

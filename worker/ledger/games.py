@@ -1,4 +1,4 @@
-"""The games that workers have started with, and those that bets have fixed."""
+"""Game definitions: those that workers have offered, and those that a first bet has frozen."""
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -22,7 +22,10 @@ async def read_games(tx: Transaction, *, used_only: bool = True) -> dict[str, Ga
 
 
 async def all_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str, Game]:
-    """What reports go by, so that they agree whichever files a process has."""
+    """Returns the local games and the frozen ones, which take precedence.
+
+    Reports use this, so that they agree whichever game files a process has.
+    """
     return {**local, **await read_games(tx)}
 
 
@@ -31,7 +34,10 @@ async def offer(tx: Transaction, game: Game) -> None:
 
 
 async def fix(tx: Transaction, game: Game) -> None:
-    """Unless the id is fixed already. Either way its row is locked until `tx` ends."""
+    """Stores and freezes the definition, unless this game id is frozen already.
+
+    Either way, its row is locked until `tx` ends.
+    """
     await tx.execute(_SQL["fix"], game.id, game.fingerprint, game.definition)
 
 

@@ -1,4 +1,4 @@
-"""Gives a role the least rights, and finds those that it lacks."""
+"""Grants a role the least rights that it needs, and finds those that it lacks."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ _SQL = load_queries("grants")
 
 
 async def grant(database: Database, role: str) -> None:
-    """Leaves the role with these rights on our tables, and takes back any others."""
+    """Grants the role the RIGHTS on our tables, and revokes any others."""
     async with database.transaction(deadline=False) as tx:
         await take_migration_turn(tx)
         found = await tx.fetchrow(_SQL["owners_among"], role)
@@ -34,13 +34,13 @@ async def grant(database: Database, role: str) -> None:
         for table in RIGHTS:
             await tx.execute(_SQL["take_rights"].format(table=table, **names))
             await tx.execute(_SQL["add_rights"].format(table=table, rights=listed(table), **names))
-        # Postgres only warns of a grant that was not ours to give.
+        # Check the result: Postgres only warns about a grant that we had no right to give.
         if missing := await missing_grants(tx, role):
             raise FairsettleError(f"cannot give {role!r} {missing[0]}; have its owner grant that")
 
 
 async def missing_grants(tx: Transaction, role: str | None = None) -> list[str]:
-    """By default, of the role that is connected."""
+    """Lists the rights that a role needs and lacks. The default is the connected role."""
     return [row[0] for row in await tx.fetch(_SQL["missing"], role, *zip(*_needed(), strict=True))]
 
 

@@ -14,7 +14,7 @@ _SQL = {name: text.format(range=_TEMPLATES["range"]) for name, text in _TEMPLATE
 
 
 async def first_staying(tx: Transaction, start: Source, end: Source, before: datetime) -> Source:
-    """Finds where the rows that may leave come to an end."""
+    """Finds the first row from `start` that may not be archived yet. Returns `end` if all may."""
     row = await tx.fetchrow(_SQL["first_staying"], *between(start, end), before)
     return Source(start.partition, row[1], row[0]) if row else end
 
@@ -25,7 +25,7 @@ async def count_older(tx: Transaction, start: Source, end: Source, before: datet
 
 
 async def oldest_age(tx: Transaction) -> timedelta:
-    """Finds the age of the oldest verdict that is next to leave its partition. Zero if none is."""
+    """Returns the age of the oldest verdict that is next to leave its partition, or zero."""
     age: timedelta = await tx.fetchval(_SQL["oldest_age"])
     return age
 
@@ -46,18 +46,18 @@ async def adjustment_rows(tx: Transaction, start: Source, end: Source) -> list[R
 
 
 async def delete_verdicts(tx: Transaction, start: Source, end: Source) -> int:
-    """Deletes them with their lines, and returns how many there were."""
+    """Deletes the verdicts in the range, with their lines, and returns how many there were."""
     await tx.execute(_SQL["delete_lines"], *between(start, end))
     return int((await tx.execute(_SQL["delete_verdicts"], *between(start, end))).split()[-1])
 
 
 async def delete_adjustments(tx: Transaction, start: Source, end: Source) -> dict[str, bool]:
-    """Returns each one's event id, with whether the monitor had counted it."""
+    """Deletes the adjustments. Returns, by event id, whether the monitor had counted each."""
     return {
         row[0]: row[1] for row in await tx.fetch(_SQL["delete_adjustments"], *between(start, end))
     }
 
 
 async def vacuum(connection: Transaction) -> None:
-    """Frees the deleted rows' space now. For a role that may not, autovacuum does it later."""
+    """Frees the deleted rows' space. If this role may not vacuum, autovacuum does it later."""
     await connection.execute(_SQL["vacuum"])

@@ -34,7 +34,7 @@ class Marks:
     mending: bool = False
     """True while a replay owns these marks."""
     incarnation: str = ""
-    """The run of the database server that these marks were read from."""
+    """The database's incarnation when these marks were read. See `read_incarnation`."""
     archived_epoch: int = 0
     archived_offset: int = 0
 
@@ -55,7 +55,7 @@ class Marks:
 
 
 class Note(NamedTuple):
-    """Committed with the group's offset. Tools that move an offset do not write one."""
+    """What a worker commits with the group's offset. Tools that move an offset write none."""
 
     epoch: int
     outputs_id: str
@@ -71,7 +71,7 @@ async def read_marks(tx: Transaction) -> dict[int, Marks]:
 
 
 async def read_incarnation(tx: Transaction) -> str:
-    """Names this run of the database. It changes with a restart, a failover or a restore."""
+    """Returns the database's incarnation, which changes with a restart, failover or restore."""
     incarnation: str = await tx.fetchval(_SQL["incarnation"])
     return incarnation
 
@@ -79,7 +79,7 @@ async def read_incarnation(tx: Transaction) -> str:
 async def open_partitions(
     tx: Transaction, partitions: Collection[int], topic_id: str, outputs_id: str
 ) -> None:
-    """Gives a row to each that has none."""
+    """Creates a row of marks for each partition that has none."""
     await tx.execute(_SQL["open"], list(partitions), topic_id, outputs_id)
 
 
@@ -90,7 +90,11 @@ class Advance(NamedTuple):
 
 
 async def advance_recorded(tx: Transaction, advances: Sequence[Advance]) -> None:
-    """Saves the marks. `recorded` moves only from where they saw it, so no offset is redone."""
+    """Saves the marks, and moves each `recorded` mark to its new value.
+
+    It raises if the stored epoch or `recorded` is not what the caller last saw, so no offset is
+    recorded twice. It also raises if a replay owns the partition, or the incarnation has changed.
+    """
     rows = [
         (
             *(m.partition, m.epoch, m.recorded, m.incarnation, recorded, repeats),

@@ -83,9 +83,9 @@ async def take_migration_turn(tx: Transaction) -> None:
 
 
 async def migrate(database: Database, installation: str = "") -> list[str]:
-    """Applies what is missing, all or nothing, and names it. Callers at once take turns.
+    """Applies the missing migrations in one transaction, and returns their names.
 
-    The first migration makes the database this installation's.
+    Concurrent callers take turns. The first migration makes the database this installation's.
     """
     async with database.transaction() as tx:
         if await schema_version(tx) >= LATEST_VERSION:  # so this needs no right to change tables

@@ -36,7 +36,7 @@ DATA_ERRORS = (
 
 
 class DamagedDataError(Exception):
-    """Names only the kind of failure: its message could quote a secret."""
+    """A step failed on damaged data. It omits the error's text, which could quote a secret."""
 
 
 class Round(Struct, frozen=True, gc=False):
@@ -100,7 +100,10 @@ class Gap(NamedTuple):
 
 @contextlib.asynccontextmanager
 async def savepoint(tx: Transaction) -> AsyncIterator[None]:
-    """Undoes the block if it fails on what it read. An outage still ends the transaction."""
+    """Rolls the block back and raises DamagedDataError if it fails on the data that it read.
+
+    An outage or a hold still ends the whole transaction.
+    """
     await tx.execute("SAVEPOINT step")
     try:
         yield
@@ -131,7 +134,10 @@ async def readable_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str
 
 
 async def take_turn(tx: Transaction) -> int | None:
-    """The last adjustment counted, or None if another replica is making a pass."""
+    """Takes the monitor's lock, and returns the serial of the last adjustment counted.
+
+    Returns None, without waiting, if another worker is making a pass.
+    """
     serial: int | None = await tx.fetchval(_SQL["take_turn"])
     return serial
 
@@ -146,13 +152,16 @@ async def note_pass(tx: Transaction, adjustment_serial: int) -> None:
 
 
 async def progress(tx: Transaction) -> tuple[float, int]:
-    """When the last pass ended, and how many offsets it has yet to read."""
+    """Returns when the last pass ended, and how many offsets the monitor has yet to read."""
     (row,) = await tx.fetch(_SQL["progress"])
     return row[0], row[1]
 
 
 async def unread(tx: Transaction) -> list[tuple[Source, Source]]:
-    """Per partition, the cursor and the `recorded` mark. Rows above it may yet be restored."""
+    """Returns each partition's unread range, from the monitor's cursor to the `recorded` mark.
+
+    The range stops at the mark because rows above it may yet be restored.
+    """
     return [
         (Source(partition, offset, epoch), Source(partition, recorded, last_epoch))
         for partition, epoch, offset, last_epoch, recorded in await tx.fetch(_SQL["unread"])
@@ -201,7 +210,7 @@ async def note_gaps(
 
 
 async def take_due_gaps(tx: Transaction, grace_seconds: float, limit: int) -> list[Gap]:
-    """Returns those that were neither played nor counted as refunds, each only once."""
+    """Marks the due gaps as examined, and returns those neither played nor counted as refunds."""
     return [Gap(*row) for row in await tx.fetch(_SQL["take_due_gaps"], grace_seconds, limit)]
 
 
@@ -219,7 +228,10 @@ async def refunded_messages(tx: Transaction, refunds: Sequence[Refund]) -> list[
 async def count_refunded_rounds(
     tx: Transaction, unknown_until: Mapping[RoundId, datetime]
 ) -> set[RoundId]:
-    """Notes and returns the rounds that were neither counted before nor played by their time."""
+    """Records these refunded rounds as counted, and returns the ones that are newly counted.
+
+    A round is skipped if it was counted before, or was played by its time in `unknown_until`.
+    """
     commitments = [bytes.fromhex(each.commitment) for each in unknown_until]
     nonces = [each.nonce for each in unknown_until]
     client_seeds = [each.client_seed for each in unknown_until]

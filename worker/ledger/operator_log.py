@@ -17,7 +17,7 @@ _decode = msgspec.json.Decoder(LogEntry).decode
 
 
 async def take_turn(tx: Transaction) -> None:
-    """No other transaction can add an entry until `tx` ends."""
+    """Locks the log, so that no other transaction can add an entry until `tx` ends."""
     await tx.execute(_SQL["take_turn"])
 
 
@@ -31,7 +31,7 @@ async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEnt
 
 
 async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
-    """Those that the ledger has already are skipped."""
+    """Adds entries, skipping any that the ledger already has."""
     await take_turn(tx)
     rows = [
         (e.id, e.at, e.by, e.reason, e.action, _json(e.subject), _json(e.before), _json(e.after))
@@ -41,7 +41,7 @@ async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
 
 
 async def replace_entry(tx: Transaction, entry: LogEntry) -> None:
-    """Only an erasure may do this."""
+    """Overwrites an entry. Only an erasure may do this."""
     parts = map(_json, (entry.subject, entry.before, entry.after))
     await tx.execute(_SQL["replace"], entry.id, entry.reason, *parts)
 
@@ -49,7 +49,7 @@ async def replace_entry(tx: Transaction, entry: LogEntry) -> None:
 async def read_entries(
     tx: Transaction, actions: Collection[str] | None = None, since: datetime | None = None
 ) -> list[LogEntry]:
-    """The oldest first."""
+    """Reads entries, the oldest first."""
     entries = []
     for text, entry_id in await tx.fetch(_SQL["entries"], actions, since):
         try:
@@ -69,13 +69,13 @@ async def read_version(tx: Transaction) -> object:
 
 
 class ControlsCache:
-    """Gives each batch the controls in force, for one short query while they stay the same."""
+    """Caches the controls, so that a batch needs only one short query while they stay the same."""
 
     def __init__(self) -> None:
         self._known: tuple[object, Controls] = None, Controls()
 
     async def for_batch(self, tx: Transaction) -> Controls:
-        """Also shows `tx` among the `open_batches` until it ends."""
+        """Returns the controls in force, and lists `tx` among the `open_batches` until it ends."""
         version = await tx.fetchval(_SQL["version_for_batch"])
         known = self._known
         if version != known[0]:
@@ -89,7 +89,7 @@ async def open_batches(tx: Transaction) -> set[str]:
 
 
 async def end_silent_batches(tx: Transaction, batches: Collection[str]) -> None:
-    """Rolls back those whose worker says nothing. Their bets are then decided again."""
+    """Rolls back the batches that are waiting on their worker. Their bets are decided again."""
     await tx.execute(_SQL["end_silent_batches"], list(batches))
 
 

@@ -48,7 +48,7 @@ class SeedPosition(NamedTuple):
 async def bets_before(
     tx: Transaction, player: Player, since: datetime, before: BetPosition, limit: int
 ) -> list[Verdict]:
-    """Reads each bet's one verdict. Conflicts and unreadable messages are no bets."""
+    """Reads a page of a player's verdicts, leaving out conflicts and unreadable messages."""
     await tx.execute(_SQL["follow_index"])
     return list(map(read_verdict, await tx.fetch(_SQL["bets"], *player, since, *before, limit)))
 

@@ -97,7 +97,7 @@ async def export_pages(tx: Transaction, selection: Selection) -> AsyncIterator[l
 
 
 async def limit_work(tx: Transaction, seconds: int) -> None:
-    """Holds each statement to one core, and to this long unless the server's limit is lower."""
+    """Limits each statement to one core, and to `seconds` unless the server's limit is lower."""
     await tx.execute(_SQL["limit_work"], seconds)
 
 

@@ -1,4 +1,4 @@
-"""The rows that a replay reads and mends: verdicts by their place, adjustments, the quarantine."""
+"""The rows that a replay reads and repairs: verdicts by place, adjustments, the quarantine."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -26,12 +26,12 @@ _SQL = load_queries("replay_rows")
 
 
 def between(start: Source, end: Source) -> tuple[int, ...]:
-    """The five parameters of a query on a stretch of one partition."""
+    """The five query parameters for a range of one partition."""
     return start.partition, start.epoch, start.offset, end.epoch, end.offset
 
 
 def whole_partition(partition: int) -> tuple[Source, Source]:
-    """A stretch that holds every row, even one that was altered to stand before the first."""
+    """A range that covers every row of a partition, even one altered to have a negative offset."""
     return Source(partition, -(2**63), -(2**31)), Source(partition, 2**63 - 1, 2**31 - 1)
 
 
@@ -76,7 +76,8 @@ async def adjustments_at(tx: Transaction, sources: Sequence[Source]) -> list[Adj
 async def lacks_any(tx: Transaction, events: Sequence[Event]) -> bool:
     """Whether any of these events, which are of one partition, has no row.
 
-    An adjustment's row must have its amount too. The id may be that of one that was never sent.
+    An adjustment's row must match in amount too, since another adjustment that was never sent may
+    have the same id.
     """
     adjustments = [event if isinstance(event, Adjustment) else None for event in events]
     ids = [a and a.event_id for a in adjustments]
@@ -107,7 +108,7 @@ async def add_adjustments(tx: Transaction, run_id: int, adjustments: Iterable[Ad
 async def quarantine(
     tx: Transaction, run_id: int, tables: Iterable[str], sources: Sequence[Source]
 ) -> None:
-    """Moves whatever the tables hold for these sources."""
+    """Moves the tables' rows at these sources into quarantine."""
     for partition, table in product({source.partition for source in sources}, tables):
         each = _each([source for source in sources if source.partition == partition])
         await tx.execute(_SQL["copy_to_quarantine"].format(table=table), *each, run_id)
@@ -122,7 +123,7 @@ async def quarantined_by_unfinished_runs(tx: Transaction) -> set[int]:
 def _verdict(row: Record) -> Verdict:
     try:
         verdict = verdict_from_row(row)
-        if isinstance(verdict, Rejection):  # the table's constraints vouch only for a settlement
+        if isinstance(verdict, Rejection):  # the table's constraints validate only payouts
             decode_event(encode_event(verdict))
     except (ValueError, msgspec.DecodeError):
         raise FairsettleError(

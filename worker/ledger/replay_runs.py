@@ -35,7 +35,10 @@ async def require_none_unfinished(tx: Transaction) -> None:
 
 
 async def require_latest(tx: Transaction, run: Run) -> None:
-    """No other run can start until `tx` ends, so it will see all that `tx` writes."""
+    """Raises unless `run` is the latest, and keeps any other from starting until `tx` ends.
+
+    A later run therefore sees all that `tx` writes.
+    """
     await tx.execute(_SQL["take_turn"])
     if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
         raise FairsettleError(

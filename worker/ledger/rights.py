@@ -1,4 +1,4 @@
-"""The least that a role needs for every command but `migrate`."""
+"""The least rights that a role needs to run every command but `migrate`."""
 
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
@@ -8,7 +8,7 @@ _READ = ("SELECT",)
 _APPEND = (*_READ, "INSERT")
 _CHANGE = (*_APPEND, "UPDATE")
 _SCRATCH = (*_CHANGE, "DELETE")
-# A trigger lets a row of these go only to the archive, or into `quarantine` for a replay.
+# A trigger allows a delete only if the row moves to the archive, or to `quarantine` in a replay.
 _HISTORY = (*_APPEND, "DELETE")
 
 RIGHTS = {

@@ -42,7 +42,7 @@ _REJECTION_COLUMNS = (*_SHARED, "reason", "detail", "fingerprint", "raw")
 
 
 def copy_data(verdicts: Sequence[Verdict]) -> list[tuple[str, tuple[str, ...], bytes]]:
-    """Each table, its columns and its rows, in COPY's text format."""
+    """Returns each table to COPY into, with its columns and its rows in COPY's text format."""
     payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
     rejections = [verdict for verdict in verdicts if isinstance(verdict, Rejection)]
     tables = (
@@ -54,7 +54,7 @@ def copy_data(verdicts: Sequence[Verdict]) -> list[tuple[str, tuple[str, ...], b
 
 
 def _payout_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
-    # msgspec spells a list of times far faster than isoformat does each one.
+    # msgspec formats a list of times far faster than isoformat does one by one.
     placed = msgspec.to_builtins([p.placed_at for p in payouts])
     for p, placed_at in zip(payouts, placed, strict=True):
         source, outcome = p.source, p.outcome
@@ -98,7 +98,7 @@ def _rejection_row(r: Rejection) -> Row:
     )
 
 
-@lru_cache(maxsize=16)  # a batch has one
+@lru_cache(maxsize=16)  # all of a batch's verdicts have the same time
 def _time(moment: datetime) -> str:
     return moment.isoformat()
 
@@ -140,7 +140,10 @@ def verdict_from_row(row: Stored) -> Verdict:
 
 
 def echoed_fields(row: Stored) -> dict[str, Any]:
-    """What a contract 2 bet gets back. Raises ValueError if it would spoil the event's JSON."""
+    """Reads the fields that an event echoes from a contract 2 bet.
+
+    Raises ValueError if they would make the event's JSON invalid.
+    """
     if row["metadata"] is not None:
         msgspec.json.decode(row["metadata"], type=dict[str, msgspec.Raw])
     return {

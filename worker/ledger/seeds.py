@@ -26,7 +26,7 @@ async def find(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedS
 
 
 async def page(tx: Transaction, after: str, limit: int) -> list[SealedSeed]:
-    """The next seeds, by commitment."""
+    """Reads the seeds that follow `after`, in order of commitment."""
     return list(_by_commitment(await tx.fetch(_SQL["page"], bytes.fromhex(after), limit)).values())
 
 
@@ -35,24 +35,27 @@ async def lock_for_play(tx: Transaction, commitments: Iterable[str]) -> dict[str
 
 
 async def lock_known(tx: Transaction, commitments: Collection[str]) -> list[str]:
-    """Locks them for play. Returns those that may no longer be open: revealed, or gone."""
+    """Locks seeds for play without reading them, and returns those that may no longer be open.
+
+    Those are the revealed ones or, if any row is missing, all of them.
+    """
     ((count, revealed),) = await tx.fetch(_SQL["lock_known"], _binary(commitments))
     return [name.hex() for name in revealed or ()] if count == len(commitments) else [*commitments]
 
 
 async def insert(tx: Transaction, seeds: Sequence[SealedSeed]) -> set[str]:
-    """Returns the commitments that were new."""
+    """Inserts the seeds that are not stored yet, and returns their commitments."""
     commitments, *columns = zip(*map(astuple, seeds), strict=True)
     return {row[0].hex() for row in await tx.fetch(_SQL["insert"], _binary(commitments), *columns)}
 
 
 async def lock_for_reveal(tx: Transaction, commitment: str) -> None:
-    """Waits for the batches that are playing the seed."""
+    """Locks a seed exclusively, which waits for the batches that are playing it."""
     await tx.execute(_SQL["lock_for_reveal"], bytes.fromhex(commitment))
 
 
 async def lock_for_rotation(tx: Transaction, commitments: Iterable[str]) -> dict[str, SealedSeed]:
-    """Waits for the batches that are playing the seeds, and for another rotation of either."""
+    """Locks and reads the seeds, waiting for any batch or other rotation that is using them."""
     return _by_commitment(await tx.fetch(_SQL["lock_for_rotation"], _binary(commitments)))
 
 
@@ -68,7 +71,7 @@ async def is_played(tx: Transaction, commitment: str) -> bool:
 
 
 async def reveal(tx: Transaction, seeds: Iterable[SealedSeed]) -> None:
-    """Stores each one's time and proof, unless its row has that proof already."""
+    """Stores each seed's reveal time and proof, unless its row has that proof already."""
     rows = [(bytes.fromhex(s.commitment), s.revealed_at, s.reveal_proof) for s in seeds]
     await tx.executemany(_SQL["reveal"], rows)
 
@@ -87,12 +90,12 @@ async def queue_for_publishing(tx: Transaction, commitments: Iterable[str]) -> N
 
 
 async def lock_queued(tx: Transaction, commitments: Iterable[str]) -> list[str]:
-    """Those that are still queued, after waiting for another publisher of the same seeds."""
+    """Locks and returns those of the seeds that are queued, waiting for any other publisher."""
     return [row[0].hex() for row in await tx.fetch(_SQL["lock_queued"], _binary(commitments))]
 
 
 async def lock_next_queued(tx: Transaction, after: str, limit: int) -> list[str]:
-    """By commitment, less those that another publisher has."""
+    """Locks the next queued seeds, by commitment, skipping those that another publisher has."""
     rows = await tx.fetch(_SQL["lock_next_queued"], bytes.fromhex(after), limit)
     return [row[0].hex() for row in rows]
 
@@ -110,7 +113,7 @@ async def count_under_others(tx: Transaction, key_id: str) -> int:
 
 
 async def lock_for_rekey(tx: Transaction, key_id: str, after: str, limit: int) -> list[SealedSeed]:
-    """The next seeds under any other key, by commitment, less those in use just now."""
+    """Locks the next seeds sealed with any other key, by commitment, skipping those in use."""
     found = await tx.fetch(_SQL["lock_for_rekey"], key_id, bytes.fromhex(after), limit)
     return list(_by_commitment(found).values())
 
@@ -126,12 +129,15 @@ async def key_ids(tx: Transaction) -> set[str]:
 
 
 async def keys_in_order(tx: Transaction) -> list[str]:
-    """The last seals new seeds."""
+    """Lists the ids of the keys in use. The last one seals new seeds."""
     return [row[0] for row in await tx.fetch(_SQL["key_ids"])]
 
 
 async def keys_for_sealing(tx: Transaction, first_key_id: str) -> list[str]:
-    """In order, and fixed until `tx` ends. An empty vault takes the key given."""
+    """Returns `keys_in_order`, and keeps that list from changing until `tx` ends.
+
+    An empty vault first adopts `first_key_id`.
+    """
     if not await key_ids(tx):
         await lock_keys(tx)
         if not await key_ids(tx):

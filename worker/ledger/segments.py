@@ -99,7 +99,7 @@ async def set_synced(tx: Transaction, entry_id: str) -> None:
 async def read_segments(
     tx: Transaction, since: datetime = EARLIEST_TIME, until: datetime = LATEST_TIME
 ) -> list[Segment]:
-    """Reads those with a verdict or an adjustment in that time, by partition and place."""
+    """Reads the segments whose rows overlap that time, in order of partition and offset."""
     return [read_manifest(row[0]) for row in await tx.fetch(_SQL["between"], since, until)]
 
 
@@ -109,7 +109,10 @@ async def last_names(tx: Transaction) -> list[str]:
 
 
 async def add_segment(tx: Transaction, segment: Segment, rejections: Counter[str]) -> int:
-    """Moves the `archived` mark to its end, after which its rows can be deleted. Returns its id."""
+    """Catalogues a segment and returns its id.
+
+    It also moves the `archived` mark to the segment's end, after which its rows can be deleted.
+    """
     end, files = segment.end, segment.files
     await tx.execute(_SQL["move_mark"], end.partition, end.epoch, end.offset)
     span = min(file.first_at for file in files), max(file.last_at for file in files)

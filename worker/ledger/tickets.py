@@ -31,21 +31,24 @@ def _row(t: Acceptance, content: str) -> Row:
 
 
 async def add_sold(tx: Transaction, sold: Sequence[Sold]) -> None:
-    """Call it before the marks move, so that its trigger takes the stronger lock first."""
+    """Stores newly sold tickets.
+
+    Call it before the marks move, so that its trigger takes the stronger lock first.
+    """
     if sold:
         source: Any = memoryview(format_rows((*_row(*each), "false") for each in sold))
         await tx.copy_to_table("tickets", source=source)
 
 
 async def note_acknowledged(tx: Transaction, accepted: Iterable[Acceptance]) -> None:
-    """Stores tickets as the accepted topic has them. Of two under one id, the later counts."""
+    """Stores the accepted topic's tickets as acknowledged. Of two with one id, the later wins."""
     rows = {(t.wallet_id, t.bet_id): _row(t, fingerprint(t)) for t in accepted}
     if rows:
         await tx.execute(_SQL["put_back"], *zip(*rows.values(), strict=True))
 
 
 async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool | None]:
-    """Says for each whether its row is the same, or None if it has none."""
+    """Says for each ticket whether its row matches it, or None if it has no row."""
     found = await tx.fetch(_SQL["rows"], [ticket.bet_id for ticket in accepted])
     stored = {(row[0], row[1]): tuple(row) for row in found}
     rows = [stored.get((t.bet_id, t.wallet_id)) for t in accepted]
@@ -56,7 +59,11 @@ async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool 
 
 
 async def find_tickets(tx: Transaction, readings: Iterable[Reading]) -> dict[BetKey, Sold]:
-    """Call it before looking for verdicts, since a ticket is deleted only after it has one."""
+    """Finds the stored tickets that have these messages' bet ids.
+
+    Call it before looking for verdicts. A ticket is deleted only after it has one, so in that order
+    at least one of the two is found.
+    """
     named = {(r.wallet_id, r.bet_id) for r in readings if not isinstance(r, Malformed)}
     rows = await tx.fetch(_SQL["find"], *zip(*named, strict=True)) if named else []
     return {(wallet, bet): Sold(_read(event), content) for wallet, bet, content, event in rows}
@@ -88,13 +95,13 @@ async def unacknowledged(tx: Transaction, partitions: Collection[int]) -> list[A
 
 
 async def unacknowledged_partition(tx: Transaction, draw_id: str) -> int | None:
-    """Names a partition with a ticket of this draw that is not known to be on the topic."""
+    """Names a partition with a ticket of this draw not yet seen on the accepted topic."""
     partition: int | None = await tx.fetchval(_SQL["any_unacknowledged"], draw_id)
     return partition
 
 
 async def pay_orders(tx: Transaction, draw_id: str) -> dict[int, list[bytes]]:
-    """Writes an order for each ticket with no verdict, by the partition that it came on."""
+    """Builds a pay order for each ticket with no verdict, grouped by the ticket's partition."""
     orders = defaultdict(list)
     for partition, wallet_id, bet_id, content in await tx.fetch(_SQL["unanswered"], draw_id):
         orders[partition].append(write_pay_order(wallet_id, bet_id, content))

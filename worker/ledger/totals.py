@@ -14,7 +14,7 @@ _SQL = load_queries("totals")
 
 
 async def add_totals(tx: Transaction, totals: Mapping[int, Mapping[TotalKey, Total]]) -> None:
-    """`totals` is by partition."""
+    """Adds to the running totals. `totals` is keyed by partition."""
     rows = [
         (partition, *key, total.rounds, total.stake_minor, total.payout_minor, total.rounding_nano)
         for partition, of_partition in totals.items()
@@ -25,7 +25,7 @@ async def add_totals(tx: Transaction, totals: Mapping[int, Mapping[TotalKey, Tot
 
 
 async def count_adjustments(tx: Transaction, adjustments: Sequence[Adjustment]) -> None:
-    """Adds them to the totals of the rounds that they correct, which must be in the ledger."""
+    """Adds adjustments to the totals of the rounds they correct, which must be in the ledger."""
     for partition, counted in by_partition(adjustments).items():
         rows = await verdicts_at(tx, [adjustment.source for adjustment in counted])
         payouts = [row for row in rows if isinstance(row, Payout)]
@@ -33,7 +33,7 @@ async def count_adjustments(tx: Transaction, adjustments: Sequence[Adjustment]) 
 
 
 async def add_rejections(tx: Transaction, counts: Mapping[tuple[int, str], int]) -> None:
-    """`counts` is by partition and reason."""
+    """Adds to the counts of rejections. `counts` is keyed by partition and reason."""
     if rows := [(*key, count) for key, count in counts.items()]:
         await tx.execute(_SQL["add_rejections"], *zip(*rows, strict=True))
 
@@ -48,7 +48,7 @@ async def read_repeats(tx: Transaction) -> int:
 
 
 async def recount(tx: Transaction, start: Source, end: Source, games: Mapping[str, Game]) -> Counts:
-    """Adds up the rows of a stretch of one partition."""
+    """Adds up the rows in a range of one partition."""
     counts, width = Counts(), len(TotalKey._fields)
     for row in await tx.fetch(_SQL["recount_totals"], *between(start, end)):
         counts.add_rounds(games, TotalKey(*row[:width]), *map(int, row[width:]))

@@ -1,4 +1,4 @@
-"""Reads a database URL as psql takes it, into one URL for each host that the driver can take."""
+"""Parses a database URL as psql would, into one asyncpg URL for each host."""
 
 import re
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ BAD_URL = (
     "and percent-encode any @ : / ? # in the password"
 )
 
-# An @ anywhere else is taken for the end of a password that should have been encoded.
+# An @ anywhere else is refused, as the likely end of a password that should have been encoded.
 _URL = re.compile(
     r"postgres(?:ql)?://(?:(?P<login>[^@/?#]*)@)?(?P<hosts>[^@/?#]*)"
     r"(?P<path>/[^@?#]*)?(?:\?(?P<query>(?(path)[^#]*|[^@#]*)))?(?:#[^@]*)?",
@@ -39,7 +39,7 @@ class DatabaseUrl:
     connect_timeout_seconds: int | None
     socket_options: list[SocketOption]
     has_unused_authority: bool
-    """Whether it names certificates to check the server by, under an sslmode that checks none."""
+    """Whether the URL has sslrootcert or sslcrl, but an sslmode that makes TLS optional."""
 
 
 def read_url(text: str) -> DatabaseUrl:
@@ -114,7 +114,7 @@ def _name_and_port(host: str, default_port: str = "") -> tuple[str, str]:
 
 
 def _spelt(host: str) -> str:
-    """A `host` parameter's socket folder or IPv6 address, as it is written before the path."""
+    """Formats a `host` parameter for a URL: quotes a socket folder, brackets an IPv6 address."""
     if host.startswith("/"):
         return quote(host, safe="")
     return f"[{host}]" if host.count(":") > 1 and not host.startswith("[") else host

@@ -1,7 +1,8 @@
-"""What becomes of each of libpq's connection parameters, as of Postgres 18.
+"""Translates, drops or refuses each of libpq's connection parameters, as of Postgres 18.
 
-The driver would send any that it does not know to the server, as a setting. That remains so for
-names that are not libpq's, such as `search_path`. Errors never quote a value, which may be secret.
+The driver sends any parameter that it does not know to the server, as a setting. Names that are not
+libpq's, such as `search_path`, are left to go that way. Errors never quote a value, which may be
+secret.
 """
 
 import configparser
@@ -18,7 +19,7 @@ SocketOption = tuple[int, int, int]
 
 _VERIFY = "use sslmode=verify-full with sslrootcert, which proves who the server is"
 _PASSWORD = "sign in with a password or a client certificate"
-# Each has the values that ask for nothing, and what to do in place of any other.
+# For each parameter: the values that are safe to ignore, and the advice to give for any other.
 _UNSUPPORTED: dict[str, tuple[tuple[str, ...], str]] = {
     "channel_binding": (("disable", "prefer"), _VERIFY),
     "gssencmode": (("disable", "prefer"), _VERIFY),
@@ -82,7 +83,7 @@ def drop_unsupported(parameters: Parameters) -> None:
 
 
 def translate_tls(parameters: Parameters) -> None:
-    """Rewrites the spellings that the driver lacks."""
+    """Rewrites the TLS parameters that the driver does not know into ones that it does."""
     if "sslmode" in parameters:
         parameters["sslmode"] = parameters["sslmode"].replace("_", "-")
         choice(parameters, "sslmode", _SSL_MODES)
@@ -104,7 +105,10 @@ def tls_is_optional(parameters: Parameters) -> bool:
 
 
 def take_socket_options(parameters: Parameters) -> list[SocketOption]:
-    """As in libpq, keepalives are on by default, and zero leaves a value to the system."""
+    """Removes the TCP parameters, and returns them as socket options.
+
+    As in libpq, keepalives are on by default, and zero leaves a value to the system.
+    """
     keepalives = take_number(parameters, "keepalives", default=1) != 0
     options: list[SocketOption] = [(socket.SOL_SOCKET, socket.SO_KEEPALIVE, int(keepalives))]
     for name, constant in _TCP_OPTIONS.items():

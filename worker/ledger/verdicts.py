@@ -32,7 +32,7 @@ class DamagedRowError(HoldError):
 
 
 async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -> list[Verdict]:
-    """All that bear on these bets: on their ids, on their content, and on their nonces."""
+    """Finds the stored verdicts that share an id, a conflict or a nonce with any of these bets."""
     named = [
         ((bet.wallet_id, bet.bet_id), bet)
         for bet in bets
@@ -64,7 +64,8 @@ async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[
 async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[str, Game]) -> None:
     """Stores the verdicts and their lines, and adds them to their partitions' totals.
 
-    A ticket's payout is left out of those, which are of independent rounds. Its draw counts it.
+    A ticket's payout is left out of the totals, which cover only independent rounds. It is counted
+    with its draw.
     """
     for table, columns, data in rows.copy_data(verdicts):
         source: Any = memoryview(data)  # plain bytes would be taken for a file's name
@@ -99,7 +100,10 @@ async def verdicts_between(
 
 
 async def last_stray_offsets(tx: Transaction, ends: Mapping[int, int]) -> dict[int, int | None]:
-    """By partition, the last row between `recorded` and the end given. No worker wrote it."""
+    """Finds each partition's last stray row: one from `recorded` up to the end given.
+
+    No worker can have written such a row, since it would have moved `recorded` too.
+    """
     found = await tx.fetch(_SQL["last_strays"], list(ends), list(ends.values())) if ends else []
     return {row[0]: row[1] for row in found}
 

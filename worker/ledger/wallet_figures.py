@@ -23,7 +23,7 @@ class WalletFigures(NamedTuple):
 async def refresh_wallet_figures(tx: Transaction, most_wallets: int) -> None:
     """Chooses the wallets again and stores their RTP, if that is due.
 
-    The caller must hold the monitor's turn.
+    The caller must hold the monitor's lock.
     """
     if not await tx.fetchval(_SQL["is_due"], _REFRESH):
         return
