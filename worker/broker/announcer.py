@@ -1,4 +1,4 @@
-"""Sends events in Kafka transactions, as the one producer allowed to under its id."""
+"""Sends events in Kafka transactions, as the only producer with its transactional id."""
 
 import asyncio
 import contextlib
@@ -24,13 +24,14 @@ from worker.settings import KafkaSettings
 _RECORDS_PER_PRODUCER = 2**30
 
 Positions = dict[tuple[str, int], int]
-"""By topic and partition, an offset that no later announcement will be below."""
+"""By topic and partition, the lowest offset that a later announcement can have."""
 
 
 class Announcer:
-    """One transaction at a time. After a failure it refuses all work, and must be replaced.
+    """A transactional producer that runs one transaction at a time.
 
-    Whether that transaction was committed is unknown until the next producer has taken the id.
+    After a failure it refuses all work, and must be replaced. Whether the failed transaction was
+    committed is unknown until the next producer has taken the id.
     """
 
     def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer, late: bool) -> None:
@@ -46,7 +47,7 @@ class Announcer:
     async def start(
         cls, settings: KafkaSettings, role: int | str, *, late: bool = False
     ) -> AsyncIterator["Announcer"]:
-        """Fences the last producer in this role and waits until its transaction has ended.
+        """Starts a producer, which fences the last one in this role and waits out its transaction.
 
         `late` marks the events as out of their bets' order, as a replay's are.
         """
@@ -100,7 +101,7 @@ class Announcer:
             if partition not in await self._producer.partitions_for(topic):
                 raise UnavailableError(f"partition {partition} of {topic} is not there yet")
         positions: Positions = {}
-        # A record batch of every partition at a time, which makes one request to each broker.
+        # Send one record batch of every partition at a time, which makes one request per broker.
         for turn in zip_longest(*batches.values()):
             due = {place: b for place, b in zip(batches, turn, strict=True) if b is not None}
             sendings = [
@@ -135,5 +136,8 @@ class Announcer:
 
 
 async def _confirmed(sendings: Sequence["asyncio.Future[Any]"]) -> list[int]:
-    """Each record batch's first offset. aiokafka would commit even after the broker refused one."""
+    """Waits for every send, and returns each record batch's first offset.
+
+    Without this wait, aiokafka would commit even after the broker had refused one.
+    """
     return [written.offset for written in await asyncio.gather(*sendings)]

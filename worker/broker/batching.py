@@ -9,9 +9,10 @@ from worker.errors import HoldError
 def cut(
     parts: Mapping[int, Iterator[Batch]], size: int, unreadable: dict[int, Exception]
 ) -> Iterator[dict[int, Batch]]:
-    """Each batch has at most `size` messages, as each part must. A partition's keep their order.
+    """Yields batches of at most `size` messages, keeping each partition's messages in order.
 
-    A partition that turns out to be damaged ends there, with its error in `unreadable`.
+    No single part may have more than `size`. A partition whose data is damaged stops at the damage,
+    and its error is put in `unreadable`.
     """
     batch: dict[int, Batch] = {}
     count = batch_bytes = 0

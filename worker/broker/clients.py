@@ -1,4 +1,4 @@
-"""What every Kafka client here shares: options, deadlines, error translation and a sure close."""
+"""What every Kafka client here shares: options, deadlines, error translation and safe closing."""
 
 import asyncio
 import contextlib
@@ -57,10 +57,12 @@ def _security_options(security: Security) -> dict[str, Any]:
 async def kafka_call(
     settings: KafkaSettings, doing: str, *, deadline: bool = True, acl: str = ""
 ) -> AsyncIterator[None]:
-    """aiokafka retries many calls for ever. Past the deadline, their outcome is unknown.
+    """Puts a deadline on the block's Kafka calls, and translates their errors.
 
-    `acl` is what the call needs on a topic, if that is not Write. A refusal counts as an outage:
-    it is retried until someone mends it, and no bet is answered for it.
+    aiokafka would retry many calls for ever. Past the deadline, their outcome is unknown.
+
+    `acl` is the right that the call needs on a topic, if that is not Write. A denied right counts
+    as an outage: the call is retried until someone grants it, and no bet is answered because of it.
     """
     try:
         async with asyncio.timeout(settings.timeout_seconds if deadline else None):
@@ -108,7 +110,10 @@ def _lacking_acl(settings: KafkaSettings, error: BaseException, acl: str) -> str
 
 
 async def close_producer(producer: AIOKafkaProducer) -> None:
-    """Drops what is unsent. `stop()` alone would wait for it, for ever if the broker is gone."""
+    """Closes a producer, dropping what is unsent.
+
+    `stop()` alone would wait to send it, for ever if the broker is gone.
+    """
     drop_unsent(producer)
     await close_client(producer.client, producer.stop)
 
@@ -120,8 +125,8 @@ async def close_client(
 ) -> None:
     """Gives the client's owner a while to `stop`, and then ends its connections whatever happens.
 
-    A TLS connection closes only when the broker answers, which may be never. And once that wait
-    has been cut short, aiokafka's next close raises a CancelledError that is nobody's request.
+    A TLS connection closes only when the broker answers, which may be never. And once that wait has
+    been cut short, aiokafka's next close raises a CancelledError although nobody cancelled it.
     """
     transports = transports_of(client)
     try:
@@ -135,9 +140,12 @@ async def close_client(
 
 
 async def _attempt(work: Awaitable[None], seconds: float) -> None:
-    """In a task apart, so that none of its errors, nor its cancellation, becomes the caller's."""
+    """Runs `work` for at most `seconds`, in its own task.
+
+    That keeps its errors and its cancellation from reaching the caller.
+    """
     attempt = asyncio.ensure_future(work)
-    attempt.add_done_callback(lambda done: done.cancelled() or done.exception())  # or it is logged
+    attempt.add_done_callback(lambda done: done.cancelled() or done.exception())  # silences asyncio
     try:
         await asyncio.wait([attempt], timeout=seconds)
     finally:

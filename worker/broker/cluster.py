@@ -56,7 +56,11 @@ class Committed(NamedTuple):
 
 
 class Cluster:
-    """A waiting read blocks its connection, so whoever follows a topic needs a Cluster alone."""
+    """A client for reading topics, offsets and metadata.
+
+    A fetch that waits for data blocks its connection, so code that follows a topic needs a Cluster
+    of its own.
+    """
 
     def __init__(self, settings: KafkaSettings) -> None:
         self.settings = settings
@@ -94,7 +98,7 @@ class Cluster:
         return {p: Bounds(starts[p], stables[p], ends[p]) for p in partitions}
 
     async def offset_at(self, topic: str, partition: int, timestamp_ms: int) -> int | None:
-        """Of the first message stamped at or after that time."""
+        """The offset of the first message stamped at or after that time, if there is one."""
         found = await self._offsets(topic, [partition], timestamp_ms, _READ_UNCOMMITTED)
         return found[partition] if found[partition] >= 0 else None
 
@@ -137,9 +141,9 @@ class Cluster:
     async def fetch(
         self, topic: str, starts: Mapping[int, int], wait_ms: int, topic_id: str | None = None
     ) -> dict[int, Fetched]:
-        """Answers as soon as any partition has something, or after the wait.
+        """Fetches from the offsets in `starts`, waiting up to `wait_ms` for any partition's data.
 
-        With a `topic_id`, it refuses what it knows to be another topic of the same name.
+        With a `topic_id`, it raises if its cached metadata shows another topic under that name.
         """
         size = self._fetch_bytes
 
@@ -149,8 +153,8 @@ class Cluster:
 
         answers, throttle_ms = await self._ask_leaders(topic, starts, request, topic_id)
         if len(answers) < len(starts):
-            # Over a quota, Kafka sends nothing and ignores the connection for this long. A large
-            # fetch might never fit the quota while small ones use some of it.
+            # A client over its quota gets an empty response, and is ignored for `throttle_ms`. Ask
+            # for less, since a large fetch might never fit while small ones use some of the quota.
             self._fetch_bytes = max(_LEAST_FETCH_BYTES, size // 4)
             await asyncio.sleep(throttle_ms / 1000)
         else:
@@ -159,7 +163,7 @@ class Cluster:
         return dict.fromkeys(starts, Fetched(b"", [])) | found
 
     def by_leader(self, topic: str, partitions: Iterable[int]) -> dict[int, list[int]]:
-        """By the leaders last heard of, in the order given. -1 stands for none."""
+        """Groups partitions by their last known leader, keeping their order. -1 means no leader."""
         leaders = self._topics[topic].leaders if topic in self._topics else {}
         groups = defaultdict(list)
         for partition in partitions:
@@ -184,14 +188,14 @@ class Cluster:
         request: Callable[[list[int]], object],
         topic_id: str | None = None,
     ) -> tuple[list[Any], int]:
-        """Each partition's part of the responses, and how long a quota asks us to wait."""
+        """Asks each leader. Returns the partitions' answers, and a quota's wait in milliseconds."""
 
         async def ask(client: AIOKafkaClient) -> tuple[list[Any], int]:
             info = self._topics.get(topic) or await self._describe(client, topic)
             if info is None:
                 raise _missing(topic)
             if topic_id not in (None, info.id):
-                del self._topics[topic]  # in case it is we who are out of date
+                del self._topics[topic]  # our cached metadata may be the stale side
                 raise UnavailableError(f"the topic {topic} has been replaced")
             answers, throttle_ms = [], 0
             for leader, some in self.by_leader(topic, partitions).items():
@@ -215,7 +219,7 @@ class Cluster:
     async def call(
         self, doing: str, ask: Callable[[AIOKafkaClient], Awaitable[T]], acl: str = ""
     ) -> T:
-        """Rides out a change of leader. A longer outage is the caller's to wait for."""
+        """Runs `ask`, retrying through a change of leader. A longer outage is raised."""
         async with kafka_call(self.settings, doing, acl=acl):
             for _ in range(_ATTEMPTS - 1):
                 client = await self._connect()
@@ -255,7 +259,7 @@ def messages_of(
     batch_size: int,
     end: int = sys.maxsize,
 ) -> Iterator[Batch]:
-    """The committed messages of a fetch. A damaged record batch is a hold."""
+    """Yields the committed messages of a fetch. A damaged record batch raises a hold."""
     try:
         yield from unpack(fetched, start, end, batch_size)
     except UnreadableBatchError as error:

@@ -18,7 +18,7 @@ _XERIAL_HEADER_BYTES = 16
 
 
 def _open_snappy(body: IO[bytes]) -> IO[bytes]:
-    """Expands it whole, which is safe: snappy cannot shrink anything more than 22 times.
+    """Decompresses snappy in memory, which is safe: it cannot expand more than 22 times.
 
     Java frames snappy in blocks, behind a header. Like Java, this ignores the header's two version
     numbers, which some clients write little-endian, and lets the header come again between blocks.
@@ -38,7 +38,10 @@ def _open_snappy(body: IO[bytes]) -> IO[bytes]:
 
 
 def expand(codec: int, body: bytes) -> IO[bytes]:
-    """`codec` is Kafka's number for it. Each library has errors of its own for damaged data."""
+    """Opens a body for reading, given Kafka's number for its codec.
+
+    Damaged data raises whatever error that codec's library uses.
+    """
     stream = io.BytesIO(body)
     if codec == 0:
         return stream

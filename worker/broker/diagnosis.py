@@ -1,4 +1,4 @@
-"""Why Kafka would not let us in.
+"""Finds out why a connection to Kafka failed.
 
 aiokafka logs the reason that a connection failed, and raises only "unable to bootstrap". So the
 connection is made once more here, alone, where its own error can be seen.
@@ -32,13 +32,16 @@ _WRONG_NAME = (62, 64)  # OpenSSL's codes, for a host name and for an IP address
 
 
 async def diagnose(bootstrap: str, security: Security, options: Mapping[str, Any]) -> str | None:
-    """The cause and its mend, or None if none shows in time. `options` are a client's own."""
+    """Returns the cause and its fix, or None if it finds none in time.
+
+    `options` are the security options of the client that failed.
+    """
     servers = [(host, port) for host, port, _ in collect_hosts(bootstrap, randomize=False)]
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_PATIENCE_SECONDS):
             advertised, failures = await _try_all(servers, options)
             if not advertised:
-                # One broker may be down while the others have a complaint that lasts.
+                # Prefer a lasting error, such as a refused login, to a broker that is merely down.
                 server = min(failures, key=lambda s: isinstance(failures[s], _DOWN))
                 return await _explain(server, failures[server], security)
             _, failures = await _try_all(advertised, options)
@@ -116,7 +119,10 @@ def _refused(login: Login | TokenLogin | None) -> str:
 
 
 async def _mismatch(server: Address, security: Security) -> str | None:
-    """A listener hangs up on a protocol that is not its own, so find out which one is."""
+    """Probes which protocol the listener speaks, and describes any mismatch with the settings.
+
+    A listener just hangs up on the wrong protocol, so the error itself does not say.
+    """
     # This context only tells TLS from plaintext. No login and no certificate is sent through it.
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE

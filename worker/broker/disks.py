@@ -1,7 +1,7 @@
 """The free space on the brokers' disks, by a request that aiokafka lacks: DescribeLogDirs v4.
 
-A trial write would not do. A small one fits in a block that its file already has, and a broker
-shuts down at the first one that does not fit.
+A trial write cannot test for space. A small one fits in a block that its file already has, and a
+broker shuts down at the first write that does not fit.
 """
 
 # mypy: allow-subclassing-any

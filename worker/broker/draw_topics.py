@@ -38,7 +38,7 @@ def tickets_in(batch: Batch) -> list[Acceptance]:
 async def send_orders(
     settings: KafkaSettings, orders: Mapping[int, Sequence[bytes]]
 ) -> dict[int, int]:
-    """Puts messages on partitions of the bets topic. Returns the offset after each one's last."""
+    """Puts pay orders on the bets topic. Returns, by partition, the offset after the last one."""
     topic, ends = settings.topics.bets, {}
     producer = AIOKafkaProducer(
         **client_options(settings), acks="all", max_batch_size=BET_BATCH_BYTES - 1024

@@ -37,7 +37,10 @@ def transaction_timeout_ms(settings: KafkaSettings) -> int:
 
 
 async def fence(cluster: Cluster, role: int | str) -> Ticket:
-    """Takes the role's id. On return its last producer can write nothing, and has nothing open."""
+    """Takes the role's transactional id, which fences the last producer that had it.
+
+    On return, that producer can write nothing and has no open transaction.
+    """
     name = transactional_id(cluster.settings, role)
     request = InitProducerIdRequest(name, transaction_timeout_ms(cluster.settings))
 

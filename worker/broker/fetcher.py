@@ -12,7 +12,7 @@ _Fetch = tuple[dict[int, int], asyncio.Task[dict[int, Fetched]]]
 
 
 class Fetcher:
-    """A fetch that one broker keeps waiting stays open while the others' bets are settled."""
+    """Keeps one fetch open per broker, so that an idle broker does not delay the others' bets."""
 
     def __init__(self, settings: KafkaSettings) -> None:
         self._cluster = Cluster(settings)
@@ -31,7 +31,7 @@ class Fetcher:
     async def fetch(
         self, starts: Mapping[int, int], wait_ms: int, topic_id: str
     ) -> tuple[dict[int, Fetched], list[tuple[list[int], Exception]]]:
-        """Returns once a broker has answered: what each partition brought, and which ones failed.
+        """Waits until any broker answers. Returns the data by partition, and the failures.
 
         Partitions that come first in `starts` are served first when not all fit in one fetch.
         """

@@ -1,4 +1,4 @@
-"""Whether a topic, whoever made it, is fit for its job. It judges facts, and does no I/O."""
+"""Judges whether a topic's settings suit its job, whoever created it. It does no I/O."""
 
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
@@ -16,7 +16,11 @@ BET_BATCH_BYTES = 65 * 1024  # the largest bet, with its key and framing
 Aspect = Literal["retention", "topics", "archive"]
 """A flaw of the aspect `archive` does no harm while the archive stays ahead of retention."""
 Harm = Literal["loss", "fault", "risk"]
-"""A loss comes in ordinary running. A fault stops work or voids a guarantee. The rest are risks."""
+"""How bad a flaw is.
+
+A `loss` loses data in ordinary running. A `fault` stops work or voids a guarantee. Anything else is
+a `risk`.
+"""
 
 
 class Flaw(NamedTuple):
@@ -121,7 +125,10 @@ def _keeps_keys(config: Mapping[str, str], holds_secrets: bool) -> _Found:
 
 
 def _is_writable(topic: TopicFacts, config: Mapping[str, str]) -> _Found:
-    """A broker whose disk fills up drops out, and its partitions lose a replica or their leader."""
+    """Reports a partition with too few replicas in sync to take writes.
+
+    A full disk is one cause: its broker drops out, and partitions lose a replica or their leader.
+    """
     needed = min(topic.replicas, int(config.get("min.insync.replicas", 1)))
     if topic.in_sync is not None and topic.in_sync < needed:
         how = f"has a partition with {topic.in_sync} of the {needed} replicas in sync that it needs"

@@ -18,7 +18,7 @@ _MOST_HEADERS = 1000
 
 
 def traceparent(headers: bytes) -> str | None:
-    """The record's trace, if it has a valid one. Of several, the last counts, as is Kafka's way."""
+    """The record's traceparent, if it is valid. Of several, the last counts, as usual in Kafka."""
     if headers == _NO_HEADERS:
         return None
     value = _decode(headers).get(TRACE_HEADER.encode())
@@ -37,7 +37,7 @@ def event_headers(trace: str | None, *, late: bool) -> list[tuple[str, bytes]]:
 
 
 def _decode(headers: bytes) -> dict[bytes | None, bytes | None]:
-    """Damaged headers count as none: they must not keep a bet from its answer."""
+    """Decodes the headers. Damaged ones count as none, so that the bet is still answered."""
     stream = io.BytesIO(headers)
     try:
         count = min(read_varint(stream), _MOST_HEADERS)

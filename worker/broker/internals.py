@@ -16,8 +16,8 @@ from aiokafka.errors import ConcurrentTransactions, ProducerClosed, SaslAuthenti
 from aiokafka.producer import sender
 from aiokafka.protocol.metadata import MetadataRequest
 
-# Its clients would have the broker create any topic that they look up, with a retention that
-# loses bets and seeds.
+# By default aiokafka has the broker create any topic that it looks up, with a retention that loses
+# bets and seeds.
 aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 # A transaction that follows another at once is told to wait until the first one's markers are
 # written, which takes a millisecond or two. aiokafka would sleep for twenty.
@@ -25,7 +25,7 @@ sender.BACKOFF_OVERRIDE = 0.002
 
 
 class _PromptAddOffsets(sender.AddOffsetsToTxnHandler):  # type: ignore[misc]
-    """Gives that short wait to a transaction that begins with offsets, too."""
+    """Uses the same short backoff for a transaction that begins by adding offsets."""
 
     def handle_response(self, response: Any) -> Any:
         if response.error_code == ConcurrentTransactions.errno:
@@ -37,7 +37,7 @@ sender.AddOffsetsToTxnHandler = _PromptAddOffsets
 
 
 class _AttentiveOAuth(aiokafka.conn.OAuthAuthenticator):  # type: ignore[misc]
-    """Notices a refused token. Kafka refuses with a reply, which aiokafka takes for consent."""
+    """Raises when the broker refuses a token. aiokafka would take that reply for success."""
 
     async def step(self, payload: bytes | None) -> Any:
         if payload:

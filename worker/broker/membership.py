@@ -15,7 +15,7 @@ _LEAVE_SECONDS = 2
 
 
 class Owner(Protocol):
-    """aiokafka swallows what a rebalance listener raises, so neither method may fail."""
+    """Receives the group's assignments. Neither method may raise: aiokafka would swallow it."""
 
     def assign(self, partitions: list[int]) -> None: ...
 
@@ -38,7 +38,10 @@ class _Listener(ConsumerRebalanceListener):
 
 
 async def stay_in_group(settings: KafkaSettings, owner: Owner, stop: asyncio.Event) -> None:
-    """To end it, set `stop` and then cancel: aiokafka can swallow a cancellation."""
+    """Joins the consumer group, and tells `owner` of each assignment and revocation.
+
+    To end it, set `stop` and then cancel it, since aiokafka can swallow a cancellation.
+    """
     consumer = AIOKafkaConsumer(
         **client_options(settings) | {"request_timeout_ms": settings.timeout_seconds * 2000},
         group_id=settings.group,

@@ -104,7 +104,7 @@ class TopicInfo:
     id: str
     leaders: dict[int, int]
     replicas: int
-    """Of the partition that has the fewest."""
+    """The fewest replicas that any partition has."""
     in_sync: int
     """The fewest replicas in sync on any partition. One with no leader has none."""
 
@@ -114,7 +114,7 @@ class TopicInfo:
 
 
 def topic_info(response: Any) -> TopicInfo | None:
-    """None if there is no such topic."""
+    """Reads a DescribeTopic response. Returns None if there is no such topic."""
     ((error_code, name, (high, low), _, partitions, *_),) = response.topics
     if error_code == UnknownTopicOrPartitionError.errno:
         return None
@@ -130,11 +130,11 @@ def topic_info(response: Any) -> TopicInfo | None:
 
 
 def allowed_operations(response: Any) -> set[str] | None:
-    """Those of ours that the ACLs allow on the topic, or None if the broker does not say."""
+    """Which of Read, Write and Alter the ACLs allow, or None if the broker does not say."""
     ((error_code, *_, bits, _),) = response.topics
     if error_code == TopicAuthorizationFailedError.errno:
         return set()
-    # Every topic that can be seen allows Describe, so no bit at all is silence too.
+    # Any visible topic allows Describe, so a mask with no bit set means the broker did not say.
     if error_code or bits <= 0:
         return None
     return {name for name, bit in _OPERATION_BITS.items() if bits >> bit & 1}

@@ -21,7 +21,7 @@ class Answers(NamedTuple):
 
 
 async def outputs_id(cluster: Cluster) -> str:
-    """Changes when either output topic is recreated."""
+    """An id for the pair of output topics, which changes when either is recreated."""
     topics = cluster.settings.topics
     return joint_id(await cluster.topic(topics.payouts), await cluster.topic(topics.rejected))
 
@@ -31,7 +31,7 @@ def joint_id(payouts: TopicInfo, rejected: TopicInfo) -> str:
 
 
 def event_in(message: Message) -> Event | None:
-    """None if the message is not one of ours, and so answers no bet."""
+    """Decodes a message's event. Returns None if it is not one of ours, and so answers no bet."""
     try:
         event: Event = decode_event(message.value or b"")
     except (msgspec.DecodeError, UnicodeError):

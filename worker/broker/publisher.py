@@ -11,7 +11,7 @@ from worker.settings import KafkaSettings
 
 
 class Publisher:
-    """It connects on first use, and again after a failure."""
+    """A producer for one topic. It connects on first use, and again after a failure."""
 
     def __init__(self, settings: KafkaSettings, topic: str) -> None:
         self._settings = settings
@@ -20,7 +20,7 @@ class Publisher:
         self._starting = asyncio.Lock()
 
     async def publish(self, records: Iterable[tuple[str, bytes]]) -> None:
-        """Returns once every in-sync replica has each (key, value). A retry may repeat some."""
+        """Sends each (key, value), and waits for every in-sync replica. A retry may repeat some."""
         try:
             async with kafka_call(self._settings, f"write to {self._topic}"):
                 producer = await self._start()

@@ -1,7 +1,7 @@
 """Kafka's record batch format, as much of it as reading needs.
 
-Brokers accept more than aiokafka's reader does: header names that are not UTF-8, records that
-share an offset, and a record of a gigabyte. Each would stop its partition for good.
+Brokers accept more than aiokafka's reader does: header names that are not UTF-8, records that share
+an offset, and a record of a gigabyte. Each would stop its partition permanently.
 """
 
 import struct
@@ -56,10 +56,13 @@ class RecordBatch(NamedTuple):
         return bool(self.attributes & _CONTROL)
 
     def records(self) -> Iterator[Record]:
-        """A value is cut to MAX_KEPT_BYTES. A record of that size loses its key and headers."""
+        """Yields the batch's records.
+
+        A record of MAX_KEPT_BYTES or more loses its key and headers, and its value is cut to that.
+        """
         first_offset, attributes, last_delta, first_time_ms, max_time_ms, _, count, body = self
-        # A broker does not check each record's own offset, only that the batch has room for all.
-        # So they are counted, unless compaction has left gaps.
+        # A broker does not check each record's own offset, only that the batch has room for all. So
+        # offsets are taken from the records' order, unless compaction has left gaps.
         has_gaps = count <= last_delta
         broker_time = attributes & _BROKER_TIME
         index = 0
@@ -84,7 +87,7 @@ class RecordBatch(NamedTuple):
 
 
 def whole_batches(data: bytes) -> Iterator[RecordBatch]:
-    """A fetch may end part of the way through a batch. That part is left for the next fetch."""
+    """Yields the complete record batches in a fetch. A partial last one is left for the next."""
     start = 0
     while start + _FRAME.size <= len(data):
         offset, length, version = _FRAME.unpack_from(data, start)

@@ -1,4 +1,4 @@
-"""Reads one Kafka record: in C where that was built, and otherwise by the reference.
+"""Reads one Kafka record: in C if that was built, and otherwise in Python.
 
 aiokafka's `decode_varint` is of no use here. It checks no bounds, so a wrong size could crash the
 process.

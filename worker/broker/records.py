@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from worker.broker.record_batches import RecordBatch, UnreadableBatchError, whole_batches
 
-# One fetch can expand without limit when it is decompressed, so batches are cut by size too.
-# Decoding a batch keeps the event loop, and so the heartbeat, waiting: this bounds that as well.
+# One fetch can expand without limit when it is decompressed, so batches are cut by size too. This
+# also bounds how long decoding a batch blocks the event loop, and with it the group's heartbeat.
 MAX_BATCH_BYTES = 2 * 1024 * 1024
 
 
@@ -25,7 +25,7 @@ class Message(Struct, frozen=True, gc=False):
 class Batch(NamedTuple):
     messages: list[Message]
     end: int
-    """Where to read on. Transaction markers and aborted records take up offsets too."""
+    """The next offset to read. Transaction markers and aborted records take up offsets too."""
 
 
 class Fetched(NamedTuple):
@@ -35,7 +35,10 @@ class Fetched(NamedTuple):
 
 
 def unpack(fetched: Fetched, start: int, end: int, batch_size: int) -> Iterator[Batch]:
-    """Before it raises UnreadableBatchError, it yields all that lies ahead of the damage."""
+    """Yields the committed messages from `start` up to `end`, in batches of bounded size.
+
+    If a record batch is damaged, it yields all that comes before, then raises UnreadableBatchError.
+    """
     messages: list[Message] = []
     size, position = 0, start
     try:

@@ -10,7 +10,7 @@ _FOR_EVER_MS = 100 * 365 * 24 * 3600 * 1000  # brokers write "never" as -1 or as
 
 
 async def read_retention(cluster: Cluster) -> dict[str, timedelta | None]:
-    """Reads `kept_for` of the bets and output topics. One that does not show it is left out."""
+    """Reads `kept_for` of the bets and output topics, leaving out any that hides its retention."""
     topics = cluster.settings.topics
     found = await topic_facts(cluster, (topics.bets, topics.payouts, topics.rejected))
     return {
@@ -19,7 +19,7 @@ async def read_retention(cluster: Cluster) -> dict[str, timedelta | None]:
 
 
 def kept_for(facts: TopicFacts) -> timedelta | None:
-    """How long a message is sure to stay, as far as time goes. None is for ever."""
+    """How long retention.ms keeps a message, ignoring any size limit. None means for ever."""
     return _duration(facts, "retention.ms")
 
 

@@ -53,7 +53,10 @@ async def require_fit_topics(cluster: Cluster) -> list[str]:
 
 
 async def missing_acls(cluster: Cluster) -> list[str]:
-    """What a worker needs and lacks. Describe on a group or an id is taken for the whole right."""
+    """Lists the ACLs that a worker needs and lacks.
+
+    On a group or a transactional id only Describe is tested, and is taken for the full right.
+    """
     settings, missing = cluster.settings, []
     for name in settings.topics.all:
         needed = ("Read",) if name == settings.topics.bets else ("Read", "Write")
@@ -69,7 +72,7 @@ async def missing_acls(cluster: Cluster) -> list[str]:
 
 
 async def operations_on(cluster: Cluster, topic: str) -> set[str] | None:
-    """None if the topic is missing or the broker does not say."""
+    """What the ACLs allow on a topic. None if it is missing or the broker does not say."""
 
     async def ask(client: AIOKafkaClient) -> set[str] | None:
         request = DescribeTopic(topic, operations=True)
@@ -91,7 +94,7 @@ async def _may_describe(cluster: Cluster, kind: CoordinationType, name: str) -> 
 
 
 async def _config(topic: str, client: AIOKafkaClient) -> dict[str, str] | None:
-    """None if we may not see it."""
+    """Reads a topic's settings. Returns None if we may not see them."""
     request = DescribeConfigsRequest([(_TOPIC_RESOURCE, topic, None)])
     ((code, message, *_, entries),) = (
         await client.send(client.get_random_node(), request)

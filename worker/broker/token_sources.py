@@ -22,7 +22,7 @@ from worker.settings.security import trusting
 
 _ENDPOINT_SECONDS = 5
 _LONGEST_ANSWER_BYTES = 2**20
-# For a token that does not say, and for AWS's, whose credentials can expire before it does.
+# For a token with no stated expiry, and for AWS's, whose credentials can expire before it does.
 _ASSUMED_LIFE_SECONDS = 300
 _BEARER_TOKEN = re.compile(r"[A-Za-z0-9._~+/-]+=*")  # RFC 6750
 _CHECK_THE_URL = "check FAIRSETTLE_KAFKA_OAUTH_URL"
@@ -40,7 +40,7 @@ _MENDS = {  # for the errors of RFC 6749
 
 
 class NoTokenError(KafkaError):  # type: ignore[misc]
-    """A KafkaError, so that aiokafka takes it for one failed connection, and tries again."""
+    """No token could be had. It is a KafkaError, so that aiokafka retries the connection."""
 
     def __str__(self) -> str:
         return str(self.args[0])
@@ -106,7 +106,7 @@ def sign_for_msk(iam: AwsIam) -> Token:
 
 
 def _post(client: OAuthClient) -> tuple[int, dict[str, Any]]:
-    """Follows no redirect, so the secret goes to the configured host alone."""
+    """Posts the token request. It follows no redirect, so the secret goes to no other host."""
     url = urlsplit(client.url)
     connection = (
         http.client.HTTPSConnection(
@@ -131,7 +131,7 @@ def _post(client: OAuthClient) -> tuple[int, dict[str, Any]]:
 
 
 def _life_seconds(token: str, answer: dict[str, Any]) -> float:
-    """`expires_in` comes first, because a JWT's `exp` is only as right as our clock."""
+    """The token's lifetime. It prefers `expires_in`, since a JWT's `exp` relies on our clock."""
     with contextlib.suppress(LookupError, TypeError, ValueError, OverflowError):
         return int(answer["expires_in"])
     with contextlib.suppress(LookupError, TypeError, ValueError, OverflowError):

@@ -20,7 +20,7 @@ from worker.broker.token_sources import NoTokenError, Token, read_given, request
 from worker.settings.logins import AwsIam, GivenToken, TokenLogin
 
 _RENEW_AT_SHARE_OF_LIFE = 0.75
-_SECONDS_BETWEEN_REQUESTS = 2  # clients try again every 20 ms, which no endpoint should feel
+_SECONDS_BETWEEN_REQUESTS = 2  # shields the endpoint from clients that retry every 20 ms
 _SECONDS_BEFORE_REPLACING_REFUSED = 10
 _WAIT_SECONDS = 8
 _TICK_SECONDS = 0.5
@@ -90,7 +90,10 @@ class TokenCache:
         return self._token
 
     def renew_soon(self) -> None:
-        """For a token that a broker refused. It may have been revoked, or its key replaced."""
+        """Brings the renewal forward after a broker has refused the token.
+
+        The token may have been revoked, or its signing key replaced.
+        """
         if not self._problem:
             soon = self._fetched_at + _SECONDS_BEFORE_REPLACING_REFUSED
             self._renew_at = min(self._renew_at, soon)
@@ -100,7 +103,7 @@ class TokenCache:
         loop.call_later(_TICK_SECONDS, self._tick, loop)
 
     def _renew_if_due(self) -> Future[None] | None:
-        """Returns the request that is under way, if any."""
+        """Starts a renewal if one is due. Returns the request that is under way, if any."""
         if self._request is None or self._request.done():
             if self._clock() < self._renew_at:
                 return None

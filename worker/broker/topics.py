@@ -20,7 +20,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
     topics = cluster.settings.topics
     if bets := await cluster.find_topic(topics.bets):
         partitions = len(bets.partitions)
-    # The outputs are what a lost database is rebuilt from, so by default they are kept for good.
+    # A lost database is rebuilt from the output topics, so by default they are kept permanently.
     keep = {"retention.ms": "-1"}
     # Retention goes by the records' timestamps. A wallet that stamped bets in seconds, and so in
     # 1970, would have them deleted unread.
@@ -30,7 +30,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
         topics.bets: (partitions, for_bets),
         topics.payouts: (partitions, keep),
         topics.rejected: (partitions, keep),
-        # It must outlast any draw. Once that is finished, the verdicts say all that it does.
+        # It must outlast any draw. Once a draw is finished, its verdicts hold the same facts.
         topics.accepted: (partitions, for_tickets),
         # The lag bounds how long a record under a retired key stays on the brokers.
         topics.seeds: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
@@ -57,7 +57,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
 
 
 async def grow_outputs(cluster: Cluster) -> None:
-    """An answer goes to its bet's partition number, so that partition must exist."""
+    """Adds partitions to the output topics, since an answer goes to its bet's partition number."""
     topics = cluster.settings.topics
     names = (topics.bets, *topics.outputs)
     counts = {name: len((await cluster.topic(name)).partitions) for name in names}
@@ -66,7 +66,7 @@ async def grow_outputs(cluster: Cluster) -> None:
         if counts[name] < count:
             doing = f"grow {name} to {count} partitions"
             async with _admin(cluster, doing, f"Alter on the topic {name}") as admin:
-                with contextlib.suppress(InvalidPartitionsError):  # another worker has
+                with contextlib.suppress(InvalidPartitionsError):  # another worker grew it
                     await admin.create_partitions({name: NewPartitions(count)})
                 await _await_partitions(cluster, name, count)
 

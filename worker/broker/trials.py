@@ -1,4 +1,4 @@
-"""Tries what a worker asks of Kafka's coordinators, without disturbing one.
+"""Tries the requests that a worker makes of Kafka's coordinators, without disturbing any worker.
 
 The brokers' limits are hidden from a worker's ACLs, so asking is the only way to learn them.
 """
@@ -69,7 +69,7 @@ async def try_transaction(cluster: Cluster, worker: KafkaSettings) -> None:
 async def try_joining(cluster: Cluster, worker: KafkaSettings) -> None:
     """Asks to rejoin the group as a member that it never had.
 
-    Kafka checks the right and the session's length first. It then turns the stranger away, with no
+    Kafka checks the ACL and the session timeout first. It then refuses the unknown member, with no
     rebalance.
     """
     session_ms = worker.session_seconds * 1000
