@@ -1,4 +1,5 @@
-"""Shared draws, in which many tickets play on the same balls. No I/O, clock or randomness.
+"""The rules of shared draws, in which many tickets play on the same balls.
 
-`worker.caller` opens, closes and pays draws with these rules.
+Nothing here has I/O, a clock or randomness. `worker.caller` does the I/O that opens, closes and
+pays draws by these rules. Solo bets are decided in `worker.settlement`.
 """

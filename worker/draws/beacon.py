@@ -27,7 +27,7 @@ class Chain(Struct, frozen=True):
         return datetime.fromtimestamp(self.genesis + (number - 1) * self.period_seconds, UTC)
 
     def has_signed(self, number: int, signature: str) -> bool:
-        """Whether this is the round's signature. A round has exactly one, in one spelling."""
+        """Whether this is the round's signature. Each round has exactly one, in one encoding."""
         require_verifier()
         from py_arkworks_bls12381 import GT, G1Point, G2Point
 

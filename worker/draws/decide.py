@@ -1,4 +1,4 @@
-"""What a batch's tickets and pay orders come to, as a function of values.
+"""Decides a batch's tickets and pay orders, as a pure function.
 
 A ticket is answered in two steps. `sell` accepts it, which moves no money. Once its draw is
 decided, a worker puts a *pay order* for it on the bets topic, and `pay` gives the verdict. So that
@@ -46,15 +46,15 @@ class OnSale:
 class Sale(NamedTuple):
     sold: list[Sold]
     rest: list[Received]
-    """For `settlement.decide`, with each refused ticket carrying its reason."""
+    """The messages left for `settlement.decide`. Each refused ticket carries its reason."""
 
 
 @dataclass
 class DrawFacts:
-    """What a batch's messages need beyond `Facts`. It is empty for nearly every solo batch."""
+    """What a batch needs to know of draws. It is empty for nearly every solo batch."""
 
     waiting: dict[BetKey, Sold] = field(default_factory=dict)
-    """The tickets of unfinished draws under the batch's ids. Some may have their verdict."""
+    """Tickets of unfinished draws that have one of the batch's ids. Some may have a verdict."""
     on_sale: dict[str, OnSale] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
 
@@ -212,7 +212,7 @@ def pay(
 
 
 def redraw(payouts: Sequence[Payout], result: Result) -> list[Payout]:
-    """What these payouts of one draw should have been. One that is not on its list is left out."""
+    """Recomputes payouts of one draw. A payout that is not on the draw's list is left out."""
     listed = [
         (payout, entry)
         for payout in payouts
@@ -252,7 +252,7 @@ def _payout(
     order: Received, t: Acceptance, entry: Entry, outcome: Outcome, result: Result, now: datetime
 ) -> Payout:
     amount_minor = str(result.amount_minor(entry))
-    # By position, as `settlement.decide` does, since keywords would double this call's cost.
+    # Positional, as in `settlement.decide`, since keywords would double this call's cost.
     return Payout(
         verdict_id(t.wallet_id, t.bet_id), t.wallet_id, t.bet_id, t.player_id, t.game,
         t.currency, t.stake_minor, amount_minor, result.pay100(entry), outcome,

@@ -49,7 +49,7 @@ def warning_of(draw: Draw) -> str | None:
 
 
 def check_record(record: PublicRecord, shown_commitment: str | None = None) -> list[Check]:
-    """Recomputes a settled draw. The result is checked only if all that it follows from holds."""
+    """Checks a settled draw's record. The result is recomputed only if every other check passes."""
     if record.state is not State.SETTLED or record.tickets is None:
         raise FairsettleError(f"the draw is {record.state}, and only a settled one has a result")
     rules, tickets = parse_rules(record.rules, "the record's rules"), record.tickets

@@ -14,7 +14,7 @@ from worker.events.answers import Digits
 from worker.fair.hashing import sha256_hex
 
 MOST_CARDS = 250_000
-"""In one draw. Past it, the draw is sold out."""
+"""The most cards in one draw. At this many, the draw is sold out."""
 KENO_DRAWS = "@draws"
 
 OPEN, CLOSED, DECIDED, FINISHED = range(4)
@@ -101,7 +101,7 @@ class Draw(Struct, frozen=True, kw_only=True):
 
 
 def book_name(game: str, *, is_keno: bool) -> str:
-    """What a game's draws are called in RTP figures, where keno's are apart from its solo play."""
+    """The name of a game's draws in RTP figures. Keno's are kept separate from its solo bets."""
     return game + KENO_DRAWS if is_keno else game
 
 
@@ -111,7 +111,7 @@ def are_in_order(entries: Iterable[Entry]) -> bool:
 
 
 def key_of(client_seed: str) -> str:
-    """Stands for a client seed in public, since a player may have put a name in it."""
+    """A short hash that stands for a client seed in public, since the seed may contain a name."""
     return sha256_hex(client_seed)[:16]
 
 

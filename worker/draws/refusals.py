@@ -19,7 +19,7 @@ class NoSuchDrawError(FairsettleError):
 
 
 class DrawRefusedError(FairsettleError):
-    """The request cannot be right, whatever the state."""
+    """The request is invalid, whatever state the draw is in."""
 
 
 class DrawConflictError(FairsettleError):

@@ -39,7 +39,7 @@ def close(
 
 
 def is_too_late(draw: Draw, now: datetime) -> bool:
-    """Whether whoever fixes the list now could know the beacon's round."""
+    """Whether the beacon's round may already be known, which makes it too late to fix the list."""
     return draw.beacon is not None and now + _CLOCK_ERROR >= draw.beacon.due_at
 
 
@@ -79,7 +79,7 @@ def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: dateti
 
 
 def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Result | None":
-    """Works a settled draw out afresh. None if its seed, list or beacon is not what it claims."""
+    """Recomputes a settled draw. Returns None if its seed, list or beacon fails to verify."""
     beacon = draw.beacon
     if (
         commitment(draw.server_seed or "") != draw.commitment

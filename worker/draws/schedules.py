@@ -1,4 +1,4 @@
-"""Schedules. Like the controls, those in force are the sum of the operators' log."""
+"""Schedules of recurring draws. Like the controls, they are derived from the operators' log."""
 
 import re
 from collections.abc import Iterable
@@ -38,6 +38,6 @@ def read_name(value: object) -> str:
 
 
 def schedules_in(log: Iterable[LogEntry]) -> dict[str, Schedule]:
-    """Adds up a log that has its oldest entry first."""
+    """Returns the schedules in force, by name. The log must have its oldest entry first."""
     latest = {e.subject["name"]: e.after for e in log if e.action == Action.DRAWS_SCHEDULE}
     return {name: msgspec.convert(after, Schedule) for name, after in latest.items() if after}

@@ -21,7 +21,10 @@ _EFFORT = Effort(precision=0.005)
 def races_of(
     hall: Hall, cards: Sequence[Sequence[int]], prizes: Sequence[int]
 ) -> list[pricing.Hall]:
-    """Gives each stage as a hall of its own, whose Line is any way to have the stage's lines."""
+    """Turns each stage that has a prize into a `pricing.Hall` of its own.
+
+    In that hall, a card's lines are all the ways in which it can complete the stage.
+    """
     races = []
     for stage, prize in zip(hall.stages, prizes, strict=True):
         ways = [set().union(*lines) for lines in combinations(hall.lines, stage.lines)]
