@@ -21,9 +21,12 @@ class Booth:
     async def load(
         self, tx: Transaction, batch: Sequence[Received], facts: Facts, wary: bool
     ) -> DrawFacts:
-        """Also adds the open draws' seeds to `facts`. Those draws cannot close until `tx` ends.
+        """Loads the batch's draws, tickets and results, and adds open draws' seeds to `facts`.
 
-        Only a wary batch looks for tickets under its other ids. For the rest, triggers do.
+        Those draws cannot close until `tx` ends.
+
+        Only a wary batch looks for a ticket under every message's id. Any other batch looks only
+        under its pay orders' ids, and relies on triggers to catch a reused id.
         """
         readings, found = all_readings(batch), DrawFacts()
         if named := {each.draw_id for each in readings if isinstance(each, Ticket)}:

@@ -1,7 +1,7 @@
 """Keeps the ledger in step with the draws topic and the accepted topic.
 
-Both are written to Postgres first. Whatever a restore takes from it comes back from Kafka, before a
-partition is taken over and before any step of a draw.
+What goes on either topic is written to Postgres first. If a restore loses any of it, it is copied
+back from Kafka before a partition is taken over, and before any step of a draw.
 """
 
 import contextlib
@@ -42,7 +42,11 @@ async def find_unread(
     whole: bool = False,
     fenced: Collection[int] = (),
 ) -> Unread:
-    """With `whole` it ignores the marks. On `fenced` partitions it waits out a commit."""
+    """Finds the offsets of a topic that the ledger has not read, or with `whole`, all of them.
+
+    A range stops at the first open transaction. On the `fenced` partitions it runs to the very end,
+    so reading it waits for a commit that is under way.
+    """
     name = getattr(cluster.settings.topics, role)
     topic = await cluster.topic(name)
     async with database.transaction() as tx:
@@ -56,9 +60,9 @@ async def find_unread(
 
 
 async def catch_up(cluster: Cluster, database: Database, *, fenced: Collection[int] = ()) -> str:
-    """Gives the ledger all that the topics have. Returns the incarnation of the database."""
+    """Copies what is new on the two topics into the ledger. Returns the database's incarnation."""
     incarnation = await database.ask(read_incarnation)
-    # In this order, each ticket that is read finds its draw.
+    # Find the tickets' end first, so that every ticket up to it has its draw among the records.
     tickets = await find_unread(cluster, database, "accepted", fenced=fenced)
     records = await find_unread(cluster, database, "draws")
     async with database.transaction() as tx:
@@ -77,7 +81,7 @@ async def catch_up(cluster: Cluster, database: Database, *, fenced: Collection[i
 
 
 async def publish(cluster: Cluster, database: Database) -> None:
-    """Returns once the draws topic has every record that the ledger had."""
+    """Publishes the ledger's queued draw records, and returns once the topic has them all."""
     kafka = cluster.settings
     async with contextlib.aclosing(Publisher(kafka, kafka.topics.draws)) as publisher:
         while True:

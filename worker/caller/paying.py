@@ -1,4 +1,4 @@
-"""Sends a decided draw's pay orders, and again any that were passed over without an answer."""
+"""Sends a decided draw's pay orders, and resends any that were read without getting a verdict."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ _RESEND_SECONDS = 3
 
 
 async def pay_out(caller: Caller, draw: Draw) -> None:
-    """Returns once the draw is finished, however long a partition is held."""
+    """Sends pay orders until the draw is finished, however long a partition is held."""
     pause_seconds = 0
     while draw.step != FINISHED:
         await asyncio.sleep(pause_seconds)
@@ -22,7 +22,10 @@ async def pay_out(caller: Caller, draw: Draw) -> None:
 
 
 async def _send(caller: Caller, draw: Draw) -> dict[int, tuple[int, int]]:
-    """Returns, by partition, the epoch and offset that follow the last order."""
+    """Sends an order for each unanswered ticket.
+
+    Returns, by partition, the epoch and offset that follow the last order.
+    """
     kafka = caller.cluster.settings
     await caller.sync()
     count = len((await caller.cluster.topic(kafka.topics.bets)).partitions)

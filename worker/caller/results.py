@@ -9,11 +9,11 @@ from worker.ledger import draws as store
 from worker.ledger.database import Transaction
 
 _MOST_KEPT = 250_000  # tickets, at about 200 bytes each
-_TICKETS_PER_DRAW = 50  # what a draw itself counts as
+_TICKETS_PER_DRAW = 50  # a draw's own overhead in the cache, counted in tickets
 
 
 class Results:
-    """Works each result out from its seed, list and beacon, and keeps the latest few."""
+    """Recomputes each draw's result from its seed, list and beacon, and caches recent ones."""
 
     def __init__(self) -> None:
         self._known: dict[str, Result] = {}
@@ -21,7 +21,7 @@ class Results:
         self._loading = asyncio.Lock()
 
     async def of(self, tx: Transaction, draw_ids: Collection[str]) -> dict[str, Result]:
-        """A draw that is unknown or undecided is left out."""
+        """Returns the draws' results, leaving out any draw that is unknown or undecided."""
         async with self._loading:
             found = {name: self._known[name] for name in draw_ids if name in self._known}
             others = [name for name in draw_ids if name not in found]

@@ -23,7 +23,7 @@ async def read_schedules(tx: Transaction) -> dict[str, Schedule]:
 def new_schedule(
     rules: Rules, name: str | None, game: str, currency: str, price: int | None, every: timedelta
 ) -> Schedule:
-    """Checks its terms. By default it is named after its game and currency."""
+    """Builds a schedule, checking its terms. By default it is named after its game and currency."""
     rules_for(rules, game, price, every)
     return Schedule(
         name=name or f"{game[:80]}-{currency}",
@@ -37,7 +37,7 @@ def new_schedule(
 async def set_schedule(
     cluster: Cluster, database: Database, author: Author, name: str, schedule: Schedule | None
 ) -> None:
-    """None stops it. A draw that it has opened goes on either way."""
+    """Sets a schedule or, with None, stops it. A draw that it has already opened goes on."""
     await restore_log(cluster, database)
     async with database.transaction() as tx:
         await operator_log.take_turn(tx)

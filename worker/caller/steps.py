@@ -51,7 +51,10 @@ class Caller:
         closes_at: datetime,
         scheduled: tuple[str, str] | None = None,
     ) -> Draw:
-        """`scheduled` is a schedule's name and the id that it gives the draw, which opens once."""
+        """Opens a draw on a new seed.
+
+        `scheduled` is a schedule's name and the id that it gives the draw. An id opens only once.
+        """
         incarnation = await self.sync()
         if not isinstance(rules, Hall):
             await use_game(self.cluster.settings, self.database, rules)
@@ -97,7 +100,10 @@ class Caller:
         return await self._take_step(incarnation, draw_id, CLOSED, records)
 
     async def cancel(self, draw_id: str, author: Author) -> Draw:
-        """Has every ticket refunded. Once the sale has ended, somebody might know the balls."""
+        """Cancels an open draw, so that every ticket is refunded.
+
+        It refuses once the sale has ended, since somebody might then know the balls.
+        """
         incarnation, draw = await self.sync(), await self.require(draw_id)
         sealed = await self._sealed_seed(draw)
         await restore_log(self.cluster, self.database)
@@ -116,7 +122,7 @@ class Caller:
         return draw
 
     async def sign(self, closed: Draw) -> Draw:
-        """Adds the signature of any beacon round, which must be due."""
+        """Adds the beacon's signature, if the draw has a beacon. Its round must be due."""
         if closed.beacon is None:
             return closed
         signature = await fetch_signature(self.beacon.relays if self.beacon else (), closed.beacon)
@@ -137,7 +143,7 @@ class Caller:
         return await self._take_step(incarnation, draw_id, settled.step, records)
 
     async def finish(self, decided: Draw) -> Draw:
-        """Notes that every ticket has had its answer, if so. Their rows are then deleted."""
+        """Finishes the draw if every ticket's verdict is announced. Their rows are then deleted."""
 
         async def records(tx: Transaction) -> Records:
             is_paid = await tickets.all_announced(tx, decided.draw_id)
@@ -146,7 +152,7 @@ class Caller:
         return await self._take_step(await self.sync(), decided.draw_id, FINISHED, records)
 
     async def sync(self) -> str:
-        """Gives Postgres and Kafka what the other has. Returns the database's incarnation."""
+        """Syncs the draws between Postgres and Kafka. Returns the database's incarnation."""
         incarnation = await catch_up(self.cluster, self.database)
         await publish(self.cluster, self.database)
         return incarnation
@@ -166,7 +172,7 @@ class Caller:
     ) -> Draw:
         """Stores and publishes the records, unless the draw has reached this step or a later one.
 
-        The database must be the one that was last brought up to Kafka.
+        It raises if the database is no longer the `incarnation` that was synced with Kafka.
         """
         later = [step_key(draw_id, each) for each in range(step, FINISHED + 1)]
 
@@ -188,7 +194,7 @@ class Caller:
     async def _end_sale(
         self, tx: Transaction, draw: Draw, sealed: SealedSeed, author: Author, action: Action
     ) -> bool:
-        """Ends it early, and logs who did. False if it had ended already."""
+        """Ends the sale early, and logs who did. Returns False if it had ended already."""
         (locked,) = (await seeds.lock_for_rotation(tx, [draw.commitment])).values()
         if locked.revealed_at or datetime.now(UTC) >= draw.closes_at:
             return False
@@ -210,7 +216,10 @@ class Caller:
         raise UnavailableError("Postgres lost a change that it had confirmed; ask again")
 
     async def _await_acknowledgements(self, draw: Draw) -> str:
-        """Returns the database's incarnation. A draw that is too late to play need not wait."""
+        """Waits until the draw's tickets are all acknowledged. Returns the database's incarnation.
+
+        It stops waiting if the draw is too late to play, since that draw will be cancelled.
+        """
         for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
             incarnation = await catch_up(self.cluster, self.database)
             async with self.database.transaction() as tx:
@@ -225,7 +234,7 @@ class Caller:
 
 
 async def _new_rules(tx: Transaction, rules: Game | Hall) -> dict[str, str]:
-    """Gives the game's record if this is its first draw. Refuses a game that has changed since."""
+    """Returns the game's record to store, if this is its first draw. Refuses a changed game."""
     key = game_key(rules.id)
     if (known := (await store.read_values(tx, [key])).get(key)) is None:
         return {key: rules.definition}
