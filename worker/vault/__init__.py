@@ -1,1 +1,5 @@
-"""The only code that touches keys. A clear seed exists in memory alone until it is revealed."""
+"""Creates, seals and reveals server seeds. It is the only code that touches the vault's keys.
+
+Until it is revealed, a seed is in the clear only in memory. `worker.ledger.seeds` and
+`worker.broker.seed_topic` store seeds, but see them only sealed.
+"""

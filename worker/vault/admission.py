@@ -1,4 +1,4 @@
-"""Which seeds the vault refuses, because a commitment would tell a player their rounds."""
+"""Refuses to import a seed whose rounds a player could work out from a commitment."""
 
 import contextlib
 from collections.abc import Collection, Sequence
@@ -16,7 +16,10 @@ class SeedRefusedError(FairsettleError):
 
 
 def refuse_unfit(seeds: Sequence[Seed]) -> None:
-    """Refuses a long seed, and one with a NUL: HMAC pads with those, so two seeds could be one."""
+    """Refuses a seed that is too long or contains a NUL.
+
+    HMAC pads a key with NULs, so two seeds that differ only by those would give the same rounds.
+    """
     for seed in seeds:
         try:
             fields.new_server_seed(seed.secret)
@@ -25,7 +28,10 @@ def refuse_unfit(seeds: Sequence[Seed]) -> None:
 
 
 async def refuse_chained(tx: Transaction, seeds: Sequence[Seed], added: Collection[str]) -> None:
-    """Refuses to leave an open seed that is another's commitment. Call it after inserting."""
+    """Refuses an import that leaves an open seed whose text is another seed's commitment.
+
+    Call it after inserting the seeds.
+    """
     # Each pair is a commitment that is shown, and the commitment of the seed with that text.
     pairs = []
     for seed in seeds:

@@ -12,7 +12,8 @@ async def disown(
 ) -> None:
     """Seals the seeds again for the pseudonym, and queues them for the topic.
 
-    They must be revealed. A worker remembers an open seed's owner, and would go on settling on it.
+    The seeds must already be revealed. A worker caches an open seed's owner, and would go on
+    settling that player's bets on it.
     """
     if not commitments:
         return

@@ -1,7 +1,7 @@
 """AES-256-GCM sealing, bound to the seed's commitment and owner.
 
-Two proofs cover the rest of a seed's row. Each is a hash of the secret, so making one takes the
-vault's key, and yet a rekey leaves it valid.
+Two proofs protect the rest of a seed's row: one for its origin, and one for its reveal. Each is a
+hash of the secret, so making one takes the vault key, and yet a rekey leaves it valid.
 """
 
 import base64
@@ -32,7 +32,10 @@ class Keyring:
         self.key_id = next(iter(self._ciphers))
 
     def as_used(self, key_ids: Sequence[str]) -> "Keyring":
-        """Seals with the last of a vault's keys: another process may not have ours yet."""
+        """Returns a copy that seals with the vault's current key, the last of `key_ids`.
+
+        Our own first key may be a new one that other processes do not have yet.
+        """
         self.require(key_ids)
         keyring = copy.copy(self)
         keyring.key_id = key_ids[-1] if key_ids else self.key_id
@@ -64,7 +67,10 @@ class Keyring:
         )
 
     def open(self, seed: SealedSeed) -> Seed:
-        """Any sign that a player may know the rounds closes the seed to play, proved or not."""
+        """Decrypts a seed, or raises a hold if it cannot.
+
+        The seed counts as revealed on any sign that a player may know its rounds, proved or not.
+        """
         if (secret := self.find_secret(seed)) is None:
             self.require([seed.key_id])
             raise seed_damaged(seed.commitment)
@@ -72,12 +78,12 @@ class Keyring:
         return Seed(seed.wallet_id, seed.player_id, secret, closed)
 
     def find_secret(self, seed: SealedSeed) -> str | None:
-        """None if the seed does not open."""
+        """Decrypts a seed's secret. Returns None if no key opens it."""
         secret = self.decrypt(_binding(seed.commitment, seed), seed.sealed)
         return None if secret is None else secret.decode()
 
     def is_intact(self, seed: SealedSeed) -> bool:
-        """Whether it opens with the key that it names, and has the origin that it was given."""
+        """Whether the seed opens with the key that it names, and its origin is unaltered."""
         cipher = self._ciphers.get(seed.key_id)
         secret = _decrypt(cipher, _binding(seed.commitment, seed), seed.sealed) if cipher else None
         if secret is None or (seed.reveal_proof is not None and seed.revealed_at is None):
@@ -85,7 +91,7 @@ class Keyring:
         return seed.origin_proof == _origin_proof(secret, seed.created_at, seed.imported)
 
     def is_revealed(self, seed: SealedSeed) -> bool:
-        """Whether the vault revealed it. `revealed_at` alone can be set in SQL."""
+        """Whether the seed has a valid reveal proof. `revealed_at` alone could be set in SQL."""
         if not (seed.revealed_at and seed.reveal_proof and (secret := self.find_secret(seed))):
             return False
         return hmac.compare_digest(seed.reveal_proof, _reveal_proof(secret.encode()))
@@ -95,7 +101,7 @@ class Keyring:
         return replace(seed, revealed_at=when, reveal_proof=proof)
 
     def reseal(self, seed: SealedSeed, player_id: str | None = None) -> SealedSeed:
-        """Seals it again with today's key and, if one is given, for another player."""
+        """Seals a seed again with the current key and, if one is given, for another player."""
         secret, new = self.open(seed).secret, replace(seed, player_id=player_id or seed.player_id)
         sealed = self.encrypt(_binding(seed.commitment, new), secret.encode())
         return replace(new, key_id=self.key_id, sealed=sealed)
@@ -105,7 +111,7 @@ class Keyring:
         return nonce + self._ciphers[self.key_id].encrypt(nonce, data, name.encode())
 
     def decrypt(self, name: str, data: bytes) -> bytes | None:
-        """None unless it was encrypted under this name with one of our keys."""
+        """Decrypts the data. Returns None unless one of our keys encrypted it under this name."""
         for cipher in self._ciphers.values():
             if (clear := _decrypt(cipher, name, data)) is not None:
                 return clear

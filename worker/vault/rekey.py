@@ -19,7 +19,7 @@ from worker.ledger.operator_log import write_entry
 from worker.vault.keyring import Keyring
 from worker.vault.vault import Vault
 
-_CHUNK = 500  # a batch may have to wait for one of these
+_CHUNK = 500  # seeds per transaction; a batch may have to wait for one such transaction
 _RETRY_SECONDS = 0.05
 _NOBODY = Author("not given", "not given")
 
@@ -37,7 +37,10 @@ async def rekey(
     show_progress: Callable[[int, int], None],
     author: Author = _NOBODY,
 ) -> Rekeyed:
-    """`reseal_others` moves whatever else the vault's keys encrypt."""
+    """Reseals every seed with the keyring's first key, and retires the other keys.
+
+    `reseal_others` does the same for whatever else the vault's keys encrypt.
+    """
     keyring, resealed = vault.keyring, 0
     await vault.check()
     await retry_races(partial(_switch, database, keyring, author))
@@ -56,7 +59,7 @@ async def rekey(
 
 
 async def _count_left(database: Database, keyring: Keyring) -> int:
-    """This reads every seed, so it has no deadline and holds no lock."""
+    """Counts the seeds under other keys. It scans them all, so it has no deadline or lock."""
     async with database.transaction(deadline=False) as tx:
         return await store.count_under_others(tx, keyring.key_id)
 
@@ -95,7 +98,7 @@ async def _retire(database: Database, keyring: Keyring, author: Author) -> set[s
 
 
 def _change(action: Action, keyring: Keyring, before: set[str], kept: set[str]) -> Change:
-    """For the log, which has keys by their ids alone."""
+    """Builds the entry for the operators' log, which names keys only by their ids."""
     after = sorted({*kept, keyring.key_id})
     return Change(action, {"key_id": keyring.key_id}, {"keys": sorted(before)}, {"keys": after})
 

@@ -92,7 +92,10 @@ def _require_fit(keyring: Keyring, old: SealedSeed, seed: SealedSeed | None) -> 
 async def _find_earlier(
     tx: Transaction, keyring: Keyring, old: SealedSeed, active: SealedSeed
 ) -> SealedSeed | None:
-    """Finds the seed that an earlier call made. Refuses if it paired either seed differently."""
+    """Finds the new seed that an earlier call for the same rotation made.
+
+    Refuses if an earlier rotation paired either `old` or `active` with a different seed.
+    """
     for seed in await store.open_and_vault_made(tx, old.wallet_id, old.player_id):
         marks = keyring.open(seed).secret[2 * _RANDOM_BYTES :]
         same_old, same_active = marks.startswith(_mark(old)), marks.endswith(_mark(active))

@@ -3,8 +3,8 @@
 Each change goes to Postgres first, queued there for the sealed-seeds topic. A commitment or a
 secret is handed out only once both have it, so no restore can forget what a player has seen.
 
-Whoever can write to Postgres need not have the key, so a row is checked before it is believed: a
-secret is disclosed only for a proved reveal, and only an intact row is published.
+Someone without the key may be able to write to Postgres, so a row is checked before it is believed.
+A secret is disclosed only for a proved reveal, and only an intact row is published.
 """
 
 import asyncio
@@ -75,7 +75,7 @@ class Vault:
         return stored
 
     async def create_many(self, owners: Sequence[tuple[str, str]]) -> list[SealedSeed]:
-        """Makes a seed for each (wallet, player), with the round trips that one would take."""
+        """Makes a seed for each (wallet, player), in as few round trips as a single seed takes."""
         stored, _ = await self._add([new_seed(*owner) for owner in owners], imported=False)
         return stored
 
@@ -122,7 +122,7 @@ class Vault:
     async def reveal(
         self, commitment: str, wallet_id: str | None, after_nonce: int | None = None
     ) -> SealedSeed:
-        """Closes the seed to play, for good. `disclose` then gives its secret."""
+        """Closes the seed to play permanently. `disclose` then gives its secret."""
         seed = await self.find_for_reveal(commitment, wallet_id)
         if self.keyring.is_revealed(seed):
             return seed
@@ -130,7 +130,7 @@ class Vault:
             return await self.close(tx, seed, after_nonce)
 
     async def find_for_reveal(self, commitment: str, wallet_id: str | None) -> SealedSeed:
-        """Finds a seed that is revealed already, or is sound enough to be."""
+        """Finds a seed to reveal. Raises if it is not yet revealed and its row is damaged."""
         seed = await self._with_proof(await self.find(commitment, wallet_id))
         if not self.keyring.is_revealed(seed):
             self.keyring.open(seed)  # with the wrong key, fail before the seed is closed
@@ -157,7 +157,10 @@ class Vault:
         return (await self.disclose_many([seed])).get(seed.commitment)
 
     async def disclose_many(self, seeds: Iterable[SealedSeed]) -> dict[str, str]:
-        """The revealed ones' secrets, by commitment. No secret leaves the process another way."""
+        """Returns the revealed seeds' secrets, by commitment, once the topic has their reveals.
+
+        This is the only way that a secret leaves the process.
+        """
         closed = [seed for seed in seeds if seed.revealed_at]
         opened = {seed.commitment: self.keyring.open(seed).secret for seed in closed}
         proved = [await self._with_proof(seed) for seed in closed]
@@ -167,14 +170,20 @@ class Vault:
         return {seed.commitment: opened[seed.commitment] for seed in revealed}
 
     async def offer(self, seeds: Iterable[SealedSeed]) -> list[SealedSeed]:
-        """Returns those that take bets, once the topic has them: a wallet may show them at once."""
+        """Returns the seeds that can still be played, once the topic has them.
+
+        A wallet may then show their commitments at once.
+        """
         playable = [seed for seed in seeds if not self.keyring.open(seed).revealed]
         if playable:
             await self._publish(playable)
         return playable
 
     async def seeds_for_play(self, tx: Transaction, commitments: set[str]) -> dict[str, Seed]:
-        """None of them can be revealed until `tx` ends. Postgres alone says which are open."""
+        """Opens the seeds for a batch, and locks them so that none is revealed until `tx` ends.
+
+        Secrets are cached, but whether a seed is still open is always read from Postgres.
+        """
         opened = self._opened
         seeds = {name: opened[name] for name in commitments if name in opened}
         for name in await store.lock_known(tx, seeds) if seeds else ():
@@ -189,7 +198,7 @@ class Vault:
         return seeds
 
     async def publish_queued(self) -> None:
-        """Finishes what a process that died between Postgres and Kafka began."""
+        """Publishes the queued seeds, such as those left by a process that died."""
         await self._prove_published_reveals()
         after = ""
         while True:
@@ -209,8 +218,8 @@ class Vault:
             raise withheld[0]
 
     async def check(self) -> None:
-        """Holds unless we have the key, and Postgres knows all that the topic knows."""
-        async with self._checking:  # callers at once are served by one reading
+        """Raises a hold if we lack a key, or Postgres lacks a seed or reveal that the topic has."""
+        async with self._checking:  # concurrent callers need not read the same records twice
             await self._check()
 
     async def _check(self) -> None:
@@ -227,7 +236,7 @@ class Vault:
                     await store.set_mark(tx, partition, topic.id, end)
 
     async def _publish(self, seeds: Iterable[SealedSeed]) -> None:
-        """Returns once the topic has all that these say."""
+        """Publishes any of these seeds that are queued, and returns once the topic has them all."""
         wanted = {seed.commitment: seed for seed in seeds}
         async with self._database.transaction() as tx:
             withheld = await self._send(tx, await store.lock_queued(tx, wanted))
@@ -239,9 +248,9 @@ class Vault:
             raise UnavailableError("Postgres lost a change that it had confirmed; ask again")
 
     async def _send(self, tx: Transaction, commitments: list[str]) -> list[HoldError]:
-        """Publishes the sound rows. The others stay queued, and it returns why.
+        """Publishes the intact rows. The others stay queued, and it returns an error for each.
 
-        Compaction keeps a seed's last record alone, so a bad one would destroy the good copy.
+        Compaction keeps only a seed's last record, so a bad one would destroy the good copy.
         """
         if not commitments:
             return []
@@ -263,7 +272,7 @@ class Vault:
         return None
 
     async def _with_proof(self, seed: SealedSeed) -> SealedSeed:
-        """The seed, with the proof that it lacked if the topic bears out its reveal."""
+        """Returns the seed, adding a missing reveal proof if the topic confirms the reveal."""
         if seed.revealed_at is None or self.keyring.is_revealed(seed):
             return seed
         await self._prove_published_reveals()
@@ -272,8 +281,8 @@ class Vault:
     async def _prove_published_reveals(self) -> None:
         """Adds the proof to reveals made by release 9ac318a, which wrote none.
 
-        Their records on the topic are the evidence. This has a mark of its own, because a worker
-        of that release moves the other one.
+        Their records on the topic are the evidence. This keeps its own mark on the topic, because a
+        worker of that release moves the one that `check` uses.
         """
         async with self._proving:
             topic = await self._cluster.topic(self._cluster.settings.topics.seeds)
@@ -289,7 +298,7 @@ class Vault:
 
     async def _prove(self, tx: Transaction, published: list[SealedSeed]) -> None:
         times = {s.commitment: s.revealed_at for s in published if s.revealed_at}
-        # A row that is missing, open or damaged gets its proof from the replay that mends it.
+        # A row that is missing, open or damaged gets its proof from the replay that repairs it.
         unproved = [
             self.keyring.reveal(seed, times[name])
             for name, seed in sorted((await store.find(tx, times)).items())
@@ -310,14 +319,20 @@ def _lacks(stored: SealedSeed | None, seed: SealedSeed) -> bool:
 
 
 def _is_stale(published: SealedSeed, stored: SealedSeed) -> bool:
-    """Whether the row is a later state of the record. No later state has another origin."""
+    """Whether the topic's record is out of date, so that the row should be published again.
+
+    A row with another origin does not count, since no later state of a seed changes its origin.
+    """
     if changes_origin(published, stored):
         return False
     return replace(published, reveal_proof=stored.reveal_proof) != stored
 
 
 def changes_origin(published: SealedSeed, stored: SealedSeed) -> bool:
-    """A record with no `imported` mark says nothing of it: release 9ac318a drops the field."""
+    """Whether the row and the topic's record disagree on when or how the seed was made.
+
+    A record with no `imported` field says nothing on that point: release 9ac318a drops the field.
+    """
     if published.created_at != stored.created_at:
         return True
     return published.imported not in (None, stored.imported)
