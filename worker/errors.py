@@ -16,7 +16,7 @@ class TooSlowError(UnavailableError):
 
 
 class HoldReason(StrEnum):
-    """Why work waits for an operator. docs/guarantees.md explains each, and its way out.
+    """Why work waits for an operator. docs/guarantees.md explains each, and how to lift it.
 
     Those about a partition's standing are decided in `worker.standing.assess`. The enum is here
     because the layers below that one raise the others.

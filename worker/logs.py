@@ -33,7 +33,7 @@ def configure_logs(level: str) -> None:
 
 
 def _without_the_request(record: logging.LogRecord) -> bool:
-    """aiohttp's exception quotes the line that it could not parse, which may hold a token."""
+    """Reduces aiohttp's exception to its type: it quotes the request, which may hold a token."""
     if record.exc_info and (kind := record.exc_info[0]):
         record.msg, record.args = f"{record.getMessage()}: {kind.__name__}", ()
         record.exc_info = None

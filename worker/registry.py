@@ -25,7 +25,10 @@ async def published_games(cluster: Cluster) -> dict[str, Game]:
 async def known_games(
     cluster: Cluster, database: Database, local: Mapping[str, Game]
 ) -> dict[str, Game]:
-    """Every game there is, with no write. Holds if a local one differs from its record."""
+    """Returns every known game, and writes nothing.
+
+    Raises a hold if a local game differs from its frozen definition.
+    """
     published = await published_games(cluster)
     async with database.transaction() as tx:
         offered, used = await store.read_games(tx, used_only=False), await store.read_games(tx)
@@ -35,10 +38,11 @@ async def known_games(
 
 
 async def offer_games(cluster: Cluster, database: Database, local: Mapping[str, Game]) -> None:
-    """Tells the other workers of ours, and puts back those that an older database lacks."""
+    """Offers our games to the other workers, and restores any that an older database lacks."""
     published = await published_games(cluster)
-    # Release 9ac318a's replay reads every offer, and stops at a `scheme`. So that an upgrade alone
-    # leaves the way back open, a built-in game with one is first recorded by its first bet.
+    # Release 9ac318a's replay reads every offer, and fails on one with a `scheme`. So a built-in
+    # game with a scheme is not offered, only recorded by its first bet. That keeps a rollback
+    # possible after an upgrade alone.
     unoffered = {g.id for g in builtin_games().values() if g.scheme is not Scheme.DEFAULT}
     async with database.transaction() as tx:
         for name in sorted(published.keys() | local.keys()):  # one order, so no deadlock
@@ -50,7 +54,10 @@ async def offer_games(cluster: Cluster, database: Database, local: Mapping[str, 
 
 
 async def use_game(kafka: KafkaSettings, database: Database, game: Game) -> None:
-    """Must come before the game's first verdict, so that a rebuild can always derive it."""
+    """Freezes a game's definition in Postgres, and publishes it on the games topic.
+
+    Call it before the game's first verdict, so that a rebuild can always derive that verdict.
+    """
     async with database.transaction() as tx:
         await store.fix(tx, game)
         _require_same([game], await store.read_games(tx))
@@ -62,10 +69,11 @@ async def use_game(kafka: KafkaSettings, database: Database, game: Game) -> None
 
 
 async def games_from_ledger(tx: Transaction, lacking: Collection[str]) -> dict[str, Game]:
-    """Those of these games that bets have been settled on, for a worker that lacks their files.
+    """Returns the frozen definitions of games whose files this worker lacks.
 
-    A game that another worker has offered and no bet has fixed yet holds instead. It may be in
-    mid-rollout, so its bets must not be refunded, or a withdrawn draft, which must not be paid.
+    It raises a hold for a game that another worker has offered and no bet has frozen yet. That game
+    may be in mid-rollout, and then its bets must not be refunded. Or it may be a withdrawn draft,
+    and then they must not be paid.
     """
     if not lacking or not await store.first_offered(tx, lacking):
         return {}

@@ -55,7 +55,7 @@ class Retention(NamedTuple):
     role: str
     """`bets` or `answers`."""
     kept_for: timedelta | None
-    """None is for ever."""
+    """None means for ever."""
 
 
 class Status:
@@ -72,7 +72,7 @@ class Status:
         self.latency_sum_seconds = 0.0
 
     def problems(self) -> list[Activity]:
-        """The worker is ready when there are none."""
+        """The activities that have a problem. The worker is ready when there are none."""
         activities = (self.group, self.vault, self.ledger, *self.partitions.values())
         return [activity for activity in activities if activity.problem]
 
@@ -85,8 +85,8 @@ class Status:
         return time.monotonic() < self._draining_until
 
     def observe_answered(self, timestamps_ms: Iterable[int]) -> None:
-        # The client's own Histogram takes a lock per observation, which would cost more than
-        # deriving the round does.
+        # Counted here because prometheus_client's Histogram takes a lock per observation, which
+        # would cost more than deriving the round does.
         now = time.time()
         for timestamp_ms, count in Counter(timestamps_ms).items():
             if timestamp_ms > 0:
