@@ -176,7 +176,8 @@ def _accept(received: Received, ticket: Ticket, on_sale: OnSale, now: datetime) 
 def entry_of(ticket: Acceptance | Payout) -> Entry:
     cards = ticket.cards if isinstance(ticket, Acceptance) else ticket.outcome.cards
     key = key_of(ticket.client_seed)
-    return Entry(ticket.nonce, len(cards or [0]), key, ticket.stake_minor, ticket.picks or ())
+    count = len(cards) if cards else 1  # a keno ticket has no cards, and counts as one
+    return Entry(ticket.nonce, count, key, ticket.stake_minor, ticket.picks or ())
 
 
 def pay(

@@ -117,7 +117,9 @@ class Result:
         for stage in draw.stages:
             # Cards that tie share equally. Odd units go one each to those that were sold first.
             share, odd = divmod(int(stage.prize_minor), len(stage.winners))
-            self._won.update({card: share + (n < odd) for n, card in enumerate(stage.winners)})
+            self._won.update(
+                {card: share + 1 if n < odd else share for n, card in enumerate(stage.winners)}
+            )
 
     @cached_property
     def by_number(self) -> dict[int, Entry]:

@@ -79,7 +79,8 @@ async def ringing(tx: Transaction) -> set[tuple[str, str]]:
 async def ringing_wallets(tx: Transaction, most: int) -> tuple[list[tuple[str, str, str]], int]:
     """Lists up to `most` of the (wallet, check, game) with an open alarm, and counts the rest."""
     rows = await tx.fetch(_SQL["ringing_wallets"], most)
-    return [row[:3] for row in rows], rows[0][3] - len(rows) if rows else 0
+    omitted = rows[0][3] - len(rows) if rows else 0
+    return [row[:3] for row in rows], omitted
 
 
 async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: str) -> None:

@@ -122,7 +122,9 @@ async def any_unpublished(tx: Transaction) -> bool:
 async def unpublished(tx: Transaction) -> dict[str, str]:
     """Reads a page of the publishing queue. Steps come after the rules and lists they need."""
     rows = await tx.fetch(_SQL["unpublished_besides_steps"], _PAGE)
-    return {row[0]: row[1] for row in rows or await tx.fetch(_SQL["unpublished"], _PAGE)}
+    if not rows:
+        rows = await tx.fetch(_SQL["unpublished"], _PAGE)
+    return {row[0]: row[1] for row in rows}
 
 
 async def published_keys(tx: Transaction) -> set[str]:

@@ -40,7 +40,9 @@ async def lock_known(tx: Transaction, commitments: Collection[str]) -> list[str]
     Those are the revealed ones or, if any row is missing, all of them.
     """
     ((count, revealed),) = await tx.fetch(_SQL["lock_known"], _binary(commitments))
-    return [name.hex() for name in revealed or ()] if count == len(commitments) else [*commitments]
+    if count != len(commitments):
+        return list(commitments)
+    return [name.hex() for name in revealed or ()]
 
 
 async def insert(tx: Transaction, seeds: Sequence[SealedSeed]) -> set[str]:

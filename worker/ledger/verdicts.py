@@ -50,7 +50,8 @@ async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -
     turns = {(bet.server_seed_hash, bet.nonce) for _, bet in named if isinstance(bet, Bet | Payout)}
     commitments = [bytes.fromhex(commitment) for commitment, _ in turns]
     more = await tx.fetch(_SQL["played"], commitments, [nonce for _, nonce in turns])
-    more += await tx.fetch(_SQL["conflicts"], conflicts) if conflicts else []
+    if conflicts:
+        more += await tx.fetch(_SQL["conflicts"], conflicts)
     return [*found, *map(read_verdict, more)]
 
 

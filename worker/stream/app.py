@@ -102,7 +102,9 @@ async def run_worker(
             task.cancel()
         await asyncio.wait(tasks)
         if not stop.is_set():  # exit, rather than keep partitions that nothing settles
-            cause = app.crash_reason or (not feeding.cancelled() and feeding.exception())
+            cause: BaseException | None = app.crash_reason
+            if not cause and not feeding.cancelled():
+                cause = feeding.exception()
             raise FairsettleError(f"the worker stopped by itself: {cause or 'cancelled'!r}")
 
 

@@ -83,11 +83,13 @@ def failed(error: Exception, *activities: Activity) -> None:
     """Shows the problem in readiness, and logs it unless it is the same as last time."""
     is_bug = not isinstance(error, FairsettleError)
     # A copy, because the original's traceback would keep its whole batch in memory.
-    problem = (
-        HoldError(error.reason, str(error))
-        if isinstance(error, HoldError)
-        else FairsettleError(f"unexpected {type(error).__name__}" if is_bug else str(error))
-    )
+    problem: FairsettleError
+    if isinstance(error, HoldError):
+        problem = HoldError(error.reason, str(error))
+    elif is_bug:
+        problem = FairsettleError(f"unexpected {type(error).__name__}")
+    else:
+        problem = FairsettleError(str(error))
     if names := ", ".join(a.name for a in activities if str(a.problem) != str(problem)):
         if isinstance(problem, HoldError):
             log.error("held", activity=names, reason=str(problem.reason), detail=str(problem))

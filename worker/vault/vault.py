@@ -186,8 +186,9 @@ class Vault:
         """
         opened = self._opened
         seeds = {name: opened[name] for name in commitments if name in opened}
-        for name in await store.lock_known(tx, seeds) if seeds else ():
-            del seeds[name]
+        if seeds:
+            for name in await store.lock_known(tx, seeds):
+                del seeds[name]
         if others := commitments - seeds.keys():
             locked = await store.lock_for_play(tx, others)
             fresh = {name: self.keyring.open(seed) for name, seed in locked.items()}
