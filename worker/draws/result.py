@@ -39,7 +39,7 @@ def close(
 
 
 def is_too_late(draw: Draw, now: datetime) -> bool:
-    """Whether whoever fixes the list now could know the beacon's round."""
+    """Whether the beacon's round may already be known, which makes it too late to fix the list."""
     return draw.beacon is not None and now + _CLOCK_ERROR >= draw.beacon.due_at
 
 
@@ -79,7 +79,7 @@ def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: dateti
 
 
 def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Result | None":
-    """Works a settled draw out afresh. None if its seed, list or beacon is not what it claims."""
+    """Recomputes a settled draw. Returns None if its seed, list or beacon fails to verify."""
     beacon = draw.beacon
     if (
         commitment(draw.server_seed or "") != draw.commitment
@@ -117,7 +117,9 @@ class Result:
         for stage in draw.stages:
             # Cards that tie share equally. Odd units go one each to those that were sold first.
             share, odd = divmod(int(stage.prize_minor), len(stage.winners))
-            self._won.update({card: share + (n < odd) for n, card in enumerate(stage.winners)})
+            self._won.update(
+                {card: share + 1 if n < odd else share for n, card in enumerate(stage.winners)}
+            )
 
     @cached_property
     def by_number(self) -> dict[int, Entry]:

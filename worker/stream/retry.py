@@ -26,7 +26,7 @@ class Backoff:
         self._scheduled = asyncio.Event()
 
     def schedule(self, *, afresh: bool) -> None:
-        """Notes a failure. `afresh` means that all was well until now."""
+        """Schedules the next attempt. `afresh` marks a first failure, and resets the pause."""
         if afresh:
             self._seconds = _FIRST_WAIT_SECONDS
         if afresh or self._due_at is None:
@@ -60,7 +60,10 @@ async def keep_trying(
     status: Status,
     stop: asyncio.Event,
 ) -> None:
-    """Runs `work` until it returns or `stop` is set. It calls `recovered` when all is well."""
+    """Retries `work` with backoff until it returns or `stop` is set.
+
+    Failures are shown on the activities. `work` itself must clear them, with `recovered`.
+    """
     wait_seconds = _FIRST_WAIT_SECONDS
     while not stop.is_set():
         started_at = time.monotonic()
@@ -80,11 +83,13 @@ def failed(error: Exception, *activities: Activity) -> None:
     """Shows the problem in readiness, and logs it unless it is the same as last time."""
     is_bug = not isinstance(error, FairsettleError)
     # A copy, because the original's traceback would keep its whole batch in memory.
-    problem = (
-        HoldError(error.reason, str(error))
-        if isinstance(error, HoldError)
-        else FairsettleError(f"unexpected {type(error).__name__}" if is_bug else str(error))
-    )
+    problem: FairsettleError
+    if isinstance(error, HoldError):
+        problem = HoldError(error.reason, str(error))
+    elif is_bug:
+        problem = FairsettleError(f"unexpected {type(error).__name__}")
+    else:
+        problem = FairsettleError(str(error))
     if names := ", ".join(a.name for a in activities if str(a.problem) != str(problem)):
         if isinstance(problem, HoldError):
             log.error("held", activity=names, reason=str(problem.reason), detail=str(problem))
