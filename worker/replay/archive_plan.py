@@ -17,13 +17,13 @@ _PATIENCE_SECONDS = 10
 
 
 class Stretch(NamedTuple):
-    """The verdicts of one partition that may leave: from the `archived` mark up to `end`."""
+    """The verdicts of one partition that may be archived: from the `archived` mark to `end`."""
 
     marks: Marks
     end: Source
     verdicts: int
     waiting: int
-    """Those that are old enough, and must stay for now."""
+    """How many more verdicts are old enough, but cannot be archived yet."""
 
 
 async def plan_stretches(database: Database, before: datetime) -> list[Stretch]:
@@ -41,7 +41,7 @@ async def plan_stretches(database: Database, before: datetime) -> list[Stretch]:
 
 
 async def let_workers_catch_up(database: Database, before: datetime) -> None:
-    """Waits a little while the next verdict to be announced or monitored is old enough to go."""
+    """Waits briefly for the workers to announce and monitor the verdicts due for archiving."""
     for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
         async with database.transaction() as tx:
             nexts = [
@@ -55,7 +55,7 @@ async def let_workers_catch_up(database: Database, before: datetime) -> None:
 
 
 async def _limits(tx: Transaction) -> list[tuple[Marks, Source]]:
-    """By partition, the first place that is not both announced and seen by the monitor."""
+    """Finds each partition's first bet that is not both announced and seen by the monitor."""
     cursors = {cursor.partition: cursor for cursor, _ in await monitor.unread(tx)}
     limits = []
     for partition, marks in sorted((await read_marks(tx)).items()):

@@ -33,13 +33,13 @@ from worker.replay.turn import Turn, require_quiet_ledger
 SEGMENT_ROWS = 250_000
 _SEGMENT_BYTES = 128 << 20  # a rejection may hold 64 KiB
 _PAGE = 2000
-_UNKNOWN_POSITION = -1  # which no topic reaches back to
+_UNKNOWN_POSITION = -1  # below the start of every topic
 
 
 class ArchiveSummary(Struct):
     verdicts: int
     waiting: int
-    """Old enough, but behind a verdict that is unannounced, unseen by the monitor, or newer."""
+    """Verdicts that are old enough, but follow one that is unannounced, unmonitored or newer."""
     size_bytes: int = 0
     run_id: int | None = None
     """None after a dry run."""
@@ -65,7 +65,7 @@ async def archive(
         games = await read_games(tx)
     await catalogue.learn(store, turn.long_transaction, games)
     await catalogue.tidy(store, turn.long_transaction)
-    await require_quiet_ledger(cluster, database)  # the archive may have known more
+    await require_quiet_ledger(cluster, database)  # the archive may have been ahead of the ledger
 
     stretches = await plan_stretches(database, before)
     async with database.transaction() as tx:
@@ -94,7 +94,10 @@ def _summary(stretches: list[Stretch]) -> ArchiveSummary:
 async def _start(
     cluster: Cluster, database: Database, store: Store, before: datetime, author: Author
 ) -> tuple[Turn, LogEntry]:
-    """Logs the run on Kafka too, which is how a rebuild will find the archive."""
+    """Starts the run and logs it.
+
+    The entry goes to Kafka too, where a rebuild will find the archive's URL.
+    """
     await restore_log(cluster, database)
     async with database.transaction() as tx:
         earlier = await read_entries(tx, [Action.ARCHIVE])
@@ -113,7 +116,7 @@ async def _start(
 
 
 async def _found_archive(store: Store) -> str:
-    """Gives a new archive its id."""
+    """Creates a new archive by writing its id, and returns the id."""
     if any(path.startswith("manifests/") for path in await asyncio.to_thread(store.paths)):
         raise FairsettleError(f"{store.url} holds another installation's archive; choose another")
     archive_id = str(uuid.uuid4())
@@ -178,7 +181,7 @@ class _Mover:
         return segment
 
     async def _kafka_place(self, marks: Marks, end: Source, last: Segment | None) -> KafkaPlace:
-        """Finds where the output topics stood, so that Kafka may forget all that lies before."""
+        """Finds the output topics' positions at `end`, so that Kafka may delete all before them."""
         cluster = self.turn.cluster
         topics, outputs = cluster.settings.topics, await outputs_id(cluster)
         original = marks.outputs_original and marks.outputs_id == outputs

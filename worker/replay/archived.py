@@ -31,9 +31,10 @@ if TYPE_CHECKING:
 
 
 async def catch_up_with_archive(context: Context, turn: Turn | None) -> set[str]:
-    """Reports, and given a turn takes in, the segments that the ledger lacks. Returns their names.
+    """Reports the segments that the ledger lacks, and returns their names.
 
-    The archive is opened only if the log has a run that this ledger did not see to its end.
+    With a `turn` it also adds them to the ledger. The archive is opened only if the log has an
+    archive or erase run that this ledger did not see finish.
     """
     log = await read_log(context.cluster, context.database)
     runs = [entry for entry in log if entry.action in (Action.ARCHIVE, Action.ERASE)]
@@ -75,7 +76,7 @@ async def segments_in_scope(context: Context) -> list[Segment]:
 
 
 async def check_archive(context: Context, just_read: Collection[str]) -> None:
-    """Holds the range's files against their checksums, and derives their rounds again."""
+    """Verifies the checksums of the range's files, and derives their rounds again."""
     wanted = await segments_in_scope(context)
     due = [] if context.scope.skip_archived else [s for s in wanted if s.name not in just_read]
     if skipped := sum(s.verdicts for s in wanted) - sum(s.verdicts for s in due):
@@ -140,7 +141,10 @@ async def _check_rounds(
 
 
 async def remove_strays(context: Context, plan: Plan, mender: Mender | None) -> None:
-    """Reports, and with a mender quarantines, rows in the archived range. No worker wrote them."""
+    """Reports rows below the `archived` mark, which no worker can have written.
+
+    With a `mender` it also quarantines them.
+    """
     start, end = Source(plan.partition, 0), plan.marks.archived
     while True:
         async with context.database.transaction() as tx:

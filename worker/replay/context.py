@@ -38,7 +38,7 @@ class Context:
     archive: Archive = field(default_factory=Archive)
     erasures: Erasures = field(default_factory=Erasures)
     secrets: dict[str, Seed] = field(default_factory=dict)
-    """Seeds already opened. Whether they are revealed may be out of date."""
+    """A cache of decrypted seeds. Their `revealed` flags may be out of date."""
     results: Results = field(default_factory=Results)
 
 

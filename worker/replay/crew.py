@@ -1,7 +1,7 @@
 """Scans partitions on several cores.
 
 A scan only reads, and all that it finds goes to its spool. So a helper process scans into a spool
-of its own and hands that over. Judging and mending stay in the one main process.
+of its own and hands that over. Judging and repairing stay in the main process.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ from worker.replay.plan import Plan
 from worker.replay.scan import scan
 from worker.replay.streams import size_of
 
-# Below this, a helper would take longer to start than to be of help.
+# With fewer offsets than this, starting a helper costs more time than it saves.
 _OFFSETS_PER_HELPER = 25_000
 
 Advance = Callable[[int], object]
@@ -34,11 +34,12 @@ OpenContext = Callable[[], AbstractAsyncContextManager[Context]]
 class Crew:
     jobs: int
     open_context: OpenContext
-    """Is pickled, and called in each helper."""
+    """Opens a helper's own context. It is pickled, and called in the helper."""
 
     async def scan(self, context: Context, plans: Sequence[Plan], advance: Advance) -> None:
         queue = deque(sorted(plans, key=size_of, reverse=True))
-        # An archive, and seeds that the database lacks, are in this process's spool alone.
+        # Helpers cannot see this process's spool. So none is used if it holds a message archive, or
+        # seeds that the database lacks.
         alone = context.scope.archive or next(context.spool.all_seeds(), None)
         worthwhile = sum(map(size_of, plans)) // _OFFSETS_PER_HELPER
         helpers = 0 if alone else min(self.jobs - 1, len(plans) - 1, worthwhile)
@@ -96,7 +97,11 @@ async def _receive(pipe: Connection) -> Any:
 
 
 def _serve(pipe: Connection, open_context: OpenContext) -> None:
-    """Ends when it is killed or, if the main process was, at its next word on the pipe."""
+    """Runs in a helper process, and scans each plan that arrives on the pipe.
+
+    The main process kills it. If that process has died, the helper exits when it next uses the
+    pipe.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with (
         contextlib.suppress(EOFError, ConnectionError),

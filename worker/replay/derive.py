@@ -1,4 +1,4 @@
-"""What a bet that was settled should have paid, by the worker's own decide."""
+"""Works out what a settled bet should have paid, with the worker's own `decide`."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -27,7 +27,10 @@ def bet_of(payout: Payout) -> Bet:
 
 
 def as_settled(payout: Verdict, reading: Reading) -> Received:
-    """A bet that was paid, ready for `derive`. It had not expired then, whatever the time now."""
+    """Prepares a paid bet for `derive`.
+
+    Its expiry is dropped, since it had not expired when it was settled.
+    """
     if isinstance(reading, Bet) and reading.expires_at:
         reading = replace(reading, expires_at=None)
     return Received(payout.source, b"", reading, traceparent=payout.traceparent)
@@ -36,12 +39,16 @@ def as_settled(payout: Verdict, reading: Reading) -> Received:
 def derive(
     bets: Sequence[Received], seeds: Mapping[str, Seed], games: Mapping[str, Game], now: datetime
 ) -> dict[Source, Payout]:
-    """A verdict stands, so today's reveals, limits and disabled games have no say here."""
+    """Works out each bet's correct payout.
+
+    Today's reveals, limits and disabled games are ignored, because a verdict is final.
+    """
     facts = Facts({name: Seed(s.wallet_id, s.player_id, s.secret) for name, s in seeds.items()})
     verdicts = decide(bets, facts, Rules(games), now)
     payouts = {verdict.source: verdict for verdict in verdicts if isinstance(verdict, Payout)}
     if len(bets) > 1:
-        # Two that share an id or a nonce were both paid all the same: derive each by itself.
+        # `decide` pays only one of two bets that share an id or a nonce. Both were paid all the
+        # same, so derive each bet that has no payout by itself.
         for bet in (bet for bet in bets if bet.source not in payouts):
             payouts |= derive([bet], _only(seeds, bet), games, now)
     return payouts

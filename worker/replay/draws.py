@@ -17,10 +17,10 @@ from worker.replay.turn import Turn
 
 
 async def check_draws(context: Context, turn: Turn | None) -> bool:
-    """Reports, and given a turn mends, where the ledger differs from the two topics of draws.
+    """Reports where the ledger differs from the two topics of draws, and returns whether it does.
 
-    Returns whether it did. Workers have compared what lies below the marks, and a whole replay
-    reads that again.
+    With a `turn` it also repairs the ledger. Workers have already compared what lies below the
+    marks, so only a whole replay reads that again.
     """
     differed = await _check_records(context, turn)
     if differed and not turn:
@@ -34,7 +34,8 @@ async def check_draws(context: Context, turn: Turn | None) -> bool:
 async def _check_records(context: Context, turn: Turn | None) -> bool:
     cluster, database, whole = context.cluster, context.database, context.scope.is_everything
     unseen, reported = await _published_keys(context) if whole else set(), set[str]()
-    unread = await find_unread(cluster, database, "draws", whole=whole)  # second, so it has them
+    # Called after the keys are read, so that the range includes the record of every key.
+    unread = await find_unread(cluster, database, "draws", whole=whole)
     async for _, batch in unread.batches(cluster):
         records = records_in(batch)
         unseen -= records.keys()
@@ -56,7 +57,10 @@ async def _check_records(context: Context, turn: Turn | None) -> bool:
 
 
 async def _published_keys(context: Context) -> set[str]:
-    """None are if the topic has been recreated, until a worker has filled it again."""
+    """Reads the keys that the ledger says are on the draws topic.
+
+    If the topic has been recreated there are none, until a worker has filled it again.
+    """
     topic = await context.cluster.topic(context.cluster.settings.topics.draws)
     async with context.database.transaction(deadline=False) as tx:
         return set() if await store.is_other_topic(tx, topic.id) else await store.published_keys(tx)
@@ -88,7 +92,10 @@ async def _check_tickets(context: Context, turn: Turn | None) -> bool:
 
 
 async def derive_tickets(context: Context, payouts: Sequence[Payout]) -> dict[Source, Payout]:
-    """What the tickets among these should have been paid. One that no draw lists is left out."""
+    """Works out the correct payouts of the tickets among these.
+
+    A ticket that no draw lists is left out.
+    """
     by_draw: defaultdict[str, list[Payout]] = defaultdict(list)
     for payout in payouts:
         if payout.draw_id and not is_erased(payout):

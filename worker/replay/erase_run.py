@@ -1,4 +1,4 @@
-"""An erasure from start to end, and doing one again in a database that has lost it.
+"""Erases a player, and repeats an erasure in a database that has lost it.
 
 One transaction logs the erasure and carries it out in the ledger. The sealed-seeds topic and the
 archive's files follow. After a kill, running it again finishes them.
@@ -33,7 +33,7 @@ from worker.vault.erasing import disown
 
 
 class Found(Struct):
-    """What named the player."""
+    """Counts of the records that name the player."""
 
     verdicts: int
     adjustments: int
@@ -59,7 +59,7 @@ async def find(context: Context, player: Player) -> Found:
 
 
 async def erase(context: Context, player: Player, author: Author) -> tuple[Found, int]:
-    """Returns what was erased, and the run's id."""
+    """Erases the player. Returns the counts of what was erased, and the run's id."""
     cluster, database, name = context.cluster, context.database, pseudonym(*player)
     await require_quiet_ledger(cluster, database)
     await context.vault.check()
@@ -93,7 +93,10 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
 
 
 async def redo_erasures(context: Context, turn: Turn | None) -> bool:
-    """Reports the erasures that the database has lost, and given a turn does them. True if any."""
+    """Reports the erasures that the database has lost, and returns whether there are any.
+
+    With a `turn` it also carries them out again.
+    """
     logged = Erasures.from_log(await read_log(context.cluster, context.database))
     if logged.all != context.erasures.all:
         raise FairsettleError("a player was erased meanwhile; run this again")
@@ -146,7 +149,10 @@ async def _carry_out(
     erasures: Erasures,
     players: Mapping[Player, tuple[Erasure, list[str]]],
 ) -> None:
-    """`tx` must have the monitor's turn, so that no pass is holding a player's id."""
+    """Erases the players in the ledger and the vault.
+
+    `tx` must have the monitor's turn, so that no monitor pass has a player's id in memory.
+    """
     await erasing.note_done(tx, erasures.all)
     await erasing.erase_mentions(tx, erasures)
     for player, (erasure, commitments) in players.items():
@@ -173,6 +179,6 @@ async def _erase_in_archive(
             revised = replace(segment, revision=segment.revision + 1, files=files)
             async with turn.transaction() as tx:
                 await segments.replace_segment(tx, revised)
-    await catalogue.tidy(store, turn.long_transaction)  # writes the manifests, and deletes the old
+    await catalogue.tidy(store, turn.long_transaction)  # writes manifests, deletes replaced files
     async with turn.transaction() as tx:
         await segments.set_synced(tx, erasures.all[0].id)

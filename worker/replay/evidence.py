@@ -1,8 +1,9 @@
 """What an output topic can still prove.
 
-A worker announces in the order of its bets, and a replay only ever later. So if its event for
-an earlier bet is still on the topic, any event for this bet would be too, and finding none proves
-that there never was one. Without such a proof, a missing event may merely have expired.
+A worker announces in the order of its bets, and a replay's events come later still. So if a
+worker's event for an earlier bet is still on the topic, any event for this bet would be too, and
+finding none proves that there never was one. Without such a proof, a missing event may merely have
+expired.
 """
 
 import contextlib
@@ -28,12 +29,13 @@ class Output:
     partition: int
     bounds: Bounds
     position: int = 0
-    """The marks' position: the ledger has had a row for every event below it."""
+    """The offset saved with the marks. The ledger has had a row for every event below it."""
 
     async def proof_from(self, marks: Marks, position: int | None, original: bool) -> Place:
-        """From this place on, a bet with no event here never had one. 0 means for all time.
+        """Finds the place from which a missing event proves that none was ever sent.
 
-        `position` is the marks' position on this topic, if they refer to this very topic.
+        0 means that this holds for every bet. `position` is the offset saved with the marks, or
+        None if they may not refer to this very topic.
         """
         if original and self.bounds.start == 0:
             return 0
@@ -45,7 +47,7 @@ class Output:
         return min(places)
 
     async def seek(self, place: Place) -> int:
-        """An offset below which there is no event for `place` or for any later one."""
+        """Finds an offset below which there is no event for `place` or for any later one."""
         low, high = self.bounds.start, self.bounds.stable
         while place and high - low > _NEAR_ENOUGH_OFFSETS:
             middle = (low + high) // 2
@@ -61,9 +63,10 @@ class Output:
         return min(position, await self.seek(place))
 
     async def position_for(self, place: Place, known: int) -> int:
-        """The highest offset that provably has no event for `place` or later below it.
+        """Finds the highest offset that provably has no event for `place` or later below it.
 
-        `known` is one such offset, and the answer if the topic no longer reaches back to it.
+        `known` is an offset already known to have none. It is returned if too much of the topic has
+        expired to prove a higher one.
         """
         start = max(known, await self.seek(place))
         reaches_back = known >= self.bounds.start or start > self.bounds.start
@@ -79,12 +82,12 @@ class Output:
         return max(start, self.bounds.stable) if reaches_back else known
 
     async def offset_at(self, time_ms: int) -> int:
-        """Of the first event sent at or after that time, or else the end."""
+        """Finds the offset of the first event sent at or after that time, or else the end."""
         found = await self.cluster.offset_at(self.topic, self.partition, time_ms)
         return self.bounds.end if found is None else min(found, self.bounds.end)
 
     async def last_event(self, end: int) -> Event | None:
-        """The event of the furthest bet, among those below that offset."""
+        """Finds, among the events below offset `end`, the one whose bet came last."""
         last: Event | None = None
         found_timely = False
         while end > self.bounds.start and not found_timely:
@@ -97,7 +100,7 @@ class Output:
         return last
 
     async def first_timely(self, start: int) -> Place | None:
-        """The bet of the first event that a worker sent at or after that offset."""
+        """Finds the first event that a worker sent from offset `start` on, and its bet's place."""
         reading = read_answers(self.cluster, self.topic, self.partition, start, self.bounds.stable)
         async with contextlib.aclosing(reading):
             async for answers in reading:

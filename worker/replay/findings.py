@@ -56,7 +56,7 @@ class Difference(Struct, kw_only=True):
     ledger_minor: str | None = None
     announced_minor: str | None = None
     owed_minor: str = "0"
-    """To the player. Negative if the player has had too much."""
+    """What the player is owed. Negative if the player was overpaid."""
     mended: bool = False
     detail: str = ""
 
@@ -77,7 +77,7 @@ class Summary(Struct):
 
 
 class Findings:
-    """Holds sums alone. Each difference goes to `on_difference` and is forgotten."""
+    """Adds up the differences. Each is passed to `on_difference`, and only the largest are kept."""
 
     def __init__(self, on_difference: Callable[[Difference], object]) -> None:
         self.checked = 0

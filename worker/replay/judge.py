@@ -1,8 +1,8 @@
-"""What one case is, and what would mend it. No I/O.
+"""Decides what is wrong in one case, and how to repair it. No I/O.
 
 An announced verdict stands, whatever the ledger says: the wallet has acted on it. So the ledger is
-mended to match the events, and the money by adjustments. Nothing is sent without proof that it
-never was.
+repaired to match the events, and wrong amounts are corrected by adjustments. An event is sent only
+with proof that it was never sent before.
 """
 
 from collections.abc import Sequence
@@ -23,11 +23,11 @@ from worker.replay.spool import Case
 
 @dataclass(frozen=True)
 class Knowledge:
-    """What is known about a case, beyond its own accounts."""
+    """What is known about a case, beyond its own message, rows and events."""
 
     reading: Reading | None
     right: Payout | None
-    """The derivation, if the case's verdict is a payout and its seed is known."""
+    """The correct payout, if the case's verdict is a payout and its seed is known."""
     never_paid: bool
     """Whether finding no payout proves that there was none."""
     never_refused: bool
@@ -50,13 +50,13 @@ class Mend:
     undecided: list[Case] = field(default_factory=list)
     """Messages with no verdict of their own: repeats, or bets that nobody answered."""
     unverified: int = 0
-    """Rows that fit their derivation, but whose events have expired."""
+    """How many rows match their derivation, but have events that have expired."""
     unbacked: int = 0
-    """Those of them that nothing outside the ledger bears out."""
+    """How many of the unverified rows have no evidence outside the ledger."""
 
 
 def credit(verdict: Verdict | None) -> int:
-    """What the wallet gives the player for it."""
+    """The amount that the wallet credits to the player for this verdict."""
     if isinstance(verdict, Payout):
         return int(verdict.amount_minor)
     return int(verdict.stake_minor or 0) if verdict and verdict.refund else 0
@@ -67,7 +67,10 @@ def subject(case: Case) -> Verdict | None:
 
 
 def quotes(rejection: Rejection, message: bytes) -> bool:
-    """Whether its raw message is this one. A setting or an erasure may have left that out."""
+    """Whether the rejection's `raw` is this message.
+
+    An empty `raw` matches any message, since a setting or an erasure may have removed it.
+    """
     return rejection.raw in (message[:MAX_MESSAGE_BYTES], b"")
 
 
@@ -83,7 +86,10 @@ def answers_order(verdict: Verdict, order: Reading) -> bool:
 
 
 def as_corrected(case: Case) -> Payout | None:
-    """The case's payout as its adjustments have left it, for a round that cannot be derived."""
+    """Applies the case's adjustments, other than a void, to its payout.
+
+    The result stands in for the derivation of a round that cannot be derived.
+    """
     if not isinstance(payout := subject(case), Payout):
         return None
     adjustments = case.adjustment_events if case.events else case.adjustment_rows
@@ -163,7 +169,7 @@ class Judge:
             mend.adjustment_rows += missing
 
     def _restore_verdict(self, event: Verdict) -> bool:
-        """Makes the row match the event. False if another bet's verdict stands in its way."""
+        """Plans a row that matches the event. False if another bet's verdict clashes with it."""
         case, known, mend = self.case, self.known, self.mend
         for extra in case.events[1:]:
             self._report(Kind.ANSWERED_TWICE, extra, -credit(extra), mendable=False)
@@ -229,7 +235,8 @@ class Judge:
         never_sent = known.never_paid if isinstance(row, Payout) else known.never_refused
         has_a_bet = case.message is not None or known.is_pending
         if case.message is None and known.message_is_kept:
-            self._forged(row)  # no bet stood here, so nothing was sent, whatever has expired
+            # There was no bet at this offset, so no event was sent, even if events have expired.
+            self._forged(row)
         elif not never_sent and is_right and not known.answered_elsewhere:
             self._unverified(row)
         elif never_sent and is_right and has_a_bet and not known.answered_elsewhere:
@@ -277,7 +284,7 @@ class Judge:
             self.mend.rows.append(row)
 
     def _orphans(self) -> None:
-        """Lines or adjustments whose verdict is nowhere."""
+        """Handles lines or adjustments whose verdict is neither in the ledger nor on Kafka."""
         proven = self.known.never_paid
         self._report(Kind.FORGED_ROW if proven else Kind.CANNOT_TELL, None, mendable=proven)
         if proven:
@@ -300,9 +307,9 @@ class Judge:
         return row == replace(right, settled_at=row.settled_at)
 
     def _refuses_message(self, row: Rejection) -> bool:
-        """Whether it would refund that message's stake, to its player, and no other."""
+        """Whether the rejection fits the message, with the same event id, player and stake."""
         bet = self.known.reading
-        if bet is None or isinstance(bet, PayOrder):  # which `_fits_message` has compared
+        if bet is None or isinstance(bet, PayOrder):  # `_fits_message` checks a pay order
             return True
         if isinstance(bet, Malformed):
             message = self.case.message or b""
@@ -323,7 +330,8 @@ class Judge:
             return False
         if isinstance(reading, Bet):
             return _same_bet(reading, verdict)
-        return getattr(reading, "bet_id", None) == verdict.bet_id  # read more strictly today
+        # The message was paid as a bet, but today's reader is stricter. Compare the id alone.
+        return getattr(reading, "bet_id", None) == verdict.bet_id
 
     def _report(self, kind: Kind, about: object, owed: int = 0, *, mendable: bool = True) -> None:
         difference = describe(kind, self.case, about, self.known.right, owed)
@@ -332,7 +340,7 @@ class Judge:
 
 
 def _same_bet(bet: Reading, verdict: Verdict) -> bool:
-    """Close enough that an adjustment can make up the rest."""
+    """Whether the ids and the currency match. An adjustment can correct any other difference."""
     names = ("wallet_id", "bet_id", "player_id", "currency")
     return all(getattr(bet, name) == getattr(verdict, name) for name in names)
 
@@ -344,7 +352,7 @@ def last_reason(adjustments: Sequence[Adjustment]) -> str | None:
 def adjustment_of(
     payout: Payout, right: Payout | Adjustment, owed: int, reason: str, sequence: int, now: datetime
 ) -> Adjustment:
-    """`right` supplies the round's outcome and multiplier."""
+    """Builds an adjustment to the payout, with the outcome and multiplier of `right`."""
     return Adjustment(
         event_id=adjustment_id(payout.wallet_id, payout.bet_id, sequence),
         corrects=payout.event_id,

@@ -1,7 +1,7 @@
-"""The turn of a `replay --apply` or `void --apply`, which may also write to Kafka.
+"""The right to write to the ledger and Kafka, for `replay --apply` and `void --apply`.
 
-A run fences the one before it in Postgres and in Kafka, and only then looks. Like a worker it
-records first and announces second, so a run that is killed leaves only what the next will find.
+A run fences the one before it in Postgres and in Kafka, and only then reads. Like a worker it
+records first and announces second, so the next run finds whatever a killed run left unfinished.
 """
 
 import contextlib
@@ -38,10 +38,11 @@ class Mender(Turn):
     async def start(
         cls, context: Context, permissions: Permissions, action: Action, arguments: object
     ) -> AsyncIterator["Mender"]:
-        """Records the run, in `replay_runs` and in the operators' log."""
+        """Fences the previous run, and records this one in `replay_runs` and the operators' log."""
         await restore_log(context.cluster, context.database)
         async with contextlib.AsyncExitStack() as stack:
-            # Both fences go up in one turn, so two runs cannot each win one of them.
+            # Postgres and Kafka are both fenced inside this one transaction, so two runs cannot
+            # each win one of the fences.
             async with context.database.transaction() as tx:
                 run = await replay_runs.start_run(tx, permissions.by, permissions.reason, arguments)
                 starting = Announcer.start(context.cluster.settings, "replay", late=True)
@@ -79,7 +80,7 @@ class Mender(Turn):
             if marks.partition in (await cluster.topic(topics.bets)).partitions:
                 group = (await cluster.committed([marks.partition])).get(marks.partition)
                 if group and group.offset > marks.recorded:
-                    # With no note, so that a next run cannot take it for a worker's.
+                    # The note is empty, so that a later run cannot take this for a worker's commit.
                     await self.announcer.commit_offsets(
                         {marks.partition: Committed(marks.recorded, "")}
                     )

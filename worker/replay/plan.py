@@ -25,14 +25,14 @@ class Hold:
 
     resume: Marks
     loss: str | None
-    """What an operator must first accept is gone."""
+    """Describes what has been lost, if anything. An operator must acknowledge it first."""
 
 
 @dataclass(frozen=True)
 class Plan:
     marks: Marks
     epoch: int
-    """Of the messages on the topic and in the archive."""
+    """The epoch of the messages on the bets topic and in the message archive."""
     log: Bounds
     start: Place
     end: Place
@@ -40,14 +40,14 @@ class Plan:
     """A worker has seen every message below this."""
     outputs: tuple[Output, Output]
     proofs: tuple[Place, Place]
-    """For payouts and for rejections: see `Output.proof_from`."""
+    """For payouts and for rejections, the place that `Output.proof_from` gives."""
     hold: Hold | None = None
-    """One that this plan can lift."""
+    """The partition's hold, if this plan can lift it."""
     left_held: bool = False
     """The partition is held, and the operator's range or filter leaves out part of its gap."""
     selected: bool = True
     catches_up: bool = False
-    """Also takes the late events, sent since the marks were saved, for bets below `start`."""
+    """Whether to read late events for bets below `start`, if sent since the marks were saved."""
 
     @property
     def partition(self) -> int:
@@ -59,17 +59,17 @@ class Plan:
 
     @property
     def floor(self) -> Place:
-        """Below this, verdicts are in the archive, and neither rows nor events are looked for."""
+        """The `archived` mark. No rows or events are looked for below it."""
         return place_of(self.marks.archived)
 
     @property
     def reached(self) -> Source:
-        """The first message that nothing shows a worker to have read."""
+        """The first message that no worker is known to have read."""
         recorded = place_at(self.marks.epoch, self.marks.recorded)
         return source_at(self.partition, max(recorded, self.worked))
 
     def is_earlier(self, source: Source) -> bool:
-        """Whether a bet lies below the range. Only a plan that `catches_up` meets one."""
+        """Whether a bet lies below the range. That happens only in a plan that `catches_up`."""
         return place_of(source) < self.start
 
 
@@ -84,7 +84,7 @@ def outputs_are_original(marks: Marks, group: Committed | None, outputs_id: str)
 def follow_workers(
     plan: Plan, hold: Hold, group: Committed | None, last: Source | None
 ) -> tuple[Plan, Hold]:
-    """Extends a held plan to all that workers have seen. `last` is the furthest bet answered."""
+    """Extends a held plan to all that workers have seen. `last` is the last bet answered."""
     worked = [plan.announced]
     if group and (note := Note.read(group.note)):
         worked.append(place_at(note.epoch, group.offset))
@@ -113,7 +113,10 @@ def log_goes_on(plan: Plan, topic_id: str) -> bool:
 
 
 def resume_on_new_log(plan: Plan, hold: Hold, last_archived: int | None) -> Plan:
-    """Replays what the archive has of a log that is gone. Work resumes in the next epoch."""
+    """Plans the replay of a partition whose bets topic was recreated or cut short.
+
+    The old messages come from the message archive, if it has them. Work resumes in the next epoch.
+    """
     end = plan.reached.offset
     if last_archived is not None:
         end = max(end, last_archived + 1)
@@ -127,9 +130,10 @@ def resume_on_new_log(plan: Plan, hold: Hold, last_archived: int | None) -> Plan
 def resume_on_same_log(
     plan: Plan, hold: Hold, group: Committed | None, archived: int, stray: int | None = None
 ) -> Plan:
-    """Replays all that was answered, skipped or deleted, and up to the last `stray` row.
+    """Plans the replay of a held partition whose bets topic still continues the same log.
 
-    `archived` is how many of the offsets that were deleted unread the archive has.
+    The plan covers all that was answered, skipped or deleted, and runs through the last `stray`
+    row. `archived` is how many of the offsets that were deleted unread are in the message archive.
     """
     offset, log = plan.reached.offset, plan.log
     end = max(offset, log.start, min(group.offset, log.stable) if group else 0)
@@ -153,10 +157,11 @@ def cover(spans: Sequence[Span]) -> Span:
 
 
 def reach_back(plan: Plan, in_time: Span, unrecorded: Sequence[Source]) -> Span:
-    """Starts a span of time at the `announced` mark, if it has all that the ledger lacks.
+    """Moves a held partition's time span back to start at the `announced` mark.
 
-    That mark trails the rows, so it lies a little before the time at which a backup was taken.
-    `unrecorded` has the first answer on each output topic that the ledger lacks.
+    It does so only if the span starts at or before everything that the ledger lacks. The mark
+    trails the rows, so it lies a little before the time at which a backup was taken. `unrecorded`
+    has the first answer on each output topic that the ledger lacks.
     """
     recorded = place_at(plan.marks.epoch, plan.marks.recorded)
     if plan.hold and in_time.start <= min(map(place_of, unrecorded), default=recorded):
@@ -165,7 +170,7 @@ def reach_back(plan: Plan, in_time: Span, unrecorded: Sequence[Source]) -> Span:
 
 
 def narrow(plan: Plan, scope: Scope, in_time: Span | None) -> Plan:
-    """Cuts a plan to the operator's range. A hold is lifted by a whole plan or not at all."""
+    """Cuts a plan to the operator's range. A hold is lifted only if its whole gap is covered."""
     if scope.since_backup:
         return replace(plan, start=plan.announced, selected=plan.hold is not None)
     if not scope.selects(plan.partition):

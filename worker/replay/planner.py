@@ -30,7 +30,10 @@ from worker.standing.observe import observe
 
 
 async def make_plans(context: Context) -> list[Plan]:
-    """For every partition: evidence on one that is not selected can still bear on one that is."""
+    """Makes a plan for every partition, selected or not.
+
+    Evidence on an unselected partition can still bear on a selected one.
+    """
     observed = await observe(context.cluster, context.database)
     if unknown := set(context.scope.partitions) - observed.keys():
         raise FairsettleError(f"there is no partition {min(unknown)}; the last is {max(observed)}")
@@ -86,7 +89,7 @@ async def _over_gap(context: Context, plan: Plan, evidence: Evidence, hold: Hold
 
 
 async def _is_on_log(cluster: Cluster, plan: Plan, event: Event | None) -> bool:
-    """False if the topic has another message where this event's bet stood."""
+    """Checks that the event's bet is at its offset on the topic. True if there is no telling."""
     if event is None or event.source.epoch != plan.epoch or event.source.offset < plan.log.start:
         return True
     topic, offset = cluster.settings.topics.bets, event.source.offset

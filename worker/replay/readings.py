@@ -1,7 +1,7 @@
 """Reads a message as it was read when it got its verdict.
 
-Today's reader understands messages that release 9ac318a refused or misread. A verdict stands, so
-such a message is held against the old reading, and nothing is paid for the difference.
+Today's reader understands messages that release 9ac318a refused or misread. A verdict is final, so
+such a verdict is checked against the old reading, and nothing is paid for the difference.
 """
 
 from worker.events.answers import Payout, Reason, Verdict

@@ -25,7 +25,11 @@ async def check_destinations(context: Context, permissions: Permissions) -> None
 
 
 async def resend(context: Context, plans: Sequence[Plan], topic: str, *, rejections: bool) -> None:
-    """From the ledger, which has just been checked, so it works once the events have expired."""
+    """Sends the range's rejections, or else its payouts and adjustments, to `topic`.
+
+    They come from the ledger, which has just been checked, so this works after the original events
+    have expired.
+    """
     settings = context.cluster.settings
     count = len((await context.cluster.topic(topic)).partitions)
     redirected = replace(settings, topics=replace(settings.topics, payouts=topic, rejected=topic))

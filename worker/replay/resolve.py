@@ -1,4 +1,4 @@
-"""Judges the spooled cases a chunk at a time, and with a mender mends them."""
+"""Judges the spooled cases a chunk at a time and, under --apply, repairs them."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, replace
@@ -47,7 +47,10 @@ _CASES_PER_CHUNK = 1000
 
 
 async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
-    """Before anything is paid from part of a topic, looks for its id and nonce in all the rest."""
+    """Searches the whole of the output topics for verdicts on the unannounced cases' bets.
+
+    A replay of part of a topic must not pay a bet whose id or nonce was answered elsewhere.
+    """
     spool = context.spool
     for plan in plans:
         async for cases in spooled_cases(context, plan):
@@ -85,7 +88,7 @@ def _receive(case: Case) -> Received:
 
 
 def _names(account: Reading | Verdict) -> list[str]:
-    """What another verdict could clash on: the id, then the nonce."""
+    """The keys on which another verdict could clash with this bet: its id, then its nonce."""
     if isinstance(account, Malformed) or account.wallet_id is None or account.bet_id is None:
         return []
     name = verdict_id(account.wallet_id, account.bet_id)
@@ -94,7 +97,8 @@ def _names(account: Reading | Verdict) -> list[str]:
 
 async def spooled_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
     for chunk in chunks(context.spool.cases(plan.partition), _CASES_PER_CHUNK):
-        # Where only a late event names a place, the walk found all in order there, or nothing.
+        # A case that has only late events was not spooled by the scan, which found either agreement
+        # or nothing there. Its row has yet to be read.
         passed = {case.source: case for case, walked in chunk if not walked}
         earlier = {source for source in passed if plan.is_earlier(source)}
         async with context.database.transaction() as tx:
@@ -124,7 +128,7 @@ class Resolver:
     plan: Plan
     mender: Mender | None
     plans: Sequence[Plan]
-    """Of every partition."""
+    """The plans of all partitions."""
 
     @cached_property
     def history_is_whole(self) -> bool:
@@ -139,7 +143,8 @@ class Resolver:
             mend = await retry_races(partial(self._judge_and_record, cases))
             if mender and mend.events:
                 await mender.announcer.announce({self.plan.partition: mend.events})
-            if not mender:  # so that a repeat, further on, of a bet that would be paid is seen
+            # A dry run records nothing. Remember its verdicts, to recognise later repeats.
+            if not mender:
                 context.spool.remember(e for e in mend.events if not isinstance(e, Adjustment))
             context.findings.checked += sum(self.plan.is_earlier(case.source) for case in cases)
             context.findings.unverified += mend.unverified
@@ -187,7 +192,10 @@ class Resolver:
         return mend
 
     def _is_erased(self, case: Case) -> bool:
-        """Not for a row that provably has no event. That is forged, whatever name it has."""
+        """Whether the case's verdict is an erased player's.
+
+        A row that provably has no event does not count: it is forged, whichever player it names.
+        """
         verdict = subject(case)
         if verdict is None or not self.context.erasures.covers(verdict):
             return False
@@ -215,12 +223,15 @@ class Resolver:
         )
 
     async def _rivals(self, tx: Transaction, cases: list[Case], mend: Mend) -> set[Source]:
-        """Where a verdict clashes with another: in the ledger or, for a bare row, on Kafka."""
+        """Finds the cases whose verdict has the same id or nonce as another verdict.
+
+        An event is checked against the ledger, and a row with no event against Kafka's events.
+        """
         missing = [case.events[0] for case in cases if case.events and case.events[0] != case.row]
         holders: dict[str, Source] = {}
         for row in await earlier_verdicts(tx, missing):
             if self._is_false(row):
-                mend.quarantine_rows.append(row.source)  # now, to free the keys that it took
+                mend.quarantine_rows.append(row.source)  # in this chunk, to free its unique keys
             else:
                 holders |= dict.fromkeys(_claims(row), row.source)
         rivals = set()
@@ -246,7 +257,7 @@ class Resolver:
         return place_of(row.source) >= max(plan.proofs)
 
     async def _decide(self, tx: Transaction, mend: Mend, now: datetime) -> None:
-        """Messages with no verdict are decided as the worker would decide them today.
+        """Decides the messages that have no verdict, as a worker would today.
 
         Only a worker sells or pays a ticket. So one that was never accepted is refunded, and a pay
         order is passed over: the worker sends it again.
@@ -279,8 +290,8 @@ class Resolver:
         require_right_amounts(verdicts, context.rules.games)
         for verdict in verdicts:
             case, place = cases[verdict.source], place_of(verdict.source)
-            # A worker that saw the message and said nothing took it for a repeat. Unless all of
-            # history can be read, it may have been one.
+            # If a worker saw the message and sent no answer, it took it for a repeat. That can be
+            # ruled out only if every event ever announced can still be read.
             if place >= max(plan.proofs) and (place >= plan.worked or self.history_is_whole):
                 difference = describe(Kind.UNANSWERED, case, verdict, verdict, credit(verdict))
                 difference.mended = True
@@ -297,7 +308,7 @@ def _in_order(event: Event) -> int:
 
 
 def _claims(verdict: Verdict) -> list[str]:
-    """The unique keys that it takes in the ledger."""
+    """The unique keys that the verdict takes in the ledger."""
     nonce = [f"{verdict.server_seed_hash}/{verdict.nonce}"] if isinstance(verdict, Payout) else []
     return [verdict.event_id, *nonce]
 

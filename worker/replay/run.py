@@ -49,7 +49,7 @@ _ERASED = "the bets of erased players have no client seed, and were not derived 
 
 
 async def replay(context: Context, crew: Crew, permissions: Permissions | None) -> Summary:
-    """Without permissions it changes nothing."""
+    """Runs a replay. Without `permissions` it is a dry run, which changes nothing."""
     if archive := context.scope.archive:
         context.spool.add_archive(read_archive(archive, context.cluster.settings.topics.bets))
     if permissions is None:
@@ -83,14 +83,17 @@ async def _dry_run(context: Context, crew: Crew) -> None:
     plans = await make_plans(context)
     await _compare(context, crew, plans, None)
     await check_archive(context, ())
-    await redo_erasures(context, None)  # raises if there has been another
+    await redo_erasures(context, None)  # raises if a player was erased meanwhile
     marks = await context.database.ask(read_marks)
     if any(marks.get(p.partition, p.marks).archived != p.marks.archived for p in plans):
         raise FairsettleError("rows were archived while they were being compared; run this again")
 
 
 async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
-    """Plans that were made after every partition they will release was taken from the workers."""
+    """Takes the partitions that this run will release from the workers, and returns the plans.
+
+    The plans are made after the last partition is taken, so no worker can outdate them.
+    """
     seized: set[int] = set()
     while True:
         plans = await make_plans(context)
@@ -128,7 +131,7 @@ async def _compare(
     for plan in selected:
         await remove_strays(context, plan, mender)
         await Resolver(context, plan, mender, plans).resolve(advance)
-    # Totals that merely follow rows that differ are no finding of their own.
+    # Wrong totals are not reported separately if rows that differ can explain them.
     explained = context.findings.found.keys() & _KINDS_THAT_MOVE_TOTALS
     for partition in await _to_recount(context, selected, mender):
         differ = await retry_races(partial(_check_totals, context, partition, mender))
@@ -154,14 +157,15 @@ async def _to_recount(context: Context, plans: Sequence[Plan], mender: Mender | 
         return partitions if context.scope.is_everything else []
     if not context.scope.since_backup:
         return partitions
-    # A row is counted as it is written. Nothing tells whether a quarantined one ever was.
+    # A row is added to the totals as it is written, so only a quarantine calls for a recount: there
+    # is no telling whether the quarantined row had been added.
     async with context.database.transaction() as tx:
         doubtful = await quarantined_by_unfinished_runs(tx)
     return [partition for partition in partitions if partition in doubtful]
 
 
 async def _check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
-    """Whether they differed from the rows."""
+    """Returns whether the totals differed from the rows. With a `mender` it corrects them."""
     async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
         gaps = await miscounts(tx, partition, context.rules.games)
     if not gaps:

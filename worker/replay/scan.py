@@ -1,4 +1,4 @@
-"""Walks a partition's three accounts side by side, and spools where they do not plainly agree."""
+"""Reads a partition's messages, rows and events, and spools where they do not plainly agree."""
 
 import asyncio
 from collections.abc import Callable

@@ -37,7 +37,7 @@ class Scope:
     game: str | None = None
     archive: str | None = None
     since_backup: bool = False
-    """Only the gaps of held partitions. What the ledger has below its marks is taken on trust."""
+    """Checks only the gaps of held partitions, and trusts the ledger below its marks."""
     skip_archived: bool = False
 
     @property
@@ -64,7 +64,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Permissions:
-    """What `--apply` may do, and on whose word."""
+    """What `--apply` may do, who allowed it, and why."""
 
     by: str
     reason: str

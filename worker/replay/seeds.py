@@ -1,4 +1,7 @@
-"""The vault as it should be: the database's seeds, with what only the topic has laid over them."""
+"""Checks the database's seeds against the sealed-seeds topic, and opens seeds for a replay.
+
+Where the two differ, the replay uses the topic's version.
+"""
 
 from collections.abc import Collection, Mapping
 
@@ -16,11 +19,11 @@ from worker.vault.vault import MOST_OPENED, changes_origin, unproved_reveal
 
 
 async def check_seeds(context: Context, mender: Mender | None) -> None:
-    """Reports, and with a mender restores, what the database lacks."""
+    """Reports the seeds that are missing or altered in the database. A `mender` restores them."""
     keyring = context.vault.keyring
     for seed in await _spool_differing(context):
-        # Reopening it is unsafe, as an older release may have disclosed it. To reveal it is the
-        # operator's decision.
+        # The seed is marked as revealed, with no proof. Reopening it is unsafe, as an older release
+        # may have disclosed it, and whether to reveal it is the operator's decision.
         _report(context, Kind.ALTERED_SEED, seed, unproved_reveal(seed.commitment), mended=False)
     for seeds in chunks(context.spool.all_seeds()):
         async with context.database.transaction() as tx:
@@ -37,7 +40,8 @@ async def check_seeds(context: Context, mender: Mender | None) -> None:
                 for key_id in {seed.key_id for seed in seeds}:
                     await store.add_key(tx, key_id)
                 await store.put_back(tx, proved)
-                await store.queue_for_publishing(tx, altered)  # its last record may be a bad one
+                # An altered seed is published again, since its last record may be a bad one.
+                await store.queue_for_publishing(tx, altered)
         for seed in seeds:
             name = seed.commitment
             _report(context, kinds[name], seed, f"seed {name}", mended=bool(mender))
@@ -68,7 +72,10 @@ def open_seeds(
 async def find_seeds(
     context: Context, tx: Transaction, commitments: Collection[str]
 ) -> dict[str, Seed]:
-    """For deriving settled bets again, where it does not matter whether a seed is revealed."""
+    """Finds and decrypts seeds, through a cache.
+
+    The `revealed` flags may be out of date, which does not matter for deriving settled bets again.
+    """
     known = context.secrets
     if len(known) > MOST_OPENED:
         known.clear()
@@ -78,7 +85,10 @@ async def find_seeds(
 
 
 async def _spool_differing(context: Context) -> list[SealedSeed]:
-    """Spools what the database should have. Returns the seeds whose reveal nothing bears out."""
+    """Spools the topic's seeds that differ from the database's.
+
+    Returns the seeds that the database marks as revealed, with no proof and no reveal on the topic.
+    """
     cluster, spool, keyring = context.cluster, context.spool, context.vault.keyring
     topic = await cluster.topic(cluster.settings.topics.seeds)
     async with context.database.transaction() as tx:
@@ -115,7 +125,11 @@ def _is_unproved(keyring: Keyring, row: SealedSeed, published: SealedSeed) -> bo
 
 
 def _merge(keyring: Keyring, earlier: SealedSeed, later: SealedSeed) -> SealedSeed:
-    """The later record unless it is damaged, with any reveal or mark that it has dropped."""
+    """Merges two of the topic's records of one seed.
+
+    The later one wins unless it is damaged. A reveal or an `imported` mark that it has dropped is
+    kept from the earlier one.
+    """
     can_tell = keyring.has(later.key_id) or keyring.find_secret(later)
     seed = earlier if can_tell and not keyring.is_intact(later) else later
     if seed.imported is None and seed.created_at == earlier.created_at:

@@ -16,18 +16,18 @@ from worker.replay.scope import place_of, source_at
 
 
 class Case(Struct):
-    """Every account of one place on the bets topic."""
+    """All that is known of one offset of the bets topic: its message, rows and events."""
 
     source: Source
     message: bytes | None = None
-    """None if the topic and the archive have none. A tombstone is empty."""
+    """None if neither the topic nor the message archive has it. A tombstone is empty."""
     row: Verdict | None = None
     events: list[Verdict] = []
     adjustment_rows: list[Adjustment] = []
     adjustment_events: list[Adjustment] = []
     lines_are_wrong: bool = False
     traceparent: str | None = None
-    """The message's."""
+    """The message's trace header."""
 
 
 _ROWS_AT_ONCE = 500
@@ -79,12 +79,12 @@ class Spool:
         self._db.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
 
     def add_late(self, events: Iterable[Event]) -> None:
-        """Events that the walk met out of order. Each joins the case of its source."""
+        """Adds events that the scan met out of order. Each joins the case of its source."""
         rows = [(e.source.partition, place_of(e.source), True, _encode(e)) for e in events]
         self._db.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
 
     def hand_over(self) -> Iterator[tuple[str, list[Any]]]:
-        """All that a scan has added, for another spool's `take_in`."""
+        """Yields all that a scan has added, for another spool's `take_in`."""
         for table in ("cases", "verdicts"):
             cursor = self._db.execute(f"SELECT * FROM {table} ORDER BY rowid")
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
@@ -98,24 +98,27 @@ class Spool:
         return int(self._db.execute(query).fetchone()[0])
 
     def cases(self, partition: int) -> Iterator[tuple[Case, bool]]:
-        """In order, each with whether the walk spooled it, or only late events name it."""
+        """Yields the partition's cases in order, each with whether the scan spooled it.
+
+        One that the scan did not spool has only late events.
+        """
         query = "SELECT place, is_late, body FROM cases WHERE partition = ? ORDER BY place, rowid"
         for place, group in groupby(self._db.execute(query, [partition]), itemgetter(0)):
             yield _join(source_at(partition, place), [part[1:] for part in group])
 
     def case_at(self, source: Source) -> Case:
-        """It has no row if the walk found all in order there, or did not pass."""
+        """Reads one case. It has no row if the scan found agreement there, or never got there."""
         query = "SELECT is_late, body FROM cases WHERE partition = ? AND place = ? ORDER BY rowid"
         parts = self._db.execute(query, [source.partition, place_of(source)]).fetchall()
         return _join(source, parts)[0]
 
     def places(self, partition: int, start: int, end: int) -> set[int]:
-        """Those that have a case."""
+        """Finds the places in the range that have a case."""
         query = "SELECT place FROM cases WHERE partition = ? AND place >= ? AND place < ?"
         return {place for (place,) in self._db.execute(query, [partition, start, end])}
 
     def remember(self, verdicts: Iterable[Verdict]) -> None:
-        """Verdicts that stand, but that the ledger may not have."""
+        """Keeps, for `recall`, verdicts that stand but may be missing from the ledger."""
         rows = [
             (
                 *(v.event_id, v.source.partition, place_of(v.source)),
@@ -135,7 +138,7 @@ class Spool:
         self._db.executemany("INSERT OR IGNORE INTO wanted VALUES (?)", zip(names))
 
     def wants(self, *names: str) -> bool:
-        """Any of these, or with no names anything at all."""
+        """Whether any of these names is wanted. With no names, whether any name at all is."""
         where = f"WHERE name IN ({', '.join('?' * len(names))})" if names else ""
         return bool(self._db.execute(f"SELECT 1 FROM wanted {where} LIMIT 1", names).fetchone())
 

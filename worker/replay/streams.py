@@ -21,7 +21,7 @@ Pages = AsyncGenerator[list[tuple[Place, T]]]
 
 
 class Sent(NamedTuple):
-    """A message of the bets topic. One from an archive has no headers."""
+    """A message of the bets topic. One from the message archive has no headers."""
 
     value: bytes
     headers: bytes
@@ -44,7 +44,7 @@ class Stream(Generic[T]):
         await self._pages.aclose()
 
     async def horizon(self) -> Place:
-        """Everything below this place is ready to be taken."""
+        """Reads ahead, and returns the place below which everything is ready to be taken."""
         while len(self._items) < CHUNK:
             page = await self._next
             if page is None:
@@ -60,13 +60,13 @@ class Stream(Generic[T]):
 
 
 def offsets_of(plan: Plan) -> tuple[int, int]:
-    """The part of the plan that lies in the epoch of the topic and the archive."""
+    """The plan's start and end as offsets in `plan.epoch`, leaving out earlier epochs."""
     first = place_at(plan.epoch, 0)
     return max(0, plan.start - first), max(0, plan.end - first)
 
 
 def size_of(plan: Plan) -> int:
-    """In offsets that are still on the topic."""
+    """Counts the plan's offsets that are still on the topic."""
     start, end = offsets_of(plan)
     return max(0, end - max(start, plan.log.start))
 
@@ -97,9 +97,10 @@ async def rows(context: Context, plan: Plan) -> Pages[Verdict]:
 
 
 async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]:
-    """Those in order, with erased players taken out.
+    """Yields the verdicts that are in the order of their bets, with erased players taken out.
 
-    The rest are spooled, so the topic must be read to its very end.
+    Late and out-of-order events are spooled instead. One may lie anywhere, so the caller must read
+    the topic to its very end.
     """
     last = -1
     if plan.catches_up:

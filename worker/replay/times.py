@@ -19,7 +19,7 @@ _NOTHING = Span(0, 0)
 
 
 async def span_in_time(context: Context, plan: Plan) -> Span | None:
-    """None if no time limits this partition."""
+    """Finds the span that `--since` and `--until` select, or None if neither applies here."""
     scope = context.scope
     if not (scope.since or scope.until) or not scope.selects(plan.partition):
         return None
@@ -70,7 +70,7 @@ async def _first_stamped(context: Context, plan: Plan, time_ms: int) -> int:
 
 
 def _archive_end(plan: Plan) -> int:
-    """The archive counts only for offsets that the topic no longer has."""
+    """The offset up to which the message archive is used: where the topic's own messages start."""
     return sys.maxsize if plan.log is NO_LOG else plan.log.start
 
 

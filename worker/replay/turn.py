@@ -31,7 +31,10 @@ class Turn:
 
     @contextlib.asynccontextmanager
     async def transaction(self, *, deadline: bool = True) -> AsyncIterator[Transaction]:
-        """Raises if a later run has started. None can start until this ends."""
+        """Opens a transaction, or raises if a later run has started.
+
+        No other run can start until the transaction ends.
+        """
         async with self.database.transaction(deadline=deadline) as tx:
             await replay_runs.require_latest(tx, self.run)
             yield tx

@@ -40,9 +40,10 @@ async def void(
     permissions: Permissions | None,
     on_ruling: OnRuling,
 ) -> VoidSummary:
-    """Without permissions it changes nothing."""
+    """Runs a void. Without `permissions` it is a dry run, which changes nothing."""
     await wait_until_announced(context, "nothing was voided")  # a plan ends at that mark
-    plans = await _plans(context, request)  # before the run starts, which would stop a replay
+    # Checked before the run starts, since starting it would stop a replay in progress.
+    plans = await _plans(context, request)
     if permissions is None:
         return await _void_all(context, crew, request, plans, None, on_ruling)
     arguments = {
@@ -124,7 +125,7 @@ async def _void_all(
 
 
 async def _all_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
-    """The scan's cases, then each row that it found to be just what was announced."""
+    """Yields the spooled cases, then a case for each row that the scan found to match its event."""
     async for cases in spooled_cases(context, plan):
         yield cases
     async for page in streams.rows(context, plan):

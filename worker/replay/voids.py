@@ -1,7 +1,7 @@
-"""Which bets a void undoes, and with what adjustment. No I/O.
+"""Decides which bets a void undoes, and with what adjustment. No I/O.
 
 A void moves money on the strength of what a wallet was told. So a bet is voided only if its events
-and its rows agree, and a row that was forged or altered in SQL gains nothing by it.
+and its rows agree, and forging or altering a row in SQL gains nothing.
 """
 
 from collections import Counter
@@ -27,7 +27,10 @@ class Request:
     payouts_only: bool = False
 
     def admits(self, payout: Payout) -> bool:
-        """Takes times exactly. A replay may widen a range, but here that would void good bets."""
+        """Whether the request covers this payout.
+
+        Times are compared exactly: a replay may widen a range, but here that would void good bets.
+        """
         scope = self.scope
         return (
             scope.admits(payout)
@@ -48,14 +51,14 @@ class Ruling(NamedTuple):
     payout: Payout
     status: Status
     paid_minor: int = 0
-    """Before the void, with any adjustments."""
+    """What the bet had paid before the void, adjustments included."""
     adjustment: Adjustment | None = None
     is_recorded: bool = False
     """An interrupted run recorded the adjustment, and did not announce it."""
 
 
 def rule(case: Case, request: Request, now: datetime) -> Ruling | None:
-    """None if the case is no settled bet that the request names."""
+    """Decides how to void one case. None unless it is a settled bet that the request covers."""
     payout = subject(case)
     if not isinstance(payout, Payout) or not request.admits(payout):
         return None
@@ -78,7 +81,7 @@ def rule(case: Case, request: Request, now: datetime) -> Ruling | None:
 
 
 class VoidSummary(Struct):
-    """Amounts are by currency. A positive `net_minor` goes to players."""
+    """A void's counts, and its amounts by currency. A positive `net_minor` goes to players."""
 
     voided: int
     voided_before: int
