@@ -20,7 +20,7 @@ class ArchiveError(UnavailableError):
 
 
 class DamagedFileError(ArchiveError):
-    """One of its files is missing, or is not as it was written."""
+    """A file of the archive is missing or has been changed."""
 
 
 class Archive:
@@ -51,7 +51,7 @@ def _open_store(url: str) -> "Store":
 
 
 def read_url(text: str) -> str:
-    """Gives an `s3://` URL as it is, and a folder as an absolute path."""
+    """Checks an archive's location. Returns an `s3://` URL as is, a folder as an absolute path."""
     parts = urlsplit(text) if "://" in text else None
     if parts is None:
         return str(Path(text).expanduser().absolute())

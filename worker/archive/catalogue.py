@@ -2,7 +2,7 @@
 
 A segment's files are written first. One transaction then catalogues it and deletes its rows, and
 its manifest is written last. So a kill leaves one of two things: files that nothing lists, which
-are swept away, or a segment with no manifest yet, which the next run writes. A manifest that the
+are deleted later, or a segment with no manifest yet, which the next run writes. A manifest that the
 ledger lacks means that the database was restored or lost.
 """
 
@@ -41,7 +41,7 @@ class Survey(NamedTuple):
     """Manifests that the catalogue lacks, in order. Some may be later revisions."""
     unpublished: list[Segment]
     orphans: list[str]
-    """What killed runs have left, and files that an erasure has replaced."""
+    """Files that killed runs have left, or that an erasure has replaced."""
     unexplained: list[str]
     """Files beyond the catalogue's last segment. Their manifests may have been lost."""
 
@@ -70,14 +70,15 @@ def survey(paths: Sequence[str], segments: Sequence[Segment]) -> Survey:
 
 
 async def look(archive: "Store", begin: Begin) -> Survey:
-    # Listed first. Then no file that a later run has written can pass for an orphan.
+    # List the files before reading the catalogue, so that a file written by a later run cannot be
+    # taken for an orphan.
     paths = await asyncio.to_thread(archive.paths)
     async with begin() as tx:
         return survey(paths, await store.read_segments(tx))
 
 
 async def require_id(archive: "Store", archive_id: str) -> None:
-    """Refuses another installation's archive, and an empty place where one should be."""
+    """Raises unless this is the installation's own archive, not another's or an empty place."""
     try:
         found = (await asyncio.to_thread(archive.read, ID_PATH)).decode(errors="replace").strip()
     except DamagedFileError:
@@ -94,7 +95,7 @@ async def publish(archive: "Store", segment: Segment) -> None:
 
 
 async def learn(archive: "Store", begin: Begin, games: Mapping[str, Game]) -> list[Segment]:
-    """Takes in the manifests that the ledger lacks, and returns their segments."""
+    """Adds to the catalogue the manifests that it lacks, and returns their segments."""
     learnt = []
     paths = (await look(archive, begin)).unknown
     async with begin() as tx:
@@ -116,7 +117,8 @@ async def learn(archive: "Store", begin: Begin, games: Mapping[str, Game]) -> li
         else:
             raise _lost_manifest(segment_name(expected))
         learnt.append(segment)
-    # With its manifest lost, a partition's last segment would look like a killed run's leavings.
+    # If a partition's last segment lost its manifest, its files would look like a killed run's. The
+    # log names those segments, so check it.
     logged = {name for entry in finished for name in (entry.after or {})["last_segments"]}
     if logged - names:
         raise _lost_manifest(min(logged - names))
@@ -126,7 +128,7 @@ async def learn(archive: "Store", begin: Begin, games: Mapping[str, Game]) -> li
 
 
 async def tidy(archive: "Store", begin: Begin) -> None:
-    """Writes the manifests that are missing, and sweeps. Call `learn` first."""
+    """Writes the missing manifests, and deletes orphaned files. Call `learn` first."""
     found = await look(archive, begin)
     if found.unknown:
         raise ArchiveError(f"{found.unknown[0]} has appeared in the archive; run this again")

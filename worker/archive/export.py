@@ -22,7 +22,7 @@ from worker.ledger.reconciliation import EXPORT_COLUMNS, Selection, export_pages
 from worker.ledger.segments import File, read_segments
 
 Row = Sequence[Any]
-"""Of EXPORT_COLUMNS."""
+"""The values of EXPORT_COLUMNS, in that order."""
 
 _ORDER = ("decided_at", "source_partition", "source_epoch", "source_offset")
 _order_of = itemgetter(*map(EXPORT_COLUMNS.index, _ORDER))
@@ -31,7 +31,7 @@ _order_of = itemgetter(*map(EXPORT_COLUMNS.index, _ORDER))
 async def export_rows(
     archive: Archive, tx: Transaction, selection: Selection
 ) -> AsyncIterator[Row]:
-    """`tx` must be a snapshot."""
+    """Merges the archive's rows with the ledger's, oldest first. `tx` must be a snapshot."""
     archived = _archived_rows(archive, tx, selection)
     waiting = await anext(archived, None)
     async for page in export_pages(tx, selection):
@@ -79,7 +79,7 @@ def _spool(spool: sqlite3.Connection, events: Iterable[Event], known: Collection
 
 
 def _row(event: Event, known_seeds: Collection[str]) -> Row:
-    """Gives the row that the ledger's own query would."""
+    """Builds the same row for an event as the ledger's export query would."""
     values = {name: getattr(event, name, None) for name in EXPORT_COLUMNS}
     source = event.source
     values |= {

@@ -1,7 +1,7 @@
 """The one transaction in which a segment's rows leave the ledger.
 
-A restored or new database goes through it too, for each segment that it has not heard of. It may
-have all of that segment's rows, some, or none, and it ends up the same.
+A restored or new database runs it too, for each segment that its catalogue lacks. The result is the
+same whether it has all of that segment's rows, some, or none.
 """
 
 from collections.abc import Mapping
@@ -26,7 +26,10 @@ _DAY_MINUTES = 24 * 60
 async def take_in(
     tx: Transaction, segment: Segment, contents: "Contents", games: Mapping[str, Game]
 ) -> int:
-    """Deletes the segment's rows, keeps what stands in for them, and returns their number."""
+    """Catalogues a segment, keeps its sums and index, and deletes its rows from the ledger.
+
+    Returns how many verdicts it deleted.
+    """
     start, end, corrections = segment.start, segment.end, contents.corrections()
     archived, index = (
         sums.count(contents.groups(_DAY_MINUTES), corrections, games),
@@ -57,7 +60,7 @@ async def _catch_up_monitor(
     counted: Mapping[str, bool],
     games: Mapping[str, Game],
 ) -> None:
-    """Adds to the RTP windows what this database's monitor has yet to see, and now never will."""
+    """Adds to the RTP windows what the monitor has not seen, since the rows are about to go."""
     end = segment.end
     (cursor,) = (at for at, _ in await monitor.unread(tx) if at.partition == end.partition)
     unseen = [group for group in contents.from_place(cursor).groups(1) if not group.is_ticket]

@@ -95,7 +95,7 @@ def _position(answered: Answered) -> BetPosition:
 
 
 def _oldest_wanted(page: Sequence[Answered], since: datetime, limit: int) -> datetime:
-    """Once a page is full, nothing older than its last bet can get onto it."""
+    """The earliest time that can still get onto the page: its last bet's, once it is full."""
     return _position(page[-1]).decided_at if len(page) >= limit else since
 
 

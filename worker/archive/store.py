@@ -1,6 +1,7 @@
-"""The archive's files. Every call here blocks.
+"""Reads and writes the archive's files. Every call here blocks.
 
-A file is never overwritten: its name has a random part, and only a manifest makes it count.
+A Parquet file is never overwritten: its name has a random part, and it is part of the archive only
+once a manifest lists it.
 """
 
 import contextlib
@@ -46,7 +47,7 @@ class Store:
         return data
 
     def write(self, path: str, data: bytes) -> None:
-        """Returns once the whole file is stored durably, and has been read back."""
+        """Writes a file durably, and reads it back to check it."""
         with self._explained("write", path):
             if isinstance(self._fs, fs.LocalFileSystem):
                 _write_durably(Path(self._root), path, data)
@@ -74,7 +75,7 @@ class Store:
         return files
 
     def read_table(self, file: File, columns: Sequence[str] | None = None) -> pa.Table:
-        """Reads a whole file, and holds it against its checksum."""
+        """Reads a whole file, and verifies its checksum."""
         data = self.read(file.path)
         if sha256(data).hexdigest() != file.sha256:
             raise _damaged(file.path, "has been changed")
@@ -105,7 +106,7 @@ class Store:
         return tables.events_in(file.kind, self.find(file, column, values))
 
     def erase(self, segment_name: str, file: File, player_id: str, erasures: Erasures) -> File:
-        """Writes a copy of the file without the player. Returns the file itself if it has none."""
+        """Writes a copy of the file with the player erased. Returns `file` if nothing changes."""
         candidates = self.find_events(file, "player_id", [player_id, None])
         if all(erasures.scrub(event) == event for event in candidates):
             return file
@@ -160,7 +161,7 @@ def _from_parquet(data: bytes, columns: Sequence[str] | None = None) -> pa.Table
 
 
 def _write_durably(root: Path, path: str, data: bytes) -> None:
-    """pyarrow's own writes to a folder are neither atomic nor synced."""
+    """Writes a local file atomically and syncs it. pyarrow's own writes do neither."""
     target = root / path
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f"{target.name}.partial")

@@ -110,7 +110,7 @@ def _add_to_periods(sums: Tally[PeriodKey], contents: "Contents", period_of: Per
 
 
 def count(groups: Iterable["Group"], corrections: Corrections, games: Mapping[str, Game]) -> Counts:
-    """Adds them up as the ledger's running totals do."""
+    """Adds up verdicts and corrections as the ledger's running totals do."""
     counts = Counts()
     for group in groups:
         rounds, stake = group.verdicts, _stake(group)
@@ -125,12 +125,15 @@ def count(groups: Iterable["Group"], corrections: Corrections, games: Mapping[st
 
 
 def counted(corrections: Corrections) -> Corrections:
-    """Keeps those that change solo play's RTP."""
+    """Keeps the corrections that change solo play's RTP: not voids, and not those of tickets."""
     return [(g, a) for g, a in corrections if a.reason != VOIDED and not g.is_ticket]
 
 
 def moved_rounds(corrections: Corrections) -> Counter[TotalKey]:
-    """Counts the rounds whose last correction gave them another number of lines or hits."""
+    """Counts the rounds that corrections moved to another number of lines or hits.
+
+    A round is subtracted from its first total, and added to that of its last correction.
+    """
     last = {a.source: (group, a) for group, a in counted(corrections)}
     moved: Counter[TotalKey] = Counter()
     for group, adjustment in last.values():

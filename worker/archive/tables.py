@@ -46,7 +46,7 @@ SUMMED_COLUMNS = (
     *("decided_at", "wallet_id", "game", "currency", "funding", "reason", "picks"),
     *("outcome_count", "stake_minor", "payout_minor", "source_epoch", "source_offset", "draw_id"),
 )
-"""All that `groups` and `corrections` need of a verdict."""
+"""The columns of a verdict that `groups` and `corrections` need."""
 
 # A player's bets lie together, so a history reads little and repeated values take little room.
 _FILE_ORDER = [(name, "ascending") for name in ("wallet_id", "player_id", "source_offset")]
@@ -54,7 +54,7 @@ _AT_ONCE = 4000
 
 
 class Group(NamedTuple):
-    """Verdicts that are alike in all that a sum can ask about."""
+    """Verdicts that agree in every field that a sum uses, with their count."""
 
     at: datetime
     wallet_id: str
@@ -79,7 +79,10 @@ class Contents:
         return Contents(_select(self.verdicts, selection), _select(self.adjustments, selection))
 
     def select_rounds(self, selection: Selection) -> "Contents":
-        """Keeps every adjustment, since RTP counts one with its round whenever it was made."""
+        """Selects verdicts, but keeps every adjustment.
+
+        RTP counts an adjustment with its round, no matter when it was made.
+        """
         return Contents(_select(self.verdicts, selection), self.adjustments)
 
     def from_place(self, source: Source) -> "Contents":
@@ -158,7 +161,7 @@ def verdicts_in(table: pa.Table) -> list[Verdict]:
 
 
 def adjustments_in(table: pa.Table) -> list[Adjustment]:
-    """Gives each bet's in their order."""
+    """Reads the adjustments, sorted so that each bet's are in sequence."""
     return list(map(_adjustment, table.sort_by("sequence").to_pylist()))
 
 
@@ -167,7 +170,7 @@ def events_in(kind: Kind, table: pa.Table) -> list[Event]:
 
 
 def scrubbed(kind: Kind, table: pa.Table, player_id: str, erasures: Erasures) -> pa.Table:
-    """Erases the rows that have this player's id, or have none."""
+    """Applies the erasures to the rows that have this player's id, or no player's id."""
     mask = pc.is_in(table["player_id"], pa.array([player_id, None], _TEXT))
     rows = table.filter(mask).to_pylist()
     for row in rows:
@@ -219,7 +222,7 @@ def _select(table: pa.Table, selection: Selection) -> pa.Table:
 
 
 def _group_keys(table: pa.Table, minutes: int) -> pa.Table:
-    """The columns of a `Group`, but for its count."""
+    """Builds the columns of a `Group`, except its count."""
     return pa.table(
         {
             "at": pc.floor_temporal(table["decided_at"], minutes, "minute"),
@@ -240,7 +243,7 @@ def _group(*values: Any) -> Group:
 
 
 def _runs(turns: pa.Table) -> list[tuple[str, int, int]]:
-    """Finds the runs of nonces that follow each other on one seed."""
+    """Finds each seed's runs of consecutive nonces, as (commitment, first, last)."""
     if not turns:
         return []
     seeds = turns["server_seed_hash"].combine_chunks().dictionary_encode()
