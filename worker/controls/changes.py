@@ -1,4 +1,4 @@
-"""Makes a change to the controls, and waits until it binds every worker."""
+"""Changes the controls, and waits until every worker is applying the change."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,7 +16,10 @@ _PATIENCE_SECONDS = 5
 async def change_controls(
     database: Database, author: Author, plan: Callable[[Controls], list[Change]]
 ) -> tuple[list[Change], Controls]:
-    """Logs what `plan` makes of the controls in force. Returns that, and the new controls."""
+    """Calls `plan` with the controls in force, and logs its changes.
+
+    Returns those changes, and the new controls.
+    """
     async with database.transaction() as tx:
         await store.take_turn(tx)
         changes = plan(await store.read_controls(tx))
@@ -28,9 +31,10 @@ async def change_controls(
 
 
 async def _outlast_open_batches(database: Database) -> None:
-    """A batch that starts from now on reads the new controls. Waits for those that started before.
+    """Waits for the batches that were open when the controls changed.
 
-    It takes no lock, so a frozen worker delays only this command, and no other worker.
+    Later batches read the new controls. This takes no lock, so a frozen worker delays only this
+    command, and no other worker.
     """
     earlier = await database.ask(store.open_batches)
     if await _have_ended(database, earlier):

@@ -13,7 +13,7 @@ from worker.settlement.rules import ANY_GAME, Rules
 
 Origin = Annotated[Literal["command", "setting"], Meta(description="How it was set.")]
 OneOrAll = Annotated[str | None, Meta(description="Null stands for all.")]
-_NO_CURRENCY = ""  # stands for those that no limit names
+_NO_CURRENCY = ""  # stands for every currency that no limit names
 
 
 class ClosedGame(Struct):
@@ -46,7 +46,7 @@ class ControlList(Struct):
 
 
 def list_controls(rules: Rules, wallet_id: str | None = None) -> ControlList:
-    """With a wallet, only those that bind it."""
+    """Lists the controls in force. With a `wallet_id`, only those that apply to that wallet."""
 
     def shown(owner: str | None) -> bool:
         return wallet_id is None or owner in (None, wallet_id)
@@ -73,7 +73,7 @@ def list_controls(rules: Rules, wallet_id: str | None = None) -> ControlList:
 
 
 def warnings_about(rules: Rules, only: LimitScope | None = None) -> list[str]:
-    """Where no stake is allowed at all, and where the least one returns under 85%."""
+    """Warns where the limits allow no stake at all, or the least stake returns under 85%."""
     scopes = {scope[:2] for scope, _, _ in _limits(rules)} | {(_NO_CURRENCY, None)}
     scopes |= {(c, w) for w, allowed in rules.controls.currencies.items() for c in allowed}
     return [

@@ -24,13 +24,13 @@ _decode = msgspec.json.Decoder(LogEntry).decode
 
 class _Copies(NamedTuple):
     entries: list[LogEntry]
-    """Of either copy, the oldest first, and with erased players taken out."""
+    """The entries of both copies, oldest first, with erased players taken out."""
     not_stored: list[LogEntry]
     not_published: list[LogEntry]
 
 
 async def read_log(cluster: Cluster, database: Database) -> list[LogEntry]:
-    """Every entry of either copy, the oldest first. It changes nothing."""
+    """Reads every entry that is in the ledger or on Kafka, oldest first. It changes nothing."""
     return (await _both_copies(cluster, database)).entries
 
 
@@ -45,7 +45,7 @@ async def restore_log(cluster: Cluster, database: Database) -> list[LogEntry]:
 
 
 async def sync_log(cluster: Cluster, database: Database) -> None:
-    """Returns once both copies have every entry that either had."""
+    """Copies entries both ways, so that the ledger and Kafka each have all of them."""
     if unpublished := await restore_log(cluster, database):
         kafka = cluster.settings
         async with contextlib.aclosing(Publisher(kafka, kafka.topics.log)) as publisher:
@@ -71,7 +71,7 @@ class LogKeeper:
 
 
 async def _both_copies(cluster: Cluster, database: Database) -> _Copies:
-    """Compares Kafka's entries with the ledger's. Holds if the two differ on one."""
+    """Compares Kafka's entries with the ledger's. Raises a hold if an entry differs."""
     published = await _published(cluster)
     async with database.transaction() as tx:
         stored = {entry.id: entry for entry in await store.read_entries(tx)}

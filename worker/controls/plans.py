@@ -13,7 +13,7 @@ def close_game(controls: Controls, closure: Closure) -> list[Change]:
 
 
 def open_game(controls: Controls, closure: Closure) -> list[Change]:
-    """With no wallet, it also opens the game where it was closed for one wallet."""
+    """Reopens a game. With no wallet, that includes the closures for single wallets."""
     if closure.wallet_id is not None and Closure(closure.game, None) in controls.closed:
         raise FairsettleError(
             f"{closure.game} is closed for every wallet; close it for each wallet that must stay "
@@ -27,7 +27,7 @@ def open_game(controls: Controls, closure: Closure) -> list[Change]:
 
 
 def set_limit(controls: Controls, scope: LimitScope, given: Limit) -> list[Change]:
-    """A bound that is not given keeps its value."""
+    """Sets a limit. A bound that is not given keeps its value."""
     before = controls.limits.get(scope)
     after = Limit(*(new or old for new, old in zip(given, before or Limit(), strict=True)))
     lowest, highest = after.min_stake_minor, after.max_stake_minor
@@ -43,7 +43,7 @@ def set_limit(controls: Controls, scope: LimitScope, given: Limit) -> list[Chang
 def clear_limits(
     controls: Controls, currency: str | None, wallet_id: str | None, game: str | None
 ) -> list[Change]:
-    """Clears what was set with just this wallet and game. With no currency, in every currency."""
+    """Clears the limits set for exactly this wallet and game, in one currency or (None) in all."""
     return [
         Change(Action.LIMITS_CLEAR, scope._asdict(), limit.as_digits(), None)
         for scope, limit in controls.limits.items()
@@ -54,7 +54,7 @@ def clear_limits(
 def allow_currencies(
     controls: Controls, wallet_id: str | None, currencies: Collection[str] | None
 ) -> list[Change]:
-    """None allows any."""
+    """Sets which currencies are allowed. `currencies=None` allows any."""
     before, after = (
         None if allowed is None else {"currencies": sorted(set(allowed))}
         for allowed in (controls.currencies.get(wallet_id), currencies)
