@@ -46,19 +46,22 @@ def _find_engines() -> dict[str, Engine]:
 
 
 ENGINES = _find_engines()
-"""All that can run here, the fastest first."""
+"""The engines that can run on this machine, fastest first."""
 ENGINE_NAME = next(iter(ENGINES))
 
 
 def draw_batch(
     rounds: Sequence[RoundSeeds], pools: Sequence[Pool], scheme: Scheme = Scheme.DEFAULT
 ) -> bytes:
-    """What `draw` gives for each round, joined."""
+    """Draws each round as `draw` would, and joins the results."""
     return ENGINES[ENGINE_NAME](rounds, pools, scheme)
 
 
 def check_engine(pools: Sequence[Pool], scheme: Scheme = Scheme.DEFAULT) -> None:
-    """Refuses a kernel that was miscompiled. The lengths cross every block boundary."""
+    """Raises if the kernel disagrees with the reference, as a miscompiled one might.
+
+    The test seeds' lengths cross every SHA-256 block boundary.
+    """
     rounds = [("k" * size, "c" * size, MAX_NONCE >> size % 54) for size in range(1, 130)]
     hashes_right = all(
         hashing.sha256_hex(text) == hashing.by_reference(text) for text, *_ in rounds

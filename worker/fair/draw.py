@@ -41,7 +41,7 @@ def draw(
     pools: Sequence[Pool],
     scheme: Scheme = Scheme.DEFAULT,
 ) -> bytes:
-    """The numbers of one round, a byte each, pool after pool. The hashes run on across pools."""
+    """Draws one round's numbers, a byte each, pool after pool, from one sequence of hashes."""
     if scheme is Scheme.STAKE:
         words = stake_words(server_seed, client_seed, nonce)
         return _from_pools(pools, lambda remaining: stake_pick(remaining, next(words)))
