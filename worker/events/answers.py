@@ -39,7 +39,11 @@ class Reason(StrEnum):
 
     @property
     def refunds(self) -> bool:
-        """Only a bet's first verdict moves money, and these two are nobody's first verdict."""
+        """Whether a rejection for this reason returns the stake.
+
+        Only a bet's first verdict moves money. A malformed message names no bet, and a conflicting
+        one names a bet that came earlier.
+        """
         return self not in (Reason.MALFORMED, Reason.BET_ID_CONFLICT)
 
 
@@ -182,7 +186,7 @@ decode_acceptance = msgspec.json.Decoder(Acceptance).decode
 
 
 def metadata_from_text(text: str | None) -> Raw | UnsetType:
-    """Metadata as an event holds it. It is never parsed, so its numbers come back as written."""
+    """Wraps JSON text as an event's metadata. It is not parsed, so numbers stay as written."""
     return UNSET if text is None else Raw(text.encode())
 
 

@@ -1,4 +1,4 @@
-"""A bet, and what is left of a message that fails to be one."""
+"""What a message can be read as: a bet, a flawed bet, a ticket, a pay order, or malformed."""
 
 from datetime import datetime
 from typing import Literal
@@ -13,7 +13,7 @@ MAX_METADATA_BYTES = 2 * 1024
 MAX_MESSAGE_BYTES = 64 * 1024
 # An oversized bet is still read up to this size, only to learn whose stake to refund.
 MAX_READ_BYTES = 2 * 1024 * 1024
-# Readers cut a message here. The one byte more shows that it was too large to read.
+# Readers cut a message to this size. The extra byte shows that it was too large to read.
 MAX_KEPT_BYTES = MAX_READ_BYTES + 1
 
 BetKey = tuple[str, str]
@@ -70,7 +70,7 @@ class FlawedBet(Struct, frozen=True, gc=False):
 class Ticket(FlawedBet, frozen=True, gc=False, kw_only=True):
     """A well-formed ticket for a shared draw.
 
-    `draws.decide` sells it. To all else it is a bet that cannot be played, and is refunded.
+    `draws.decide` sells it. All other code sees a bet that cannot be played, and refunds it.
     """
 
     player_id: str

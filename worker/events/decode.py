@@ -1,4 +1,4 @@
-"""From a message's bytes to a bet. This never raises: a bad message is a value."""
+"""Reads a message's bytes as a bet. It never raises: a bad message is returned as a value."""
 
 from typing import Any
 
@@ -50,7 +50,10 @@ def read_message(message: bytes | None) -> tuple[Reading, Remarks | None]:
 
 
 def _read_plain(message: bytes) -> tuple[Bet, Remarks | None] | None:
-    """A shortcut for the usual spelling. Where it answers, `read_and_remark` says the same."""
+    """Reads a bet quickly if it has the usual spelling, and otherwise returns None.
+
+    Whenever it returns a bet, `read_and_remark` would return the same.
+    """
     # In ASCII with no escapes, a string's length is its size in bytes and it holds no NUL.
     if len(message) > MAX_MESSAGE_BYTES or not message.isascii() or _BACKSLASH in message:
         return None
@@ -83,7 +86,8 @@ def _read_plain(message: bytes) -> tuple[Bet, Remarks | None] | None:
     )
     if plain.contract:
         return _with_contract_2(bet, plain)
-    # The fields of contract 2 are now unknown ones, and ignored. Only metadata can nest too deep.
+    # Under contract 1 the fields of contract 2 are unknown, and ignored. Metadata may nest too
+    # deep, though, so a message that has it takes the slow path.
     return (bet, None) if plain.metadata is UNSET else None
 
 

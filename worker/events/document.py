@@ -45,7 +45,7 @@ _decoder = json.JSONDecoder(
 
 
 def parse(text: str) -> tuple[object, bool]:
-    """The value, and whether it is whole: containers past MAX_DEPTH are read as empty."""
+    """Parses JSON, and says whether the value is whole: containers past MAX_DEPTH are emptied."""
     pruned = _prune(text)
     too_deep = pruned is not None
     try:

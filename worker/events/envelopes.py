@@ -13,9 +13,10 @@ _SEND_JSON = "only JSON is read, so use a JSON or JSON Schema serializer"
 
 
 def open_message(message: bytes, flaws: list[str]) -> tuple[Object, bool]:
-    """The bet's object, and whether release 9ac318a would have got that far.
+    """Unwraps a message. Returns the bet's object, and whether release 9ac318a could unwrap it.
 
-    Raises DocumentError if there is none. What is wrong but can be read past goes into `flaws`.
+    Raises DocumentError if there is no such object. Problems that do not stop the reading are
+    appended to `flaws`.
     """
     try:
         value = _parse(message[_REGISTRY_PREFIX_BYTES:] if message[0] == 0 else message, flaws)

@@ -36,7 +36,7 @@ def is_erased(event: Event) -> bool:
 
 
 def erased(event: E, player_id: str | None) -> E:
-    """Takes out the client seed, the metadata and the raw message, and puts in this id."""
+    """Copies the event with this `player_id`, and no client seed, metadata or raw message."""
     changes: dict[str, object] = {"player_id": player_id, "metadata": UNSET}
     if isinstance(event, Payout):
         changes["client_seed"] = ""
@@ -58,9 +58,9 @@ class Erasure(Struct, frozen=True):
     wallet_id: str
     pseudonym: str
     seeds_until: datetime
-    """It covers the seeds that were made by then."""
+    """The erasure covers the seeds that were made by this time."""
     marks: dict[int, tuple[int, int]]
-    """It covers the bets below these places: an epoch and an offset for each partition."""
+    """The erasure covers the bets below this epoch and offset, for each partition."""
 
     def reaches(self, source: Source) -> bool:
         return (source.epoch, source.offset) < self.marks.get(source.partition, (0, 0))
@@ -83,7 +83,10 @@ class Erasures:
         )
 
     def find(self, wallet_id: str | None, player_id: str) -> Iterator[Erasure]:
-        """Finds the player's latest erasure, by id or pseudonym. With no wallet, in every one."""
+        """Finds a player's latest erasure, by id or pseudonym.
+
+        With no `wallet_id`, it yields one for each wallet that erased this id.
+        """
         for wallet in [wallet_id] if wallet_id else self._wallets:
             if erasure := self._latest.get((wallet, pseudonym(wallet, player_id))):
                 yield erasure
@@ -92,7 +95,7 @@ class Erasures:
         return self._covering(event, [event.player_id] if event.player_id else []) is not None
 
     def scrub(self, event: E) -> E:
-        """Gives the event as the ledger should have it."""
+        """Returns the event with its player erased, or unchanged if no erasure covers it."""
         if not self.all:
             return event
         if event.player_id:
@@ -128,7 +131,7 @@ class Erasures:
             ):
                 named.add(player_id)
                 fields["player_id"] = name
-                if "key" in fields:  # an alarm's, which ends in the id
+                if "key" in fields:  # an alarm's key ends in the player's id
                     fields["key"] = f"{fields['key'].rpartition('/')[0]}/{name}"
             return fields
 
@@ -144,6 +147,6 @@ class Erasures:
 
 
 def _possible_ids(text: str) -> set[str]:
-    """What stands between quotes or spaces in a text, and each of its words."""
+    """Lists a text's possible player ids: its words, and its parts between quotes or spaces."""
     spaced = [part.strip(".,;:!?()'\"") for part in text.split()]
     return {*re.split(r'\\*"', text), *spaced, *re.findall(f"{_WORD}+", text)} - {""}

@@ -1,6 +1,6 @@
-"""One reader per kind of field. Each returns the canonical value or says how to mend it.
+"""One reader per kind of field. Each returns the canonical value, or raises and says what to fix.
 
-No message quotes the value: details reach logs and other systems, and the value may be a secret.
+No error quotes the value: details reach logs and other systems, and the value may be a secret.
 """
 
 import re
@@ -37,7 +37,7 @@ _MOST_DIGITS = 40  # beyond every limit, and spares converting thousands of digi
 
 
 class FieldError(ValueError):
-    """Completes a sentence that begins with the field's name."""
+    """A field is invalid. The message completes a sentence that begins with the field's name."""
 
 
 class RangeError(FieldError):
@@ -50,7 +50,7 @@ def read_field(document: Object, name: str, reader: Callable[[object], T]) -> T 
 
 
 def read_values(given: list[object], reader: Callable[[object], T]) -> T | None:
-    """The one value that all of these spell, or None if there are none."""
+    """Reads every value given for one field, and raises if they differ. None if there are none."""
     values = [reader(value) for value in given]
     if len(values) > 1 and any(value != values[0] for value in values):
         raise FieldError("is given more than once, with different values; send it once")
@@ -95,7 +95,7 @@ def server_seed(value: object) -> str:
 
 
 def new_server_seed(value: object) -> str:
-    """A seed that the vault may take. `server_seed` reads any that a round can be derived from."""
+    """Reads a seed for the vault. `server_seed` is laxer: it takes any that can derive a round."""
     secret = server_seed(value)
     if is_given_away(secret):
         raise FieldError(
@@ -139,7 +139,7 @@ def cards(value: object) -> int:
 
 
 def picks(value: object) -> tuple[int, ...] | None:
-    """In ascending order. An empty list is no picks, as a wallet's bingo bets may carry."""
+    """Reads keno picks, and sorts them. An empty list, which bingo bets may carry, gives None."""
     if not isinstance(value, list) or len(value) > MAX_PICKS:
         raise FieldError(f"must be a list of 1 to {MAX_PICKS} numbers, such as [7, 23, 41]")
     try:
@@ -166,12 +166,12 @@ def whole_number(value: object) -> int:
 
 
 def time(value: object) -> datetime:
-    """RFC 3339 and its near relations, or a count since 1970 whose size tells its unit."""
+    """Reads an RFC 3339 or similar time, or a count since 1970 whose size tells its unit."""
     return _checked_time(_any_time, value)
 
 
 def time_as_released(value: object) -> datetime:
-    """As release 9ac318a read it: strict RFC 3339, and every number in milliseconds."""
+    """Reads a time as release 9ac318a did: strict RFC 3339, or a number of milliseconds."""
     return _checked_time(_strict_time, value)
 
 
@@ -228,7 +228,7 @@ def one_of(*choices: str) -> Callable[[object], str]:
 
 
 def metadata(value: object) -> str:
-    """The object as compact JSON, with its keys in order and its numbers as they were written."""
+    """Writes the object as compact JSON, keeping the keys' order and the numbers as written."""
     if not isinstance(value, Object):
         raise FieldError('must be a JSON object, such as {"session": "s-1"}')
     written = bytearray()

@@ -10,7 +10,7 @@ E = TypeVar("E", bound=Event | Acceptance)
 
 
 def by_partition(events: Iterable[E]) -> dict[int, list[E]]:
-    """Each partition's events keep their order."""
+    """Groups events by their bets' partition, keeping their order."""
     groups = defaultdict(list)
     for event in events:
         groups[event.source.partition].append(event)

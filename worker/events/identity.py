@@ -24,9 +24,9 @@ _OPTIONAL_CONTENT = {"picks": None, "round_id": None, "funding": "cash", "draw_i
 _GIVEN_BY_A_DRAW = ("server_seed_hash", "nonce")
 
 CANCEL_FINGERPRINT = "cancel"
-"""Stands for any content: after a cancel, no bet under its id is answered."""
+"""Matches any content, so every bet under a cancelled id is a repeat and gets no answer."""
 ERASED_FINGERPRINT = "erased"
-"""Stands for any content too: with the player's id and client seed gone, none can be compared."""
+"""Matches any content too: with the player's id and client seed gone, none can be compared."""
 
 
 def _digest(*parts: str) -> str:
@@ -35,8 +35,11 @@ def _digest(*parts: str) -> str:
 
 
 def verdict_id(wallet_id: str, bet_id: str) -> str:
-    """A payout and a refund share this id, so a wallet's unique key on it admits only one."""
-    # `_digest`, written out and on the kernel's hash because it runs for every bet.
+    """The event id of a bet's verdict.
+
+    A payout and a refund share it, so a wallet's unique key on it admits only one.
+    """
+    # The same as `_digest`, but inlined and using the kernel's hash, because it runs for every bet.
     return sha256_hex(f"verdict\0{wallet_id}\0{bet_id}")[:32]
 
 
@@ -61,13 +64,13 @@ def fingerprint(bet: Bet | FlawedBet | Payout | Acceptance) -> str:
     if isinstance(bet, FlawedBet):
         return bet.fingerprint
     content = {name: getattr(bet, name, None) for name in (*CONTENT_FIELDS, *_OPTIONAL_CONTENT)}
-    if content["draw_id"]:  # the ticket itself had neither
+    if content["draw_id"]:  # the ticket's message had no seed hash or nonce
         content = {name: value for name, value in content.items() if name not in _GIVEN_BY_A_DRAW}
     return fingerprint_fields(content, {})
 
 
 def fingerprint_fields(valid: Mapping[str, object], invalid: Mapping[str, str]) -> str:
-    """Valid fields count by their canonical value, invalid ones by how they were written."""
+    """Hashes a bet's content: valid fields by their canonical value, invalid ones as written."""
 
     def content_of(name: str) -> object:
         return str(valid[name]) if name in valid else [invalid.get(name)]

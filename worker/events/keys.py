@@ -25,7 +25,7 @@ class Keys:
 
     def __init__(self, document: Object) -> None:
         self.exact: Given = {}
-        """Under snake_case and camelCase keys, which win over the others."""
+        """The values under snake_case and camelCase keys, which win over the `loose` ones."""
         self.loose: Given = {}
         self.unknown: list[str] = []
         for key, value in document.pairs:

@@ -62,9 +62,10 @@ def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
 
 
 def read_as_released(message: bytes | None) -> Reading:
-    """Which bet release 9ac318a took the message for, if any.
+    """Reads a message as release 9ac318a did.
 
-    Its verdicts stand, so they are checked against this reading. A flaw's wording may differ.
+    That release's verdicts stand, so they are checked against this reading. A flaw's wording may
+    differ.
     """
     opened = _open(message)
     if isinstance(opened, Malformed):
@@ -116,7 +117,10 @@ def _choose_form(keys: Keys) -> tuple[Form, list[str]]:
 
 
 def _values(keys: Keys, field: Field, form: Form) -> list[object]:
-    """What the message gives for a field. Serializers write an optional one as blank if unset."""
+    """Finds the values given for a field.
+
+    Blanks in an optional field are dropped, since serializers write them for "not set".
+    """
     values = keys.values(field.name)
     if not values or field.name in form.required:
         return values

@@ -30,7 +30,7 @@ def write_pay_order(wallet_id: str, bet_id: str, fingerprint: str) -> bytes:
 
 
 def read_pay_order(message: bytes) -> PayOrder | None:
-    """Returns None for any other message."""
+    """Reads a pay order, or returns None for any other message."""
     if not message.startswith(_START) or b"\\u0000" in message.replace(b"\\\\", b""):
         return None
     try:

@@ -17,7 +17,7 @@ _LIMITS = "64 KiB at most. Limits on length count bytes of UTF-8"
 
 
 def _sent(name: str, form: Form, message_type: Any, doc: str) -> type[Struct]:
-    """A message's type, for its schema."""
+    """Builds the Struct from which a message's schema is generated."""
     required: list[tuple[str, Any]] = []
     optional: list[tuple[str, Any, Any]] = []
     for field in form.fields:

@@ -49,7 +49,7 @@ class SealedSeed(Struct, frozen=True, gc=False, omit_defaults=True):
     imported: bool | None = None
     """None if the release that stored the seed did not record where it came from."""
     origin_proof: bytes | None = None
-    """Vouches for `created_at` and `imported`."""
+    """Proves that `created_at` and `imported` have not been altered."""
     reveal_proof: bytes | None = None
     """Shows that the vault made the reveal."""
 
@@ -69,7 +69,7 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
     imported: bool | None = None
     """Whether someone outside the vault chose the seed. Left out if that is not known."""
     warning: str | None = None
-    """In the reply to an import that is short enough to guess."""
+    """Set in the reply to an import, if the seed is short enough to guess."""
 
     @classmethod
     def of(cls, seed: SealedSeed, secret: str | None = None) -> "SeedView":

@@ -24,9 +24,9 @@ class Kind(NamedTuple):
     """What a field holds."""
 
     read: Callable[[object], object]
-    """Reads it in any spelling."""
+    """Reads a value in any spelling."""
     plain: Any
-    """Its usual spelling, as a type that msgspec checks quickly."""
+    """The usual spelling, as a type that msgspec checks quickly."""
     schema: Any
     """What wallets are told to send, as a type."""
 
