@@ -39,7 +39,7 @@ _LINE_MASKS = _CELL_BITS[np.array(LINES)].sum(axis=1, dtype=np.uint32)
 
 
 class Bingo(Game):
-    """`pays` maps a number of lines to a multiplier in hundredths.
+    """A bingo game. `pays` maps a number of lines to a multiplier in hundredths.
 
     The highest entry covers every count above it. Any other count left out pays nothing.
     """

@@ -21,7 +21,7 @@ def builtin_games() -> dict[str, Game]:
 
 
 def builtin_rules() -> dict[str, Game | Hall]:
-    """The same, with the halls."""
+    """The built-in games and halls, by id."""
     return {rules.id: rules for rules in _packaged()}
 
 

@@ -1,4 +1,4 @@
-"""Reads a game from TOML. A slip here would be paid out for good, so nothing is guessed."""
+"""Reads a game from TOML. Nothing is guessed, since a mistake would be paid out permanently."""
 
 import difflib
 import re
@@ -32,11 +32,11 @@ _MOST_MIN_PLAYERS = 10_000
 
 
 class _Mistake(Exception):
-    """Its arguments are the key, and what is wrong there."""
+    """A mistake in a game file. Its arguments are the key, and what is wrong there."""
 
 
 def parse_game(text: str, where: str) -> Game:
-    """Reads a game at fixed odds. `where` names the text's source in a refusal."""
+    """Reads a game at fixed odds. `where` names the text's source in error messages."""
     if isinstance(rules := parse_rules(text, where), Hall):
         raise FairsettleError(f"{where}: {rules.id} is a hall, which has no fixed odds")
     return rules
@@ -145,7 +145,7 @@ _KINDS: dict[str, tuple[tuple[str, ...], Callable[[str, Scheme, dict[str, Any]],
     "keno": (("balls", "draws", "pays"), _keno),
     "hall": (("balls", "min_players", "stages"), _hall),
 }
-"""Each kind's own keys, and what makes a game of them."""
+"""For each kind of game, its own keys and the function that builds it."""
 
 
 def _quoted(choices: Iterable[str]) -> str:

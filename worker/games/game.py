@@ -20,7 +20,7 @@ class Round(NamedTuple):
 
 @runtime_checkable
 class Game(Protocol):
-    """A kind subclasses this, and writes each method that has no body here."""
+    """A game at fixed odds. Each kind subclasses this, and implements the methods with no body."""
 
     id: str
     kind: str
@@ -36,7 +36,7 @@ class Game(Protocol):
     fingerprint: str
 
     def __hash__(self) -> int:
-        """By identity, so that figures can be cached for a game."""
+        """Hashes by identity, so that figures can be cached for a game."""
         return object.__hash__(self)
 
     def play(self, seeds: RoundSeeds, picks: Picks) -> Round:
@@ -60,10 +60,10 @@ class Game(Protocol):
         """Says why these picks cannot be played, or returns None if they can."""
 
     def outcome(self, numbers: bytes, picks: Picks = None) -> Outcome:
-        """Reads the numbers that were drawn from `pools`."""
+        """Works out a round's outcome from the numbers that were drawn from `pools`."""
 
     def outcomes(self, numbers: bytes, picks: Sequence[Picks] | None = None) -> list[Outcome]:
-        """The same for many rounds, one after another."""
+        """Works out the outcomes of many rounds, whose numbers follow one another."""
 
     def pay100(self, outcome: Outcome, spots: int | None = None) -> int:
         """The outcome's multiplier, in hundredths."""

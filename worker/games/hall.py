@@ -33,7 +33,7 @@ class Stage(NamedTuple):
     """A card wins the stage by being the first with this many lines."""
     share: int
     guaranteed_minor: Mapping[str, int]
-    """The least prize, by currency."""
+    """The minimum prize, by currency."""
 
 
 class Hall:
@@ -46,7 +46,7 @@ class Hall:
         self.stages = tuple(stages)
         self.lines = LINES[balls]
         self.rtp = Fraction(sum(stage.share for stage in stages), WHOLE)
-        """Without any guarantee."""
+        """The share of sales that is paid out, not counting guaranteed prizes."""
         self.definition = self._definition()
         self.fingerprint = fingerprint_of(self.definition)
 
@@ -58,7 +58,7 @@ class Hall:
         return _tickets_90(numbers) if self.balls == 90 else bingo.cards_of(numbers)
 
     def winners(self, cards: Cards, balls: Sequence[int]) -> list[tuple[int, list[int]]]:
-        """For each stage, the call that wins it, from 1, and the cards that tie on that call."""
+        """Finds each stage's winning call, counted from 1, and the cards that win on that call."""
         call_of = np.zeros(self.balls + 1, np.uint8)  # the free cell, 0, is marked from the start
         call_of[list(balls)] = np.arange(1, self.balls + 1)
         completed = np.sort(call_of[cards][:, self.lines].max(axis=2), axis=1)
@@ -66,7 +66,10 @@ class Hall:
         return [(int(each.min()), np.flatnonzero(each == each.min()).tolist()) for each in calls]
 
     def prizes(self, sales_minor: int, currency: str) -> list[int]:
-        """Each stage's prize. The running total is rounded down, so under a unit is lost."""
+        """Works out each stage's prize.
+
+        Only the running total is rounded down, so less than one minor unit is lost in all.
+        """
         prizes, shares, given = [], 0, 0
         for stage in self.stages:
             shares += stage.share
@@ -88,7 +91,11 @@ class Hall:
 
 
 def _tickets_90(numbers: Cards) -> Cards:
-    """Three rows of five in nine columns by tens: no column is empty, and each ascends."""
+    """Lays out 90-ball cards from the drawn numbers.
+
+    A card has three rows of five numbers, in nine columns by tens. No column is empty, and each
+    ascends.
+    """
     count = len(numbers)
     first, second, order, columns = np.split(numbers, [ROW, 2 * ROW, 2 * ROW + _COLUMNS_90], axis=1)
     filled = np.zeros((count, 3, _COLUMNS_90), bool)

@@ -15,7 +15,7 @@ MAX_SPOTS = 20
 
 
 class Keno(Game):
-    """`pays` maps a number of picks, its spots, to a multiplier in hundredths for each hit count.
+    """A keno game. `pays[spots][hits]` is a multiplier in hundredths.
 
     A count left out pays nothing.
     """

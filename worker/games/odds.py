@@ -24,7 +24,10 @@ def hits_chance(hits: int, numbers: int, draws: int, balls: int) -> Fraction:
 
 @dataclass(frozen=True)
 class Table:
-    """`probabilities` and `pay100` are indexed by an outcome's count. Bingo has no `spots`."""
+    """A paytable and its exact odds.
+
+    `probabilities` and `pay100` are indexed by an outcome's count. Bingo has no `spots`.
+    """
 
     spots: int | None
     probabilities: tuple[Fraction, ...]
@@ -71,7 +74,7 @@ class Table:
 
     def rounding_loss(self, stake_minor: int) -> Fraction:
         """The minor units that rounding down takes from this stake's mean payout."""
-        # A hundred minor units always pay a whole amount, so only the rest can lose anything.
+        # A hundred minor units always pay a whole amount, so only the remainder can lose anything.
         return self._rounding_losses[stake_minor % 100]
 
     @cached_property
