@@ -10,7 +10,7 @@ class Rtp(NamedTuple):
     rounds: int
     observed_rtp: float
     expected_rtp: float
-    """After rounding down, for the stakes played."""
+    """The exact RTP for the stakes played, after payouts are rounded down."""
     tolerance: float
     """Half the width of the 1.96-sigma band, weighted by stake."""
 
@@ -22,7 +22,7 @@ class Figures:
     payout_minor: int = 0
     expected_minor: float = 0.0
     variance: float = 0.0
-    """Of the total payout."""
+    """The variance of the total payout."""
 
     def __add__(self, other: "Figures") -> "Figures":
         return Figures(

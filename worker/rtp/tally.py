@@ -7,7 +7,7 @@ Key = TypeVar("Key")
 
 
 class Tally(dict[Key, list[int]]):
-    """Lets a report add the ledger's sums and the archive's together, exactly."""
+    """Sums by key, with which a report adds the ledger's and the archive's figures exactly."""
 
     def add(self, key: Key, numbers: Iterable[int]) -> None:
         if (known := self.get(key)) is None:

@@ -63,7 +63,7 @@ class Counts:
         self.totals[key].add(rounds, stake_minor, payout_minor, rounds * rounding)
 
     def less(self, other: "Counts") -> "Counts":
-        """The difference, without the keys on which the two agree."""
+        """Subtracts `other`, and leaves out the keys on which the two agree."""
         gaps = Counts()
         for key in self.totals.keys() | other.totals.keys():
             ours, theirs = (astuple(side.totals.get(key, Total())) for side in (self, other))
@@ -76,7 +76,7 @@ class Counts:
 
 
 def find_table(games: Mapping[str, Game], game: str, spots: int) -> Table | None:
-    """None only for a row that no worker wrote."""
+    """Finds a game's table for these spots. Only a row that no worker wrote can lack one."""
     tables = games[game].tables() if game in games else []
     return next((table for table in tables if (table.spots or 0) == spots), None)
 
