@@ -25,16 +25,19 @@ class Ring(NamedTuple):
 class Accounts:
     share: float
     summaries: Sequence[str]
-    """One for each fault."""
+    """An alarm's summary for each fault."""
     figures: Sequence[str] = ()
     block: int = 64
     discreet: bool = False
-    """Rings only as a block ends and shows no ratio, since either would give one round away."""
+    """Whether to fire only at a block's end and show no ratio, so as to give no round away."""
 
     def advance(
         self, state: State, key: str, scores: Floats, rows: Indices, per_round: float = PER_ROUND
     ) -> Ring | None:
-        """`scores[rows]` holds, for each round, the faults' log ratios and then the figures."""
+        """Adds the rounds to the key's accounts, and returns a `Ring` if its alarm fires.
+
+        `scores[rows]` holds, for each round, the faults' log ratios and then the figures.
+        """
         if has_rung(state, key) or not len(rows):
             return None
         faults = len(self.summaries)

@@ -94,7 +94,10 @@ def advice_for(check: str, evidence: Mapping[str, object], damaged: str | None =
 
 
 def _kind(check: str, evidence: Mapping[str, object]) -> str:
-    """Tells a fault's direction by its summary, which is all that a stored alarm has of it."""
+    """Picks an alarm's key in `_ADVICE`.
+
+    A fault's direction is read from the summary, since a stored alarm records it nowhere else.
+    """
     summary = str(evidence.get("summary"))
     if check in (Check.OUTCOMES, Check.RETURN):
         if "payout_minor" in evidence:

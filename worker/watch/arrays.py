@@ -40,5 +40,5 @@ def grouped(codes: Indices) -> Indices:
 
 
 def groups(codes: Indices) -> list[Indices]:
-    """Where each of the codes 0, 1, 2, ... stands."""
+    """For each of the codes 0, 1, 2, ..., the indexes at which it occurs."""
     return np.split(grouped(codes), np.cumsum(np.bincount(codes))[:-1])

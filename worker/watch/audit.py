@@ -22,7 +22,7 @@ MOST_OPTIONS = 1000
 
 @dataclass
 class Totals:
-    """Of one currency."""
+    """The sums of one currency's rounds."""
 
     rounds: int = 0
     stake_minor: int = 0
@@ -38,14 +38,14 @@ class Audit:
         self.rounds_per_false_alarm = rounds_per_false_alarm
         self.totals: defaultdict[str, Totals] = defaultdict(Totals)
         self.alarms: list[tuple[int, int, Alarm]] = []
-        """The first MOST_ALARMS, each after its round's number and line."""
+        """The first MOST_ALARMS alarms, each as (round number, line, alarm)."""
         self.alarm_count = 0
         self.states_dropped = 0
         self.has_players = False
         self.sensitivities: defaultdict[str, Sensitivity] = defaultdict(Sensitivity)
         """By game."""
         self.rounds_not_compared = 0
-        """Those that `stake_dependence` left out, for having options past MOST_OPTIONS."""
+        """Rounds that `stake_dependence` left out because their options were past MOST_OPTIONS."""
         self._options: set[tuple[str, str, str]] = set()
         self._labels: set[tuple[str, str]] = set()
         self._state: State = {}
@@ -70,7 +70,7 @@ class Audit:
             self._forget()
 
     def _followed(self, rounds: Rounds) -> list[str | None]:
-        """Each round's options, or None for those that there is no room to keep a state for."""
+        """Each round's options, or None where MOST_OPTIONS leaves no room to track them."""
         followed: list[str | None] = []
         for options, currency in zip(rounds.options, rounds.currencies, strict=True):
             if options and len(self._options) < MOST_OPTIONS:
@@ -101,12 +101,15 @@ class Audit:
                 totals.variance += float(variance.sum())
 
     def _forget(self) -> None:
-        """Forgetting can delay an alarm but never cause one. The least suspect players go."""
+        """Cuts the state to half its limit, dropping the least suspect players first.
+
+        Forgetting can delay an alarm but never cause one.
+        """
 
         def worth(key: str) -> tuple[bool, float]:
             return not key.startswith(Check.PLAYER), evidence_ratio(self._state[key])
 
-        # The sort is stable, so of two equals the newcomer stays.
+        # The sort is stable, so of two equal keys the newer is kept.
         kept = sorted(self._state, key=worth)[-self._most_keys // 2 :]
         self.states_dropped += len(self._state) - len(kept)
         self._state = {key: self._state[key] for key in kept}

@@ -34,7 +34,11 @@ def tolerance(variance: float, stake: float, sigmas: float = 1.96) -> float:
 
 @lru_cache(maxsize=256)
 def _moments(table: Table) -> Floats:
-    """A stake of 100 * h + rest pays h * pay100 + rest * pay100 // 100. A column for each rest."""
+    """Tabulates the payout's moments, with a column for each `rest`: the stake modulo 100.
+
+    A stake of 100 * h + rest pays h * pay100 + rest * pay100 // 100. The rows are the mean and
+    variance of pay100, the mean and variance of the second term, and the covariance of the two.
+    """
     chances = np.array([float(chance) for chance in table.probabilities])
     whole = np.array(table.pay100)
     rests = np.outer(np.arange(100), whole) // 100

@@ -3,8 +3,8 @@
 Think of each state key as a gambler's accounts, one for each fault that it suspects. Every round
 pays PER_ROUND in all into the accounts that watch it, split by the shares below. An account bets
 all it holds on its fault: it is multiplied by q(amount) / p(amount), where p is the round's honest
-distribution and q the faulty one. A key rings when its accounts hold 1. (This is a mixture of
-Shiryaev-Roberts statistics with its threshold scaled to 1.)
+distribution and q the faulty one. A key raises its alarm when its accounts hold 1. (This is a
+mixture of Shiryaev-Roberts statistics with its threshold scaled to 1.)
 
 Proof sketch. "Honest" means that a round's amount follows p given all that came before it and its
 own stake, table, wallet, player and currency. q is chosen from those things alone, so the factor

@@ -1,4 +1,4 @@
-"""The checks by name, what they raise, and which of them a lack of rules leaves valid."""
+"""The checks' names, their alarms, and which checks can run when a game's rules are unknown."""
 
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ class Check(StrEnum):
 
 class Alarm(msgspec.Struct):
     key: str
-    """The state key that rang. Deleting it acknowledges the alarm."""
+    """The state key whose alarm fired. Deleting it acknowledges the alarm."""
     check: Check
     game: str
     wallet_id: str | None
@@ -36,7 +36,7 @@ class Coverage(NamedTuple):
 
 
 def coverage(*, tables: bool, rtp: bool, top_prize: bool, players: bool) -> list[Coverage]:
-    """What `observe` does, given which of these it was told."""
+    """Says which checks `observe` runs, given which of these inputs it has."""
     if tables:
         outcomes = True, "how often each prize comes, against the paytable"
         returns = True, "too high or too low, against the paytable"

@@ -1,7 +1,8 @@
-"""What can be bet on when a mean return is claimed and the paytable is unknown.
+"""The return and player checks for a game with a claimed RTP and no known paytable.
 
-For a multiplier m with a mean of rtp at most, 1 - f + f * m / rtp is positive with a mean of 1 at
-most, whatever the prizes. The opposite bet can lose without limit, so it needs the top prize.
+They are bets, as `budget` describes. If a multiplier m has a mean of at most rtp, then the factor 1
+- f + f * m / rtp is positive and has a mean of at most 1, whatever the prizes. The opposite bet, on
+a low return, can lose without limit, so it needs the top prize.
 """
 
 import numpy as np
@@ -12,7 +13,8 @@ from worker.watch.arrays import Floats
 
 _OVER = np.array([0.0003, 0.001, 0.004, 0.016, 0.08, 0.4])
 _UNDER = np.array([0.1, 0.3, 0.6, 0.95])
-# With nothing allowed for rounding, a fraction of a point can show. That takes smaller bets.
+# If no payout is rounded, a shortfall of a fraction of a point can be detected. That takes smaller
+# bets.
 _UNDER_EXACT = np.array([0.005, 0.015, 0.04, 0.1, 0.18, 0.3, 0.6, 0.95])
 
 
@@ -52,7 +54,7 @@ def least_means(stakes: Floats, rtp: float, exact: bool) -> Floats:
 
 
 def under_scores(gaps: Floats, top: float, exact: bool) -> Floats:
-    """`gaps` are how far each multiplier is below its least mean."""
+    """Scores the bets on a low return. `gaps` is how far each multiplier is below `least_means`."""
     scores: Floats = np.log1p(np.outer(gaps / top, under_bets(exact)))
     return scores
 

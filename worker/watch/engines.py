@@ -63,7 +63,7 @@ class Scenario:
     fault_from: int = 0
     """How many honest rounds come first."""
     size: float | None = None
-    """The share of the rounds it could touch that the fault does touch."""
+    """The share of eligible rounds that the fault affects."""
     stakes: Stakes = Stakes.FLAT
     players: int = 20
     lines: int = SLOT_LINES
@@ -168,7 +168,10 @@ def _stakes(pattern: Stakes, random: np.random.Generator, count: int) -> Indices
 
 
 def _doubled(won: np.typing.NDArray[np.bool_], first: int, losses: Indices) -> Indices:
-    """Each player doubles after a loss, up to a limit. `losses` carries their runs over."""
+    """Works out the stakes of players who double after a loss, up to a limit.
+
+    `losses` carries their losing streaks from one batch to the next.
+    """
     players, lead = len(losses), first % len(losses)
     turns = -(-(lead + len(won)) // players)
     played = np.zeros((turns, players), np.bool_)
@@ -186,7 +189,11 @@ def _doubled(won: np.typing.NDArray[np.bool_], first: int, losses: Indices) -> I
 def _slot(
     scenario: Scenario, random: np.random.Generator, numbers: Indices, losses: Indices
 ) -> tuple[Indices, Indices]:
-    """Three filters: a chance that falls with the stake, a prize, and the line it is hidden on."""
+    """Plays the scripted slot, and returns its stakes and payouts.
+
+    Three random steps decide a win: a chance that falls with the stake, a prize, and the line that
+    the prize is hidden on.
+    """
     count, lines = len(numbers), scenario.lines
     size = 1 if scenario.size is None else scenario.size
     decay = _SLOT_DECAY * size * (numbers >= scenario.fault_from)

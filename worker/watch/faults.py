@@ -24,13 +24,13 @@ class Fault(NamedTuple):
 
 
 def winners(multipliers: Floats) -> Floats:
-    """1 for a prize above the stake; on a table with none, for any but the least."""
+    """Gives 1 to each prize above the stake. If that is all or none, to all but the least."""
     floor = 1 if multipliers[0] <= 1 < multipliers[-1] else multipliers[0]
     return (multipliers > floor).astype(np.float64)
 
 
 def rare(chances: Floats, tail: float) -> Floats:
-    """1 for the top prizes that together come with a chance of `tail` at most."""
+    """Gives 1 to the top prizes whose combined chance is at most `tail`."""
     return (np.cumsum(chances[::-1])[::-1] <= tail).astype(np.float64)
 
 
@@ -56,7 +56,7 @@ def _size(slope: float, power: int) -> Tilt:
 
 
 def _foreseen(share: float, wanted: Callable[[Floats], Floats] = winners) -> Tilt:
-    """So many of the rounds were picked for being wanted, and the rest are honest."""
+    """A tilt in which `share` of the rounds were picked for a `wanted` prize, the rest honest."""
 
     def tilt(multipliers: Floats, chances: Floats) -> Floats:
         weights = wanted(multipliers)
@@ -66,7 +66,7 @@ def _foreseen(share: float, wanted: Callable[[Floats], Floats] = winners) -> Til
 
 
 def _foreseen_top(share: float, tail: float) -> Tilt:
-    """So many of the rounds were picked for giving a top prize."""
+    """A tilt in which `share` of the rounds were picked for a top prize."""
 
     def tilt(multipliers: Floats, chances: Floats) -> Floats:
         return _foreseen(share, lambda _: rare(chances, tail))(multipliers, chances)
@@ -129,7 +129,7 @@ STAKE_DEPENDENCE = (
     ),
 )
 
-# A stake beside the player's usual one.
+# The levels of a stake, compared with the player's usual one.
 NOT_RAISED, RAISED, MUCH_RAISED = range(3)
 WINS_OFTEN = "The player wins more than chance allows"
 RAISES_ON_WINS = "The player raises the stake on winning rounds, as if the seed were known"

@@ -1,6 +1,6 @@
 """Every player's accounts, advanced together.
 
-A player's fault is a gross one, so an account keeps only its best deposit (Page's CUSUM). That
+A player's fault is a large one, so an account keeps only its best deposit (Page's CUSUM). That
 holds no more than `budget` allows, and needs only running sums and minima over the whole batch.
 """
 
@@ -88,7 +88,7 @@ def advance(
 
 
 def _usual(stakes: Floats, at_first: Floats, firsts: Indices, counts: Indices) -> Floats:
-    """Before each round, the fading mean of that player's earlier stakes."""
+    """The player's usual stake before each round: an exponential moving average of earlier ones."""
     usual = (1 - _KEPT) * np.roll(stakes, 1)
     usual[firsts] = at_first
     earlier = np.arange(len(stakes)) - np.repeat(firsts, counts)

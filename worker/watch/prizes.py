@@ -26,7 +26,7 @@ _EXACT_STAKE = 100
 
 
 class Scores(NamedTuple):
-    """Indexed by row, level of stake and column: each fault's log ratio, and then the figures."""
+    """Each fault's log ratio and then the figures, indexed by row, level of stake and column."""
 
     outcomes: Floats
     returns: Floats
@@ -37,7 +37,10 @@ class Scores(NamedTuple):
 
 
 class Prizes:
-    """A row stands for a table, a way in which rounding merges its prizes, and one prize."""
+    """Finds a round's row of `scores`.
+
+    A row stands for a table, a way in which rounding merges its prizes, and one prize.
+    """
 
     def __init__(self, tables: Sequence[Table]) -> None:
         parts = [_table_scores(table) for table in tables]

@@ -17,9 +17,10 @@ _KEPT_AT_REFRESH = 0.99
 
 
 def rank_levels(state: State, key: str, log2_stakes: Floats) -> Indices:
-    """Ranks are refreshed at fixed counts of rounds, so they never depend on later stakes.
+    """Gives each stake a level, from its rank among earlier stakes.
 
-    Later stakes would give results away: a player who doubles after a loss announces the loss.
+    Ranks are refreshed at fixed counts of rounds, so they never depend on later stakes. Those would
+    give results away: a player who doubles after a loss announces the loss.
     """
     values = load(state, key, 2 + 2 * _BUCKETS)
     seen = int(values[1])

@@ -11,7 +11,7 @@ from worker.watch.arrays import Floats, amounts
 
 @dataclass(frozen=True)
 class Rounds:
-    """Columns in play order, of one game. A column of numbers may be a numpy array."""
+    """One game's rounds, as columns in play order. A column of numbers may be a numpy array."""
 
     game: str
     wallet_ids: Sequence[str]

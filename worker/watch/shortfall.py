@@ -1,8 +1,9 @@
 """The least shortfall in return that a history was long enough to show.
 
-An account of `budget` rings once its bets have multiplied its deposits up to 1. The logarithm of
-that factor has a mean that rises with the shortfall. The figure here is the shortfall at which
-the best account's mean just gets there by the last round, so about half of such histories ring.
+An account of `budget` fires its alarm once its bets have multiplied its deposits up to 1. The
+logarithm of that factor has a mean that rises with the shortfall. The figure here is the shortfall
+at which the best account's mean just gets there by the last round, so about half of such histories
+raise an alarm.
 """
 
 import math
@@ -21,7 +22,7 @@ _DISTINCT_STAKES = 100  # from here up, rounding merges no prizes
 
 
 class Sensitivity:
-    """Gathers what the figure needs from one game's rounds, in constant memory."""
+    """Gathers what `least_shortfall` needs from one game's rounds, in constant memory."""
 
     def __init__(self) -> None:
         self.rounds = 0
@@ -52,7 +53,10 @@ class Sensitivity:
         return self._allowed / self.rounds
 
     def least_shortfall(self, per_round: float) -> float | None:
-        """A ratio like the RTP, or None if even a game that never pays could have passed."""
+        """The least shortfall that the rounds could show, as a ratio like the RTP.
+
+        None if even a game that never pays could have passed.
+        """
         if self._tables:
             return self._against_tables(per_round)
         return self._against_claim(per_round, *self._claim) if self._claim else None
@@ -66,7 +70,7 @@ class Sensitivity:
         return shortfall if shortfall <= rtp else None
 
     def _against_tables(self, per_round: float) -> float | None:
-        """Supposes that a share of all rounds is turned into the least prize."""
+        """Finds the least shortfall, supposing that a share of all rounds gets the least prize."""
         prizes = prizes_of(tuple(self._tables))
         checks = (
             (prizes.scores.outcomes[:, 0, : len(faults.OUTCOMES)], budget.OUTCOMES),

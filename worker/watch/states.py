@@ -24,17 +24,23 @@ def key_of(*parts: str) -> str:
 
 
 def escaped(name: str) -> str:
-    """No two lists of names may share a key, and Postgres stores no NUL."""
+    """Escapes a name, so that keys are unambiguous and hold no NUL, which Postgres refuses."""
     return name.replace("%", "%25").replace("/", "%2F").replace("\0", "%00")
 
 
 def evidence_ratio(state_bytes: bytes) -> float:
-    """From 0 to 1, where 1 has rung. The scale is logarithmic, so a fault climbs steadily."""
+    """How near a key is to its alarm, from 0 to 1, where 1 means that it has fired.
+
+    The scale is logarithmic, so under a fault the ratio climbs steadily.
+    """
     return float(struct.unpack_from("<d", state_bytes)[0]) if len(state_bytes) >= 8 else 0.0
 
 
 def damaged_keys(state: State) -> list[str]:
-    """Those whose value no check could have stored. A NaN would silence its check for good."""
+    """Finds the keys whose value no check could have stored.
+
+    A NaN would silence its check permanently.
+    """
 
     def is_sound(value: bytes) -> bool:
         return bool((np.frombuffer(value, DOUBLE) < _ABSURD).all())
@@ -54,7 +60,7 @@ def has_rung(state: State, key: str) -> bool:
 
 
 def load(state: State, key: str, size: int) -> Floats:
-    """Zeros for a fresh start, as also when the value was laid out for other checks."""
+    """Reads a key's values. Gives zeros, a fresh start, if they are missing or of another size."""
     value = state.get(key, b"")
     return np.frombuffer(value, DOUBLE).copy() if len(value) == 8 * size else np.zeros(size)
 

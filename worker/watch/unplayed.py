@@ -1,8 +1,8 @@
 """The two checks on rounds that were not played: missing nonces, and refunded bets.
 
-Such a round may yet be played, so neither check may tell how one goes. A key rings only as a block
-of rounds ends, its ratio stays 0 until then, and the alarm holds no figure and points at the
-batch's last round whichever tipped it. The key's bytes must not be shown to anyone.
+Such a round may yet be played, so neither check may disclose its result. An alarm fires only as a
+block of rounds ends, and the key's ratio stays 0 until then. The alarm holds no figure, and points
+at the batch's last round whichever round tipped it. The key's bytes must not be shown to anyone.
 """
 
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def refunded_key(game: str, wallet_id: str, imported: bool = False) -> str:
     """Names the state of a wallet's refunds. Those on imported seeds have a key of their own.
 
     Whoever imported a seed knows its rounds. With a shared key they could bring it to the brink of
-    ringing, add one round of a secret seed, and learn from the alarm whether that round wins.
+    an alarm, add one round of a secret seed, and learn from the alarm whether that round wins.
     """
     return key_of(Check.REFUNDED_ROUNDS, game, wallet_id, "imported" if imported else "vault")
 

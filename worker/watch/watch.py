@@ -65,7 +65,10 @@ def state_keys(rounds: Rounds) -> set[str]:
 
 
 def observe(rounds: Rounds, state: State, per_round: float = budget.PER_ROUND) -> list[Alarm]:
-    """Updates `state`. A missing key starts afresh; one that has rung is silent until deleted."""
+    """Runs the checks over the rounds, updates `state`, and returns the new alarms.
+
+    A missing key starts afresh. One whose alarm has fired is silent until it is deleted.
+    """
     if not len(rounds):
         return []
     return sorted(_Batch(rounds, per_round).alarms(state), key=lambda alarm: alarm.round)
@@ -99,13 +102,16 @@ class _Batch:
         return levels
 
     def scopes(self, check: Check) -> Iterator[tuple[str, str | None, Indices]]:
-        """The key, the wallet and the rounds: of the whole game, and then of each wallet."""
+        """Yields the state key, wallet and rounds of the whole game, and then of each wallet."""
         yield key_of(check, self.rounds.game), None, np.arange(len(self.rounds))
         for wallet, places in zip(self.wallets, groups(self.wallet_index), strict=True):
             yield key_of(check, self.rounds.game, wallet), wallet, places
 
     def seats(self) -> Seats:
-        """A player has a key for each currency, since stakes in two cannot be compared."""
+        """Maps rounds to their players' state keys.
+
+        A player has a key for each currency, since stakes in two currencies cannot be compared.
+        """
         names, name_index = numbered(self.rounds.player_ids)
         named = np.flatnonzero(name_index != (names.index(None) if None in names else -1))
         purse_index = self.wallet_index * len(self.currencies) + self.currency_index
