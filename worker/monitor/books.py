@@ -1,4 +1,4 @@
-"""Keeps the conventional figures: buckets for the windows, and the trail for the funnel."""
+"""Keeps the conventional RTP figures: the time windows' buckets, and the funnel chart's trail."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

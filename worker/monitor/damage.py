@@ -1,4 +1,4 @@
-"""Turns damaged data into alarms, so that one bad row cannot stop the watch on the others.
+"""Turns damaged data into alarms, so that one bad row cannot stop the others being checked.
 
 They are alarms of the `rederivation` check, with one open at a time for each game and subject.
 """
@@ -33,7 +33,7 @@ class Subject(StrEnum):
 
 
 class Damage:
-    """What one pass has found."""
+    """The damaged data that one pass has found."""
 
     def __init__(self, tx: Transaction) -> None:
         self.games: dict[str, Game] = {}
@@ -70,7 +70,10 @@ async def find_secrets(
 async def open_secrets(
     tx: Transaction, keyring: Keyring, stored: Mapping[str, SealedSeed]
 ) -> dict[str, str | None]:
-    """Each stored seed's secret, or None for a damaged one. A key that we lack is no damage."""
+    """Decrypts each seed's secret, or gives None for a damaged seed.
+
+    A missing vault key raises instead, since it is not damage.
+    """
     secrets = {name: keyring.find_secret(seed) for name, seed in stored.items()}
     if None in secrets.values():
         keyring.require(await seeds.key_ids(tx))

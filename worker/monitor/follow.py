@@ -13,7 +13,10 @@ from worker.ledger.monitor import Refund, Round
 async def next_rounds(
     tx: Transaction, unread: list[tuple[Source, Source]], most: int
 ) -> tuple[list[Round | Refund], bool]:
-    """Moves the cursors past them. Also says whether more are waiting."""
+    """Reads the next rounds and refunds, and moves the cursors past them.
+
+    Also returns whether more are waiting.
+    """
     behind = [(cursor, end) for cursor, end in unread if cursor != end]
     limit = max(1, most // max(1, len(behind)))
     pages = [await store.rounds(tx, cursor, end, limit) for cursor, end in behind]

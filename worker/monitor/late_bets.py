@@ -1,7 +1,7 @@
-"""Finds the refunded bets whose round no row shows, so that the monitor can still test it.
+"""Finds the refunded bets whose round is in no ledger row, so that the monitor can test it too.
 
-A cancel names no round, and the bet that follows it gets no verdict. A rejection shows its round
-only in the raw message, which a setting leaves out.
+There are two kinds. A cancel names no round, and the bet that follows it gets no verdict. A
+rejection has its round only in the raw message, which a setting can leave out.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _TESTED_REASONS = (
 def late_bets(
     batch: Sequence[Received], earlier: Sequence[Verdict], decided: Sequence[Verdict]
 ) -> dict[Source, bytes]:
-    """Gives those of the batch, each as a message with no more in it than the monitor needs."""
+    """Finds such bets in the batch, each as a message with only the fields the monitor needs."""
     rejections = [verdict for verdict in decided if isinstance(verdict, Rejection)]
     bare = {r.source for r in rejections if r.reason in _TESTED_REASONS and not r.raw}
     if len(decided) == len(batch) and not bare:  # the usual batch

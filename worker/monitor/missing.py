@@ -19,7 +19,7 @@ from worker.watch.unplayed import missing_key, observe_missing
 __all__ = ["GRACE_SECONDS", "check_missing", "reseal_state"]
 
 GRACE_SECONDS = 10
-_WIDEST_GAP = 20  # a wider one is a wallet that does not count its nonces
+_WIDEST_GAP = 20  # a wider gap means that the wallet's nonces are not consecutive
 _MOST_WAITING = 10_000
 _MOST_PER_PASS = 200
 

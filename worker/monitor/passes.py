@@ -40,13 +40,13 @@ class Monitor:
     metrics_wallets: int = DEFAULT_METRICS_WALLETS
 
     async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
-        """Whether more rounds are waiting."""
+        """Checks the next rounds, up to `most`. Returns whether more are waiting."""
         async with self.database.transaction() as tx:
             if (serial := await store.take_turn(tx)) is None:
                 return False
             unread = await store.unread(tx)
             damage = Damage(tx)
-            # After the marks, so it has their games.
+            # Games are read after the marks, so that every round below the marks has its game.
             games = damage.games = {**self.games, **await _recorded_games(tx, damage)}
             async with step():
                 rows, more = await next_rounds(tx, unread, most)

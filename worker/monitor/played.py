@@ -1,4 +1,4 @@
-"""Applies the checks on played rounds, and keeps the books."""
+"""Applies the checks to played rounds, and updates the RTP figures."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -99,12 +99,13 @@ class _Batch:
     def _later_rounds(
         self, keys: set[str], acknowledged: Acknowledged
     ) -> dict[tuple[int, ...], set[str]]:
-        """Groups the keys that must leave rounds out by the places of the rounds that they keep."""
+        """Finds the keys that must skip acknowledged rounds, grouped by the rounds they keep."""
         if not (concerned := keys & acknowledged.by_key.keys()):
             return {}
         rows = self._rows
         groups: defaultdict[tuple[int, ...], set[str]] = defaultdict(set)
-        # A partition is covered up to some row, so its ends spare most keys a look at every row.
+        # An acknowledgement covers a partition up to some row. So for most keys it is enough to
+        # look at each partition's first and last rows.
         firsts = {row.partition: row for row in reversed(rows)}.values()
         lasts = {row.partition: row for row in rows}.values()
         for key in concerned:

@@ -30,7 +30,10 @@ async def check_sample(
     keyring: Keyring,
     damage: Damage,
 ) -> list[Alarm]:
-    """New rows would show a faulty release, and old ones tampering."""
+    """Derives a random sample of new and old rows again, and returns alarms for the mismatches.
+
+    New rows would show a faulty release, and old ones tampering.
+    """
     last = {end.partition: end for end in ends}
     starts = [r.source for r in random.sample(rounds, min(len(rounds), _NEW_PER_PASS))]
     if played := [end for end in ends if end.offset > 0]:

@@ -1,6 +1,7 @@
-"""The monitor shares its event loop with settlement, and rests after each step that computes.
+"""Makes the monitor rest after each step that computes, since settlement shares its event loop.
 
-A batch returns to the loop a dozen times. Merely yielding would put a step before each of them.
+A settlement batch returns to the loop a dozen times. If the monitor merely yielded, the batch would
+wait for one of its steps each time.
 """
 
 import asyncio
@@ -25,7 +26,7 @@ async def step() -> AsyncIterator[None]:
 
 
 async def aside(compute: Callable[[], T]) -> T:
-    """Runs a step in a thread. It is for those that grow with the wallets, and cannot be split."""
+    """Runs a step in a thread, for work that grows with the wallets and cannot be split."""
     async with step():
         return await asyncio.to_thread(compute)
 

@@ -1,6 +1,6 @@
-"""Keeps encrypted the state of the checks on missing and refunded rounds.
+"""Encrypts the state of the checks on missing and refunded rounds.
 
-Such a round can still be played, so how it goes is as secret as the seed. With a clear state one
+Such a round can still be played, so its result is as secret as the seed. With a clear state one
 could skip a nonce, or let a bet expire, and watch which way the state moved.
 """
 
@@ -29,7 +29,7 @@ async def secret_state(
 
 
 async def reseal_state(tx: Transaction, keyring: Keyring) -> None:
-    """Moves the checks' state to the keyring's own key."""
+    """Encrypts the checks' state again, with the keyring's current key."""
     await store.wait_turn(tx)
     for check in SECRET_CHECKS:
         stored = await store.read_state_under(tx, key_of(check, ""))
