@@ -12,7 +12,10 @@ from worker.rtp.returns import Return
 
 
 def draw_returns(totals: Sequence[DrawTotal]) -> list[Return]:
-    """Counts a ticket as a round. A hall's prizes do not vary, so its three ratios are one."""
+    """Converts shared draws' totals to RTP figures, counting a ticket as a round.
+
+    A hall's prizes do not depend on luck, so its observed, theoretical and expected RTP are equal.
+    """
     return [
         Return(
             t.game, t.currency, t.tickets, t.sales_minor, t.prizes_minor, Fraction(t.expected_minor)

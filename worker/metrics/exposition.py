@@ -30,7 +30,10 @@ class _Collected:
 async def render_metrics(
     database: Database, rules: Rules, status: Status, installation: str = ""
 ) -> bytes:
-    """Without Postgres the ledger's series are absent, never stale, and the rest still answer."""
+    """Renders all the metrics.
+
+    Without Postgres the ledger's series are absent, never stale, and the rest are still served.
+    """
     try:
         async with asyncio.timeout(_LEDGER_WAIT_SECONDS):
             ledger = await ledger_metrics(database, rules.games)

@@ -35,7 +35,11 @@ _BOOK = ("game", "currency")
 
 
 async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[Metric]:
-    """Gauges are net. Counters are gross, because Prometheus reads any fall as a reset."""
+    """Reads the ledger's metrics from one snapshot.
+
+    Gauges are net of what replays took back. Counters are gross, because Prometheus reads any fall
+    as a reset.
+    """
     async with database.transaction("REPEATABLE READ") as tx:
         totals, taken_back = await read_sums(tx)
         rejections = await read_rejections(tx)

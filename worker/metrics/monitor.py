@@ -55,9 +55,9 @@ async def evidence_gauge(
     keys: Mapping[str, tuple[str, ...]],
     open_alarms: Collection[tuple[str, ...]],
 ) -> Metric:
-    """Makes a series for each state key, under its labels. It is 1 while those have an open alarm.
+    """Makes a series of each state key's evidence ratio, which is 1 while its alarm is open.
 
-    The state alone would not do: one wallet's alarm leaves its game's state as it was.
+    The state alone would not show that: one wallet's alarm leaves its game's state as it was.
     """
     state = await store.read_state(tx, keys)
     gauge = GaugeMetricFamily(

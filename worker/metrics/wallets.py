@@ -14,7 +14,10 @@ MAX_ALARM_SERIES = 500
 
 
 async def wallet_metrics(tx: Transaction) -> list[Metric]:
-    """Reads the wallets' series. An alarm has one whether or not its wallet's RTP is shown."""
+    """Reads the wallets' series.
+
+    An open alarm gets one even if its wallet's RTP is past the cap.
+    """
     open_alarms, alarms_omitted = await ringing_wallets(tx, MAX_ALARM_SERIES)
     labels = ["wallet", "check", "game"]
     alarm = GaugeMetricFamily(
