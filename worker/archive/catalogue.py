@@ -65,7 +65,10 @@ def survey(paths: Sequence[str], segments: Sequence[Segment]) -> Survey:
     for match in filter(None, map(_OURS.fullmatch, sorted(present - listed))):
         partition = int(match["partition"])
         next_name = segment_name(ends.get(partition, Source(partition, 0)))
-        (found.orphans if match["name"] <= next_name else found.unexplained).append(match[0])
+        if match["name"] <= next_name:
+            found.orphans.append(match[0])
+        else:
+            found.unexplained.append(match[0])
     return found
 
 

@@ -31,10 +31,8 @@ async def take_in(
     Returns how many verdicts it deleted.
     """
     start, end, corrections = segment.start, segment.end, contents.corrections()
-    archived, index = (
-        sums.count(contents.groups(_DAY_MINUTES), corrections, games),
-        contents.index(),
-    )
+    archived = sums.count(contents.groups(_DAY_MINUTES), corrections, games)
+    index = contents.index()
     in_ledger = await recount(tx, start, end, games)
 
     await monitor.wait_turn(tx)

@@ -104,7 +104,12 @@ def _choose_form(keys: Keys) -> tuple[Form, list[str]]:
         return BET_1, [later] if numbers else []
     is_cancel = any(isinstance(v, str) and v.lower() == "cancel" for v in keys.values("type"))
     is_ticket = any(value != "" for value in keys.values("draw_id"))
-    form = CANCEL if is_cancel else TICKET if is_ticket else BET_2
+    if is_cancel:
+        form = CANCEL
+    elif is_ticket:
+        form = TICKET
+    else:
+        form = BET_2
     flaws = [
         f"a {form.noun} has no field {field.name}; leave it out"
         for field in CANCEL.fields

@@ -152,10 +152,8 @@ async def remove_strays(context: Context, plan: Plan, mender: Mender | None) -> 
         if not strays:
             return
         if mender:
-            tables, sources = (
-                ("settlement_lines", "verdicts", "adjustments"),
-                [r.source for r in strays],
-            )
+            tables = ("settlement_lines", "verdicts", "adjustments")
+            sources = [row.source for row in strays]
             async with mender.transaction() as tx:
                 await replay_rows.quarantine(tx, mender.run.id, tables, sources)
         for row in strays:

@@ -204,7 +204,12 @@ class Judge:
 
         last = told[-1] if told else payout
         owed = credit(right) - credit(payout) - sum(int(a.amount_minor) for a in told)
-        kind = Kind.UNDERPAID if owed > 0 else Kind.OVERPAID if owed < 0 else Kind.WRONG_OUTCOME
+        if owed > 0:
+            kind = Kind.UNDERPAID
+        elif owed < 0:
+            kind = Kind.OVERPAID
+        else:
+            kind = Kind.WRONG_OUTCOME
         rows = list(told)
         is_wrong = owed or (last.outcome, last.pay100) != (right.outcome, right.pay100)
         if is_wrong and last_reason(told) != VOIDED:  # a void is final, whatever the round gives

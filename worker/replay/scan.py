@@ -125,7 +125,8 @@ def _note_eaten(context: Context, plan: Plan, without_message: int) -> None:
     expired = start < gap_end and context.spool.first_archived(plan.partition, start + 1) is None
     # A time before the first message resolves to that message, which hides what went before it.
     hidden = context.scope.since is not None and 0 < start == plan.log.start
-    if expired or hidden or (without_message and plan.log.start + plan.epoch):
+    has_lost_messages = plan.log.start > 0 or plan.epoch > 0
+    if expired or hidden or (without_message and has_lost_messages):
         context.findings.notes.append(
             f"partition {plan.partition}: retention has eaten part of the range (the topic starts "
             f"at offset {plan.log.start}). {without_message:,} verdicts were checked without "

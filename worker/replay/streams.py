@@ -115,7 +115,9 @@ async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]
             for event in map(context.erasures.scrub, answers.timely):
                 if (place := place_of(event.source)) <= last:
                     late.append(event)
-                elif plan.start <= (last := place) < plan.end:
+                    continue
+                last = place
+                if plan.start <= place < plan.end:
                     page.append((place, event))
             late = [event for event in late if first_late <= place_of(event.source) < plan.end]
             context.spool.add_late(late)

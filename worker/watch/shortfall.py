@@ -86,10 +86,9 @@ class Sensitivity:
         for (place, stake), count in self._played.items():
             table, weight = self._tables[place], count / self.rounds
             chances = np.array(table.probabilities, np.float64)
-            paid, chances = (
-                (stake * np.array(table.pay100) // 100)[chances > 0],
-                chances[chances > 0],
-            )
+            possible = chances > 0
+            paid = (stake * np.array(table.pay100) // 100)[possible]
+            chances = chances[possible]
             rows = prizes.rows(np.full(len(paid), place), np.full(len(paid), stake), paid)
             honest += weight * (chances @ scores[rows])
             skimmed += weight * scores[rows[paid.argmin()]]
