@@ -62,9 +62,10 @@ def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
 
 
 def read_as_released(message: bytes | None) -> Reading:
-    """Which bet release 9ac318a took the message for, if any.
+    """Reads a message as release 9ac318a did.
 
-    Its verdicts stand, so they are checked against this reading. A flaw's wording may differ.
+    That release's verdicts stand, so they are checked against this reading. A flaw's wording may
+    differ.
     """
     opened = _open(message)
     if isinstance(opened, Malformed):
@@ -103,7 +104,12 @@ def _choose_form(keys: Keys) -> tuple[Form, list[str]]:
         return BET_1, [later] if numbers else []
     is_cancel = any(isinstance(v, str) and v.lower() == "cancel" for v in keys.values("type"))
     is_ticket = any(value != "" for value in keys.values("draw_id"))
-    form = CANCEL if is_cancel else TICKET if is_ticket else BET_2
+    if is_cancel:
+        form = CANCEL
+    elif is_ticket:
+        form = TICKET
+    else:
+        form = BET_2
     flaws = [
         f"a {form.noun} has no field {field.name}; leave it out"
         for field in CANCEL.fields
@@ -116,7 +122,10 @@ def _choose_form(keys: Keys) -> tuple[Form, list[str]]:
 
 
 def _values(keys: Keys, field: Field, form: Form) -> list[object]:
-    """What the message gives for a field. Serializers write an optional one as blank if unset."""
+    """Finds the values given for a field.
+
+    Blanks in an optional field are dropped, since serializers write them for "not set".
+    """
     values = keys.values(field.name)
     if not values or field.name in form.required:
         return values
