@@ -1,4 +1,4 @@
-"""Who is asking: a wallet, which sees its own data, or an operator, who reads everyone's."""
+"""Checks bearer tokens. A wallet sees its own data, and an operator reads every wallet's."""
 
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
@@ -24,14 +24,14 @@ class Access:
         return self._wallets[hashed]
 
     def reader_of(self, request: web.Request, wallet_id: str | None) -> str | None:
-        """The wallet that was asked for, if the caller may read it. By default, the caller's."""
+        """Returns `wallet_id`, or the caller's wallet if it is None. Refuses another wallet's."""
         caller = self.reader(request)
         if caller and wallet_id not in (None, caller):
             raise RequestError(403, "this token reads only its own wallet's bets")
         return wallet_id or caller
 
     def wallet_in_path(self, request: web.Request) -> str:
-        """The path's `wallet`, if the caller may read it."""
+        """Returns the wallet that the path names, or raises if the caller may not read it."""
         wallet_id = path_part(request, "wallet", fields.identifier)
         self.reader_of(request, wallet_id)
         return wallet_id
@@ -51,7 +51,7 @@ class Access:
 
 
 def _token_of(request: web.Request) -> bytes:
-    """The bearer token's hash, or nothing."""
+    """Returns the bearer token's hash, or empty bytes for any other kind of authorization."""
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     return _hashed(token.strip()) if scheme.lower() == "bearer" else b""
 

@@ -1,7 +1,7 @@
-"""/v1/announced: a bet's events as Kafka has them, to hold the ledger's rows against.
+"""/v1/announced: a bet's events as Kafka has them, for comparison with the ledger's rows.
 
-A row says where and when its event was sent, so only a short stretch of one partition is read. A
-row that lies about either leads to no event, and that is never reported as a match.
+A row says where and when its event was sent, so only a short stretch of one partition is read. If
+the row is wrong about either, the event is not found, and that is never reported as a match.
 """
 
 import asyncio
@@ -70,7 +70,11 @@ class Announcements:
         return [verdict, *adjustments]
 
     async def _event_of(self, row: Event) -> Event | None:
-        """The id is derived, not read from the row. A verdict may be on either topic."""
+        """Finds on Kafka the event that announced this row.
+
+        The row may have been altered, so the event's id is derived and not read from it, and a
+        verdict is looked for on both output topics.
+        """
         topics, bet = self._cluster.settings.topics, (row.wallet_id or "", row.bet_id or "")
         if isinstance(row, Adjustment):
             event_id, sent_at = adjustment_id(*bet, row.sequence), row.adjusted_at
@@ -107,6 +111,6 @@ class Announcements:
 
 
 def _as_stored(event: Event, row: Event) -> Event:
-    """Takes the player out of the event too, if they have been erased from its row."""
+    """Erases the player from the event, if they have been erased from its row."""
     name = event.wallet_id and event.player_id and pseudonym(event.wallet_id, event.player_id)
     return erased(event, name) if row.player_id == name != event.player_id else event

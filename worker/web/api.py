@@ -35,7 +35,7 @@ from worker.web.sharing import Batcher, shared
 from worker.web.totals import Totals
 from worker.web.values import values_body
 
-_MOST_WALLETS_SHARING = 4096  # an operator can ask for any name
+_MOST_WALLETS_SHARING = 4096  # bounded, as an operator can ask for any wallet id
 
 
 class Api:

@@ -1,4 +1,4 @@
-"""Holds HTTP work to a share of the event loop's time, so that settlement has the rest."""
+"""Limits HTTP work to a share of the event loop's time, so that settlement has the rest."""
 
 import asyncio
 import time
@@ -10,11 +10,11 @@ T = TypeVar("T")
 
 # Only our own code is timed. Reading and writing sockets takes about as long again.
 SHARE = 0.25
-_CREDIT_SECONDS = 0.01  # a shorter rest is put off, so a lone request never waits
+_CREDIT_SECONDS = 0.01  # a shorter pause is deferred, so a lone request never waits
 
 
 class Budget:
-    """Times work on the loop, and makes new work wait until the loop has been repaid."""
+    """Times work on the event loop, and delays new work until the average is back within SHARE."""
 
     def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
         self._clock = clock
@@ -34,7 +34,7 @@ class Budget:
             work.close()  # it never began, if the wait was cancelled
 
     async def wait(self) -> None:
-        """Returns, first come first served, once no rest is due."""
+        """Waits until the budget allows new work. Callers go on in the order that they arrived."""
         async with self._line:
             while seconds := self.rest_seconds:
                 await asyncio.sleep(max(seconds, 0.001))  # the loop's timers are no finer
@@ -56,5 +56,5 @@ class Budget:
                 self._repaid_at = max(self._repaid_at, started) + spent / SHARE
             try:
                 error = yield awaited
-            except BaseException as thrown:  # a cancellation, which is the work's to handle
+            except BaseException as thrown:  # a cancellation, which `work` must handle
                 error = thrown

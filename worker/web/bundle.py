@@ -14,7 +14,10 @@ _OTHER_FORM = re.compile(r"^\s*(?:import|export)\b.*|\bimport\s*[(.].*", re.M)
 
 
 def bundle(entry: Path, root: Path) -> str:
-    """Each module keeps its own scope and its comments, and runs after those that it imports."""
+    """Returns one script that holds `entry` and every module that it imports.
+
+    Each module keeps its own scope and its comments, and runs after those that it imports.
+    """
     modules: dict[str, str] = {}
 
     def add(file: Path, importers: tuple[str, ...]) -> str:

@@ -1,4 +1,4 @@
-"""The routes that the page needs besides the wallets' own, and /v1/viewer."""
+"""The routes that exist for the operators' page: /v1/viewer, /v1/pipeline and /v1/announced."""
 
 from collections.abc import Mapping
 from typing import TypedDict

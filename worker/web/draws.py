@@ -126,7 +126,10 @@ def _draw_id(request: web.Request) -> str:
 
 
 async def _read_only(request: web.Request, *names: str) -> Object:
-    """Refuses any other field, since a misspelt one would open a draw on other terms."""
+    """Reads the body, and refuses any field that is not in `names`.
+
+    Ignoring a misspelt field would open a draw on terms that the caller did not mean.
+    """
     body, known = await read_body(request), {*names, *map(fields.camel_case, names)}
     if any(name not in known for name, _ in body.pairs):
         raise RequestError(400, f"this path takes only the fields {', '.join(names)}")

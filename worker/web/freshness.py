@@ -1,9 +1,9 @@
 """Keeps the API from answering out of a database that is older than Kafka.
 
-Such a database would call a paid bet unanswered and a revealed seed open, and a wallet would act
-on that. A database can go back in time only when it is restored or fails over, and both change its
-incarnation. So it is compared with Kafka once for each incarnation, and a Kafka outage after that
-does not stop reads.
+Such a database would call a paid bet unanswered and a revealed seed open, and a wallet would act on
+that. A database can go back in time only when it is restored or fails over, and both change its
+incarnation (see `read_incarnation`). So it is compared with Kafka once for each incarnation, and a
+Kafka outage after that does not stop reads.
 """
 
 import asyncio
@@ -48,7 +48,7 @@ class Freshness:
                 raise HoldError(reason, str(activity.problem))
         incarnation = await self._incarnation()
         while incarnation != self._compared_incarnation:
-            # Requests share one comparison, which goes on when they give up.
+            # Requests share one comparison, which keeps running if they time out.
             if self._comparing is None or self._comparing.done():
                 self._comparing = asyncio.create_task(self._compare(incarnation))
             done, _ = await asyncio.wait([self._comparing], timeout=_PATIENCE_SECONDS)

@@ -11,11 +11,11 @@ from worker.web.replies import RequestError
 
 _BURST_SECONDS = 5
 _MOST_CALLERS = 10_000
-_PROBES = ("/healthz", "/readyz", "/readyz/api")  # refusing one would take the worker out
+_PROBES = ("/healthz", "/readyz", "/readyz/api")  # never limited: a refusal would fail the probe
 
 
 class Buckets:
-    """A token bucket for each caller. The one not heard from for longest is forgotten first."""
+    """A token bucket for each caller. With too many callers, the least recent one is dropped."""
 
     def __init__(self, per_second: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_second = per_second
@@ -33,7 +33,10 @@ class Buckets:
 
 
 def limit_rates(access: Access, per_second: int) -> Middleware:
-    """Counts by wallet, and without a known token by address: a stranger spends no wallet's."""
+    """Builds the middleware that limits each wallet's rate of requests.
+
+    Requests without a known token are counted by address, so they use up no wallet's allowance.
+    """
     known, strangers = Buckets(per_second), Buckets(per_second)
 
     def admits(request: web.Request) -> bool:

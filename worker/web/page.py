@@ -7,7 +7,8 @@ from aiohttp import web
 STATIC = Path(__file__).with_name("static")
 VERIFIER_PATH = "/verify"
 
-# Not the system's table of types: a browser refuses a module that is served under a wrong one.
+# Listed here because the system's table may be wrong, and a browser refuses a module that is served
+# with the wrong type.
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -18,7 +19,7 @@ _POLICY = (
     "default-src 'none'",
     *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
     *(f"{directive} 'none'" for directive in ("base-uri", "form-action", "frame-ancestors")),
-    # Ids are players' text. With these two, assigning any string to innerHTML is an error.
+    # Players choose the text of ids. These two make assigning any string to innerHTML an error.
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
 )
@@ -31,7 +32,7 @@ _HEADERS = {
 
 
 def page_routes() -> list[web.RouteDef]:
-    """A route for each file, so that no path from a request ever reaches the disk."""
+    """Builds a route for each static file, so that no path from a request reaches the disk."""
     assets = (file for file in STATIC.rglob("*") if file.suffix in _TYPES.keys() - {".html"})
     return [
         _file_route("/", STATIC / "index.html"),

@@ -63,7 +63,10 @@ class Pipeline:
         self._looked_at = 0.0
 
     async def state(self) -> PipelineState:
-        """A look can take seconds, so a recent one answers while the next is under way."""
+        """Returns the installation's state, as of a recent check.
+
+        A check can take seconds, so the last result is served while the next is under way.
+        """
         age_seconds = time.monotonic() - self._looked_at
         if self._looking is None or (self._looking.done() and age_seconds > _LOOK_AGAIN_SECONDS):
             self._looking = asyncio.create_task(self._budget.run(self._look()))
@@ -117,7 +120,7 @@ class Pipeline:
         return {p: marks[p].announced if p in marks else 0 for p in ends}
 
     async def _holds(self, partitions: list[int]) -> dict[int | None, Trouble]:
-        """Finds the holds that any worker would, whichever has the partition."""
+        """Finds the holds that show in Kafka and the ledger, whichever worker has the partition."""
         try:
             async with asyncio.timeout(_KAFKA_SECONDS):
                 observed = await observe(self._cluster, self._database, closely=partitions)
@@ -131,7 +134,7 @@ class Pipeline:
         }
 
     def _own_holds(self) -> Iterator[tuple[int | None, Trouble]]:
-        """Adds those that only the worker that meets them knows of, such as a missing game."""
+        """Yields this worker's own holds. Some, such as a missing game, show nowhere else."""
         status = self._status
         shared = [(None, activity) for activity in (status.group, status.vault, status.ledger)]
         for partition, activity in (*shared, *status.partitions.items()):

@@ -1,4 +1,7 @@
-"""/v1/players: what a wallet needs to show a player's history, or to go on after losing its own."""
+"""/v1/players: a player's bets and open seeds.
+
+A wallet uses them to show a player's history, or to carry on after losing its own records.
+"""
 
 from aiohttp import web
 from msgspec.structs import asdict
@@ -15,7 +18,8 @@ from worker.web.query import Query, cursor_at, require_order
 from worker.web.replies import reply
 from worker.web.requests import path_part
 
-# By default a part of a path could hold no brace, slash or line break. An id can.
+# aiohttp's default pattern for a path segment refuses braces and slashes, and `.` refuses line
+# breaks. An id may contain any of them.
 _PLAYER = r"/v1/players/{wallet:[^/]+}/{player:[\s\S]+}"
 
 

@@ -43,7 +43,7 @@ class Probes:
     ) -> None:
         self.status = status
         self.freshness = freshness
-        budget = Budget()  # not the API's, so that a busy API costs no scrape
+        budget = Budget()  # separate from the API's, so that a busy API delays no scrape
         self._scrape = shared(
             lambda: budget.run(render_metrics(database, rules, status, installation))
         )
@@ -57,14 +57,14 @@ class Probes:
         ]
 
     async def health(self, request: web.Request) -> web.Response:
-        """An outage or a hold does not fail this: a restart would mend neither."""
+        """Reports the process as alive, even in an outage or a hold: a restart fixes neither."""
         return reply(Health(alive=True))
 
     async def readiness(self, request: web.Request) -> web.Response:
         return _readiness(self.status.problems())
 
     async def api_readiness(self, request: web.Request) -> web.Response:
-        """Passes while the API's answers are true, whatever holds a single partition."""
+        """Reports whether the API's answers are up to date. One held partition does not fail it."""
         try:
             await self.freshness.require()
         except FairsettleError as error:

@@ -31,7 +31,7 @@ class Query:
         self._given = Object([(name, value) for name, value in request.query.items() if value])
 
     def only(self, *names: str) -> "Query":
-        """Refuses any other parameter, since a misspelt filter would give a wrong answer."""
+        """Refuses any parameter not in `names`: ignoring a misspelt filter gives a wrong answer."""
         if any(name not in names for name, _ in self._given.pairs):
             raise RequestError(400, f"this path takes only the parameters {', '.join(names)}")
         return self
@@ -45,7 +45,7 @@ class Query:
         return start_of(when, zone) if when else None
 
     def limit(self) -> int:
-        """Reads the page size. One above the maximum counts as the maximum."""
+        """Reads the page size, and caps it at MAX_LIMIT."""
         limit = self.get("limit", fields.whole_number)
         if limit is not None and limit < 1:
             raise RequestError(400, "limit must be at least 1")

@@ -19,7 +19,7 @@ def is_for_api(request: web.Request) -> bool:
 
 
 async def received(request: web.Request) -> web.Request:
-    """Waits for the whole body. The request that it returns has it in memory."""
+    """Reads the whole body, up to MAX_BODY_BYTES, and returns a request that has it in memory."""
     limited = request.clone(client_max_size=MAX_BODY_BYTES)
     await limited.read()
     return limited
@@ -40,7 +40,10 @@ async def read_body(request: web.Request) -> Object:
 
 
 def refuse_client_seed(request: web.Request, body: Object) -> None:
-    """No route has a use for one, so a wallet that sends it has the steps in the wrong order."""
+    """Refuses a request that has a client seed in its body or its query.
+
+    No route uses one, so a wallet that sends it has the steps in the wrong order.
+    """
     if spellings(Object([*body.pairs, *request.query.items()]), "client_seed"):
         raise RequestError(
             400,

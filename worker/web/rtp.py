@@ -119,7 +119,7 @@ async def rtp_body(
 
 
 def games_body(rules: Rules, wallet_id: str | None) -> GameList:
-    """All that a client needs to offer a game, derive a round and price it."""
+    """Builds the body of /v1/games: what a client needs to offer, derive and price a round."""
     return {
         "games": [
             {

@@ -1,4 +1,4 @@
-"""Writes the JSON Schemas, those of the API's replies too: `python -m worker.web.schemas DIR`.
+"""Writes the JSON Schemas of the messages and API replies: `python -m worker.web.schemas DIR`.
 
 `openapi.yaml` and `asyncapi.yaml` are written by hand, and refer to these for their fields.
 """

@@ -9,9 +9,9 @@ Result = TypeVar("Result")
 
 
 class Batcher(Generic[Item, Result]):
-    """Runs `work` on one batch at a time. Items that come meanwhile form the next.
+    """Runs `work` on one batch of items at a time. Items that arrive meanwhile form the next batch.
 
-    A lone item waits for nothing. None joins a batch that has begun, so a result is never older
+    A lone item starts at once. No item joins a batch that has begun, so a result is never older
     than its request.
     """
 
@@ -28,7 +28,8 @@ class Batcher(Generic[Item, Result]):
         items, task = self._forming
         place = len(items)
         items.append(item)
-        return (await asyncio.shield(task))[place]  # one that gives up must not end the others
+        # Shielded, so that one cancelled caller does not cancel the whole batch.
+        return (await asyncio.shield(task))[place]
 
     async def _run(self, items: list[Item]) -> Sequence[Result]:
         async with self._turn:
@@ -37,7 +38,7 @@ class Batcher(Generic[Item, Result]):
 
 
 def shared(read: Callable[[], Awaitable[Result]]) -> Callable[[], Awaitable[Result]]:
-    """Wraps `read`, so that callers share the first reading that begins after they ask."""
+    """Wraps `read`, so that callers share the first call of it that begins after they ask."""
 
     async def read_for_all(callers: list[None]) -> list[Result]:
         return [await read()] * len(callers)

@@ -20,7 +20,11 @@ _PATIENCE_SECONDS = 5
 
 
 class Gate:
-    """Lets a few requests run at once. Callers take turns, so one's burst delays no other long."""
+    """Limits how many requests run at once.
+
+    Each caller has its own queue, and the queues take turns, so one caller's burst does not delay
+    the others for long.
+    """
 
     def __init__(
         self,
@@ -38,7 +42,10 @@ class Gate:
 
     @contextlib.asynccontextmanager
     async def turn(self, caller: Hashable) -> AsyncIterator[None]:
-        """Raises 429, with nothing done, if the caller's line is full or moves too slowly."""
+        """Waits for a free slot, and keeps it for the block.
+
+        Raises 429, before any work is done, if the caller's queue is full or the wait is too long.
+        """
         if self._waiting[caller] >= self._most_waiting:
             raise _busy()
         self._waiting[caller] += 1
@@ -57,16 +64,19 @@ class Gate:
 
 
 def shed_load(access: Access, budget: Budget) -> Middleware:
-    """Gives reads and writes a gate each, so that writes stuck on Kafka take no read's place."""
+    """Builds the middleware that queues API requests and charges them to the budget.
+
+    Reads and writes have a gate each, so that writes stuck on Kafka do not block reads.
+    """
     reads, writes = Gate(budget, _READS_AT_ONCE), Gate(budget, _WRITES_AT_ONCE)
 
     @web.middleware
     async def shed(request: web.Request, handler: Handler) -> web.StreamResponse:
         if not is_for_api(request):
             return await handler(request)
-        caller = access.reader(request)  # first, so that a stranger costs no place and no query
+        caller = access.reader(request)  # first, so that an unknown token costs no slot or query
         if is_write := request.method == "POST":
-            request = await received(request)  # a slow sender must not hold a place
+            request = await received(request)  # a slow sender must not occupy a slot
         async with (writes if is_write else reads).turn(caller):
             return await budget.spend(handler(request))
 

@@ -16,7 +16,10 @@ _STYLES = ("page.css", "figures.css", "verifier/verifier.css")
 
 
 def build_verifier(games: Mapping[str, Game], decimals: Mapping[str, int]) -> str:
-    """The same games and decimals always give the same text, so a hosted copy can be compared."""
+    """Returns the verifier's HTML.
+
+    The same games and decimals always give the same text, so a hosted copy can be compared with it.
+    """
     script = bundle(STATIC / "verifier/main.js", STATIC)
     style = "\n".join((STATIC / name).read_text("utf-8") for name in _STYLES)
     site = {"games": games_body(Rules(games), None)["games"], "decimals": decimals}
@@ -34,7 +37,7 @@ def build_verifier(games: Mapping[str, Game], decimals: Mapping[str, int]) -> st
         policy="; ".join(policy),
         icon=f"data:image/svg+xml;base64,{b64encode((STATIC / 'icon.svg').read_bytes()).decode()}",
         style=style,
-        # With no "<" in it, no text can end the element that holds it.
+        # "<" is escaped, so that no string in the JSON can close the element that holds it.
         site=json.dumps(site, sort_keys=True).replace("<", "\\u003c"),
         script=script,
     )
