@@ -1,4 +1,10 @@
-"""The command line. Exit 0: fine. 1: a finding. 2: the job could not be done."""
+"""The command line: a module or package for each command, and the helpers that they share.
+
+A command reads its options, wires the other packages together and prints the result. The rules and
+the storage are in those packages, and none of them imports this one.
+
+Exit 0: fine. 1: a finding. 2: the job could not be done.
+"""
 
 import importlib
 import io
@@ -51,18 +57,18 @@ def main() -> None:
 def _run() -> int:
     """Runs the command and returns its exit code. Whatever this raises is a crash."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a user's letters
+        sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack some letters
     try:
         return fairsettle.main(prog_name="fairsettle", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return 2
     except (click.Abort, KeyboardInterrupt) as stop:
-        if isinstance(stop.__cause__, EOFError):  # click takes any of these for Ctrl-D
+        if isinstance(stop.__cause__, EOFError):  # click mistakes every EOFError for Ctrl-D
             raise
         return 130
     except SystemExit as stop:
-        # When the reader leaves, as `head` does, click exits 1, which here would report a finding.
+        # On a closed pipe, as with `| head`, click exits 1, which here would mean a finding.
         if isinstance(stop.__context__, BrokenPipeError):
             return 2
         if not isinstance(stop.code, int | None):

@@ -66,7 +66,7 @@ async def _read(acknowledged_too: bool) -> Listing:
             listing.ledger_checked = await require_whole_ledger(settings, database)
             _require_monitor(time.time() - passed_at, unwatched)
         except FairsettleError as doubt:
-            # An open alarm is a finding all the same, and its evidence is needed in an outage too.
+            # Open alarms are still listed: they are findings, and are needed in an outage too.
             if not listing.has_open_alarm:
                 raise
             warn(f"there may be more alarms: {doubt}")

@@ -49,7 +49,9 @@ def command(before: datetime, to: str, apply: bool, reason: str, by: str, as_jso
 
 async def _run(before: datetime, url: str, author: Author | None) -> "ArchiveSummary":
     settings, store = load_settings(), await open_store(url)
-    from worker.replay.archive_run import archive, preview  # only now is pyarrow known to be there
+
+    # Imported late, because it needs pyarrow, which `open_store` has just checked for.
+    from worker.replay.archive_run import archive, preview
 
     relax_collector()
     async with open_database(settings) as database, Cluster(settings.kafka()) as cluster:

@@ -1,4 +1,4 @@
-"""A card or a board for the terminal. Brackets say all that the colours do, for pipes and logs."""
+"""Renders a bingo card or a keno board. Brackets repeat what colours show, for pipes and logs."""
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -77,7 +77,7 @@ def _render_board(balls: int, outcome: Outcome, picks: tuple[int, ...]) -> Rende
 
 
 def line_name(line: int) -> str:
-    """A line's number in a player's words."""
+    """Returns a line's name for players, such as `row 1` or `column B`."""
     return _LINE_NAMES[line]
 
 

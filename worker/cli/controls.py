@@ -40,7 +40,10 @@ async def read_whole_log() -> tuple[list[LogEntry], Rules, bool]:
 async def make_change(
     author: Author, plan: Callable[[Controls], list[Change]], game: str | None = None
 ) -> tuple[list[Change], Rules]:
-    """Returns once the change binds every worker and is on Kafka. `game` must exist."""
+    """Applies the changes that `plan` gives, and returns them with the resulting rules.
+
+    When it returns, they bind every worker and are on Kafka. An unknown `game` is refused.
+    """
     settings = load_settings()
     async with open_database(settings) as database, impatient_cluster(settings) as cluster:
         rules = await _rules(settings, database)

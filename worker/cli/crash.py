@@ -12,7 +12,7 @@ _LAST_WORD = (
 
 
 def describe_crash(error: BaseException) -> str:
-    """A traceback with the code's lines and the errors' types, but only our own messages."""
+    """Formats a traceback with source lines and error types, and only our own errors' messages."""
     return "".join(_tracebacks(error, set())) + _LAST_WORD
 
 

@@ -1,4 +1,4 @@
-"""A shared draw and its check, for a terminal."""
+"""Prints a shared draw, and the result of checking its public record."""
 
 from datetime import UTC
 
@@ -46,7 +46,7 @@ def print_draw(draw: Draw) -> None:
 
 
 def verify_draw(path: str, expected_commitment: str | None, as_json: bool) -> bool:
-    """Checks a public record, prints the result, and says whether it holds."""
+    """Checks a public record, prints the result, and returns whether every check passed."""
     record = read_draw_record(path)
     checks, warning = check_record(record, expected_commitment), warning_of(record)
     holds = all(check.holds for check in checks)

@@ -170,7 +170,7 @@ async def _open_caller() -> AsyncIterator[Caller]:
 
 
 def _read(read: Callable[[Cluster, Database], Awaitable[T]]) -> T:
-    """Brings the ledger up to Kafka first, so that a restored one shows no stale draw."""
+    """Runs `read` once the ledger has caught up with Kafka, so a restore shows no stale draw."""
 
     async def run() -> T:
         settings = load_settings()

@@ -40,7 +40,7 @@ def command(
     The file appears only once it is complete. Exit 2 if the ledger lacks answers that Kafka has.
     """
     selection = Selection(*span_of(since, until, zone), wallet_id)
-    # As on Ctrl-C, so that the unfinished file is removed.
+    # Treat SIGTERM like Ctrl-C, so that the unfinished file is removed.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with write_table(out, EXPORT_COLUMNS, whole=True) as write:
@@ -61,6 +61,6 @@ async def _export(selection: Selection, write: WriteRow) -> tuple[int, bool]:
         checked = await require_whole_ledger(settings, database)
         async with database.transaction("REPEATABLE READ", deadline=False) as tx:
             async for row in export_rows(Archive(settings.archive()), tx, selection):
-                write(msgspec.to_builtins(row))  # times as events have them
+                write(msgspec.to_builtins(row))  # formats times as in the events
                 count += 1
     return count, checked

@@ -1,4 +1,4 @@
-"""The game, and the table of it, that a command's arguments name."""
+"""Looks up the game and the paytable that a command's arguments name."""
 
 import os
 from collections.abc import Mapping

@@ -46,7 +46,7 @@ def _print(entry: LogEntry) -> None:
 
 
 def _values(values: dict[str, Any] | None) -> str:
-    """Those that are set, as `name=value`."""
+    """Formats the values that are set, each as `name=value`."""
     return " ".join(
         f"{name}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
         for name, value in (values or {}).items()

@@ -9,7 +9,7 @@ from rich.console import Console
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        # rich and click both exit 1 when the reader leaves, which here would report a finding.
+        # On a closed pipe rich and click both exit 1, which here would mean a finding.
         with contextlib.suppress(SystemExit):
             super().on_broken_pipe()
         raise SystemExit(2)
@@ -23,7 +23,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 
 def print_json(value: object) -> None:
-    """Write one line of UTF-8 JSON, past rich, which would wrap it to the terminal's width."""
+    """Writes one line of UTF-8 JSON. It bypasses rich, which would wrap the line."""
     try:
         click.echo(msgspec.json.encode(value))
     except BrokenPipeError:
@@ -31,12 +31,12 @@ def print_json(value: object) -> None:
 
 
 def printable(text: str) -> str:
-    """A user's text with its control characters spelled out, so it cannot drive the terminal."""
+    """Escapes the control characters in a user's text, so that it cannot drive the terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def multiplier(pay100: int) -> str:
-    """150 as `x1.5`, 400 as `x4`."""
+    """Formats a multiplier that is in hundredths: 150 as `x1.5`, 400 as `x4`."""
     whole, hundredths = divmod(pay100, 100)
     return f"x{whole:,}.{hundredths:02}".rstrip("0").rstrip(".")
 

@@ -15,7 +15,7 @@ def show_progress() -> Iterator[StartStage]:
     progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=stderr)
 
     def start_stage(name: str, total: int) -> Callable[[int], object]:
-        for earlier in progress.tasks:  # offsets that held no message were never counted off
+        for earlier in progress.tasks:  # fill earlier bars: empty offsets were never counted
             progress.update(earlier.id, completed=earlier.total)
         return partial(progress.advance, progress.add_task(name, total=total, visible=total > 0))
 

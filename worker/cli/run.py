@@ -81,7 +81,7 @@ async def _run(settings: Settings) -> None:
         Cluster(kafka) as cluster,
         Cluster(kafka) as console_cluster,
     ):
-        # A wrong setting shows here, at once. From then on an outage is waited out.
+        # Fail at once on a wrong setting. After start-up, the worker waits out an outage.
         for topic in kafka.topics.all:
             if topic not in kafka.topics.newer:
                 await cluster.topic(topic)

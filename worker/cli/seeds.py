@@ -27,7 +27,10 @@ from worker.vault.vault import CHUNK
 def _read_by(
     reader: Callable[[object], object],
 ) -> Callable[[click.Context, click.Parameter, str | None], object]:
-    """A value is held to the rules of the same field in a bet, and is never quoted back."""
+    """Builds a click callback that validates a value like the same field of a bet.
+
+    Its errors never quote the value.
+    """
 
     def callback(_: click.Context, parameter: click.Parameter, value: str | None) -> object:
         try:
@@ -213,7 +216,7 @@ async def _rotate(commitment: str, next_commitment: str, after_nonce: int | None
 
 
 async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], int]:
-    """The commitments in the file's order, and how many were new."""
+    """Stores the seeds. Returns their commitments in the file's order, and how many were new."""
     commitments: list[str] = []
     new = short = 0
     out_of = "" if total is None else f" of {total}"

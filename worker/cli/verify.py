@@ -45,9 +45,12 @@ class _Round:
 
 
 class _DiscreetCommand(click.Command):
-    """Refuses in one line and repeats no value: a misplaced one may be a seed still in play."""
+    """A command whose usage errors are one line and quote no value.
 
-    allow_extra_args = True  # click's own refusal would list them
+    A misplaced value may be a seed that is still in play.
+    """
+
+    allow_extra_args = True  # click's own error would quote them
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:

@@ -12,7 +12,10 @@ from worker.standing.holds import check_ledger, require_erasures_done, require_n
 
 
 async def require_whole_ledger(settings: Settings, database: Database) -> bool:
-    """Raises if the ledger lacks answers. Returns False, and warns, with no Kafka to ask."""
+    """Raises if the ledger lacks answers, and returns whether it was compared with Kafka.
+
+    If FAIRSETTLE_KAFKA is not set, it warns and returns False.
+    """
     await require_no_mending(database)
     if not Environment(os.environ).get("KAFKA"):
         warn("FAIRSETTLE_KAFKA is not set, so whether the ledger has every answer was not checked")

@@ -1,4 +1,4 @@
-"""Opens what the settings describe."""
+"""What most commands start with: loads the settings, opens Postgres and the vault, tunes Python."""
 
 import contextlib
 import gc
@@ -21,15 +21,18 @@ def load_settings() -> Settings:
 
 
 def relax_collector() -> None:
-    """A batch makes many lists and no cycles. By default, Python would scan them over and over."""
+    """Makes the garbage collector run less often.
+
+    A batch makes many lists and no cycles, and by default Python would scan them over and over.
+    """
     gc.freeze()
     gc.set_threshold(200_000, 10, 10)
 
 
 def favour_loop() -> None:
-    """Makes a thread that computes hand back the GIL soon.
+    """Makes a CPU-bound thread give up the GIL sooner, so that the event loop is not kept waiting.
 
-    A batch takes it anew after each system call, and by default would wait 5 ms every time.
+    A batch takes the GIL again after each system call, and by default would wait 5 ms every time.
     """
     sys.setswitchinterval(0.0002)
 

@@ -173,7 +173,10 @@ def command(
 def _with_named(
     file: str, rows: Iterable[Exported], names: dict[str, str], option_names: Sequence[str]
 ) -> Iterator[Exported]:
-    """A misspelt optional column would otherwise switch a check off in silence."""
+    """Passes the rows on, and raises at the end if a column that the user named was always empty.
+
+    A misspelt optional column would otherwise switch a check off silently.
+    """
     unseen = {2 + ROLES.index(role): (role, name) for role, name in names.items()}
     unseen |= {2 + len(ROLES) + n: ("options", name) for n, name in enumerate(option_names)}
     row = None
@@ -196,7 +199,7 @@ def _rounds_only(
         row = exported.played
         if row.kind in NOT_ROUNDS:
             skipped[row.kind] += 1
-        # Only the worker's events are sure to call a game by its id.
+        # Filter only the worker's own events by game: other exports may name it differently.
         elif game_id and row.kind == "payout" and row.game not in (None, game_id):
             skipped["other_game"] += 1
         else:
@@ -206,7 +209,10 @@ def _rounds_only(
 def _batches(
     rows: Iterable[Exported], game_id: str | None
 ) -> Iterator[tuple[str, list[int], list[Exported]]]:
-    """Each game apart: two fair games with different stakes would look like one rigged game."""
+    """Yields batches of one game each: its label, the rounds' numbers, and the rows.
+
+    Mixed together, two fair games with different stakes would look like one rigged game.
+    """
     numbered = enumerate(rows, 1)
     while True:
         games: defaultdict[str, tuple[list[int], list[Exported]]] = defaultdict(lambda: ([], []))
@@ -221,7 +227,7 @@ def _batches(
 
 
 def _label(row: Played) -> str:
-    """With no paytable to go by, each number of picks is a game of its own."""
+    """Names a round's game when no paytable is given. Each count of picks is a separate game."""
     spots = f"({row.spot_count} spots)" if row.spot_count else None
     return " ".join(filter(None, (row.game, spots)))
 

@@ -37,7 +37,7 @@ def as_document(
     shortfalls = [row["least_shortfall"] for row in games]
     return {
         "rounds": rounds,
-        # Currencies cannot be added, so each one's RTP counts by its rounds.
+        # Amounts in different currencies cannot be added, so each RTP is weighted by its rounds.
         "observed_rtp": sum(row["observed_rtp"] * (row["rounds"] / rounds) for row in currencies),
         "verdict": "drift" if audit.alarms else "fair",
         "game": game,

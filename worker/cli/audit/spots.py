@@ -10,7 +10,7 @@ from worker.games.catalog import Game
 def with_spots(
     file: str, rows: Iterable[Exported], game: Game, default: int | None
 ) -> Iterator[Exported]:
-    """The rows, each with `spots` that the game has a table for."""
+    """Yields the rows with `spots` filled in, and raises if the game has no table for one."""
     known = [table.spots for table in game.tables()]
     default = default or (known[0] if len(known) == 1 else None)
     lone_numbers = others = False
@@ -31,7 +31,8 @@ def with_spots(
         else:
             others = True
         yield exported._replace(played=row._replace(spots=spots))
-    # Counts taken for tickets of one number would make an honest game look rigged.
+    # The picks column may really hold counts. Reading those as one-number bets would make an honest
+    # game look rigged.
     if lone_numbers and not others:
         problem = (
             "picks holds a single number in every row; give --spots-column if that is a count, "

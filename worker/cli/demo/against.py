@@ -12,15 +12,15 @@ from worker.errors import FairsettleError
 from worker.local.demo_wallet import DemoWallet
 from worker.settings import Settings
 
-# Nobody pays these stakes, so a real wallet's token must never be enough to place them.
+# The demo bets only as this wallet. Nobody pays its stakes, so it must not use a real one's token.
 _WALLET = "demo"
 _PLAYERS = 50
-_BETS_PER_SECOND = 20  # it may be left running, and every bet is kept for good
+_BETS_PER_SECOND = 20  # low, as it may be left running and every bet is kept permanently
 _URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(?P<port>[0-9]{1,5}))?/?")
 
 
 async def play_against(url: str, settings: Settings) -> None:
-    """Bets until it is stopped, or until Kafka or the worker fails it."""
+    """Places bets until it is stopped, or until a request to Kafka or the worker fails."""
     if not (found := _URL.fullmatch(url)) or int(found["port"] or 0) >= 2**16:
         raise FairsettleError("--against must be the worker's URL, such as http://127.0.0.1:8080")
     tokens = {wallet_id: token for token, wallet_id in settings.tokens().items()}

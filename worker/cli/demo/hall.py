@@ -1,4 +1,4 @@
-"""The demo's last act: one small bingo hall, checked as its players would check it."""
+"""The demo's last step: plays one small bingo hall, and checks it as its players would."""
 
 import asyncio
 import time

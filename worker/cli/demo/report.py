@@ -125,7 +125,7 @@ def _print_hall(hall: DemoHall) -> None:
 
 
 def print_addresses(env: Mapping[str, str], worker: WorkerProcess, best: Payout) -> None:
-    # In the fragment, which a browser never sends. The operator's token can only read.
+    # The token goes in the fragment, which a browser never sends. An operator's token is read-only.
     token = env["FAIRSETTLE_OPERATOR_TOKENS"]
     link = urlencode(
         {"token": token, "wallet": best.wallet_id, "bet": best.bet_id}, quote_via=quote

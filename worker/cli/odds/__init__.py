@@ -33,7 +33,7 @@ def command(name: str, spots: int | None, as_json: bool) -> None:
 
 
 def _game(name: str) -> Game:
-    # A plain path never loads FAIRSETTLE_GAMES_DIR, so another file's mistake is not in the way.
+    # An obvious path skips FAIRSETTLE_GAMES_DIR, so a broken file there cannot block this one.
     is_path = name == STDIN or "/" in name or name.lower().endswith(".toml")
     if is_path or (name not in known_games() and Path(name).is_file()):
         return read_game(name)

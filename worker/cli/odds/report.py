@@ -13,7 +13,7 @@ from worker.fair.draw import Scheme
 from worker.games.catalog import Game
 from worker.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
 
-# Past these a figure takes an exponent, or keno's rarest rows would not fit 80 columns.
+# Figures beyond these get an exponent. Otherwise keno's rarest rows would not fit in 80 columns.
 _LEAST_PLAIN_CHANCE = Fraction(1, 10**6)
 _MOST_PLAIN_ROUNDS = 10**10
 
@@ -135,7 +135,7 @@ def _overview(tables: Sequence[Table]) -> rich.table.Table:
 def _grid(*headings: str) -> rich.table.Table:
     rows = rich.table.Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
     for heading in headings:
-        # Folded, since a figure cut short on a narrow terminal would be another figure.
+        # Wrapped, since a figure cut short on a narrow terminal would read as a different number.
         rows.add_column(heading, justify="right", overflow="fold")
     return rows
 
@@ -151,7 +151,7 @@ def _ratio(value: Fraction) -> str:
 
 
 def _percent(value: Fraction) -> str:
-    """Four significant digits."""
+    """Formats a percentage to four significant digits."""
     if value < _LEAST_PLAIN_CHANCE:
         return f"{float(value * 100):.3e}%"
     decimals = 3 - math.floor(math.log10(value * 100))

@@ -26,7 +26,7 @@ _WHOLE_POT = "prizes"
 
 class _Finite(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        # NaN is outside no range.
+        # click's range check lets NaN through.
         if np.isnan(number := super().convert(value, param, ctx)):
             self.fail("must be a number", param, ctx)
         return number

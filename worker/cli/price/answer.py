@@ -26,7 +26,7 @@ def solo_answer(solo: Solo, path: bool) -> Answer:
 
 
 def hall_answer(hall: Hall, sets: Sets, steps: list[Prices], effort: Effort, path: bool) -> Answer:
-    """`steps` ends with the present prices."""
+    """Builds the answer for a hall. The last of `steps` holds the current prices."""
 
     def priced(values: list[Value]) -> Answer:
         amount, stderr = values[-1].amount, values[-1].stderr

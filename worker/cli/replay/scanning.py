@@ -70,7 +70,7 @@ def read_scope(options: Mapping[str, Any]) -> Scope:
 async def open_scan(
     settings: Settings, scope: Scope, jobs: int | None
 ) -> AsyncIterator[tuple[Context, Crew]]:
-    """Shows progress on stderr until it is left."""
+    """Opens the connections for a scan, and shows its progress on stderr until the block ends."""
     crew = Crew(jobs or min(os.cpu_count() or 1, _MOST_JOBS), partial(_open, settings, scope))
     async with _open(settings, scope) as context:
         with show_progress() as start_stage:

@@ -32,7 +32,7 @@ class Row(Struct):
 
 
 class BandRow(Row):
-    """A row over the stakes from one amount to another, both included."""
+    """A row for one band of stakes. Both bounds are inclusive."""
 
     stake_from_minor: str
     stake_to_minor: str | None
