@@ -1,1 +1,5 @@
-"""`fairsettle doctor`: looks at all that a worker depends on, and changes none of it."""
+"""The checks of `fairsettle doctor`, which inspect all that a worker needs and change nothing.
+
+They cover a whole installation and tell a person what to fix. `worker.standing` decides only
+whether a partition may be settled. The workers act on that, and `holds` here reports it.
+"""

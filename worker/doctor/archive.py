@@ -34,7 +34,8 @@ async def check_archive(cluster: Cluster, database: Database, own_url: str) -> F
     if opened.status != "ok":
         yield opened
 
-    # With no archive, the ledger is meant to outlast the bets topic. A rebuild can do without it.
+    # Without an archive the bets topic is not checked: the ledger is meant to outlast it, and a
+    # rebuild can do without it.
     needed = [*([topics.bets] if runs else []), topics.payouts, topics.rejected]
     age, retention = await database.ask(oldest_age), await read_retention(cluster)
     for topic in needed:
@@ -47,7 +48,7 @@ async def check_archive(cluster: Cluster, database: Database, own_url: str) -> F
 
 
 def unfinished_erasures(log: Sequence[LogEntry]) -> Iterator[Finding]:
-    """Finds those that no later run for the same player has finished. `log` is oldest first."""
+    """Reports erasures that no later run for the same player finished. `log` is oldest first."""
     begun: dict[str, LogEntry] = {}
     for entry in log:
         if entry.action == Action.ERASE:
@@ -134,7 +135,7 @@ async def _open(own_url: str, run: LogEntry) -> Finding:
 
 
 async def _outrun_partitions(cluster: Cluster, database: Database, topic: str) -> list[int]:
-    """Finds where the ledger has a verdict from before the first that the topic still has."""
+    """Finds the partitions where the topic has lost messages of verdicts that are not archived."""
     topics, outrun = cluster.settings.topics, []
     known = await database.ask(read_marks)
     partitions = [p for p in (await cluster.topic(topic)).partitions if p in known]
@@ -154,7 +155,10 @@ async def _outrun_partitions(cluster: Cluster, database: Database, topic: str) -
 
 
 async def _first_answered(cluster: Cluster, topic: str, marks: Marks, bounds: Bounds) -> Source:
-    """Finds the first bet that a worker's event on the topic answers, or else the next to be."""
+    """Finds the position of the first bet that a worker's event on this topic answers.
+
+    If there is no such event, returns the position of the next bet to be announced.
+    """
     reading = read_answers(cluster, topic, marks.partition, bounds.start, bounds.stable)
     async with aclosing(reading):
         async for answers in reading:

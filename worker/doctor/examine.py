@@ -1,4 +1,4 @@
-"""Every check, in the order of what each needs."""
+"""Runs every check, each after those that it depends on."""
 
 import asyncio
 from contextlib import AsyncExitStack

@@ -58,14 +58,17 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
 
 
 async def _read_next_bet(cluster: Cluster, marks: Marks) -> None:
-    """Raises if its record batch is unreadable."""
+    """Reads the partition's next unrecorded bet, and raises if its record batch is unreadable."""
     topic, start = cluster.settings.topics.bets, marks.recorded
     async for _ in cluster.read(topic, marks.partition, start, start + 1):
         pass
 
 
 async def _check_vault(cluster: Cluster, database: Database) -> None:
-    """As the vault's own check, but it saves no mark and queues nothing."""
+    """Raises a hold if Kafka has a seed or a reveal that the database lacks.
+
+    This is the vault's own check, except that it saves no mark and queues nothing.
+    """
     topic = await cluster.topic(cluster.settings.topics.seeds)
     async with database.transaction() as tx:
         positions = await seeds.read_marks(tx, topic.id)

@@ -108,7 +108,7 @@ async def check_group(cluster: Cluster, worker: KafkaSettings) -> Findings:
 
 async def _flaws(cluster: Cluster, aspect: Aspect) -> Findings:
     for facts in await topic_facts(cluster):
-        if facts.config is None and aspect == "topics":  # for retention, it is among the flaws
+        if facts.config is None and aspect == "topics":  # `judge_topic` covers retention
             hidden = f"the settings of {facts.name} are hidden, so its durability is unchecked"
             yield Finding("warning", f"{hidden}; grant DescribeConfigs on it")
         for flaw in judge_topic(facts, cluster.settings.topics):

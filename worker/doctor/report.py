@@ -21,7 +21,7 @@ CHECKS = (
 class Finding(NamedTuple):
     status: Literal["ok", "warning", "failed", "skipped"]
     detail: str
-    """Of a warning or a failure: what is wrong, then the mend."""
+    """For a warning or a failure: what is wrong, then how to fix it."""
 
 
 Findings = AsyncIterator[Finding]
@@ -60,7 +60,10 @@ class Report:
             self.crashes.append(error)
 
     async def run(self, check: str, findings: Findings, needs: tuple[str, ...] = ()) -> None:
-        """A check that raises stops those that need it. One that yields a failure does not."""
+        """Runs a check and records its findings, or skips it if one of `needs` did not complete.
+
+        A check that raised or was skipped did not complete. One that only yielded a failure did.
+        """
         if unmet := [name for name in needs if name in self._stopped]:
             self.skip(check, because=unmet[0])
             return
@@ -74,7 +77,7 @@ class Report:
             self.add(check, Finding("skipped", f"it needs the {because} check to pass"))
 
     def lines(self) -> list[tuple[str, Finding]]:
-        """In the order of CHECKS. A check's `ok` is left out if it found anything else."""
+        """Lists findings in CHECKS order. A check's `ok` is dropped if it found anything else."""
         return [
             (check, finding)
             for check, findings in self._findings.items()

@@ -1,4 +1,4 @@
-"""The check on the stored seeds. It opens every one of them, and changes nothing."""
+"""The check on the stored seeds. It decrypts every one of them, and changes nothing."""
 
 from collections import Counter
 
