@@ -1,4 +1,8 @@
-"""FAIRSETTLE_* settings. Each is read when first needed, so a command asks only for its own."""
+"""Reads and validates the FAIRSETTLE_* environment variables.
+
+A setting is read only when it is asked for, so a command needs only those that it uses. Controls,
+which operators change while the workers run, are in `worker.controls`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -44,7 +48,7 @@ class Topics:
     seeds: str
     games: str
     accepted: str = ""
-    """By default it is named after the payouts topic, for the same reason as `log`."""
+    """By default it is named after the payouts topic. `log` says why."""
 
     def __post_init__(self) -> None:
         if not self.accepted:
@@ -53,7 +57,11 @@ class Topics:
 
     @property
     def log(self) -> str:
-        """Named after another topic, so that sites that keep theirs apart keep this one apart."""
+        """The topic of the operators' log.
+
+        Its name is derived from the games topic's, so installations that have separate games topics
+        get separate logs without another setting.
+        """
         return f"{self.games}.log"
 
     @property
@@ -62,12 +70,12 @@ class Topics:
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        """Those that need a partition for each partition of the bets topic."""
+        """The topics that need a partition for each partition of the bets topic."""
         return self.payouts, self.rejected, self.accepted
 
     @property
     def newer(self) -> tuple[str, ...]:
-        """Those that release 9ac318a did not have."""
+        """The topics that release 9ac318a did not have."""
         return self.log, self.accepted, self.draws
 
     @property
@@ -84,7 +92,7 @@ class KafkaSettings:
     session_seconds: int
     security: Security = field(default_factory=Security)
     compression: str = "none"
-    """Of what is written to the output topics."""
+    """The codec for what is written to the output topics."""
 
 
 @dataclass(frozen=True)
@@ -202,7 +210,7 @@ class Settings:
         return read_beacon(self._env)
 
     def draw_tokens(self) -> list[str]:
-        """Those that may open, close and cancel draws. `tokens` has them as operators'."""
+        """The tokens that may open, close and cancel draws. `tokens` lists them as operators'."""
         return self._env.items("DRAW_TOKENS")
 
     def log_level(self) -> str:
@@ -212,7 +220,7 @@ class Settings:
         return level
 
     def tokens(self) -> dict[str, str | None]:
-        """Each bearer token's wallet, or None for an operator's."""
+        """Maps each bearer token to its wallet, or to None if it is an operator's."""
         pairs: list[tuple[str, str | None]] = [
             (t, None) for t in [*self._env.items("OPERATOR_TOKENS"), *self.draw_tokens()]
         ]

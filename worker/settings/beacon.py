@@ -18,7 +18,7 @@ class BeaconSettings:
     relays: tuple[str, ...]
     chain: Chain
     delay_seconds: int
-    """From a draw's close to its round. The list of tickets must be fixed within this time."""
+    """The time from a draw's close to its beacon round. The ticket list must be final within it."""
 
     def round_after(self, closes_at: datetime) -> Beacon:
         due_at = closes_at + timedelta(seconds=self.delay_seconds)

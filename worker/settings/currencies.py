@@ -1,4 +1,4 @@
-"""How many decimals each currency has. Only the page uses this: money is always in minor units."""
+"""How many decimals each currency has. This is for display only: money is always in minor units."""
 
 import re
 
@@ -12,7 +12,7 @@ _MOST_DECIMALS = 30
 
 
 def read_decimals(env: Environment) -> dict[str, int]:
-    """Lays the operator's own currencies over those of ISO 4217."""
+    """Returns the decimals of ISO 4217, with FAIRSETTLE_CURRENCY_DECIMALS adding or overriding."""
     own: dict[str, int] = {}
     for entry in env.items("CURRENCY_DECIMALS"):
         match = _ENTRY.fullmatch(entry)

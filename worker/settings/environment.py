@@ -22,7 +22,8 @@ NAMES = (
 )
 
 _PREFIX = "FAIRSETTLE_"
-# The local stack's folder, and what Kubernetes sets for a Service whose name starts "fairsettle".
+# Variables that have our prefix but are not settings: the local stack's cache folder, and those
+# that Kubernetes sets for a Service whose name starts with "fairsettle".
 _NOT_SETTINGS = re.compile(r"CACHE|(\w+_)?(SERVICE_HOST|SERVICE_PORT\w*|PORT|PORT_\d+_\w+)")
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]*)):(?P<port>[0-9]{1,5})")
 
@@ -73,14 +74,14 @@ class Environment:
         return value
 
     def switch(self, name: str) -> bool:
-        """On unless it is set to off."""
+        """Reads an on/off setting, which is on by default."""
         value = self.get(name).lower() or "on"
         if value not in ("on", "true", "1", "off", "false", "0"):
             raise FairsettleError(f"FAIRSETTLE_{name} must be on or off")
         return value in ("on", "true", "1")
 
     def strangers(self) -> dict[str, str | None]:
-        """Variables that look like ours and are never read, each with the one it may stand for."""
+        """Maps each unknown FAIRSETTLE_* variable to the setting that it resembles, or to None."""
         known = [name + ending for name in NAMES for ending in ("", "_FILE")]
         found = {}
         for variable in sorted(self._environ):

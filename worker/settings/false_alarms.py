@@ -14,7 +14,7 @@ _SECONDS = {
     **dict.fromkeys(("h", "hour"), 3600),
     **{"day": _DAY, "week": 7 * _DAY, "month": _YEAR // 12, "year": _YEAR},
 }
-# A comma only parts thousands. "1.000" is refused, since it is a thousand to many.
+# A comma can only separate thousands. "1.000" is refused, since many people read it as a thousand.
 _NUMBER = r"""(?: one | 10\^[0-9]{1,2} | [1-9][0-9]{0,2}(?:[,_][0-9]{3}){1,6}
     | (?![1-9][0-9]{0,2}\.[0-9]{3}\b) [0-9]{1,19}(?:\.[0-9]{1,9})?(?:e\+?[0-9]{1,2})? )"""
 _PER = r"(?: \s?/\s? | \s(?:per|an?|in|every)\s )"
@@ -28,7 +28,7 @@ _BUDGET = re.compile(
 
 
 def read_budget(text: object) -> int:
-    """Gives the honest rounds for which one false alarm is allowed."""
+    """Parses a budget, and returns the number of honest rounds per false alarm."""
     if not (found := _BUDGET.fullmatch(" ".join(str(text).lower().split()))):
         raise FieldError(
             "must be written like '1 per year at 1000 bets/s' or '1 per 10,000,000,000 rounds'"

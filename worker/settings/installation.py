@@ -47,7 +47,7 @@ def read_installation(env: Environment) -> str:
 def kafka_name(env: Environment, setting: str) -> str:
     """Returns a topic's or the group's name: the setting's value, or this installation's default.
 
-    A named installation may not take another's default. It would answer that one's bets.
+    A named installation may not use another's default name, since it would answer the other's bets.
     """
     installation, given = read_installation(env), env.get(setting)
     if not installation:

@@ -38,7 +38,7 @@ class Login:
 
 @dataclass(frozen=True, repr=False)
 class OAuthClient:
-    """Tokens come from an endpoint, for OAuth's client credentials."""
+    """An OAuth client, which gets tokens from an endpoint with its client credentials."""
 
     url: str
     client_id: str
@@ -49,7 +49,7 @@ class OAuthClient:
 
 @dataclass(frozen=True, repr=False)
 class GivenToken:
-    """Someone else gets the token. With a path, that file is read for each connection."""
+    """A token obtained outside the worker. If `path` is set, it is read for each connection."""
 
     token: str
     path: str
@@ -57,7 +57,7 @@ class GivenToken:
 
 @dataclass(frozen=True)
 class AwsIam:
-    """Tokens are signed here, with the credentials that AWS's library finds."""
+    """An AWS IAM login. The worker signs tokens with the credentials that AWS's library finds."""
 
     region: str
 

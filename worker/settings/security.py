@@ -1,4 +1,4 @@
-"""How Kafka's clients encrypt and sign in. It is all text, so it can go to another process."""
+"""The TLS and SASL settings for Kafka. They are plain text, so another process can be sent them."""
 
 import functools
 import ssl
@@ -14,7 +14,7 @@ _PROTOCOLS = ("plaintext", "ssl", "sasl_plaintext", "sasl_ssl")
 
 @dataclass(frozen=True, repr=False)
 class Tls:
-    """Each is PEM text, or empty. With no CA, the system's are trusted."""
+    """TLS certificates and key, each as PEM text or empty. With no `ca`, the system's are used."""
 
     ca: str
     certificate: str
@@ -38,7 +38,8 @@ def protocol_name(*, tls: bool, sasl: bool) -> str:
 def read_security(env: Environment) -> Security:
     protocol = env.choice("KAFKA_SECURITY", _PROTOCOLS, default="plaintext")
     uses_tls, uses_sasl = protocol.endswith("ssl"), protocol.startswith("sasl")
-    # Ignoring one of these would leave its owner believing in a protection that is not there.
+    # Refuse a setting that the protocol does not use: ignoring it would leave the operator
+    # believing in a protection that is not there.
     for used, needed, names in (
         (uses_sasl, "sasl_ssl", (*LOGIN_SETTINGS, "KAFKA_SASL_MECHANISM")),
         (uses_tls, "ssl or sasl_ssl", ("KAFKA_CA", "KAFKA_CERT", "KAFKA_KEY")),
@@ -56,10 +57,10 @@ def read_security(env: Environment) -> Security:
 
 @functools.cache  # every client asks, and loading the system's CAs is slow
 def tls_context(tls: Tls) -> ssl.SSLContext:
-    """It checks the broker's certificate and host name. No setting turns that off."""
+    """Builds the TLS context, which always checks the broker's certificate and host name."""
     context = trusting(tls.ca, "KAFKA_CA")
     if tls.certificate:
-        # `ssl` reads a key only from a file. This one is its owner's alone, and gone at once.
+        # `ssl` reads a key only from a file. This one is private, and is deleted at once.
         with tempfile.NamedTemporaryFile(buffering=0) as file:
             file.write(f"{tls.certificate}\n{tls.key}\n".encode(errors="replace"))
             try:
@@ -73,7 +74,7 @@ def tls_context(tls: Tls) -> ssl.SSLContext:
 
 
 def trusting(ca: str, setting: str) -> ssl.SSLContext:
-    """A context that trusts these authorities, or with none the system's."""
+    """Builds a TLS context that trusts the authorities in `ca`, or the system's if it is empty."""
     try:
         # Bundles have comments in any language, and `ssl` takes only ASCII.
         context = ssl.create_default_context(cadata=ca.encode("ascii", "replace").decode() or None)
