@@ -27,9 +27,9 @@ _DIGITS_OF_NOISE = 15
 @dataclass(frozen=True)
 class AmountFormat:
     decimals: int = 0
-    """The places by which a written amount differs from minor units: 2 for euros and cents."""
+    """The decimal places between a written amount and minor units: 2 for euros and cents."""
     mark: str | None = None
-    """The decimal mark. Without one, an amount must read only one way."""
+    """The decimal mark. If it is None, an amount that could be read in two ways is refused."""
 
     def read(self, value: object) -> int:
         whole, part = self._digits(value, floats=False)
@@ -38,7 +38,7 @@ class AmountFormat:
         return int("0" + whole + part.ljust(self.decimals, "0"))
 
     def read_float(self, value: object) -> int | Fraction:
-        """As `read`, but what a program wrote as a float may hold part of a minor unit."""
+        """Like `read`, but allows a fraction of a minor unit if a program wrote it as a float."""
         whole, part = self._digits(value, floats=True)
         if len(part) <= self.decimals:
             return int("0" + whole + part.ljust(self.decimals, "0"))
@@ -59,7 +59,7 @@ class AmountFormat:
         )
 
     def _digits(self, value: object, *, floats: bool) -> tuple[str, str]:
-        """Those before the decimal mark, and those after it up to the last that is not zero."""
+        """Returns the digits before the decimal mark, and those after it without trailing zeros."""
         text, mark = value, self.mark
         if isinstance(value, Number):
             text, mark = value.text, "."
@@ -96,6 +96,6 @@ class AmountFormat:
 
 
 def without_noise(amount: int | Fraction) -> Fraction:
-    """The nearest whole number, if the amount is within a float's error of it."""
+    """Rounds the amount to a whole number if it is within a float's error of one."""
     nearest = Fraction(round(amount))
     return nearest if abs(nearest - amount) * 10**12 <= amount else Fraction(amount)

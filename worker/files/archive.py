@@ -1,4 +1,4 @@
-"""An archive of the bets topic, as `kcat -C -J` writes it: a JSON object a line."""
+"""Reads a dump of the bets topic, as `kcat -C -J` writes it: one JSON object per line."""
 
 import json
 from collections.abc import Iterator

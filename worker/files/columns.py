@@ -1,4 +1,4 @@
-"""What a caller asks of each row, and how that is found under the names a file uses."""
+"""Describes the columns that a caller wants, and finds them under the names that a file uses."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ class Column:
     aliases: tuple[str, ...] = ()
     """Other names, tried in order when the file lacks the proper one."""
     from_cell: Callable[[str], str] = trimmed
-    """What a CSV cell holds, before it is read. An empty result is an absent value."""
+    """Cleans a CSV cell's text before `read` gets it. An empty result means an absent value."""
     other_kinds: tuple[object, ...] = ()
     """Values that mark a row as another kind of record. Its later columns are given as None."""
 
@@ -46,7 +46,7 @@ class Layout:
         self.missing = [c.name for c, places in self._places if c.required and not places]
 
     def read(self, given: Sequence[Any], *, cells: bool) -> list[Any]:
-        """Raises a FieldError that begins with the column's name."""
+        """Reads a row into a value per column. Any FieldError starts with the column's name."""
         values: list[Any] = []
         for column, places in self._places:
             value: object = None
@@ -71,7 +71,7 @@ class Layout:
 
 
 def fold(name: str) -> str:
-    """`Player ID`, `playerId` and `player-id` are all `player_id`."""
+    """Normalises a name, so that `Player ID`, `playerId` and `player-id` all match `player_id`."""
     return _NOT_IN_A_NAME.sub("", name).casefold()
 
 
@@ -83,5 +83,5 @@ def _find(column: Column, folded: list[str]) -> list[int]:
 
 
 def whole_cell(value: object) -> int:
-    """A count, which pandas and spreadsheets may have written as `3.0`."""
+    """Reads a whole number, which pandas and spreadsheets may have written as `3.0`."""
     return fields.whole_number(Number(value) if isinstance(value, str) else value)

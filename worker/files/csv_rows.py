@@ -17,7 +17,7 @@ _MOST_COLUMNS = 16_384
 
 
 class _Lines(Iterator[str]):
-    """Refuses a row that is too long. It counts by the row, since quotes let one span lines."""
+    """Yields a file's lines, and refuses a row that is too long. A quoted row can span lines."""
 
     def __init__(self, path: str, lines: Iterator[str]) -> None:
         if isinstance(lines, io.TextIOBase):  # iterating over a file would read any line whole
@@ -67,7 +67,10 @@ def read_csv_rows(path: str, lines: Iterator[str], columns: Sequence[Column]) ->
 def _find_header(
     path: str, lines: Iterator[str], columns: Sequence[Column]
 ) -> tuple[str, list[str]]:
-    """The first line that names every required column. Titles above it count as part of its row."""
+    """Finds the first line that names every required column, and returns its delimiter and cells.
+
+    Any title lines above it count towards the header row's size limit.
+    """
     delimiters = _DELIMITERS
     required = [column.name for column in columns if column.required]
     nearest_line, missing = None, required
@@ -97,7 +100,8 @@ def _split(text: str, delimiter: str) -> list[str]:
         cells = next(csv.reader([text], delimiter=delimiter))
     except csv.Error:
         return []
-    # A value under no name is most often half of a cell that held the delimiter.
+    # Drop unnamed columns at the end, so that a value there is refused: most often it is half of a
+    # cell that held the delimiter.
     while cells and not cells[-1].strip():
         cells.pop()
     return cells

@@ -22,7 +22,7 @@ class _Given(NamedTuple):
 
 
 def read_draws(path: str, game: Game) -> Iterator[Draw]:
-    """Stops at the first row that the game could not have drawn."""
+    """Yields the file's draws, and raises at the first that the game could not have drawn."""
     columns = (
         Column("balls", _numbers, aliases=("drawn", "numbers")),
         Column("card", _numbers, required=False),

@@ -11,7 +11,7 @@ _MAX_CACHED_CHARACTERS = 2**14  # the cache of layouts keeps each row's keys
 
 
 class ObjectReader:
-    """Reads columns out of JSON objects. A key that spells a whole path wins over the path."""
+    """Reads columns out of JSON objects. A literal key `a.b` wins over the nested path `a.b`."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
@@ -20,7 +20,7 @@ class ObjectReader:
         self._cached = lru_cache(maxsize=64)(lambda keys: Layout(columns, keys))
 
     def is_row(self, value: object) -> bool:
-        """Whether it has a key for each required column, or is of a kind that needs none."""
+        """Whether `value` is an object with every required column, or of a kind that needs none."""
         if not isinstance(value, Object):
             return False
         try:

@@ -39,12 +39,16 @@ def read_json_rows(path: str, text: TextIO, columns: Sequence[Column]) -> Iterat
 def read_json_export(
     path: str, text: TextIO, columns: Sequence[Column], rows_at: str | None
 ) -> Iterator[Row]:
-    """Also reads rows that are inside an object: at `rows_at`, or wherever they are found."""
+    """Like `read_json_rows`, but the rows may also be in an array inside an object.
+
+    `rows_at` is that array's path. Without it, the array is searched for.
+    """
     reader, head = ObjectReader(columns), text.read(2 * _MAX_ROW_CHARACTERS)
     gap = match[0] if (match := _BETWEEN_OBJECTS.match(head)) else ""
     if not (rows_at or _starts_with_wrapper(head, len(gap), reader)):
         return _read(path, _objects(path, text, head), reader)
-    # ijson knows no remarks or marks, so it is given only the gap's brackets and line ends.
+    # ijson cannot parse comments or byte-order marks. Of the text before the first object, it is
+    # given only the brackets and line ends.
     opening = re.sub(r"[^\[\]\r\n]", "", _REMARK.sub("", gap))
     parts = io.StringIO(opening + head[len(gap) :], newline=""), text
     pieces = chain(*(iter(partial(part.readline, _PIECE_CHARACTERS), "") for part in parts))

@@ -16,7 +16,7 @@ _OPENINGS = ("start_map", "start_array")
 _CLOSINGS = ("end_map", "end_array")
 
 _Event = tuple[int, str, Any]
-"""A line, and the name and value of what the parser met there."""
+"""A line number, and the name and value of the parser's event there."""
 
 
 class _Item(NamedTuple):
@@ -31,7 +31,7 @@ def wrapped_rows(
 ) -> Iterator[tuple[int, Object]]:
     """Yields the items of the array at `rows_at`, or else of the one array that holds rows.
 
-    No piece of the text may go past the end of a line.
+    Each of `pieces` must lie within one line, so that lines can be counted.
     """
     chosen: tuple[str, ...] | None = None
     stray: _Item | None = None
@@ -45,7 +45,7 @@ def wrapped_rows(
                 problem = "a second array holds rows too; choose one with --rows PATH"
                 raise FileError(path, item.line, problem)
             chosen = item.array
-            if stray and stray.array == chosen:  # a bad first row is not passed over in silence
+            if stray and stray.array == chosen:  # report a bad first row, do not skip it
                 yield _as_row(path, stray)
         yield _as_row(path, item)
     if chosen is None:
@@ -132,5 +132,5 @@ def _events(path: str, pieces: Iterable[str]) -> Iterator[_Event]:
         parser.close()
     except UnicodeError:
         raise FileError(path, line, "this is not UTF-8; save the file as UTF-8") from None
-    except (ijson.JSONError, ValueError, ArithmeticError):  # the parser's text quotes the file
+    except (ijson.JSONError, ValueError, ArithmeticError):  # its own message would quote the file
         raise FileError(path, line, "this is not JSON, or is cut short; export it again") from None

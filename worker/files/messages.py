@@ -11,7 +11,8 @@ from worker.files.source import MAX_LINE, open_text
 
 # A schema registry's zero byte and four-byte id, then the bet. No registry has 2^24 schemas.
 _PREFIXED = re.compile(rb"\0\0...(?:\xef\xbb\xbf)?\{", re.DOTALL)
-# A first message may begin with any bytes, even those of UTF-16, and must not spoil the others.
+# Marks the file as UTF-8. Its first message may begin with any bytes, even ones that look like
+# UTF-16, and must not change how the others are decoded.
 _RAW_MESSAGES = re.compile(rb'\{\s*"[ -~]{2}|\A\0\0(?!\xfe\xff)')
 _PIECE_CHARACTERS = 64 * 1024
 _PREFIX_BYTES = 5
@@ -19,9 +20,9 @@ _MOST_LINE_ENDS_IN_PREFIX = 3
 
 
 def read_messages(path: str) -> Iterator[bytes]:
-    """Yields each message unjudged, so that a bad one gets the answer that the worker gives.
+    """Yields each message without validating it, so that a bad one gets the worker's own answer.
 
-    One of over MAX_LINE bytes is cut to MAX_LINE + 1, which is far too long to be read as a bet.
+    A message over MAX_LINE bytes is cut to MAX_LINE + 1, which is far too long to be a bet.
     """
     with open_text(path, utf8_if=_RAW_MESSAGES) as (head, text):
         ends: tuple[str, ...] = ("\n", "\r")
@@ -37,7 +38,7 @@ def read_messages(path: str) -> Iterator[bytes]:
 
 
 def _cut_lines(text: TextIO, ends: tuple[str, ...]) -> Iterator[str]:
-    """Yields the beginning of each line, and reads past the rest in pieces."""
+    """Yields each line, cut to just over MAX_LINE characters. The rest of it is skipped."""
     while line := text.readline(MAX_LINE + len("\r\n")):
         piece = line
         while piece and not piece.endswith(ends):
@@ -46,7 +47,7 @@ def _cut_lines(text: TextIO, ends: tuple[str, ...]) -> Iterator[str]:
 
 
 def _join_prefixes(lines: Iterator[bytes]) -> Iterator[bytes]:
-    """Mends the lines that were cut at a schema id's newline byte, as id 10 has."""
+    """Rejoins a message that was split at a newline byte in its schema id, such as id 10."""
     ahead: deque[bytes] = deque()
     while line := ahead.popleft() if ahead else next(lines, b""):
         if len(line) <= _PREFIX_BYTES and line[0] == 0:

@@ -37,7 +37,7 @@ _NUMBER_LIST = re.compile(r"[\[{(]?\s*[0-9]+(?:[\s,;|-]+[0-9]+)*\s*[\]})]?")
 
 
 class Played(NamedTuple):
-    """If `kind` is one of NOT_ROUNDS, the row is no round and its other fields mean nothing."""
+    """One row of the file. If `kind` is in NOT_ROUNDS, it is no round: ignore the other fields."""
 
     line: int
     kind: str | None
@@ -49,7 +49,7 @@ class Played(NamedTuple):
     game: str | None
     spots: int | None
     picks: int | None
-    """How many there are. Here and in `spots`, 0 stands for a value that cannot be read."""
+    """How many numbers were picked. Here and in `spots`, 0 means an unreadable value."""
 
     @property
     def spot_count(self) -> int | None:
@@ -57,7 +57,7 @@ class Played(NamedTuple):
 
 
 class Exported(NamedTuple):
-    """A row, with what its whole minor units leave out."""
+    """A row, with the player's options and the multiplier that rounding its amounts would lose."""
 
     played: Played
     options: tuple[str | None, ...] = ()
@@ -67,7 +67,7 @@ class Exported(NamedTuple):
 
 
 def read_played(path: str, names: Mapping[str, str], amounts: AmountFormat) -> Iterator[Played]:
-    """`names` gives the column for a role, where the file has a name of its own for it."""
+    """Yields the file's rows. `names` maps a role to its column, where that has an unusual name."""
     return (row.played for row in read_exported(path, names, amounts))
 
 
@@ -78,7 +78,10 @@ def read_exported(
     options: Sequence[str] = (),
     rows_at: str | None = None,
 ) -> Iterator[Exported]:
-    """As `read_played`. `options` names columns, and `rows_at` the JSON array of the rows."""
+    """Like `read_played`, but yields each row with its options and its multiplier.
+
+    `options` names the columns of options, and `rows_at` is the path of the JSON array of rows.
+    """
 
     def stake(value: object) -> int | Fraction:
         stake_minor = amounts.read_float(value)
@@ -103,9 +106,9 @@ def _exported(line: int, values: list[Any]) -> Exported:
     (kind, stake, payout), multiplier = values[:3], None
     if stake == 0:
         kind, payout = _ZERO_STAKE, 0
-    elif kind in (_ZERO_STAKE, _TICKET):  # the file's own word, on a row that has a stake
+    elif kind in (_ZERO_STAKE, _TICKET):  # the file's own type, which only looks like ours
         kind = None
-    elif kind == "payout" and values[1 + len(ROLES)]:  # ours, from a shared draw
+    elif kind == "payout" and values[1 + len(ROLES)]:  # a worker's payout with a draw_id
         kind = _TICKET
     if type(stake) is Fraction or type(payout) is Fraction:
         # The payout follows the rounded stake and is rounded down, as a game would do it.
@@ -117,7 +120,10 @@ def _exported(line: int, values: list[Any]) -> Exported:
 
 
 def _marking_total(rows: Iterator[Exported]) -> Iterator[Exported]:
-    """A spreadsheet's last row may add up the others, and as a round it would ring."""
+    """Passes the rows on, and marks the last as a total if it is the sum of the others.
+
+    A spreadsheet may end with such a row, and as a round it would fire an alarm.
+    """
     last = next(rows, None)
     if last is None:
         return
@@ -134,7 +140,7 @@ def _marking_total(rows: Iterator[Exported]) -> Iterator[Exported]:
 
 
 def _option(value: object) -> str:
-    """Any value, as short text that is equal only for equal values."""
+    """Turns any value into short text that is equal only for equal values."""
     text = _spelled(value, levels=8).encode(errors="backslashreplace")
     if len(text) > MAX_ID_BYTES:
         return f"{text[:40].decode(errors='ignore')}... {hashlib.sha256(text).hexdigest()[:16]}"
@@ -160,7 +166,8 @@ def _label(value: object) -> str | None:
     return None if value == "" else fields.identifier(value)
 
 
-# Only keno needs these two, so another game's column of the same name must not spoil its file.
+# `_spots` and `_picks` return 0 for a bad value and do not raise. Only keno needs them, and another
+# game's file may have an unrelated column of the same name.
 def _spots(value: object) -> int:
     try:
         return max(whole_cell(value), 0)

@@ -19,7 +19,7 @@ from worker.pricing.solo import Solo
 
 MAX_CHARACTERS = 8 * 1024 * 1024
 
-_KEY_CHARACTERS = 128  # as much of a key as is quoted, or searched for a likeness
+_KEY_CHARACTERS = 128  # a key is cut to this before it is quoted or matched
 _SOLO_KEYS = ("game", "card", "picks", "drawn")
 _HALL_KEYS = ("layout", "balls", "draws", "cards", "drawn", "prizes", "card_price", "shares")
 _NUMBER = re.compile(r"-?[0-9]{1,31}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
@@ -62,7 +62,7 @@ def _mistake(error: json.JSONDecodeError) -> str:
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> Fields:
-    """Keys in snake case. A null is a field left out."""
+    """Builds a JSON object with its keys in snake case. A null counts as an absent field."""
     fields: Fields = {}
     for written, value in pairs:
         key = re.sub("(?<=[a-z])(?=[A-Z])|[- ]", "_", written.strip()).lower()
@@ -72,7 +72,10 @@ def _fields(pairs: list[tuple[str, Any]]) -> Fields:
 
 
 def _check_keys(fields: Fields, known: tuple[str, ...]) -> None:
-    """Other keys pass, unless one may be a known key by another name: that would change a price."""
+    """Refuses an unknown key that may be a known one misnamed. Other unknown keys are ignored.
+
+    Ignoring a misnamed key would change the price.
+    """
     for key in sorted(key[:_KEY_CHARACTERS] for key in fields.keys() - set(known)):
         if close := difflib.get_close_matches(key, [k for k in known if k not in fields], 1, 0.75):
             raise PricingError(f"{key!r} is not a field; did you mean {close[0]!r}?")
@@ -138,7 +141,10 @@ def _card(entry: object, place: int, layout: Layout) -> Card:
 
 
 def _check_holders(cards: tuple[Card, ...]) -> None:
-    """Two spellings of one holder would quietly price half of their set."""
+    """Refuses holders whose names differ only in case, spacing or the like.
+
+    Two spellings of one holder would silently price only part of their cards.
+    """
     spellings: dict[str, str] = {}
     for holder in filter(None, (card.holder for card in cards)):
         plain = " ".join(unicodedata.normalize("NFKC", holder).casefold().split()).rstrip(".")
@@ -195,7 +201,7 @@ def _cell(value: object, name: str) -> int:
 
 
 def _ball(value: object, name: str, layout: Layout) -> int:
-    # Read as a number, roulette's double zero would be its single one.
+    # Roulette's "00" is ball 37. Read as a number, it would be the single zero.
     return 37 if value == "00" and 0 in layout.board else _whole(value, name)
 
 

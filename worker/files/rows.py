@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def read_rows(path: str, columns: Sequence[Column]) -> Iterator[Row]:
-    """Stops at the first bad row, with a FileError. Columns not asked for are ignored."""
+    """Yields the given columns of each row, and raises a FileError at the first bad row."""
     with open_text(path) as (head, text):
         read = read_json_rows if is_json(head) else read_csv_rows
         yield from read(path, text, columns)

@@ -1,4 +1,7 @@
-"""A file of server seeds. A seed is hashed as given, so a doubtful one is refused, never mended."""
+"""Reads a file of server seeds.
+
+A seed is hashed exactly as given, so a doubtful one is refused, never repaired.
+"""
 
 import re
 from collections.abc import Iterator

@@ -43,10 +43,11 @@ def can_reread(path: str) -> bool:
 def open_text(
     path: str, *, utf8_if: re.Pattern[bytes] | None = None
 ) -> Iterator[tuple[str, io.TextIOWrapper]]:
-    """The text's beginning, to tell its format by, and all of it with its line ends as written.
+    """Opens a file, and yields its beginning, for detecting the format, and a stream of all of it.
 
-    Bytes that are not UTF-8 arrive as lone surrogates, so they spoil only the value they are in.
-    A file whose beginning holds `utf8_if` is UTF-8, whatever its first bytes suggest.
+    Line ends are left as written. Bytes that are not UTF-8 arrive as lone surrogates, so they spoil
+    only the value they are in. If `utf8_if` matches in the beginning, the file is read as UTF-8,
+    whatever its first bytes suggest.
     """
     try:
         with contextlib.ExitStack() as stack:

@@ -41,7 +41,7 @@ def read_date_or_time(value: object) -> date:
 
 
 def start_of(when: date, zone: tzinfo) -> datetime:
-    """A bare date's midnight in the zone. A time is left as it is."""
+    """Returns a date's midnight in the zone. A datetime is returned unchanged."""
     return when if isinstance(when, datetime) else datetime.combine(when, time(), zone)
 
 
