@@ -4,9 +4,10 @@ Give every undrawn ball a uniform time in [0, 1] and call them in that order. Gr
 no number in common are then independent, and within a group the density of a card's win at time x,
 shared with those who tie, is a polynomial. So is the chance that every other group is still open.
 Their product, integrated, is a sum of terms x^n, each the chance that n given balls are out by x.
-Putting in its place the chance that n given balls come within the draws left gives the share.
+To get the share, replace each x^n by the chance that n given balls come within the draws left.
 
-A group's densities come from whichever is fewer: the sets of its balls, or of its patterns.
+A group's densities come from enumerating the subsets of its balls or of its patterns, whichever is
+less work.
 """
 
 from collections import defaultdict
@@ -39,7 +40,7 @@ def exact_work(race: Race) -> int:
 
 
 def exact_shares(race: Race, hall: Hall) -> dict[int, Fraction]:
-    """By card. Those that cannot win are left out."""
+    """Returns each card's expected share of the prize. Cards that cannot win are left out."""
     if race.winners:
         return dict.fromkeys(race.winners, Fraction(1, len(race.winners)))
     groups = [
@@ -63,7 +64,10 @@ def exact_shares(race: Race, hall: Hall) -> dict[int, Fraction]:
 
 
 def _by_balls(needs: Needs) -> Densities:
-    """Visits each set of balls that can end the race, once for each ball that can come last."""
+    """Computes a group's densities by enumerating the subsets of its balls.
+
+    Each subset that can end the race counts once for each ball that can come last.
+    """
     bits = {ball: 1 << place for place, ball in enumerate(_balls(needs))}
     count = len(bits)
     sets = np.arange(1 << count, dtype=np.int32)
@@ -93,8 +97,10 @@ def _by_balls(needs: Needs) -> Densities:
 
 
 def _by_patterns(needs: Needs) -> Densities:
-    """Inclusion-exclusion. A set of patterns counts, with its sign, for each ball that could
-    complete it, shared among the cards whose patterns in the set hold that ball.
+    """Computes a group's densities by inclusion-exclusion over its patterns.
+
+    A set of patterns counts, with its sign, once for each ball that could complete it. That count
+    is shared among the cards whose patterns in the set hold the ball.
     """
     patterns = [(card, pattern) for card, own in needs.items() for pattern in own]
     holders: defaultdict[int, defaultdict[int, int]] = defaultdict(lambda: defaultdict(int))
@@ -117,7 +123,7 @@ def _by_patterns(needs: Needs) -> Densities:
 
 
 def _shared(tally: NDArray[np.float64] | NDArray[np.intp], count: int) -> list[Fraction]:
-    """From whole counts keyed by (cards that tie, size), one card's part for each size from 1."""
+    """Returns one card's share for each size from 1, given counts keyed by (tied cards, size)."""
     by_size = [Fraction()] * count
     for key in np.flatnonzero(tally).tolist():
         tied, size = divmod(key, count + 1)
@@ -126,7 +132,7 @@ def _shared(tally: NDArray[np.float64] | NDArray[np.intp], count: int) -> list[F
 
 
 def _still_open(group: Densities) -> list[int]:
-    # Whole coefficients: this is an inclusion-exclusion over patterns, with no prize to share.
+    # The coefficients are integers: this is inclusion-exclusion over patterns, with no prize split.
     powers = enumerate(zip(*group.values(), strict=True), 1)
     return [1, *(-int(sum(terms, Fraction()) / power) for power, terms in powers)]
 

@@ -29,13 +29,13 @@ class Future:
 
     method: Literal["exact", "simulated", "nested"]
     chance: Fraction
-    """Of the stated marks."""
+    """The chance of the marks that the question takes as given."""
     weights: Floats
     halves: Floats
 
     @classmethod
     def listed(cls, chance: Fraction, outcomes: Iterable[tuple[Fraction, Fraction]]) -> "Future":
-        """From pairs of weight and value."""
+        """Builds an exact future from pairs of weight and value."""
         merged: defaultdict[Fraction, Fraction] = defaultdict(Fraction)
         for weight, value in outcomes:
             merged[value] += weight
@@ -56,7 +56,7 @@ class Future:
         return self._estimate(self.values)
 
     def sd(self) -> float:
-        # The halves' covariance, because their noise is independent and so drops out of it.
+        # Use the halves' covariance as the variance: their noise is independent, so it drops out.
         first, second = self.halves - self.mean().value
         return float(np.sqrt(max(self.weights @ (first * second), 0)))
 
@@ -87,7 +87,7 @@ class Future:
         high = np.maximum(gains.mean(axis=0), 0)
         low = (np.heaviside(gains, 0.5) * gains[::-1]).mean(axis=0)
         most = float(self.weights @ high)
-        # Nor is an option worth less than never exercising it, or than always doing so.
+        # An option is also worth at least as much as never exercising it, or always doing so.
         least = min(max(*(self.weights @ each for each in (low, gains.mean(axis=0))), 0), most)
         stderr = self._estimate((high + low) / 2).stderr
         return Estimate(float(most + least) / 2, stderr, float(most - least) / 2)

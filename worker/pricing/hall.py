@@ -38,7 +38,10 @@ class Race:
 
 @dataclass(frozen=True)
 class Hall:
-    """Cards are referred to by their place in `cards`. A prize not won in `draws` is unclaimed."""
+    """A hall's cards, its prizes and the balls drawn so far.
+
+    Cards are referred to by their index in `cards`. A prize not won within `draws` is unclaimed.
+    """
 
     board: range
     draws: int
@@ -61,7 +64,7 @@ class Hall:
 
     @cached_property
     def races(self) -> list[Race]:
-        """Those with a prize."""
+        """The races for Line and for Bingo, without one whose prize is zero."""
         prizes = (self.line, self._lines()), (self.bingo, self._houses())
         return [self._race(prize, patterns) for prize, patterns in prizes if prize]
 
@@ -91,7 +94,7 @@ class Hall:
         check_drawn(self.drawn, self.board, self.draws)
 
     def ending(self) -> tuple[int, tuple[int, ...]] | None:
-        """If the game is over: after how many balls, and who took Bingo."""
+        """Returns how many balls the game took and who won Bingo, or None if it is not over."""
         turn, winners = self._first(self._houses())
         return (turn, winners) if winners or not self.draws_left else None
 

@@ -1,4 +1,4 @@
-"""The next few balls, and what is given about them."""
+"""The next few balls of a draw, under the conditions that a question sets on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Question:
 
 
 class Horizon:
-    """A question, put to the holder of `numbers`."""
+    """The ways in which the next balls can meet a question's conditions, for a card's `numbers`."""
 
     def __init__(
         self, question: Question, numbers: frozenset[int], undrawn: Sequence[int], draws_left: int
@@ -52,7 +52,10 @@ class Horizon:
         return self.marks <= gained and self.gains in (None, len(gained))
 
     def sample(self, random: np.random.Generator) -> list[int]:
-        """Drawn to meet the conditions, so a rare one costs no more than a common one."""
+        """Draws the next balls at random, given the conditions.
+
+        They are built to meet the conditions, so a rare one costs no more than a common one.
+        """
 
         def some(numbers: list[int], count: int) -> list[int]:
             return [numbers[place] for place in random.permutation(len(numbers))[:count]]

@@ -62,7 +62,10 @@ def check_card75(cells: Sequence[int], name: str) -> None:
 
 
 def ticket90(random: np.random.Generator) -> list[list[int]]:
-    """Three rows of five, in nine columns by tens: none empty, and each ascending."""
+    """Deals a 90-ball ticket: three rows of five numbers, in nine columns by tens.
+
+    No column is empty, and each ascends.
+    """
     while True:
         filled = random.permuted(np.tile(np.arange(9) < 5, (3, 1)), axis=1)
         if filled.any(axis=0).all():

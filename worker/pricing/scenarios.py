@@ -46,7 +46,7 @@ def hall_future(
     effort: Effort,
     scenarios: int | None = None,
 ) -> Future:
-    """Of these cards together. A prize that they win on the way counts in their value."""
+    """Builds the future value of these cards together, including any prize won on the way."""
     numbers = frozenset[int]().union(*(hall.cards[card].numbers for card in cards))
     horizon = Horizon(question, numbers, hall.undrawn, hall.draws_left)
     scenarios, random = scenarios or HALL_SCENARIOS, np.random.default_rng(effort.seed)
@@ -83,9 +83,10 @@ def _solo_outcomes(solo: Solo, horizon: Horizon) -> Iterator[tuple[Fraction, Fra
 def _hall_states(
     hall: Hall, horizon: Horizon, most: int
 ) -> list[tuple[tuple[int, ...], Fraction]] | None:
-    """One order of balls for each distinct position, with its weight, or None past `most`.
+    """Lists one order of the next balls for each distinct position, with the position's weight.
 
-    Orders are alike if they mark the same numbers and give the prizes to the same cards.
+    Two orders reach the same position if they mark the same numbers and give the prizes to the same
+    cards. Returns None if there are over `most` positions, or the search takes too many steps.
     """
     played = frozenset[int]().union(*(card.numbers for card in hall.cards))
     states: list[tuple[tuple[int, ...], int]] = [((), 1)]

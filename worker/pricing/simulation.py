@@ -26,7 +26,7 @@ class Wins(NamedTuple):
 
 
 class Simulator:
-    """`races` must all be open, with some card still able to win each."""
+    """Simulates a hall's races. Each must be undecided, with some card still able to win it."""
 
     def __init__(self, hall: Hall, races: Sequence[Race]) -> None:
         self._draws = hall.draws_left
@@ -36,10 +36,10 @@ class Simulator:
         ]
         self.batch = min(max(_BATCH_BYTES // len(hall.cards), 256), 8192)
         self.work = _SHUFFLE_WORK * len(self._places) + sum(race[2].size for race in self._races)
-        """What one playout takes."""
+        """The work of one playout, in the units of MAX_WORK."""
 
     def play(self, random: np.random.Generator, count: int, first: Sequence[int] = ()) -> Wins:
-        """So many playouts, each of which begins with the balls `first`."""
+        """Runs `count` playouts, each of which begins with the balls `first`."""
         turns = self._turns(random, count, first)
         parts = []
         for prize, cards, cells in self._races:
@@ -54,7 +54,7 @@ class Simulator:
     def _turns(
         self, random: np.random.Generator, count: int, first: Sequence[int]
     ) -> NDArray[np.uint8]:
-        """Each ball's turn, by playout. A last row of zeros pads short patterns."""
+        """Draws each ball's turn in each playout. An extra row of zeros pads short patterns."""
         balls = len(self._places)
         turns = np.zeros((balls + 1, count), np.uint8)
         fixed = [self._places[ball] for ball in first]
@@ -64,7 +64,10 @@ class Simulator:
         return turns
 
     def _cells(self, race: Race) -> Indices:
-        """Rows of `_turns`, by pattern, cell and card. A card short of patterns repeats one."""
+        """Returns the row of `_turns` for each cell, indexed by pattern, cell and card.
+
+        A card with fewer patterns than the others repeats its first.
+        """
         most = max(map(len, race.needs.values()))
         width = max(len(pattern) for own in race.needs.values() for pattern in own)
         blank = [len(self._places)]

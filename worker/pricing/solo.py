@@ -9,7 +9,7 @@ from worker.pricing.balls import PricingError, check_drawn
 
 
 class Solo:
-    """`card` is bingo's 25 cells row by row, or keno's picks."""
+    """A solo bet in mid-draw. `card` is bingo's 25 cells row by row, or keno's picks."""
 
     def __init__(self, game: Game, card: Sequence[int], drawn: Sequence[int]) -> None:
         self.game, self.card, self.drawn = game, tuple(card), tuple(drawn)

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 
 def split(pot_minor: int, values: Sequence[Fraction]) -> list[int]:
-    """In proportion to the values, each within a unit of its due, and adding up to the pot.
+    """Splits the pot in proportion to the values, each part within a unit of its exact share.
 
-    The units left by rounding down go to the largest remainders, and among equals to the first.
+    The parts add up to the pot: the units left by rounding down go to the largest remainders, and
+    among equals to the first.
     """
     total = sum(values, Fraction())
     dues = [pot_minor * value / total for value in values]

@@ -25,7 +25,7 @@ class Effort:
     """The largest standard error wanted, as a part of the pot."""
     seed: int = 0
     simulate: bool = False
-    """Even where the exact method would do."""
+    """Whether to simulate even where the exact method is affordable."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class Prices:
 
 
 def price_hall(hall: Hall, sets: Sets, effort: Effort, work: int = MAX_WORK) -> Prices:
-    """No card may be in two of the `sets`. Each prize that can be is divided exactly."""
+    """Values each card and each set. A prize is simulated if dividing it exactly costs too much.
+
+    No card may be in two of the `sets`.
+    """
     amounts = [Fraction()] * len(hall.cards)
     hard = []
     for race in hall.races:
@@ -85,7 +88,7 @@ def hall_path(hall: Hall, sets: Sets, effort: Effort) -> list[Prices]:
 def _simulate(
     hall: Hall, races: list[Race], sets: Sets, effort: Effort, work: int
 ) -> tuple[list[float], NDArray[np.float64], int]:
-    """Means and standard errors, of the cards and then of the sets."""
+    """Returns the means and standard errors (cards first, then sets), and the playouts run."""
     simulator, cards = Simulator(hall, races), len(hall.cards)
     most = work // simulator.work
     if most < MIN_PLAYOUTS:
@@ -97,7 +100,8 @@ def _simulate(
     set_of = np.full(cards, size)  # a spare place, for the cards in no set
     for place, members in enumerate(sets.values(), cards):
         set_of[list(members)] = place
-    # One imagined win each, so that a long shot that never came up is not reported as certain.
+    # Add one imagined win to each variance, so that a long shot that never came up is not reported
+    # with zero error.
     stakes = np.zeros((len(races), size + 1))
     for row, race in zip(stakes, races, strict=True):
         row[list(race.needs)] = row[set_of[list(race.needs)]] = float(race.prize)
