@@ -23,10 +23,14 @@ _BIRTHDAYS = 10**6
 class Findings(NamedTuple):
     draws: int
     results: list[tuple[str, Result]]
-    """Each after the part of the outcome that it is about."""
+    """Pairs of the part of the outcome that was tested, and the result."""
 
     def threshold(self, significance: float) -> float:
-        """The p-value below which a test fails, so that honest draws fail any at that rate."""
+        """Returns the p-value below which a test fails.
+
+        It is a Bonferroni correction: honest draws fail some test at most at the rate
+        `significance`.
+        """
         return significance / sum(result.p_value is not None for _, result in self.results)
 
 
@@ -39,7 +43,8 @@ class PoolTests:
         if 1 < take < size:
             self._series[take] = Series("sum", size, take)
         self._duplicates = [Duplicates("whole draw", size, take)]
-        # Whole draws hardly ever repeat. Their beginnings do, so too few repeats show as well.
+        # Whole draws hardly ever repeat, so they can only show too many duplicates. Their first few
+        # numbers do repeat, so those can show too few as well.
         few = next((n for n in range(1, take) if math.perm(size, n) >= _BIRTHDAYS), None)
         if few:
             self._duplicates.append(Duplicates(f"first {few} numbers", size, few))
@@ -81,7 +86,7 @@ def examine(game: Game, draws: Iterable[Draw], batch: int = _BATCH) -> Findings:
 
 
 def _parts(game: Game, draws: list[Draw]) -> Iterator[tuple[str, int, Numbers]]:
-    """Each pool's name and size, and those of its numbers that the player sees, counted from 0."""
+    """Yields each pool's name, its size, and the numbers that the player sees, counted from 0."""
     *dealt, balls = game.pools
     yield "balls", balls.size, np.array([draw.balls for draw in draws], np.int64) - balls.first
     if draws[0].card:

@@ -24,7 +24,7 @@ class Counts:
         self._last = np.zeros((0, size))
 
     def add(self, numbers: Numbers) -> None:
-        """`numbers` has a row for each draw, and counts from 0."""
+        """Counts some draws. `numbers` has a row for each draw, with numbers that start at 0."""
         self._draws += len(numbers)
         cells = (numbers + np.arange(self._take) * self._size).ravel()
         self._by_position += np.bincount(cells, minlength=self._by_position.size).reshape(
@@ -39,7 +39,7 @@ class Counts:
         self._last = drawn[-1:].copy()
 
     def results(self) -> Iterator[Result]:
-        """Leaves out a test whose statistic cannot vary, as when every number is drawn."""
+        """Yields each test's result, unless its statistic cannot vary, as when all are drawn."""
         size, take = self._size, self._take
         if take < size:
             yield self._frequency("chi-square: numbers")

@@ -9,7 +9,7 @@ from worker.games.game import Game
 from worker.games.odds import Table
 
 _BATCH = 4096
-# A pick among n numbers gives each a chance within n times this of 1/n, relatively.
+# When one of n numbers is picked, each one's chance is 1/n within a relative error of n times this.
 BIAS_PER_NUMBER = {Scheme.DEFAULT: 2.0**-51, Scheme.STAKE: 2.0**-32}
 
 
@@ -17,7 +17,7 @@ class Draw(NamedTuple):
     balls: list[int]
     card: list[int] | None
     paytable_count: int | None
-    """The completed lines, or the hits on the picks 1, 2, 3 and so on of `tested_table`."""
+    """Bingo's completed lines, or keno's hits on the picks 1 to N of `tested_table`."""
 
 
 def tested_table(game: Game) -> Table:
@@ -33,6 +33,6 @@ def play_draws(game: Game, server_seed: str, client_seed: str, nonces: range) ->
 
 
 def scaling_bias(game: Game) -> float:
-    """The most by which scaling changes the chance of any event of a round, relatively."""
+    """Bounds the relative error that scaling causes in the chance of any event of a round."""
     sizes = (pool.size - taken for pool in game.pools for taken in range(pool.take))
     return math.expm1(sum(math.log1p(size * BIAS_PER_NUMBER[game.scheme]) for size in sizes))

@@ -17,7 +17,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Duplicates:
-    """Of the first `take` numbers of each draw, in their order."""
+    """Counts the pairs of draws whose first `take` numbers are the same, in the same order."""
 
     def __init__(self, name: str, size: int, take: int, block: int = BLOCK) -> None:
         self._test, self._take, self._block = f"duplicates: {name}", take, block
@@ -44,7 +44,7 @@ class Duplicates:
         return poisson(self._test, equal, compared * (1 / self._possible + 2.0**-64))
 
     def _with(self, keys: NDArray[np.uint64]) -> tuple[int, int]:
-        """The pairs that are equal and those that were compared, with this sorted block's added."""
+        """Returns the counts of equal and of compared pairs so far, plus this sorted block's."""
         within = np.arange(len(keys)) - np.searchsorted(keys, keys)
         earlier = np.searchsorted(self._first, keys, "right") - np.searchsorted(self._first, keys)
         compared = math.comb(len(keys), 2) + len(keys) * len(self._first)

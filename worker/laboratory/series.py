@@ -16,7 +16,7 @@ _LEAST_ON_A_SIDE = 20
 
 
 class Series:
-    """Of the sum of `take` numbers that are drawn from 0 to `size - 1`."""
+    """Tests the series of each draw's sum of `take` numbers, drawn from 0 to `size - 1`."""
 
     def __init__(self, name: str, size: int, take: int) -> None:
         self._name = name
