@@ -1,4 +1,4 @@
-"""The unprivileged account that Postgres runs under when we are root, which it refuses to be."""
+"""The unprivileged account that runs Postgres when we are root. Postgres refuses to run as root."""
 
 import os
 import pwd
@@ -14,7 +14,7 @@ def is_root() -> bool:
 
 
 def unprivileged_options() -> dict[str, Any]:
-    """Popen arguments that give up root; none for anyone else."""
+    """Returns the Popen arguments that drop root, or none if this process is not root."""
     if not is_root():
         return {}
     account = _account()

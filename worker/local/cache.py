@@ -1,4 +1,4 @@
-"""Where fetched programs are kept, and how a fetch survives rivals and interruptions."""
+"""The cache of fetched programs. A fetch is safe to interrupt, or to run in several processes."""
 
 import os
 import shutil

@@ -20,7 +20,7 @@ def is_available() -> bool:
 
 
 def unpack(packages: Sequence[str], prefix: Path) -> None:
-    """The packages, and whichever of their dependencies this system lacks."""
+    """Unpack the packages into `prefix`, with whichever dependencies this system lacks."""
     work, log = prefix / "apt", prefix.with_name(f"{prefix.name}.log")
     for folder in ("lists", "archives"):
         (work / folder / "partial").mkdir(parents=True)
@@ -39,7 +39,7 @@ def unpack(packages: Sequence[str], prefix: Path) -> None:
 
 
 def write_launcher(launcher: Path, program: Path, prefix: Path) -> None:
-    """A script that runs `program` with the libraries and fonts that were unpacked beside it."""
+    """Write a script that runs `program` with the libraries and fonts unpacked beside it."""
     folders = sorted({str(library.parent) for library in prefix.glob("**/lib*.so*")})
     fonts = prefix / "fonts.conf"
     fonts.write_text(_FONTS.format(prefix))

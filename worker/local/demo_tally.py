@@ -1,4 +1,4 @@
-"""Reads the demo's payouts back from Kafka and holds each against the ledger."""
+"""Reads the demo's payouts back from Kafka and compares each with the ledger."""
 
 import math
 from collections import Counter, defaultdict
@@ -85,5 +85,5 @@ class Tally:
 
 
 def _rank(payout: Payout) -> tuple[bool, int]:
-    """A card makes the better picture."""
+    """Ranks rounds for display: bingo before keno, as a card looks better, then by multiplier."""
     return payout.outcome.card is not None, payout.pay100

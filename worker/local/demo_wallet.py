@@ -1,4 +1,4 @@
-"""A wallet with many players and varied stakes, using only what any wallet may."""
+"""The demo's wallet, with many players and varied stakes. It uses only the public interfaces."""
 
 import asyncio
 import random
@@ -54,7 +54,7 @@ class DemoWallet:
         await self._bets.publish((bet.player_id, msgspec.json.encode(bet)) for bet in bets)
 
     async def buy_tickets(self, draw: Draw, cards: Sequence[int]) -> None:
-        """Buys a ticket with each of these numbers of cards, for a player each."""
+        """Buys one ticket for each entry of `cards`, with that many cards and its own player."""
         tickets = {
             f"player-{number}": {
                 **{"contract": 2, "wallet_id": self._wallet_id, "bet_id": str(uuid.uuid4())},
@@ -99,7 +99,8 @@ class DemoWallet:
     def _take_seeds(self, player_id: str, pair: Any) -> None:
         active, upcoming = pair["active"]["commitment"], pair["next"]["commitment"]
         picks = tuple(sorted(random.sample(range(1, 81), random.randint(*_KENO_SPOTS))))
-        # Chosen only now, so that the server seed cannot have been picked to suit it.
+        # The client seed is chosen after the commitment, so the server seed cannot be made to suit
+        # it.
         self._players[player_id] = _Player(active, upcoming, secrets.token_hex(8), picks)
 
     async def _post(self, path: str, body: dict[str, object]) -> Any:

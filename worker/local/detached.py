@@ -106,7 +106,7 @@ def _read(directory: Path) -> _State | None:
 
 
 def _command_line(pid: int) -> str:
-    """Empty once the process has ended."""
+    """Return a process's command line, or "" once it has ended."""
     if not Path("/proc/self").exists():
         listing = ["ps", "-ww", "-o", "command=", "-p", str(pid)]
         return subprocess.run(listing, capture_output=True, text=True, check=False).stdout.strip()

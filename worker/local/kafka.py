@@ -82,7 +82,7 @@ class KafkaNode:
         (self.directory / "log4j2.properties").write_text(_LOG_SETTINGS)
 
     def start(self) -> None:
-        """Returns once it serves clients, which takes a majority of the cluster."""
+        """Start the broker and wait until it serves clients, which needs a majority of nodes up."""
         try:
             self.launch()
             self.wait_until_ready()
@@ -127,9 +127,10 @@ class KafkaNode:
 
 
 class Kafka:
-    """`overrides` are broker settings. Three brokers keep three copies and need two in sync.
+    """A cluster of `brokers` nodes. Three brokers keep three copies and need two in sync.
 
-    `listeners` are served beside the plaintext one: a security protocol for each name.
+    `overrides` are broker settings. `listeners` maps the name of each extra listener, served beside
+    the plaintext one, to its security protocol.
     """
 
     def __init__(

@@ -22,7 +22,7 @@ _handed_out: set[int] = set()
 
 
 def free_port() -> int:
-    """A port that nothing listens on, and that none of this user's processes was given lately.
+    """Pick a port that is unused, and was not recently given to any of this user's processes.
 
     A server binds its port seconds after it is chosen, and until then the port looks free. So
     processes go through the candidates in one shared order, and note where they have got to.
@@ -33,14 +33,14 @@ def free_port() -> int:
         with locked(note):
             port = _next_free(after=_noted(note))
             note.write_text(str(port))
-    except OSError:  # A read-only cache still serves, with a small chance of a clash.
+    except OSError:  # With a read-only cache, accept a small chance of a clash.
         port = _next_free(after=None)
     _handed_out.add(port)
     return port
 
 
 def remembered_port(file: Path) -> int:
-    """The port noted in `file` if it is still free, so that addresses outlast a restart."""
+    """Reuse the port saved in `file` if it is free, so that a restart keeps it, or save another."""
     noted = _noted(file)
     port = noted if noted and _is_free(noted) else free_port()
     _handed_out.add(port)
@@ -74,7 +74,7 @@ def _outside_ephemeral_range() -> list[int]:
 
 def _is_free(port: int) -> bool:
     with socket.socket() as probe:
-        # As the servers do, so that a closed connection in TIME_WAIT does not count as a user.
+        # The servers set this too. Without it, a connection in TIME_WAIT makes the port look busy.
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind((HOST, port))

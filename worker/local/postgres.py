@@ -39,7 +39,7 @@ class Postgres:
         """Server settings, from the next start on."""
         self._password = remembered_secret(self.directory / "password")
         self._home = self.directory / "server"
-        # Written last, so that a first start that was interrupted is begun again.
+        # A marker, written last, so that an interrupted first start is done again.
         self._initialised = self.directory / "initialised"
 
     def __enter__(self) -> Self:
@@ -125,7 +125,7 @@ class Postgres:
 
     @contextmanager
     def _server_access(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The server's folder as the server can name it, and the options to start it with."""
+        """Yield a path by which the server can reach its folder, and its Popen options."""
         options = {"env": _environment(), **account.unprivileged_options()}
         if account.is_reachable(self.directory) or not Path("/proc/self/fd").exists():
             yield str(self._home), options

@@ -16,7 +16,10 @@ def write_private(file: Path, text: str) -> None:
 
 
 def remembered_secret(file: Path) -> str:
-    """64 random hex characters, made on first use: data outlives the process that wrote it."""
+    """Read the secret in `file`, creating it as 64 random hex characters on first use.
+
+    It is kept in a file because the data that depends on it outlives this process.
+    """
     if not file.exists():
         write_private(file, secrets.token_hex(32))
     return file.read_text()
@@ -24,7 +27,7 @@ def remembered_secret(file: Path) -> str:
 
 @contextmanager
 def locked(file: Path) -> Iterator[None]:
-    """Wait for other processes. The kernel lets go of the lock however its holder ends."""
+    """Hold an exclusive lock on `file`. The OS releases it however its holder ends."""
     with file.open("a") as handle:
         fcntl.flock(handle, fcntl.LOCK_EX)
         yield

@@ -69,10 +69,10 @@ class ChildProcess:
 
     @property
     def returncode(self) -> int | None:
-        """None before the start and while it runs; minus the signal, if one ended it."""
+        """The exit status, or minus the signal that ended it. None if unstarted or running."""
         code = self._child.poll() if self._child else None
         if code is not None:
-            self.detach()  # The pid may now go to a stranger, whom the guard must not signal.
+            self.detach()  # The pid may be reused, so the guard must not signal it.
         return code
 
     @property
@@ -86,7 +86,7 @@ class ChildProcess:
         with self.log.open("ab") as log:
             self._log_start = log.tell()
             try:
-                # A session of its own keeps Ctrl-C from it: the parent chooses the order of stops.
+                # Its own session shields it from Ctrl-C, so the parent chooses the order of stops.
                 self._child = subprocess.Popen(
                     self.command,
                     stdin=subprocess.DEVNULL,
@@ -174,7 +174,10 @@ class ChildProcess:
 
 
 def holds_within(timeout_seconds: float, condition: Callable[[], bool]) -> bool:
-    """Asks less often as time passes: asking takes CPU from what is being waited for."""
+    """Poll `condition` until it is true, and return False if time runs out first.
+
+    Polls slow down as time passes, because they take CPU from what is being waited for.
+    """
     started = time.monotonic()
     while not condition():
         if (waited := time.monotonic() - started) > timeout_seconds:

@@ -104,7 +104,7 @@ _SYSTEM_CACHE = Path("/var/cache/fairsettle")
 
 
 def find_program(name: str) -> Path:
-    """The executable of this name. Postgres's other tools are in the folder of `postgres`."""
+    """Find an executable, fetching it if need be. Postgres's tools are beside `postgres`."""
     for candidate in _installed(name):
         if _is_usable(name, candidate):
             return candidate

@@ -16,7 +16,7 @@ from worker.local.process import ChildProcess
 
 
 class Stack:
-    """Runs for the length of a `with` block. Data, keys and ports are kept in `directory`."""
+    """Kafka and Postgres, run for a `with` block. Data, keys and ports are kept in `directory`."""
 
     def __init__(self, directory: Path, installation: str = "") -> None:
         self._installation = installation
@@ -33,8 +33,8 @@ class Stack:
             cleanup.enter_context(_unwinding_on_sigterm())
             cleanup.enter_context(self._servers)
             self._servers.callback(self.postgres.stop)
-            # Kafka is the slow one, so Postgres starts while it boots. One that is still booting
-            # is slow to stop as well, and has nothing to lose.
+            # Kafka is slow to boot, so Postgres starts meanwhile. Until Kafka is ready, cleanup
+            # kills it: a booting broker is slow to stop, and has nothing to lose.
             self._servers.callback(self.kafka.kill)
             self.kafka.launch()
             self.postgres.start()
@@ -73,7 +73,7 @@ class Stack:
 
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
-    """Python's default is to die on the spot, skipping every `finally` and `with`."""
+    """Turn SIGTERM into SystemExit. By default Python dies without running `finally` or `with`."""
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
         yield

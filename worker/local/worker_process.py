@@ -11,7 +11,10 @@ from worker.local.process import ChildProcess
 
 
 def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
-    """This process's environment with only these FAIRSETTLE_* settings: none of a real site's."""
+    """Return this process's environment, with `settings` replacing all its FAIRSETTLE_* variables.
+
+    That keeps a real installation's settings from reaching the child.
+    """
     kept = {name: value for name, value in os.environ.items() if not name.startswith("FAIRSETTLE_")}
     return kept | dict(settings)
 
