@@ -53,7 +53,7 @@ class Layout:
             written: object = None
             try:
                 for place in places:
-                    written = column.from_cell(given[place]) or None if cells else given[place]
+                    written = (column.from_cell(given[place]) or None) if cells else given[place]
                     if written is not None:
                         earlier, value = value, column.read(written)
                         if earlier is not None and earlier != value:

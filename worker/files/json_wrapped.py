@@ -120,7 +120,8 @@ def _events(path: str, pieces: Iterable[str]) -> Iterator[_Event]:
     line, unanswered, last = 1, 0, ""
     try:
         for piece in pieces:
-            line += last == "\n" or (last == "\r" and piece != "\n")
+            if last == "\n" or (last == "\r" and piece != "\n"):
+                line += 1
             last = piece[-1]
             parser.send(piece.encode())
             unanswered = 0 if found else unanswered + len(piece)

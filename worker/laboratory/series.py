@@ -30,7 +30,8 @@ class Series:
         centred = sums - self._mean
         joined = np.concatenate([self._recent, centred])
         self._products += [centred @ joined[LAGS - lag : -lag] for lag in range(1, LAGS + 1)]
-        high = joined[LAGS - bool(self._count) :] > 0
+        start = LAGS - 1 if self._count else LAGS  # from the last value of the previous call
+        high = joined[start:] > 0
         self._changes += int((high[1:] != high[:-1]).sum())
         self._high += int((centred > 0).sum())
         self._count += len(sums)

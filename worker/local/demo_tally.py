@@ -75,7 +75,8 @@ class Tally:
         async with self._database.transaction() as tx:
             rows = {row.source: row for row in await verdicts_between(tx, partition, 0, start, end)}
         for payout in payouts:
-            self.mismatches += rows.pop(payout.source, None) != payout
+            if rows.pop(payout.source, None) != payout:
+                self.mismatches += 1
             self._paid_minor[payout.game] += int(payout.amount_minor)
             self._stakes[payout.game][payout.spots, int(payout.stake_minor)] += 1
             if self.best is None or _rank(payout) > _rank(self.best):

@@ -61,10 +61,8 @@ class Draws:
     async def list_draws(self, request: web.Request) -> web.Response:
         self._access.reader(request)
         query = Query(request).only("unfinished", "limit", "cursor")
-        before, limit = (
-            query.cursor(DrawPosition) or DrawPosition(fields.LATEST_TIME, ""),
-            query.limit(),
-        )
+        before = query.cursor(DrawPosition) or DrawPosition(fields.LATEST_TIME, "")
+        limit = query.limit()
         only_unfinished = query.get("unfinished", _SWITCH) == "true"
         found = await list_draws(self._database, before, limit + 1, only_unfinished=only_unfinished)
         page = found[:limit]
@@ -137,10 +135,8 @@ async def _read_only(request: web.Request, *names: str) -> Object:
 
 
 def _terms(body: Object) -> tuple[str, str, int | None]:
-    game, currency = (
-        required(body, "game", fields.identifier),
-        required(body, "currency", fields.currency),
-    )
+    game = required(body, "game", fields.identifier)
+    currency = required(body, "currency", fields.currency)
     return game, currency, optional(body, "price_minor", fields.stake)
 
 

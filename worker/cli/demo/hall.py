@@ -32,10 +32,8 @@ class DemoHall(Struct):
 
 async def play_hall(settings: Settings, cluster: Cluster, wallet: DemoWallet) -> DemoHall:
     topic = await cluster.topic(name := cluster.settings.topics.payouts)
-    starts, deadline = (
-        await cluster.all_bounds(name, topic.partitions),
-        time.time() + _STALL_SECONDS,
-    )
+    starts = await cluster.all_bounds(name, topic.partitions)
+    deadline = time.time() + _STALL_SECONDS
     async with open_vault(settings) as (database, vault):
         caller, rules = Caller(cluster, database, vault, None), settings.rules().halls[_GAME]
         draw = await caller.open(rules, CURRENCY, _PRICE_MINOR, datetime.now(UTC) + DEFAULT_SALE)

@@ -80,7 +80,7 @@ def show(game: Game, tables: Sequence[Table]) -> None:
     stdout.print(Text.assemble((game.id, "bold"), rules))
     for table in tables:
         if table.spots:
-            stdout.print(f"\n{table.spots} spot{'s' * (table.spots > 1)}", style="bold")
+            stdout.print(f"\n{table.spots} spot{'s' if table.spots > 1 else ''}", style="bold")
         stdout.print(_outcomes(table))
         stdout.print(_summary(table))
     if marks := game.mark_chances():

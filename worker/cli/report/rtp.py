@@ -65,7 +65,10 @@ def table_of(rows: list[Row]) -> Table:
     if any(isinstance(row, BandRow) for row in rows):
         table.add_column("Stakes", overflow="fold")
     has_voids = any(row.voids for row in rows)
-    for heading in ("Rounds", "Staked", "Paid", "RTP", "Expected", *["Voids"] * has_voids):
+    headings = ["Rounds", "Staked", "Paid", "RTP", "Expected"]
+    if has_voids:
+        headings.append("Voids")
+    for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
     for row in rows:
         table.add_row(
@@ -75,7 +78,7 @@ def table_of(rows: list[Row]) -> Table:
             f"{row.observed_rtp:.2%}{'*' if row.within_tolerance is False else ' '}",
             f"{row.expected_rtp:.2%}"
             + ("" if row.tolerance is None else f" ±{100 * row.tolerance:.2f}"),
-            *[f"{row.voids:,} for {int(row.voids_minor):+,}"] * has_voids,
+            *([f"{row.voids:,} for {int(row.voids_minor):+,}"] if has_voids else []),
         )
     table.caption = "Amounts in minor units, adjustments included. * outside the tolerance"
     if has_voids:

@@ -12,7 +12,10 @@ def table_of(rows: list[PeriodTotals]) -> Table:
     for heading in ("Period", "Wallet", "Currency", "Funding"):
         table.add_column(heading, overflow="fold", no_wrap=heading == "Period")
     has_voids = any(row.voids for row in rows)
-    for heading in ("Staked", "Paid", "Adjusted", "GGR", "Refunded", *["By voids"] * has_voids):
+    headings = ["Staked", "Paid", "Adjusted", "GGR", "Refunded"]
+    if has_voids:
+        headings.append("By voids")
+    for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
     for row in rows:
         amounts = (row.stake_minor, row.payout_minor, row.adjustments_minor, row.ggr_minor)
@@ -20,7 +23,7 @@ def table_of(rows: list[PeriodTotals]) -> Table:
             *map(printable, (row.period, row.wallet_id, row.currency or "-", row.funding)),
             *(f"{int(amount):,}" for amount in amounts),
             f"{int(row.refunds_minor):,}{'*' if row.refunds_without_stake else ' '}",
-            *[f"{int(row.voids_minor):,}"] * has_voids,
+            *([f"{int(row.voids_minor):,}"] if has_voids else []),
         )
     table.caption = "Amounts in minor units. * without the refunds whose stake is not known"
     if has_voids:
