@@ -1,4 +1,4 @@
-"""Reads the demo's payouts back from Kafka and holds each against the ledger."""
+"""Reads the demo's payouts back from Kafka and compares each with the ledger."""
 
 import math
 from collections import Counter, defaultdict
@@ -75,7 +75,8 @@ class Tally:
         async with self._database.transaction() as tx:
             rows = {row.source: row for row in await verdicts_between(tx, partition, 0, start, end)}
         for payout in payouts:
-            self.mismatches += rows.pop(payout.source, None) != payout
+            if rows.pop(payout.source, None) != payout:
+                self.mismatches += 1
             self._paid_minor[payout.game] += int(payout.amount_minor)
             self._stakes[payout.game][payout.spots, int(payout.stake_minor)] += 1
             if self.best is None or _rank(payout) > _rank(self.best):
@@ -85,5 +86,5 @@ class Tally:
 
 
 def _rank(payout: Payout) -> tuple[bool, int]:
-    """A card makes the better picture."""
+    """Ranks rounds for display: bingo before keno, as a card looks better, then by multiplier."""
     return payout.outcome.card is not None, payout.pay100
