@@ -45,7 +45,9 @@ class _Job:
         await asyncio.wait([working])
         if self.done.cancelled():
             return
-        if error := working.exception():
+        if working.cancelled():  # not through `done`, so a library leaked a cancellation
+            self.done.set_exception(FairsettleError("a batch was cancelled while it waited"))
+        elif error := working.exception():
             self.done.set_exception(error)
         else:
             self.done.set_result(None)
