@@ -104,10 +104,10 @@ def false_alarms(histories: int, seed: int) -> Iterator[Result]:
         delays = [Watcher().delays(scenario, [seed, 0, kind, run]) for run in range(each)]
         rang = np.isfinite(delays).sum(axis=0)
         total += rang
-        yield Result(f"Honest, {stakes} stakes", "", *(f"{n} of {each} ring" for n in rang))
+        yield Result(f"Honest, {stakes} stakes", "", *(f"{n} of {each} fire" for n in rang))
     runs = each * len(PATTERNS)
-    counts = (f"{n} of {runs} ring" for n in total)
-    yield Result("Honest, all", "at most 1% ring", *counts, met=total[0] <= runs / 100)
+    counts = (f"{n} of {runs} fire" for n in total)
+    yield Result("Honest, all", "at most 1% fire", *counts, met=total[0] <= runs / 100)
 
 
 def honest_past(seed: list[int], per_round: float = PER_ROUND) -> Watcher:
@@ -191,9 +191,9 @@ def refunds(pasts: list[Watcher], histories: int, seed: int) -> Iterator[Result]
 
     outage, runs = replace(HONEST, honest_refunds=1.0), histories // len(PATTERNS)
     rang = sum(refund_delay(outage, [seed, 7, run], {}) < math.inf for run in range(runs))
-    found_in = f"{rang} of {runs} ring"
+    found_in = f"{rang} of {runs} fire"
     yield Result(
-        "Honest, every round refunded", "at most 1% ring", found_in, "", rang <= runs / 100
+        "Honest, every round refunded", "at most 1% fire", found_in, "", rang <= runs / 100
     )
 
 

@@ -96,7 +96,7 @@ paths:
       - $ref: "#/components/parameters/hash"
     post:
       operationId: revealSeed
-      summary: Close a seed for good, and learn its secret
+      summary: Close a seed permanently, and learn its secret
       description: |
         Bets that reach the worker afterwards are refunded, so stop taking bets on the seed first
         and pass its last nonce. Asking again gives the same reply.

@@ -54,7 +54,7 @@ def rtp() -> Dashboard:
     )
     evidence = {"{{check}}": f"max by (check) (fairsettle_drift_evidence_ratio{{{GAME}}})"}
     panels = [
-        stat("Checks ringing", "In any game. See `fairsettle alarms list`.", "none",
+        stat("Checks firing", "In any game. See `fairsettle alarms list`.", "none",
              "sum(check_game:fairsettle_drift_alarm:max)", red_from=1),
         stat("Observed RTP", "Payouts over stakes, for all time.", "percentunit",
              f"max(fairsettle_rtp_observed_ratio{{{MONEY}}})").decimals(2),
@@ -68,7 +68,7 @@ def rtp() -> Dashboard:
         stat("Monitor's last pass", "How long ago the checks last ran.", "s",
              ":fairsettle_monitor_age_seconds:min", red_from=300),
         _in_its_band("RTP in its band: $window", "fairsettle", WINDOW),
-        bars("Evidence now", "A check rings at 100%.", "percentunit", evidence, red_from=1),
+        bars("Evidence now", "A check fires at 100%.", "percentunit", evidence, red_from=1),
         graph("Evidence over time", "A steady climb dates a fault.", "percentunit", evidence)
         .min(0)
         .max(1),
@@ -104,9 +104,9 @@ def wallets() -> Dashboard:
         graph("RTP by wallet: $window", "Payouts over stakes.", "percentunit",
               {"{{wallet}}": f"max by (wallet) ({ratio}{{{WINDOW}}})"}),
         _distance("wallet", "fairsettle_wallet", WINDOW),
-        bars("Evidence now", "The higher of `outcomes` and `return`, which ring at 100%.",
+        bars("Evidence now", "The higher of `outcomes` and `return`, which fire at 100%.",
              "percentunit", evidence, red_from=1),
-        graph("Checks ringing by wallet", "In any game.", "none",
+        graph("Checks firing by wallet", "In any game.", "none",
               {"{{wallet}}": f"sum by (wallet) ({alarms}) or 0 * max by (wallet) ({ratio})"}),
         _in_its_band("$wallet in its band: $window", "fairsettle_wallet",
                      f'{WINDOW}, wallet="$wallet"'),

@@ -31,7 +31,9 @@ def container(tmp_path_factory):
 
 def files_of(container):
     """Those that belong to the image's user, outside /tmp."""
-    return output("find", container.root, "-uid", str(USER), "-not", "-path", f"{container.root}/tmp/*")
+    return output(
+        "find", container.root, "-uid", str(USER), "-not", "-path", f"{container.root}/tmp/*"
+    )
 
 
 def test_the_image_settles_bets_as_its_own_user(container, site):

@@ -107,7 +107,7 @@ def test_the_summary_says_what_is_owed_and_what_to_do(site):
         "Checked 20 messages: 20 differences",
         "Net owed to players, in minor units: -2,000 EUR",
         "Nothing was changed.",
-        "overpaid is mended only with --claw-back",
+        "overpaid is repaired only with --claw-back",
     ):
         assert line in text
     assert "\t" not in text

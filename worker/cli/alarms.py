@@ -86,7 +86,7 @@ def _require_monitor(idle_seconds: float, unwatched: int) -> None:
 @click.option("--reason", type=TEXT, required=True, help="What was found, for the record.")
 @click.option("--by", type=TEXT, help="Who, for the record.  [default: user@host]")
 def ack_command(ids: tuple[int, ...], reason: str, by: str | None) -> None:
-    """Close alarms. Their checks start afresh, and ring again if the fault goes on."""
+    """Close alarms. Their checks start afresh, and fire again if the fault goes on."""
     asyncio.run(_acknowledge(ids, by or who(), reason))
     stdout.print(f"Acknowledged {', '.join(map(str, ids))}.")
 

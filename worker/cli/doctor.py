@@ -15,7 +15,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "skipped": 
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Check all that a worker needs, and name each mend.
+    """Check all that a worker needs, and say how to fix each fault.
 
     Run it with the worker's own settings. It changes nothing, and prints no secret.
     Exit 0: fine, perhaps with warnings. Exit 1: a check failed. Exit 2: a check crashed.

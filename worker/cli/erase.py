@@ -44,7 +44,7 @@ class Summary(Struct):
 @click.command()
 @click.option("--wallet", "wallet_id", type=ID, required=True, help="The player's wallet.")
 @click.option("--player", "player_id", type=ID, required=True, help="The player's id.")
-@click.option("--apply", is_flag=True, help="Erase, for good. Safe to kill and to repeat.")
+@click.option("--apply", is_flag=True, help="Erase permanently. Safe to kill and to repeat.")
 @click.option("--reason", type=TEXT, default="not given", help="Why, for the record.")
 @by_option
 @json_option

@@ -124,7 +124,7 @@ def import_(file: str, as_json: bool) -> None:
 @_after_nonce_option
 @json_option
 def reveal(commitment: str, after_nonce: int | None, as_json: bool) -> None:
-    """Close a seed to play, for good, and print it.
+    """Close a seed to play permanently, and print it.
 
     Bets on it that are still on their way are refused and refunded.
     """

@@ -45,7 +45,7 @@ def command(
 ) -> None:
     """Undo settled bets: return each stake, and take back what was paid.
 
-    It changes nothing without --apply. A bet is voided once, and for good. Times are those of
+    It changes nothing without --apply. A bet is voided once, permanently. Times are those of
     settlement. Exit 1 if a bet was left out because its rows and events do not agree.
     """
     request = Request(read_scope(options), frozenset(bet_ids), payouts_only)
@@ -99,7 +99,7 @@ def _print(summary: VoidSummary) -> None:
         stdout.print(
             f"{summary.unproven:,} are left out: their rows differ from their events, the "
             "events have expired, or the player is erased. --out lists them. "
-            "`fairsettle replay --apply` mends rows.",
+            "`fairsettle replay --apply` repairs rows.",
             style="yellow",
             soft_wrap=True,
         )

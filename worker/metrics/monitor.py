@@ -62,7 +62,7 @@ async def evidence_gauge(
     state = await store.read_state(tx, keys)
     gauge = GaugeMetricFamily(
         f"fairsettle_{name}",
-        "How near a check is to ringing, which it does at 1.",
+        "How near a check is to firing, which it does at 1.",
         labels=label_names,
     )
     for key, labels in keys.items():

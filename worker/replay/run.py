@@ -224,7 +224,7 @@ def _require_trusted(findings: Findings, permissions: Permissions) -> None:
     """Refuses to resend rows that may be false, since a wallet would pay them."""
     if any(findings.found[kind] for kind in UNMENDABLE):
         raise FairsettleError(
-            "nothing was resent: the range has rows that cannot be checked or mended; "
+            "nothing was resent: the range has rows that cannot be checked or repaired; "
             "list them with --out, and choose a range without them"
         )
     if findings.unbacked and not permissions.trust_ledger:

@@ -98,7 +98,8 @@ def _of_the_ledger(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
     if marks.mending:
         yield Hold(
             HoldReason.REPLAY_UNFINISHED,
-            f"a replay is mending partition {marks.partition}; if it was interrupted, run it again",
+            f"a replay is repairing partition {marks.partition}; "
+            "if it was interrupted, run it again",
         )
     answered = [*evidence.answered, *filter(None, [_last_committed(marks, evidence)])]
     if evidence.lacks_late_event or not all(map(evidence.latest_marks.covers, answered)):

@@ -13,7 +13,14 @@ from worker.ledger.operator_log import read_entries
 from worker.standing.assess import ACKNOWLEDGE, CATCH_UP, REPLAY, assess
 from worker.standing.observe import Observed, observe
 
-__all__ = ["ACKNOWLEDGE", "REPLAY", "check_ledger", "require_current_ledger"]
+__all__ = [
+    "ACKNOWLEDGE",
+    "REPLAY",
+    "check_ledger",
+    "require_current_ledger",
+    "require_erasures_done",
+    "require_no_mending",
+]
 
 
 def require_current_ledger(observed: Observed) -> None:
@@ -37,7 +44,7 @@ async def require_no_mending(database: Database) -> None:
     if mending:
         raise HoldError(
             HoldReason.REPLAY_UNFINISHED,
-            f"a replay has not finished mending partition {min(mending)}, so the ledger may lack "
+            f"a replay has not finished repairing partition {min(mending)}, so the ledger may lack "
             "answers; wait for it or, if it has died, run it again",
         )
 

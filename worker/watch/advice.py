@@ -14,7 +14,7 @@ class Advice(NamedTuple):
 
 _REPLAY_FIRST = "Run `fairsettle replay --since 24h`. If it finds no difference, "
 _WHO_KNOWS_SEEDS = "review who holds the vault key and who imported seeds."
-_MEND = "Run `fairsettle replay` to see every such row, then again with `--apply` to mend them."
+_MEND = "Run `fairsettle replay` to see every such row, then again with `--apply` to repair them."
 _FIND_WRITER = " Find out who can write to the database."
 
 _ADVICE = {
@@ -70,7 +70,7 @@ _ADVICE = {
     ),
     "damaged gap": Advice(
         "A row of `nonce_gaps` was forged or corrupted.",
-        "No money is affected and nothing needs mending." + _FIND_WRITER,
+        "No money is affected and nothing needs repair." + _FIND_WRITER,
     ),
     "damaged state": Advice(
         "A row of `watch_state` was edited or corrupted, perhaps to silence a check.",

@@ -8,14 +8,14 @@ groups:
         expr: last_over_time(check_game:fairsettle_drift_alarm:max[1h]) == 1
         labels: {severity: critical}
         annotations:
-          summary: "The {{ $labels.check }} check rang for {{ $labels.game }}."
+          summary: "The {{ $labels.check }} check fired for {{ $labels.game }}."
           runbook: docs/alerts.md#fairsettledrift
 
       - alert: FairsettleWalletDrift
         expr: last_over_time(wallet_check_game:fairsettle_wallet_drift_alarm:max[1h]) == 1
         labels: {severity: critical}
         annotations:
-          summary: "The {{ $labels.check }} check rang for the wallet {{ $labels.wallet }} in {{ $labels.game }}."
+          summary: "The {{ $labels.check }} check fired for the wallet {{ $labels.wallet }} in {{ $labels.game }}."
           runbook: docs/alerts.md#fairsettlewalletdrift
 
       - alert: FairsettleWalletAlarmsOmitted

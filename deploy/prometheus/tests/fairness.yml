@@ -16,7 +16,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, check: player, game: bingo75.v1}
             exp_annotations:
-              summary: "The player check rang for bingo75.v1."
+              summary: "The player check fired for bingo75.v1."
               runbook: docs/alerts.md#fairsettledrift
       - {alertname: FairsettleDrift, eval_time: 8m, exp_alerts: []}
 
@@ -33,7 +33,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, check: player, game: bingo75.v1}
             exp_annotations:
-              summary: "The player check rang for bingo75.v1."
+              summary: "The player check fired for bingo75.v1."
               runbook: docs/alerts.md#fairsettledrift
 
   - name: the monitor stops

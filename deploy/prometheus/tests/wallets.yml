@@ -22,25 +22,25 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, wallet: red, check: rederivation, game: bingo75.v1}
             exp_annotations:
-              summary: "The rederivation check rang for the wallet red in bingo75.v1."
+              summary: "The rederivation check fired for the wallet red in bingo75.v1."
               runbook: docs/alerts.md#fairsettlewalletdrift
       - alertname: FairsettleWalletDrift
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: critical, wallet: red, check: rederivation, game: bingo75.v1}
             exp_annotations:
-              summary: "The rederivation check rang for the wallet red in bingo75.v1."
+              summary: "The rederivation check fired for the wallet red in bingo75.v1."
               runbook: docs/alerts.md#fairsettlewalletdrift
           - exp_labels: {severity: critical, wallet: blue, check: rederivation, game: bingo75.v1}
             exp_annotations:
-              summary: "The rederivation check rang for the wallet blue in bingo75.v1."
+              summary: "The rederivation check fired for the wallet blue in bingo75.v1."
               runbook: docs/alerts.md#fairsettlewalletdrift
       - alertname: FairsettleWalletDrift
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: critical, wallet: blue, check: rederivation, game: bingo75.v1}
             exp_annotations:
-              summary: "The rederivation check rang for the wallet blue in bingo75.v1."
+              summary: "The rederivation check fired for the wallet blue in bingo75.v1."
               runbook: docs/alerts.md#fairsettlewalletdrift
       - {alertname: FairsettleWalletDrift, eval_time: 9m, exp_alerts: []}
       - {alertname: FairsettleWalletAlarmsOmitted, eval_time: 5m, exp_alerts: []}
@@ -60,7 +60,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, wallet: red, check: return, game: bingo75.v1}
             exp_annotations:
-              summary: "The return check rang for the wallet red in bingo75.v1."
+              summary: "The return check fired for the wallet red in bingo75.v1."
               runbook: docs/alerts.md#fairsettlewalletdrift
 
   - name: an alarm that was acknowledged unseen ends when the outage does

@@ -130,7 +130,7 @@ def show(document: dict[str, Any]) -> None:
     else:
         verdict = (
             ("fair", "bold green"),
-            f": no check that ran rang in {document['rounds']:,} rounds",
+            f": no check that ran fired in {document['rounds']:,} rounds",
         )
     stdout.print(Text.assemble(*verdict))
 

@@ -33,7 +33,7 @@ _NEED_APPLY = (
 @click.option("--skip-archived", is_flag=True, help="Leave what `archive` has moved unchecked.")
 @click.option("--out", type=Path, metavar="FILE", help="Write every difference, as .csv or .jsonl.")
 @jobs_option
-@click.option("--apply", is_flag=True, help="Mend what is found. Safe to kill and to repeat.")
+@click.option("--apply", is_flag=True, help="Repair what is found. Safe to kill and to repeat.")
 @click.option("--reason", type=TEXT, help="Why, for the record.")
 @click.option("--by", type=TEXT, help="Who, for the record.  [default: user@host]")
 @click.option("--claw-back", is_flag=True, help="Also take back what players were overpaid.")

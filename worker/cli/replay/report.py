@@ -54,13 +54,13 @@ def print_summary(summary: Summary) -> None:
     if summary.left_held:
         stdout.print("To lift a hold, replay with no range and no filter, or with --since-backup.")
     elif any(kind not in UNMENDABLE for kind in left):
-        stdout.print("To mend, run the same command with --apply --reason 'WHY'.")
+        stdout.print("To repair, run the same command with --apply --reason 'WHY'.")
     for kind in filter(_FLAGS.__contains__, left):
-        stdout.print(f"{kind} is mended only with {_FLAGS[kind]} as well.")
+        stdout.print(f"{kind} is repaired only with {_FLAGS[kind]} as well.")
 
 
 def _kinds(summary: Summary) -> Table:
-    table = Table("Kind", "Found", "Mended", "Owed", "Meaning", box=box.SIMPLE_HEAD)
+    table = Table("Kind", "Found", "Repaired", "Owed", "Meaning", box=box.SIMPLE_HEAD)
     for kind, count in summary.differences.items():
         owed = _money(summary.net_minor_by_kind.get(kind, {}))
         mended = summary.mended.get(kind, 0)

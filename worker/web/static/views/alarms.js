@@ -6,7 +6,7 @@ import { moment } from "../format.js";
 export const alarmsView = (alarms) => [
   html("h2", {}, "Alarms"),
   html("ul", { class: "items" }, alarms.map(alarmView)),
-  note("Once its cause is mended, close an alarm with ", html("code", {}, "fairsettle alarms ack ID --reason TEXT")),
+  note("Once its cause is fixed, close an alarm with ", html("code", {}, "fairsettle alarms ack ID --reason TEXT")),
 ];
 
 function alarmView(alarm) {
