@@ -20,4 +20,7 @@ SEED = 1
 )
 def test_the_suite_goes_red_on_a_bug(site, kafka, bug, fault, anomaly):
     with Arena(site, kafka, SEED, bug=bug) as arena:
+        # A worker frozen in mid-rebalance drops its batch on waking, which would hide the bug.
+        arena.heal()
+        arena.wait_for(lambda: all(w.metric("partitions")[()] == 1 for w in arena.workers))
         assert anomaly in strike(arena, [fault])
