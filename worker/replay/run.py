@@ -127,7 +127,7 @@ async def _compare(
     if not context.scope.is_everything or any(p.hold and not _releases(p, mender) for p in plans):
         await widen_evidence(context, plans)
 
-    advance = context.start_stage("Mending" if mender else "Judging", context.spool.count_cases())
+    advance = context.start_stage("Repairing" if mender else "Judging", context.spool.count_cases())
     for plan in selected:
         await remove_strays(context, plan, mender)
         await Resolver(context, plan, mender, plans).resolve(advance)
