@@ -30,8 +30,12 @@ SELECT EXISTS (
 -- name: evict_stalled
 -- Ends our own sessions that block another while their process says nothing, as a frozen worker's
 -- do. No server-side timeout would: one stopped in the middle of a COPY counts as busy.
+-- A session can block another once it has written, or has locked anything but a table to read it.
 SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 WHERE datname = current_database() AND usename = session_user
   AND application_name = 'fairsettle' AND wait_event_type = 'Client'
-  AND backend_xid IS NOT NULL
+  AND (backend_xid IS NOT NULL OR pid IN (
+      SELECT pid FROM pg_locks
+      WHERE locktype = 'advisory' OR (locktype = 'relation' AND mode <> 'AccessShareLock')
+  ))
   AND greatest(query_start, state_change) < now() - make_interval(secs => $1);
