@@ -31,6 +31,8 @@ _JAVA_OPTIONS = ("-Xms1g", "-Xmx1g")
 class MeasuredSite(Site):
     """A site on one local broker, whose files can be looked at."""
 
+    forks = False
+
     def __init__(self, kafka, *arguments, **settings):
         super().__init__(kafka, *arguments, **settings)
         self._data = kafka.nodes[0].directory / "data"

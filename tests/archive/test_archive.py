@@ -30,10 +30,8 @@ from tests.harness.wallet import cancel_of
 from tests.replay.steps import (
     assert_whole,
     assert_work_resumes,
-    kill_at,
     play,
     rows,
-    start_rigged,
     state,
 )
 from worker.local.process import holds_within
@@ -164,7 +162,8 @@ def test_a_bet_that_is_resent_while_its_row_is_being_deleted_is_not_paid(site):
     site.stop_workers()
     site.start_worker()
     command = ("archive", "--before", "0s", "--to", site.archive, "--apply")
-    frozen = start_rigged(site, "SIGSTOP rows deleted", *command)
+    frozen = site.rigged("SIGSTOP rows deleted", *command)
+    frozen.start()
     try:
         assert holds_within(60, lambda: psutil.Process(frozen.pid).status() == "stopped")
         site.place([bets[0]], 1)
@@ -174,7 +173,6 @@ def test_a_bet_that_is_resent_while_its_row_is_being_deleted_is_not_paid(site):
         site.drain()
     finally:
         frozen.kill()
-        frozen.communicate()
     assert answers(site) == announced
     assert rows(site, "SELECT FROM verdicts WHERE bet_id = 'b-1'") == []
 
@@ -185,7 +183,7 @@ def test_a_kill_at_any_step_loses_nothing_and_leaves_nothing_behind(site):
     seen = figures(site)
     command = ("archive", "--before", "0s", "--to", site.archive, "--apply")
     for step in ("logged", "files written", "rows deleted", "committed", "manifest written"):
-        kill_at(site, step, *command)
+        site.kill_at(step, *command)
         assert figures(site) == seen, step
     assert archive(site)["verdicts"] < 63
     manifests = [json.loads(path.read_text()) for path in site.archive.glob("manifests/*")]
@@ -208,7 +206,7 @@ def test_what_is_unannounced_or_unseen_stays(site, monkeypatch):
     assert [archive(site)[name] for name in ("verdicts", "waiting")] == [40, 23]
 
     site.script("UPDATE partitions SET announced = recorded")
-    kill_at(site, "announced", "void", "--bet", "b-20", "--apply", "--reason", "a test")
+    site.kill_at("announced", "void", "--bet", "b-20", "--apply", "--reason", "a test")
     assert "has not finished" in archive(site, expect=2)
     site.ask("void", "--bet", "b-20", "--apply", "--reason", "a test")
     assert archive(site)["verdicts"] == 23

@@ -17,7 +17,7 @@ from tests.archive.steps import (
     windows,
 )
 from tests.harness.wallet import cancel_of, on_contract_2
-from tests.replay.steps import kill_at, play, rows, state
+from tests.replay.steps import play, rows, state
 from worker.events.erasure import pseudonym
 
 PLAYER, CLIENT_SEED, NOTE = "ann/ü@example.org", "lucky-seven", "lives-at-number-12"
@@ -142,7 +142,7 @@ def test_an_erasure_is_safe_to_kill_and_holds_a_restored_database(site, worker):
     site.reveal(site.wallet.current[PLAYER])  # so that the seeds give no reason to hold
     backup, seen = site.dump(), money(site)
     for step in ("rows erased", "erasure committed", "file rewritten", "committed"):
-        kill_at(site, step, *ERASE, *APPLY)
+        site.kill_at(step, *ERASE, *APPLY)
     site.ask(*ERASE, *APPLY)
     assert (traces(site), money(site), site.replay()["differences"]) == ({}, seen, {})
 

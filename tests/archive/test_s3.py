@@ -11,7 +11,7 @@ from tests.archive.steps import figures, get, history
 from tests.conftest import needing
 from tests.harness.s3 import BUCKET, S3
 from tests.harness.site import TOKENS
-from tests.replay.steps import kill_at, play
+from tests.replay.steps import play
 from worker.events.erasure import pseudonym
 from worker.local.ports import HOST
 from worker.local.programs import find_program
@@ -71,7 +71,7 @@ def test_archive_look_up_replay_erase_and_rebuild(s3, site, monkeypatch):
     assert "not-the-key" not in refusal
 
     for step in ("files written", "committed"):
-        kill_at(site, step, *archive, s3.url(PREFIX))
+        site.kill_at(step, *archive, s3.url(PREFIX))
     site.ask(*archive, s3.url(PREFIX))
     assert site.sql("SELECT FROM verdicts") == []
     assert_only_listed_files(objects := s3.read_all(PREFIX))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.archive.steps import archive, forget_on_kafka, kafka_ends
-from tests.replay.steps import kill_at, play
+from tests.replay.steps import play
 from worker.broker.fitness import DAY_MS
 from worker.doctor.archive import WARNING_SHARE, judge_retention, safe_days
 
@@ -94,7 +94,7 @@ def test_retention_is_watched_as_it_gains_on_the_archive(site, monkeypatch):
     assert site.doctor()["archive"].startswith("ok")
 
     erase = ("erase", "--wallet", "main", "--player", "p-1", "--apply")
-    kill_at(site, "erasure committed", *erase)
+    site.kill_at("erasure committed", *erase)
     assert site.doctor(1)["archive"].startswith("failed: an erasure has not finished")
     site.ask(*erase)
     assert site.doctor()["archive"].startswith("ok")

@@ -2,14 +2,11 @@
 
 import itertools
 import signal
-import sys
 from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from tests.faults.history import ArchiveRun
-from worker.local.process import ChildProcess
-from worker.local.worker_process import clean_environment
 
 KILL_STEPS = ("logged", "files written", "rows deleted", "committed", "manifest written")
 _RUN_SECONDS = 600
@@ -61,15 +58,12 @@ class Archiver:
     def _command(self, kill_at, before):
         site = self._site
         ((rows,),) = site.sql("SELECT count(*) FROM verdicts")
-        variables = {
-            "FAIRSETTLE_TEST_TRAP": f"SIGKILL {kill_at}",
-            "FAIRSETTLE_TEST_SEGMENT_ROWS": str(max(50, rows // _SEGMENTS_A_RUN)),
-            "FAIRSETTLE_TIMEOUT_SECONDS": "30",  # the arena's short one is meant for workers
-        }
-        command = [sys.executable, "-m", "tests.replay.rigged_replay", "archive", "--apply"]
-        command += ["--before", before, "--to", site.archive]
-        env = clean_environment(site.env | variables)
-        return ChildProcess("archive", command, site.directory / "archive.log", env=env)
+        return site.rigged(
+            f"SIGKILL {kill_at}",
+            *("archive", "--apply", "--before", before, "--to", site.archive),
+            test_segment_rows=max(50, rows // _SEGMENTS_A_RUN),
+            timeout_seconds=30,  # the arena's short one is meant for workers
+        )
 
     def _marks(self, query):
         return {place[0]: tuple(place) for place in self._site.sql(query)}

@@ -1,11 +1,5 @@
 """What operators do under load. Each is a fault in that it races the workers."""
 
-import signal
-import subprocess
-import sys
-
-from worker.local.worker_process import clean_environment
-
 # The arena's short deadlines are there to make workers give up on each other quickly.
 _PATIENT = {"timeout_seconds": 30}
 
@@ -47,12 +41,7 @@ def void_killed(arena):
     site.drain()
     void = ("void", "--player", player, "--partition", 0, "--from-offset", start, "--apply")
     step = arena.random.choice(["void written", "sent", "announced"])
-    trap = {"FAIRSETTLE_TEST_TRAP": f"SIGKILL {step}", "FAIRSETTLE_TIMEOUT_SECONDS": "30"}
-    command = [sys.executable, "-m", "tests.replay.rigged_replay", *map(str, void), "--reason=x"]
-    killed = subprocess.run(
-        command, env=clean_environment(site.env | trap), capture_output=True, check=False
-    )
-    assert killed.returncode == -signal.SIGKILL, killed.stderr
+    site.kill_at(step, *void, "--reason=x", **_PATIENT)
     done = _run(arena, *void)
     assert done["voided"] + done["voided_before"] >= 50
 

@@ -100,6 +100,7 @@ def main():
     options = parser.parse_args()
     names = options.only or schedule(options.seed, options.faults, ALL_FAULTS)
     gc.disable()  # it would scan a history of millions of objects over and over
+    Site.forks = False  # here each worker starts as it does in production
     directory = Path(tempfile.mkdtemp(prefix="fairsettle-soak-"))
     anomalies = soak(
         directory,

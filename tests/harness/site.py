@@ -1,20 +1,25 @@
 """One installation of fairsettle: a database, topics and a group of its own on shared servers."""
 
 import asyncio
+import itertools
 import json
 import os
 import secrets
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 
 import asyncpg
 from click.testing import CliRunner
 
+from tests.harness.forking import Forked
 from tests.harness.kafka_client import KafkaClient
 from tests.harness.past import Past
 from tests.harness.wallet import Wallet, record
-from tests.harness.worker import Worker
+from tests.harness.worker import ForkedWorker, Worker
 from worker.cli import fairsettle
 from worker.cli.migrate import prepare
 from worker.cli.wiring import open_vault
@@ -26,9 +31,13 @@ from worker.local.worker_process import clean_environment
 from worker.settings import Settings
 
 TOKENS = {name: secrets.token_hex(16) for name in ("main", "other", "operator")}
+_MARKS = "SELECT partition, announced FROM partitions"
 
 
 class Site:
+    forks = True
+    """Turn this off to measure a worker's memory or start: a fork has its imports for free."""
+
     def __init__(self, kafka, postgres, directory, **settings):
         self.name = f"site_{secrets.token_hex(4)}"
         self.directory = directory
@@ -38,6 +47,7 @@ class Site:
         self.wallet = Wallet()
         self.workers = []
         self.commands_returned = []
+        self._rigged_runs = itertools.count()
         self.env = {}
         self.configure(
             kafka=kafka.bootstrap,
@@ -120,12 +130,25 @@ class Site:
 
     def start_worker(self, ready=True, program=("-m", "worker"), **settings):
         env = self.env | _variables({"http": f"{HOST}:{free_port()}"} | settings)
-        worker = Worker(env, self.directory / f"worker-{len(self.workers)}.log", program)
+        kind = ForkedWorker if self.forks and program[0] == "-m" else Worker
+        worker = kind(env, self.directory / f"worker-{len(self.workers)}.log", program)
         self.workers.append(worker)
         worker.start()
         if ready:
             worker.wait_until(worker.is_ready)
         return worker
+
+    def rigged(self, trap, *arguments, **settings):
+        """A command, not yet started, that signals itself at a step. See `rigged_replay`."""
+        command = [sys.executable, "-m", "tests.replay.rigged_replay", *arguments]
+        env = clean_environment(self.env | _variables({"test_trap": trap} | settings))
+        log = self.directory / f"{arguments[0]}-{next(self._rigged_runs)}.log"
+        return Forked(arguments[0], command, log, env=env)
+
+    def kill_at(self, step, *arguments, **settings):
+        """Runs a command that dies at `step`."""
+        with self.rigged(f"SIGKILL {step}", *arguments, **settings) as process:
+            assert process.wait(120) == -signal.SIGKILL, process.output()
 
     def stop_workers(self):
         for worker in self.workers:
@@ -161,13 +184,14 @@ class Site:
     def drain(self, timeout_seconds=120):
         """Waits until everything on the bets topic has been answered."""
         ends = self.kafka.ends(self.topics.bets)
-        assert holds_within(timeout_seconds, lambda: self.has_answered(ends)), [
-            worker.output()[-3000:] for worker in self.workers if worker.running
-        ]
+        with self._connected() as call:  # once, since connecting costs far more than asking
+            marks = partial(call, lambda connection: connection.fetch(_MARKS))
+            assert holds_within(timeout_seconds, lambda: _reach(marks(), ends)), [
+                worker.output()[-3000:] for worker in self.workers if worker.running
+            ]
 
     def has_answered(self, ends):
-        marks = dict(self.sql("SELECT partition, announced FROM partitions"))
-        return all(marks.get(partition, 0) >= end for partition, end in ends.items())
+        return _reach(self.sql(_MARKS), ends)
 
     def events(self, topic):
         return [json.loads(record.value) for record in self.kafka.read(topic)]
@@ -202,20 +226,27 @@ class Site:
         self.script(f"SET session_replication_role = replica; {statements}")
 
     def sql(self, query, *arguments):
-        return self._on_database(lambda connection: connection.fetch(query, *arguments))
+        with self._connected() as call:
+            return call(lambda connection: connection.fetch(query, *arguments))
 
     def script(self, statements):
-        self._on_database(lambda connection: connection.execute(statements))
+        with self._connected() as call:
+            call(lambda connection: connection.execute(statements))
 
-    def _on_database(self, work):
-        async def run():
-            connection = await asyncpg.connect(self.postgres.url(self.name))
+    @contextmanager
+    def _connected(self):
+        """Yields a function that runs `work(connection)` to its end."""
+        with asyncio.Runner() as runner:
+            connection = runner.run(asyncpg.connect(self.postgres.url(self.name)))
             try:
-                return await work(connection)
+                yield lambda work: runner.run(work(connection))
             finally:
-                await connection.close()
+                runner.run(connection.close())
 
-        return asyncio.run(run())
+
+def _reach(marks, ends):
+    announced = dict(marks)
+    return all(announced.get(partition, 0) >= end for partition, end in ends.items())
 
 
 def _variables(settings):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.harness.forking import Forked
 from worker.local.worker_process import WorkerProcess
 
 
@@ -48,3 +49,7 @@ class Worker(WorkerProcess):
 
     def logs(self):
         return [json.loads(line) for line in self.output().splitlines()]
+
+
+class ForkedWorker(Forked, Worker):
+    pass

@@ -1,14 +1,10 @@
 """What the replay tests do to a site, and ask of it."""
 
 import json
-import signal
-import subprocess
-import sys
 
 from tests.faults.checker import check
 from tests.faults.checker import summary as in_short
 from tests.faults.history import read_history
-from worker.local.worker_process import clean_environment
 
 TABLES = (
     *("verdicts", "settlement_lines", "adjustments", "quarantine", "seeds", "rtp_totals"),
@@ -100,24 +96,3 @@ def write_archive(site, path, keep=lambda record: True):
 
 def rows(site, query):
     return list(map(tuple, site.sql(query)))
-
-
-def start_apply(site, trap, *flags):
-    return start_rigged(site, trap, "replay", "--apply", "--claw-back", *flags)
-
-
-def start_rigged(site, trap, *arguments, **variables):
-    """See `rigged_replay`."""
-    return subprocess.Popen(
-        [sys.executable, "-m", "tests.replay.rigged_replay", *map(str, arguments)],
-        env=clean_environment(site.env | {"FAIRSETTLE_TEST_TRAP": trap} | variables),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-
-
-def kill_at(site, step, *arguments):
-    process = start_rigged(site, f"SIGKILL {step}", *arguments)
-    output = process.communicate()[0]
-    assert process.returncode == -signal.SIGKILL, output

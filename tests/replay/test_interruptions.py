@@ -13,12 +13,12 @@ from tests.replay.steps import (
     play,
     rows,
     skip,
-    start_apply,
     start_faulty_worker,
 )
 from worker.local.process import holds_within
 
 SEED = 1
+APPLY = ("replay", "--apply", "--claw-back")
 
 
 def assert_adjusted_once(site):
@@ -38,8 +38,9 @@ def test_killed_at_random_steps_and_repeated_it_ends_in_the_same_state(site):
 
     chance, kills = random.Random(SEED), 0
     while True:
-        apply = start_apply(site, f"SIGKILL {chance.randint(2, 9)}")
-        print(f"seed {SEED}:", apply.communicate()[0])
+        with site.rigged(f"SIGKILL {chance.randint(2, 9)}", *APPLY) as apply:
+            apply.wait(120)
+        print(f"seed {SEED}:", apply.output())
         if apply.returncode != -signal.SIGKILL:
             break
         kills += 1
@@ -57,16 +58,16 @@ def test_of_several_at_once_the_last_takes_over(site):
     overtaken = []
     try:
         for step in ("recorded", "sent"):
-            overtaken.append(start_apply(site, f"SIGSTOP {step}"))
+            overtaken.append(site.rigged(f"SIGSTOP {step}", *APPLY))
+            overtaken[-1].start()
             process = psutil.Process(overtaken[-1].pid)
             assert holds_within(120, lambda p=process: p.status() == psutil.STATUS_STOPPED)
         site.replay("--apply", "--claw-back")
         for apply in overtaken:
             apply.send_signal(signal.SIGCONT)
         for apply in overtaken:
-            output = apply.communicate()[0]
-            assert apply.returncode == 2, output
-            assert "has taken over" in output
+            assert apply.wait(120) == 2, apply.output()
+            assert "has taken over" in apply.output()
     finally:
         for apply in overtaken:
             apply.kill()

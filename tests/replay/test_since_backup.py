@@ -1,6 +1,5 @@
 """After a restore, a replay that reads only what came after the backup."""
 
-import signal
 from collections import Counter
 from datetime import UTC, datetime
 
@@ -12,7 +11,6 @@ from tests.replay.steps import (
     play,
     rows,
     skip,
-    start_apply,
     start_faulty_worker,
     wait_for_hold,
 )
@@ -68,9 +66,7 @@ def test_adjustments_to_older_bets_come_back_however_the_run_is_made(site):
     site.restore(dump)
     site.start_worker(ready=False)  # held, and ready to take any chance to resume too soon
     for step in ("recorded", "written", "recorded", "released"):
-        apply = start_apply(site, f"SIGKILL {step}", "--since-backup")
-        output = apply.communicate()[0]
-        assert apply.returncode == -signal.SIGKILL, output
+        site.kill_at(step, "replay", "--apply", "--claw-back", "--since-backup")
     assert site.replay(*CATCH_UP)["mended"] == {"held_partition": 1}
     assert ledger(site) == lost
     assert (site.payouts(), site.rejections()) == announced
@@ -82,8 +78,7 @@ def test_a_backup_that_lacks_only_late_events_holds_the_workers(site):
     play(site)
     site.stop_workers()
     # The backup has an adjustment that was never sent. Another is later sent under its id.
-    apply = start_apply(site, "SIGKILL recorded")
-    apply.communicate()
+    site.kill_at("recorded", "replay", "--apply", "--claw-back")
     site.tamper("UPDATE adjustments SET amount_minor = amount_minor + 1 WHERE serial = 1")
     dump = site.dump()
     site.replay("--apply", "--claw-back")
@@ -92,8 +87,7 @@ def test_a_backup_that_lacks_only_late_events_holds_the_workers(site):
     wait_for_hold(site.start_worker(ready=False), "ledger_behind")
 
     # Killed before the recount that its quarantine calls for.
-    apply = start_apply(site, "SIGKILL recorded", "--since-backup")
-    apply.communicate()
+    site.kill_at("recorded", "replay", "--apply", "--claw-back", "--since-backup")
     assert rows(site, "SELECT from_table FROM quarantine") == [("adjustments",)]
     site.replay(*CATCH_UP)
     assert ledger(site) == lost

@@ -1,15 +1,11 @@
 """`fairsettle void` on real servers."""
 
 import csv
-import signal
-import subprocess
-import sys
 from collections import Counter
 from datetime import UTC, datetime
 
 from tests.harness.wallet import Wallet, on_contract_2
 from tests.replay.steps import assert_whole, play, rows, start_faulty_worker, state
-from worker.local.worker_process import clean_environment
 
 APPLY = ("--apply", "--reason", "stakes were 100 times too large")
 
@@ -100,9 +96,7 @@ def test_killed_at_each_step_and_repeated_it_voids_each_bet_once(site):
     site.tamper("UPDATE verdicts SET stake_minor = 1000000 WHERE bet_id = 'b-60'")
     chosen = ("void", "--game", "bingo75.v1", *APPLY)
     for step in ("void written", "sent", "announced", "sent"):
-        command = [sys.executable, "-m", "tests.replay.rigged_replay", *chosen]
-        env = clean_environment(site.env | {"FAIRSETTLE_TEST_TRAP": f"SIGKILL {step}"})
-        assert subprocess.run(command, env=env, check=False).returncode == -signal.SIGKILL
+        site.kill_at(step, *chosen)
 
     last = site.ask(*chosen, expect=1)
     assert (last["voided"] + last["voided_before"], last["unproven"]) == (59, 1)

@@ -85,18 +85,10 @@ class ChildProcess:
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self._log_start = log.tell()
-            try:
-                # Its own session shields it from Ctrl-C, so the parent chooses the order of stops.
-                self._child = subprocess.Popen(
-                    self.command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                    **self._options,
-                )
-            except OSError as error:
-                raise ProcessError(f"cannot start {self.name}: {error}") from error
+        try:
+            self._child = self._spawn()
+        except OSError as error:
+            raise ProcessError(f"cannot start {self.name}: {error}") from error
         kill_name = self.kill_signal.name.removeprefix("SIG")
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", _GUARD_SCRIPT, "guard", kill_name, str(self.pid)],
@@ -161,6 +153,18 @@ class ChildProcess:
         with self.log.open("rb") as log:
             log.seek(self._log_start)
             return log.read().decode(errors="replace")
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        with self.log.open("ab") as log:
+            # Its own session shields it from Ctrl-C, so the parent chooses the order of stops.
+            return subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **self._options,
+            )
 
     def _failure(self, what: str) -> ProcessError:
         text = self.output().replace(":\n", ": ")  # Such a line only announces the next.
