@@ -13,12 +13,14 @@ from typing import NamedTuple
 from benchmarks.bets import PARTITIONS, Bets
 from benchmarks.drain import POLL_SECONDS, drain, peak_mb
 from benchmarks.report import Row, at_least, at_most, note, require
+from benchmarks.turns import in_turns
 from worker.local.process import ChildProcess
 from worker.local.worker_process import clean_environment
 from worker.replay.archive_run import SEGMENT_ROWS
 
 _WARM_CYCLE = 3  # the first whose rows go where archived ones were
 _CYCLES_AT_ONCE = 4
+_TURNS = 4
 _FLAT = 1.25
 _LIMIT_SECONDS = 3600
 _KEPT_BYTES = r"""
@@ -40,20 +42,79 @@ class Cycle(NamedTuple):
     kept_bytes: int
 
 
+class Ledger:
+    """A site, and the cycles that it has been through."""
+
+    def __init__(self, site, bets, count):
+        self.site, self._bets, self._count = site, bets, count
+        self.cycles = []
+        self._began, self._drains = datetime.now(UTC), []
+
+    def settle(self, count):
+        self._drains.append(drain(self.site, self._bets.take(count)))
+
+    @property
+    def rate(self):
+        """Of the cycle under way."""
+        return sum(each.bets for each in self._drains) / sum(each.seconds for each in self._drains)
+
+    def run_cycles(self, cycles):
+        for _ in range(cycles):
+            self.settle(self._count)
+            self.end_cycle()
+
+    def end_cycle(self):
+        site = self.site
+        _let_monitor_catch_up(site)
+        archived = _archive(site, self._began, self._count, cycles=min(1, len(self.cycles)))
+        ((database_bytes,),) = site.sql("SELECT pg_database_size(current_database())")
+        ((kept_bytes,),) = site.sql(_KEPT_BYTES)
+        seconds = sum(each.seconds_from_launch for each in self._drains)
+        self.cycles.append(Cycle(self.rate, seconds, archived, database_bytes, kept_bytes))
+        note(
+            f"  cycle {len(self.cycles)}: {self.rate:,.0f} bets/s, archived in "
+            f"{archived.seconds:.1f} s, Postgres {database_bytes / 1e6:,.0f} MB"
+        )
+        self._began, self._drains = datetime.now(UTC), []
+
+
 def measure(stack, sizes):
     require(sizes.cycles > _WARM_CYCLE, f"archive needs more than {_WARM_CYCLE} cycles")
+    require(sizes.cycle_bets % _TURNS == 0, f"--cycle-bets must be a multiple of {_TURNS}")
     bets, count = Bets(sizes.players), sizes.cycle_bets
     with stack.site(bets.seeds) as site:
-        cycles = [_cycle(site, bets, count, number) for number in range(1, sizes.cycles + 1)]
+        old = Ledger(site, bets, count)
+        old.run_cycles(sizes.cycles - 1)
+        yield from _settle_beside_a_young_ledger(stack, sizes, old)
+        old.end_cycle()
         stored = sum(path.stat().st_size for path in site.archive.rglob("*") if path.is_file())
-        yield from _compare(cycles, count, stored)
+        yield from _compare(old.cycles, count, stored)
 
-        _settle(site, bets.take((_CYCLES_AT_ONCE - 1) * count))
+        old.settle((_CYCLES_AT_ONCE - 1) * count)
+        _let_monitor_catch_up(site)
         large = _archive(site, datetime.now(UTC), count, _CYCLES_AT_ONCE).peak_mb
-    small = statistics.median(cycle.archived.peak_mb for cycle in cycles[1:])
+    small = statistics.median(cycle.archived.peak_mb for cycle in old.cycles[1:])
     both = f"{count:,} bets (median) and {_CYCLES_AT_ONCE * count:,}"
     yield Row(f"peak RSS archiving {both}", f"{small:.0f} MB and {large:.0f} MB")
     yield at_most(f"peak RSS for {_CYCLES_AT_ONCE} times the bets", large / small, _FLAT)
+
+
+def _settle_beside_a_young_ledger(stack, sizes, old):
+    """Settles the last cycle in turns with a second ledger's third.
+
+    The old ledger's own third cycle was half an hour earlier, when the machine had another speed.
+    """
+    bets, count = Bets(sizes.players), sizes.cycle_bets
+    with stack.site(bets.seeds) as site:
+        note("  a second ledger:")
+        young = Ledger(site, bets, count)
+        young.run_cycles(_WARM_CYCLE - 1)
+        for ledger in in_turns((young, old), _TURNS):
+            ledger.settle(count // _TURNS)
+    rates = f"{young.rate:,.0f} and {old.rate:,.0f} bets/s"
+    yield Row(f"settling in cycles {_WARM_CYCLE} and {sizes.cycles}, in turns", rates)
+    against = f"the rate, cycle {sizes.cycles} against cycle {_WARM_CYCLE}"
+    yield at_least(against, old.rate / young.rate, 0.85, "{:.0%}")
 
 
 def _compare(cycles, count, stored_bytes):
@@ -69,37 +130,23 @@ def _compare(cycles, count, stored_bytes):
     sizes = f"{warm.database_bytes / 1e6:,.0f} MB and {last.database_bytes / 1e6:,.0f} MB"
     yield Row(f"Postgres after {both}, of {count:,} bets each", sizes)
     yield at_most(f"its size, {against}", last.database_bytes / warm.database_bytes, 1.3)
-    yield Row(f"settling in {both}", f"{warm.rate:,.0f} and {last.rate:,.0f} bets/s")
-    yield at_least(f"its rate, {against}", last.rate / warm.rate, 0.85, "{:.0%}")
+    rates = ", ".join(f"{cycle.rate:,.0f}" for cycle in cycles)
+    yield Row("settling in each cycle, as the machine's speed drifts", f"{rates} bets/s")
 
     # An archive run has no start-up that can be told from its work, so both count from launch.
-    archiving = statistics.median(cycle.archived.seconds for cycle in cycles[1:])
-    settling = statistics.median(cycle.settling_seconds for cycle in cycles[1:])
+    # The last cycle is left out, since it was settled in several launches.
+    archiving = statistics.median(cycle.archived.seconds for cycle in cycles[1:-1])
+    settling = statistics.median(cycle.settling_seconds for cycle in cycles[1:-1])
     rates = f"{count / archiving:,.0f} and {count / settling:,.0f} bets/s"
     yield Row("archiving and settling, from launch, medians", rates)
     yield at_least("archiving against settling", settling / archiving, 1)
 
 
-def _cycle(site, bets, count, number):
-    began = datetime.now(UTC)
-    settled = _settle(site, bets.take(count))
-    archived = _archive(site, began, count, cycles=min(1, number - 1))
-    ((database_bytes,),) = site.sql("SELECT pg_database_size(current_database())")
-    ((kept_bytes,),) = site.sql(_KEPT_BYTES)
-    note(
-        f"  cycle {number}: {settled.rate:,.0f} bets/s, archived in {archived.seconds:.1f} s, "
-        f"Postgres {database_bytes / 1e6:,.0f} MB"
-    )
-    return Cycle(settled.rate, settled.seconds_from_launch, archived, database_bytes, kept_bytes)
-
-
-def _settle(site, records):
-    """Also lets the monitor catch up, untimed: nothing is archived before it has been seen."""
-    settled = drain(site, records)
+def _let_monitor_catch_up(site):
+    """Untimed. Nothing is archived before the monitor has seen it."""
     worker = site.start_worker()
     worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0}, _LIMIT_SECONDS)
     site.stop_workers()
-    return settled
 
 
 def _archive(site, before, count, cycles):
