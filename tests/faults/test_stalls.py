@@ -1,5 +1,8 @@
 """Ordinary conditions must not stop settlement for good: each ends, or is a hold with a way out."""
 
+import os
+import signal
+
 import pytest
 
 from tests.faults.checker import check
@@ -176,3 +179,20 @@ def test_a_bet_that_postgres_will_not_store_stops_its_own_partition_alone(site):
     problems = worker.request("GET", "/readyz").json["problems"]
     assert "partition 0" in {problem["activity"] for problem in problems}
     assert len(site.payouts()) == 3
+
+
+def test_a_worker_that_cannot_get_back_into_the_group_is_not_ready(site):
+    site.configure(session_seconds=120, timeout_seconds=80)  # how long a rebalance may wait
+    worker, frozen = site.start_worker(), site.start_worker()
+    worker.wait_until(lambda: worker.metric("partitions")[()] and worker.is_ready())
+    os.kill(frozen.pid, signal.SIGSTOP)
+    try:
+        site.start_worker(ready=False)  # begins a rebalance, which waits for the frozen worker
+        worker.wait_until(lambda: worker.metric("partitions") == {(): 0})
+        problems = worker.request("GET", "/readyz").json["problems"]
+        assert [problem["activity"] for problem in problems] == ["group"]
+        assert worker.metric("ready") == {(): 0}
+        assert "revoked" in [line["event"] for line in worker.logs()]
+    finally:
+        os.kill(frozen.pid, signal.SIGCONT)
+    worker.wait_until(worker.is_ready)

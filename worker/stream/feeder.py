@@ -8,6 +8,7 @@ import structlog
 
 from worker.broker.cluster import Cluster
 from worker.broker.membership import stay_in_group
+from worker.errors import FairsettleError
 from worker.standing.claims import Claims, producer_role
 from worker.status import PartitionActivity
 from worker.stream.context import Context
@@ -46,6 +47,11 @@ class Feeder:
             self._task = asyncio.create_task(self._own(status.partitions, self._revoked))
 
     async def revoke(self) -> None:
+        status = self._context.status
+        # aiokafka tries to rejoin for ever without raising, so nothing else would show the stall.
+        if not status.group.problem:
+            log.info("revoked", partitions=sorted(status.partitions))
+            status.group.problem = FairsettleError("waiting for the group to assign partitions")
         self._revoked.set()
         if task := self._task:
             # Cancelling the pipeline is as safe as a crash. The wait only saves the next owner some
@@ -54,7 +60,7 @@ class Feeder:
             task.cancel()
             await asyncio.wait([task])
         self._task = None
-        self._context.status.partitions = {}
+        status.partitions = {}
 
     async def _own(self, activities: dict[int, PartitionActivity], revoked: asyncio.Event) -> None:
         """Runs the pipeline, restarting it after failures, until revoked. Then frees the claims."""
