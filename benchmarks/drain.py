@@ -22,7 +22,11 @@ from benchmarks.stack import preload
 POLL_SECONDS = 0.1
 _STALL_SECONDS = 300
 _SAMPLED_OFFSETS = 1000
-_SAMPLE = "SELECT to_jsonb(t) - 'decided_at' FROM {} AS t WHERE source_offset < $1 ORDER BY 1"
+# Nulls are left out, since the last release's schema lacks the optional columns added after it.
+_SAMPLE = """
+SELECT jsonb_strip_nulls(to_jsonb(t)) - 'decided_at' FROM {} AS t
+WHERE source_offset < $1 ORDER BY 1
+"""
 _RANGE = "source_partition = partition AND source_epoch = 0 AND source_offset >= start"
 _WORK_DONE = f"""
 SELECT * FROM unnest($1::integer[], $2::bigint[]) AS starts (partition, start), LATERAL (
