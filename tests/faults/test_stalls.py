@@ -1,6 +1,5 @@
 """Ordinary conditions must not stop settlement for good: each ends, or is a hold with a way out."""
 
-import os
 import signal
 
 import pytest
@@ -185,7 +184,7 @@ def test_a_worker_that_cannot_get_back_into_the_group_is_not_ready(site):
     site.configure(session_seconds=120, timeout_seconds=80)  # how long a rebalance may wait
     worker, frozen = site.start_worker(), site.start_worker()
     worker.wait_until(lambda: worker.metric("partitions")[()] and worker.is_ready())
-    os.kill(frozen.pid, signal.SIGSTOP)
+    frozen.send_signal(signal.SIGSTOP)
     try:
         site.start_worker(ready=False)  # begins a rebalance, which waits for the frozen worker
         worker.wait_until(lambda: worker.metric("partitions") == {(): 0})
@@ -194,5 +193,5 @@ def test_a_worker_that_cannot_get_back_into_the_group_is_not_ready(site):
         assert worker.metric("ready") == {(): 0}
         assert "revoked" in [line["event"] for line in worker.logs()]
     finally:
-        os.kill(frozen.pid, signal.SIGCONT)
+        frozen.send_signal(signal.SIGCONT)
     worker.wait_until(worker.is_ready)
