@@ -28,7 +28,8 @@ def print_draw(draw: Draw) -> None:
         "Closes": f"{closes_at:%Y-%m-%d %H:%M:%S} UTC",
         "Commitment": draw.commitment,
         "Beacon": draw.beacon and f"round {draw.beacon.round}",
-        "Sales": f"{draw.sales_minor}, from {draw.ticket_count:,} tickets",
+        "Tickets": f"{draw.ticket_count:,}",
+        "Sales": draw.sales_minor,
         "Server seed": draw.server_seed,
         "Balls": draw.balls and " ".join(map(str, draw.balls)),
     }
