@@ -34,7 +34,7 @@ from worker.draws.decide import OnSale, pay, redraw
 from worker.draws.public import check_record
 from worker.draws.record import MOST_CARDS, Entry, State
 from worker.draws.result import Result, close, deal
-from worker.draws.values import card_values, races_of
+from worker.draws.values import card_values, race_of
 from worker.errors import FairsettleError, HoldError
 from worker.events.identity import fingerprint
 from worker.events.pay_orders import write_pay_order
@@ -107,7 +107,8 @@ def test_a_cards_mean_prize_is_its_price(game):
         for (_, winners), prize in zip(stages, prizes, strict=True):
             row[winners] += prize / len(winners)
     priced = [
-        price_hall(race, {}, Effort(0.002)) for race in races_of(hall, cards.tolist(), prizes)
+        price_hall(race_of(hall, stage, cards.tolist(), prize), {}, Effort(0.002))
+        for stage, prize in zip(hall.stages, prizes, strict=True)
     ]
     values = np.sum([[float(card.amount) for card in each.cards] for each in priced], axis=0)
     assert (abs(won.mean(axis=0) - values) < 4 * won.std(axis=0) / len(won) ** 0.5).all()
@@ -120,7 +121,22 @@ def test_values_start_from_the_pot_and_end_at_the_prizes():
     values = card_values(result.draw, result.rules, list(result.by_number.values()))
     assert np.sum(values, axis=0) == pytest.approx(int(result.draw.prizes_minor), abs=0.02)
     amounts = [int(payout.amount_minor) for payout in paid(sold, result)]
-    assert [path[-1] for path in values] == pytest.approx(amounts, abs=1.5)
+    assert [path[-1] for path in values] == amounts
+
+
+@pytest.mark.parametrize(
+    ("client_seed", "price", "amounts"),
+    [("tie-15", 25, [17, 17, 38]), ("tie-60", 25, [58, 7, 7]), ("tie-18", 1, [1, 1, 0])],
+)
+def test_cards_that_tie_are_worth_what_they_are_paid(client_seed, price, amounts):
+    terms = {"game": "hall75.v1", "stake_minor": price, "client_seed": client_seed}
+    on_sale = opened("hall75.v1", str(price))
+    sold, _ = offer(on_sale, [ticket(n, **terms) for n in range(3)])
+    result = called(on_sale, sold)
+    assert [0, 1, 2] in [stage.winners for stage in result.draw.stages]
+    assert [int(payout.amount_minor) for payout in paid(sold, result)] == amounts
+    values = card_values(result.draw, result.rules, list(result.by_number.values()))
+    assert [path[-1] for path in values] == amounts
 
 
 def test_odd_units_go_to_the_first_sold_and_a_guarantee_comes_from_the_house():

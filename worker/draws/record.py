@@ -48,6 +48,11 @@ class StageResult(Struct, frozen=True):
     prize_minor: Digits
     winners: Annotated[list[int], Meta(description="The numbers of the cards that share it.")]
 
+    def shares(self) -> dict[int, int]:
+        """Each winner's equal part. Odd units go one each to the cards that were sold first."""
+        share, odd = divmod(int(self.prize_minor), len(self.winners))
+        return {card: share + 1 if n < odd else share for n, card in enumerate(self.winners)}
+
 
 class Draw(Struct, frozen=True, kw_only=True):
     """Each step of a draw adds to this, and changes only `state`."""

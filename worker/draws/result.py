@@ -115,11 +115,7 @@ class Result:
         self._called = frozenset(self._balls)
         self._won: Counter[int] = Counter()
         for stage in draw.stages:
-            # Cards that tie share equally. Odd units go one each to those that were sold first.
-            share, odd = divmod(int(stage.prize_minor), len(stage.winners))
-            self._won.update(
-                {card: share + 1 if n < odd else share for n, card in enumerate(stage.winners)}
-            )
+            self._won.update(stage.shares())
 
     @cached_property
     def by_number(self) -> dict[int, Entry]:
