@@ -41,6 +41,10 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     stake_minor: Digits
     picks: tuple[int, ...] = ()
 
+    @property
+    def card_numbers(self) -> range:
+        return range(self.number, self.number + self.cards)
+
 
 class StageResult(Struct, frozen=True):
     name: str

@@ -60,7 +60,7 @@ def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: dateti
     if isinstance(rules, Hall):
         won = rules.winners(deal(rules, draw.server_seed, entries), balls)
         prizes = rules.prizes(sales, draw.currency)
-        numbers = [n for e in entries for n in range(e.number, e.number + e.cards)]
+        numbers = [n for entry in entries for n in entry.card_numbers]
         stages = [
             StageResult(stage.name, call, str(prize), [numbers[place] for place in winners])
             for stage, (call, winners), prize in zip(rules.stages, won, prizes, strict=True)
@@ -92,9 +92,7 @@ def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Resu
 
 def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
     """Derives the tickets' cards, one after another."""
-    return hall.deal(
-        [(seed, e.key, n) for e in entries for n in range(e.number, e.number + e.cards)]
-    )
+    return hall.deal([(seed, entry.key, n) for entry in entries for n in entry.card_numbers])
 
 
 def deal_rows(hall: Hall, seed: str, entries: Sequence[Entry]) -> list[Rows]:
@@ -124,8 +122,7 @@ class Result:
 
     def amount_minor(self, entry: Entry) -> int:
         if isinstance(self.rules, Hall):
-            cards = range(entry.number, entry.number + entry.cards)
-            return sum([self._won.get(card, 0) for card in cards])
+            return sum([self._won.get(card, 0) for card in entry.card_numbers])
         return payout_minor(int(entry.stake_minor), self.pay100(entry))
 
     def pay100(self, entry: Entry) -> int:

@@ -37,7 +37,7 @@ def card_values(draw: Draw, hall: Hall, entries: Sequence[Entry]) -> list[list[f
     It includes what the card has won so far, to the unit. A simulated value's standard error is at
     most half a percent of the prizes.
     """
-    numbers = [n for e in entries for n in range(e.number, e.number + e.cards)]
+    numbers = [n for entry in entries for n in entry.card_numbers]
     if len(numbers) > MOST_CARDS_VALUED:
         raise PricingError(f"values are given for halls of up to {MOST_CARDS_VALUED} cards")
     cards, balls = deal(hall, draw.server_seed or "", entries).tolist(), draw.balls or []
