@@ -1,7 +1,7 @@
 asyncapi: 3.0.0
 info:
   title: fairsettle topics
-  version: 0.1.0
+  version: 0.3.0
   description: |
     The worker's side of Kafka: a wallet sends what the worker receives, and reads what it sends.
     Commitments come over HTTP: see `openapi.yaml`.

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: fairsettle HTTP API
-  version: 0.1.0
+  version: 0.3.0
   description: |
     Seeds, verdicts and RTP. Bets and their answers travel over Kafka: see `asyncapi.yaml`.
 
