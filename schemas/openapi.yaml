@@ -40,7 +40,7 @@ paths:
           $ref: "#/components/responses/Forbidden"
           description: |
             The request names another wallet, has an operator's token, or imports a seed while
-            `FAIRSETTLE_SEED_IMPORT` is off.
+            `FAIRSETTLE_SEED_IMPORT` is not `on`.
         "409":
           $ref: "#/components/responses/Conflict"
           description: The imported seed belongs to another wallet or player.
@@ -728,8 +728,8 @@ components:
           description: If given, it must be the token's wallet.
         server_seed:
           description: |
-            A secret of your own to import, 64 bytes of UTF-8 at most. Never one that a player
-            has seen, nor another seed's commitment. Under 32 bytes, the reply has a `warning`.
+            A secret of your own to import, 32 to 64 bytes of UTF-8, if the operator allows it.
+            Never one that a player has seen, nor another seed's commitment.
             Without it the worker makes one from 32 random bytes, which the wallet cannot know.
           type: [string, integer, "null"]
           minLength: 1
@@ -769,6 +769,11 @@ components:
       allOf:
         - $ref: payout.schema.json
       properties:
+        seed_imported: &seed_imported
+          description: >-
+            Whether someone outside the vault chose the bet's seed, and so knew its rounds. Left out
+            if the wallet has no such seed, or if release 0.1.0 stored it.
+          type: boolean
         server_seed:
           description: Once the seed has been revealed.
           type: string
@@ -781,10 +786,15 @@ components:
           description: If a replay has corrected the payout.
           type: array
           items: {$ref: adjustment.schema.json}
+    RefusedBet:
+      allOf:
+        - $ref: rejection.schema.json
+      properties:
+        seed_imported: *seed_imported
     AnsweredBet:
       oneOf:
         - $ref: "#/components/schemas/SettledBet"
-        - $ref: rejection.schema.json
+        - $ref: "#/components/schemas/RefusedBet"
     Duration:
       description: Such as `90s`, `4m`, `2h` or `1d`. From 1 second to 7 days.
       type: string

@@ -24,7 +24,7 @@ from tests.inputs.spelling import (
 )
 
 SERVER_SEED = "0" * 63 + "1"
-OTHERS_SEED = "another player's"
+OTHERS_SEED = "another player's".ljust(32, ".")
 # fmt: off
 ONE_LINE_NONCES = [
     102, 103, 111, 112, 115, 117, 120, 124, 126, 131, 132, 133, 134, 138, 142, 143, 146, 151,

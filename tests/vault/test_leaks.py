@@ -34,10 +34,11 @@ def on_vault(site, work):
     return asyncio.run(run())
 
 
-def request(site, method, path, body=None, token="main", **options):
+def request(site, method, path, body=None, token="main"):
     async def ask(database, vault):
         app = web.Application(middlewares=[explain_errors])
-        api = Api(database, vault, Rules({}), Access(site.settings.tokens()), Budget(), **options)
+        access = Access(site.settings.tokens())
+        api = Api(database, vault, Rules({}), access, Budget(), wallets_import=True)
         app.add_routes(api.routes())
         async with TestClient(TestServer(app)) as client:
             headers = {"Authorization": f"Bearer {TOKENS[token]}"}
@@ -111,6 +112,21 @@ def test_a_seed_that_its_commitment_gives_away_is_refused_at_every_way_in(site, 
     assert site.sql("SELECT FROM seeds") == []
 
 
+def test_a_short_seed_is_refused_at_every_way_in(site, tmp_path):
+    for secret in ("a", "hunter2".ljust(31, "x"), "é" * 15):
+        body = {"wallet_id": "main", "player_id": "p", "server_seed": secret}
+        status, reply = request(site, "POST", "/v1/seeds", body)
+        assert (status, "at least 32 bytes" in reply["detail"]) == (400, True)
+        error = site.ask("seeds", "import", seeds_file(tmp_path, "d" * 64, secret), expect=2)
+        assert "line 2" in error
+        assert "at least 32 bytes" in error
+        assert "hunter2" not in error + reply["detail"]
+        with pytest.raises(FairsettleError, match="at least 32 bytes"):
+            site.import_seeds([body])
+    assert site.sql("SELECT FROM seeds") == []
+    assert site.ask("seeds", "import", seeds_file(tmp_path, "x" * 32, "é" * 16))["new"] == 2
+
+
 def test_a_seed_that_is_another_seeds_commitment_is_refused(site, tmp_path):
     def post(secret):
         return request(site, "POST", "/v1/seeds", {"player_id": "p", "server_seed": secret})[0]
@@ -163,27 +179,29 @@ def test_a_stored_long_seed_takes_no_new_bet_and_its_history_stands(site):
     assert doctor(site).startswith("ok")
 
 
-def test_imports_are_marked_warned_of_and_can_be_turned_off(site, tmp_path):
-    body = {"player_id": "p", "server_seed": "hunter2"}
-    _, short = request(site, "POST", "/v1/seeds", body)
-    _, made = request(site, "POST", "/v1/seeds", {"player_id": "p"})
-    assert (short["imported"], made["imported"]) == (True, False)
-    assert "guess" in short["warning"]
-    assert "warning" not in made
-    assert site.ask("seeds", "create", "--player", "p")["imported"] is False
-    file = seeds_file(tmp_path, "hunter3", "d" * 64)
-    done = site.cli("seeds", "import", file)
-    assert "1 of these seeds" in done.stderr
-    assert "hunter3" not in done.stderr
+def test_a_stored_short_seed_plays_and_comes_back_after_a_restore_and_a_rebuild(site):
+    async def store_short(database, vault):
+        sealed = vault.keyring.seal(Seed("main", "p-0", "a"), datetime.now(UTC), imported=True)
+        async with database.transaction() as tx:
+            await store.insert(tx, [sealed])
+        site.kafka.send(site.topics.seeds, [seed_record(sealed)])
 
-    error = site.ask("seeds", "import", file, expect=2, seed_import="off")
-    assert "FAIRSETTLE_SEED_IMPORT" in error
-    assert request(site, "POST", "/v1/seeds", body, seed_import=False)[0] == 403
-    assert request(site, "POST", "/v1/seeds", {"player_id": "p"}, seed_import=False)[0] == 201
+    backup = site.dump()
+    on_vault(site, store_short)
+    site.wallet.current["p-0"] = commitment = sha256("a")
+    made = site.ask("seeds", "create", "--player", "p")["commitment"]
+    site.restore(backup)
+    site.replay("--since-backup", "--apply")
+    site.start_worker()
+    site.place(site.wallet.bets(2))
+    site.drain()
+    site.stop_workers()
+    assert len(site.payouts()) == 2
 
     site.lose_database()
     site.replay("--apply")
-    assert [view(site, s["commitment"])["imported"] for s in (short, made)] == [True, False]
+    assert [view(site, name)["imported"] for name in (commitment, made)] == [True, False]
+    assert site.ask("seeds", "reveal", commitment)["server_seed"] == "a"
 
 
 def test_a_flag_set_in_sql_discloses_nothing_until_a_real_reveal(site):

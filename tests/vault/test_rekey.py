@@ -49,7 +49,7 @@ def test_the_key_rotates_under_traffic_and_the_new_one_alone_rebuilds_all(site):
     site.sql(
         "INSERT INTO watch_state VALUES ($1, $2)", STATE_KEY, old.encrypt(STATE_KEY, b"12345678")
     )
-    worker = site.start_worker()
+    worker = site.start_worker(seed_import="on")
 
     # Until the rekey, a worker that has only the old key must be able to open what this one seals.
     site.import_seeds([site.wallet.new_seed("p-1")])

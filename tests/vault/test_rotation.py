@@ -20,7 +20,7 @@ def stored(site):
 
 
 def test_a_rotation_happens_once_and_a_refusal_changes_nothing(site):
-    worker = site.start_worker(monitor="off")
+    worker = site.start_worker(monitor="off", seed_import="on")
 
     def create(token=MAIN, **body):
         return worker.request("POST", "/v1/seeds", token, {"player_id": "p"} | body).json[

@@ -37,7 +37,7 @@ class Traffic:
     def __init__(self, site):
         self.site, self.exchanges = site, []
         site.configure(games_dir=SCHEMAS.parent / "examples/games", disabled_games="bingo30.v1")
-        site.configure(stake_limits="JPY=..1000", draw_tokens=CALLER)
+        site.configure(stake_limits="JPY=..1000", draw_tokens=CALLER, seed_import="on")
         listing = site.directory / "routes.json"
         self.worker = site.start_worker(
             program=("-m", "tests.wallets.listing_worker"),

@@ -16,7 +16,8 @@ MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
 
 @pytest.fixture(scope="module")
 def site(kafka, postgres, tmp_path_factory):
-    with Site(kafka, postgres, tmp_path_factory.mktemp("api"), log_level="debug") as site:
+    directory = tmp_path_factory.mktemp("api")
+    with Site(kafka, postgres, directory, log_level="debug", seed_import="on") as site:
         yield site
 
 

@@ -1,5 +1,6 @@
 """A worker that cannot start says why in one line."""
 
+import json
 import socket
 
 import pytest
@@ -58,9 +59,15 @@ def test_workers_started_together_on_an_empty_database_all_come_up(site):
         assert worker.request("GET", "/healthz").status == 200
 
 
-def test_seed_import_can_be_turned_off(site):
-    worker = site.start_worker(seed_import="off")
-    created = {"player_id": "p"}
+def test_by_default_only_an_operator_imports_a_seed(site):
+    file, created = site.directory / "seeds.jsonl", {"player_id": "p"}
     imported = created | {"server_seed": "ab" * 32}
-    replies = [worker.request("POST", "/v1/seeds", TOKENS["main"], b) for b in (created, imported)]
-    assert [reply.status for reply in replies] == [201, 403]
+    file.write_text(json.dumps(imported))
+    for setting in ("", "off"):
+        worker = site.start_worker(seed_import=setting)
+        bodies = created, imported, created | {"server_seed": "a"}
+        replies = [worker.request("POST", "/v1/seeds", TOKENS["main"], body) for body in bodies]
+        assert [reply.status for reply in replies] == [201, 403, 403]
+    assert "SEED_IMPORT is off" in site.ask("seeds", "import", file, expect=2, seed_import="off")
+    assert "on, operator, off" in site.ask("seeds", "import", file, expect=2, seed_import="yes")
+    assert site.ask("seeds", "import", file)["new"] == 1

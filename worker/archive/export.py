@@ -6,7 +6,7 @@ A day of the archive is sorted in a temporary SQLite file, so memory stays flat.
 import asyncio
 import sqlite3
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import date
 from operator import itemgetter
@@ -15,7 +15,9 @@ from typing import Any
 from msgspec import msgpack
 
 from worker.archive.access import Archive
-from worker.events.answers import Adjustment, Event, Payout, Rejection, metadata_as_text
+from worker.events.answers import Adjustment, Event, Payout, metadata_as_text
+from worker.events.origin import seed_imported
+from worker.events.seeds import SealedSeed
 from worker.ledger import seeds
 from worker.ledger.database import Transaction
 from worker.ledger.reconciliation import EXPORT_COLUMNS, Selection, export_pages
@@ -59,15 +61,17 @@ async def _archived_rows(
             spool.execute("CREATE TABLE rows (at, part, epoch, position, sequence, body)")
             for file in files:
                 contents = (await asyncio.to_thread(store.contents, [file])).select(selection)
-                _spool(spool, contents.all_adjustments(), ())
+                _spool(spool, contents.all_adjustments(), {})
                 for page in contents.pages():
-                    named = {v.server_seed_hash for v in page if isinstance(v, Rejection)}
+                    named = {v.server_seed_hash for v in page}
                     _spool(spool, page, await seeds.find(tx, filter(None, named)))
             for *_, body in spool.execute("SELECT * FROM rows ORDER BY 1, 2, 3, 4, 5"):
                 yield msgpack.decode(body)
 
 
-def _spool(spool: sqlite3.Connection, events: Iterable[Event], known: Collection[str]) -> None:
+def _spool(
+    spool: sqlite3.Connection, events: Iterable[Event], known: Mapping[str, SealedSeed]
+) -> None:
     entries = []
     for event in events:
         at, *place = _order_of(row := _row(event, known))
@@ -78,7 +82,7 @@ def _spool(spool: sqlite3.Connection, events: Iterable[Event], known: Collection
     spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", entries)
 
 
-def _row(event: Event, known_seeds: Collection[str]) -> Row:
+def _row(event: Event, known_seeds: Mapping[str, SealedSeed]) -> Row:
     """Builds the same row for an event as the ledger's export query would."""
     values = {name: getattr(event, name, None) for name in EXPORT_COLUMNS}
     source = event.source
@@ -88,6 +92,8 @@ def _row(event: Event, known_seeds: Collection[str]) -> Row:
         "metadata": metadata_as_text(event.metadata),
         **dict(zip(_ORDER[1:], (source.partition, source.epoch, source.offset), strict=True)),
     }
+    if not isinstance(event, Adjustment):
+        values["seed_imported"] = seed_imported(event, known_seeds)
     if isinstance(event, Payout):
         values |= {"type": "payout", "decided_at": event.settled_at}
         values["picks"] = " ".join(map(str, event.picks)) if event.picks else None

@@ -61,7 +61,7 @@ async def _run(settings: Settings) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
     access, beacon = Access(settings.tokens(), settings.draw_tokens()), settings.beacon()
-    seed_import, status = settings.seed_import(), Status()
+    wallets_import, status = settings.seed_import() == "on", Status()
     pace, archive = Pace("settlement", settings.batch_size()), Archive(settings.archive())
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
@@ -93,7 +93,7 @@ async def _run(settings: Settings) -> None:
         await offer_games(cluster, database, rules.games)
         freshness = Freshness(database, cluster, vault, status)
         api = Api(
-            api_database, api_vault, rules, access, budget, seed_import, archive, verifier_url
+            api_database, api_vault, rules, access, budget, wallets_import, archive, verifier_url
         )
         pipeline = Pipeline(api_database, console_cluster, status, budget)
         announcements = Announcements(api.lookup, console_cluster, access, budget)

@@ -15,7 +15,7 @@ from worker.errors import FairsettleError
 from worker.events import fields
 from worker.events.bet import DEFAULT_WALLET
 from worker.events.log_entry import Author
-from worker.events.seeds import GUESSABLE, Rotation, Seed, SeedPair, SeedView, is_guessable
+from worker.events.seeds import Rotation, Seed, SeedPair, SeedView
 from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
 from worker.monitor.secret_state import reseal_state
@@ -106,9 +106,9 @@ def import_(file: str, as_json: bool) -> None:
 
     FILE is JSON Lines or CSV with server_seed, player_id and, optionally, wallet_id. It is checked
     whole before any seed is stored, unless it is a pipe or - for standard input. A seed has
-    64 bytes at most. Whoever has seen FILE knows every round of its seeds.
+    32 to 64 bytes. Whoever has seen FILE knows every round of its seeds.
     """
-    if not load_settings().seed_import():
+    if load_settings().seed_import() == "off":
         raise FairsettleError("FAIRSETTLE_SEED_IMPORT is off; use `fairsettle seeds create`")
     total = sum(1 for _ in read_new_seeds(file)) if can_reread(file) else None
     commitments, new = asyncio.run(_store(read_new_seeds(file), total))
@@ -218,7 +218,7 @@ async def _rotate(commitment: str, next_commitment: str, after_nonce: int | None
 async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], int]:
     """Stores the seeds. Returns their commitments in the file's order, and how many were new."""
     commitments: list[str] = []
-    new = short = 0
+    new = 0
     out_of = "" if total is None else f" of {total}"
     async with open_vault(load_settings()) as (_, vault):
         await vault.check()
@@ -226,10 +226,7 @@ async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], i
             stored, added = await vault.add(chunk)
             commitments.extend(seed.commitment for seed in stored)
             new += added
-            short += sum(is_guessable(seed.secret) for seed in chunk)
             click.echo(f"stored {len(commitments)}{out_of}", err=True)
-    if short:
-        click.echo(f"warning: {short} of these seeds: each is {GUESSABLE}", err=True)
     return commitments, new
 
 

@@ -13,7 +13,7 @@ import msgspec
 
 from worker.events.bet import MAX_CARDS, MAX_ID_BYTES, MAX_METADATA_BYTES, MAX_PICKS
 from worker.events.document import DocumentError, Number, Object, write
-from worker.events.seeds import MAX_VAULT_SEED_BYTES, is_given_away
+from worker.events.seeds import MAX_VAULT_SEED_BYTES, MIN_NEW_SEED_BYTES, is_given_away
 from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
 from worker.money import MAX_STAKE_MINOR
 
@@ -102,6 +102,11 @@ def new_server_seed(value: object) -> str:
             f"must be at most {MAX_VAULT_SEED_BYTES} bytes: HMAC replaces a longer key by its "
             "SHA-256, which is the commitment, so the player could work out every round; "
             "use 32 random bytes in hex"
+        )
+    if len(secret.encode()) < MIN_NEW_SEED_BYTES:
+        raise FieldError(
+            f"must be at least {MIN_NEW_SEED_BYTES} bytes, or a player could guess it from its "
+            "commitment; use 32 random bytes in hex, or let the vault make the seed"
         )
     return secret
 

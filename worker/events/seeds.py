@@ -6,20 +6,12 @@ from msgspec import Struct
 
 # HMAC replaces a key longer than SHA-256's block by its SHA-256, which is the seed's commitment.
 MAX_VAULT_SEED_BYTES = 64
-SHORTEST_SAFE_SEED_BYTES = 32  # 128 bits, if it is random hex
-GUESSABLE = (
-    f"under {SHORTEST_SAFE_SEED_BYTES} bytes, so a player may guess it from its commitment; "
-    "use 32 random bytes in hex, or let the vault make the seed"
-)
+MIN_NEW_SEED_BYTES = 32  # 128 bits, if it is random hex
 
 
 def is_given_away(secret: str) -> bool:
     """Whether the seed's commitment is enough to draw its rounds."""
     return len(secret.encode()) > MAX_VAULT_SEED_BYTES
-
-
-def is_guessable(secret: str) -> bool:
-    return len(secret.encode()) < SHORTEST_SAFE_SEED_BYTES
 
 
 class Seed(Struct, frozen=True, gc=False):
@@ -68,8 +60,6 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
     server_seed: str | None = None
     imported: bool | None = None
     """Whether someone outside the vault chose the seed. Left out if that is not known."""
-    warning: str | None = None
-    """Set in the reply to an import, if the seed is short enough to guess."""
 
     @classmethod
     def of(cls, seed: SealedSeed, secret: str | None = None) -> "SeedView":

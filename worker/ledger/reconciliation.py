@@ -28,6 +28,7 @@ EXPORT_COLUMNS = (
     *("currency", "funding", "stake_minor", "amount_minor", "refund", "reason", "pay100"),
     *("server_seed_hash", "client_seed", "nonce", "placed_at"),
     *("source_partition", "source_epoch", "source_offset", "metadata", "picks", "draw_id"),
+    "seed_imported",
 )
 
 

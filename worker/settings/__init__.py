@@ -180,8 +180,9 @@ class Settings:
     def metrics_wallets(self) -> int:
         return self._env.count("METRICS_WALLETS", DEFAULT_METRICS_WALLETS)
 
-    def seed_import(self) -> bool:
-        return self._env.switch("SEED_IMPORT")
+    def seed_import(self) -> str:
+        """Who may import a seed: `on` for wallets too, `operator` for the command, or `off`."""
+        return self._env.choice("SEED_IMPORT", ("on", "operator", "off"), default="operator")
 
     def http(self) -> tuple[str, int]:
         return address("HTTP", self._env.get("HTTP") or "127.0.0.1:8080")

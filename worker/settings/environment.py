@@ -22,6 +22,7 @@ NAMES = (
 )
 
 _PREFIX = "FAIRSETTLE_"
+_SWITCH_SPELLINGS = {"true": "on", "1": "on", "false": "off", "0": "off"}
 # Variables that have our prefix but are not settings: the local stack's cache folder, and those
 # that Kubernetes sets for a Service whose name starts with "fairsettle".
 _NOT_SETTINGS = re.compile(r"CACHE|(\w+_)?(SERVICE_HOST|SERVICE_PORT\w*|PORT|PORT_\d+_\w+)")
@@ -69,16 +70,14 @@ class Environment:
 
     def choice(self, name: str, choices: tuple[str, ...], default: str = "") -> str:
         value = self.get(name).lower() or default
+        value = _SWITCH_SPELLINGS.get(value, value)
         if value not in choices:
             raise FairsettleError(f"FAIRSETTLE_{name} must be one of: {', '.join(choices)}")
         return value
 
     def switch(self, name: str) -> bool:
         """Reads an on/off setting, which is on by default."""
-        value = self.get(name).lower() or "on"
-        if value not in ("on", "true", "1", "off", "false", "0"):
-            raise FairsettleError(f"FAIRSETTLE_{name} must be on or off")
-        return value in ("on", "true", "1")
+        return self.choice(name, ("on", "off"), default="on") == "on"
 
     def strangers(self) -> dict[str, str | None]:
         """Maps each unknown FAIRSETTLE_* variable to the setting that it resembles, or to None."""

@@ -16,7 +16,7 @@ class SeedRefusedError(FairsettleError):
 
 
 def refuse_unfit(seeds: Sequence[Seed]) -> None:
-    """Refuses a seed that is too long or contains a NUL.
+    """Refuses a seed that is too short, too long or contains a NUL.
 
     HMAC pads a key with NULs, so two seeds that differ only by those would give the same rounds.
     """

@@ -13,7 +13,7 @@ from worker.archive.lookup import Lookup
 from worker.events import fields
 from worker.events.answers import Payout
 from worker.events.document import Object
-from worker.events.seeds import GUESSABLE, SealedSeed, Seed, SeedView, is_guessable
+from worker.events.seeds import SealedSeed, Seed, SeedView
 from worker.games.catalog import Game
 from worker.ledger.corrected_counts import CorrectedCounts
 from worker.ledger.database import Database
@@ -46,7 +46,7 @@ class Api:
         rules: Rules,
         access: Access,
         budget: Budget,
-        seed_import: bool = True,
+        wallets_import: bool = False,
         archive: Archive | None = None,
         verifier_url: str = "",
     ) -> None:
@@ -56,7 +56,7 @@ class Api:
         self.database = database
         self.vault = vault
         self.access = access
-        self.seed_import = seed_import
+        self._wallets_import = wallets_import
         self._budget = budget
         self._counts = CorrectedCounts()
         self._creations: Batcher[tuple[str, str], SealedSeed] = Batcher(
@@ -87,7 +87,7 @@ class Api:
 
     async def add_seed(self, request: web.Request) -> web.Response:
         wallet_id, player_id, body = await self._read_owner(request)
-        secret = optional(body, "server_seed", fields.new_server_seed)
+        secret = optional(body, "server_seed", fields.server_seed)
         if secret is None:
             return reply(SeedView.of(await self._creations.submit((wallet_id, player_id))), 201)
         return await self._import_seed(Seed(wallet_id, player_id, secret))
@@ -107,14 +107,14 @@ class Api:
         return wallet_id, required(body, "player_id", fields.identifier), body
 
     async def _import_seed(self, seed: Seed) -> web.Response:
-        if not self.seed_import:
-            raise RequestError(403, "the operator has turned imports off; leave out server_seed")
+        if not self._wallets_import:
+            raise RequestError(
+                403,
+                "a wallet may import only with FAIRSETTLE_SEED_IMPORT=on; leave out server_seed",
+            )
         await self.vault.check()
         (stored,), added = await self.vault.add([seed])
-        view = await self._view(stored)
-        if is_guessable(seed.secret):
-            view = replace(view, warning=f"server_seed is {GUESSABLE}")
-        return reply(view, 201 if added else 200)
+        return reply(await self._view(stored), 201 if added else 200)
 
     async def get_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.reader(request)

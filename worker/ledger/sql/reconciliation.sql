@@ -51,8 +51,11 @@ SELECT type, decided_at, event_id, wallet_id, bet_id, player_id, round_id, game,
        stake_minor::text, amount_minor::text, refund, reason, pay100, server_seed_hash, client_seed,
        nonce, placed_at, source_partition, source_epoch, source_offset, metadata,
        (SELECT string_agg(get_byte(picks, place)::text, ' ' ORDER BY place)
-        FROM generate_series(0, length(picks) - 1) AS place) AS picks, draw_id
+        FROM generate_series(0, length(picks) - 1) AS place) AS picks, draw_id,
+       CASE WHEN type = 'payout' OR seed_wallet = wallet_id THEN imported END AS seed_imported
 FROM ({entries}) AS entries
+LEFT JOIN (SELECT commitment, wallet_id AS seed_wallet, imported FROM seeds) AS seeds
+       ON commitment = decode(server_seed_hash, 'hex')
 ORDER BY decided_at, source_partition, source_epoch, source_offset, sequence;
 
 -- name: totals
