@@ -22,7 +22,7 @@ from benchmarks.stack import preload
 POLL_SECONDS = 0.1
 _STALL_SECONDS = 300
 _SAMPLED_OFFSETS = 1000
-# Nulls are left out, since the last release's schema lacks the optional columns added after it.
+# Nulls are left out, since the last release's schema lacks any optional column added after it.
 _SAMPLE = """
 SELECT jsonb_strip_nulls(to_jsonb(t)) - 'decided_at' FROM {} AS t
 WHERE source_offset < $1 ORDER BY 1

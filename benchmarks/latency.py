@@ -26,7 +26,7 @@ from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets
 from benchmarks.report import Row, at_most, require
 from benchmarks.stack import MeasuredSite
 from benchmarks.turns import in_turns
-from tests.harness.release import NAME as RELEASE
+from tests.harness.release import LAST as RELEASE
 
 _JUDGED_RATE = 1000
 _OTHER_RATES = {10: 1, 5000: 0.5}  # and how many times `seconds` each lasts

@@ -1,5 +1,6 @@
 """Real servers, each started by the first test that asks for it and shared by the rest."""
 
+import functools
 import os
 import re
 import secrets
@@ -97,9 +98,15 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    with needing("history"):
-        return Release(tmp_path_factory.mktemp("release"))
+def releases(tmp_path_factory):
+    """A function from a version to that release."""
+
+    @functools.cache
+    def export(version):
+        with needing("history"):
+            return Release(version, tmp_path_factory.mktemp("release"))
+
+    return export
 
 
 @pytest.fixture(scope="session")

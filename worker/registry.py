@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.errors import FairsettleError, HoldError, HoldReason
-from worker.fair.draw import Scheme
-from worker.games.catalog import Game, builtin_games
+from worker.games.catalog import Game
 from worker.ledger import games as store
 from worker.ledger.database import Database, Transaction
 from worker.settings import KafkaSettings
@@ -40,15 +39,11 @@ async def known_games(
 async def offer_games(cluster: Cluster, database: Database, local: Mapping[str, Game]) -> None:
     """Offers our games to the other workers, and restores any that an older database lacks."""
     published = await published_games(cluster)
-    # Release 9ac318a's replay reads every offer, and fails on one with a `scheme`. So a built-in
-    # game with a scheme is not offered, only recorded by its first bet. That keeps a rollback
-    # possible after an upgrade alone.
-    unoffered = {g.id for g in builtin_games().values() if g.scheme is not Scheme.DEFAULT}
     async with database.transaction() as tx:
         for name in sorted(published.keys() | local.keys()):  # one order, so no deadlock
             if name in published:
                 await store.fix(tx, published[name])
-            elif name not in unoffered:
+            else:
                 await store.offer(tx, local[name])
         _require_same(local.values(), await store.read_games(tx))
 

@@ -322,17 +322,3 @@ def test_a_wrong_place_is_refused(site, tmp_path):
     site.ask(*command, site.archive.rename(tmp_path / "moved"))
     assert len(kept) == len([path for path in (tmp_path / "moved").rglob("*") if path.is_file()])
     assert site.replay()["checked"] == 63
-
-
-def test_the_last_release_is_shut_out_once_bets_are_archived(site, release):
-    old = site.start_worker(program=release.program)
-    bets = play(site)
-    announced = answers(site)
-    assert archive(site)["verdicts"] == 63
-    site.place([bets[0]])
-    old.wait_until(lambda: "only a worker that knows the archive" in old.output())
-    old.kill()
-    assert "upgrade fairsettle" in release.cli(site.env, "replay", expect=2).stderr
-    site.start_worker()
-    site.drain()
-    assert answers(site) == announced

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from worker.events.bet import Bet, FlawedBet, Malformed
 from worker.events.decode import read_bet
-from worker.events.lenient import read_leniently
+from worker.events.lenient import read_and_remark
 
 FIELDS = {
     "bet_id": "17",
@@ -99,4 +99,4 @@ def test_a_message_with_no_readable_id_is_malformed(message):
     st.none() | st.integers() | st.floats() | st.text() | st.datetimes().map("{}Z".format),
 )
 def test_the_shortcut_agrees_with_the_full_reader(name, value):
-    assert read_bet(bet(**{name: value})) == read_leniently(bet(**{name: value}))
+    assert read_bet(bet(**{name: value})) == read_and_remark(bet(**{name: value}))[0]

@@ -5,36 +5,14 @@ A sleeper has recorded a batch on partition 1 and is frozen before it announces.
 """
 
 import signal
-import uuid
-from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.faults.arena import Arena
 from tests.faults.checker import check
 from tests.faults.history import read_history
-from worker.ledger import claims
-from worker.ledger.marks import open_partitions
 
 DRAFT = 'id = "draft.v1"\nkind = "keno"\nballs = 40\ndraws = 10\n[pays.1]\n1 = 3.8\n'
-SLEEPY_RELEASE = """
-import os, signal, sys
-sys.path.insert(0, {folder!r})
-from worker.cli import main
-from worker.stream.lane import Lane
-
-announce = Lane.announce
-
-async def sleepy(lane, verdicts):
-    if verdicts:
-        Lane.announce = announce
-        os.kill(os.getpid(), signal.SIGSTOP)
-    await announce(lane, verdicts)
-
-Lane.announce = sleepy
-main()
-"""
 
 
 @pytest.fixture
@@ -137,44 +115,8 @@ def test_an_orderly_handover_fences_no_healthy_worker(site, arena):
     assert arena.retries() == 0
 
 
-def test_a_frozen_worker_of_the_last_release_is_fenced(site, arena, release):
-    program = ("-c", SLEEPY_RELEASE.format(folder=str(release.directory)))
-    sleeper = site.start_worker(program=program)
-    site.place(site.wallet.bets(9), 1)
-    arena.wait_for(lambda: psutil.Process(sleeper.pid).status() == psutil.STATUS_STOPPED)
-    arena.start_worker()
-    site.drain()
-    assert wake(site, sleeper) == set()
-
-
-def test_the_last_release_keeps_off_a_partition_until_its_claim_is_released(site, arena, release):
-    sleeper, neighbour = put_one_to_sleep(arena)
-    neighbour.kill()
-    old = site.start_worker(ready=False, program=release.program)
-    old.wait_until(lambda: "a newer worker has claimed partition 1" in old.output())
-    assert site.payouts() == []
-
-    sleeper.kill()
-    manual = (Path(__file__).parents[2] / "docs/upgrading.md").read_text()
-    site.script(manual.split("not even a frozen one")[1].split("```sql")[1].split("```")[0])
-    site.place(site.wallet.bets(9))
-    site.drain()
-    assert check(read_history(site)) == {}
-
-
 def test_an_amount_that_does_not_fit_its_multiplier_is_never_recorded(site, arena):
     worker = arena.start_worker(test_bug="miscounting")
     site.place([site.wallet.bet(nonce=4)], 0)
     worker.wait_until(lambda: worker.holds() == {"partition 0": "wrong_amount"})
     assert site.sql("SELECT FROM verdicts") == site.payouts() == []
-
-
-async def test_a_claim_that_fenced_nobody_is_not_released_to_the_last_release(database):
-    claim_id = uuid.uuid4()
-    async with database.transaction() as tx:
-        await open_partitions(tx, [0, 1], "bets", "outputs")
-        await claims.begin_claims(tx, [0, 1], claim_id, "from-0")
-        await claims.finish_claims(tx, {0: "7/1"}, claim_id)
-        await claims.release_claims(tx, claim_id)
-        left = await tx.fetch("SELECT announcer FROM partitions ORDER BY partition")
-    assert [name for (name,) in left] == [None, "from-0"]

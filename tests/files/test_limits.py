@@ -12,7 +12,7 @@ from worker.files.amounts import AmountFormat
 from worker.files.archive import read_archive
 from worker.files.games import read_game
 from worker.files.messages import read_messages
-from worker.files.played import read_played
+from worker.files.played import read_exported
 from worker.files.position import read_position
 from worker.files.seeds import read_seeds
 from worker.games.catalog import builtin_games
@@ -41,7 +41,7 @@ def small_memory():
 
 
 def played(path):
-    return read_played(path, {}, AmountFormat())
+    return (row.played for row in read_exported(path, {}, AmountFormat()))
 
 
 @pytest.mark.parametrize("read", [read_seeds, played])

@@ -5,11 +5,13 @@ from fractions import Fraction
 
 import pytest
 
-from worker.games.bingo import Bingo
+from worker.games.bingo import BALLS, CENTRE, LINES, Bingo
 from worker.games.catalog import DEFAULT_GAME, builtin_games
+from worker.games.odds import all_called
 
 GAME = builtin_games()[DEFAULT_GAME]
 TABLE = GAME.table()
+LINE_CHANCES = [all_called(len(set(cells) - {CENTRE}), GAME.draws, BALLS) for cells in LINES]
 
 
 def rounds_to(figure):
@@ -64,13 +66,13 @@ def test_exact_return():
 def test_lines_on_a_card():
     mean = sum(lines * chance for lines, chance in enumerate(TABLE.probabilities))
     assert float(mean) == rounds_to("0.476")
-    assert mean == sum(GAME.line_chances())
+    assert mean == sum(LINE_CHANCES)
 
 
 @pytest.mark.parametrize("line", range(12))
 def test_chance_of_each_line(line):
     percent = "6.073" if line in (2, 7, 10, 11) else "2.908"
-    assert float(100 * GAME.line_chances()[line]) == rounds_to(percent)
+    assert float(100 * LINE_CHANCES[line]) == rounds_to(percent)
 
 
 def test_marks_on_a_card():

@@ -1,4 +1,4 @@
-"""The last release, taken from git's history, to run beside the code under test."""
+"""Earlier releases, taken from git's history, to write data and to be measured against."""
 
 import io
 import shlex
@@ -7,14 +7,15 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
+import tomllib
 from pathlib import Path
 
 from worker.local.cache import CannotFetchError
 from worker.local.worker_process import clean_environment
 
 ROOT = Path(__file__).parents[2]
-NAME = "9ac318a"
-SCHEMA_VERSION = 4
+COMMITS = {"0.1.0": "9ac318a", "0.2.0": "22447a2"}
+LAST = "0.2.0"
 
 # Python puts a script's folder first on its path, ahead of the checkout however that is installed.
 # The variables do the same for the processes that the release starts.
@@ -36,17 +37,17 @@ if __name__ == "__main__":
 class Release:
     """Exports the release into `directory`. Raises CannotFetchError if the clone lacks it."""
 
-    def __init__(self, directory):
+    def __init__(self, version, directory):
         self.directory = directory
         self.program = (str(directory / "launch.py"),)
         """Python's arguments in place of `-m worker`, as `Site.start_worker` takes them."""
-        with tarfile.open(fileobj=io.BytesIO(_archive())) as archive:
+        with tarfile.open(fileobj=io.BytesIO(_archive(version))) as archive:
             for member in filter(tarfile.TarInfo.isfile, archive):
                 path = directory / member.name
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(archive.extractfile(member).read())
         (directory / "launch.py").write_text(_LAUNCHER)
-        _build_kernel(directory / "worker/fair")
+        _build_extensions(directory)
 
     def cli(self, env, *arguments, expect=0):
         """Runs one of its commands with these FAIRSETTLE_* variables, such as a site's `env`."""
@@ -61,8 +62,8 @@ class Release:
         return done
 
 
-def _archive():
-    command = ["git", "-C", ROOT, "archive", NAME, "worker"]
+def _archive(version):
+    command = ["git", "-C", ROOT, "archive", COMMITS[version], "worker", "pyproject.toml"]
     try:
         return subprocess.run(command, capture_output=True, check=True).stdout
     except subprocess.CalledProcessError as error:
@@ -70,19 +71,17 @@ def _archive():
     except OSError as error:
         why = error
     remedy = "work in a git clone with its whole history (`git fetch --unshallow`)"
-    raise CannotFetchError(f"release {NAME}", why, remedy)
+    raise CannotFetchError(f"release {version}", why, remedy)
 
 
-def _build_kernel(package):
-    """As an install would. Where there is no compiler, the release draws in Python."""
-    flags = " ".join(sysconfig.get_config_vars("LDSHARED", "CFLAGS", "CCSHARED"))
-    command = [
-        *shlex.split(flags),
-        "-O3",
-        "-fvisibility=hidden",
-        "-I",
-        sysconfig.get_path("include"),
-    ]
-    kernel = package / f"_kernel{sysconfig.get_config_var('EXT_SUFFIX')}"
-    if shutil.which(command[0]):
-        subprocess.run([*command, *package.glob("c/*.c"), "-o", kernel], check=True)
+def _build_extensions(directory):
+    """As an install would. Where there is no compiler, the release falls back to Python."""
+    compiler = shlex.split(" ".join(sysconfig.get_config_vars("LDSHARED", "CFLAGS", "CCSHARED")))
+    if not shutil.which(compiler[0]):
+        return
+    project = tomllib.loads((directory / "pyproject.toml").read_text())
+    for module in project["tool"]["setuptools"]["ext-modules"]:
+        built = module["name"].replace(".", "/") + sysconfig.get_config_var("EXT_SUFFIX")
+        flags = [*module.get("extra-compile-args", ()), "-I", sysconfig.get_path("include")]
+        command = [*compiler, *flags, *module["sources"], "-o", built]
+        subprocess.run(command, cwd=directory, check=True)

@@ -25,7 +25,7 @@ SLOW_FILES = (
 )
 PROGRAM_FIXTURES = {
     *("kafka_installed", "postgres_installed", "prometheus_installed"),
-    *("promtool", "chromium", "helm", "compose", "release", "s3"),
+    *("promtool", "chromium", "helm", "compose", "releases", "s3"),
 }
 
 

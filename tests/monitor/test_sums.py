@@ -10,7 +10,7 @@ from worker.metrics.ledger import ledger_metrics
 from worker.web.rtp import rtp_body
 
 BOOK = {"game": "bingo75.v1", "currency": "EUR"}
-# As release 9ac318a writes them.
+# As release 0.1.0 writes them.
 ADD_TOTALS = """
     INSERT INTO rtp_totals AS total
     SELECT {partition}, 'w' || n, 'bingo75.v1', 'EUR', 0, n % 2, 1, 100, 90, 0

@@ -4,6 +4,9 @@ import csv
 from collections import Counter
 from datetime import UTC, datetime
 
+import asyncpg
+import pytest
+
 from tests.harness.wallet import Wallet, on_contract_2
 from tests.replay.steps import assert_whole, play, rows, start_faulty_worker, state
 
@@ -107,10 +110,10 @@ def test_killed_at_each_step_and_repeated_it_voids_each_bet_once(site):
     assert site.replay()["differences"] == {}
 
 
-def test_the_last_release_cannot_undo_a_void(site, bets, release):
-    site.stop_workers()
+def test_the_ledger_refuses_an_adjustment_after_a_void(site, bets):
     site.ask("void", "--player", "p-0", *APPLY)
-    events = site.payouts()
-    done = release.cli(site.env, "replay", "--apply", "--claw-back", expect=2)
-    assert "a voided bet cannot be adjusted" in done.stderr
-    assert site.payouts() == events
+    with pytest.raises(asyncpg.RestrictViolationError, match="a voided bet cannot be adjusted"):
+        site.script("""
+            INSERT INTO adjustments (wallet_id, bet_id, sequence)
+            SELECT wallet_id, bet_id, sequence + 1 FROM adjustments WHERE reason = 'voided'
+        """)

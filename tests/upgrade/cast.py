@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from tests.harness.release import NAME
 from tests.harness.site import Site
 from tests.harness.wallet import sha256
 
-FIXTURE = Path(__file__).parent / NAME
+FIXTURE = Path(__file__).parent / "0.1.0"
 VAULT_KEY = "5a" * 32
 SECRETS = {
     **{player: sha256(player) for player in ("ann", "bob", "revealed", "unpublished")},
-    "long": sha256("long") + sha256("seed"),  # 128 characters, which 9ac318a imported
+    "long": sha256("long") + sha256("seed"),  # 128 characters, which 0.1.0 imported
 }
 
 

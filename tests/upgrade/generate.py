@@ -127,7 +127,7 @@ def main():
             Postgres(folder / "postgres") as postgres,
             BareSite(kafka, postgres, folder) as site,
         ):
-            Story(site, Release(folder / "release")).tell()
+            Story(site, Release("0.1.0", folder / "release")).tell()
             FIXTURE.mkdir(exist_ok=True)
             save(site, FIXTURE)
 

@@ -1,10 +1,11 @@
-"""Messages that release 9ac318a misread keep the verdicts that it gave them."""
+"""Messages that release 0.1.0 misread keep the verdicts that it gave them."""
 
 import json
 import pickle
 import subprocess
 import sys
 
+import pytest
 from msgspec import to_builtins
 
 from tests.inputs import forms
@@ -43,6 +44,11 @@ from worker.events.decode import read_bet
 readings = map(read_bet, pickle.load(sys.stdin.buffer))
 pickle.dump([(type(r).__name__, to_builtins(r)) for r in readings], sys.stdout.buffer)
 """
+
+
+@pytest.fixture
+def release(releases):
+    return releases("0.1.0")
 
 
 def test_the_kept_reader_reads_as_the_release_does(release):

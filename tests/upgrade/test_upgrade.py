@@ -1,11 +1,8 @@
 """A site that the last release wrote, upgraded and rolled back. `generate.py` tells its story."""
 
-import json
-
 import pytest
 
 from tests.faults.derive import derive
-from tests.harness.release import SCHEMA_VERSION
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from tests.upgrade.cast import FIXTURE, SECRETS, BareSite, bet, one_of_each_game
@@ -76,7 +73,7 @@ def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(s
     assert [query for query, rows in released.items() if not rows] == []
     assert all(any(site.kafka.ends(topic).values()) for topic in released_topics(site).values())
 
-    assert site.ask("migrate")["applied"] == [each.name for each in MIGRATIONS[SCHEMA_VERSION:]]
+    assert site.ask("migrate")["applied"] == [each.name for each in MIGRATIONS[4:]]
     for query, rows in contents(site, tables).items():
         assert rows >= released[query] if "schema_migrations" in query else rows == released[query]
     assert_replays_clean(site.replay())
@@ -116,34 +113,4 @@ def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(s
     site.replay("--apply")
     assert contents(site, REBUILT) == ledger
     assert answers(site) == announced
-    assert_replays_clean(site.replay())
-
-
-def test_the_last_release_runs_and_replays_on_the_migrated_schema(site, release):
-    """Under a role with the rights that the last release gave it, and none granted since."""
-    role, url = site.name, site.env["FAIRSETTLE_DATABASE_URL"]
-    site.script(f"CREATE ROLE {role} LOGIN PASSWORD '{role}'")
-    release.cli(site.env, "migrate", "--grant-to", role)
-    site.configure(database_url=f"postgresql://{role}:{role}@{url.partition('@')[2]}")
-
-    site.start_worker(program=release.program)
-    site.ask("migrate", database_url=url)
-    assert kinds(settle(site, [bet("ann", 9)], 0)) == {"ann-9": "payout"}
-    site.stop_workers()
-
-    site.start_worker()
-    upgraded = one_of_each_game("bob", 6)
-    assert list(kinds(settle(site, upgraded, 1)).values()) == ["payout"] * 3
-    site.ask("seeds", "reveal", sha256(SECRETS["ann"]))
-    site.stop_workers()
-
-    site.start_worker(program=release.program)
-    assert kinds(settle(site, [*upgraded, *one_of_each_game("bob", 9), bet("ann", 10)], 0)) == {
-        **dict.fromkeys(("bob-9", "bob-10", "bob-11"), "payout"),
-        "ann-10": "seed_revealed",
-    }
-    site.stop_workers()
-    site.tamper("UPDATE verdicts SET payout_minor = 1000000 WHERE bet_id = 'bob-6'")
-    mending = json.loads(release.cli(site.env, "replay", "--apply", "--json").stdout)
-    assert mending["differences"] == mending["mended"] == {"altered_row": 1}
     assert_replays_clean(site.replay())

@@ -77,7 +77,7 @@ def publish(site, record):
     site.kafka.send(site.topics.seeds, [(record["commitment"].encode(), json.dumps(record))])
 
 
-def reveal_as_9ac318a(site, commitment):
+def reveal_as_0_1_0(site, commitment):
     now = datetime.now(UTC)
     site.sql(
         "UPDATE seeds SET revealed_at = $2 WHERE commitment = $1", bytes.fromhex(commitment), now
@@ -142,7 +142,7 @@ def test_a_seed_that_is_another_seeds_commitment_is_refused(site, tmp_path):
 
 
 def test_a_stored_long_seed_takes_no_new_bet_and_its_history_stands(site):
-    async def store_as_9ac318a(database, vault):
+    async def store_as_0_1_0(database, vault):
         sealed = vault.keyring.seal(Seed("main", "p-0", LONG), datetime.now(UTC))
         async with database.transaction() as tx:
             await store.insert(tx, [sealed])
@@ -150,9 +150,9 @@ def test_a_stored_long_seed_takes_no_new_bet_and_its_history_stands(site):
 
     site.seat(1)
     assert doctor(site).startswith("ok")
-    on_vault(site, store_as_9ac318a)
+    on_vault(site, store_as_0_1_0)
     site.wallet.current["p-0"] = commitment = sha256(LONG)
-    # With the limit lifted, the worker settles on it as 9ac318a did.
+    # With the limit lifted, the worker settles on it as 0.1.0 did.
     lifted = (
         "import worker.events.seeds as s; s.MAX_VAULT_SEED_BYTES = 1024; import worker.__main__"
     )
@@ -235,7 +235,7 @@ def test_a_flag_set_in_sql_discloses_nothing_until_a_real_reveal(site):
     assert doctor(site).startswith("ok")
 
 
-def test_reveals_by_9ac318a_disclose_after_a_rekey_a_restore_and_a_rebuild(site):
+def test_reveals_by_0_1_0_disclose_after_a_rekey_a_restore_and_a_rebuild(site):
     def disclosed():
         return [sha256(view(site, name).get("server_seed", "")) == name for name in names]
 
@@ -243,17 +243,17 @@ def test_reveals_by_9ac318a_disclose_after_a_rekey_a_restore_and_a_rebuild(site)
     names = list(site.wallet.seeds)
     tick(site)
     backup = site.dump()
-    reveal_as_9ac318a(site, names[0])
+    reveal_as_0_1_0(site, names[0])
     assert site.replay()["differences"] == {}
     assert disclosed() == [True, False, False, False]
-    reveal_as_9ac318a(site, names[1])  # by a worker that has yet to be upgraded
+    reveal_as_0_1_0(site, names[1])  # by a worker that has yet to be upgraded
     site.reveal(names[2])
 
     site.restore(backup)
     assert site.replay("--apply")["mended"] == {"missing_reveal": 3}
     assert disclosed() == [True, True, True, False]
 
-    reveal_as_9ac318a(site, names[3])
+    reveal_as_0_1_0(site, names[3])
     site.configure(vault_key=f"{NEW_KEY},{site.settings.vault_key()}")
     site.ask("seeds", "rekey")
     site.configure(vault_key=NEW_KEY)
@@ -301,7 +301,7 @@ def test_rekey_keeps_the_old_key_while_a_row_is_altered(site):
     assert len(site.ask("seeds", "rekey")["retired"]) == 1
 
 
-def test_replay_prefers_a_good_record_to_a_damaged_one_that_9ac318a_published(site):
+def test_replay_prefers_a_good_record_to_a_damaged_one_that_0_1_0_published(site):
     site.seat(1)
     (commitment,) = site.wallet.seeds
     (good,) = records(site, commitment)

@@ -12,7 +12,7 @@ from tests.faults.history import read_history
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from worker.cli.wiring import open_vault
-from worker.monitor.missing import reseal_state
+from worker.monitor.secret_state import reseal_state
 from worker.vault.keyring import Keyring
 from worker.vault.rekey import rekey
 

@@ -7,12 +7,11 @@ import pytest
 from tests.watch.histories import BINGO, HALVES, history, keno, made, part, rung
 from worker.watch.checks import Check
 from worker.watch.engines import CHEAT, Stakes
+from worker.watch.states import evidence_ratio
+from worker.watch.unplayed import missing_key, observe_missing
 from worker.watch.watch import (
-    evidence_ratio,
     game_keys,
-    missing_key,
     observe,
-    observe_missing,
     state_keys,
 )
 

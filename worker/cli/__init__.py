@@ -9,14 +9,11 @@ Exit 0: fine. 1: a finding. 2: the job could not be done.
 import importlib
 import io
 import sys
-from pathlib import Path
 
 import click
 
 from worker.cli.crash import describe_crash
 from worker.errors import FairsettleError
-
-__path__.append(str(Path(__file__).with_name("moved")))
 
 # Each name is a module or package here that defines `command`. They load on use, so that `verify`
 # does not wait for Faust to import.

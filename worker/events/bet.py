@@ -109,4 +109,4 @@ class Remarks(Struct, frozen=True, gc=False):
     game_id: str | None = None
     """Its `game_id`, if it has no `game`. The wallet may have meant that game."""
     former: Bet | FlawedBet | None = None
-    """How release 9ac318a read it, if that may differ. A verdict on that reading stands."""
+    """How release 0.1.0 read it, if that may differ. A verdict on that reading stands."""

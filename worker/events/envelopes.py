@@ -13,7 +13,7 @@ _SEND_JSON = "only JSON is read, so use a JSON or JSON Schema serializer"
 
 
 def open_message(message: bytes, flaws: list[str]) -> tuple[Object, bool]:
-    """Unwraps a message. Returns the bet's object, and whether release 9ac318a could unwrap it.
+    """Unwraps a message. Returns the bet's object, and whether release 0.1.0 could unwrap it.
 
     Raises DocumentError if there is no such object. Problems that do not stop the reading are
     appended to `flaws`.

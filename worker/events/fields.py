@@ -176,7 +176,7 @@ def time(value: object) -> datetime:
 
 
 def time_as_released(value: object) -> datetime:
-    """Reads a time as release 9ac318a did: strict RFC 3339, or a number of milliseconds."""
+    """Reads a time as release 0.1.0 did: strict RFC 3339, or a number of milliseconds."""
     return _checked_time(_strict_time, value)
 
 

@@ -37,10 +37,6 @@ _AS_RELEASED = BET_1._replace(
 )
 
 
-def read_leniently(message: bytes | None) -> Reading:
-    return read_and_remark(message)[0]
-
-
 def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
     opened = _open(message)
     if isinstance(opened, Malformed):
@@ -62,7 +58,7 @@ def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
 
 
 def read_as_released(message: bytes | None) -> Reading:
-    """Reads a message as release 9ac318a did.
+    """Reads a message as release 0.1.0 did.
 
     That release's verdicts stand, so they are checked against this reading. A flaw's wording may
     differ.

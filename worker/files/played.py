@@ -66,11 +66,6 @@ class Exported(NamedTuple):
     """The payout over the stake as they were written, if either had to be rounded."""
 
 
-def read_played(path: str, names: Mapping[str, str], amounts: AmountFormat) -> Iterator[Played]:
-    """Yields the file's rows. `names` maps a role to its column, where that has an unusual name."""
-    return (row.played for row in read_exported(path, names, amounts))
-
-
 def read_exported(
     path: str,
     names: Mapping[str, str],
@@ -78,9 +73,10 @@ def read_exported(
     options: Sequence[str] = (),
     rows_at: str | None = None,
 ) -> Iterator[Exported]:
-    """Like `read_played`, but yields each row with its options and its multiplier.
+    """Yields the file's rows, each with its options and its multiplier.
 
-    `options` names the columns of options, and `rows_at` is the path of the JSON array of rows.
+    `names` maps a role to its column, where that has an unusual name. `options` names the columns
+    of options, and `rows_at` is the path of the JSON array of rows.
     """
 
     def stake(value: object) -> int | Fraction:

@@ -110,10 +110,6 @@ class Bingo(Game):
     def tables(self) -> list[Table]:
         return [self._table]
 
-    def line_chances(self) -> tuple[Fraction, ...]:
-        """The chance that each line completes, by line number."""
-        return tuple(all_called(len(set(cells) - {CENTRE}), self.draws, BALLS) for cells in LINES)
-
     def mark_chances(self) -> tuple[Fraction, ...]:
         """The chance of exactly 0 to 24 marks. The free cell is not counted."""
         return tuple(hits_chance(marks, CELLS - 1, self.draws, BALLS) for marks in range(CELLS))

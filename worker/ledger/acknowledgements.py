@@ -41,7 +41,7 @@ class Acknowledgement(Struct, frozen=True):
     summary: str | None
     evidence: dict[str, Any] = {}
     watched_to: dict[int, tuple[int, int]] | None = None
-    """Each partition's cursor, as epoch and offset. Release 9ac318a recorded only the time."""
+    """Each partition's cursor, as epoch and offset. Release 0.1.0 recorded only the time."""
 
     def covers(self, row: Round | Refund) -> bool:
         """Whether the monitor had read this row when the alarm was acknowledged."""

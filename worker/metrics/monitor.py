@@ -12,7 +12,8 @@ from worker.ledger.figures import windows
 from worker.rtp.figures import Rtp
 from worker.rtp.returns import Return
 from worker.watch.checks import Check
-from worker.watch.watch import evidence_ratio, game_keys
+from worker.watch.states import evidence_ratio
+from worker.watch.watch import game_keys
 
 PER_WINDOW = (
     ("rtp_window_ratio", "observed_rtp", "Payouts over stakes."),

@@ -12,9 +12,7 @@ from prometheus_client.core import (
 )
 
 from worker.fair.batch import ENGINE_NAME
-from worker.status import LATENCY_BOUNDS_SECONDS, Activity, PartitionActivity, Status
-
-__all__ = ["Activity", "PartitionActivity", "Status", "process_metrics"]  # their old import path
+from worker.status import LATENCY_BOUNDS_SECONDS, Status
 
 
 def process_metrics(status: Status) -> Iterator[Metric]:

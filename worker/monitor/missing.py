@@ -11,12 +11,10 @@ from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
 from worker.monitor.damage import Damage, Subject, find_secrets
 from worker.monitor.rests import step
-from worker.monitor.secret_state import reseal_state, secret_state
+from worker.monitor.secret_state import secret_state
 from worker.vault.keyring import Keyring
 from worker.watch.checks import Alarm
 from worker.watch.unplayed import missing_key, observe_missing
-
-__all__ = ["GRACE_SECONDS", "check_missing", "reseal_state"]
 
 GRACE_SECONDS = 10
 _WIDEST_GAP = 20  # a wider gap means that the wallet's nonces are not consecutive

@@ -4,9 +4,6 @@ from collections.abc import Iterable
 
 from worker.errors import FairsettleError
 from worker.games.numbers import numbers_problem
-from worker.games.odds import all_called, hits_chance
-
-__all__ = ["PricingError", "all_called", "check_drawn", "check_numbers", "hits_chance"]
 
 
 class PricingError(FairsettleError):

@@ -20,7 +20,7 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.pricing.balls import all_called
+from worker.games.odds import all_called
 from worker.pricing.hall import Hall, Patterns, Race
 
 # Work is counted in array elements visited. Past this a prize is simulated.

@@ -6,7 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from worker.pricing.balls import PricingError, all_called, hits_chance
+from worker.games.odds import all_called, hits_chance
+from worker.pricing.balls import PricingError
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Reads a message as it was read when it got its verdict.
 
-Today's reader understands messages that release 9ac318a refused or misread. A verdict is final, so
+Today's reader understands messages that release 0.1.0 refused or misread. A verdict is final, so
 such a verdict is checked against the old reading, and nothing is paid for the difference.
 """
 

@@ -75,7 +75,7 @@ class Topics:
 
     @property
     def newer(self) -> tuple[str, ...]:
-        """The topics that release 9ac318a did not have."""
+        """The topics that release 0.1.0 did not have."""
         return self.log, self.accepted, self.draws
 
     @property

@@ -31,12 +31,12 @@ def receive(source: Source, message: bytes | None, traceparent: str | None = Non
 
 
 def all_readings(batch: Sequence[Received]) -> list[Reading]:
-    """Returns every reading that may have been answered: this release's, and release 9ac318a's."""
+    """Returns every reading that may have been answered: this release's, and release 0.1.0's."""
     return [item.reading for item in batch] + [former for item in batch if (former := item.former)]
 
 
 def changed_wallet(received: Received) -> bool:
-    """Whether release 9ac318a read the message as another wallet's bet, and so under another id."""
+    """Whether release 0.1.0 read the message as another wallet's bet, and so under another id."""
     former = received.former
     return former is not None and (
         isinstance(received.reading, Malformed) or former.wallet_id != received.reading.wallet_id

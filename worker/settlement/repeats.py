@@ -32,14 +32,14 @@ class Answered:
         return conflict in self.conflicts or conflict in self._facts.conflicts
 
     def was_repeat(self, former: Bet | FlawedBet | None) -> bool:
-        """Whether release 9ac318a has answered the message. `former` is how it read it."""
+        """Whether release 0.1.0 has answered the message. `former` is how it read it."""
         if former is None:
             return False
         key = (former.wallet_id, former.bet_id)
         return not self._is_on_contract_2(key) and self.is_repeat(former)
 
     def _is_on_contract_2(self, key: BetKey) -> bool:
-        """Whether the id's verdict is on a contract 2 bet or a cancel. 9ac318a knew neither."""
+        """Whether the id's verdict is on a contract 2 bet or a cancel. 0.1.0 knew neither."""
         if first := self.first.get(key):
             return first.funding is not None or fingerprint(first) == CANCEL_FINGERPRINT
         facts = self._facts

@@ -37,8 +37,6 @@ The special cases:
 - A replay sets `mending` and then fences all. Later owners see the flag, and hold.
 - When a held partition is retried, its row has our own name and ticket. So nobody is fenced, and
   its neighbours are not disturbed.
-- A worker of release 9ac318a announces under the partition's own id, so step 2 fences it. One that
-  starts later is refused by a trigger on the row, from step 1 until `release`.
 """
 
 from collections.abc import Collection

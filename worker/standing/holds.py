@@ -10,17 +10,8 @@ from worker.ledger.database import Database
 from worker.ledger.erasing import not_done
 from worker.ledger.marks import read_marks
 from worker.ledger.operator_log import read_entries
-from worker.standing.assess import ACKNOWLEDGE, CATCH_UP, REPLAY, assess
+from worker.standing.assess import CATCH_UP, assess
 from worker.standing.observe import Observed, observe
-
-__all__ = [
-    "ACKNOWLEDGE",
-    "REPLAY",
-    "check_ledger",
-    "require_current_ledger",
-    "require_erasures_done",
-    "require_no_mending",
-]
 
 
 def require_current_ledger(observed: Observed) -> None:

@@ -280,7 +280,7 @@ class Vault:
         return await self.find(seed.commitment, None)
 
     async def _prove_published_reveals(self) -> None:
-        """Adds the proof to reveals made by release 9ac318a, which wrote none.
+        """Adds the proof to reveals made by release 0.1.0, which wrote none.
 
         Their records on the topic are the evidence. This keeps its own mark on the topic, because a
         worker of that release moves the one that `check` uses.
@@ -332,7 +332,7 @@ def _is_stale(published: SealedSeed, stored: SealedSeed) -> bool:
 def changes_origin(published: SealedSeed, stored: SealedSeed) -> bool:
     """Whether the row and the topic's record disagree on when or how the seed was made.
 
-    A record with no `imported` field says nothing on that point: release 9ac318a drops the field.
+    A record with no `imported` field says nothing on that point: release 0.1.0 drops the field.
     """
     if published.created_at != stored.created_at:
         return True

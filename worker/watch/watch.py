@@ -12,10 +12,7 @@ from worker.watch.players import Seats
 from worker.watch.prizes import IMPOSSIBLE, prizes_of
 from worker.watch.ranks import LEVELS, rank_levels
 from worker.watch.rounds import Rounds
-from worker.watch.states import RUNG, State, escaped, evidence_ratio, has_rung, key_of
-from worker.watch.unplayed import missing_key, observe_missing
-
-__all__ = ["evidence_ratio", "game_keys", "missing_key", "observe", "observe_missing", "state_keys"]
+from worker.watch.states import RUNG, State, escaped, has_rung, key_of
 
 
 def _summaries(suspects: Sequence[faults.Fault]) -> list[str]:

@@ -13,5 +13,4 @@ WHERE partitions.partition = taken.partition AND claim = $3
 RETURNING true;
 
 -- name: release
--- A claim with no ticket stays: the producer that it replaced may not have been fenced.
-UPDATE partitions SET claim = NULL, announcer = NULL WHERE claim = $1 AND ticket IS NOT NULL;
+UPDATE partitions SET claim = NULL, announcer = NULL WHERE claim = $1;

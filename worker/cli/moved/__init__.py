@@ -1,1 +1,0 @@
-"""Keeps the old import paths of modules that are now in a command's package."""

@@ -1,1 +1,0 @@
-from worker.cli.audit.report import *  # noqa: F403

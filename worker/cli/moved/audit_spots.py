@@ -1,1 +1,0 @@
-from worker.cli.audit.spots import *  # noqa: F403

@@ -1,1 +1,0 @@
-from worker.cli.demo.against import *  # noqa: F403

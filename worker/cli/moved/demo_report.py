@@ -1,1 +1,0 @@
-from worker.cli.demo.report import *  # noqa: F403

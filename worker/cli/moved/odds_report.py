@@ -1,1 +1,0 @@
-from worker.cli.odds.report import *  # noqa: F403

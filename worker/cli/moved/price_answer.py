@@ -1,1 +1,0 @@
-from worker.cli.price.answer import *  # noqa: F403

@@ -1,1 +1,0 @@
-from worker.cli.price.report import *  # noqa: F403

@@ -1,1 +1,0 @@
-from worker.cli.replay.report import *  # noqa: F403
