@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -29,17 +30,17 @@ async def migrate_as_a_later_release(database, *oldest):
 
 def test_migrations_are_numbered_in_order_and_new_ones_name_their_oldest_release():
     assert [int(each.name[:4]) for each in MIGRATIONS] == list(range(1, LATEST_VERSION + 1))
-    assert all(each.oldest_release for each in MIGRATIONS[4:])
+    assert all(re.fullmatch(r"\d+\.\d+\.\d+", each.oldest_release) for each in MIGRATIONS[4:])
 
 
 @pytest.mark.parametrize(
     "start",
     [
         "",
-        "-- An index.\n-- oldest release: 9ac318a (schema 4)\n",
-        "-- oldest release: 9ac318a\n",
-        "-- oldest release: 9ac318a (schema 0)\n",
-        "-- oldest release: 9ac318a (schema 6)\n",
+        "-- An index.\n-- oldest release: 0.1.0 (schema 4)\n",
+        "-- oldest release: 0.1.0\n",
+        "-- oldest release: 0.1.0 (schema 0)\n",
+        "-- oldest release: 0.1.0 (schema 6)\n",
     ],
 )
 def test_a_migration_that_does_not_name_its_oldest_release_is_refused(start):
@@ -65,7 +66,7 @@ async def test_a_newer_schema_is_refused(database):
 
 
 async def test_a_newer_schema_serves_until_one_of_its_migrations_needs_a_later_release(database):
-    allowing = [("9ac318a", 4), ("this", LATEST_VERSION)]
+    allowing = [("0.1.0", 4), ("this", LATEST_VERSION)]
     assert len(await migrate_as_a_later_release(database, *allowing)) == 2
     assert await migrate(database) == []
     await require_latest_schema(database)

@@ -17,7 +17,8 @@ async def test_the_schema_file_describes_what_the_migrations_make(postgres, data
     postgres.create_database(name)
     try:
         psql = [postgres.program("psql"), "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
-        schema = (files("worker.ledger") / "schema.sql").read_bytes()
+        schema = b"SET search_path = public, pg_temp;\n"
+        schema += (files("worker.ledger") / "schema.sql").read_bytes()
         subprocess.run([*psql, "--file=-", postgres.url(name)], input=schema, check=True)
         described = dump_schema(postgres, postgres.url(name))
     finally:

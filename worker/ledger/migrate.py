@@ -19,6 +19,7 @@ from worker.ledger.rights import extend_rights
 _SQL = load_queries("migrate")
 _FIRST_LINE = re.compile(r"-- oldest release: (\S+) \(schema ([1-9][0-9]*)\)\n")
 _LAST_WITHOUT_FIRST_LINE = 4
+_VERSION_OF_COMMIT = {"9ac318a": "0.1.0"}  # migrations 0005 to 0016 name that release by its commit
 
 
 class Migration(NamedTuple):
@@ -38,7 +39,7 @@ def parse_migration(version: int, name: str, text: str) -> Migration:
             f"the first line of the migration {name} must be `-- oldest release: NAME (schema N)`, "
             f"where N is that release's schema version and at most {version}"
         )
-    return Migration(name, text, found[1], int(found[2]))
+    return Migration(name, text, _VERSION_OF_COMMIT.get(found[1], found[1]), int(found[2]))
 
 
 def _load_migrations() -> list[Migration]:
@@ -102,18 +103,19 @@ async def _apply_missing(database: Database, installation: str) -> list[str]:
         await take_migration_turn(tx)
         await require_installation(tx, installation)
         missing = MIGRATIONS[await schema_version(tx) :]
+        await tx.execute(_SQL["enter_ledger_schema"])
         for migration in missing:
             await tx.execute(migration.statements)
         if missing:
-            await _note(tx, missing)
+            await _note(tx)
             await extend_rights(tx)
             if installation:
                 await name_installation(tx, installation)
     return [migration.name for migration in missing]
 
 
-async def _note(tx: Transaction, applied: list[Migration]) -> None:
-    """Records the migrations. This comes last, since it locks a table that every start reads."""
+async def _note(tx: Transaction) -> None:
+    """Records every migration. This comes last, since it locks a table that every start reads."""
     await tx.execute(_SQL["prepare_migrations"])
-    rows = [(each.name, each.oldest_version, each.oldest_release) for each in applied]
+    rows = [(each.name, each.oldest_version, each.oldest_release) for each in MIGRATIONS]
     await tx.executemany(_SQL["note_migration"], rows)

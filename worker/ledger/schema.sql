@@ -22,6 +22,9 @@
 --   * A `commitment` is the SHA-256 of a server seed. Events call it `server_seed_hash`.
 --   * Ids compare byte by byte ("C"). That is quicker, and no locale update can disorder an index.
 --   * A low `fillfactor` leaves room in the page for rows that are updated all the time.
+--   * The ledger may be in any schema. Migrations run with the path `that schema, pg_temp`, and a
+--     function that says `SET search_path FROM CURRENT` keeps it. So no caller's own table, not even
+--     a temporary one, can pose as one of the ledger's.
 
 
 -- 1. Guards ---------------------------------------------------------------------------------------
@@ -35,7 +38,7 @@ END $$;
 
 -- Refuses an update, unless its transaction is carrying out an erasure.
 CREATE FUNCTION refuse_unless_erasing() RETURNS trigger LANGUAGE plpgsql
-SET search_path = public, pg_temp AS $$
+SET search_path FROM CURRENT AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM erasures WHERE transaction_id = pg_current_xact_id()) THEN
         RAISE EXCEPTION 'UPDATE on % is refused: history is never rewritten', TG_TABLE_NAME
@@ -45,9 +48,9 @@ BEGIN
 END $$;
 
 -- Refuses to delete a row, unless it is archived or the same transaction has copied it whole into
--- `quarantine`. The path names the ledger's own schema first, so no temporary table can pose as one.
+-- `quarantine`.
 CREATE FUNCTION refuse_delete() RETURNS trigger LANGUAGE plpgsql
-SET search_path = public, pg_temp AS $$
+SET search_path FROM CURRENT AS $$
 BEGIN
     IF EXISTS (
         SELECT FROM deleted AS d LEFT JOIN archived_marks AS m ON m.partition = d.source_partition
@@ -231,20 +234,6 @@ CREATE TABLE partitions (
     ticket            text
 ) WITH (fillfactor = 10);
 
--- Keeps a worker of release 9ac318a off a claimed partition, whose producer it cannot fence.
--- Such a worker tries to insert the partition's row before it does anything else with it.
-CREATE FUNCTION refuse_claimed() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    IF EXISTS (SELECT FROM partitions WHERE partition = NEW.partition AND announcer IS NOT NULL) THEN
-        RAISE EXCEPTION 'a newer worker has claimed partition %; see "Rolling back" in the manual',
-            NEW.partition USING ERRCODE = 'object_in_use';
-    END IF;
-    RETURN NEW;
-END $$;
-
-CREATE TRIGGER claimed_by_newer BEFORE INSERT ON partitions
-    FOR EACH ROW EXECUTE FUNCTION refuse_claimed();
-
 -- Sums of settlements and their adjustments, so that RTP is read without a scan of the ledger.
 -- They change in the same transaction as the rows. Each partition has its own, so no two workers
 -- wait for one row.
@@ -394,7 +383,7 @@ CREATE TRIGGER only_erased BEFORE UPDATE ON adjustments
 CREATE TRIGGER never_lost AFTER DELETE ON adjustments
     REFERENCING OLD TABLE AS deleted EXECUTE FUNCTION refuse_delete();
 
--- A void is a bet's last adjustment. Release 9ac318a would take it for a wrong amount, and undo it.
+-- A void is a bet's last adjustment.
 CREATE FUNCTION refuse_after_void() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (
@@ -402,8 +391,7 @@ BEGIN
         WHERE (bet_id, wallet_id) = (NEW.bet_id, NEW.wallet_id)
           AND sequence < NEW.sequence AND reason = 'voided'
     ) THEN
-        RAISE EXCEPTION 'a voided bet cannot be adjusted; replay it with a release that knows voids'
-            USING ERRCODE = 'restrict_violation';
+        RAISE EXCEPTION 'a voided bet cannot be adjusted' USING ERRCODE = 'restrict_violation';
     END IF;
     RETURN NEW;
 END $$;
@@ -705,7 +693,7 @@ END $$;
 -- The triggers' functions. They run with their owner's rights, so a role needs no right to the sums
 -- in order to write totals and buckets.
 CREATE FUNCTION sum_totals() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = public, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     added rtp_totals[] := '{}';
     removed rtp_totals[] := '{}';
@@ -727,7 +715,7 @@ END $$;
 
 -- A minute or an hour at a time, since after a long stop the monitor prunes days of them at once.
 CREATE FUNCTION sum_buckets() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = public, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
         DELETE FROM rtp_bucket_sums;
@@ -881,44 +869,6 @@ CREATE TABLE archived_ids (
     PRIMARY KEY (bucket, segment)
 );
 
--- Release 9ac318a would pay an archived bet again, and its replay would put the rows back. So from
--- the first use on, it refuses to start.
-CREATE FUNCTION shut_out_older_releases() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = public, pg_temp AS $$
-BEGIN
-    UPDATE schema_migrations SET version = 14, oldest_release = 'one that has `archive`'
-    WHERE name = '0014_archive.sql' AND version < 14;
-    RETURN NULL;
-END $$;
-
-REVOKE EXECUTE ON FUNCTION shut_out_older_releases FROM PUBLIC;
-
-CREATE TRIGGER shuts_out_older AFTER INSERT ON archived_segments
-    EXECUTE FUNCTION shut_out_older_releases();
-
--- Stops a worker of that release that is already running. It records without claiming its partition.
--- The check is made at the commit, so it also sees rows that were archived during the batch.
-CREATE FUNCTION refuse_unclaimed() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = public, pg_temp AS $$
-BEGIN
-    IF EXISTS (SELECT FROM archived_marks) THEN
-        RAISE EXCEPTION 'bets have been archived, so only a worker that knows the archive may settle'
-            USING ERRCODE = 'object_in_use';
-    END IF;
-    IF EXISTS (SELECT FROM draws) THEN
-        RAISE EXCEPTION 'a draw has been opened, so only a worker that knows draws may settle'
-            USING ERRCODE = 'object_in_use';
-    END IF;
-    RETURN NULL;
-END $$;
-
-REVOKE EXECUTE ON FUNCTION refuse_unclaimed FROM PUBLIC;
-
-CREATE CONSTRAINT TRIGGER knows_the_archive AFTER UPDATE ON partitions INITIALLY DEFERRED
-    FOR EACH ROW WHEN (NEW.recorded > OLD.recorded AND OLD.announcer IS NULL
-                       AND NOT OLD.mending AND NOT NEW.mending)
-    EXECUTE FUNCTION refuse_unclaimed();
-
 
 -- 11. Erasures ------------------------------------------------------------------------------------
 
@@ -927,9 +877,6 @@ CREATE TABLE erasures (
     entry_id       uuid PRIMARY KEY,
     transaction_id xid8 NOT NULL DEFAULT pg_current_xact_id()  -- for `refuse_unless_erasing`
 );
-
--- The replay of release 9ac318a would put an erased player's id back.
-CREATE TRIGGER shuts_out_older AFTER INSERT ON erasures EXECUTE FUNCTION shut_out_older_releases();
 
 
 -- 12. Draws ---------------------------------------------------------------------------------------
@@ -1035,9 +982,6 @@ END $$;
 CREATE CONSTRAINT TRIGGER ids_are_not_sold AFTER UPDATE ON partitions INITIALLY DEFERRED
     FOR EACH ROW WHEN (NEW.recorded > OLD.recorded AND NOT OLD.mending)
     EXECUTE FUNCTION refuse_sold_id();
-
--- Release 9ac318a would refund a ticket that is sent again, and answer a pay order as malformed.
-CREATE TRIGGER shuts_out_older AFTER INSERT ON draws EXECUTE FUNCTION shut_out_older_releases();
 
 
 -- 13. Migrations ----------------------------------------------------------------------------------
