@@ -102,6 +102,8 @@ services:
       FAIRSETTLE_VAULT_KEY_FILE: /secrets/worker/vault-key
       FAIRSETTLE_WALLET_TOKENS_FILE: /secrets/worker/wallet-tokens
       FAIRSETTLE_OPERATOR_TOKENS_FILE: /secrets/worker/operator-token
+      FAIRSETTLE_METRICS_HTTP: 0.0.0.0:9464 # for Prometheus; it needs no token, so is not published
+      FAIRSETTLE_BEACON_URL: none
     ports: ["127.0.0.1:${WORKER_PORT:-8080}:8080"]
     volumes:
       - database-secrets:/secrets/database:ro
@@ -114,7 +116,7 @@ services:
         - -c
         - |
           import http.client, sys
-          worker = http.client.HTTPConnection("127.0.0.1:8080")
+          worker = http.client.HTTPConnection("127.0.0.1:9464")
           worker.request("GET", "/readyz")
           sys.exit(worker.getresponse().status != 200)
       interval: 5s

@@ -95,7 +95,7 @@ def _scrape_seconds(worker):
     for _ in range(_SCRAPES):
         time.sleep(_SCRAPE_PAUSE_SECONDS)
         started = time.perf_counter()
-        text = worker.request("GET", "/metrics").text
+        text = worker.scrape()
         taken.append(time.perf_counter() - started)
         require("fairsettle_rtp_window_ratio{" in text, "a scrape lost the ledger's series")
     return median(taken)

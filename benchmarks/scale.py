@@ -72,7 +72,7 @@ def _scrape_seconds(sites):
     for worker in list(times) * _SCRAPES:
         time.sleep(0.05)
         started = time.perf_counter()
-        reply = worker.request("GET", "/metrics")
+        text = worker.scrape()
         times[worker].append(time.perf_counter() - started)
-        require(reply.status == 200 and "EUR" in reply.text, "/metrics lacks the ledger's figures")
+        require("EUR" in text, "/metrics lacks the ledger's figures")
     return list(map(statistics.median, times.values()))

@@ -448,7 +448,9 @@ paths:
         "403": {$ref: "#/components/responses/NoDrawToken"}
         "409":
           $ref: "#/components/responses/Conflict"
-          description: The game's rules differ from those of its earlier draws.
+          description: |
+            `FAIRSETTLE_BEACON_URL` is not set, or the game's rules differ from those of its earlier
+            draws.
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -569,6 +571,9 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/NoDrawToken"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: "`FAIRSETTLE_BEACON_URL` is not set, so no draw could open."
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -642,13 +647,19 @@ paths:
     get:
       operationId: getMetrics
       summary: Metrics for Prometheus
-      security: []
+      description: |
+        For an operator's token. `FAIRSETTLE_METRICS_HTTP` serves this and the probes with no token,
+        on an address of their own.
       responses:
         "200":
           description: The text exposition format.
           content:
             text/plain:
               schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403":
+          $ref: "#/components/responses/Forbidden"
+          description: The token is a wallet's.
         "429": {$ref: "#/components/responses/TooManyRequests"}
         default: {$ref: "#/components/responses/Failure"}
 

@@ -8,4 +8,4 @@ rule_files:
 scrape_configs:
   - job_name: fairsettle
     static_configs:
-      - targets: ["worker:8080"]
+      - targets: ["worker:9464"]

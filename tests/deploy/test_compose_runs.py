@@ -160,7 +160,7 @@ def test_prometheus_has_the_rules_and_scrapes_the_worker(stack):
         return [(target["labels"]["job"], target["scrapeUrl"]) for target in found]
 
     stack.wallet.wait_until(targets)
-    assert targets() == [("fairsettle", f"http://{stack.network.address('worker', 8080)}/metrics")]
+    assert targets() == [("fairsettle", f"http://{stack.network.address('worker', 9464)}/metrics")]
     groups = call(stack, "prometheus", "/api/v1/rules")["data"]["groups"]
     shipped = {file.name for file in ROOT.glob("deploy/prometheus/rules/*")}
     assert {Path(group["file"]).name for group in groups} == shipped

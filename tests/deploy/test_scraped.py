@@ -19,6 +19,7 @@ from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
 from worker.broker.publisher import Publisher
 from worker.local.demo_wallet import DemoWallet
+from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
 from worker.local.prometheus import Prometheus
 
@@ -31,7 +32,8 @@ WAIT_SECONDS = 90
 @pytest.fixture(scope="module")
 def site(prometheus_installed, kafka, postgres, tmp_path_factory):
     with Site(kafka, postgres, tmp_path_factory.mktemp("scraped")) as site:
-        for worker in [site.start_worker(ready=False) for _ in range(2)]:
+        site.targets = [f"{HOST}:{free_port()}" for _ in range(2)]
+        for worker in [site.start_worker(False, metrics_http=each) for each in site.targets]:
             worker.wait_until(worker.is_ready)
         yield site
     site.remove()
@@ -42,7 +44,7 @@ def prometheus(site):
     folder = shutil.copytree(DEPLOY / "prometheus", site.directory / "prometheus")
     config = yaml.safe_load((folder / "prometheus.yml").read_text())
     config["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
-    config["scrape_configs"][0]["static_configs"][0]["targets"] = [w.address for w in site.workers]
+    config["scrape_configs"][0]["static_configs"][0]["targets"] = site.targets
     (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
     with Prometheus(folder) as server:
         server.wait_until(server.is_ready)
@@ -100,7 +102,7 @@ def queries(prometheus, file):
 
 def test_the_metrics_pass_promtool(site, prometheus, promtool):
     prometheus.wait_until(lambda: prometheus.query("fairsettle_rtp_window_ratio"), WAIT_SECONDS)
-    text = site.workers[0].request("GET", "/metrics").text
+    text = site.workers[0].scrape()
     done = subprocess.run(
         [promtool, "check", "metrics"], input=text, capture_output=True, text=True
     )

@@ -44,7 +44,9 @@ def test_a_draws_round_is_the_first_that_is_due_after_the_delay(closes_at):
 @pytest.mark.parametrize(
     ("environment", "named"),
     [
-        ({"FAIRSETTLE_BEACON_DELAY": "10"}, "needs FAIRSETTLE_BEACON_URL"),
+        ({"FAIRSETTLE_BEACON_DELAY": "10"}, "needs a relay in FAIRSETTLE_BEACON_URL"),
+        ({"FAIRSETTLE_BEACON_URL": "None", "FAIRSETTLE_BEACON_DELAY": "10"}, "needs a relay"),
+        ({"FAIRSETTLE_BEACON_URL": "none,http://127.0.0.1"}, "must be `none`, or"),
         ({"FAIRSETTLE_BEACON_URL": "127.0.0.1"}, "http or https"),
         ({"FAIRSETTLE_BEACON_URL": "http://me:secret@127.0.0.1"}, "no login"),
         (RELAY | {"FAIRSETTLE_BEACON_DELAY": "2"}, "at least 3"),

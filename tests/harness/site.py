@@ -58,6 +58,7 @@ class Site:
             group=self.name,
             partitions=2,
             session_seconds=3,
+            beacon_url="none",
             **{
                 f"topic_{t}": f"{self.name}.{t}"
                 for t in ("bets", "payouts", "rejected", "seeds", "games")

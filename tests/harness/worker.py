@@ -20,18 +20,28 @@ class Reply(NamedTuple):
         return json.loads(self.text)
 
 
+def request(address, method, path, token=None, body=None):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+    with closing(http.client.HTTPConnection(address, timeout=60)) as connection:
+        connection.request(method, path, data, headers)
+        response = connection.getresponse()
+        return Reply(response.status, response.read().decode())
+
+
 class Worker(WorkerProcess):
     def request(self, method, path, token=None, body=None):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body)
-        with closing(http.client.HTTPConnection(self.address, timeout=60)) as connection:
-            connection.request(method, path, data, headers)
-            response = connection.getresponse()
-            return Reply(response.status, response.read().decode())
+        return request(self.address, method, path, token, body)
+
+    def scrape(self):
+        """The text of /metrics."""
+        reply = self.request("GET", "/metrics", self._options["env"]["FAIRSETTLE_OPERATOR_TOKENS"])
+        assert reply.status == 200, reply.text
+        return reply.text
 
     def metric(self, name):
         """Each sample of `fairsettle_<name>`, by its label values in the labels' name order."""
-        families = text_string_to_metric_families(self.request("GET", "/metrics").text)
+        families = text_string_to_metric_families(self.scrape())
         return {
             tuple(value for _, value in sorted(sample.labels.items())): sample.value
             for family in families

@@ -135,7 +135,7 @@ def test_each_wallet_is_paid_by_its_own_installation(broker, sites):
             consumer.commit(asynchronous=False)
         assert [payout["server_seed_hash"] for payout in paid] == [*site.wallet.seeds] * BETS
 
-        text = site.workers[0].request("GET", "/metrics").text
+        text = site.workers[0].scrape()
         samples = [s for family in text_string_to_metric_families(text) for s in family.samples]
         assert {sample.labels.get("installation") for sample in samples} == {name or None}
         assert sum(s.value for s in samples if s.name == "fairsettle_settlements_total") == BETS

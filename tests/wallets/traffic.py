@@ -39,6 +39,9 @@ class Traffic:
         site.configure(games_dir=SCHEMAS.parent / "examples/games", disabled_games="bingo30.v1")
         site.configure(stake_limits="JPY=..1000", draw_tokens=CALLER, seed_import="on")
         listing = site.directory / "routes.json"
+        self.worker = site.start_worker(beacon_url="")
+        self.ask("POST", "/v1/schedules", sent=SENT["/v1/schedules"])
+        site.stop_workers()
         self.worker = site.start_worker(
             program=("-m", "tests.wallets.listing_worker"),
             http_rate=RATE,
@@ -154,6 +157,7 @@ class Traffic:
         for method, path, sent in self._each_route():
             self.ask(method, path, sent=sent)
         self.ask("GET", "/v1/players/main/p-0/bets")
+        self.ask("GET", "/metrics", OPERATOR)
         for limit in (1, 0):
             self.ask("GET", f"/v1/log?limit={limit}", OPERATOR)
         self.site.tamper("UPDATE verdicts SET balls = '\\x0101' WHERE bet_id = 'b-3'")

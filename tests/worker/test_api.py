@@ -189,4 +189,4 @@ def test_no_unrevealed_seed_key_or_token_is_anywhere(site, worker, player):
         for form in (secret.encode(), bytes.fromhex(secret)):
             for spelling in (form, form.hex().encode(), base64.b64encode(form)[:-4]):
                 assert [name for name, data in places.items() if spelling in data] == []
-    assert player not in worker.request("GET", "/metrics").text
+    assert player not in worker.scrape()

@@ -41,7 +41,7 @@ class Caller:
     cluster: Cluster
     database: Database
     vault: Vault
-    beacon: BeaconSettings | None
+    beacon: BeaconSettings
 
     async def open(
         self,
@@ -55,6 +55,7 @@ class Caller:
 
         `scheduled` is a schedule's name and the id that it gives the draw. An id opens only once.
         """
+        beacon = self.beacon.round_after(closes_at)
         incarnation = await self.sync()
         if not isinstance(rules, Hall):
             await use_game(self.cluster.settings, self.database, rules)
@@ -70,7 +71,7 @@ class Caller:
             currency=currency,
             price_minor=None if price_minor is None else str(price_minor),
             commitment=commitment,
-            beacon=self.beacon.round_after(closes_at) if self.beacon else None,
+            beacon=beacon,
             schedule=schedule,
             opened_at=datetime.now(UTC),
             closes_at=closes_at,
@@ -125,7 +126,7 @@ class Caller:
         """Adds the beacon's signature, if the draw has a beacon. Its round must be due."""
         if closed.beacon is None:
             return closed
-        signature = await fetch_signature(self.beacon.relays if self.beacon else (), closed.beacon)
+        signature = await fetch_signature(self.beacon.relays, closed.beacon)
         return replace(closed, beacon=replace(closed.beacon, signature=signature))
 
     async def settle(self, signed: Draw) -> Draw:

@@ -134,7 +134,9 @@ def schedule(
     if has_terms:
         if game is None or currency is None or every is None:
             raise click.UsageError("a schedule needs --game, --currency and --every")
-        wanted = new_schedule(load_settings().rules(), name, game, currency, price, every)
+        settings = load_settings()
+        wanted = new_schedule(settings.rules(), name, game, currency, price, every)
+        settings.beacon().require_for_draws()
 
     async def change(cluster: Cluster, database: Database) -> list[Schedule]:
         if changed := wanted.name if wanted else stopped:

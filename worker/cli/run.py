@@ -33,6 +33,7 @@ from worker.web.console import Console
 from worker.web.draws import Draws
 from worker.web.freshness import Freshness, refuse_stale_answers
 from worker.web.limits import limit_rates
+from worker.web.metrics_access import guard_metrics, serve_metrics
 from worker.web.page import page_routes, verifier_route
 from worker.web.pipeline import Pipeline
 from worker.web.probes import Probes
@@ -66,6 +67,7 @@ async def _run(settings: Settings) -> None:
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
+    metrics_address = settings.metrics_http()
     verifier_url, verifier = settings.verifier_url(), build_verifier(rules.games, decimals)
 
     for game in rules.games.values():
@@ -99,14 +101,14 @@ async def _run(settings: Settings) -> None:
         announcements = Announcements(api.lookup, console_cluster, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements)
         draws = Draws(Caller(console_cluster, api_database, api_vault, beacon), rules, access)
+        probes = Probes(database, rules, status, freshness, settings.installation())
 
         def add_routes(app: web.Application) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
-            app.middlewares.append(refuse_stale_answers(freshness))
+            app.middlewares.extend((guard_metrics(probes, access), refuse_stale_answers(freshness)))
             app.add_routes([*page_routes(), verifier_route(verifier)])
-            probes = Probes(database, rules, status, freshness, settings.installation())
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
 
         context = Context(kafka, database, reserved, vault, rules, pace, status, *watching, beacon)
-        await run_worker(context, address, add_routes, stop)
+        await run_worker(context, address, add_routes, serve_metrics(probes, metrics_address), stop)

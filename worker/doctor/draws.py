@@ -14,7 +14,7 @@ from worker.errors import UnavailableError
 from worker.ledger import draws as store
 from worker.ledger.database import Database
 from worker.settings import Settings
-from worker.settings.beacon import BeaconSettings
+from worker.settings.beacon import NO_RELAY, BeaconSettings
 
 _OVERDUE = timedelta(minutes=2)
 _MOST_LISTED = 10
@@ -29,7 +29,7 @@ async def check_draws(cluster: Cluster, database: Database, settings: Settings) 
     schedules, beacon = schedules_in(await read_log(cluster, database)), settings.beacon()
     async with database.transaction() as tx:
         is_used, unfinished = await store.any_opened(tx), await store.unfinished(tx)
-    if not (is_used or schedules or beacon):
+    if not (is_used or schedules or beacon.relays):
         yield Finding("ok", "no shared draw has been opened")
         return
     bets, now = cluster.settings.topics.bets, datetime.now(UTC)
@@ -42,12 +42,15 @@ async def check_draws(cluster: Cluster, database: Database, settings: Settings) 
         if schedule.game not in settings.rules().names:
             lack = f"the schedule {schedule.name} needs the game {schedule.game}"
             yield Finding("failed", f"{lack}; add its file to FAIRSETTLE_GAMES_DIR")
-    if beacon is None:
+        if not beacon.allows_draws:
+            yield Finding("failed", f"the schedule {schedule.name} opens no draw: {NO_RELAY}")
+    if beacon.is_waived:
         risk = "draws have no beacon, so an insider could foresee their balls"
-        yield Finding("warning", f"{risk}; set FAIRSETTLE_BEACON_URL")
-    else:
-        async for finding in _try_relays(beacon, now):
-            yield finding
+        yield Finding("warning", f"{risk}; put a relay in FAIRSETTLE_BEACON_URL")
+    elif not (beacon.relays or schedules):
+        yield Finding("warning", f"no new draw can open: {NO_RELAY}")
+    async for finding in _try_relays(beacon, now):
+        yield finding
     yield Finding("ok", f"unfinished draws: {len(unfinished)}; schedules: {len(schedules)}")
 
 

@@ -25,7 +25,7 @@ async def examine(settings: Settings) -> Report:
     for setting in (
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
         *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
-        settings.pools,
+        *(settings.pools, settings.metrics_http),
         *(settings.currency_decimals, settings.beacon),
     ):
         report.read("settings", setting)

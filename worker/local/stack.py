@@ -25,6 +25,7 @@ class Stack:
         self.kafka = Kafka(self.directory / "kafka")
         self.postgres = Postgres(self.directory / "postgres")
         self._http_port = remembered_port(self.directory / "http-port")
+        self._metrics_port = remembered_port(self.directory / "metrics-port")
         self._cleanup = ExitStack()
         self._servers = ExitStack()
 
@@ -55,6 +56,8 @@ class Stack:
             "FAIRSETTLE_WALLET_TOKENS": f"main={self._secret('wallet-token')}",
             "FAIRSETTLE_OPERATOR_TOKENS": self._secret("operator-token"),
             "FAIRSETTLE_HTTP": f"{HOST}:{self._http_port}",
+            "FAIRSETTLE_METRICS_HTTP": f"{HOST}:{self._metrics_port}",
+            "FAIRSETTLE_BEACON_URL": "none",
         }
 
     def processes(self) -> list[ChildProcess]:

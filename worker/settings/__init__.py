@@ -187,6 +187,11 @@ class Settings:
     def http(self) -> tuple[str, int]:
         return address("HTTP", self._env.get("HTTP") or "127.0.0.1:8080")
 
+    def metrics_http(self) -> tuple[str, int] | None:
+        """Where /metrics and the probes are served with no token, if anywhere."""
+        value = self._env.get("METRICS_HTTP")
+        return address("METRICS_HTTP", value) if value else None
+
     def requests_per_second(self) -> int:
         return self._env.count("HTTP_RATE", 500)
 
@@ -207,7 +212,7 @@ class Settings:
         """Where this process finds the archive, or "" for the place that it was written to."""
         return self._env.get("ARCHIVE")
 
-    def beacon(self) -> BeaconSettings | None:
+    def beacon(self) -> BeaconSettings:
         return read_beacon(self._env)
 
     def draw_tokens(self) -> list[str]:

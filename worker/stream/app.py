@@ -69,6 +69,7 @@ async def run_worker(
     context: Context,
     address: tuple[str, int],
     add_routes: Callable[[web.Application], None],
+    metrics_server: contextlib.AbstractAsyncContextManager[None],
     stop: asyncio.Event,
 ) -> None:
     """Settles until `stop` is set, then finishes the batches in hand."""
@@ -93,6 +94,8 @@ async def run_worker(
             raise FairsettleError(
                 f"cannot listen on {host}:{port}: {error.strerror}; change FAIRSETTLE_HTTP"
             ) from None
+        # After the API's, so that no probe passes before the API listens.
+        await stack.enter_async_context(metrics_server)
         app.flow_control.resume()
         feeding = asyncio.create_task(feeder.run())
         log.info("started", http=f"{host}:{port}", kernel=ENGINE_NAME)

@@ -24,4 +24,4 @@ class Context:
     monitor: bool
     rounds_per_false_alarm: int
     metrics_wallets: int
-    beacon: BeaconSettings | None = None
+    beacon: BeaconSettings

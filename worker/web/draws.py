@@ -108,6 +108,7 @@ class Draws:
         body = await _read_only(request, *_TERMS, "name", "every", "reason")
         name, every = optional(body, "name", read_name), required(body, "every", read_duration)
         schedule = new_schedule(self._rules, name, *_terms(body), every)
+        self._caller.beacon.require_for_draws()
         cluster, author = self._caller.cluster, _author(by, body)
         await set_schedule(cluster, self._database, author, schedule.name, schedule)
         return reply(schedule)

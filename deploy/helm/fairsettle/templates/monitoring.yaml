@@ -23,7 +23,7 @@ spec:
   selector:
     matchLabels: {{- include "fairsettle.workerLabels" . | nindent 6 }}
   podMetricsEndpoints:
-    - port: http
+    - port: metrics
       path: /metrics
       interval: 15s
       {{- if $installation }}

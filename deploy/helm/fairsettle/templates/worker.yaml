@@ -38,6 +38,7 @@ spec:
           args: [run]
           env:
             {{- include "fairsettle.env" $given | trim | nindent 12 }}
+            - {name: FAIRSETTLE_METRICS_HTTP, value: "0.0.0.0:9464"}
             {{- if .Values.games }}
             - {name: FAIRSETTLE_GAMES_DIR, value: /games}
             {{- end }}
@@ -47,18 +48,20 @@ spec:
           {{- include "fairsettle.archiveCredentials" . | nindent 10 }}
           ports:
             - {name: http, containerPort: 8080}
+            # It needs no token, so the Service leaves it out.
+            - {name: metrics, containerPort: 9464}
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: metrics}
             periodSeconds: 2
             timeoutSeconds: 2
             failureThreshold: 90
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
             # Not /readyz, which fails for a hold on any one partition.
-            httpGet: {path: /readyz/api, port: http}
+            httpGet: {path: /readyz/api, port: metrics}
             periodSeconds: 5
             timeoutSeconds: 5
           lifecycle:
