@@ -150,9 +150,11 @@ class KafkaClient:
         _eventually(lambda: len(self.ends(topic)) == partitions)
 
     def recreate(self, topic, partitions=None):
-        count = partitions or len(self.partitions(topic))
+        """With the broker's defaults, but stamped as before, or no worker would start on it."""
+        count, stamps = partitions or len(self.partitions(topic)), "message.timestamp.type"
+        config = {stamps: self.setting(topic, stamps)}
         self.delete_topics(topic)
-        self.create_topic(topic, count)
+        self.create_topic(topic, count, config)
 
     def expire(self, topic, offsets):
         """Deletes everything below the offsets, as retention does."""
@@ -164,12 +166,11 @@ class KafkaClient:
         entry = ConfigEntry(name, str(value), incremental_operation=AlterConfigOpType.SET)
         resource = ConfigResource("topic", topic, incremental_configs=[entry])
         self.admin.incremental_alter_configs([resource])[resource].result()
+        _eventually(lambda: self.setting(topic, name) == str(value))
 
-        def applied():
-            resource = ConfigResource("topic", topic)
-            return self.admin.describe_configs([resource])[resource].result()[name].value
-
-        _eventually(lambda: applied() == str(value))
+    def setting(self, topic, name):
+        resource = ConfigResource("topic", topic)
+        return self.admin.describe_configs([resource])[resource].result()[name].value
 
 
 def _with_true_offsets(records):

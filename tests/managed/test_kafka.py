@@ -219,3 +219,19 @@ def test_migrate_adds_the_output_partitions_that_a_worker_may_not(site):
     assert "grant Alter on the topic bets.payouts" in site.ask("migrate", expect=2)
     site.ask("migrate", kafka_username="migrate")
     assert site.doctor()["topics"].startswith("ok")
+
+
+def test_migrate_gives_the_command_for_a_topic_that_it_may_not_correct(broker, site):
+    site.kafka.configure("bets.placed", "message.timestamp.type", "CreateTime")
+    error = site.ask("migrate", expect=2, kafka_username="migrate")
+    assert "grant AlterConfigs on the topic bets.placed" in error
+    assert (
+        "--alter --entity-type topics --entity-name bets.placed "
+        "--add-config message.timestamp.type=LogAppendTime"
+    ) in error
+
+    broker.allow([("migrate", "topic", "bets.placed", "AlterConfigs")])
+    assert holds_within(
+        60, lambda: site.cli("migrate", expect=None, kafka_username="migrate").returncode == 0
+    )
+    assert site.kafka.setting("bets.placed", "message.timestamp.type") == "LogAppendTime"

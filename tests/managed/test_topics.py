@@ -3,6 +3,7 @@
 import pytest
 
 from worker.broker.fitness import DAY_MS, TopicFacts, judge_topic
+from worker.local.process import holds_within
 from worker.settings import Topics
 
 TOPICS = Topics("bets", "payouts", "rejected", "seeds", "games")
@@ -31,7 +32,7 @@ def harms(name, config, replicas=3, brokers=3):
         ("bets", {"retention.bytes": "1000000"}, ["risk"]),
         ("bets", COMPACT, ["loss"]),
         ("bets", {"max.message.bytes": "1000"}, ["risk"]),
-        ("bets", WEEK | {"message.timestamp.type": "CreateTime"}, ["fault"]),
+        ("bets", WEEK | {"message.timestamp.type": "CreateTime"}, ["loss"]),
         ("bets", WEEK | {"message.timestamp.type": "LogAppendTime"}, []),
         ("bets", {"message.timestamp.type": "CreateTime"}, ["risk"]),
         ("payouts", {"message.timestamp.type": "CreateTime"}, []),
@@ -40,9 +41,9 @@ def harms(name, config, replicas=3, brokers=3):
         ("rejected", BOTH, ["loss"]),
         ("payouts", {"max.message.bytes": "524288"}, []),
         ("payouts", {"max.message.bytes": "524287"}, ["fault"]),
-        ("payouts", {"min.insync.replicas": "1"}, ["fault"]),
+        ("payouts", {"min.insync.replicas": "1"}, ["loss"]),
         ("payouts", {"min.insync.replicas": "3"}, ["risk"]),
-        ("payouts", {"unclean.leader.election.enable": "true"}, ["fault"]),
+        ("payouts", {"unclean.leader.election.enable": "true"}, ["loss"]),
         ("seeds", COMPACT | WEEK, []),
         ("seeds", BOTH, []),
         ("seeds", BOTH | WEEK, ["loss"]),
@@ -54,6 +55,18 @@ def harms(name, config, replicas=3, brokers=3):
 )
 def test_a_setting_is_judged_by_its_harm(name, changes, expected):
     assert harms(name, SOUND | changes) == expected
+
+
+def test_three_flaws_come_with_the_setting_that_corrects_them():
+    unsafe = {
+        "message.timestamp.type": "CreateTime",
+        "min.insync.replicas": "1",
+        "unclean.leader.election.enable": "true",
+    }
+    flaws = judge_topic(TopicFacts("bets", 3, 3, SOUND | WEEK | unsafe), TOPICS)
+    corrections = dict(flaw.correction for flaw in flaws)
+    assert corrections.keys() == unsafe.keys()
+    assert harms("bets", SOUND | WEEK | corrections) == []
 
 
 def test_replicas_are_judged_against_the_brokers_there_are():
@@ -85,3 +98,29 @@ def test_what_would_lose_data_is_refused_and_the_rest_is_a_warning(site):
     site.kafka.configure(site.topics.bets, "cleanup.policy", "delete")
     (warning,) = site.ask("migrate")["warnings"]
     assert warning in site.start_worker().output()
+
+
+def test_run_refuses_topics_that_can_lose_a_message_and_migrate_corrects_them(site):
+    bets, payouts = site.topics.bets, site.topics.payouts
+    site.kafka.configure(bets, "message.timestamp.type", "CreateTime")
+    site.kafka.configure(bets, "retention.ms", 9 * DAY_MS)
+    for topic in (bets, payouts):
+        site.kafka.configure(topic, "unclean.leader.election.enable", "true")
+    worker = site.start_worker(ready=False)
+    assert holds_within(60, lambda: not worker.running or worker.is_ready())
+    assert worker.returncode == 2
+    assert "run `fairsettle migrate`" in worker.output()
+    assert f"{payouts} allows unclean elections" in worker.output()
+
+    # A flaw that it does not correct suggests somebody else's topic, so it then changes nothing.
+    site.kafka.configure(site.topics.rejected, "cleanup.policy", "compact")
+    assert "is compacted" in site.ask("migrate", expect=2)
+    assert site.kafka.setting(bets, "message.timestamp.type") == "CreateTime"
+    site.kafka.configure(site.topics.rejected, "cleanup.policy", "delete")
+
+    clean = {"unclean.leader.election.enable": "false"}
+    stamped = {"message.timestamp.type": "LogAppendTime"}
+    assert site.ask("migrate")["corrected"] == {bets: stamped | clean, payouts: clean}
+    assert site.kafka.setting(bets, "retention.ms") == str(9 * DAY_MS)
+    assert site.ask("migrate")["corrected"] == {}
+    site.start_worker()

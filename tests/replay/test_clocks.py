@@ -19,6 +19,7 @@ def place_stamped(site, *errors_minutes):
 
 
 def test_a_wrong_stamp_hides_no_bet(site, worker, tmp_path):
+    site.kafka.configure(site.topics.bets, "retention.ms", -1)
     site.kafka.configure(site.topics.bets, "message.timestamp.type", "CreateTime")
     site.seat(2)
     first = place_stamped(site, -50, 30, -49, -48, 0)  # b-1 to b-5

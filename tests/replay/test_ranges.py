@@ -25,6 +25,7 @@ def site(kafka, postgres, tmp_path_factory):
     They are stamped a minute apart yesterday, and decided today.
     """
     with Site(kafka, postgres, tmp_path_factory.mktemp("ranges")) as site:
+        site.kafka.configure(site.topics.bets, "retention.ms", -1)
         site.kafka.configure(site.topics.bets, "message.timestamp.type", "CreateTime")
         start_faulty_worker(site)
         producer = site.kafka.producer()

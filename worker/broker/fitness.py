@@ -18,8 +18,8 @@ Aspect = Literal["retention", "topics", "archive"]
 Harm = Literal["loss", "fault", "risk"]
 """How bad a flaw is.
 
-A `loss` loses data in ordinary running. A `fault` stops work or voids a guarantee. Anything else is
-a `risk`.
+A `loss` can lose a confirmed message, so no worker starts on it. A `fault` stops work. Anything
+else is a `risk`.
 """
 
 
@@ -27,6 +27,8 @@ class Flaw(NamedTuple):
     aspect: Aspect
     harm: Harm
     detail: str
+    correction: tuple[str, str] | None = None
+    """The setting and the value that mend it, if `migrate` is to set them."""
 
 
 class TopicFacts(NamedTuple):
@@ -63,23 +65,41 @@ def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
         hidden = "has settings that we may not read, so they are unchecked"
         keeping = iter([("risk", f"{hidden}; grant DescribeConfigs on it")])
     return [
+        *_correctable(topic, config, name == topics.bets),
         *(Flaw("retention", harm, f"{name} {detail}") for harm, detail in keeping),
         *(Flaw("archive", harm, f"{name} {detail}") for harm, detail in archiving),
         *(Flaw("topics", harm, f"{name} {detail}") for harm, detail in serving),
     ]
 
 
+def _correctable(topic: TopicFacts, config: Mapping[str, str], holds_bets: bool) -> Iterator[Flaw]:
+    """Finds the losses that one setting mends, with no change to what the topic keeps."""
+
+    def loss(aspect: Aspect, detail: str, setting: str, value: str) -> Flaw:
+        detail = f"{topic.name} {detail}; set {setting}={value}"
+        return Flaw(aspect, "loss", detail, (setting, value))
+
+    if holds_bets and _has_senders_stamps(config) and "retention.ms" in _limits(config):
+        harm = "a bet stamped in seconds, or by a wrong clock, can be deleted unread"
+        detail = f"keeps the senders' timestamps, so {harm}"
+        yield loss("retention", detail, "message.timestamp.type", "LogAppendTime")
+    safe = _safe_in_sync(topic)
+    if (in_sync := int(config.get("min.insync.replicas", safe))) < safe:
+        harm = "a write is confirmed while one broker alone has it"
+        detail = f"has min.insync.replicas={in_sync}, so {harm}"
+        yield loss("topics", detail, "min.insync.replicas", str(safe))
+    if config.get("unclean.leader.election.enable") == "true":
+        detail = "allows unclean elections, which can drop confirmed messages"
+        yield loss("topics", detail, "unclean.leader.election.enable", "false")
+
+
 def _keeps_bets(config: Mapping[str, str]) -> _Found:
     if _policy_has(config, "compact"):
         yield "loss", "is compacted, which drops a player's unread bets; set cleanup.policy=delete"
     limits = _limits(config)
-    if config.get("message.timestamp.type") == "CreateTime":
+    if _has_senders_stamps(config) and "retention.ms" not in limits:
         how, stamp = "keeps the senders' timestamps", "set message.timestamp.type=LogAppendTime"
-        if "retention.ms" in limits:
-            harm = "a bet stamped in seconds, or by a wrong clock, can be deleted unread"
-            yield "fault", f"{how}, so {harm}; {stamp}"
-        else:
-            yield "risk", f"{how}, so any retention.ms could delete a misdated bet unread; {stamp}"
+        yield "risk", f"{how}, so any retention.ms could delete a misdated bet unread; {stamp}"
     if limits.get("retention.ms", 0) >= LEAST_BET_DAYS * DAY_MS:
         del limits["retention.ms"]
     for name, value in limits.items():
@@ -141,17 +161,18 @@ def _is_durable(topic: TopicFacts, config: Mapping[str, str]) -> _Found:
     if copies < (possible := min(3, topic.brokers)):
         harm = "a lost broker can take its messages along"
         yield "risk", f"has replication factor {copies}, so {harm}; reassign it to {possible}"
-    safe = min(2, max(1, copies - 1))
-    in_sync = int(config.get("min.insync.replicas", safe))
-    if in_sync < safe:
-        harm = "a write is confirmed while one broker alone has it"
-        yield "fault", f"has min.insync.replicas={in_sync}, so {harm}; set it to {safe}"
-    elif in_sync > max(1, copies - 1):
+    safe = _safe_in_sync(topic)
+    if (in_sync := int(config.get("min.insync.replicas", safe))) > max(1, copies - 1):
         harm = f"with replication factor {copies} it cannot spare a broker"
         yield "risk", f"has min.insync.replicas={in_sync}, so {harm}; set it to {safe}"
-    if config.get("unclean.leader.election.enable") == "true":
-        harm = "which can drop confirmed messages"
-        yield "fault", f"allows unclean elections, {harm}; set unclean.leader.election.enable=false"
+
+
+def _safe_in_sync(topic: TopicFacts) -> int:
+    return min(2, max(1, topic.replicas - 1))
+
+
+def _has_senders_stamps(config: Mapping[str, str]) -> bool:
+    return config.get("message.timestamp.type") == "CreateTime"
 
 
 def _takes(config: Mapping[str, str], needed: int, we_write: bool) -> _Found:

@@ -19,7 +19,7 @@ from worker.broker.fitness import Flaw, TopicFacts, judge_topic
 from worker.broker.metadata import DescribeTopic, allowed_operations
 from worker.errors import FairsettleError
 
-_TOPIC_RESOURCE = 2
+TOPIC_RESOURCE = 2
 
 
 async def count_brokers(cluster: Cluster) -> int:
@@ -34,7 +34,7 @@ async def topic_facts(cluster: Cluster, names: Iterable[str] | None = None) -> l
     found, brokers = [], await count_brokers(cluster)
     for name in cluster.settings.topics.all if names is None else names:
         if info := await cluster.find_topic(name):
-            config = await cluster.call(f"read the settings of {name}", partial(_config, name))
+            config = await cluster.call(f"read the settings of {name}", partial(read_config, name))
             found.append(TopicFacts(name, info.replicas, brokers, config, info.in_sync))
     return found
 
@@ -47,8 +47,11 @@ async def topic_flaws(cluster: Cluster) -> list[Flaw]:
 async def require_fit_topics(cluster: Cluster) -> list[str]:
     """Refuses topics that would lose data. Returns what else is amiss."""
     flaws = await topic_flaws(cluster)
-    if losses := [flaw.detail for flaw in flaws if flaw.harm == "loss"]:
-        raise FairsettleError(". Also, ".join(losses))
+    if losses := [flaw for flaw in flaws if flaw.harm == "loss"]:
+        problems = ". Also, ".join(flaw.detail for flaw in losses)
+        if all(flaw.correction for flaw in losses):
+            problems += ". To correct that, run `fairsettle migrate`"
+        raise FairsettleError(problems)
     return [flaw.detail for flaw in flaws]
 
 
@@ -93,12 +96,13 @@ async def _may_describe(cluster: Cluster, kind: CoordinationType, name: str) -> 
     return await cluster.call(f"look up {name}", ask)
 
 
-async def _config(topic: str, client: AIOKafkaClient) -> dict[str, str] | None:
-    """Reads a topic's settings. Returns None if we may not see them."""
-    request = DescribeConfigsRequest([(_TOPIC_RESOURCE, topic, None)])
-    ((code, message, *_, entries),) = (
-        await client.send(client.get_random_node(), request)
-    ).resources
+async def read_config(
+    topic: str, client: AIOKafkaClient, node: int | None = None
+) -> dict[str, str] | None:
+    """Reads a topic's settings from that broker, or any. Returns None if we may not see them."""
+    request = DescribeConfigsRequest([(TOPIC_RESOURCE, topic, None)])
+    response = await client.send(client.get_random_node() if node is None else node, request)
+    ((code, message, *_, entries),) = response.resources
     if for_code(code).retriable:
         raise for_code(code)(message)
     return None if code else {name: value for name, value, *_ in entries if value is not None}

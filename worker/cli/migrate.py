@@ -6,6 +6,7 @@ from typing import NamedTuple
 import click
 
 from worker.broker.cluster import Cluster
+from worker.broker.correcting import Corrections, correct_topics
 from worker.broker.survey import require_fit_topics
 from worker.broker.topics import create_topics
 from worker.cli.output import json_option, print_json, printable
@@ -19,6 +20,7 @@ class Prepared(NamedTuple):
     schema_version: int
     applied: list[str]
     created: list[str]
+    corrected: Corrections
     granted_to: str | None
     warnings: list[str]
 
@@ -29,8 +31,8 @@ class Prepared(NamedTuple):
 def command(grant_to: str | None, as_json: bool) -> None:
     """Prepare the database and the topics.
 
-    Safe to repeat, and safe beside running workers. It changes no setting of a topic that exists,
-    and refuses one that would lose data.
+    Safe to repeat, and safe beside running workers. If a topic's settings can lose a bet or an
+    answer, it corrects them or refuses.
     """
     done = asyncio.run(prepare(load_settings(), grant_to))
     if as_json:
@@ -42,6 +44,8 @@ def command(grant_to: str | None, as_json: bool) -> None:
         click.echo(f"applied {name}")
     for name in done.created:
         click.echo(f"created topic {name}")
+    for name, values in done.corrected.items():
+        click.echo(f"corrected topic {name}: {', '.join(map('='.join, values.items()))}")
     if done.granted_to:
         click.echo(f"granted the workers' rights to {printable(done.granted_to)}")
     click.echo(f"ready: schema version {done.schema_version}")
@@ -49,6 +53,7 @@ def command(grant_to: str | None, as_json: bool) -> None:
 
 async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
     async with Cluster(settings.kafka()) as cluster, open_database(settings) as database:
+        corrected = await correct_topics(cluster)
         warnings = await require_fit_topics(cluster)
         applied = await migrate(database, settings.installation())
         if grant_to is not None:
@@ -56,4 +61,4 @@ async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
         async with database.transaction() as tx:
             version = await schema_version(tx)
         created = await create_topics(cluster, settings.partitions())
-    return Prepared(version, applied, created, grant_to, warnings)
+    return Prepared(version, applied, created, corrected, grant_to, warnings)
