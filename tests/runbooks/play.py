@@ -1,0 +1,34 @@
+"""Orders a run's steps, and plays them."""
+
+import random
+import time
+
+from tests.runbooks.run import Run
+from tests.runbooks.steps import STEPS
+
+_OPENING, _ENDING = ["bets", "tickets"], ["draws"]
+
+
+def schedule(seed, count=0, without=()):
+    """Every kind once, then any kinds until there are `count` steps.
+
+    Adding a kind or leaving one out keeps the first round's other steps in their order.
+    """
+    kinds = [name for name in STEPS if name not in without]
+    kinds.sort(key=lambda name: random.Random(f"{seed}/{name}").random())
+    return kinds + random.Random(seed).choices(kinds, k=max(0, count - len(kinds)))
+
+
+def play(site, seed, names):
+    """Raises at the first fault, with the seed and the steps that led to it."""
+    run, started = Run(site, seed), time.monotonic()
+    try:
+        run.begin()
+        for number, name in enumerate([*_OPENING, *names, *_ENDING], 1):
+            run.note(f"{number:4} {name}, at {time.monotonic() - started:.0f} s")
+            STEPS[name](run)
+            run.judge()
+    except BaseException as error:
+        where = f"Seed {seed}, with logs in {site.directory}. Step N leaves backup-N."
+        error.add_note("\n".join(["", where, *run.story]))
+        raise

@@ -1,0 +1,265 @@
+"""What wallets, operators and bad luck do to a run. A new kind of step is a function in STEPS.
+
+A step ends with every message answered and no runbook half done. `Run.judge` follows each.
+"""
+
+import shutil
+from functools import partial
+
+from tests.draws.steps import PRICE, open_draw, show
+from tests.harness.wallet import cancel_of
+from tests.runbooks.model import id_of
+from tests.runbooks.run import PARTITIONS, WAIT_SECONDS, client_seed, require
+from worker.local.process import holds_within
+
+APPLY = ("--apply", "--reason", "a drill")
+ACKNOWLEDGE = "--acknowledge-loss"
+
+
+# Wallets
+
+
+def bets(run):
+    run.place([run.bet() for _ in range(run.chance.randint(3, 12))])
+    run.place([run.bet() | {"game": "roulette"}, cancel_of(run.bet())], refund=True)
+    run.settle()
+
+
+def tickets(run):
+    """Leaves them waiting for their draw."""
+    draw = open_draw(run.site, run.chance.choice(["hall90.v1", "hall75.v1", "keno80.v1"]), "1d")
+    run.model.draws[draw["draw_id"]] = draw
+    buyers = [*run.ticket_buyers, run.chance.choice(run.players)]
+    run.place([_ticket(run, draw, player) for player in buyers])
+    run.settle()
+
+
+def _ticket(run, draw, player):
+    cards, picks = run.chance.randint(1, 3), run.chance.sample(range(1, 81), 2)
+    is_hall = draw["game"].startswith("hall")
+    return {
+        **{"contract": 2, "wallet_id": "main", "bet_id": run.name("ticket"), "player_id": player},
+        **{"draw_id": draw["draw_id"], "game": draw["game"], "currency": "EUR"},
+        **{"client_seed": client_seed(player), "stake_minor": PRICE * (cards if is_hall else 1)},
+        **({"cards": cards} if is_hall else {"picks": picks}),
+    }
+
+
+def draws(run):
+    """Closes every draw that is on sale, and waits until its tickets are paid."""
+    records = run.model.draws
+
+    def is_settled(draw):
+        records[draw["draw_id"]] = show(run.site, draw)
+        return records[draw["draw_id"]]["state"] == "settled"
+
+    on_sale = [draw for draw in records.values() if draw["state"] != "settled"]
+    for draw in on_sale:
+        run.site.ask("draws", "close", draw["draw_id"])
+    for draw in on_sale:
+        assert holds_within(WAIT_SECONDS, partial(is_settled, draw)), records[draw["draw_id"]]
+    run.settle()
+
+
+def resends(run):
+    """Uses ids again in every flawed way: ids that are live, archived, lost and waiting."""
+    model, archived = run.model, run.archived()
+    groups = {"live": [], "archived": [], "lost": [], "waiting": [*map(id_of, model.waiting())]}
+    played = {}
+    for key, verdict in sorted(model.verdicts().items()):
+        event_id, message = verdict["event_id"], model.sent[key]
+        where = "archived" if event_id in archived else "live"
+        where = "lost" if event_id in model.forgiven else where
+        groups[where].append(key)
+        if verdict["type"] == "payout" and "nonce" in message and _is_known(run, message):
+            played.setdefault(where, []).append(message)
+
+    for keys in filter(None, groups.values()):
+        firsts = [model.sent[key] for key in keys]
+        run.place([flaw(run, run.chance.choice(firsts)) for flaw in FLAWS])
+    for messages in played.values():
+        run.place([run.chance.choice(messages) | {"bet_id": run.name("again")}], refund=True)
+    run.settle()
+
+
+def _is_known(run, message):
+    """An erased player's own message would be new data about them."""
+    return message["player_id"] not in run.model.erased
+
+
+def _under_its_id(run, first, **changes):
+    """A new bet of the same player, if they still have a seed."""
+    player = first["player_id"] if first["player_id"] in run.players else None
+    return run.bet(player) | {"bet_id": first["bet_id"]} | changes
+
+
+def _unchanged(run, first):
+    return first if _is_known(run, first) else _under_its_id(run, first)
+
+
+def _by_another_player(run, first):
+    other = run.chance.choice([each for each in run.players if each != first["player_id"]])
+    return run.bet(other) | {"bet_id": first["bet_id"]}
+
+
+def _as_a_flawed_ticket(run, first):
+    draw = run.chance.choice(list(run.model.draws.values()))
+    player = _unchanged(run, first)["player_id"]
+    return _ticket(run, draw, player) | {"bet_id": first["bet_id"], "stake_minor": "2,50"}
+
+
+FLAWS = (
+    _unchanged,
+    _under_its_id,
+    partial(_under_its_id, nonce="seven"),
+    partial(_under_its_id, server_seed_hash="not a hash"),
+    _by_another_player,
+    _as_a_flawed_ticket,
+    lambda run, first: cancel_of(_unchanged(run, first)),
+    lambda run, first: cancel_of(_unchanged(run, first)) | {"colour": "red"},
+)
+
+
+# Operators
+
+
+def void(run, kill_within=0):
+    player = run.chance.choice(run.players)
+    run.place([run.bet(player) for _ in range(3)])
+    run.settle()
+    run.model.ask_to_void(player)
+    done = run.command("void", "--player", player, "--jobs", 1, *APPLY, kill_within=kill_within)
+    run.listen()
+    require(run.model.check_void(done.status, player, run.archived()), done.output)
+
+
+def archive(run, kill_within=0):
+    run.settle()
+    run.has_archived = True
+    command = ("archive", "--before", "0s", "--to", run.site.archive, *APPLY)
+    run.succeed(*command, kill_within=kill_within)
+    if any(run.model.check_archived(run.archived())):  # it waits only briefly for the monitor
+        run.succeed(*command)
+    require(run.model.check_archived(run.archived()))
+
+
+def erase(run, only_tickets=False, kill_within=0):
+    group = run.ticket_buyers if only_tickets else run.players
+    player = run.chance.choice(group[:2])  # who have been here longest, and left most behind
+    command = ("erase", "--wallet", "main", "--player", player, *APPLY)
+    if any(ticket["player_id"] == player for ticket in run.model.waiting()):
+        assert run.command(*command).status == 2, "a player with an unpaid ticket was erased"
+        draws(run)
+    run.succeed(*command, kill_within=kill_within)
+    run.model.erased |= {player, client_seed(player)}
+    group.remove(player)
+    if only_tickets:
+        group.append(run.name("guest"))
+    else:
+        run.seat()
+
+
+# Bad luck
+
+
+def kill_worker(run):
+    run.place([run.bet() for _ in range(30)])
+    run.worker.kill()
+    run.worker = run.site.start_worker(ready=False)
+    run.settle()
+
+
+def recreate(run, topics, is_noticed=True):
+    """Unless it has to write to the topic while it is gone, a worker may never notice."""
+    site, name = run.site, getattr(run.site.topics, run.chance.choice(topics))
+    run.note(f"       {name} is deleted")
+    site.kafka.delete_topics(name)
+    run.model.delete(name)
+    assert holds_within(WAIT_SECONDS, lambda: not site.kafka.existing([name]))
+    if is_noticed:
+        for partition in PARTITIONS:
+            run.place([run.bet()], [partition])
+            run.place([cancel_of(run.bet())], [partition], refund=True)
+        run.worker.wait_until(lambda: "topic_missing" in run.worker.holds().values())
+    run.succeed("migrate")
+    bets(run)
+    if is_noticed:  # a takeover forgets the old topic, which leaves a rebuild less to go on
+        site.stop_workers()
+        run.worker = site.start_worker()
+        run.settle()
+
+
+def restore(run, database=None, archive=False, kill_within=0):
+    """Puts back older copies, and follows the runbook. `database` is older, lost or any."""
+    site, in_database = run.site, run.backups[-1].in_database
+    if database == "any":
+        database = run.chance.choice(["older", "older", "lost"])
+    if archive:
+        _put_back_archive(run)
+    if database == "older":
+        backup = run.chance.choice(run.backups[:-1])
+        run.note(f"       the database goes back to {backup.name}")
+        site.restore(backup.dump.read_bytes())
+        in_database = backup.in_database
+    elif database == "lost":
+        run.note("       the database is lost")
+        site.postgres.drop_database(site.name)
+        site.postgres.create_database(site.name)
+        run.succeed("migrate")
+        in_database = set()
+
+    scope = ["--since-backup"] if database == "older" else []
+    _replay(run, scope, in_database | run.archived(), kill_within)
+    run.settle()
+    run.succeed("replay", "--jobs", 1)
+
+
+def _put_back_archive(run):
+    """Most steps leave the archive alone, so it chooses among the copies that differ."""
+    copies = {frozenset(p.name for p in each.archive.rglob("*")): each for each in run.backups}
+    others = [each for each in copies.values() if each is not run.backups[-1]]
+    backup = run.chance.choice(others or run.backups)
+    is_replaced = run.chance.random() < 0.7
+    run.note(f"       {backup.name} {'replaces' if is_replaced else 'is copied over'} the archive")
+    if is_replaced:
+        shutil.rmtree(run.site.archive)
+    shutil.copytree(backup.archive, run.site.archive, dirs_exist_ok=True)
+
+
+def _replay(run, scope, kept, kill_within):
+    """Repairs, and acknowledges a loss only if told to."""
+    # An empty folder could as well be the wrong folder, so the operator has to vouch for it.
+    is_emptied = run.has_archived and not any(run.site.archive.iterdir())
+    command = ("replay", *scope, "--jobs", 1, *APPLY)
+    done = run.command(*command, kill_within=kill_within)
+    if done.status != 0 and ACKNOWLEDGE in done.output:
+        if not is_emptied:
+            require(run.model.check_loss_claimed(kept), done.output)
+        run.model.acknowledge_loss(kept)
+        done = run.command(*command, ACKNOWLEDGE)
+    run.listen()
+    assert done.status == 0, f"replay exited {done.status}:\n{done.output}"
+
+
+STEPS = {
+    "bets": bets,
+    "tickets": tickets,
+    "draws": draws,
+    "resends": resends,
+    "void": void,
+    "archive": archive,
+    "erase": erase,
+    "erase-ticket-buyer": partial(erase, only_tickets=True),
+    "kill-worker": kill_worker,
+    "kill-void": partial(void, kill_within=4),
+    "kill-archive": partial(archive, kill_within=10),
+    "kill-erase": partial(erase, kill_within=6),
+    "kill-replay": partial(restore, database="any", kill_within=10),
+    "recreate-payouts": partial(recreate, topics=["payouts"]),
+    "recreate-rejected": partial(recreate, topics=["rejected"]),
+    "recreate-unnoticed": partial(recreate, topics=["payouts", "rejected"], is_noticed=False),
+    "restore-database": partial(restore, database="older"),
+    "lose-database": partial(restore, database="lost"),
+    "restore-archive": partial(restore, archive=True),
+    "restore-both": partial(restore, database="any", archive=True),
+}
