@@ -20,7 +20,7 @@ help:
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make schemas      write schemas/ again from the message types"
 	@echo "make dashboards   write the Grafana dashboards again from their source"
-	@echo "make upgrade-fixture  have the last release write the upgrade test's data again"
+	@echo "make upgrade-fixture  have a release write its snapshot again; ARGS=0.1.0 picks one"
 	@echo "make constraints  lock every dependency at its newest allowed version"
 
 demo: $(VENV)/.has-local
@@ -69,7 +69,7 @@ dashboards: $(VENV)/.has-dev
 	$(BIN)/python -m deploy.grafana.generate
 
 upgrade-fixture: $(VENV)/.has-dev
-	$(BIN)/python -m tests.upgrade.generate
+	$(BIN)/python -m tests.upgrade.generate $(ARGS)
 
 # Resolved in an empty environment, so that nothing installed by hand gets locked.
 constraints: | $(BIN)/pip

@@ -25,12 +25,19 @@ from pathlib import Path
 
 import worker.cli
 
-if __name__ == "__main__":
+
+def main():
     folder = Path(__file__).resolve().parent
     if not Path(worker.cli.__file__).resolve().is_relative_to(folder):
         raise SystemExit(f"{worker.cli.__file__} is not the release in {folder}")
     os.environ.update(PYTHONPATH=str(folder), PYTHONSAFEPATH="1")
+    if os.environ.get("FAIRSETTLE_BEACON_URL") == "none":  # which 0.2.0 says by leaving it unset
+        del os.environ["FAIRSETTLE_BEACON_URL"]
     worker.cli.main()
+
+
+if __name__ == "__main__":
+    main()
 """
 
 

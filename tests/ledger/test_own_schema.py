@@ -87,14 +87,13 @@ def test_archive_erase_and_a_draw_work(site):
 
 def test_a_ledger_that_0_2_0_left_stuck_recovers(site, releases):
     def old(*arguments, expect=0):
-        env = site.env | {"FAIRSETTLE_BEACON_URL": ""}
-        return releases("0.2.0").cli(env, *arguments, expect=expect)
+        return releases("0.2.0").cli(site.env, *arguments, expect=expect)
 
     old("migrate")
     seeds = site.directory / "seeds.jsonl"
     seeds.write_text("".join(f"{json.dumps(row)}\n" for row in site.wallet.seat(3)))
     old("seeds", "import", seeds)
-    worker = site.start_worker(program=releases("0.2.0").program, beacon_url="")
+    worker = site.start_worker(program=releases("0.2.0").program)
     site.place(site.wallet.bets(9))
     site.drain()
     worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0})

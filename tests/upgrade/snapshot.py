@@ -1,15 +1,17 @@
-"""Saves a site's database, topics and group offsets to files, and puts them back on another site.
+"""Saves a site's database, topics, group offsets and archive, and puts them back on another site.
 
 The ledger refers to bets and events by offset, so every record returns to the offset that it had.
 Transaction markers and aborted records take up offsets too, and are made again by real
 transactions. Topic ids cannot be chosen, so the files hold a placeholder such as `<id of bets>`.
+The archive is put back at another place than the one that the ledger and the log remember, so every
+command has to find it through FAIRSETTLE_ARCHIVE.
 """
 
 import asyncio
 import json
 import re
+import shutil
 from base64 import b64decode, b64encode
-from dataclasses import asdict
 from itertools import groupby
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
@@ -20,6 +22,9 @@ from tests.harness.kafka_client import WAIT_SECONDS
 from worker.broker.cluster import Cluster
 from worker.local.process import holds_within
 
+_ROLES = ("bets", "payouts", "rejected", "seeds", "games", "accepted", "log", "draws")
+_PLACE = "<place of the archive>"
+_TIMESTAMP_TYPE = "message.timestamp.type"
 # The records keep their timestamps, whatever day it is when they are put back.
 _TIMELESS = {
     "retention.ms": "-1",
@@ -32,26 +37,35 @@ _NOT_PORTABLE = re.compile(r"^(--.*|\\(un)?restrict .*|SET transaction_timeout .
 
 def save(site, folder):
     """No worker may be running."""
-    kafka = {"topics": _describe_topics(site), "group": asyncio.run(_read_group(site))}
-    records = [row for role in kafka["topics"] for row in _read_records(site, role)]
+    existing = site.kafka.existing(site.topics.all)
+    roles = [role for role in _ROLES if getattr(site.topics, role) in existing]
+    kafka = {"topics": _describe_topics(site, roles), "group": asyncio.run(_read_group(site))}
+    records = [row for role in roles for row in _read_records(site, role)]
     files = {
         "ledger.sql": _NOT_PORTABLE.sub("", site.dump("--no-owner", "--no-privileges").decode()),
         "kafka.json": json.dumps(kafka, indent=2) + "\n",
         "records.jsonl": "".join(f"{json.dumps(row)}\n" for row in records),
     }
+    values = _topic_ids(site, roles) | {_PLACE: str(site.archive)}
+    placeholders = {value: placeholder for placeholder, value in values.items()}
+    folder.mkdir()
     for name, text in files.items():
-        for placeholder, topic_id in _topic_ids(site).items():
-            text = text.replace(topic_id, placeholder)
-        (folder / name).write_text(text, "utf-8")
+        (folder / name).write_text(_replace(text, placeholders), "utf-8")
+    _copy_archive(site.archive, folder / "archive", placeholders)
 
 
 def restore(site, folder):
     """The site must have no topics yet."""
     topics = json.loads((folder / "kafka.json").read_text())["topics"]
-    records = list(map(json.loads, (folder / "records.jsonl").read_text().splitlines()))
     for role, topic in topics.items():
-        name = getattr(site.topics, role)
-        site.kafka.create_topic(name, len(topic["ends"]), topic["config"] | _TIMELESS)
+        config = topic["config"] | _TIMELESS | {_TIMESTAMP_TYPE: "CreateTime"}
+        site.kafka.create_topic(getattr(site.topics, role), len(topic["ends"]), config)
+    values = _topic_ids(site, topics) | {_PLACE: str(site.directory / "no longer here")}
+
+    def read(name):
+        return _replace((folder / name).read_text("utf-8"), values)
+
+    records = list(map(json.loads, read("records.jsonl").splitlines()))
     plain = site.kafka.producer()
     transactional = site.kafka.producer(transactional_id=f"{site.name}.restore", retry_backoff_ms=5)
     transactional.init_transactions(WAIT_SECONDS)
@@ -62,38 +76,46 @@ def restore(site, folder):
         saved = [row for row in records if row["topic"] == role]
         for partition, end in enumerate(topic["ends"]):
             rows = [row for row in saved if row["partition"] == partition]
-            _fill(site.kafka, plain, transactional, name, rows, end)
+            _fill(site.kafka, plain, transactional, name, partition, rows, end)
         assert _read_records(site, role) == saved
+        if timestamp_type := topic["config"].get(_TIMESTAMP_TYPE):
+            site.kafka.configure(name, _TIMESTAMP_TYPE, timestamp_type)
 
-    def with_ids(name):
-        text = (folder / name).read_text("utf-8")
-        for placeholder, topic_id in ids.items():
-            text = text.replace(placeholder, topic_id)
-        return text
-
-    ids = _topic_ids(site)
-    asyncio.run(_commit_group(site, json.loads(with_ids("kafka.json"))["group"]))
-    site.restore(with_ids("ledger.sql").encode())
+    asyncio.run(_commit_group(site, json.loads(read("kafka.json"))["group"]))
+    site.restore(read("ledger.sql").encode())
+    _copy_archive(folder / "archive", site.archive, values)
+    if site.archive.exists():
+        site.configure(archive=site.archive)
 
 
-def released_topics(site):
-    """Each name by its role."""
-    named = asdict(site.topics).items()
-    return {role: name for role, name in named if name not in site.topics.newer}
+def _replace(text, replacements):
+    for old, new in replacements.items():
+        text = text.replace(old, new)
+    return text
 
 
-def _topic_ids(site):
+def _copy_archive(source, target, replacements):
+    if source.exists():
+        shutil.copytree(source, target)
+        for manifest in target.glob("manifests/*"):
+            manifest.write_text(_replace(manifest.read_text("utf-8"), replacements), "utf-8")
+
+
+def _topic_ids(site, roles):
     async def ask():
         async with Cluster(site.settings.kafka()) as cluster:
-            names = released_topics(site).items()
-            return {f"<id of {role}>": (await cluster.topic(name)).id for role, name in names}
+            return {
+                f"<id of {role}>": (await cluster.topic(getattr(site.topics, role))).id
+                for role in roles
+            }
 
     return asyncio.run(ask())
 
 
-def _describe_topics(site):
+def _describe_topics(site, roles):
     topics, own = {}, ConfigSource.DYNAMIC_TOPIC_CONFIG
-    for role, name in released_topics(site).items():
+    for role in roles:
+        name = getattr(site.topics, role)
         resource = ConfigResource("topic", name)
         entries = site.kafka.admin.describe_configs([resource])[resource].result().values()
         topics[role] = {
@@ -121,12 +143,9 @@ def _read_records(site, role):
     ]
 
 
-def _fill(kafka, plain, transactional, topic, rows, end):
+def _fill(kafka, plain, transactional, topic, partition, rows, end):
     """Records at adjacent offsets are sent together, in a transaction if a marker follows them."""
-    if not rows:
-        return
-    partition, start = rows[0]["partition"], rows[0]["offset"]
-    if start:
+    if start := rows[0]["offset"] if rows else end:
         kafka.send(topic, [(b"expired", b"", partition)] * start, plain)
         kafka.expire(topic, {partition: start})
     for _, adjacent in groupby(enumerate(rows), lambda each: each[1]["offset"] - each[0]):

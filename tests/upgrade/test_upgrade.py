@@ -1,27 +1,43 @@
-"""A site that the last release wrote, upgraded and rolled back. `generate.py` tells its story."""
+"""The sites that earlier releases wrote, upgraded. The `story_*` modules say what is in each."""
 
+import pyarrow.parquet as pq
 import pytest
 
+from tests.archive.steps import files
+from tests.draws.steps import assert_paid_rightly, await_finish
 from tests.faults.derive import derive
+from tests.harness.release import COMMITS
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
-from tests.upgrade.cast import FIXTURE, SECRETS, BareSite, bet, one_of_each_game
-from tests.upgrade.snapshot import released_topics, restore
+from tests.upgrade.cast import ERASED, SECRETS, SNAPSHOTS, BareSite, bet, one_of_each_game, ticket
+from tests.upgrade.snapshot import restore
 from worker.ledger.migrate import MIGRATIONS
 
-REBUILT = (
-    *(f"SELECT * FROM {view}" for view in ("settlements", "rejections", "settlement_lines")),
-    "SELECT commitment, wallet_id, player_id, revealed_at FROM seeds",
+EMPTY = {
+    "0.1.0": set(),
+    "0.2.0": {
+        *("acknowledged_losses", "late_bets", "nonce_gaps", "quarantine"),
+        *("unpublished_seeds",),
+    },
+}
+"""The tables in which a snapshot has no rows."""
+VIEWS = ("settlements", "rejections", "settlement_lines")
+MONEY = (
     "SELECT event_id, bet_id, amount_minor, reason, outcome, adjusted_at FROM adjustments",
     "SELECT partition, game, currency, outcome_count, rounds, payout_minor FROM rtp_totals",
     "SELECT partition, reason, rejections FROM rejection_totals",
 )
+REBUILT = (
+    *(f"SELECT * FROM {view}" for view in VIEWS),
+    "SELECT commitment, wallet_id, player_id, revealed_at FROM seeds",
+    *MONEY,
+)
 
 
 @pytest.fixture
-def site(kafka, postgres, tmp_path):
+def site(kafka, postgres, tmp_path, version):
     with BareSite(kafka, postgres, tmp_path) as site:
-        restore(site, FIXTURE)
+        restore(site, SNAPSHOTS / version)
         yield site
     for worker in site.workers:
         print(f"--- {worker.log}\n{worker.output()[-4000:]}")  # shown if the test failed
@@ -34,7 +50,7 @@ def select_every_table(site):
         SELECT table_name, string_agg(quote_ident(column_name), ', ')
         FROM information_schema.columns WHERE table_schema = 'public' GROUP BY 1
     """)
-    return [f"SELECT {columns} FROM {table}" for table, columns in tables]
+    return {table: f"SELECT {columns} FROM {table}" for table, columns in tables}
 
 
 def contents(site, queries):
@@ -67,24 +83,38 @@ def assert_replays_clean(summary):
     assert summary["checked"] > 20
 
 
-def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(site):
-    tables = select_every_table(site)
-    released, old_answers = contents(site, tables), answers(site)
-    assert [query for query, rows in released.items() if not rows] == []
-    assert all(any(site.kafka.ends(topic).values()) for topic in released_topics(site).values())
-
-    assert site.ask("migrate")["applied"] == [each.name for each in MIGRATIONS[4:]]
-    for query, rows in contents(site, tables).items():
-        assert rows >= released[query] if "schema_migrations" in query else rows == released[query]
+def assert_rebuilds(site, queries):
+    ledger, announced = contents(site, queries), answers(site)
+    site.lose_database()
+    site.replay("--apply")
+    assert contents(site, queries) == ledger
+    assert answers(site) == announced
     assert_replays_clean(site.replay())
 
+
+def assert_migration_keeps_every_row(site, version):
+    tables = select_every_table(site)
+    del tables["schema_migrations"]
+    stored, applied = contents(site, tables.values()), site.sql("SELECT FROM schema_migrations")
+    assert {table for table, query in tables.items() if not stored[query]} <= EMPTY[version]
+    assert site.ask("migrate")["applied"] == [each.name for each in MIGRATIONS[len(applied) :]]
+    assert contents(site, tables.values()) == stored
+    noted = site.sql("SELECT name, version, oldest_release FROM schema_migrations ORDER BY name")
+    assert list(map(tuple, noted)) == [
+        (each.name, each.oldest_version, each.oldest_release) for each in MIGRATIONS
+    ]
+
+
+def settle_on_after_0_1_0(site, *, was_rebuilt):
+    old_answers = answers(site)
     worker = site.start_worker()
     resent = [bet("ann", 1), bet("long", 3), bet("revealed", 1), bet("ann", 5, game="roulette")]
     assert settle(site, resent, 1) == {}
     refused = [bet("revealed", 4), bet("ann", 4, bet_id="old nonce"), bet("long", 6)]
     new = settle(site, [*one_of_each_game("bob", 6), bet("unpublished", 1), *refused], 0)
     assert kinds(new) == {
-        **dict.fromkeys(("bob-6", "bob-7", "bob-8", "unpublished-1"), "payout"),
+        **dict.fromkeys(("bob-6", "bob-7", "bob-8"), "payout"),
+        "unpublished-1": "unknown_seed" if was_rebuilt else "payout",  # Kafka never had its seed
         **dict.fromkeys(("revealed-4", "long-6"), "seed_revealed"),
         "old nonce": "nonce_reused",
     }
@@ -100,17 +130,85 @@ def test_the_last_releases_data_migrates_settles_on_replays_clean_and_rebuilds(s
     (adjustment,) = get("/v1/bets/main/ann-2")["adjustments"]
     assert adjustment == old_answers[adjustment["event_id"]]
     assert adjustment["amount_minor"] == "-50"
+    if was_rebuilt:
+        return
     assert worker.metric("drift_alarm")["rederivation", "bingo75.v1"] == 1
     old_alarms = {alarm["id"]: alarm for alarm in get("/v1/rtp")["alarms"]}
     assert [old_alarms[number]["bet_id"] for number in (2, 3)] == ["ann-2", "ann-3"]
     assert all("replay" in old_alarms[number]["next_step"] for number in (2, 3))
     worker.wait_until(lambda: not site.sql("SELECT FROM unpublished_seeds"))
+
+
+def settle_on_after_0_2_0(site, *, was_rebuilt):
+    assert site.sql("SELECT FROM tickets")
+    ((draw_id,),) = site.sql("SELECT draw_id FROM draws WHERE step = 0")
+    draw = {"draw_id": draw_id, "game": "hall90.v1"}
+    waiting = [ticket(draw, player) for player in ("ann", "bob")]
+    worker = site.start_worker()
+    assert_paid_rightly(site, await_finish(site, draw), waiting)
+    site.drain()
+
+    halls = {t["draw_id"] for t in site.events(site.topics.accepted) if t["game"] == draw["game"]}
+    (archived_draw_id,) = halls - {draw_id}
+    resent = [
+        *(bet("ann", 1), bet("ann", 2), bet("bob", 2), bet("ann", 5, game="roulette")),
+        *(bet("ann", 4, stake_minor=7), bet("ann", 6), *one_of_each_game("bob", 3)),
+        *(bet("eve", 1), bet("eve", 4), bet("ann", 7), *waiting),
+        ticket(draw | {"draw_id": archived_draw_id}, "bob"),
+    ]
+    assert settle(site, resent, 1) == {}
+    refused = [
+        bet("ann", 3, bet_id="archived nonce"),
+        bet("ann", 9, stake_minor=5001),
+        bet("bob", 22, game="keno40-low.v1", picks=[7]),
+        bet("revealed", 4),
+    ]
+    assert kinds(settle(site, [*one_of_each_game("bob", 6), *refused], 0)) == {
+        **dict.fromkeys(("bob-6", "bob-7", "bob-8"), "payout"),
+        "archived nonce": "nonce_reused",
+        "ann-9": "stake_out_of_range",
+        "bob-22": "game_disabled",
+        "revealed-4": "seed_revealed",
+    }
+
+    def get(bet_id):
+        return worker.request("GET", f"/v1/bets/main/{bet_id}", TOKENS["main"]).json
+
+    adjusted = {name: get(name)["adjustments"] for name in ("ann-2", "bob-2", "ann-7")}
+    reasons = {name: each["reason"] for name, (each,) in adjusted.items()}
+    assert reasons == {"ann-2": "overpaid", "bob-2": "voided", "ann-7": "voided"}
+    assert adjusted["ann-2"][0]["amount_minor"] == "-102"
+    assert len({get(name)["player_id"] for name in ("eve-1", "eve-2", "eve-4")}) == 1
+    assert_erased(site)
+
+
+def assert_erased(site):
+    assert ERASED not in site.dump().decode()
+    for path in files(site):
+        kept = pq.read_table(path).to_pylist() if path.suffix == ".parquet" else path.read_bytes()
+        assert ERASED not in str(kept), path
+
+
+SETTLE_ON = {"0.1.0": settle_on_after_0_1_0, "0.2.0": settle_on_after_0_2_0}
+EACH_RELEASE = pytest.mark.parametrize("version", COMMITS)
+
+
+@EACH_RELEASE
+def test_its_data_migrates_settles_on_replays_clean_and_rebuilds(site, version, releases):
+    assert_migration_keeps_every_row(site, version)
+    assert "upgrade fairsettle" in releases(version).cli(site.env, "run", expect=2).stderr
+    assert_replays_clean(site.replay())
+    SETTLE_ON[version](site, was_rebuilt=False)
     site.stop_workers()
     assert_replays_clean(site.replay())
+    assert_rebuilds(site, REBUILT)
+    assert_erased(site)
 
-    ledger, announced = contents(site, REBUILT), answers(site)
-    site.lose_database()
-    site.replay("--apply")
-    assert contents(site, REBUILT) == ledger
-    assert answers(site) == announced
+
+@EACH_RELEASE
+def test_a_database_lost_before_the_upgrade_is_rebuilt_and_settles_on(site, version):
+    as_released = select_every_table(site)
+    assert_rebuilds(site, [*(as_released[view] for view in VIEWS), *MONEY])
+    SETTLE_ON[version](site, was_rebuilt=True)
+    site.stop_workers()
     assert_replays_clean(site.replay())
