@@ -13,7 +13,7 @@ help:
 	@echo "make test         run those, and the tests on a real Kafka and Postgres"
 	@echo "make test-slow    run the rest: installs, imitated deployments and the fault run"
 	@echo "make test-all     run every test"
-	@echo "make soak         a million bets through a hundred faults (ARGS='--seed 1')"
+	@echo "make soak         200 runbook steps, then a million bets through a hundred faults"
 	@echo "make bench-drift  measure false alarms, and how soon faults are found"
 	@echo "make bench-pricing  time a card's price, and a hall's against plain Python"
 	@echo "make bench        measure speed and memory against their targets (ARGS=--help)"
@@ -45,6 +45,7 @@ test-all: $(VENV)/.has-dev
 	$(PYTEST) --numprocesses=3 $(ARGS)
 
 soak: $(VENV)/.has-dev
+	$(BIN)/python -m tests.runbooks $(RUNBOOK_ARGS)
 	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 bench-drift: $(VENV)/.has-dev
