@@ -58,6 +58,15 @@ class Retention(NamedTuple):
     """None means for ever."""
 
 
+@dataclass
+class ArchiveHealth:
+    """No part of readiness: settlement goes on without the archive."""
+
+    is_up: bool | None = None
+    """None while there is no archive, or Postgres cannot say where it is."""
+    failed_reads: int = 0
+
+
 class Status:
     def __init__(self) -> None:
         self.group = Activity("group")
@@ -65,6 +74,7 @@ class Status:
         self.ledger = Activity("ledger", None)  # each takeover checks it too
         self.partitions: dict[int, PartitionActivity] = {}
         self.retention: list[Retention] = []  # of the topics whose settings could be read
+        self.archive = ArchiveHealth()
         self.retries = 0
         self.rounds_per_false_alarm: int | None = None  # known if this worker runs the monitor
         self._draining_until = 0.0

@@ -10,8 +10,12 @@ import pytest
 from tests.archive.steps import figures, get, history
 from tests.conftest import needing
 from tests.harness.s3 import BUCKET, S3
+from tests.harness.s3_proxy import S3Proxy
 from tests.harness.site import TOKENS
 from tests.replay.steps import play
+from worker.archive import deadlines
+from worker.archive.access import ArchiveError, DamagedFileError
+from worker.archive.store import Store
 from worker.events.erasure import pseudonym
 from worker.local.ports import HOST
 from worker.local.programs import find_program
@@ -48,6 +52,47 @@ def assert_only_listed_files(objects):
     manifests = [json.loads(data) for path, data in objects.items() if path.endswith(".json")]
     listed = {f"{PREFIX}/{file['path']}" for each in manifests for file in each["files"]}
     assert {path for path in objects if path.endswith(".parquet")} == listed
+
+
+def test_a_server_that_refuses_trailers_loses_uploads_or_falls_silent(s3, tmp_path, monkeypatch):
+    data = bytes(range(256)) * 45_000  # more than an SDK puts in one part
+    with S3Proxy(s3, tmp_path) as proxy:
+        monkeypatch.delenv("AWS_CA_BUNDLE", raising=False)
+        monkeypatch.setenv("SSL_CERT_FILE", str(proxy.ca_file))
+        store = Store(f"s3://{BUCKET}/a%20b/?endpoint_override={proxy.address}&region=us-east-1")
+
+        proxy.mood = "fussy"
+        store.write("day=1/kept", data)
+        store.write("day=2/gone", b"")
+        store.delete("day=2/gone")
+        store.delete("day=2/gone")
+        assert s3.read_all("a b") == {"a b/day=1/kept": data}
+        with pytest.raises(DamagedFileError, match="is missing"):
+            store.read("day=2/gone")
+
+        proxy.mood = "lossy"
+        with pytest.raises(ArchiveError, match="cannot write day=1/lost in the archive"):
+            store.write("day=1/lost", data)
+        assert (store.paths(), s3.unfinished_uploads()) == (["day=1/kept"], [])
+
+        proxy.mood = "silent"
+        for call in (
+            store.paths,
+            lambda: store.read("day=1/kept"),
+            lambda: store.write("day=1/new", b"new"),
+            lambda: store.delete("day=1/new"),
+        ):
+            with deadlines.limited(0.2, 60), pytest.raises(ArchiveError, match="no answer"):
+                call()
+
+    # The endpoint and the region can come from the environment, too.
+    store = Store(f"s3://{BUCKET}/a%20b")
+    s3.begin_upload("a b/day=1/left", b"by a run of 0.2.0")
+    assert store.paths() == ["day=1/kept", "day=1/left.partial"]
+    store.delete("day=1/left.partial")
+    assert (store.paths(), s3.unfinished_uploads()) == (["day=1/kept"], [])
+    with pytest.raises(ArchiveError, match=r"cannot open .* not endpoint"):
+        Store(f"{s3.url(PREFIX)}&endpoint={s3.address}")
 
 
 def test_archive_look_up_replay_erase_and_rebuild(s3, site, monkeypatch):

@@ -4,6 +4,7 @@ import json
 import secrets
 from functools import cached_property
 
+from botocore.session import Session
 from pyarrow import fs
 
 from worker.local.ports import HOST, free_port
@@ -75,6 +76,26 @@ class S3(ChildProcess):
             retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=1),
         )
 
+    @cached_property
+    def _client(self):
+        return Session().create_client(
+            "s3",
+            region_name=_REGION,
+            endpoint_url=f"http://{self.address}",
+            aws_access_key_id=self.access_key,
+            aws_secret_access_key=self.secret_key,
+        )
+
+    def begin_upload(self, path, data):
+        """Leaves one part of a multipart upload, as a killed client does."""
+        place = {"Bucket": BUCKET, "Key": path}
+        upload = self._client.create_multipart_upload(**place)["UploadId"]
+        self._client.upload_part(**place, UploadId=upload, PartNumber=1, Body=data)
+
+    def unfinished_uploads(self):
+        found = self._client.list_multipart_uploads(Bucket=BUCKET)
+        return [upload["Key"] for upload in found.get("Uploads", [])]
+
     def make_bucket(self):
         """Returns whether it could, and could store a file in it."""
         try:
@@ -82,6 +103,8 @@ class S3(ChildProcess):
             self.write("ready", b"yes")
         except OSError:
             return False
+        # A new server takes many seconds over the bucket's first plain PUT.
+        self._client.put_object(Bucket=BUCKET, Key="ready", Body=b"yes" * 1000)
         return True
 
     def write(self, path, data):

@@ -1,18 +1,27 @@
 """Finds the archive, and opens it when it is first needed."""
 
 import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote, urlsplit
 
+from worker.archive.deadlines import limited
 from worker.errors import FairsettleError, UnavailableError
 from worker.ledger.database import Transaction
 from worker.ledger.segments import read_place
+from worker.status import ArchiveHealth
 
 if TYPE_CHECKING:
     from worker.archive.store import Store
+
+T = TypeVar("T")
+
+_REQUEST_SILENCE_SECONDS = 4
+_REQUEST_READ_SECONDS = 15
 
 
 class ArchiveError(UnavailableError):
@@ -24,17 +33,40 @@ class DamagedFileError(ArchiveError):
 
 
 class Archive:
-    def __init__(self, own_url: str = "") -> None:
+    def __init__(self, own_url: str = "", health: ArchiveHealth | None = None) -> None:
         self.own_url = own_url and read_url(own_url)
         """Where this process finds the archive, if that is not where it was written to."""
+        self._health = health or ArchiveHealth()
+        self._readers = ThreadPoolExecutor(2, "archive-reader")  # for a request, and for the probe
 
     async def open(self, tx: Transaction) -> "Store":
-        if (place := await read_place(tx)) is None:
-            raise ArchiveError("the ledger does not say where its archive is; replay with --apply")
-        return await self.open_at(place.url)
+        return await self.open_at(await recorded_url(tx))
 
     async def open_at(self, url: str) -> "Store":
         return await open_store(self.own_url or url)
+
+    async def read(self, url: str, work: Callable[["Store"], T]) -> T:
+        """Runs `work` for a worker, with deadlines short enough for an HTTP request.
+
+        It has threads of its own, so that waiting never takes those that settlement needs.
+        """
+
+        def run() -> T:
+            with limited(_REQUEST_SILENCE_SECONDS, _REQUEST_READ_SECONDS):
+                return work(_open_store(self.own_url or url))
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        except ArchiveError:
+            self._health.failed_reads += 1
+            raise
+
+
+async def recorded_url(tx: Transaction) -> str:
+    """Says where the archive was last written."""
+    if (place := await read_place(tx)) is None:
+        raise ArchiveError("the ledger does not say where its archive is; replay with --apply")
+    return place.url
 
 
 async def open_store(url: str) -> "Store":
@@ -43,8 +75,9 @@ async def open_store(url: str) -> "Store":
 
 @lru_cache(maxsize=4)
 def _open_store(url: str) -> "Store":
-    if not find_spec("pyarrow"):
-        raise ArchiveError("the archive needs pyarrow: pip install 'fairsettle[archive]'")
+    for package in ("pyarrow", "botocore"):
+        if not find_spec(package):
+            raise ArchiveError(f"the archive needs {package}: pip install 'fairsettle[archive]'")
     from worker.archive.store import Store
 
     return Store(url)

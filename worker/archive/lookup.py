@@ -1,11 +1,11 @@
 """Finds bets wherever they are: in the ledger, or more slowly in the archive."""
 
-import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from worker.archive.access import Archive
+from worker.archive.access import Archive, recorded_url
 from worker.events.answers import Adjustment, Event, Payout, Rejection, Verdict
 from worker.ledger.archived_bets import player_hash, segments_of_id, segments_of_players
 from worker.ledger.database import Database, Transaction
@@ -17,6 +17,9 @@ from worker.ledger.verdicts import first_verdicts
 if TYPE_CHECKING:
     from worker.archive.store import Store
 
+Gate = Callable[[], AbstractAsyncContextManager[None]]
+"""Entered for each read of the archive, while no database connection is held."""
+
 
 class Answered(NamedTuple):
     verdict: Verdict
@@ -27,22 +30,21 @@ class Lookup:
     def __init__(self, database: Database, archive: Archive) -> None:
         self._database = database
         self._archive = archive
-        self._one_at_a_time = asyncio.Lock()  # reading files takes CPU that settlement needs
 
-    async def bet(self, wallet_id: str, bet_id: str) -> Answered | None:
+    async def bet(self, wallet_id: str, bet_id: str, gate: Gate) -> Answered | None:
         async with self._database.transaction("REPEATABLE READ") as tx:
             if found := await first_verdicts(tx, [(wallet_id, bet_id)]):
                 return (await _with_adjustments(tx, wallet_id, found))[0]
             if not (segments := await segments_of_id(tx, bet_id)):
                 return None
-            store = await self._archive.open(tx)
+            url = await recorded_url(tx)
         for segment in segments:
-            if archived := await self._read(store, segment, wallet_id, "bet_id", bet_id):
+            if archived := await self._read(gate, url, segment, wallet_id, "bet_id", bet_id):
                 return archived[0]
         return None
 
     async def history(
-        self, player: Player, since: datetime, before: BetPosition, limit: int
+        self, player: Player, since: datetime, before: BetPosition, limit: int, gate: Gate
     ) -> list[Answered]:
         """Gives a player's bets before that position, newest first."""
         async with self._database.transaction("REPEATABLE READ") as tx:
@@ -51,25 +53,25 @@ class Lookup:
             span = _oldest_wanted(page, since, limit), before.decided_at
             if not (segments := await segments_of_players(tx, [player_hash(*player)], *span)):
                 return page
-            store = await self._archive.open(tx)
+            url = await recorded_url(tx)
         for segment in sorted(segments, key=_last_verdict_at, reverse=True):
             if _last_verdict_at(segment) < _oldest_wanted(page, since, limit):
                 break
             found = await self._read(
-                store, segment, player.wallet_id, "player_id", player.player_id
+                gate, url, segment, player.wallet_id, "player_id", player.player_id
             )
             page += [x for x in found if since <= _position(x).decided_at and _position(x) < before]
             page = sorted(page, key=_position, reverse=True)[:limit]
         return page
 
     async def _read(
-        self, store: "Store", segment: Segment, wallet_id: str, column: str, value: str
+        self, gate: Gate, url: str, segment: Segment, wallet_id: str, column: str, value: str
     ) -> list[Answered]:
-        def read() -> list[Event]:
+        def read(store: "Store") -> list[Event]:
             return [e for file in segment.files for e in store.find_events(file, column, [value])]
 
-        async with self._one_at_a_time:
-            events = [e for e in await asyncio.to_thread(read) if e.wallet_id == wallet_id]
+        async with gate():
+            events = [e for e in await self._archive.read(url, read) if e.wallet_id == wallet_id]
         verdicts = [
             e for e in events if isinstance(e, Payout) or (isinstance(e, Rejection) and e.refund)
         ]

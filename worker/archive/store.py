@@ -1,65 +1,88 @@
-"""Reads and writes the archive's files. Every call here blocks.
+"""Reads and writes the archive's files. Every call here blocks, but not past its deadline.
 
 A Parquet file is never overwritten: its name has a random part, and it is part of the archive only
 once a manifest lists it.
 """
 
 import contextlib
-import os
+import io
 import secrets
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
-from pathlib import Path
+from typing import Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pyarrow import fs
 
 from worker.archive import tables
 from worker.archive.access import ArchiveError, DamagedFileError
+from worker.archive.deadlines import Watchdog
+from worker.archive.folder import Folder
 from worker.archive.tables import Contents
 from worker.events.answers import Event
 from worker.events.erasure import Erasures
 from worker.ledger.segments import File, Kind
 
 _ROWS_PER_GROUP = 16_384
+_SLOWEST_WRITE_BYTES_A_SECOND = 250_000  # a write gives no sign of life until it ends
 _STEADY_COLUMNS = ("source_offset", "nonce", "decided_at", "placed_at")
 _UNIQUE_COLUMNS = ("bet_id", "event_id", "raw")
+
+
+class Medium(Protocol):
+    """Where the files are. Any call may hang, or raise OSError.
+
+    The generators work in steps, so that a `Watchdog` can tell slow from stuck.
+    """
+
+    def paths(self) -> Iterator[list[str]]:
+        """Lists the files. What an unfinished write has left is listed as `<path>.partial`."""
+
+    def size(self, path: str) -> int: ...
+
+    def read(self, path: str, span: range | None = None) -> Iterator[bytes]: ...
+
+    def write(self, path: str, data: bytes) -> Iterator[None]:
+        """Writes a file durably, and whole or not at all."""
+
+    def delete(self, path: str) -> None:
+        """Deletes a file, if it is there."""
 
 
 class Store:
     def __init__(self, url: str) -> None:
         self.url = url
-        with self._explained("open"):
-            self._fs, root = fs.FileSystem.from_uri(url)
-        self._root = root.rstrip("/")
+        self._watchdog = Watchdog()
+        self._medium: Medium
+        if url.lower().startswith("s3://"):
+            from worker.archive.bucket import Bucket  # botocore takes a moment to import
+
+            with self._explained("open"):
+                self._medium = self._watchdog.call(lambda: Bucket(url))
+        else:
+            self._medium = Folder(url)
 
     def paths(self) -> list[str]:
-        selector = fs.FileSelector(self._root, allow_not_found=True, recursive=True)
         with self._explained("list"):
-            found = self._fs.get_file_info(selector)
-        return sorted(each.path[len(self._root) + 1 :] for each in found if each.is_file)
+            pages = self._watchdog.collect(self._medium.paths())
+        return sorted({path for page in pages for path in page})
 
     def read(self, path: str) -> bytes:
-        with self._explained("read", path), self._fs.open_input_stream(self._at(path)) as file:
-            data: bytes = file.read()
-        return data
+        with self._explained("read", path):
+            return b"".join(self._watchdog.collect(self._medium.read(path)))
 
     def write(self, path: str, data: bytes) -> None:
         """Writes a file durably, and reads it back to check it."""
+        extra_seconds = len(data) / _SLOWEST_WRITE_BYTES_A_SECOND
         with self._explained("write", path):
-            if isinstance(self._fs, fs.LocalFileSystem):
-                _write_durably(Path(self._root), path, data)
-            else:
-                with self._fs.open_output_stream(self._at(path)) as file:
-                    file.write(data)
+            self._watchdog.collect(self._medium.write(path, data), extra_seconds)
         if self.read(path) != data:
             raise ArchiveError(f"{path} in the archive does not read back as it was written")
 
     def delete(self, path: str) -> None:
-        with self._explained("delete", path), contextlib.suppress(FileNotFoundError):
-            self._fs.delete_file(self._at(path))
+        with self._explained("delete", path):
+            self._watchdog.call(lambda: self._medium.delete(path))
 
     def write_table(self, segment_name: str, kind: Kind, table: pa.Table) -> list[File]:
         """Writes a file for each day, and checks that it gives the same rows back."""
@@ -90,14 +113,19 @@ class Store:
     def find(self, file: File, column: str, values: Collection[str | None]) -> pa.Table:
         """Reads the rows that have one of these values, and as little else as it can."""
         wanted = pa.array(values, pa.string())
-        with self._explained("read", file.path), self._fs.open_input_file(self._at(file.path)) as f:
-            if f.size() != file.size_bytes:
+        with self._explained("read", file.path):
+            if self._watchdog.call(lambda: self._medium.size(file.path)) != file.size_bytes:
                 raise _damaged(file.path, "has been changed")
-            parquet = pq.ParquetFile(f, page_checksum_verification=True)
+            source = _FileInParts(self._medium, self._watchdog, file)
+            # With pre_buffer, pyarrow would read in its own threads, which know of no deadline.
+            parquet = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
             keys = parquet.read([column], use_threads=False)[column]
             rows = pc.indices_nonzero(pc.is_in(keys, wanted)).to_pylist()
-            groups = sorted({row // _ROWS_PER_GROUP for row in rows})
-            table = parquet.read_row_groups(groups, use_threads=False)
+            parts = [parquet.read_row_groups([], use_threads=False)]
+            for group in sorted({row // _ROWS_PER_GROUP for row in rows}):
+                source.fetch(_span_of(parquet.metadata.row_group(group)))
+                parts.append(parquet.read_row_group(group, use_threads=False))
+        table = pa.concat_tables(parts)
         return table.filter(pc.is_in(table[column], wanted))
 
     def find_events(
@@ -114,9 +142,6 @@ class Store:
         (copy,) = self.write_table(segment_name, file.kind, table)
         return copy
 
-    def _at(self, path: str) -> str:
-        return f"{self._root}/{path}"
-
     @contextlib.contextmanager
     def _explained(self, verb: str, path: str = "") -> Iterator[None]:
         try:
@@ -127,6 +152,42 @@ class Store:
             cause = str(error).partition("\n")[0]
             where = f"{path} in the archive" if path else "the archive"
             raise ArchiveError(f"cannot {verb} {where} at {self.url}: {cause}") from None
+
+
+class _FileInParts(io.RawIOBase):
+    """A file for pyarrow to read, of which only the parts that it asks for are fetched."""
+
+    def __init__(self, medium: Medium, watchdog: Watchdog, file: File) -> None:
+        self._medium, self._watchdog, self._file = medium, watchdog, file
+        self._position = 0
+        self._span, self._fetched = range(0), b""
+
+    def fetch(self, span: range) -> None:
+        """Fetches these bytes in one request. Reads that lie within them then need none."""
+        chunks = self._watchdog.collect(self._medium.read(self._file.path, span))
+        self._span, self._fetched = span, b"".join(chunks)
+
+    def readable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._file.size_bytes)[whence]
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        wanted = range(self._position, self._file.size_bytes)[: None if size < 0 else size]
+        if not wanted:
+            return b""
+        if wanted[0] not in self._span or wanted[-1] not in self._span:
+            self.fetch(wanted)
+        self._position, start = wanted.stop, wanted.start - self._span.start
+        return self._fetched[start : start + len(wanted)]
+
+
+def _span_of(group: pq.RowGroupMetaData) -> range:
+    columns = [group.column(number) for number in range(group.num_columns)]
+    start = columns[0].dictionary_page_offset or columns[0].data_page_offset
+    return range(start, start + sum(column.total_compressed_size for column in columns))
 
 
 def _damaged(path: str, how: str) -> DamagedFileError:
@@ -158,21 +219,3 @@ def _to_parquet(table: pa.Table) -> bytes:
 
 def _from_parquet(data: bytes, columns: Sequence[str] | None = None) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
-
-
-def _write_durably(root: Path, path: str, data: bytes) -> None:
-    """Writes a local file atomically and syncs it. pyarrow's own writes do neither."""
-    target = root / path
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f"{target.name}.partial")
-    with partial.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(target)
-    for folder in Path(path).parents:
-        descriptor = os.open(root / folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -15,12 +15,13 @@ from worker.games.catalog import Game
 from worker.ledger.database import Transaction
 from worker.ledger.figures import ReportKey, ReportSums
 from worker.ledger.reconciliation import PeriodKey, PeriodSums, Selection
-from worker.ledger.segments import read_segments
+from worker.ledger.segments import Segment, read_segments
 from worker.rtp.periods import period_start
 from worker.rtp.tally import Tally
 from worker.rtp.totals import Counts, TotalKey
 
 if TYPE_CHECKING:
+    from worker.archive.store import Store
     from worker.archive.tables import Contents, Group
 
 _ZONE_MINUTES = 15  # every time zone's hours begin at a multiple of this
@@ -57,6 +58,16 @@ async def period_sums(
     await _each_segment(
         archive, tx, selection, lambda c: _add_to_periods(sums, c.select(selection), period_of)
     )
+    return sums
+
+
+def segment_sums(
+    store: "Store", segment: Segment, selection: Selection, period: str, zone: tzinfo
+) -> Tally[PeriodKey]:
+    """Gives one segment's part of the totals by period. It blocks."""
+    sums: Tally[PeriodKey] = Tally()
+    contents = store.contents(segment.files, for_sums=True).select(selection)
+    _add_to_periods(sums, contents, cache(partial(period_start, period, zone=zone)))
     return sums
 
 

@@ -63,7 +63,8 @@ async def _run(settings: Settings) -> None:
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
     access, beacon = Access(settings.tokens(), settings.draw_tokens()), settings.beacon()
     wallets_import, status = settings.seed_import() == "on", Status()
-    pace, archive = Pace("settlement", settings.batch_size()), Archive(settings.archive())
+    pace = Pace("settlement", settings.batch_size())
+    archive = Archive(settings.archive(), status.archive)
     limit = limit_rates(access, settings.requests_per_second())
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
@@ -110,5 +111,7 @@ async def _run(settings: Settings) -> None:
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
 
-        context = Context(kafka, database, reserved, vault, rules, pace, status, *watching, beacon)
+        context = Context(
+            kafka, database, reserved, vault, archive, rules, pace, status, *watching, beacon
+        )
         await run_worker(context, address, add_routes, serve_metrics(probes, metrics_address), stop)

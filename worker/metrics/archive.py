@@ -1,14 +1,14 @@
-"""How far back the ledger reaches, and how long Kafka keeps what would rebuild it."""
+"""Whether the archive answers, how far back the ledger reaches, and how long Kafka keeps events."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from worker.ledger.database import Database
 from worker.ledger.leaving import oldest_age
 from worker.ledger.segments import read_place
-from worker.status import Retention
+from worker.status import ArchiveHealth, Retention
 
 
 async def archive_metrics(database: Database) -> list[Metric]:
@@ -24,6 +24,18 @@ async def archive_metrics(database: Database) -> list[Metric]:
             age.total_seconds(),
         ),
     ]
+
+
+def health_metrics(health: ArchiveHealth) -> Iterator[Metric]:
+    if health.is_up is not None:
+        yield GaugeMetricFamily(
+            "fairsettle_archive_up", "1 if this worker's last probe read the archive.", health.is_up
+        )
+    yield CounterMetricFamily(
+        "fairsettle_archive_failed_reads",
+        "Reads of the archive that failed or ran out of time, for a request or a probe.",
+        health.failed_reads,
+    )
 
 
 def retention_metric(topics: Iterable[Retention]) -> Metric:

@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from worker.errors import UnavailableError
 from worker.ledger.database import Database
-from worker.metrics.archive import archive_metrics, retention_metric
+from worker.metrics.archive import archive_metrics, health_metrics, retention_metric
 from worker.metrics.controls import control_metrics
 from worker.metrics.ledger import ledger_metrics
 from worker.metrics.process import process_metrics
@@ -44,7 +44,7 @@ async def render_metrics(
     up = GaugeMetricFamily(
         "fairsettle_ledger_up", "1 if this scrape read the ledger.", bool(ledger)
     )
-    families = [up, *ledger, retention_metric(status.retention)]
+    families = [up, *ledger, retention_metric(status.retention), *health_metrics(status.archive)]
     families += [*process_metrics(status), *PROCESS_COLLECTOR.collect()]
     if installation:
         for family in families:

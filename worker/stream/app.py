@@ -135,6 +135,7 @@ def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
     app.timer(1.0)(timers.measure_lag)
     app.timer(3.0)(timers.check_ledger)
     app.timer(5.0)(timers.measure_retention)
+    app.timer(10.0)(timers.probe_archive)
 
     async def watch() -> None:
         await keep_watching(context, cluster)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from worker.archive.access import Archive
 from worker.ledger.database import Database
 from worker.settings import KafkaSettings
 from worker.settings.beacon import BeaconSettings
@@ -18,6 +19,7 @@ class Context:
     reserved: Database
     """Connections that settlement alone uses."""
     vault: Vault
+    archive: Archive
     rules: Rules
     pace: Pace
     status: Status

@@ -3,14 +3,21 @@
 import contextlib
 from collections.abc import Iterator
 
+import structlog
+
+from worker.archive.access import ArchiveError
+from worker.archive.catalogue import ID_PATH
 from worker.broker.cluster import Cluster
 from worker.broker.retention import read_retention
 from worker.controls.log import LogKeeper
 from worker.ledger.marks import read_marks
+from worker.ledger.segments import read_place
 from worker.standing.holds import check_ledger, require_erasures_done
 from worker.status import Activity, Retention
 from worker.stream.context import Context
 from worker.stream.retry import failed, recovered
+
+log = structlog.get_logger()
 
 
 class Timers:
@@ -64,6 +71,20 @@ class Timers:
             Retention(topic, "bets" if topic == bets else "answers", kept)
             for topic, kept in found.items()
         ]
+
+    async def probe_archive(self) -> None:
+        """Reads the archive's smallest file, so that an outage shows before a request meets it."""
+        context, health = self._context, self._context.status.archive
+        try:
+            if place := await context.database.ask(read_place):
+                await context.archive.read(place.url, lambda store: store.read(ID_PATH))
+            health.is_up = True if place else None
+        except ArchiveError as error:
+            if health.is_up is not False:
+                log.warning("archive unavailable", detail=str(error))
+            health.is_up = False
+        except Exception:
+            health.is_up = None  # absent is better than stale
 
 
 @contextlib.contextmanager

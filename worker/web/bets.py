@@ -16,11 +16,13 @@ from worker.vault.vault import Vault
 from worker.web.page import VERIFIER_PATH
 from worker.web.replies import RequestError
 from worker.web.requests import path_part
+from worker.web.shedding import archive_turn
 
 
 async def find_bet(lookup: Lookup, request: web.Request, wallet_id: str) -> Answered:
     """Finds the bet that the request's path names."""
-    found = await lookup.bet(wallet_id, path_part(request, "bet_id", fields.identifier))
+    bet_id = path_part(request, "bet_id", fields.identifier)
+    found = await lookup.bet(wallet_id, bet_id, archive_turn)
     if found is None:
         raise RequestError(404, "this bet has no verdict, or none yet")
     return found

@@ -17,6 +17,7 @@ from worker.web.bets import show_bets
 from worker.web.query import Query, cursor_at, require_order
 from worker.web.replies import reply
 from worker.web.requests import path_part
+from worker.web.shedding import archive_turn
 
 # aiohttp's default pattern for a path segment refuses braces and slashes, and `.` refuses line
 # breaks. An id may contain any of them.
@@ -53,7 +54,7 @@ class Players:
         require_order(since, until)
         limit, end = query.limit(), BetPosition(until)
         before = min(end, query.cursor(BetPosition) or end)
-        found = await self._lookup.history(player, since, before, limit + 1)
+        found = await self._lookup.history(player, since, before, limit + 1, archive_turn)
         page = found[:limit]
         bets = await show_bets(
             self._database, self._vault, self._verifier_url, player.wallet_id, page

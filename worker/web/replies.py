@@ -7,6 +7,7 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from worker.archive.access import ArchiveError
 from worker.draws.refusals import DrawConflictError, DrawRefusedError, NoSuchDrawError
 from worker.errors import HoldError, UnavailableError
 from worker.vault.admission import SeedRefusedError
@@ -54,6 +55,9 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
         return _error(404, str(error))
     except (SeedConflictError, DrawConflictError) as error:
         return _error(409, str(error))
+    except ArchiveError as error:
+        log.warning("request failed", detail=str(error))
+        return _error(503, "this needs the archive, which cannot be read; try again later")
     except (UnavailableError, HoldError) as error:
         log.warning("request failed", detail=str(error))
         return _error(503, "the ledger or the vault is unavailable; try again shortly")

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Hashable
+from contextvars import ContextVar
+from typing import NamedTuple
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -63,12 +65,23 @@ class Gate:
             self._places.release()
 
 
+class _Admission(NamedTuple):
+    caller: Hashable
+    slot: contextlib.AsyncExitStack
+    archive_gate: Gate
+
+
+_admission: ContextVar[_Admission] = ContextVar("admission")  # of the request being handled
+
+
 def shed_load(access: Access, budget: Budget) -> Middleware:
     """Builds the middleware that queues API requests and charges them to the budget.
 
-    Reads and writes have a gate each, so that writes stuck on Kafka do not block reads.
+    Reads and writes have a gate each, so that writes stuck on Kafka do not block reads. The
+    archive has a third: see `archive_turn`.
     """
     reads, writes = Gate(budget, _READS_AT_ONCE), Gate(budget, _WRITES_AT_ONCE)
+    archive_gate = Gate(budget, at_once=1)  # reading files takes CPU that settlement needs
 
     @web.middleware
     async def shed(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -77,10 +90,31 @@ def shed_load(access: Access, budget: Budget) -> Middleware:
         caller = access.reader(request)  # first, so that an unknown token costs no slot or query
         if is_write := request.method == "POST":
             request = await received(request)  # a slow sender must not occupy a slot
-        async with (writes if is_write else reads).turn(caller):
+        async with contextlib.AsyncExitStack() as slot:
+            await slot.enter_async_context((writes if is_write else reads).turn(caller))
+            _admission.set(_Admission(caller, slot, archive_gate))
             return await budget.spend(handler(request))
 
     return shed
+
+
+@contextlib.asynccontextmanager
+async def archive_turn() -> AsyncIterator[None]:
+    """Waits for a turn to read the archive, and keeps it for the block.
+
+    The request first gives up its slot among the reads, for good, so that an archive that hangs
+    delays only the requests that need it.
+    """
+    admission = _admission.get()
+    await admission.slot.aclose()
+    async with contextlib.AsyncExitStack() as turn:
+        try:
+            await turn.enter_async_context(admission.archive_gate.turn(admission.caller))
+        except RequestError:
+            raise RequestError(
+                503, "the archive is busy or does not answer; try again shortly"
+            ) from None
+        yield
 
 
 def _busy() -> RequestError:

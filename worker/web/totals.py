@@ -1,21 +1,31 @@
 """/v1/totals: a wallet's money by day, to check its own books against."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from typing import TypedDict
 
 from aiohttp import web
 
-from worker.archive.access import Archive
-from worker.archive.sums import period_sums
+from worker.archive.access import Archive, recorded_url
+from worker.archive.sums import segment_sums
 from worker.errors import TooSlowError
 from worker.files.times import read_zone, start_of
 from worker.ledger.database import Database
-from worker.ledger.reconciliation import PeriodTotals, Selection, limit_work, period_totals
+from worker.ledger.reconciliation import (
+    PeriodKey,
+    PeriodTotals,
+    Selection,
+    limit_work,
+    period_totals,
+)
+from worker.ledger.segments import Segment, read_segments
+from worker.rtp.tally import Tally
 from worker.web.access import Access
 from worker.web.budget import Budget
 from worker.web.query import Query, require_order
 from worker.web.replies import RequestError, reply
-from worker.web.shedding import Gate
+from worker.web.shedding import Gate, archive_turn
 
 _MOST_DAYS = 32  # any month, with a change of the clocks
 _MOST_SECONDS = 20
@@ -57,18 +67,60 @@ class Totals:
             raise RequestError(
                 400, f"since and until are over {_MOST_DAYS} days apart; ask in parts"
             )
-        async with self._gate.turn(self._access.reader(request)):
-            rows = await self._read(Selection(since, until, wallet_id), zone)
+        rows = await self._read(request, Selection(since, until, wallet_id), zone)
         since, until = since.astimezone(UTC), until.astimezone(UTC)
         return reply(DailyTotals(timezone=str(zone), since=since, until=until, rows=rows))
 
-    async def _read(self, selection: Selection, zone: tzinfo) -> list[PeriodTotals]:
-        try:
-            async with self._database.transaction("REPEATABLE READ") as tx:
-                await limit_work(tx, _MOST_SECONDS)
-                archived = await period_sums(self._archive, tx, selection, "day", zone)
-                return await period_totals(tx, selection, "day", str(zone), archived)
-        except TooSlowError:
-            raise RequestError(
-                503, "the ledger took too long to add up; ask for shorter spans, and add those"
-            ) from None
+    async def _read(
+        self, request: web.Request, selection: Selection, zone: tzinfo
+    ) -> list[PeriodTotals]:
+        """Adds up the archive's part, and then the ledger's.
+
+        No snapshot is open while the archive is read. If a run archives more meanwhile, the
+        snapshot shows other segments, and those are added up before another try.
+        """
+        listing = partial(read_segments, since=selection.since, until=selection.until)
+        segments, parts = await self._database.ask(listing), dict[Segment, Tally[PeriodKey]]()
+        archive_until = asyncio.get_running_loop().time() + _MOST_SECONDS
+        while True:
+            try:
+                async with asyncio.timeout_at(archive_until):
+                    archived = await self._archived(segments, parts, selection, zone)
+            except TimeoutError:
+                raise _too_long("the archive") from None
+            try:
+                async with (
+                    self._gate.turn(self._access.reader(request)),
+                    self._database.transaction("REPEATABLE READ") as tx,
+                ):
+                    await limit_work(tx, _MOST_SECONDS)
+                    if (latest := await listing(tx)) == segments:
+                        return await period_totals(tx, selection, "day", str(zone), archived)
+            except TooSlowError:
+                raise _too_long("the ledger") from None
+            segments = latest
+
+    async def _archived(
+        self,
+        segments: list[Segment],
+        parts: dict[Segment, Tally[PeriodKey]],
+        selection: Selection,
+        zone: tzinfo,
+    ) -> Tally[PeriodKey]:
+        """Adds up these segments. `parts` keeps each one's sums, so that none is read twice."""
+        sums: Tally[PeriodKey] = Tally()
+        add_up = partial(segment_sums, selection=selection, period="day", zone=zone)
+        for segment in segments:
+            if segment not in parts:
+                url = await self._database.ask(recorded_url)
+                async with archive_turn():
+                    parts[segment] = await self._archive.read(url, partial(add_up, segment=segment))
+            for key, numbers in parts[segment].items():
+                sums.add(key, numbers)
+        return sums
+
+
+def _too_long(which: str) -> RequestError:
+    return RequestError(
+        503, f"{which} took too long to add up; ask for shorter spans, and add those"
+    )

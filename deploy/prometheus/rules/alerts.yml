@@ -140,6 +140,18 @@ groups:
           summary: "Unarchived verdicts have used over 75% of the retention of {{ $labels.topic }}."
           runbook: docs/alerts.md#fairsettlearchivebehind
 
+      # The probe reads one file. The counter shows requests that fail on the others.
+      - alert: FairsettleArchiveUnavailable
+        expr: |
+          max by (installation, instance) (
+            fairsettle_archive_up == 0 or rate(fairsettle_archive_failed_reads_total[3m]) > 0
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot read the archive, and answers 503 for old bets."
+          runbook: docs/alerts.md#fairsettlearchiveunavailable
+
       - alert: FairsettleDrawOverdue
         expr: max by (installation, waiting_for) (fairsettle_draw_overdue_seconds) > 120
         for: 1m

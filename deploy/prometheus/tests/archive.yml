@@ -52,3 +52,42 @@ tests:
             exp_annotations:
               summary: "Unarchived verdicts have used over 75% of the retention of payouts."
               runbook: docs/alerts.md#fairsettlearchivebehind
+
+  - name: an archive that stays unreadable rings for that worker, and a short outage does not
+    interval: 1m
+    input_series:
+      - series: fairsettle_archive_up{instance="a"}
+        values: 1x9 0x9 1x20
+      - series: fairsettle_archive_failed_reads_total{instance="a"}
+        values: 0x9 6+6x9 60x20
+      - series: fairsettle_archive_up{instance="b"}
+        values: 1x9 0 1x29
+      - series: fairsettle_archive_failed_reads_total{instance="b"}
+        values: 0x9 3x30
+    alert_rule_test:
+      - {alertname: FairsettleArchiveUnavailable, eval_time: 14m, exp_alerts: []}
+      - alertname: FairsettleArchiveUnavailable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: "a cannot read the archive, and answers 503 for old bets."
+              runbook: docs/alerts.md#fairsettlearchiveunavailable
+      - {alertname: FairsettleArchiveUnavailable, eval_time: 24m, exp_alerts: []}
+
+  - name: requests that keep failing on the archive ring although its probe passes
+    interval: 1m
+    input_series:
+      - series: fairsettle_archive_up{instance="a"}
+        values: 1x20
+      - series: fairsettle_archive_failed_reads_total{instance="a"}
+        values: 0x9 1+1x10
+    alert_rule_test:
+      - {alertname: FairsettleArchiveUnavailable, eval_time: 9m, exp_alerts: []}
+      - alertname: FairsettleArchiveUnavailable
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: "a cannot read the archive, and answers 503 for old bets."
+              runbook: docs/alerts.md#fairsettlearchiveunavailable
