@@ -106,5 +106,8 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         query = objects["ScaledObject"][0]["spec"]["triggers"][0]["metadata"]["query"]
         metrics = get(scraped["port"], scraped["path"]).text
         assert set(re.findall(r"fairsettle_\w+", query)) <= set(re.findall(r"TYPE (\w+)", metrics))
+        assert not pod.succeeds([*ENTRYPOINT, "doctor"])
+        cap = ["--currency", answer["currency"], "--max-win", "1000000", "--reason", "launch"]
+        assert pod.succeeds([*ENTRYPOINT, "limits", "set", *cap])
         assert pod.succeeds([*ENTRYPOINT, "doctor"])
         assert worker.stop() == 0

@@ -28,6 +28,9 @@ def site(kafka, postgres, tmp_path_factory):
         site.start_worker()
         play(site)
         site.stop_workers()
+        for (currency,) in site.sql("SELECT DISTINCT currency FROM settlements"):
+            site.ask("limits", "set", "--currency", currency, "--max-win", 10**9, "--reason", "-")
+        site.ask("limits", "currencies", "EUR", "--reason", "-")
         yield site
     site.remove()
 

@@ -107,10 +107,16 @@ class Site:
         return self.ask("replay", *arguments, expect=expect, **settings)
 
     def doctor(self, expect=0, **settings):
-        """Each check's findings, as lines of `status: detail`."""
-        report, found = self.ask("doctor", expect=expect, **settings), {}
-        assert report["ok"] == (expect == 0)
+        """Each check's findings, as lines of `status: detail`.
+
+        Most tests leave wins uncapped, so a failure of `caps` is left out, of `expect` too.
+        """
+        report, found = self.ask("doctor", expect=None, **settings), {}
+        failed = {line["check"] for line in report["checks"] if line["status"] == "failed"}
+        assert (report["ok"], bool(failed - {"caps"})) == (not failed, expect == 1), report
         for line in report["checks"]:
+            if (line["check"], line["status"]) == ("caps", "failed"):
+                continue
             text = f"{line['status']}: {line['detail']}"
             found[line["check"]] = f"{found.get(line['check'], '')}\n{text}".strip()
         return found
@@ -126,7 +132,7 @@ class Site:
             return str(done.exception)
         if not isinstance(done.exception, SystemExit | None):
             raise done.exception
-        assert done.exit_code == expect, done.output
+        assert expect in (None, done.exit_code), done.output
         return done.stderr if expect == 2 else json.loads(done.stdout)
 
     def start_worker(self, ready=True, program=("-m", "worker"), **settings):

@@ -10,6 +10,7 @@ from worker.cli.output import printable, warn
 from worker.cli.wiring import load_settings, open_database
 from worker.controls.changes import change_controls
 from worker.controls.log import read_log, restore_log, sync_log
+from worker.controls.wallets import is_known, refuse_unless_lifting
 from worker.errors import FairsettleError, UnavailableError
 from worker.events.log_entry import Author, Change, LogEntry
 from worker.ledger.database import Database
@@ -38,11 +39,15 @@ async def read_whole_log() -> tuple[list[LogEntry], Rules, bool]:
 
 
 async def make_change(
-    author: Author, plan: Callable[[Controls], list[Change]], game: str | None = None
+    author: Author,
+    plan: Callable[[Controls], list[Change]],
+    wallet_id: str | None,
+    game: str | None = None,
 ) -> tuple[list[Change], Rules]:
     """Applies the changes that `plan` gives, and returns them with the resulting rules.
 
-    When it returns, they bind every worker and are on Kafka. An unknown `game` is refused.
+    When it returns, they bind every worker and are on Kafka. An unknown `game` is refused, and so
+    is an unknown wallet, unless the changes lift its controls.
     """
     settings = load_settings()
     async with open_database(settings) as database, impatient_cluster(settings) as cluster:
@@ -50,10 +55,20 @@ async def make_change(
         if game is not None and game not in rules.names:
             known = ", ".join(rules.names)
             raise FairsettleError(f"no game '{printable(game)}'; choose from: {known}")
+        stranger = (
+            None if not wallet_id or await is_known(settings, database, wallet_id) else wallet_id
+        )
+
+        def checked_plan(controls: Controls) -> list[Change]:
+            changes = plan(controls)
+            if stranger:
+                refuse_unless_lifting(settings, stranger, changes)
+            return changes
+
         # With Kafka down the change is still made, so that it binds the backlog.
         with contextlib.suppress(UnavailableError):
             await restore_log(cluster, database)
-        changes, controls = await change_controls(database, author, plan)
+        changes, controls = await change_controls(database, author, checked_plan)
         try:
             await sync_log(cluster, database)
         except UnavailableError as error:

@@ -33,7 +33,7 @@ def close(game: str, wallet_id: str | None, reason: str, by: str, as_json: bool)
     Once this returns, no worker pays another bet on it.
     """
     plan = partial(close_game, closure=Closure(game, wallet_id))
-    changes, _ = asyncio.run(make_change(Author(by, reason), plan, game))
+    changes, _ = asyncio.run(make_change(Author(by, reason), plan, wallet_id, game))
     if as_json:
         print_json({"changes": changes})
     else:
@@ -49,7 +49,7 @@ def close(game: str, wallet_id: str | None, reason: str, by: str, as_json: bool)
 def open_(game: str, wallet_id: str | None, reason: str, by: str, as_json: bool) -> None:
     """Take bets on a closed game again. Without --wallet, from every wallet."""
     plan = partial(open_game, closure=Closure(game, wallet_id))
-    changes, rules = asyncio.run(make_change(Author(by, reason), plan, game))
+    changes, rules = asyncio.run(make_change(Author(by, reason), plan, wallet_id, game))
     if game in rules.disabled_games:
         warn(f"{game} stays closed on every worker that has it in {_SETTING}")
     if as_json:

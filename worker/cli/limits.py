@@ -60,7 +60,7 @@ def set_(
     if not any(limit):
         raise click.UsageError("give --min-stake, --max-stake or --max-win")
     plan = partial(set_limit, scope=scope, given=limit)
-    changes, rules = asyncio.run(make_change(Author(by, reason), plan, game))
+    changes, rules = asyncio.run(make_change(Author(by, reason), plan, wallet_id, game))
     _report(changes, rules, wallet_id, warnings_about(rules, scope), as_json)
 
 
@@ -90,7 +90,7 @@ def clear(
             changes += allow_currencies(controls, wallet_id, None)
         return changes
 
-    changes, rules = asyncio.run(make_change(Author(by, reason), plan, game))
+    changes, rules = asyncio.run(make_change(Author(by, reason), plan, wallet_id, game))
     cleared = [LimitScope(**change.subject) for change in changes if "currency" in change.subject]
     warnings = [warning for scope in cleared for warning in warnings_about(rules, scope)]
     if not changes:
@@ -118,7 +118,7 @@ def currencies(
         raise click.UsageError("give either a list of currencies, such as EUR,GBP, or --any")
     codes = {code for some in allowed for code in some}
     plan = partial(allow_currencies, wallet_id=wallet_id, currencies=codes or None)
-    changes, rules = asyncio.run(make_change(Author(by, reason), plan))
+    changes, rules = asyncio.run(make_change(Author(by, reason), plan, wallet_id))
     warnings = [
         f"{code} is still refused, because the list for every wallet lacks it"
         for code in sorted(codes - (rules.currencies(wallet_id) or frozenset()))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
 from worker.doctor.archive import check_archive
+from worker.doctor.caps import check_caps
 from worker.doctor.controls import check_controls
 from worker.doctor.draws import check_draws
 from worker.doctor.holds import check_holds
@@ -48,13 +49,14 @@ async def examine(settings: Settings) -> Report:
             report.skip("seeds", because="key")
         if cluster and database and rules:
             needs = ("broker", "topics", "acls", "group", "schema", "grants")
-            await report.run("controls", check_controls(cluster, database, rules), needs)
+            await report.run("controls", check_controls(cluster, database, rules, settings), needs)
+            await report.run("caps", check_caps(cluster, database, rules, settings), needs)
             await report.run("holds", check_holds(cluster, database, rules), needs)
             await report.run("archive", check_archive(cluster, database, settings.archive()), needs)
             await report.run("draws", check_draws(cluster, database, settings), needs)
         else:
             because = "database" if cluster and rules else "settings"
-            report.skip("controls", "holds", "archive", "draws", because=because)
+            report.skip("controls", "caps", "holds", "archive", "draws", because=because)
     return report
 
 

@@ -249,6 +249,10 @@ class Settings:
             raise FairsettleError("two wallets or operators share a token; give each its own")
         return dict(pairs)
 
+    def wallets(self) -> set[str]:
+        """The wallets that have a token."""
+        return set(filter(None, self.tokens().values()))
+
     def rules(self) -> Rules:
         folder = self._env.get("GAMES_DIR")
         games = load_rules(Path(folder) if folder else None)

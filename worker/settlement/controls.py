@@ -56,6 +56,12 @@ class Controls:
     currencies: Mapping[str | None, frozenset[str]] = field(default_factory=dict)
     """The allowed currencies, by wallet. The key None applies to every wallet."""
 
+    @property
+    def wallets(self) -> set[str]:
+        """The wallets that have a control of their own."""
+        named = [each.wallet_id for each in self.closed] + [each.wallet_id for each in self.limits]
+        return set(filter(None, [*named, *self.currencies]))
+
     @classmethod
     def from_log(cls, entries: Iterable[LogEntry]) -> Self:
         """Builds the controls from the operators' log. The latest entry on each subject wins."""

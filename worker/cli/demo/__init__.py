@@ -21,17 +21,22 @@ from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay import run_replay
 from worker.cli.wiring import load_settings, open_database
+from worker.controls.changes import change_controls
+from worker.controls.plans import allow_currencies, set_limit
 from worker.errors import FairsettleError
+from worker.events.log_entry import Author, Change
 from worker.local.demo_tally import Tally
-from worker.local.demo_wallet import DemoWallet
+from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.stack import Stack
 from worker.local.worker_process import WorkerProcess
 from worker.replay.findings import Findings
 from worker.replay.scope import Scope
 from worker.settings import Settings
+from worker.settlement.controls import Controls, Limit, LimitScope
 
 _BETS = 100_000
 _PLAYERS = 500
+_LIMIT = Limit(min_stake_minor=10, max_win_minor=1_000_000)
 _BETS_PER_SEND = 5000
 _KEEP_BETS_PER_SECOND = 200
 _POLL_SECONDS = 0.2
@@ -98,6 +103,7 @@ async def _play(
         open_database(settings) as database,
         Cluster(kafka) as cluster,
     ):
+        await change_controls(database, Author("demo", "launch"), _launch_controls)
         wallet, tally = DemoWallet(http, publisher), Tally(cluster, database, games)
         await wallet.seat_players(min(_PLAYERS, bets))
         started = time.monotonic()
@@ -116,6 +122,11 @@ async def _play(
                 await wallet.place_bets(round(_KEEP_BETS_PER_SECOND * _POLL_SECONDS))
                 await asyncio.sleep(_POLL_SECONDS)
     return report
+
+
+def _launch_controls(controls: Controls) -> list[Change]:
+    limit = set_limit(controls, LimitScope(CURRENCY, None, None), _LIMIT)
+    return [*allow_currencies(controls, None, [CURRENCY]), *limit]
 
 
 async def _settle(wallet: DemoWallet, tally: Tally, worker: WorkerProcess, bets: int) -> None:

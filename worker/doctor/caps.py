@@ -1,0 +1,49 @@
+"""Whether every currency in play has a cap on wins."""
+
+from dataclasses import replace
+
+from worker.broker.cluster import Cluster
+from worker.controls.caps import Play, currencies_in_play, uncapped_games
+from worker.controls.log import read_log
+from worker.doctor.report import Finding, Findings
+from worker.draws.record import KENO_DRAWS
+from worker.draws.schedules import schedules_in
+from worker.ledger import draws
+from worker.ledger.database import Database
+from worker.ledger.wallets import solo_currencies, solo_wallets
+from worker.settings import Settings
+from worker.settlement.controls import Controls
+from worker.settlement.rules import Rules
+
+
+async def check_caps(
+    cluster: Cluster, database: Database, rules: Rules, settings: Settings
+) -> Findings:
+    log = await read_log(cluster, database)
+    rules = replace(rules, controls=Controls.from_log(log))
+    async with database.transaction(deadline=False) as tx:
+        unfinished = await draws.find(tx, [each.draw_id for each in await draws.unfinished(tx)])
+        drawn = {(t.game.removesuffix(KENO_DRAWS), t.currency) for t in await draws.read_totals(tx)}
+        drawn |= {(draw.game, draw.currency) for draw in unfinished.values()}
+        drawn |= {(each.game, each.currency) for each in schedules_in(log).values()}
+        play = Play(settings.wallets() | await solo_wallets(tx), await solo_currencies(tx), drawn)
+
+    currencies = currencies_in_play(rules, play)
+    for currency in currencies:
+        if uncapped := uncapped_games(rules, play, currency):
+            (wallet_id, games), *others = uncapped.items()
+            whom = "any other wallet" if wallet_id is None else f"wallet {wallet_id!r}"
+            more = f", nor for {len(others)} more" if others else ""
+            yield Finding(
+                "failed",
+                f"{currency} has no cap on wins for {whom} on {', '.join(games)}{more}; "
+                f"run `fairsettle limits set --currency {currency} --max-win N --reason WHY`",
+            )
+    lists = [rules.currencies(wallet_id) for wallet_id in play.wallets] or [rules.currencies(None)]
+    if None in lists:
+        yield Finding(
+            "warning",
+            "any currency is taken, so a bet in a new one would have no cap on wins; "
+            "list yours with `fairsettle limits currencies`",
+        )
+    yield Finding("ok", f"wins are capped in {', '.join(currencies) or 'every currency taken'}")
