@@ -50,6 +50,7 @@ def test_a_created_seed_is_played_revealed_and_then_closed(site, worker):
     bet = settle(site, "7", bet_id="a/b?c <é>")
     path = f"/v1/bets/main/{quote(bet['bet_id'], safe='')}"
     (payout,) = [p for p in site.payouts() if p["bet_id"] == bet["bet_id"]]
+    payout |= {"seed_imported": False}
     assert worker.request("GET", path, MAIN).json == payout
 
     revealed = worker.request("POST", f"/v1/seeds/{commitment.upper()}/reveal", MAIN).json

@@ -10,6 +10,7 @@ from worker.archive.lookup import Answered, Lookup
 from worker.events import fields
 from worker.events.answers import Adjustment, Payout, Verdict, event_fields
 from worker.events.erasure import is_erased
+from worker.events.origin import seed_imported
 from worker.ledger import seeds
 from worker.ledger.database import Database
 from worker.vault.vault import Vault
@@ -32,13 +33,16 @@ async def show_bets(
     database: Database, vault: Vault, verifier_url: str, wallet_id: str, bets: Sequence[Answered]
 ) -> list[dict[str, Any]]:
     """Builds a reply's entry for each of one wallet's bets."""
-    named = {verdict.server_seed_hash for verdict, _ in bets if isinstance(verdict, Payout)}
+    played = {verdict.server_seed_hash for verdict, _ in bets if isinstance(verdict, Payout)}
     async with database.transaction() as tx:
-        played = await seeds.find(tx, named)
-    secrets = await vault.disclose_many(s for s in played.values() if s.wallet_id == wallet_id)
+        named = await seeds.find(tx, {v.server_seed_hash for v, _ in bets if v.server_seed_hash})
+    own = (seed for seed in named.values() if seed.wallet_id == wallet_id)
+    secrets = await vault.disclose_many(seed for seed in own if seed.commitment in played)
 
     def show(verdict: Verdict, adjustments: list[Adjustment]) -> dict[str, Any]:
         shown = event_fields(verdict)
+        if (imported := seed_imported(verdict, named)) is not None:
+            shown["seed_imported"] = imported
         if isinstance(verdict, Payout) and verdict.server_seed_hash in secrets:
             secret = shown["server_seed"] = secrets[verdict.server_seed_hash]
             if not is_erased(verdict):
