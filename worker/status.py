@@ -76,6 +76,7 @@ class Status:
         self.retention: list[Retention] = []  # of the topics whose settings could be read
         self.archive = ArchiveHealth()
         self.retries = 0
+        self.schedules_failing = 0
         self.rounds_per_false_alarm: int | None = None  # known if this worker runs the monitor
         self._draining_until = 0.0
         self.latency_counts = [0] * (len(LATENCY_BOUNDS_SECONDS) + 1)

@@ -20,7 +20,7 @@ def test_without_the_setting_nothing_opens_and_open_draws_still_finish(site):
     for path, body in (("/v1/draws", KENO), ("/v1/schedules", KENO | {"every": "1h"})):
         reply = worker.request("POST", path, CALLER, body)
         assert (reply.status, SETTING in reply.json["detail"]) == (409, True)
-    worker.wait_until(lambda: "schedule early" in worker.output())
+    worker.wait_until(lambda: worker.metric("schedules_failing") == {(): 1})
     (said,) = (line for line in worker.logs() if line.get("activity") == "schedule early")
     assert SETTING in said["detail"]
     assert site.doctor(expect=1)["draws"].startswith("failed: the schedule early opens no draw")
@@ -30,3 +30,4 @@ def test_without_the_setting_nothing_opens_and_open_draws_still_finish(site):
     site.ask("draws", "close", draw["draw_id"])
     assert_paid_rightly(site, await_finish(site, draw), tickets)
     assert site.ask("draws", "schedule", "--stop", "early") == {"schedules": []}
+    worker.wait_until(lambda: worker.metric("schedules_failing") == {(): 0})

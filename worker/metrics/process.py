@@ -20,6 +20,11 @@ def process_metrics(status: Status) -> Iterator[Metric]:
     yield CounterMetricFamily(
         "fairsettle_retries", "Times that work failed and was begun again.", status.retries
     )
+    yield GaugeMetricFamily(
+        "fairsettle_schedules_failing",
+        "Schedules whose next draw this worker tries to open, and cannot.",
+        status.schedules_failing,
+    )
     yield InfoMetricFamily("fairsettle_kernel", "What derives rounds.", {"engine": ENGINE_NAME})
     if status.rounds_per_false_alarm:
         yield GaugeMetricFamily(

@@ -22,6 +22,7 @@ _BUSY_SECONDS = 0.1
 _IDLE_SECONDS = 1
 _RETRY_SECONDS = 1
 _UNKNOWN = object()
+_SCHEDULE_JOB = "schedule "
 
 Job = Callable[[], Awaitable[object]]
 
@@ -29,7 +30,7 @@ Job = Callable[[], Awaitable[object]]
 async def keep_calling(context: Context, cluster: Cluster) -> None:
     """Runs the draws' jobs as they fall due, until cancelled.
 
-    Failures are logged, and show as overdue draws. They never fail readiness.
+    Failures are logged, and show as overdue draws or failing schedules. They never fail readiness.
     """
     calling, activity = _Calling(context, cluster), Activity("draws", None)
     try:
@@ -61,7 +62,7 @@ class _Calling:
     def __init__(self, context: Context, cluster: Cluster) -> None:
         self._context = context
         self._caller = Caller(cluster, context.database, context.vault, context.beacon)
-        self._running: dict[str, asyncio.Task[None]] = {}
+        self._running: dict[str, tuple[asyncio.Task[None], Activity]] = {}
         self._schedules: tuple[object, dict[str, Schedule]] = _UNKNOWN, {}
 
     async def due_jobs(self) -> dict[str, Job]:
@@ -78,20 +79,25 @@ class _Calling:
         waiting = {draw.draw_id for draw in draws}
         for schedule in schedules:
             if schedule.next_draw(now)[0] not in waiting:
-                jobs[f"schedule {schedule.name}"] = partial(self._open, schedule)
+                jobs[_SCHEDULE_JOB + schedule.name] = partial(self._open, schedule)
         if draws or schedules or is_ahead:
             jobs["draws on Kafka"] = self._sync
         return jobs
 
     def run(self, jobs: dict[str, Job]) -> None:
         """Starts the jobs that are not running yet. If `jobs` is empty, cancels all that are."""
-        for name, task in list(self._running.items()):
+        for name, (task, _) in list(self._running.items()):
             if not jobs:
                 task.cancel()
             if task.done():
                 del self._running[name]
         for name in jobs.keys() - self._running.keys():
-            self._running[name] = asyncio.create_task(_until_done(name, jobs[name]))
+            activity = Activity(name, None)
+            self._running[name] = asyncio.create_task(_until_done(activity, jobs[name])), activity
+        self._context.status.schedules_failing = sum(
+            name.startswith(_SCHEDULE_JOB) and activity.problem is not None
+            for name, (_, activity) in self._running.items()
+        )
 
     async def _advance(self, draw_id: str) -> None:
         caller = self._caller
@@ -114,8 +120,7 @@ class _Calling:
         await asyncio.sleep(_IDLE_SECONDS)
 
 
-async def _until_done(name: str, job: Job) -> None:
-    activity = Activity(name, None)
+async def _until_done(activity: Activity, job: Job) -> None:
     while True:
         try:
             await job()

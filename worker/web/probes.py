@@ -1,4 +1,4 @@
-"""The probes and /metrics. They need no token, and so name no player and no server."""
+"""The probes and /metrics. They can be served with no token, so they name no player or server."""
 
 from typing import TypedDict
 

@@ -159,3 +159,11 @@ groups:
         annotations:
           summary: "A shared draw has waited over two minutes for its {{ $labels.waiting_for }}."
           runbook: docs/alerts.md#fairsettledrawoverdue
+
+      - alert: FairsettleScheduleFailing
+        expr: max by (installation) (fairsettle_schedules_failing) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "A schedule has been unable to open its next draw for two minutes."
+          runbook: docs/alerts.md#fairsettleschedulefailing
