@@ -47,3 +47,10 @@ def test_what_stops_a_helper_stops_the_replay(site, bets, scanned_here):
     site.tamper("UPDATE verdicts SET reason = 'whim' WHERE bet_id = 'b-62'")
     assert "partition 1, epoch 0, offset 30 is too damaged" in site.replay("--jobs", 2, expect=2)
     assert scanned_here == [0]
+
+
+def test_a_helper_imports_nothing_from_the_current_folder(site, bets, scanned_here, monkeypatch):
+    (site.directory / "multiprocessing.py").write_text("raise SystemExit('a file of the user')")
+    monkeypatch.chdir(site.directory)
+    assert site.replay("--jobs", 2)["differences"] == {}
+    assert scanned_here == [0]

@@ -10,6 +10,7 @@ import click
 
 from worker.errors import FairsettleError
 from worker.local import detached
+from worker.local.python import module_arguments
 from worker.settings import Settings
 
 _DEFAULT_DIRECTORY = ".fairsettle"
@@ -38,7 +39,7 @@ def up(directory: Path) -> None:
     # A secret that the shell gives as a file belongs to some other deployment.
     replaced = {f"{name}_FILE" for name in settings}
     inherited = {name: value for name, value in os.environ.items() if name not in replaced}
-    migrate = [sys.executable, "-m", "worker", "migrate"]
+    migrate = [sys.executable, *module_arguments("worker"), "migrate"]
     if subprocess.run(migrate, env=inherited | settings, check=False).returncode != 0:
         raise FairsettleError(
             f"the servers in {directory} are running but could not be prepared: "

@@ -19,6 +19,7 @@ from pathlib import Path
 from worker.local import account, debian
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once
 from worker.local.process import ChildProcess, ProcessError
+from worker.local.python import module_arguments
 
 
 @dataclass(frozen=True)
@@ -195,6 +196,7 @@ def _install(source: _Source, prefix: Path) -> None:
         # Maven's package depends on some JDK. Naming ours saves downloading a second one.
         specs.append(f"openjdk {_SOURCES['java'].versions}")
     downloads = prefix.parent / "conda"
-    command = [sys.executable, "-m", "worker.local.conda", str(prefix), str(downloads), *specs]
+    installer = module_arguments("worker.local.conda")
+    command = [sys.executable, *installer, str(prefix), str(downloads), *specs]
     log = prefix.with_name(f"{prefix.name}.log")
     ChildProcess("the download", command, log).run(timeout_seconds=math.inf)

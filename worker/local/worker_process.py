@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from worker.local.process import ChildProcess
+from worker.local.python import module_arguments
 
 
 def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
@@ -20,10 +21,8 @@ def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
 
 
 class WorkerProcess(ChildProcess):
-    def __init__(
-        self, settings: Mapping[str, str], log: Path, program: Sequence[str] = ("-m", "worker")
-    ) -> None:
-        command = [sys.executable, *program, "run"]
+    def __init__(self, settings: Mapping[str, str], log: Path, program: Sequence[str] = ()) -> None:
+        command = [sys.executable, *(program or module_arguments("worker")), "run"]
         super().__init__("the worker", command, log, env=clean_environment(settings))
         self.address = settings["FAIRSETTLE_HTTP"]
         self.url = f"http://{self.address}"

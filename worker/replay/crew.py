@@ -7,6 +7,7 @@ of its own and hands that over. Judging and repairing stay in the main process.
 import asyncio
 import contextlib
 import multiprocessing
+import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -79,7 +80,7 @@ def _helper(open_context: OpenContext) -> Iterator[Connection]:
     spawning = multiprocessing.get_context("spawn")
     ours, theirs = spawning.Pipe()
     process = spawning.Process(target=_serve, args=(theirs, open_context))
-    with theirs:
+    with theirs, _safe_path():
         process.start()
     try:
         yield ours
@@ -87,6 +88,23 @@ def _helper(open_context: OpenContext) -> Iterator[Connection]:
         process.kill()
         process.join()
         ours.close()
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """Keeps a Python that is started in the block from importing out of the current folder.
+
+    A helper would otherwise do so until it has been sent this process's own path.
+    """
+    name = "PYTHONSAFEPATH"
+    before, os.environ[name] = os.environ.get(name), "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = before
 
 
 async def _receive(pipe: Connection) -> Any:
