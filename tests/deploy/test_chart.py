@@ -1,6 +1,7 @@
 """What the Helm chart renders. test_chart_runs.py runs it."""
 
 import json
+import re
 import tomllib
 
 import kubernetes_validate
@@ -8,6 +9,7 @@ import pytest
 import yaml
 
 from tests.deploy.containers import ROOT, instructions, output
+from worker.settings.environment import NAMES, SECRET_NAMES
 
 OPERATORS_KINDS = {"PodMonitor", "PrometheusRule", "ScaledObject"}
 SCALING = {"enabled": True, "prometheusUrl": "http://prometheus:9090"}
@@ -53,6 +55,10 @@ def pod(objects, kind):
     return workload["spec"].get("jobTemplate", workload)["spec"]["template"]
 
 
+def variables(objects, kind):
+    return {e["name"]: e["value"] for e in pod(objects, kind)["spec"]["containers"][0]["env"]}
+
+
 def files(objects, kind):
     """Each secret file that a variable names, as the Secret and key that it comes from."""
     spec = pod(objects, kind)["spec"]
@@ -95,25 +101,73 @@ def test_pods_are_confined(plain, full, kind):
     assert not spec["automountServiceAccountToken"]
 
 
-def test_only_the_job_has_the_owners_url_and_only_workers_the_vault_key(full):
+def test_each_pod_has_only_the_secrets_that_it_needs(full):
     shared = {
         "FAIRSETTLE_KAFKA_PASSWORD_FILE": "kafka/password",
         "FAIRSETTLE_KAFKA_CA_FILE": "kafka/ca.crt",
         "PGSSLROOTCERT": "postgres/ca.crt",
     }
     assert files(full, "Job") == shared | {"FAIRSETTLE_DATABASE_URL_FILE": "owner/url"}
-    workers_url = {"FAIRSETTLE_DATABASE_URL_FILE": "fairsettle/database-url"}
-    assert files(full, "CronJob") == shared | workers_url
-    assert files(full, "Deployment") == shared | {
+    deriving = shared | {
         "FAIRSETTLE_DATABASE_URL_FILE": "fairsettle/database-url",
         "FAIRSETTLE_VAULT_KEY_FILE": "fairsettle/vault-key",
-        "FAIRSETTLE_WALLET_TOKENS_FILE": "fairsettle/wallet-tokens",
     }
+    assert files(full, "CronJob") == deriving
+    tokens = {"FAIRSETTLE_WALLET_TOKENS_FILE": "fairsettle/wallet-tokens"}
+    assert files(full, "Deployment") == deriving | tokens
+
+
+@pytest.mark.parametrize("name", SECRET_NAMES)
+def test_a_secret_is_refused_as_a_plain_setting(helm, name):
+    for values in (
+        {"settings": {"KAFKA": "k:1", name: "hush"}},
+        {"migration": {"settings": {name: "hush"}}},
+    ):
+        with pytest.raises(AssertionError, match=f"{name} is a secret"):
+            helm(**values)
+
+
+def test_every_other_setting_is_taken(helm):
+    plain = set(NAMES) - set(SECRET_NAMES)
+    # So that a new secret cannot be left out of the list unnoticed.
+    assert {n for n in plain if re.search("PASSWORD|SECRET|TOKEN|KEY", n)} == {"BEACON_KEY"}
+    given = dict.fromkeys(plain - {"HTTP", "METRICS_HTTP", "GAMES_DIR"}, "plain")
+    given["KAFKA_SECURITY"] = "ssl"
+    found = variables(helm(settings=given), "Deployment")
+    assert found.items() >= {f"FAIRSETTLE_{name}": value for name, value in given.items()}.items()
+
+
+def test_an_integer_keeps_its_digits_or_is_refused(helm):
+    for number in (1_000_000, 1_692_803_367, 2**53 - 1):
+        objects = helm(settings={"KAFKA": "k:1", "BEACON_GENESIS": number})
+        for kind in ("Deployment", "Job"):
+            assert variables(objects, kind)["FAIRSETTLE_BEACON_GENESIS"] == str(number)
+    with pytest.raises(AssertionError, match="put it in quotes"):
+        helm(settings={"KAFKA": "k:1", "GROUP": 2**53 + 1})
+
+
+def test_only_the_apis_port_is_in_the_service(full):
+    (worker,) = pod(full, "Deployment")["spec"]["containers"]
+    ports = {port["name"]: port["containerPort"] for port in worker["ports"]}
+    (served,) = (port["targetPort"] for port in full["Service"][0]["spec"]["ports"])
+    assert f"FAIRSETTLE_HTTP=0.0.0.0:{ports[served]}" in instructions("ENV")
+    scraped = full["PodMonitor"][0]["spec"]["podMetricsEndpoints"][0]["port"]
+    assert variables(full, "Deployment")["FAIRSETTLE_METRICS_HTTP"] == f"0.0.0.0:{ports[scraped]}"
+
+
+def test_the_archives_job_has_the_workers_games(full):
+    for kind in ("CronJob", "Deployment"):
+        spec = pod(full, kind)["spec"]
+        folder = variables(full, kind)["FAIRSETTLE_GAMES_DIR"]
+        (mount,) = (m for m in spec["containers"][0]["volumeMounts"] if m["mountPath"] == folder)
+        assert {"name": mount["name"], "configMap": {"name": "eu-fairsettle-games"}} in spec[
+            "volumes"
+        ]
 
 
 @pytest.mark.parametrize(("kind", "user"), [("Job", "owner"), ("Deployment", "settler")])
 def test_the_job_can_have_settings_of_its_own(full, kind, user):
-    env = {each["name"]: each["value"] for each in pod(full, kind)["spec"]["containers"][0]["env"]}
+    env = variables(full, kind)
     assert (env["FAIRSETTLE_KAFKA_USERNAME"], env["FAIRSETTLE_BATCH_SIZE"]) == (user, "999999")
 
 
@@ -131,21 +185,22 @@ def test_selectors_pick_the_workers_and_not_the_job(full):
             assert not selector.items() <= pod(full, job)["metadata"]["labels"].items()
 
 
-def test_the_archives_job_and_the_workers_share_a_bucket(full):
+def test_both_jobs_and_the_workers_share_a_bucket(full):
     assert full["CronJob"][0]["spec"]["concurrencyPolicy"] == "Forbid"
     job, worker, migration = (
         pod(full, kind)["spec"]["containers"][0] for kind in ("CronJob", "Deployment", "Job")
     )
     assert {"--before=14d", f"--to={BUCKET}", "--apply"} <= set(job["args"])
-    assert {"name": "FAIRSETTLE_ARCHIVE", "value": BUCKET} in worker["env"]
-    assert job["envFrom"] == worker["envFrom"] == [{"secretRef": {"name": "bucket"}}]
-    assert "envFrom" not in migration
+    for container in (job, worker, migration):
+        assert {"name": "FAIRSETTLE_ARCHIVE", "value": BUCKET} in container["env"]
+        assert container["envFrom"] == [{"secretRef": {"name": "bucket"}}]
 
 
-def test_the_archives_job_and_the_workers_share_a_volume(helm):
+def test_both_jobs_and_the_workers_share_a_volume(helm):
     objects = helm("r" * 53, archive={"schedule": "@daily", "volumeClaim": "old-bets"})
     assert len(objects["CronJob"][0]["metadata"]["name"]) <= 52
-    for kind in ("CronJob", "Deployment"):
+    for kind in ("CronJob", "Deployment", "Job"):
+        assert variables(objects, kind)["FAIRSETTLE_ARCHIVE"] == "/archive"
         kubernetes_validate.validate(objects[kind][0], "1.27", strict=True)
         spec = pod(objects, kind)["spec"]
         claim = {"name": "archive", "persistentVolumeClaim": {"claimName": "old-bets"}}

@@ -21,6 +21,7 @@ class BareSite(Site):
     def __init__(self, kafka, postgres, directory):
         games = Path(__file__).parent / "games"
         super().__init__(kafka, postgres, directory, vault_key=VAULT_KEY, games_dir=games)
+        self.configure(beacon_url="")  # as on a site of 0.2.0 with no beacon, which refuses `none`
 
     def __enter__(self):
         self.postgres.create_database(self.name)

@@ -39,8 +39,8 @@ migration:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 512Mi}
 
-# Where old verdicts go, and when. It needs an image built with EXTRAS='[archive]'. The workers get
-# the same volume or credentials, to look up archived bets.
+# Where old verdicts go, and when. It needs an image built with EXTRAS='[archive]'. The workers and
+# the migration job get the same volume or credentials.
 archive:
   # Give one of these two.
   url: "" # s3://bucket/prefix?region=eu-west-1

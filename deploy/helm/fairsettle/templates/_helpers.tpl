@@ -49,13 +49,26 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
+{{/* The same as SECRET_NAMES in worker/settings/environment.py. A test compares them. */}}
+{{- define "fairsettle.secretNames" -}}
+DATABASE_URL VAULT_KEY WALLET_TOKENS OPERATOR_TOKENS DRAW_TOKENS
+KAFKA_PASSWORD KAFKA_KEY KAFKA_OAUTH_CLIENT_SECRET KAFKA_OAUTH_TOKEN
+{{- end }}
+
 {{/* This and the next take `Values`, and the pod's own `settings` and `secrets`. */}}
 {{- define "fairsettle.env" -}}
 {{- range $name, $value := .settings }}
-{{- if regexMatch "^DATABASE_URL$|_(KEY|TOKENS|PASSWORD)$" $name }}
+{{- if has $name (regexSplit `\s+` (include "fairsettle.secretNames" $) -1) }}
 {{- fail (printf "settings.%s is a secret; put it in a Secret, and name that in secrets.%s" $name $name) }}
 {{- else if hasKey $.secrets $name }}
 {{- fail (printf "%s is in both settings and secrets; keep one" $name) }}
+{{- end }}
+{{- /* Helm reads a number in a file as a float, which prints as 1e+06 and is exact below 2^53. */}}
+{{- if kindIs "float64" $value }}
+{{- if or (ge $value 9007199254740992.0) (le $value -9007199254740992.0) }}
+{{- fail (printf "settings.%s is too large a number for Helm; put it in quotes" $name) }}
+{{- end }}
+{{- $value = int64 $value }}
 {{- end }}
 - {name: FAIRSETTLE_{{ $name }}, value: {{ quote $value }}}
 {{- end }}
@@ -102,6 +115,10 @@ securityContext:
 {{- $place }}
 {{- end }}
 
+{{- define "fairsettle.archiveEnv" -}}
+{{- with include "fairsettle.archive" . }}- {name: FAIRSETTLE_ARCHIVE, value: {{ quote . }}}{{ end -}}
+{{- end }}
+
 {{- define "fairsettle.archiveCredentials" -}}
 {{- with .Values.archive.credentialsSecret }}envFrom: [{secretRef: {name: {{ quote . }}}}]{{ end -}}
 {{- end }}
@@ -113,4 +130,16 @@ securityContext:
 
 {{- define "fairsettle.archiveVolume" -}}
 {{- with .Values.archive.volumeClaim }}- {name: archive, persistentVolumeClaim: {claimName: {{ quote . }}}}{{ end -}}
+{{- end }}
+
+{{- define "fairsettle.gamesEnv" -}}
+{{- if .Values.games }}- {name: FAIRSETTLE_GAMES_DIR, value: /games}{{ end -}}
+{{- end }}
+
+{{- define "fairsettle.gamesMount" -}}
+{{- if .Values.games }}- {name: games, mountPath: /games, readOnly: true}{{ end -}}
+{{- end }}
+
+{{- define "fairsettle.gamesVolume" -}}
+{{- if .Values.games }}- {name: games, configMap: {name: {{ include "fairsettle.name" . }}-games}}{{ end -}}
 {{- end }}

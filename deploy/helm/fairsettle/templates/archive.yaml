@@ -1,8 +1,8 @@
 {{- if .Values.archive.schedule }}
-{{- /* The job gets no vault key and no token. */ -}}
+{{- /* It derives each bet that it takes, so it needs the vault key and the games, but no API token. */ -}}
 {{- $secrets := dict }}
 {{- range $name, $from := .Values.secrets }}
-{{- if regexMatch "^(DATABASE_|KAFKA|TOPIC_|GROUP$)" $name }}{{ $_ := set $secrets $name $from }}{{ end }}
+{{- if not (hasSuffix "_TOKENS" $name) }}{{ $_ := set $secrets $name $from }}{{ end }}
 {{- end }}
 {{- $given := dict "Values" .Values "settings" .Values.settings "secrets" $secrets -}}
 apiVersion: batch/v1
@@ -40,13 +40,18 @@ spec:
                 - --apply
                 - --by=cronjob
                 - --reason=scheduled
-              env: {{- include "fairsettle.env" $given | trim | nindent 16 }}
+              env:
+                {{- include "fairsettle.env" $given | trim | nindent 16 }}
+                {{- include "fairsettle.gamesEnv" . | nindent 16 }}
+                {{- include "fairsettle.archiveEnv" . | nindent 16 }}
               {{- include "fairsettle.archiveCredentials" . | nindent 14 }}
               resources: {{ toJson .Values.archive.resources }}
               volumeMounts:
                 {{- include "fairsettle.mounts" . | nindent 16 }}
                 {{- include "fairsettle.archiveMount" . | nindent 16 }}
+                {{- include "fairsettle.gamesMount" . | nindent 16 }}
           volumes:
             {{- include "fairsettle.volumes" $given | nindent 12 }}
             {{- include "fairsettle.archiveVolume" . | nindent 12 }}
+            {{- include "fairsettle.gamesVolume" . | nindent 12 }}
 {{- end }}

@@ -1,7 +1,7 @@
-{{- /* The job gets no vault key and no token. */ -}}
+{{- /* The job gets no vault key and no API token. An upgrade may read the archive. */ -}}
 {{- $secrets := deepCopy .Values.migration.secrets }}
 {{- range $name, $from := .Values.secrets }}
-{{- if and (regexMatch "^(DATABASE_|KAFKA|TOPIC_)" $name) (not (hasKey $secrets $name)) }}
+{{- if and (regexMatch "^(DATABASE_|KAFKA|TOPIC_|ARCHIVE$)" $name) (not (hasKey $secrets $name)) }}
 {{- $_ := set $secrets $name $from }}
 {{- end }}
 {{- end }}
@@ -36,7 +36,14 @@ spec:
         - name: migrate
           {{- include "fairsettle.container" . | nindent 10 }}
           args: [migrate{{ with .Values.migration.grantTo }}, --grant-to, {{ quote . }}{{ end }}]
-          env: {{- include "fairsettle.env" $given | trim | nindent 12 }}
+          env:
+            {{- include "fairsettle.env" $given | trim | nindent 12 }}
+            {{- include "fairsettle.archiveEnv" . | nindent 12 }}
+          {{- include "fairsettle.archiveCredentials" . | nindent 10 }}
           resources: {{ toJson .Values.migration.resources }}
-          volumeMounts: {{- include "fairsettle.mounts" . | nindent 12 }}
-      volumes: {{- include "fairsettle.volumes" $given | nindent 8 }}
+          volumeMounts:
+            {{- include "fairsettle.mounts" . | nindent 12 }}
+            {{- include "fairsettle.archiveMount" . | nindent 12 }}
+      volumes:
+        {{- include "fairsettle.volumes" $given | nindent 8 }}
+        {{- include "fairsettle.archiveVolume" . | nindent 8 }}

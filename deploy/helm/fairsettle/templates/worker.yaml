@@ -39,12 +39,8 @@ spec:
           env:
             {{- include "fairsettle.env" $given | trim | nindent 12 }}
             - {name: FAIRSETTLE_METRICS_HTTP, value: "0.0.0.0:9464"}
-            {{- if .Values.games }}
-            - {name: FAIRSETTLE_GAMES_DIR, value: /games}
-            {{- end }}
-            {{- with include "fairsettle.archive" . }}
-            - {name: FAIRSETTLE_ARCHIVE, value: {{ quote . }}}
-            {{- end }}
+            {{- include "fairsettle.gamesEnv" . | nindent 12 }}
+            {{- include "fairsettle.archiveEnv" . | nindent 12 }}
           {{- include "fairsettle.archiveCredentials" . | nindent 10 }}
           ports:
             - {name: http, containerPort: 8080}
@@ -72,13 +68,8 @@ spec:
           volumeMounts:
             {{- include "fairsettle.mounts" . | nindent 12 }}
             {{- include "fairsettle.archiveMount" . | nindent 12 }}
-            {{- if .Values.games }}
-            - {name: games, mountPath: /games, readOnly: true}
-            {{- end }}
+            {{- include "fairsettle.gamesMount" . | nindent 12 }}
       volumes:
         {{- include "fairsettle.volumes" $given | nindent 8 }}
         {{- include "fairsettle.archiveVolume" . | nindent 8 }}
-        {{- if .Values.games }}
-        - name: games
-          configMap: {name: {{ include "fairsettle.name" . }}-games}
-        {{- end }}
+        {{- include "fairsettle.gamesVolume" . | nindent 8 }}
