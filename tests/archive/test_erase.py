@@ -18,10 +18,8 @@ from tests.archive.steps import (
 )
 from tests.harness.wallet import cancel_of, on_contract_2
 from tests.replay.steps import play, rows, state
-from worker.events.erasure import pseudonym
 
 PLAYER, CLIENT_SEED, NOTE = "ann/ü@example.org", "lucky-seven", "lives-at-number-12"
-NAME = pseudonym("main", PLAYER)
 ERASE = ("erase", "--wallet", "main", "--player", PLAYER)
 APPLY = ("--apply", "--reason", f"asked for by {PLAYER}.")
 
@@ -99,16 +97,17 @@ def test_a_rebuild_from_the_archive_and_truncated_topics_finds_the_player_nowher
     assert (site.ask(*ERASE)["found"], state(site)) == (found, before)
     site.kafka.configure(site.topics.payouts, "retention.ms", 30 * 24 * 3600 * 1000)
     done = site.ask(*ERASE, *APPLY)
-    assert (done["found"], done["pseudonym"], traces(site)) == (found, NAME, {})
+    name = done["pseudonym"]
+    assert (done["found"], traces(site)) == (found, {})
     until = {each["topic"]: each["until"] for each in done["on_kafka"]}
     left = datetime.fromisoformat(until[site.topics.payouts]) - datetime.now(UTC)
     assert (round(left / timedelta(days=1)), until[site.topics.rejected]) == (30 + 7, None)
 
     assert (money(site), history(worker, "p-1")) == (seen, others)
-    assert [len(history(worker, name)) for name in (PLAYER.replace("ü", "%C3%BC"), NAME)] == [0, 8]
+    assert [len(history(worker, each)) for each in (PLAYER.replace("ü", "%C3%BC"), name)] == [0, 8]
     bet_id = messages[-6]["bet_id"]
     shown = get(worker, f"/v1/bets/main/{bet_id}")
-    assert (shown["player_id"], shown["client_seed"], "metadata" in shown) == (NAME, "", False)
+    assert (shown["player_id"], shown["client_seed"], "metadata" in shown) == (name, "", False)
     assert get(worker, f"/v1/announced/main/{bet_id}")["events"][0].items() <= shown.items()
     assert site.ask("void", "--bet", messages[-5]["bet_id"], expect=1)["unproven"] == 1
     site.place(messages)
@@ -129,7 +128,7 @@ def test_a_rebuild_from_the_archive_and_truncated_topics_finds_the_player_nowher
     worker = site.start_worker()
     windows(site, worker)
     assert (traces(site), money(site), site.replay()["differences"]) == ({}, seen, {})
-    assert rows(site, "SELECT player_id, reason FROM alarms") == [(NAME, f"spoke to {NAME}")]
+    assert rows(site, "SELECT player_id, reason FROM alarms") == [(name, f"spoke to {name}")]
 
     forget_on_kafka(site, kafka_ends(site))
     assert site.replay()["differences"] == {}
@@ -161,10 +160,10 @@ def test_an_erasure_is_safe_to_kill_and_holds_a_restored_database(site, worker):
 
 def test_a_row_that_only_looks_erased_is_put_back_and_never_paid(site, worker):
     play_as_ann(site)
-    site.ask(*ERASE, *APPLY)
+    name = site.ask(*ERASE, *APPLY)["pseudonym"]
     site.stop_workers()
     announced = site.payouts()
-    disguise = f"player_id = '{NAME}', client_seed = '', payout_minor = 10 ^ 6"
+    disguise = f"player_id = '{name}', client_seed = '', payout_minor = 10 ^ 6"
     site.tamper(f"UPDATE verdicts SET {disguise} WHERE bet_id = 'b-3'")
     repeat = "source_partition = 0 AND source_offset = 30"  # a message with no verdict of its own
     site.tamper(

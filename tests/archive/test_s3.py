@@ -16,7 +16,6 @@ from tests.replay.steps import play
 from worker.archive import deadlines
 from worker.archive.access import ArchiveError, DamagedFileError
 from worker.archive.store import Store
-from worker.events.erasure import pseudonym
 from worker.local.ports import HOST
 from worker.local.programs import find_program
 
@@ -145,7 +144,7 @@ def test_archive_look_up_replay_erase_and_rebuild(s3, site, monkeypatch):
     assert erased["found"]["archived_verdicts"] == 3
     assert_only_listed_files(objects := s3.read_all(PREFIX))
     assert PLAYER not in readable(objects)
-    assert len(history(worker, pseudonym("main", PLAYER))) == 3
+    assert len(history(worker, erased["pseudonym"])) == 3
 
     before = figures(site)
     site.stop_workers()

@@ -110,7 +110,7 @@ def test_a_repeat_gets_the_same_answer_after_a_restore_a_rekey_and_a_rebuild(sit
 
     site.ask("erase", "--wallet", "main", "--player", "p", "--apply", "--reason", "a request")
     assert "has been revealed" in site.ask(*rotate, expect=2)
-    assert len(stored(site)) == 3
+    assert len(stored(site)) == 3 + 1  # and the secret behind the pseudonym
 
 
 def test_a_rotation_that_stopped_before_kafka_had_it_is_finished_by_a_repeat(site, monkeypatch):

@@ -13,10 +13,9 @@ from worker.cli.options import ID, TEXT, by_option
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.replay.scanning import open_scan
 from worker.cli.wiring import load_settings
-from worker.events.erasure import pseudonym
 from worker.events.log_entry import Author
 from worker.ledger.players import Player
-from worker.replay.erase_run import Found, erase, find
+from worker.replay.erase_run import Found, erase, find, find_pseudonym
 from worker.replay.scope import Scope
 
 _BACKUPS = (
@@ -33,7 +32,8 @@ class StillHeld(Struct):
 
 
 class Summary(Struct):
-    pseudonym: str
+    pseudonym: str | None
+    """Null after a dry run, if nobody has been erased yet."""
     found: Found
     on_kafka: list[StillHeld]
     elsewhere: str
@@ -69,9 +69,8 @@ async def _run(player: Player, author: Author | None) -> Summary:
             found, run_id = await erase(context, player, author)
         else:
             found, run_id = await find(context, player), None
-        return Summary(
-            pseudonym(*player), found, await _on_kafka(context.cluster), _BACKUPS, run_id
-        )
+        name = await find_pseudonym(context, player)
+        return Summary(name, found, await _on_kafka(context.cluster), _BACKUPS, run_id)
 
 
 async def _on_kafka(cluster: Cluster) -> list[StillHeld]:
@@ -101,7 +100,8 @@ def _print(summary: Summary) -> None:
         style="bold",
         soft_wrap=True,
     )
-    stdout.print(f"The amounts stay, under the name {summary.pseudonym}.", soft_wrap=True)
+    name = f"the name {summary.pseudonym}" if summary.pseudonym else "a pseudonym"
+    stdout.print(f"The amounts stay, under {name}.", soft_wrap=True)
     stdout.print("Kafka still holds:")
     for each in summary.on_kafka:
         until = f"until {each.until:%Y-%m-%d}" if each.until else "with no known time limit"

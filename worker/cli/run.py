@@ -23,6 +23,7 @@ from worker.status import Status
 from worker.stream.app import run_worker
 from worker.stream.context import Context
 from worker.stream.pace import Pace
+from worker.vault.kept_secrets import KeptSecrets
 from worker.vault.keyring import Keyring
 from worker.vault.vault import Vault
 from worker.web.access import Access
@@ -99,7 +100,8 @@ async def _run(settings: Settings) -> None:
             api_database, api_vault, rules, access, budget, wallets_import, archive, verifier_url
         )
         pipeline = Pipeline(api_database, console_cluster, status, budget)
-        announcements = Announcements(api.lookup, console_cluster, access, budget)
+        secrets = KeptSecrets(api_database, console_cluster, api_vault)
+        announcements = Announcements(api.lookup, console_cluster, secrets, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements)
         draws = Draws(Caller(console_cluster, api_database, api_vault, beacon), rules, access)
         probes = Probes(database, rules, status, freshness, settings.installation())

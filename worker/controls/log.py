@@ -14,7 +14,8 @@ import msgspec
 from worker.broker.cluster import Cluster
 from worker.broker.publisher import Publisher
 from worker.events.erasure import Erasures
-from worker.events.log_entry import LogEntry
+from worker.events.log_entry import Action, LogEntry
+from worker.events.mentions import more_erased
 from worker.ledger import operator_log as store
 from worker.ledger.acknowledgements import restore_acknowledgements
 from worker.ledger.database import Database
@@ -49,7 +50,11 @@ async def sync_log(cluster: Cluster, database: Database) -> None:
     if unpublished := await restore_log(cluster, database):
         kafka = cluster.settings
         async with contextlib.aclosing(Publisher(kafka, kafka.topics.log)) as publisher:
-            await publisher.publish((e.id, msgspec.json.encode(e)) for e in unpublished)
+            # Without its erasure, a rewritten entry would look altered.
+            erasures = [entry for entry in unpublished if entry.action == Action.ERASE]
+            others = [entry for entry in unpublished if entry.action != Action.ERASE]
+            for entries in filter(None, (erasures, others)):
+                await publisher.publish((e.id, msgspec.json.encode(e)) for e in entries)
 
 
 class LogKeeper:
@@ -76,11 +81,11 @@ async def _both_copies(cluster: Cluster, database: Database) -> _Copies:
     async with database.transaction() as tx:
         stored = {entry.id: entry for entry in await store.read_entries(tx)}
     either = published | stored
-    scrub = Erasures.from_log(either.values()).scrub_entry
-    entries = sorted(map(scrub, either.values()), key=lambda entry: (entry.at, entry.id))
-    for entry in entries:
-        if scrub(published.get(entry.id, entry)) != entry:
-            raise store.log_altered(entry.id)
+    erasures, entries = Erasures.from_log(either.values()).all, []
+    for own in sorted(either.values(), key=lambda entry: (entry.at, entry.id)):
+        if (entry := more_erased(own, published.get(own.id, own), erasures)) is None:
+            raise store.log_altered(own.id)
+        entries.append(entry)
     return _Copies(
         entries,
         [entry for entry in entries if entry.id not in stored],

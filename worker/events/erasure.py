@@ -1,30 +1,41 @@
-"""What erasing a player does to an event, and to a record that names them.
+"""What erasing a player does to an event. `mentions` has the rule for operators' records.
 
 An erasure is an entry of the operators' log. It holds the player's pseudonym and not their id. The
-pseudonym is a hash of the id, so whatever comes back from Kafka or a backup is still recognised.
+pseudonym is an HMAC of the id under a secret that the vault keeps. So whatever comes back from
+Kafka or a backup is still recognised, and yet nobody without the vault key can test a guess.
 """
 
+import hmac
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import msgspec
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from worker.events.answers import Adjustment, Event, Payout, Rejection, Source
+from worker.events.answers import Acceptance, Adjustment, Event, Payout, Rejection, Source
 from worker.events.log_entry import Action, LogEntry
 from worker.fair.hashing import sha256_hex
 
-E = TypeVar("E", Payout, Rejection, Adjustment, Payout | Rejection, Event)
+E = TypeVar("E", Payout, Rejection, Adjustment, Acceptance, Payout | Rejection, Event)
 
+Keys = Mapping[str, bytes | None]
+"""The key of each secret, by the secret's commitment. None if the secret is lost."""
+
+WORD = r"[\w.@+-]"
 _PSEUDONYM = re.compile(r"erased-[0-9a-f]{32}")
-_WORD = r"[\w.@+-]"
+
+
+def keyed_pseudonym(key: bytes, wallet_id: str, player_id: str) -> str:
+    """The player's id once erased. The ledger and the archive store it: never change this."""
+    return "erased-" + hmac.digest(key, f"{wallet_id}\0{player_id}".encode(), "sha256").hex()[:32]
 
 
 def pseudonym(wallet_id: str, player_id: str) -> str:
-    """The player's id once erased. The ledger and the archive store it: never change this."""
+    """The pseudonym that release 0.2.0 gave, with no key. What it stored needs this unchanged."""
     if _PSEUDONYM.fullmatch(player_id):
         return player_id
     return "erased-" + sha256_hex(f"player\0{wallet_id}\0{player_id}")[:32]
@@ -38,16 +49,17 @@ def is_erased(event: Event) -> bool:
 def erased(event: E, player_id: str | None) -> E:
     """Copies the event with this `player_id`, and no client seed, metadata or raw message."""
     changes: dict[str, object] = {"player_id": player_id, "metadata": UNSET}
-    if isinstance(event, Payout):
+    if isinstance(event, Payout | Acceptance):
         changes["client_seed"] = ""
     elif isinstance(event, Rejection):
         changes["raw"] = b""
     return replace(event, **changes)
 
 
-def without_id(text: str, player_id: str, stand_in: str) -> str:
-    """Replaces the id wherever it stands as a word of its own."""
-    return re.sub(rf"(?<!{_WORD}){re.escape(player_id)}(?![\w@+-]|\.\w)", stand_in, text)
+def possible_ids(text: str) -> set[str]:
+    """Lists a text's possible player ids: its words, and its parts between quotes or spaces."""
+    spaced = [part.strip(".,;:!?()'\"") for part in text.split()]
+    return {*re.split(r'\\*"', text), *spaced, *re.findall(f"{WORD}+", text)} - {""}
 
 
 class Erasure(Struct, frozen=True):
@@ -57,96 +69,91 @@ class Erasure(Struct, frozen=True):
     at: datetime
     wallet_id: str
     pseudonym: str
-    seeds_until: datetime
-    """The erasure covers the seeds that were made by this time."""
     marks: dict[int, tuple[int, int]]
     """The erasure covers the bets below this epoch and offset, for each partition."""
+    keyed_by: str | None = None
+    """The commitment of the secret behind the pseudonym. Release 0.2.0 used none."""
+    entries: frozenset[str] = frozenset()
+    """The ids of the log entries that it rewrote. Release 0.2.0 did not list them."""
 
     def reaches(self, source: Source) -> bool:
         return (source.epoch, source.offset) < self.marks.get(source.partition, (0, 0))
 
 
 class Erasures:
-    def __init__(self, erasures: Iterable[Erasure] = ()) -> None:
-        self.all = sorted(erasures, key=lambda each: each.at)
-        self._wallets = sorted({each.wallet_id for each in self.all})
-        self._latest = {(each.wallet_id, each.pseudonym): each for each in self.all}
+    """Erasures in the log's order. Without their `keys` they can be listed, but not applied."""
+
+    def __init__(self, erasures: Iterable[Erasure] = (), keys: Keys | None = None) -> None:
+        self.all = sorted(erasures, key=lambda each: (each.at, each.id))
+        self.keys = keys or {}
+        self._secrets: defaultdict[str, set[str | None]] = defaultdict(set)  # by wallet
+        self._places: defaultdict[str, list[int]] = defaultdict(list)  # in `all`, by pseudonym
+        for place, each in enumerate(self.all):
+            self._secrets[each.wallet_id].add(each.keyed_by)
+            self._places[each.pseudonym].append(place)
 
     @classmethod
-    def from_log(cls, entries: Iterable[LogEntry]) -> Self:
-        return cls(
-            msgspec.convert(
-                {"id": e.id, "at": e.at, **e.subject, **(e.after or {})}, Erasure, str_keys=True
-            )
+    def from_log(cls, entries: Iterable[LogEntry], keys: Keys | None = None) -> Self:
+        fields = (
+            {"id": e.id, "at": e.at, **e.subject, **(e.after or {})}
             for e in entries
             if e.action == Action.ERASE
         )
+        return cls((msgspec.convert(each, Erasure, str_keys=True) for each in fields), keys)
 
-    def find(self, wallet_id: str | None, player_id: str) -> Iterator[Erasure]:
-        """Finds a player's latest erasure, by id or pseudonym.
+    def of_player(self, wallet_id: str, player_id: str) -> list[Erasure]:
+        return [self.all[place] for place in self._find(wallet_id, [player_id])]
 
-        With no `wallet_id`, it yields one for each wallet that erased this id.
+    def covers(self, event: Event | Acceptance) -> bool:
+        """Whether the event is an erased player's, be it as it was sent or as it was erased.
+
+        A wallet may use any id, so a pseudonym alone does not make an event an erased one.
         """
-        for wallet in [wallet_id] if wallet_id else self._wallets:
-            if erasure := self._latest.get((wallet, pseudonym(wallet, player_id))):
-                yield erasure
-
-    def covers(self, event: Event) -> bool:
-        return self._covering(event, [event.player_id] if event.player_id else []) is not None
+        if not (self.all and event.player_id):
+            return False
+        places = self._find(event.wallet_id, [event.player_id])
+        if not isinstance(event, Acceptance) and event == erased(event, event.player_id):
+            places += self._named(event.wallet_id, event.player_id)
+        return any(self.all[place].reaches(event.source) for place in places)
 
     def scrub(self, event: E) -> E:
         """Returns the event with its player erased, or unchanged if no erasure covers it."""
         if not self.all:
             return event
-        if event.player_id:
-            erasure = self._covering(event, [event.player_id])
-            return erased(event, erasure.pseudonym) if erasure else event
-        # The message had no player id that could be read, but may have one in it all the same.
-        raw = event.raw.decode(errors="replace") if isinstance(event, Rejection) else ""
-        return erased(event, None) if self._covering(event, _possible_ids(raw)) else event
+        if not event.player_id:
+            # The message had no player id that could be read, but may have one in it all the same.
+            raw = event.raw.decode(errors="replace") if isinstance(event, Rejection) else ""
+            place = self._next(event, possible_ids(raw), -1)
+            return event if place is None else erased(event, None)
+        # A pseudonym may have been erased in its turn, as an id that a wallet used.
+        name, done = event.player_id, -1
+        while (place := self._next(event, [name], done)) is not None:
+            name, done = self.all[place].pseudonym, place
+        return event if done < 0 else erased(event, name)
 
-    def scrub_entry(self, entry: LogEntry) -> LogEntry:
-        if not self.all:
-            return entry
-        parts = {name: getattr(entry, name) for name in ("reason", "subject", "before", "after")}
-        return replace(entry, **self.scrub_record(parts, entry.at))
+    def _next(self, event: Event | Acceptance, ids: Iterable[str], after: int) -> int | None:
+        """Finds the first later erasure of one of these ids that reaches the event."""
+        later = (place for place in self._find(event.wallet_id, ids) if place > after)
+        return next((place for place in later if self.all[place].reaches(event.source)), None)
 
-    def scrub_record(self, record: dict[str, Any], made_at: datetime) -> dict[str, Any]:
-        """Replaces each erased `player_id`, at any depth, and each such id in the `reason`."""
-        named: set[str] = set()
+    def _find(self, wallet_id: str | None, ids: Iterable[str]) -> list[int]:
+        """Finds the erasures of these ids. With no `wallet_id`, it looks in every wallet."""
+        return sorted(
+            place
+            for player_id in ids
+            for wallet in ([wallet_id] if wallet_id else self._secrets)
+            for secret in self._secrets.get(wallet, ())
+            if (name := self._pseudonym(secret, wallet, player_id))
+            for place in self._named(wallet, name)
+            if self.all[place].keyed_by == secret
+        )
 
-        def stand_in(wallet_id: str | None, player_id: str) -> str | None:
-            found = self.find(wallet_id, player_id)
-            return next((erasure.pseudonym for erasure in found if made_at <= erasure.at), None)
+    def _named(self, wallet_id: str | None, name: str) -> list[int]:
+        places = self._places.get(name, ())
+        return [place for place in places if wallet_id in (None, self.all[place].wallet_id)]
 
-        def scrub(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(scrub, value))
-            if not isinstance(value, dict):
-                return value
-            fields = {name: scrub(each) for name, each in value.items()}
-            player_id = fields.get("player_id")
-            if isinstance(player_id, str) and (
-                name := stand_in(fields.get("wallet_id"), player_id)
-            ):
-                named.add(player_id)
-                fields["player_id"] = name
-                if "key" in fields:  # an alarm's key ends in the player's id
-                    fields["key"] = f"{fields['key'].rpartition('/')[0]}/{name}"
-            return fields
-
-        scrubbed: dict[str, Any] = scrub(record)
-        for word in sorted(named | _possible_ids(record["reason"] or "")):
-            if record["reason"] and (name := stand_in(None, word)):
-                scrubbed["reason"] = without_id(scrubbed["reason"], word, name)
-        return scrubbed
-
-    def _covering(self, event: Event, ids: Iterable[str]) -> Erasure | None:
-        found = (erasure for each in ids for erasure in self.find(event.wallet_id, each))
-        return next((erasure for erasure in found if erasure.reaches(event.source)), None)
-
-
-def _possible_ids(text: str) -> set[str]:
-    """Lists a text's possible player ids: its words, and its parts between quotes or spaces."""
-    spaced = [part.strip(".,;:!?()'\"") for part in text.split()]
-    return {*re.split(r'\\*"', text), *spaced, *re.findall(f"{_WORD}+", text)} - {""}
+    def _pseudonym(self, secret: str | None, wallet_id: str, player_id: str) -> str | None:
+        if secret is None:
+            return pseudonym(wallet_id, player_id)
+        key = self.keys[secret]
+        return None if key is None else keyed_pseudonym(key, wallet_id, player_id)

@@ -3,15 +3,22 @@
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 # HMAC replaces a key longer than SHA-256's block by its SHA-256, which is the seed's commitment.
 MAX_VAULT_SEED_BYTES = 64
 MIN_NEW_SEED_BYTES = 32  # 128 bits, if it is random hex
+_SECRET = "secret/"
 
 
 def is_given_away(secret: str) -> bool:
     """Whether the seed's commitment is enough to draw its rounds."""
     return len(secret.encode()) > MAX_VAULT_SEED_BYTES
+
+
+def secret_owner(name: str) -> tuple[str, str]:
+    """The wallet and player under which the vault keeps a secret of its own. No wallet is ""."""
+    return "", _SECRET + name
 
 
 class Seed(Struct, frozen=True, gc=False):
@@ -44,6 +51,16 @@ class SealedSeed(Struct, frozen=True, gc=False, omit_defaults=True):
     """Proves that `created_at` and `imported` have not been altered."""
     reveal_proof: bytes | None = None
     """Shows that the vault made the reveal."""
+
+    def __post_init__(self) -> None:
+        # Only a revealed seed is ever disclosed. So whatever its row says, a secret is not one.
+        if self.is_kept_secret:
+            force_setattr(self, "revealed_at", None)
+            force_setattr(self, "reveal_proof", None)
+
+    @property
+    def is_kept_secret(self) -> bool:
+        return not self.wallet_id and self.player_id.startswith(_SECRET)
 
 
 class SeedView(Struct, frozen=True, omit_defaults=True):

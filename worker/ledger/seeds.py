@@ -67,6 +67,17 @@ async def open_and_vault_made(tx: Transaction, wallet_id: str, player_id: str) -
     return list(_by_commitment(rows).values())
 
 
+async def lock_secrets(tx: Transaction) -> None:
+    """Keeps any other transaction from making a kept secret, until `tx` ends."""
+    await tx.execute(_SQL["lock_secrets"])
+
+
+async def first_of_owner(tx: Transaction, wallet_id: str, player_id: str) -> SealedSeed | None:
+    """Finds the owner's oldest seed. No index serves this, so give `tx` no deadline."""
+    rows = await tx.fetch(_SQL["first_of_owner"], wallet_id, player_id)
+    return next(iter(_by_commitment(rows).values()), None)
+
+
 async def is_played(tx: Transaction, commitment: str) -> bool:
     """Whether a bet has settled on the seed, in the ledger or the archive."""
     return bool(await tx.fetchval(_SQL["is_played"], bytes.fromhex(commitment)))

@@ -71,8 +71,10 @@ async def _check_tickets(context: Context, turn: Turn | None) -> bool:
     unread = await find_unread(cluster, database, "accepted", whole=context.scope.is_everything)
     differing: dict[BetKey, tuple[Acceptance, Kind]] = {}
     async for _, batch in unread.batches(cluster):
+        # An erased player's tickets have all been answered, and must not be put back.
+        kept = [ticket for ticket in tickets_in(batch) if not context.erasures.covers(ticket)]
         async with database.transaction("REPEATABLE READ") as tx:
-            waiting = await still_waiting(tx, tickets_in(batch))
+            waiting = await still_waiting(tx, kept)
             verdicts = await tickets.compare(tx, waiting)
         for ticket, is_same in zip(waiting, verdicts, strict=True):
             key = ticket.wallet_id, ticket.bet_id

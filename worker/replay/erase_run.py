@@ -5,8 +5,8 @@ archive's files follow. After a kill, running it again finishes them.
 """
 
 import asyncio
+import dataclasses
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from functools import partial
 
 from msgspec import Struct
@@ -16,20 +16,23 @@ from worker.archive import catalogue
 from worker.caller.mirror import catch_up
 from worker.controls.log import read_log, restore_log, sync_log
 from worker.errors import FairsettleError
-from worker.events.erasure import Erasure, Erasures, pseudonym, without_id
+from worker.events.erasure import Erasure, Erasures, keyed_pseudonym
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.events.log_entry import Action, Author, Change
+from worker.events.log_entry import Action, Author, Change, LogEntry
+from worker.events.mentions import Renaming
 from worker.ledger import erasing, monitor, replay_runs, segments
 from worker.ledger.archived_bets import NOBODY, player_hash, segments_of_players
 from worker.ledger.database import Transaction, retry_races
-from worker.ledger.operator_log import read_entries, write_entry
+from worker.ledger.operator_log import read_entries, take_turn, write_entry
 from worker.ledger.players import Player
 from worker.ledger.tickets import draw_of_player
 from worker.replay.archived import catch_up_with_archive
 from worker.replay.context import Context
 from worker.replay.findings import Difference, Kind
+from worker.replay.mender import Mender
 from worker.replay.turn import Turn, require_quiet_ledger, wait_until_announced
-from worker.vault.erasing import disown
+from worker.vault.erasing import PSEUDONYM_SECRET, disown, open_erasures
+from worker.vault.kept_secrets import KeptSecrets
 
 
 class Found(Struct):
@@ -45,7 +48,6 @@ class Found(Struct):
 async def find(context: Context, player: Player) -> Found:
     async with context.database.transaction(deadline=False) as tx:
         rows = await erasing.count_rows(tx, player)
-        seeds = await erasing.seeds_of(tx, player, LATEST_TIME)
         theirs = await segments_of_players(tx, [player_hash(*player)], EARLIEST_TIME, LATEST_TIME)
         store = await context.archive.open(tx) if theirs else None
     archived = 0
@@ -55,62 +57,82 @@ async def find(context: Context, player: Player) -> Found:
                 store.find_events, file, "player_id", [player.player_id]
             )
             archived += sum(event.wallet_id == player.wallet_id for event in events)
-    return Found(*rows, len(seeds), archived)
+    return Found(rows["verdicts"], rows["adjustments"], rows["alarms"], rows["seeds"], archived)
+
+
+async def find_pseudonym(context: Context, player: Player) -> str | None:
+    """The name that an erasure would give. None until the first erasure has made the secret."""
+    secret = await _secrets(context).current(PSEUDONYM_SECRET)
+    return keyed_pseudonym(secret.key, *player) if secret else None
 
 
 async def erase(context: Context, player: Player, author: Author) -> tuple[Found, int]:
     """Erases the player. Returns the counts of what was erased, and the run's id."""
-    cluster, database, name = context.cluster, context.database, pseudonym(*player)
+    cluster, database = context.cluster, context.database
     await require_quiet_ledger(cluster, database)
     await context.vault.check()
     await restore_log(cluster, database)
-    await _require_no_tickets(context, player)
-    found, seeds_until = await find(context, player), datetime.now(UTC)
-    seeds = await _close_seeds(context, player, seeds_until)
+    await catch_up(cluster, database)
+    async with database.transaction() as tx:
+        await _require_no_tickets(tx, player)
+    found = await find(context, player)
+    secret = await retry_races(partial(_secrets(context).obtain, PSEUDONYM_SECRET))
+    renaming = Renaming(*player, keyed_pseudonym(secret.key, *player))
+    await _close_seeds(context, player)
     # A verdict that is announced from an erased row would not tell the wallet whom to credit.
     marks = await wait_until_announced(context, "nothing was erased")
-    author = replace(author, reason=without_id(author.reason, player.player_id, name))
+    author = replace(author, reason=renaming.in_text(author.reason))
 
-    async def start() -> tuple[Turn, Erasures]:
+    async def start() -> Turn:
         async with database.transaction(deadline=False) as tx:
             await replay_runs.require_none_unfinished(tx)
+            await _require_no_tickets(tx, player)  # one may have been sold below the marks
             run = await replay_runs.start_run(tx, author.by, author.reason, {"command": "erase"})
             await monitor.wait_turn(tx)
-            subject = {"run_id": run.id, "wallet_id": player.wallet_id, "pseudonym": name}
-            places = {str(partition): list(place) for partition, place in marks.items()}
-            after = {"seeds_until": seeds_until.isoformat(), "marks": places}
-            entry = await write_entry(tx, author, Change(Action.ERASE, subject, None, after))
-            erasures = Erasures.from_log([entry])
-            await _carry_out(context, tx, erasures, {player: (erasures.all[0], seeds)})
-        return Turn(cluster, database, author, run), erasures
+            await take_turn(tx)
+            subject = {"wallet_id": player.wallet_id, "pseudonym": renaming.pseudonym}
+            after = {
+                "marks": {str(partition): list(place) for partition, place in marks.items()},
+                "keyed_by": secret.commitment,
+                "entries": [entry.id for entry in renaming.in_log(await read_entries(tx))],
+            }
+            change = Change(Action.ERASE, {"run_id": run.id, **subject}, None, after)
+            entry = await write_entry(tx, author, change)
+            erasures = Erasures.from_log([entry], {secret.commitment: secret.key})
+            await _carry_out(context, tx, erasures, {entry.id: player}, [])
+        return Turn(cluster, database, author, run)
 
-    turn, erasures = await retry_races(start)
+    turn = await retry_races(start)
     await retry_races(context.vault.flush)
     await sync_log(cluster, database)
-    await _erase_in_archive(context, turn, player, erasures)
-    await turn.finish(Action.ERASE_FINISHED, found, None, {"pseudonym": name})
+    erasures = await open_erasures(_secrets(context), await database.ask(read_entries))
+    await _erase_in_archive(dataclasses.replace(context, erasures=erasures), turn, player)
+    await _finish_earlier(turn, erasures.of_player(*player), renaming.pseudonym)
+    await turn.finish(Action.ERASE_FINISHED, found, None, {"pseudonym": renaming.pseudonym})
     return found, turn.run.id
 
 
 async def redo_erasures(context: Context, turn: Turn | None) -> bool:
     """Reports the erasures that the database has lost, and returns whether there are any.
 
-    With a `turn` it also carries them out again.
+    With a `turn` it also carries them out again. Call it before restoring anything that came after
+    the backup: it takes every seed of the player's in this database for one that was erased.
     """
-    logged = Erasures.from_log(await read_log(context.cluster, context.database))
-    if logged.all != context.erasures.all:
+    log = await read_log(context.cluster, context.database)
+    if Erasures.from_log(log).all != context.erasures.all:
         raise FairsettleError("a player was erased meanwhile; run this again")
-    async with context.database.transaction(deadline=False) as tx:
-        lost = Erasures(await erasing.not_done(tx, logged))
-        players = await erasing.find_players(tx, lost) if turn and lost.all else {}
+    async with context.database.transaction() as tx:
+        lost = Erasures(await erasing.not_done(tx, context.erasures), context.erasures.keys)
     if turn and lost.all:
-        seeds = {
-            player: (erasure, await _close_seeds(context, player, erasure.seeds_until))
-            for player, erasure in players.items()
-        }
+        _require_keys(context, turn, lost)
+        await catch_up(context.cluster, context.database)  # so that no ticket comes back later
+        async with context.database.transaction(deadline=False) as tx:
+            players = await erasing.find_players(tx, lost)
+        for player in set(players.values()):
+            await _close_seeds(context, player)
         async with turn.long_transaction() as tx:
             await monitor.wait_turn(tx)
-            await _carry_out(context, tx, lost, seeds)
+            await _carry_out(context, tx, lost, players, log)
         await retry_races(context.vault.flush)
     for erasure in lost.all:
         context.findings.add(
@@ -124,51 +146,92 @@ async def redo_erasures(context: Context, turn: Turn | None) -> bool:
     return bool(lost.all)
 
 
-async def _require_no_tickets(context: Context, player: Player) -> None:
-    await catch_up(context.cluster, context.database)
-    async with context.database.transaction() as tx:
-        if draw_id := await draw_of_player(tx, *player):
-            raise FairsettleError(
-                f"nothing was erased: the player has a ticket in draw {draw_id}, and must be named "
-                "in its answer; run this again when that draw has been paid"
+def _secrets(context: Context) -> KeptSecrets:
+    return KeptSecrets(context.database, context.cluster, context.vault)
+
+
+def _require_keys(context: Context, turn: Turn, erasures: Erasures) -> None:
+    """Refuses to pass over an erasure whose player cannot be recognised, unless it is told to."""
+    for each in erasures.all:
+        if each.keyed_by and erasures.keys[each.keyed_by] is None:
+            loss = (
+                f"the erasure of {each.at:%Y-%m-%d %H:%M:%SZ} in wallet {each.wallet_id!r} cannot "
+                "be repeated, since neither the database nor the sealed-seeds topic has its secret"
             )
+            if not (isinstance(turn, Mender) and turn.permissions.acknowledge_loss):
+                raise FairsettleError(
+                    f"{loss}; restore a later backup, or run `fairsettle replay --apply "
+                    "--acknowledge-loss` and then erase that player again"
+                )
+            context.findings.notes.append(f"{loss}; erase that player again")
 
 
-async def _close_seeds(context: Context, player: Player, until: datetime) -> list[str]:
+async def _require_no_tickets(tx: Transaction, player: Player) -> None:
+    if draw_id := await draw_of_player(tx, *player):
+        raise FairsettleError(
+            f"nothing was erased: the player has a ticket in draw {draw_id}, and must be named "
+            "in its answer; run this again when that draw has been paid"
+        )
+
+
+async def _close_seeds(context: Context, player: Player) -> None:
     """Reveals the player's seeds, so that no bet settles on them any more."""
     async with context.database.transaction(deadline=False) as tx:
-        commitments = await erasing.seeds_of(tx, player, until)
+        commitments = await erasing.seeds_of(tx, player)
     for commitment in commitments:
         await retry_races(partial(context.vault.reveal, commitment, None))
-    return commitments
 
 
 async def _carry_out(
     context: Context,
     tx: Transaction,
     erasures: Erasures,
-    players: Mapping[Player, tuple[Erasure, list[str]]],
+    players: Mapping[str, Player],
+    log: list[LogEntry],
 ) -> None:
     """Erases the players in the ledger and the vault.
 
-    `tx` must have the monitor's turn, so that no monitor pass has a player's id in memory.
+    `players` has each erasure's player, by the erasure's id, and `log` has the entries that were
+    rewritten the first time. `tx` must have the monitor's turn, so that no monitor pass has a
+    player's id in memory.
     """
     await erasing.note_done(tx, erasures.all)
-    await erasing.erase_mentions(tx, erasures)
-    for player, (erasure, commitments) in players.items():
-        await erasing.erase_player(tx, player, erasure, commitments)
-        await disown(tx, context.vault.keyring, commitments, erasure.pseudonym)
+    await erasing.take_rewritten(tx, log)
+    for erasure in (each for each in erasures.all if each.id in players):
+        seeds = await erasing.seeds_of(tx, players[erasure.id])
+        if not all(seeds.values()):
+            raise FairsettleError(
+                "nothing was erased: the wallet has just made the player a new seed; close the "
+                "player's account, and run this again"
+            )
+        await erasing.erase_player(tx, players[erasure.id], erasure, seeds)
+        await disown(tx, context.vault.keyring, seeds, erasure.pseudonym)
+    await erasing.erase_unattributed(tx, erasures)
 
 
-async def _erase_in_archive(
-    context: Context, turn: Turn, player: Player, erasures: Erasures
-) -> None:
+async def _finish_earlier(turn: Turn, erasures: list[Erasure], pseudonym: str) -> None:
+    """Logs the end of the player's killed erasures that gave another name, as 0.2.0's did."""
+    async with turn.transaction() as tx:
+        log = await read_entries(tx, [Action.ERASE, Action.ERASE_FINISHED])
+        last = {(e.subject | (e.after or {}))["pseudonym"]: e.action for e in log}
+        for name in sorted({each.pseudonym for each in erasures} - {pseudonym}):
+            if last[name] == Action.ERASE:
+                subject, after = {"run_id": turn.run.id}, {"pseudonym": name}
+                change = Change(Action.ERASE_FINISHED, subject, None, after)
+                await write_entry(tx, turn.author, change)
+
+
+async def _erase_in_archive(context: Context, turn: Turn, player: Player) -> None:
+    erasures = context.erasures
     async with context.database.transaction() as tx:
         if not await read_entries(tx, [Action.ARCHIVE]):
             return
     await catch_up_with_archive(context, turn)
     async with context.database.transaction() as tx:
         store, players = await context.archive.open(tx), [player_hash(*player), NOBODY]
+        for each in erasures.of_player(*player):
+            name = player_hash(each.wallet_id, each.pseudonym)
+            await erasing.index_pseudonym(tx, player_hash(*player), name)
         candidates = await segments_of_players(tx, players, EARLIEST_TIME, LATEST_TIME)
     for segment in candidates:
         erase_file = partial(
@@ -181,4 +244,4 @@ async def _erase_in_archive(
                 await segments.replace_segment(tx, revised)
     await catalogue.tidy(store, turn.long_transaction)  # writes manifests, deletes replaced files
     async with turn.transaction() as tx:
-        await segments.set_synced(tx, erasures.all[0].id)
+        await segments.set_synced(tx, erasures.all[-1].id)

@@ -1,14 +1,25 @@
-"""Takes a player's id out of their sealed seeds."""
+"""The vault's part in an erasure: the secret behind pseudonyms, and the player's sealed seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
 
+from worker.events.erasure import Erasures
+from worker.events.log_entry import LogEntry
 from worker.ledger import seeds as store
 from worker.ledger.database import Transaction
+from worker.vault.kept_secrets import KeptSecrets
 from worker.vault.keyring import Keyring
+
+PSEUDONYM_SECRET = "pseudonyms"
+
+
+async def open_erasures(secrets: KeptSecrets, log: Iterable[LogEntry]) -> Erasures:
+    """Reads the log's erasures, with the keys that it takes to recognise their players."""
+    erasures = Erasures.from_log(log).all
+    return Erasures(erasures, await secrets.find({e.keyed_by for e in erasures if e.keyed_by}))
 
 
 async def disown(
-    tx: Transaction, keyring: Keyring, commitments: Sequence[str], pseudonym: str
+    tx: Transaction, keyring: Keyring, commitments: Collection[str], pseudonym: str
 ) -> None:
     """Seals the seeds again for the pseudonym, and queues them for the topic.
 

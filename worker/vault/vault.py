@@ -115,7 +115,7 @@ class Vault:
         """Finds a seed. With a `wallet_id`, another wallet's seed is reported as missing."""
         async with self._database.transaction() as tx:
             seed = (await store.find(tx, [commitment])).get(commitment)
-        if seed is None or wallet_id not in (None, seed.wallet_id):
+        if seed is None or seed.is_kept_secret or wallet_id not in (None, seed.wallet_id):
             raise NoSuchSeedError
         return seed
 

@@ -16,9 +16,13 @@ from worker.archive.lookup import Lookup
 from worker.broker.cluster import Cluster
 from worker.errors import HoldError, UnavailableError
 from worker.events.answers import Adjustment, Event, Payout, Verdict, decode_event
-from worker.events.erasure import erased, pseudonym
+from worker.events.erasure import Erasures
 from worker.events.identity import adjustment_id, verdict_id
+from worker.events.log_entry import Action
+from worker.ledger.operator_log import read_entries
 from worker.ledger.verdicts import DamagedRowError
+from worker.vault.erasing import open_erasures
+from worker.vault.kept_secrets import KeptSecrets
 from worker.web.access import Access
 from worker.web.bets import find_bet
 from worker.web.budget import Budget
@@ -41,8 +45,11 @@ class Announced(TypedDict):
 
 
 class Announcements:
-    def __init__(self, lookup: Lookup, cluster: Cluster, access: Access, budget: Budget) -> None:
+    def __init__(
+        self, lookup: Lookup, cluster: Cluster, secrets: KeptSecrets, access: Access, budget: Budget
+    ) -> None:
         self._lookup = lookup
+        self._secrets = secrets
         self._cluster = cluster
         self._access = access
         self._budget = budget
@@ -57,8 +64,15 @@ class Announcements:
                     found = [event for row in rows if (event := await self._event_of(row))]
             except (TimeoutError, UnavailableError, HoldError):
                 return reply(Announced(search="kafka_unavailable", events=[]))
-        is_whole = len(found) == len(rows)
-        return reply(Announced(search="found" if is_whole else "not_found", events=found))
+            # Kafka still names an erased player, and the row cannot be trusted to say who is one.
+            events = list(map((await self._erasures()).scrub, found))
+        is_whole = len(events) == len(rows)
+        return reply(Announced(search="found" if is_whole else "not_found", events=events))
+
+    async def _erasures(self) -> Erasures:
+        async with self._secrets.database.transaction() as tx:
+            log = await read_entries(tx, [Action.ERASE])
+        return await open_erasures(self._secrets, log)
 
     async def _rows(self, request: web.Request, wallet_id: str) -> list[Verdict | Adjustment]:
         try:
@@ -87,7 +101,7 @@ class Announcements:
             places = [topics.rejected, topics.payouts]
         for topic in places:
             if event := await self._search(topic, row.source.partition, sent_at, event_id):
-                return _as_stored(event, row)
+                return event
         return None
 
     async def _search(
@@ -108,9 +122,3 @@ class Announcements:
                             return event
                 await self._budget.wait()
         return None
-
-
-def _as_stored(event: Event, row: Event) -> Event:
-    """Erases the player from the event, if they have been erased from its row."""
-    name = event.wallet_id and event.player_id and pseudonym(event.wallet_id, event.player_id)
-    return erased(event, name) if row.player_id == name != event.player_id else event

@@ -17,7 +17,6 @@ from worker.cli.progress import show_progress
 from worker.cli.wiring import open_vault, relax_collector
 from worker.controls.log import read_log
 from worker.errors import FairsettleError
-from worker.events.erasure import Erasures
 from worker.ledger.migrate import require_latest_schema
 from worker.registry import known_games
 from worker.replay.context import Context
@@ -26,6 +25,8 @@ from worker.replay.scope import Scope
 from worker.replay.spool import Spool
 from worker.settings import Settings
 from worker.settlement.controls import Controls
+from worker.vault.erasing import open_erasures
+from worker.vault.kept_secrets import KeptSecrets
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -86,10 +87,10 @@ async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
         games = await known_games(cluster, database, rules.games)
         log = await read_log(cluster, database)
         rules = replace(rules, games=games, controls=Controls.from_log(log))
+        erasures = await open_erasures(KeptSecrets(database, cluster, vault), log)
         with contextlib.closing(Spool()) as spool:
             try:
                 context = Context(cluster, database, vault, rules, scope, spool)
-                archive, erasures = Archive(settings.archive()), Erasures.from_log(log)
-                yield replace(context, archive=archive, erasures=erasures)
+                yield replace(context, archive=Archive(settings.archive()), erasures=erasures)
             except sqlite3.OperationalError as error:
                 raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None

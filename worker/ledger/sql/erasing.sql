@@ -17,19 +17,39 @@ SELECT entry_id::text FROM erasures;
 -- name: note_done
 INSERT INTO erasures (entry_id) SELECT unnest($1::uuid[]);
 
--- name: owners
-SELECT wallet_id, player_id FROM seeds WHERE wallet_id = ANY($1::text[])
-UNION SELECT wallet_id, player_id FROM verdicts
-WHERE reason IS NOT NULL AND wallet_id = ANY($1::text[]) AND player_id IS NOT NULL;
+-- name: allow_scans
+-- Most tables have no index by player.
+SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan;
 
--- name: seeds
-SELECT encode(commitment, 'hex') FROM seeds
-WHERE wallet_id = $1 AND player_id = $2 AND created_at <= $3 ORDER BY commitment;
+-- name: named_elsewhere
+-- With `verdicts`, every row that names a player in a field. `erase_player` covers each table.
+SELECT 'adjustments' AS place, wallet_id, player_id FROM adjustments
+UNION ALL SELECT 'tickets', wallet_id, player_id FROM tickets
+UNION ALL SELECT 'seeds', wallet_id, player_id FROM seeds
+UNION ALL SELECT 'alarms', wallet_id, player_id FROM alarms
+UNION ALL SELECT 'quarantine', content ->> 'wallet_id', content ->> 'player_id' FROM quarantine
+UNION ALL SELECT 'late_bets', bet ->> 'wallet_id', bet ->> 'player_id'
+    FROM late_bets, CAST(convert_from(raw, 'UTF8') AS jsonb) AS bet
+UNION ALL SELECT 'watch_state', replace(replace(split_part(key, '/', 3), '%2F', '/'), '%25', '%'),
+                                replace(replace(split_part(key, '/', 5), '%2F', '/'), '%25', '%')
+    FROM watch_state WHERE starts_with(key, 'player/')
+
+-- name: everyone
+-- A row that names no wallet may be about any of them.
+SELECT wallet, player_id FROM (
+    SELECT wallet_id, player_id FROM verdicts
+    UNION SELECT wallet_id, player_id FROM ({named_elsewhere}) AS named
+) AS players JOIN unnest($1::text[]) AS wallet ON wallet = coalesce(wallet_id, wallet)
+WHERE player_id IS NOT NULL;
 
 -- name: count
-SELECT (SELECT count(*) FROM verdicts WHERE {theirs}),
-       (SELECT count(*) FROM adjustments WHERE wallet_id = $1 AND player_id = $2),
-       (SELECT count(*) FROM alarms WHERE wallet_id = $1 AND player_id = $2);
+SELECT 'verdicts', count(*) FROM verdicts WHERE {theirs}
+UNION ALL SELECT place, count(*) FROM ({named_elsewhere}) AS named
+WHERE wallet_id = $1 AND player_id = $2 GROUP BY place;
+
+-- name: seeds
+SELECT encode(commitment, 'hex'), revealed_at IS NOT NULL FROM seeds
+WHERE wallet_id = $1 AND player_id = $2 ORDER BY commitment;
 
 -- name: verdicts
 UPDATE verdicts SET player_id = $3, metadata = NULL, client_seed = left(client_seed, 0),
@@ -39,6 +59,12 @@ WHERE {theirs} AND {below_marks};
 -- name: adjustments
 UPDATE adjustments SET player_id = $3, metadata = NULL
 WHERE wallet_id = $1 AND player_id = $2 AND {below_marks};
+
+-- name: tickets
+SELECT bet_id, event FROM tickets WHERE wallet_id = $1 AND player_id = $2;
+
+-- name: scrub_ticket
+UPDATE tickets SET player_id = $3, event = $4 WHERE wallet_id = $1 AND bet_id = $2;
 
 -- name: quarantine
 -- An altered row may have the id in any column, or in its raw message.
@@ -68,18 +94,25 @@ WHERE (convert_from(raw, 'UTF8')::jsonb) @> jsonb_build_object('wallet_id', $1::
 
 -- name: unattributed
 SELECT * FROM verdicts
-WHERE reason IS NOT NULL AND (wallet_id IS NULL OR player_id IS NULL) AND length(raw) > 0;
+WHERE reason IS NOT NULL AND (wallet_id IS NULL OR player_id IS NULL)
+  AND (length(raw) > 0 OR player_id IS NOT NULL);
 
 -- name: scrub_unattributed
 UPDATE verdicts SET player_id = $4, metadata = NULL, raw = ''
 WHERE (source_partition, source_epoch, source_offset) = ($1, $2, $3);
 
 -- name: alarms
-SELECT id, raised_at, json_build_object('key', key, 'wallet_id', wallet_id, 'player_id', player_id,
-                                        'reason', reason)
+SELECT id, json_build_object('key', key, 'wallet_id', wallet_id, 'player_id', player_id,
+                             'reason', reason)
 FROM alarms;
 
--- name: scrub_alarm
+-- name: later_alarms
+-- The log still names their player. So they came after the erasure, and were restored from the log.
+SELECT alarms.id FROM alarms JOIN operator_log
+    ON action = 'alarms ack' AND subject ->> 'key' = key AND (before ->> 'raised_at')::timestamptz = raised_at
+WHERE wallet_id = $1 AND player_id = $2;
+
+-- name: scrub_alarms
 -- An earlier erasure may have left an open alarm under the same key.
 UPDATE alarms SET player_id = $2::jsonb ->> 'player_id', reason = $2::jsonb ->> 'reason',
     key = $2::jsonb ->> 'key' || CASE WHEN acknowledged_at IS NULL AND EXISTS (
@@ -88,10 +121,14 @@ UPDATE alarms SET player_id = $2::jsonb ->> 'player_id', reason = $2::jsonb ->> 
 WHERE id = $1;
 
 -- name: runs
-SELECT run_id, started_at, json_build_object('reason', reason, 'arguments', arguments, 'summary', summary)
+SELECT run_id, json_build_object('reason', reason, 'arguments', arguments, 'summary', summary)
 FROM replay_runs;
 
--- name: scrub_run
+-- name: scrub_runs
 UPDATE replay_runs SET reason = $2::jsonb ->> 'reason', arguments = $2::jsonb -> 'arguments',
                        summary = nullif($2::jsonb -> 'summary', 'null')
 WHERE run_id = $1;
+
+-- name: index_pseudonym
+INSERT INTO archived_players SELECT $2, segment, bet_ids FROM archived_players WHERE player = $1
+ON CONFLICT DO NOTHING;

@@ -42,6 +42,13 @@ SELECT {columns} FROM seeds WHERE commitment = ANY($1::bytea[]) ORDER BY commitm
 SELECT {columns} FROM seeds
 WHERE wallet_id = $1 AND player_id = $2 AND revealed_at IS NULL AND NOT imported;
 
+-- name: lock_secrets
+SELECT pg_advisory_xact_lock(hashtext('fairsettle secrets'));
+
+-- name: first_of_owner
+SELECT {columns} FROM seeds WHERE wallet_id = $1 AND player_id = $2
+ORDER BY created_at, commitment LIMIT 1;
+
 -- name: is_played
 SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND reason IS NULL)
     OR EXISTS (SELECT FROM archived_nonces WHERE commitment = $1);
