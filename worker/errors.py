@@ -41,6 +41,7 @@ class HoldReason(StrEnum):
     STANDBY_MISSING = "standby_missing"
     WRONG_AMOUNT = "wrong_amount"
     LOG_ALTERED = "log_altered"
+    ARCHIVE_UNINDEXED = "archive_unindexed"
 
 
 class HoldError(FairsettleError):

@@ -1,5 +1,7 @@
 """What the archive's and the erasure's tests do to a site."""
 
+import json
+
 from tests.harness.site import TOKENS
 from tests.harness.wallet import cancel_of, on_contract_2
 from tests.replay.steps import play, rows, start_faulty_worker
@@ -38,6 +40,12 @@ def play_everything(site):
 
 def archive(site, before="0s", expect=0):
     return site.ask("archive", "--before", before, "--to", site.archive, "--apply", expect=expect)
+
+
+def differences(site):
+    out = site.directory / "differences.jsonl"
+    site.replay("--out", out, expect=1)
+    return list(map(json.loads, out.read_text().splitlines()))
 
 
 def files(site):
@@ -93,3 +101,9 @@ def forget_on_kafka(site, ends):
 def kafka_ends(site):
     topics = site.topics
     return {name: site.kafka.ends(name) for name in (topics.bets, topics.payouts, topics.rejected)}
+
+
+def archive_check(site):
+    """What `doctor` says of the archive, whatever it says of the rest."""
+    checks = json.loads(site.cli("doctor", "--json", expect=None).stdout)["checks"]
+    return "\n".join(f"{c['status']}: {c['detail']}" for c in checks if c["check"] == "archive")

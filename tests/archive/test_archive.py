@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 from decimal import Decimal
 from pathlib import Path
@@ -11,9 +12,11 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from msgspec.structs import replace
 
 from tests.archive.steps import (
     archive,
+    differences,
     figures,
     files,
     forget_on_kafka,
@@ -23,6 +26,7 @@ from tests.archive.steps import (
     play_everything,
     windows,
 )
+from tests.faults.archiver import KILL_STEPS
 from tests.faults.checker import check
 from tests.faults.history import read_history
 from tests.harness.site import TOKENS
@@ -34,6 +38,7 @@ from tests.replay.steps import (
     rows,
     state,
 )
+from worker.archive import tables
 from worker.local.process import holds_within
 
 HISTORY = ("verdicts", "settlement_lines", "adjustments")
@@ -57,6 +62,13 @@ def api_answers(worker, messages):
         "seeds": get(worker, "/v1/players/main/p-1/seeds"),
         "totals": get(worker, "/v1/totals/main?timezone=Asia/Tokyo")["rows"],
     }
+
+
+def run_manual_query(site):
+    manual = (Path(__file__).parents[2] / "docs/archive.md").read_text()
+    (query,) = re.findall(r"```sql\n(-- DuckDB.*?)```", manual, re.DOTALL)
+    with duckdb.connect() as db:
+        return db.sql(query.replace("/var/lib/fairsettle/archive", str(site.archive))).fetchall()
 
 
 def line_counts(site):
@@ -118,12 +130,9 @@ def test_users_see_the_same_and_nothing_is_answered_again(site):
     assert_whole(site)
     assert site.replay()["checked"] > verdicts
 
-    manual = (Path(__file__).parents[2] / "docs/archive.md").read_text()
-    (query,) = re.findall(r"```sql\n(-- DuckDB.*?)```", manual, re.DOTALL)
-    found = duckdb.sql(query.replace("/var/lib/fairsettle/archive", str(site.archive))).fetchall()
     reported = site.ask("report", "--period", "day")["rows"]
     names = ("period", "game", "currency", "rounds", "stake_minor", "payout_minor")
-    assert [tuple(map(str, row)) for row in found] == [
+    assert [tuple(map(str, row)) for row in run_manual_query(site)] == [
         tuple(str(row[name]) for name in names) for row in reported
     ]
 
@@ -182,9 +191,19 @@ def test_a_kill_at_any_step_loses_nothing_and_leaves_nothing_behind(site):
     play(site)
     seen = figures(site)
     command = ("archive", "--before", "0s", "--to", site.archive, "--apply")
-    for step in ("logged", "files written", "rows deleted", "committed", "manifest written"):
+    site.kill_at("logged", *command)
+    for step in KILL_STEPS[1:]:
         site.kill_at(step, *command)
         assert figures(site) == seen, step
+    (manifest,) = (
+        json.loads(p.read_text()) for p in site.archive.glob("manifests/*-000000000000000-*")
+    )
+    stray = site.archive / manifest["files"][0]["path"]
+    shutil.copy(
+        stray, stray.with_name(f"{stray.name[:-16]}0.parquet")
+    )  # as a killed run leaves one
+    moved = 60 - len(site.sql("SELECT FROM settlements"))
+    assert 0 < moved == sum(row[3] for row in run_manual_query(site))
     assert archive(site)["verdicts"] < 63
     manifests = [json.loads(path.read_text()) for path in site.archive.glob("manifests/*")]
     listed = {site.archive / file["path"] for each in manifests for file in each["files"]}
@@ -239,9 +258,9 @@ def test_a_lost_or_restored_database_comes_back_from_the_archive_and_the_tail(si
     assert site.replay(expect=1)["differences"] == {"missing_segment": 2}
     moved = site.archive.rename(site.directory / "elsewhere")
     assert "does not hold this installation's archive" in site.replay("--apply", expect=2)
-    hidden = min(moved.glob("manifests/*")).rename(moved / "hidden")
-    assert "lacks the manifest" in site.replay("--apply", expect=2, archive=moved)
-    hidden.rename(moved / "manifests/p0000-e000-000000000000000-r1.json")
+    min(moved.glob("manifests/*")).unlink()
+    assert site.replay("--apply", archive=moved)["mended"]["missing_segment"] == 2
+    assert len(list(moved.glob("manifests/*"))) == 2
     moved.rename(site.archive)
 
     site.lose_database()
@@ -256,18 +275,27 @@ def test_a_lost_or_restored_database_comes_back_from_the_archive_and_the_tail(si
     assert_work_resumes(site)
 
 
-def test_replay_notices_what_has_changed_in_the_archive(site):
+def test_replay_notices_what_has_changed_in_the_archive(site, monkeypatch):
     site.start_worker()
     play(site)
     site.stop_workers()
     site.tamper(
         "CREATE TABLE copied AS SELECT * FROM verdicts WHERE bet_id = 'b-2' AND reason IS NULL"
     )
-    site.tamper("UPDATE verdicts SET client_seed = 'other' WHERE bet_id = 'b-40'")
     windows(site, site.start_worker())
-    archive(site)
-    (wrong,) = [d for d in differences(site) if d["kind"] == "archived_wrong"]
-    assert wrong["bet_id"] == "b-40"
+    site.tamper("UPDATE verdicts SET client_seed = 'other' WHERE bet_id = 'b-40'")
+    assert archive(site, expect=1)["differences"] == {"altered_row": 1}
+    site.replay("--apply")
+    honest = tables.from_events
+
+    def careless(kind, events):
+        return honest(kind, [replace(e, nonce=999) if e.bet_id == "b-40" else e for e in events])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tables, "from_events", careless)
+        archive(site)
+    wrong = [(d["kind"], d["bet_id"], bool(d["detail"])) for d in differences(site)]
+    assert wrong == [("archived_wrong", "b-40", False), ("archived_wrong", "b-40", True)]
     assert site.replay("--partition", 0)["checked"] == 33
     assert "were not derived again" in site.replay("--skip-archived")["notes"][-1]
 
@@ -295,12 +323,6 @@ def test_replay_notices_what_has_changed_in_the_archive(site):
     site.script("INSERT INTO verdicts SELECT * FROM copied")
     assert site.replay("--partition", 0, "--apply")["mended"] == {"forged_row": 1}
     assert in_ledger(site) == [0, 0, 0]
-
-
-def differences(site):
-    out = site.directory / "differences.jsonl"
-    site.replay("--out", out, expect=1)
-    return list(map(json.loads, out.read_text().splitlines()))
 
 
 def test_a_wrong_place_is_refused(site, tmp_path):

@@ -58,7 +58,7 @@ def test_retention_is_watched_as_it_gains_on_the_archive(site, monkeypatch):
     forget_on_kafka(site, ends)
     report = site.doctor()
     assert report["retention"].startswith("ok")
-    assert report["archive"].startswith(f"ok: the archive at {site.archive} opens")
+    assert report["archive"].startswith(f"ok: the archive at {site.archive} has all its files")
     assert report["archive"].endswith("a retention of 7 days or more is safe")
 
     elsewhere = site.doctor(1, archive=site.directory / "empty")["archive"]

@@ -8,7 +8,14 @@ from datetime import UTC, datetime
 
 from tests.faults.history import ArchiveRun
 
-KILL_STEPS = ("logged", "files written", "rows deleted", "committed", "manifest written")
+KILL_STEPS = (
+    "logged",
+    "files written",
+    "segment logged",
+    "manifest written",
+    "rows deleted",
+    "committed",
+)
 _RUN_SECONDS = 600
 _SEGMENTS_A_RUN = 8
 _RECORDED = "SELECT partition, epoch, recorded FROM partitions"

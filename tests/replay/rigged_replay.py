@@ -11,7 +11,7 @@ from functools import wraps
 
 from worker.broker.announcer import Announcer
 from worker.cli import main
-from worker.ledger import replay_runs, seeds, segments
+from worker.ledger import replay_runs, seeds
 from worker.replay import resolve, run, void_run
 from worker.replay.mender import Mender
 
@@ -59,14 +59,15 @@ def _trap_archive_and_erase():
 
     archive_run.SEGMENT_ROWS = int(os.environ.get("FAIRSETTLE_TEST_SEGMENT_ROWS", 20))
     trap_after(archive_run, "_start", "logged")
-    trap_after(segments, "add_segment", "files written")
-    trap_after(archive_run, "take_in", "rows deleted")
-    trap_after(catalogue, "publish", "manifest written")
-    trap_before(catalogue, "publish", "committed")
+    trap_after(archive_run, "write_files", "files written")
+    trap_after(catalogue.Keeper, "log", "segment logged")
+    trap_after(catalogue.Keeper, "publish", "manifest written")
+    trap_after(catalogue, "take_in", "rows deleted")
+    trap_after(catalogue.Keeper, "commit", "committed")
     trap_after(erase_run, "_close_seeds", "seeds closed")
     trap_after(erase_run, "_carry_out", "rows erased")
     trap_before(erase_run, "sync_log", "erasure committed")
-    trap_after(segments, "replace_segment", "file rewritten")
+    trap_before(catalogue.Keeper, "commit", "file rewritten")
 
 
 if __name__ == "__main__":

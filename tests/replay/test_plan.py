@@ -16,12 +16,12 @@ from worker.replay.plan import (
     follow_workers,
     log_goes_on,
     narrow,
-    outputs_are_original,
     reach_back,
     resume_on_new_log,
     resume_on_same_log,
 )
 from worker.replay.scope import Scope, place_at
+from worker.standing.outputs import outputs_are_original
 
 MARKS = Marks(0, "bets", "outputs", recorded=10, announced=10)
 HOLD = Hold(MARKS, None)

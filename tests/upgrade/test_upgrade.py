@@ -98,7 +98,13 @@ def assert_migration_keeps_every_row(site, version):
     stored, applied = contents(site, tables.values()), site.sql("SELECT FROM schema_migrations")
     assert {table for table, query in tables.items() if not stored[query]} <= EMPTY[version]
     assert site.ask("migrate")["applied"] == [each.name for each in MIGRATIONS[len(applied) :]]
-    assert contents(site, tables.values()) == stored
+    # What the archive's index holds is made again from its files, and tested by resending.
+    for table in ("archived_ids", "archived_players", "archived_rejections", "archive_place"):
+        stored.pop(tables.pop(table, None), None)
+    kept = contents(site, tables.values())
+    if log := tables.get("operator_log"):  # it gains the archive's manifests
+        kept[log] = {row for row in kept[log] if "action='archive segment'" not in row}
+    assert kept == stored
     noted = site.sql("SELECT name, version, oldest_release FROM schema_migrations ORDER BY name")
     assert list(map(tuple, noted)) == [
         (each.name, each.oldest_version, each.oldest_release) for each in MIGRATIONS

@@ -66,7 +66,7 @@ async def recorded_url(tx: Transaction) -> str:
     """Says where the archive was last written."""
     if (place := await read_place(tx)) is None:
         raise ArchiveError("the ledger does not say where its archive is; replay with --apply")
-    return place.url
+    return place
 
 
 async def open_store(url: str) -> "Store":

@@ -1,32 +1,46 @@
-"""Keeps the ledger's catalogue and the archive's manifests the same.
+"""Keeps the operators' log, the archive's files and the ledger's catalogue the same.
 
-A segment's files are written first. One transaction then catalogues it and deletes its rows, and
-its manifest is written last. So a kill leaves one of two things: files that nothing lists, which
-are deleted later, or a segment with no manifest yet, which the next run writes. A manifest that the
-ledger lacks means that the database was restored or lost.
+The log decides which segments there are and what their files' checksums are, since it is on Kafka,
+where neither the archive's writer nor a restore can change it. A segment, or a new revision of one,
+is made in four steps:
+
+1. Its files are written. They have new names, and nothing lists them yet.
+2. Its manifest is logged. From now on it exists, and any later run finishes the last two steps.
+3. Its manifest is written to the archive, for those who query the files.
+4. One transaction catalogues it, and deletes its rows from the ledger.
+
+So a row leaves the ledger only when Kafka and the archive both say where it went.
 """
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
 
 from worker.archive.access import ArchiveError, DamagedFileError
 from worker.archive.intake import take_in
+from worker.broker.cluster import Cluster
+from worker.controls.log import sync_log
 from worker.events.answers import Source
-from worker.events.log_entry import Action
+from worker.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
 from worker.games.catalog import Game
-from worker.ledger import segments as store
-from worker.ledger.database import Transaction
-from worker.ledger.operator_log import read_entries
+from worker.ledger import segments as catalogued
+from worker.ledger.archived_bets import remember
+from worker.ledger.database import Database, Transaction
+from worker.ledger.operator_log import write_entry
 from worker.ledger.segments import Segment, read_manifest, segment_name
 
 if TYPE_CHECKING:
     from worker.archive.store import Store
+    from worker.archive.tables import Contents
 
 ID_PATH = "archive-id"
-_NAME = r"(?P<name>p(?P<partition>\d+)-e\d+-\d+)"
+_NAME = r"(?P<name>p\d+-e\d+-\d+)"
 _MANIFEST = re.compile(rf"manifests/{_NAME}-r(?P<revision>\d+)\.json")
 _OURS = re.compile(
     rf"(manifests|(verdicts|adjustments)/day=[\d-]+)/{_NAME}-\w+\.(json|parquet)(\.partial)?"
@@ -36,110 +50,130 @@ Begin = Callable[[], AbstractAsyncContextManager[Transaction]]
 """Opens a transaction, and raises if a later run has taken over."""
 
 
-class Survey(NamedTuple):
-    unknown: list[str]
-    """Manifests that the catalogue lacks, in order. Some may be later revisions."""
-    unpublished: list[Segment]
-    orphans: list[str]
-    """Files that killed runs have left, or that an erasure has replaced."""
-    unexplained: list[str]
-    """Files beyond the catalogue's last segment. Their manifests may have been lost."""
-
-
 def manifest_path(segment: Segment) -> str:
     return f"manifests/{segment.name}-r{segment.revision}.json"
 
 
-def survey(paths: Sequence[str], segments: Sequence[Segment]) -> Survey:
-    """Compares the archive's files with the catalogue. `segments` are in order."""
-    revisions = {segment.name: segment.revision for segment in segments}
-    latest: dict[str, tuple[int, str]] = {}
-    for match in filter(None, map(_MANIFEST.fullmatch, paths)):
-        if (revision := int(match["revision"])) > revisions.get(match["name"], 0):
-            latest[match["name"]] = max(latest.get(match["name"], (0, "")), (revision, match[0]))
-
-    present, ends = set(paths), {segment.end.partition: segment.end for segment in segments}
-    listed = {file.path for s in segments for file in s.files} | set(map(manifest_path, segments))
-    found = Survey([path for _, (_, path) in sorted(latest.items())], [], [], [])
-    found.unpublished.extend(s for s in segments if manifest_path(s) not in present)
-    for match in filter(None, map(_OURS.fullmatch, sorted(present - listed))):
-        partition = int(match["partition"])
-        next_name = segment_name(ends.get(partition, Source(partition, 0)))
-        if match["name"] <= next_name:
-            found.orphans.append(match[0])
-        else:
-            found.unexplained.append(match[0])
-    return found
+def last_run(log: Sequence[LogEntry]) -> dict[str, str]:
+    """Gives the archive's URL as `to`, and its `archive_id`. Empty if no archive is in use."""
+    return next((entry.subject for entry in reversed(log) if entry.action == Action.ARCHIVE), {})
 
 
-async def look(archive: "Store", begin: Begin) -> Survey:
-    # List the files before reading the catalogue, so that a file written by a later run cannot be
-    # taken for an orphan.
-    paths = await asyncio.to_thread(archive.paths)
-    async with begin() as tx:
-        return survey(paths, await store.read_segments(tx))
+def logged_manifests(log: Iterable[LogEntry]) -> list[Segment]:
+    return [msgspec.convert(e.after, Segment) for e in log if e.action == Action.SEGMENT]
 
 
-async def require_id(archive: "Store", archive_id: str) -> None:
-    """Raises unless this is the installation's own archive, not another's or an empty place."""
+def current(manifests: Sequence[Segment]) -> list[Segment]:
+    """Follows each partition's segments from its start, taking the latest revision of each.
+
+    Of two manifests with one revision, the later in the list counts.
+    """
+    latest = {each.name: each for each in sorted(manifests, key=lambda each: each.revision)}
+    chain = []
+    for partition in sorted({each.start.partition for each in manifests}):
+        start = Source(partition, 0)
+        while segment := latest.pop(segment_name(start), None):
+            chain.append(segment)
+            start = segment.end
+    return chain
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the archive should hold, and what it does."""
+
+    manifests: Sequence[Segment]
+    """Every revision that is known."""
+    paths: frozenset[str]
+
+    @property
+    def segments(self) -> list[Segment]:
+        return current(self.manifests)
+
+    def missing(self, segment: Segment) -> list[str]:
+        return [file.path for file in segment.files if file.path not in self.paths]
+
+    def unlisted(self) -> list[str]:
+        """Finds what killed runs have left, or later revisions have replaced."""
+        listed = {manifest_path(segment) for segment in self.segments}
+        listed |= {file.path for segment in self.segments for file in segment.files}
+        return sorted(filter(_OURS.fullmatch, self.paths - listed))
+
+    def replaced(self) -> dict[str, list[str]]:
+        """Finds, by segment, the files of earlier revisions that are still there or are back."""
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        unlisted = set(self.unlisted())
+        for manifest in self.manifests:
+            found[manifest.name] += [file.path for file in manifest.files if file.path in unlisted]
+        return {name: paths for name, paths in found.items() if paths}
+
+
+async def survey(store: "Store", database: Database, log: Sequence[LogEntry]) -> Survey:
+    """Lists the archive's files beside its manifests.
+
+    Release 0.2.0 logged none. So the archive's own manifests, and then the catalogue's, count until
+    the log has one. After that they count only as revisions older than the log's.
+    """
+    paths, logged = await asyncio.to_thread(store.paths), logged_manifests(log)
+    oldest = {each.name: each.revision for each in reversed(logged)}
+    released = [
+        read_manifest(await asyncio.to_thread(store.read, match[0]))
+        for match in filter(None, map(_MANIFEST.fullmatch, paths))
+        if not logged or int(match["revision"]) < oldest.get(match["name"], 0)
+    ]
+    stored = logged or await database.ask(catalogued.read_segments)
+    return Survey([*released, *stored], frozenset(paths))
+
+
+async def read_id(store: "Store") -> str | None:
     try:
-        found = (await asyncio.to_thread(archive.read, ID_PATH)).decode(errors="replace").strip()
+        return (await asyncio.to_thread(store.read, ID_PATH)).decode(errors="replace").strip()
     except DamagedFileError:
-        found = None
-    if found != archive_id:
+        return None
+
+
+async def require_id(store: "Store", archive_id: str) -> None:
+    """Raises unless this is the installation's own archive, not another's or an empty place."""
+    if (found := await read_id(store)) != archive_id:
+        if_lost = (
+            ". If the archive is lost, `fairsettle replay --apply --acknowledge-loss` writes it "
+            "again from the events on Kafka"
+        )
         raise ArchiveError(
-            f"{archive.url} does not hold this installation's archive; check the place, and set "
-            "FAIRSETTLE_ARCHIVE if this machine has it elsewhere"
+            f"{store.url} does not hold this installation's archive; check the place, and set "
+            f"FAIRSETTLE_ARCHIVE if this machine has it elsewhere{'' if found else if_lost}"
         )
 
 
-async def publish(archive: "Store", segment: Segment) -> None:
-    await asyncio.to_thread(archive.write, manifest_path(segment), segment.manifest)
+@dataclass(frozen=True)
+class Keeper:
+    """Takes the steps that follow the writing of a segment's files."""
 
+    cluster: Cluster
+    database: Database
+    store: "Store"
+    begin: Begin
+    games: Mapping[str, Game]
 
-async def learn(archive: "Store", begin: Begin, games: Mapping[str, Game]) -> list[Segment]:
-    """Adds to the catalogue the manifests that it lacks, and returns their segments."""
-    learnt = []
-    paths = (await look(archive, begin)).unknown
-    async with begin() as tx:
-        known = await store.read_segments(tx)
-        finished = await read_entries(tx, [Action.ARCHIVE_FINISHED])
-    names, ends = {s.name for s in known}, {s.end.partition: s.end for s in known}
-    for path in paths:
-        segment = read_manifest(await asyncio.to_thread(archive.read, path))
-        start = segment.start
-        if segment.name in names:
-            async with begin() as tx:
-                await store.replace_segment(tx, segment)
-        elif start == (expected := ends.get(start.partition, Source(start.partition, 0))):
-            contents = await asyncio.to_thread(archive.contents, segment.files)
-            async with begin() as tx:
-                await take_in(tx, segment, contents, games)
-            ends[start.partition] = segment.end
-            names.add(segment.name)
-        else:
-            raise _lost_manifest(segment_name(expected))
-        learnt.append(segment)
-    # If a partition's last segment lost its manifest, its files would look like a killed run's. The
-    # log names those segments, so check it.
-    logged = {name for entry in finished for name in (entry.after or {})["last_segments"]}
-    if logged - names:
-        raise _lost_manifest(min(logged - names))
-    if unexplained := (await look(archive, begin)).unexplained:
-        raise _lost_manifest(f"that lists {unexplained[0]}")
-    return learnt
+    async def commit(self, segment: Segment, contents: "Contents") -> None:
+        await self.log([segment])
+        await self.finish(segment, contents)
 
+    async def log(self, segments: Sequence[Segment]) -> None:
+        async with self.begin() as tx:
+            for each in segments:
+                manifest = msgspec.json.decode(each.manifest)
+                change = Change(Action.SEGMENT, {"name": each.name}, None, manifest)
+                await write_entry(tx, FAIRSETTLE, change)
+        await sync_log(self.cluster, self.database)
 
-async def tidy(archive: "Store", begin: Begin) -> None:
-    """Writes the missing manifests, and deletes orphaned files. Call `learn` first."""
-    found = await look(archive, begin)
-    if found.unknown:
-        raise ArchiveError(f"{found.unknown[0]} has appeared in the archive; run this again")
-    for segment in found.unpublished:
-        await publish(archive, segment)
-    for path in found.orphans:
-        await asyncio.to_thread(archive.delete, path)
+    async def finish(self, segment: Segment, contents: "Contents") -> None:
+        await self.publish(segment)
+        index = await asyncio.to_thread(contents.index)
+        async with self.begin() as tx:
+            segment_id = await catalogued.replace_segment(tx, segment)
+            segment_id = segment_id or await take_in(tx, segment, contents, self.games)
+            await remember(tx, segment_id, index)
 
-
-def _lost_manifest(which: str) -> DamagedFileError:
-    return DamagedFileError(f"the archive lacks the manifest {which}; put it back from a copy")
+    async def publish(self, segment: Segment) -> None:
+        await asyncio.to_thread(self.store.write, manifest_path(segment), segment.manifest)

@@ -4,14 +4,13 @@ A restored or new database runs it too, for each segment that its catalogue lack
 same whether it has all of that segment's rows, some, or none.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from worker.archive import sums
 from worker.errors import FairsettleError
 from worker.games.catalog import Game
 from worker.ledger import leaving, monitor, segments
-from worker.ledger.archived_bets import remember
 from worker.ledger.database import Transaction
 from worker.ledger.figures import ReportSums, add_to_buckets, report_lines
 from worker.ledger.segments import Segment
@@ -26,29 +25,31 @@ _DAY_MINUTES = 24 * 60
 async def take_in(
     tx: Transaction, segment: Segment, contents: "Contents", games: Mapping[str, Game]
 ) -> int:
-    """Catalogues a segment, keeps its sums and index, and deletes its rows from the ledger.
-
-    Returns how many verdicts it deleted.
-    """
+    """Catalogues a segment, keeps its sums, deletes its rows, and returns its id."""
     start, end, corrections = segment.start, segment.end, contents.corrections()
     archived = sums.count(contents.groups(_DAY_MINUTES), corrections, games)
-    index = contents.index()
     in_ledger = await recount(tx, start, end, games)
 
     await monitor.wait_turn(tx)
-    await remember(tx, await segments.add_segment(tx, segment, archived.rejections), index)
+    segment_id = await segments.add_segment(tx, segment, archived.rejections)
     await segments.freeze_totals(tx, end.partition, archived.totals, sums.moved_rounds(corrections))
     await add_counts(tx, end.partition, archived.less(in_ledger))
     await segments.catch_up_marks(tx, segment)
 
     counted = await leaving.delete_adjustments(tx, start, end)
-    if counted.keys() - {adjustment.event_id for _, adjustment in corrections}:
-        raise FairsettleError(
-            f"the ledger has an adjustment that segment {segment.name} of the archive lacks, so "
-            "its rows stay; find out who wrote it"
-        )
+    _require_adjustments(segment, counted.keys() - {a.event_id for _, a in corrections})
     await _catch_up_monitor(tx, segment, contents, counted, games)
-    return await leaving.delete_verdicts(tx, start, end)
+    await leaving.delete_verdicts(tx, start, end)
+    return segment_id
+
+
+def _require_adjustments(segment: Segment, lacking: Collection[str]) -> None:
+    if lacking:
+        raise FairsettleError(
+            f"the ledger has the adjustment {min(lacking)}, which segment {segment.name} of the "
+            "archive lacks, so its rows stay; find out who wrote it, keep a copy, and delete it "
+            "as a superuser"
+        )
 
 
 async def _catch_up_monitor(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from worker.archive.access import Archive, recorded_url
 from worker.events.answers import Adjustment, Event, Payout, Rejection, Verdict
-from worker.ledger.archived_bets import player_hash, segments_of_id, segments_of_players
+from worker.ledger.archived_bets import player_hash, segment_of, segments_of_players
 from worker.ledger.database import Database, Transaction
 from worker.ledger.players import BetPosition, Player, bets_before
 from worker.ledger.replay_rows import adjustments_of
@@ -35,13 +35,10 @@ class Lookup:
         async with self._database.transaction("REPEATABLE READ") as tx:
             if found := await first_verdicts(tx, [(wallet_id, bet_id)]):
                 return (await _with_adjustments(tx, wallet_id, found))[0]
-            if not (segments := await segments_of_id(tx, bet_id)):
+            if not (segment := await segment_of(tx, wallet_id, bet_id)):
                 return None
             url = await recorded_url(tx)
-        for segment in segments:
-            if archived := await self._read(gate, url, segment, wallet_id, "bet_id", bet_id):
-                return archived[0]
-        return None
+        return next(iter(await self._read(gate, url, segment, wallet_id, "bet_id", bet_id)), None)
 
     async def history(
         self, player: Player, since: datetime, before: BetPosition, limit: int, gate: Gate

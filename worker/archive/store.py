@@ -104,6 +104,14 @@ class Store:
             raise _damaged(file.path, "has been changed")
         return _from_parquet(data, columns)
 
+    def pages_of_unlisted(self, path: str) -> Iterator[list[Event]]:
+        """Reads a file that no manifest lists, and whose checksum is therefore unknown."""
+        try:
+            table = _from_parquet(self.read(path))
+        except pa.ArrowException:
+            raise _damaged(path, "is not Parquet") from None
+        return tables.pages_in("verdicts" if path.startswith("verdicts") else "adjustments", table)
+
     def contents(self, files: Collection[File], *, for_sums: bool = False) -> Contents:
         columns = tables.SUMMED_COLUMNS if for_sums else None
         verdicts = [self.read_table(file, columns) for file in files if file.kind == "verdicts"]

@@ -1,22 +1,30 @@
 """A segment's verdicts and adjustments as Arrow tables. The columns are those of its files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import asdict
 
-from worker.errors import FairsettleError
-from worker.events.answers import Adjustment, Event, Rejection, Source, Verdict
+from worker.events.answers import Adjustment, Event, Payout, Source, Verdict, metadata_as_text
 from worker.events.erasure import Erasures
-from worker.ledger.archived_bets import Index, id_hash, player_hash
+from worker.events.identity import (
+    ALL_CONTENT_FIELDS,
+    CANCEL_FINGERPRINT,
+    ERASED_FINGERPRINT,
+    fingerprint_content,
+)
+from worker.ledger.archived_bets import Index, Used, player_hash
 from worker.ledger.reconciliation import Selection
-from worker.ledger.rows import adjustment_from_row, verdict_from_row
+from worker.ledger.rows import adjustment_from_row, card_numbers, verdict_from_row
 from worker.ledger.segments import Kind
+
+Table = pa.Table
 
 _TEXT, _TIME, _MINOR = pa.string(), pa.timestamp("us", "UTC"), pa.decimal128(38)
 _NUMBERS = pa.list_(pa.uint8())
@@ -50,6 +58,8 @@ SUMMED_COLUMNS = (
 
 # A player's bets lie together, so a history reads little and repeated values take little room.
 _FILE_ORDER = [(name, "ascending") for name in ("wallet_id", "player_id", "source_offset")]
+_BET_ORDER = [("source_epoch", "ascending"), ("source_offset", "ascending")]
+_INDEXED_COLUMNS = ["event_id", "fingerprint", *ALL_CONTENT_FIELDS]
 _AT_ONCE = 4000
 
 
@@ -115,34 +125,30 @@ class Contents:
         return adjustments_in(self.adjustments)
 
     def pages(self) -> Iterator[list[Verdict]]:
-        for start in range(0, len(self.verdicts), _AT_ONCE):
-            yield verdicts_in(self.verdicts.slice(start, _AT_ONCE))
+        """Yields the verdicts in the order of their bets."""
+        order = pc.sort_indices(self.verdicts, _BET_ORDER)
+        for start in range(0, len(order), _AT_ONCE):
+            yield verdicts_in(self.verdicts.take(order[start : start + _AT_ONCE]))
 
     def index(self) -> Index:
         table = self.verdicts
-        owners = table["wallet_id"].to_pylist(), table["player_id"].to_pylist()
-        is_settled = table["reason"].is_null()
-        named = table.filter(pc.and_(pc.invert(is_settled), table["bet_id"].is_valid()))
+        is_settled, turn = table["reason"].is_null(), ["server_seed_hash", "nonce"]
+        owners = table.group_by(["wallet_id", "player_id"], use_threads=False).aggregate([])
+        refused = table.select([*turn, "wallet_id"]).filter(pc.invert(is_settled)).drop_null()
+        named = table.select(_INDEXED_COLUMNS).filter(table["bet_id"].is_valid())
         return Index(
-            players=list(map(cache(player_hash), *owners)),
-            bet_ids=[None if x is None else id_hash(x) for x in table["bet_id"].to_pylist()],
-            runs=_runs(table.select(["server_seed_hash", "nonce"]).filter(is_settled)),
-            rejections=[each for each in verdicts_in(named) if isinstance(each, Rejection)],
+            ids=[_used(row) for page in named.to_batches(_AT_ONCE) for row in page.to_pylist()],
+            players=set(map(player_hash, *owners.to_pydict().values())),
+            played=_runs(table.select(turn).filter(is_settled)),
+            refused=list(zip(*refused.to_pydict().values(), strict=True)),
         )
 
 
-def from_rows(kind: Kind, rows: Sequence[Iterable[Any]]) -> pa.Table:
-    """Makes a table of the ledger's rows, which have the schema's columns in its order."""
-    schema = SCHEMAS[kind]
-    if not rows:
-        return schema.empty_table()
-    try:
-        columns = list(map(_column, zip(*rows, strict=True), schema.types))
-    except pa.ArrowException:
-        raise FairsettleError(
-            "the ledger has a row that no worker wrote; run `fairsettle replay` before archiving"
-        ) from None
-    return pa.table(columns, schema)
+def from_events(kind: Kind, events: Sequence[Event]) -> pa.Table:
+    """Makes a table of verdicts, or of adjustments. Reading it gives the same events back."""
+    rows = list(map(_row, events))
+    columns = [_column([row.get(f.name) for row in rows], f.type) for f in SCHEMAS[kind]]
+    return pa.table(columns, SCHEMAS[kind])
 
 
 def join(kind: Kind, tables: Sequence[pa.Table]) -> pa.Table:
@@ -169,20 +175,39 @@ def events_in(kind: Kind, table: pa.Table) -> list[Event]:
     return [_event(kind, row) for row in table.to_pylist()]
 
 
+def pages_in(kind: Kind, table: pa.Table) -> Iterator[list[Event]]:
+    return (events_in(kind, page) for page in table.to_batches(_AT_ONCE))
+
+
 def scrubbed(kind: Kind, table: pa.Table, player_id: str, erasures: Erasures) -> pa.Table:
     """Applies the erasures to the rows that have this player's id, or no player's id."""
     mask = pc.is_in(table["player_id"], pa.array([player_id, None], _TEXT))
-    rows = table.filter(mask).to_pylist()
-    for row in rows:
-        event = _event(kind, row)
-        if (clean := erasures.scrub(event)) != event:
-            row |= {"player_id": clean.player_id, "metadata": None}
-            row |= {
-                name: getattr(clean, name)
-                for name in ("client_seed", "raw")
-                if hasattr(clean, name)
-            }
-    return join(kind, [table.filter(pc.invert(mask)), pa.Table.from_pylist(rows, SCHEMAS[kind])])
+    clean = [erasures.scrub(event) for event in events_in(kind, table.filter(mask))]
+    return join(kind, [table.filter(pc.invert(mask)), from_events(kind, clean)])
+
+
+def _row(event: Event) -> dict[str, Any]:
+    row, source = asdict(event), event.source
+    row["source_partition"], row["source_epoch"] = source.partition, source.epoch
+    row["source_offset"], row["metadata"] = source.offset, metadata_as_text(event.metadata)
+    if isinstance(event, Payout):
+        outcome = event.outcome
+        row["decided_at"], row["payout_minor"] = event.settled_at, event.amount_minor
+        row["outcome_count"], row["card"] = outcome.count, card_numbers(outcome)
+        row["balls"], row["lines"], row["hits"] = outcome.balls, outcome.lines, outcome.hits
+    elif isinstance(event, Adjustment):
+        row["decided_at"] = event.adjusted_at
+        row["outcome"] = msgspec.json.encode(event.outcome).decode()
+    else:
+        row["decided_at"], row["reason"] = event.rejected_at, event.reason.value
+    return row
+
+
+def _used(row: dict[str, Any]) -> Used:
+    if not (content := row["fingerprint"]):
+        row["picks"] = row["picks"] and tuple(row["picks"])
+        content = fingerprint_content(row) if row["client_seed"] else ERASED_FINGERPRINT
+    return Used(row["event_id"], content, bool(row["funding"]) or content == CANCEL_FINGERPRINT)
 
 
 def _event(kind: Kind, row: dict[str, Any]) -> Event:
@@ -205,8 +230,8 @@ def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
         return pa.array(values, _TEXT).cast(kind)
     if kind != _NUMBERS:
         return pa.array(values, kind)
-    # The ledger packs a number in each byte, which is how Arrow lays out a list of them too.
-    packed = pa.array(values, pa.binary())
+    # A byte for each number is how Arrow lays out a list of them, and bytes convert far faster.
+    packed = pa.array([None if each is None else bytes(each) for each in values], pa.binary())
     validity, offsets, data = packed.buffers()
     numbers = pa.Array.from_buffers(pa.uint8(), packed.total_values_length, [None, data])
     return pa.Array.from_buffers(kind, len(packed), [validity, offsets], children=[numbers])

@@ -11,7 +11,7 @@ from worker.cli.controls import read_whole_log
 from worker.cli.options import TIME
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.events.log_entry import LogEntry
+from worker.events.log_entry import BOOKKEEPING, LogEntry
 
 
 @click.command()
@@ -24,6 +24,7 @@ def command(since: datetime | None, until: datetime | None, as_json: bool) -> No
     It has every control, void, replay, change of key and acknowledged alarm.
     """
     entries, _, checked = asyncio.run(read_whole_log())
+    entries = [entry for entry in entries if entry.action not in BOOKKEEPING]
     entries = [e for e in entries if (since or EARLIEST_TIME) <= e.at < (until or LATEST_TIME)]
     if as_json:
         print_json({"entries": entries, "ledger_checked": checked})

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import click
 
+from worker.archive.access import Archive
+from worker.archive.upgrading import upgrade_archive
 from worker.broker.cluster import Cluster
 from worker.broker.correcting import Corrections, correct_topics
 from worker.broker.survey import require_fit_topics
@@ -61,4 +63,5 @@ async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
         async with database.transaction() as tx:
             version = await schema_version(tx)
         created = await create_topics(cluster, settings.partitions())
+        await upgrade_archive(cluster, database, Archive(settings.archive()))
     return Prepared(version, applied, created, corrected, grant_to, warnings)

@@ -6,20 +6,22 @@ from contextlib import aclosing
 from datetime import timedelta
 from importlib.util import find_spec
 
+from worker.archive import catalogue
 from worker.archive.access import Archive
-from worker.archive.catalogue import require_id
 from worker.broker.cluster import Bounds, Cluster
 from worker.broker.fitness import LEAST_BET_DAYS
-from worker.broker.outputs import read_answers
+from worker.broker.outputs import outputs_id, read_answers
 from worker.broker.retention import read_retention
 from worker.controls.log import read_log
 from worker.doctor.report import Finding, Findings
 from worker.errors import FairsettleError
 from worker.events.answers import Source
 from worker.events.log_entry import Action, LogEntry
+from worker.ledger.archived_bets import has_any
 from worker.ledger.database import Database
 from worker.ledger.leaving import any_verdict, oldest_age
 from worker.ledger.marks import Marks, read_marks
+from worker.standing.outputs import find_floors
 
 WARNING_SHARE = 0.75  # of a topic's retention. The alert FairsettleArchiveBehind uses the same
 _DAY = timedelta(days=1)
@@ -29,8 +31,8 @@ async def check_archive(cluster: Cluster, database: Database, own_url: str) -> F
     log, topics = await read_log(cluster, database), cluster.settings.topics
     for finding in unfinished_erasures(log):
         yield finding
-    runs = [entry for entry in log if entry.action == Action.ARCHIVE]
-    opened = await _open(own_url, runs[-1]) if runs else Finding("ok", "no archive is in use")
+    runs = catalogue.last_run(log)
+    opened = await _look(own_url, database, log) if runs else Finding("ok", "no archive is in use")
     if opened.status != "ok":
         yield opened
 
@@ -39,7 +41,7 @@ async def check_archive(cluster: Cluster, database: Database, own_url: str) -> F
     needed = [*([topics.bets] if runs else []), topics.payouts, topics.rejected]
     age, retention = await database.ask(oldest_age), await read_retention(cluster)
     for topic in needed:
-        if partitions := await _outrun_partitions(cluster, database, topic):
+        if partitions := await _outrun_partitions(cluster, database, topic, log):
             yield _outrun(topic, partitions, is_bets=topic == topics.bets, in_use=bool(runs))
     for finding in judge_retention(needed, retention, age, in_use=bool(runs)):
         yield finding
@@ -119,23 +121,41 @@ def _advice(age: timedelta, in_use: bool) -> str:
     return f"{oldest}, so with a daily archive a retention of {safe_days(age)} days or more is safe"
 
 
-async def _open(own_url: str, run: LogEntry) -> Finding:
+async def _look(own_url: str, database: Database, log: Sequence[LogEntry]) -> Finding:
+    """Checks that the archive has every file that the log lists. A replay checks their content."""
     if not find_spec("pyarrow"):
         return Finding(
             "warning",
             "an archive is in use, but without pyarrow it is unchecked, and a worker cannot look "
             "up archived bets; pip install 'fairsettle[archive]'",
         )
+    place = catalogue.last_run(log)
     try:
-        store = await Archive(own_url).open_at(run.subject["to"])
-        await require_id(store, run.subject["archive_id"])
+        store = await Archive(own_url).open_at(place["to"])
+        await catalogue.require_id(store, place["archive_id"])
+        found = await catalogue.survey(store, database, log)
+        await database.ask(has_any)
     except FairsettleError as error:
         return Finding("failed", str(error))
-    return Finding("ok", f"the archive at {store.url} opens")
+    mend = "unless a run is under way, run `fairsettle replay --apply`"
+    for segment in found.segments:
+        listed = [*(file.path for file in segment.files), catalogue.manifest_path(segment)]
+        if missing := [path for path in listed if path not in found.paths]:
+            harm = "so no retention is safe"
+            return Finding("failed", f"the archive's file {missing[0]} is missing, {harm}; {mend}")
+    for path, *_ in found.replaced().values():
+        harm = "and may name an erased player"
+        return Finding("failed", f"the archive's file {path} has been replaced, {harm}; {mend}")
+    if unlisted := found.unlisted():
+        return Finding("warning", f"no manifest lists the archive's file {unlisted[0]}; {mend}")
+    return Finding("ok", f"the archive at {store.url} has all its files")
 
 
-async def _outrun_partitions(cluster: Cluster, database: Database, topic: str) -> list[int]:
+async def _outrun_partitions(
+    cluster: Cluster, database: Database, topic: str, log: Sequence[LogEntry]
+) -> list[int]:
     """Finds the partitions where the topic has lost messages of verdicts that are not archived."""
+    current_outputs = await outputs_id(cluster)
     topics, outrun = cluster.settings.topics, []
     known = await database.ask(read_marks)
     partitions = [p for p in (await cluster.topic(topic)).partitions if p in known]
@@ -143,10 +163,13 @@ async def _outrun_partitions(cluster: Cluster, database: Database, topic: str) -
         marks = known[partition]
         if topic == topics.bets:
             first = Source(partition, bounds.start, marks.epoch)
-        elif bounds.start == 0 and marks.outputs_original:
-            continue
         else:
-            first = await _first_answered(cluster, topic, marks, bounds)
+            floors = find_floors(marks, None, current_outputs, log).places
+            floor = floors[0 if topic == topics.payouts else 1]
+            first = floor or marks.archived
+            if bounds.start or not floor:
+                answered = await _first_answered(cluster, topic, marks, bounds)
+                first = max(first, answered, key=lambda source: (source.epoch, source.offset))
         settled, refused = topic != topics.rejected, topic != topics.payouts
         async with database.transaction(deadline=False) as tx:
             if await any_verdict(tx, marks.archived, first, settled=settled, refused=refused):

@@ -44,8 +44,9 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await note(check_games())
             await note(_check_vault(cluster, database))
-            await note(require_erasures_done(database, await read_log(cluster, database)))
-            for marks, evidence in (await observe(cluster, database)).values():
+            log = await read_log(cluster, database)
+            await note(require_erasures_done(database, log))
+            for marks, evidence in (await observe(cluster, database, log=log)).values():
                 holds = assess(marks, evidence)
                 found += [Finding("failed", f"{h.reason}: {h.detail}") for h in holds[:1]]
                 if not holds and evidence.log and evidence.log.stable > marks.recorded:

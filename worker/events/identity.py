@@ -21,6 +21,7 @@ CONTENT_FIELDS = (
 )
 # These count only where they are set, so that the bets without them keep their fingerprints.
 _OPTIONAL_CONTENT = {"picks": None, "round_id": None, "funding": "cash", "draw_id": None}
+ALL_CONTENT_FIELDS = (*CONTENT_FIELDS, *_OPTIONAL_CONTENT)
 _GIVEN_BY_A_DRAW = ("server_seed_hash", "nonce")
 
 CANCEL_FINGERPRINT = "cancel"
@@ -63,7 +64,11 @@ def malformed_id(source: Source, raw: bytes) -> str:
 def fingerprint(bet: Bet | FlawedBet | Payout | Acceptance) -> str:
     if isinstance(bet, FlawedBet):
         return bet.fingerprint
-    content = {name: getattr(bet, name, None) for name in (*CONTENT_FIELDS, *_OPTIONAL_CONTENT)}
+    return fingerprint_content({name: getattr(bet, name, None) for name in ALL_CONTENT_FIELDS})
+
+
+def fingerprint_content(content: Mapping[str, object]) -> str:
+    """Hashes the ALL_CONTENT_FIELDS of a sound bet or ticket."""
     if content["draw_id"]:  # the ticket's message had no seed hash or nonce
         content = {name: value for name, value in content.items() if name not in _GIVEN_BY_A_DRAW}
     return fingerprint_fields(content, {})

@@ -29,11 +29,21 @@ class Action(StrEnum):
     DRAWS_CLOSE = "draws close"
     DRAWS_CANCEL = "draws cancel"
     DRAWS_SCHEDULE = "draws schedule"
+    VERDICTS_LOST = "verdicts lost"
+    SEGMENT = "archive segment"
+    OUTPUTS = "output topics"
+
+
+BOOKKEEPING = (Action.SEGMENT, Action.OUTPUTS)
+"""What fairsettle logs for itself, so that a rebuild can rely on it. Listings leave these out."""
 
 
 class Author(Struct, frozen=True):
     by: str
     reason: str
+
+
+FAIRSETTLE = Author("fairsettle", "bookkeeping")
 
 
 class Change(Struct, frozen=True):

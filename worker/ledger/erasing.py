@@ -118,11 +118,6 @@ async def take_rewritten(tx: Transaction, log: Iterable[LogEntry]) -> None:
             await operator_log.replace_entry(tx, entry)
 
 
-async def index_pseudonym(tx: Transaction, player_hash: int, pseudonym_hash: int) -> None:
-    """Lets the player's archived bets be found under the pseudonym."""
-    await tx.execute(_SQL["index_pseudonym"], player_hash, pseudonym_hash)
-
-
 async def _erase_tickets(tx: Transaction, player: Player, erasure: Erasure) -> None:
     """Erases tickets that a restore has brought back. They were answered before the erasure.
 

@@ -2,8 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from asyncpg import Record
-
 from worker.events.answers import Source
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
@@ -37,18 +35,9 @@ async def any_verdict(
     return bool(await tx.fetchval(_SQL["any_verdict"], *between(start, end), settled, refused))
 
 
-async def verdict_rows(tx: Transaction, start: Source, end: Source, limit: int) -> list[Record]:
-    return await tx.fetch(_SQL["verdicts"], *between(start, end), limit)
-
-
-async def adjustment_rows(tx: Transaction, start: Source, end: Source) -> list[Record]:
-    return await tx.fetch(_SQL["adjustments"], *between(start, end))
-
-
-async def delete_verdicts(tx: Transaction, start: Source, end: Source) -> int:
-    """Deletes the verdicts in the range, with their lines, and returns how many there were."""
+async def delete_verdicts(tx: Transaction, start: Source, end: Source) -> None:
     await tx.execute(_SQL["delete_lines"], *between(start, end))
-    return int((await tx.execute(_SQL["delete_verdicts"], *between(start, end))).split()[-1])
+    await tx.execute(_SQL["delete_verdicts"], *between(start, end))
 
 
 async def delete_adjustments(tx: Transaction, start: Source, end: Source) -> dict[str, bool]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from worker.errors import FairsettleError
+from worker.events.answers import Source
 from worker.ledger.database import Transaction
 from worker.ledger.marks import Marks
 from worker.ledger.queries import load_queries
@@ -49,6 +50,16 @@ async def require_latest(tx: Transaction, run: Run) -> None:
 
 async def finish_run(tx: Transaction, run: Run, summary: object) -> None:
     await tx.execute(_SQL["finish"], run.id, msgspec.json.encode(summary).decode())
+
+
+async def note_stopped(tx: Transaction, run: Run) -> None:
+    """Says that the run gave up with all that it recorded announced, so no other need wait."""
+    await tx.execute(_SQL["note_stopped"], run.id)
+
+
+async def left_by_archiving(tx: Transaction, end: Source) -> bool:
+    """Whether the latest archive run is unfinished, and the ledger has the rows up to `end`."""
+    return bool(await tx.fetchval(_SQL["left_by_archiving"], end.partition, end.epoch, end.offset))
 
 
 async def acknowledge_loss(tx: Transaction, run: Run, partition: int, detail: str) -> None:

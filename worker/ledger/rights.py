@@ -30,8 +30,9 @@ RIGHTS = {
     "wallet_choice": (*_READ, "UPDATE"),
     "monitor_progress": (*_READ, "UPDATE"),
     **dict.fromkeys(("archived_marks", "archive_place", "archived_segments"), _CHANGE),
-    **dict.fromkeys(("archived_totals", "archived_nonces"), _CHANGE),
-    **dict.fromkeys(("archived_rejections", "archived_players", "archived_ids"), _APPEND),
+    **dict.fromkeys(("archived_totals", "archived_nonces", "archived_ids"), _CHANGE),
+    "archived_refusals": _APPEND,
+    "archived_players": (*_APPEND, "DELETE"),
 }
 UPDATABLE_COLUMNS = {
     "replay_runs": ("finished_at", "summary", "reason", "arguments"),

@@ -58,7 +58,7 @@ def _payout_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
     placed = msgspec.to_builtins([p.placed_at for p in payouts])
     for p, placed_at in zip(payouts, placed, strict=True):
         source, outcome = p.source, p.outcome
-        card = _flat(outcome.cards) if outcome.cards else outcome.card
+        card = card_numbers(outcome)
         yield (
             source.partition, source.epoch, source.offset, p.wallet_id, p.bet_id,
             p.player_id, p.game, p.currency, p.stake_minor, p.nonce,
@@ -69,12 +69,14 @@ def _payout_rows(payouts: Sequence[Payout]) -> Iterator[Row]:
         )  # fmt: skip
 
 
-def _flat(cards: list[list[list[int]]]) -> list[int]:
-    return [number for rows in cards for row in rows for number in row]
+def card_numbers(outcome: Outcome) -> list[int] | None:
+    """Gives a round's card, or a ticket's cards one after another."""
+    cards = outcome.cards
+    return [number for rows in cards for row in rows for number in row] if cards else outcome.card
 
 
 def _cards(numbers: Sequence[int], count: int) -> list[list[list[int]]]:
-    """Undoes `_flat`."""
+    """Undoes `card_numbers`."""
     if count < 1 or len(numbers) % (count * ROW):
         raise ValueError("the numbers do not make so many cards")
     rows = [list(numbers[at : at + ROW]) for at in range(0, len(numbers), ROW)]

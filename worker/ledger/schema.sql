@@ -141,8 +141,6 @@ CREATE UNIQUE INDEX one_settlement_per_nonce ON verdicts (commitment, nonce) WHE
 -- Other content under a used bet id is rejected once, however often it is sent.
 CREATE UNIQUE INDEX one_rejection_per_conflict ON verdicts (event_id)
     WHERE reason = 'bet_id_conflict';
--- Recognises such a message after its id's first verdict has been archived.
-CREATE INDEX conflicts_by_bet ON verdicts (bet_id) WHERE reason = 'bet_id_conflict';
 -- Tells a nonce that was refused from one that never got a verdict.
 CREATE INDEX refused_nonces ON verdicts (commitment, nonce) WHERE reason IS NOT NULL;
 -- A player's history. Every bet pays for this index, and a hash of the ids is cheaper to keep than
@@ -800,8 +798,7 @@ CREATE TABLE archived_marks (
 -- At most one row: where the archive is.
 CREATE TABLE archive_place (
     only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    url       text NOT NULL,
-    synced_to uuid  -- this ledger has all that was done by the runs up to this entry of the log
+    url       text NOT NULL
 );
 
 -- A row per segment: a stretch of one partition's verdicts that left the ledger in one step.
@@ -811,9 +808,12 @@ CREATE TABLE archived_segments (
     partition  integer NOT NULL,
     first_at   timestamptz NOT NULL,              -- of its verdicts and adjustments
     last_at    timestamptz NOT NULL,
-    manifest   text NOT NULL,                     -- as in the archive: its files and their checksums
-    rejections jsonb NOT NULL                     -- how many it has, by reason
+    manifest   text NOT NULL,                     -- as in the log: its files and their checksums
+    rejections jsonb NOT NULL,                    -- how many it has, by reason
+    indexed    boolean NOT NULL DEFAULT false     -- whether the tables below have its bets
 );
+
+CREATE INDEX unindexed_segments ON archived_segments (id) WHERE NOT indexed;
 
 -- The archived part of `rtp_totals`, which stands in for the rows when the totals are recounted.
 CREATE TABLE archived_totals (
@@ -831,7 +831,7 @@ CREATE TABLE archived_totals (
     PRIMARY KEY (partition, wallet_id, game, currency, spots, outcome_count)
 );
 
--- The next three tables take over from the unique indexes of `verdicts`, so that an archived bet is
+-- The next two tables take over from the unique indexes of `verdicts`, so that an archived bet is
 -- not answered again. See worker/ledger/archived_bets.py.
 
 -- The nonces of each seed's archived settlements.
@@ -840,34 +840,30 @@ CREATE TABLE archived_nonces (
     nonces     int8multirange NOT NULL
 ) WITH (fillfactor = 80);
 
--- A row per archived rejection that named a bet.
-CREATE TABLE archived_rejections (
-    bet_id      text COLLATE "C",
-    wallet_id   text COLLATE "C",
-    fingerprint text COLLATE "C",
-    refund      boolean NOT NULL,  -- false for a conflict
-    commitment  bytea,
-    nonce       bigint,
-    PRIMARY KEY (bet_id, wallet_id, fingerprint)
+-- An entry of 17 bytes for each archived verdict's event id, and for each id whose verdict is lost.
+CREATE TABLE archived_ids (
+    bucket  integer,         -- the id's first 20 bits
+    part    smallint,        -- a bucket that is full goes on in another row
+    entries bytea NOT NULL,
+    PRIMARY KEY (bucket, part)
+) WITH (fillfactor = 80);
+
+-- The nonces that archived rejections named, so that a rotation need not wait for them.
+CREATE TABLE archived_refusals (
+    commitment bytea,
+    nonce      bigint,
+    wallet_id  text COLLATE "C",
+    PRIMARY KEY (commitment, nonce, wallet_id)
 );
 
-CREATE INDEX archived_refused_nonces ON archived_rejections (commitment, nonce);
-
--- Which segments have a player's verdicts, and on which ids. Both are kept as hashes.
+-- Which segments have a player's verdicts.
 CREATE TABLE archived_players (
-    player  bigint,            -- 0 for the rejections that name no wallet or no player
+    player  bigint,  -- a hash; 0 for the rejections that name no wallet or no player
     segment integer,
-    bet_ids bigint[] NOT NULL,
     PRIMARY KEY (player, segment)
 );
 
--- Which segments may have a bet id, for a look-up that names no player.
-CREATE TABLE archived_ids (
-    bucket  smallint,            -- the low bits of the id's hash
-    segment integer,
-    bet_ids integer[] NOT NULL,  -- its high bits
-    PRIMARY KEY (bucket, segment)
-);
+CREATE INDEX archived_players_by_segment ON archived_players (segment);
 
 
 -- 11. Erasures ------------------------------------------------------------------------------------

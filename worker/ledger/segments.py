@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime
-from typing import Literal, NamedTuple
+from datetime import UTC, datetime
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -50,7 +50,7 @@ class Segment(Struct, frozen=True, kw_only=True):
     start: Source
     end: Source
     revision: int = 1
-    """Goes up when an erasure replaces one of its files."""
+    """Goes up when an erasure or a repair replaces one of its files."""
     kafka: KafkaPlace
     files: tuple[File, ...]
 
@@ -67,11 +67,6 @@ class Segment(Struct, frozen=True, kw_only=True):
         return sum(file.rows for file in self.files if file.kind == "verdicts")
 
 
-class Place(NamedTuple):
-    url: str
-    synced_to: str | None
-
-
 def segment_name(start: Source) -> str:
     return f"p{start.partition:04}-e{start.epoch:03}-{start.offset:015}"
 
@@ -83,17 +78,13 @@ def read_manifest(text: str | bytes) -> Segment:
         raise FairsettleError(f"a manifest of the archive is damaged: {error}") from None
 
 
-async def read_place(tx: Transaction) -> Place | None:
-    row = await tx.fetchrow(_SQL["place"])
-    return Place(*row) if row else None
+async def read_place(tx: Transaction) -> str | None:
+    url: str | None = await tx.fetchval(_SQL["place"])
+    return url
 
 
 async def set_place(tx: Transaction, url: str) -> None:
     await tx.execute(_SQL["set_place"], url)
-
-
-async def set_synced(tx: Transaction, entry_id: str) -> None:
-    await tx.execute(_SQL["set_synced"], entry_id)
 
 
 async def read_segments(
@@ -103,9 +94,9 @@ async def read_segments(
     return [read_manifest(row[0]) for row in await tx.fetch(_SQL["between"], since, until)]
 
 
-async def last_names(tx: Transaction) -> list[str]:
-    """Names each partition's last segment."""
-    return [row[0] for row in await tx.fetch(_SQL["last_names"])]
+async def read_unindexed(tx: Transaction) -> list[Segment]:
+    """Reads the segments that an earlier release catalogued, whose ids have yet to be indexed."""
+    return [read_manifest(row[0]) for row in await tx.fetch(_SQL["unindexed"])]
 
 
 async def add_segment(tx: Transaction, segment: Segment, rejections: Counter[str]) -> int:
@@ -115,13 +106,16 @@ async def add_segment(tx: Transaction, segment: Segment, rejections: Counter[str
     """
     end, files = segment.end, segment.files
     await tx.execute(_SQL["move_mark"], end.partition, end.epoch, end.offset)
-    span = min(file.first_at for file in files), max(file.last_at for file in files)
+    times = [at for file in files for at in (file.first_at, file.last_at)] or [datetime.now(UTC)]
+    span = min(times), max(times)
     texts = segment.manifest.decode(), msgspec.json.encode(dict(rejections)).decode()
     return int(await tx.fetchval(_SQL["add"], segment.name, end.partition, *span, *texts))
 
 
-async def replace_segment(tx: Transaction, segment: Segment) -> None:
-    await tx.execute(_SQL["replace"], segment.name, segment.manifest.decode())
+async def replace_segment(tx: Transaction, segment: Segment) -> int | None:
+    """Stores a new revision and returns the segment's id, or None if it is not catalogued."""
+    found: int | None = await tx.fetchval(_SQL["replace"], segment.name, segment.manifest.decode())
+    return found
 
 
 async def freeze_totals(

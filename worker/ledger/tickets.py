@@ -13,6 +13,7 @@ from worker.events.answers import Acceptance, decode_acceptance, encode_event
 from worker.events.bet import BetKey, Malformed, Reading
 from worker.events.identity import fingerprint
 from worker.events.pay_orders import write_pay_order
+from worker.ledger.archived_bets import without_entry
 from worker.ledger.copy_text import Row, format_rows
 from worker.ledger.database import Transaction
 from worker.ledger.draws import draw_damaged
@@ -102,15 +103,18 @@ async def unacknowledged_partition(tx: Transaction, draw_id: str) -> int | None:
 
 async def pay_orders(tx: Transaction, draw_id: str) -> dict[int, list[bytes]]:
     """Builds a pay order for each ticket with no verdict, grouped by the ticket's partition."""
-    orders = defaultdict(list)
-    for partition, wallet_id, bet_id, content in await tx.fetch(_SQL["unanswered"], draw_id):
-        orders[partition].append(write_pay_order(wallet_id, bet_id, content))
+    orders, rows = defaultdict(list), await tx.fetch(_SQL["unanswered"], draw_id)
+    due = await without_entry(tx, [(row[1], row[2]) for row in rows])
+    for partition, wallet_id, bet_id, content in rows:
+        if (wallet_id, bet_id) in due:
+            orders[partition].append(write_pay_order(wallet_id, bet_id, content))
     return orders
 
 
 async def all_announced(tx: Transaction, draw_id: str) -> bool:
-    """Whether every ticket has a verdict that is on an output topic."""
-    return bool(await tx.fetchval(_SQL["all_announced"], draw_id))
+    """Whether every ticket has a verdict that is on an output topic, or had one that is lost."""
+    rows = await tx.fetch(_SQL["unannounced"], draw_id)
+    return not await without_entry(tx, [(wallet_id, bet_id) for wallet_id, bet_id in rows])
 
 
 async def draw_of_player(tx: Transaction, wallet_id: str, player_id: str) -> str | None:

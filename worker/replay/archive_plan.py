@@ -1,6 +1,7 @@
 """How far each partition may be archived."""
 
 import asyncio
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -19,24 +20,29 @@ _PATIENCE_SECONDS = 10
 class Stretch(NamedTuple):
     """The verdicts of one partition that may be archived: from the `archived` mark to `end`."""
 
-    marks: Marks
+    partition: int
     end: Source
     verdicts: int
     waiting: int
     """How many more verdicts are old enough, but cannot be archived yet."""
 
 
-async def plan_stretches(database: Database, before: datetime) -> list[Stretch]:
+async def plan_stretches(
+    database: Database, before: datetime, ends: Mapping[int, Source] | None = None
+) -> list[Stretch]:
+    """Plans each partition's stretch, to go no further than `ends` if they are given."""
     async with database.transaction() as tx:
         limits = await _limits(tx)
     stretches = []
     for marks, limit in limits:
+        if ends is not None:
+            limit = min(limit, ends.get(marks.partition, marks.archived), key=place_of)
         async with database.transaction(deadline=False) as tx:
             end = await leaving.first_staying(tx, marks.archived, limit, before)
             verdicts = await leaving.count_older(tx, marks.archived, end, before)
             _, last = whole_partition(marks.partition)
             waiting = await leaving.count_older(tx, end, last, before)
-        stretches.append(Stretch(marks, end, verdicts, waiting))
+        stretches.append(Stretch(marks.partition, end, verdicts, waiting))
     return stretches
 
 

@@ -2,32 +2,35 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 
 from msgspec import Struct
 
 from worker.archive import catalogue, tables
-from worker.archive.intake import take_in
+from worker.archive.catalogue import Keeper
 from worker.archive.store import Store
-from worker.broker.cluster import Cluster
-from worker.broker.outputs import outputs_id
 from worker.controls.log import restore_log, sync_log
 from worker.errors import FairsettleError
-from worker.events.answers import Source
-from worker.events.log_entry import Action, Author, Change, LogEntry
-from worker.games.catalog import Game
+from worker.events.answers import Adjustment, Source
+from worker.events.log_entry import Action, Author, Change
 from worker.ledger import leaving, replay_runs, segments
-from worker.ledger.database import Database
-from worker.ledger.games import read_games
-from worker.ledger.marks import Marks
 from worker.ledger.operator_log import read_entries, write_entry
 from worker.ledger.segments import KafkaPlace, Segment, segment_name
+from worker.replay import streams
 from worker.replay.archive_plan import Stretch, let_workers_catch_up, plan_stretches
-from worker.replay.context import StartStage
-from worker.replay.evidence import Output
-from worker.replay.scope import place_of
+from worker.replay.archived import Upkeep
+from worker.replay.context import Context, chunks
+from worker.replay.crew import Crew
+from worker.replay.findings import Difference, Findings
+from worker.replay.plan import Plan
+from worker.replay.planner import unheld_plans
+from worker.replay.remaking import write_files
+from worker.replay.resolve import Resolver
+from worker.replay.scope import place_of, source_at
 from worker.replay.turn import Turn, require_quiet_ledger
 
 SEGMENT_ROWS = 250_000
@@ -36,83 +39,106 @@ _PAGE = 2000
 _UNKNOWN_POSITION = -1  # below the start of every topic
 
 
+@dataclass(frozen=True)
+class Request:
+    before: datetime
+    accepted: Collection[str] = ()
+    """The kinds of difference that may be archived as they are."""
+
+
 class ArchiveSummary(Struct):
     verdicts: int
     waiting: int
-    """Verdicts that are old enough, but follow one that is unannounced, unmonitored or newer."""
+    """Verdicts that are old enough, but follow one that must stay for now."""
+    differences: dict[str, int]
+    """What is wrong with verdicts that therefore stay, or with the archive, by kind."""
+    notes: list[str]
     size_bytes: int = 0
     run_id: int | None = None
     """None after a dry run."""
 
 
-async def preview(cluster: Cluster, database: Database, before: datetime) -> ArchiveSummary:
-    await require_quiet_ledger(cluster, database)
-    return _summary(await plan_stretches(database, before))
+async def preview(context: Context, crew: Crew, request: Request) -> ArchiveSummary:
+    await require_quiet_ledger(context.cluster, context.database)
+    return _summary(context.findings, await checked_stretches(context, crew, request))
 
 
 async def archive(
-    cluster: Cluster,
-    database: Database,
-    store: Store,
-    before: datetime,
-    author: Author,
-    start_stage: StartStage,
+    context: Context, crew: Crew, store: Store, request: Request, author: Author
 ) -> ArchiveSummary:
+    cluster, database = context.cluster, context.database
     await require_quiet_ledger(cluster, database)
-    await let_workers_catch_up(database, before)
-    turn, entry = await _start(cluster, database, store, before, author)
-    async with database.transaction() as tx:
-        games = await read_games(tx)
-    await catalogue.learn(store, turn.long_transaction, games)
-    await catalogue.tidy(store, turn.long_transaction)
+    await let_workers_catch_up(database, request.before)
+    turn = await _start(context, store, request, author)
+    upkeep = Upkeep(context, turn)
+    await upkeep.catch_up()
     await require_quiet_ledger(cluster, database)  # the archive may have been ahead of the ledger
 
-    stretches = await plan_stretches(database, before)
-    async with database.transaction() as tx:
-        games = await read_games(tx)
-        last = {segment.end.partition: segment for segment in await segments.read_segments(tx)}
-    summary = _summary(stretches)
-    mover = _Mover(turn, store, games, start_stage("Archiving", summary.verdicts))
-    for stretch in stretches:
-        summary.size_bytes += await mover.move(stretch, last.get(stretch.marks.partition))
+    stretches = await checked_stretches(context, crew, request)
+    last = {each.end.partition: each for each in await database.ask(segments.read_segments)}
+    advance = context.start_stage("Archiving", sum(each.verdicts for _, each in stretches))
+    mover, size_bytes = _Mover(context, await upkeep.keeper(store), advance), 0
+    for plan, stretch in stretches:
+        size_bytes += await mover.move(plan, stretch.end, last.get(plan.partition))
+    await upkeep.sweep()
 
-    async with turn.transaction() as tx:
-        await segments.set_synced(tx, entry.id)
-        last_segments = await segments.last_names(tx)
-    done = {"verdicts": summary.verdicts, "last_segments": last_segments}
-    await turn.finish(Action.ARCHIVE_FINISHED, summary, None, done)
+    summary = _summary(context.findings, stretches)
+    summary.size_bytes = size_bytes
+    found = {"differences": summary.differences}
+    await turn.finish(Action.ARCHIVE_FINISHED, summary, found, {"verdicts": summary.verdicts})
     if summary.verdicts:
         await database.ask(leaving.vacuum, deadline=False)
     summary.run_id = turn.run.id
     return summary
 
 
-def _summary(stretches: list[Stretch]) -> ArchiveSummary:
-    return ArchiveSummary(sum(s.verdicts for s in stretches), sum(s.waiting for s in stretches))
+async def checked_stretches(
+    context: Context, crew: Crew, request: Request
+) -> list[tuple[Plan, Stretch]]:
+    """Replays what is due, and cuts each partition's stretch short at its first difference."""
+    ends = {s.partition: s.end for s in await plan_stretches(context.database, request.before)}
+    everyone = await unheld_plans(context, "nothing was archived")
+    plans = [replace(p, end=place_of(ends[p.partition])) for p in everyone if p.partition in ends]
+
+    def stop_at(difference: Difference) -> None:
+        if difference.kind not in request.accepted and difference.partition is not None:
+            source = Source(difference.partition, difference.offset or 0, difference.epoch or 0)
+            ends[source.partition] = min(ends[source.partition], source, key=place_of)
+            context.findings.add(difference)
+
+    checking = replace(context, findings=Findings(stop_at))
+    due = [plan for plan in plans if plan.start < plan.end]
+    await crew.scan(checking, due, context.start_stage("Comparing", sum(map(streams.size_of, due))))
+    for plan in due:
+        await Resolver(checking, plan, None, everyone).resolve(lambda steps: None)
+    stretches = await plan_stretches(context.database, request.before, ends)
+    return [(plan, s) for s in stretches for plan in plans if plan.partition == s.partition]
 
 
-async def _start(
-    cluster: Cluster, database: Database, store: Store, before: datetime, author: Author
-) -> tuple[Turn, LogEntry]:
-    """Starts the run and logs it.
+def _summary(findings: Findings, planned: Sequence[tuple[Plan, Stretch]]) -> ArchiveSummary:
+    found, stretches = findings.summary(None), [stretch for _, stretch in planned]
+    left = dict(Counter(found.differences) - Counter(found.mended))
+    counts = sum(each.verdicts for each in stretches), sum(each.waiting for each in stretches)
+    return ArchiveSummary(*counts, left, found.notes)
 
-    The entry goes to Kafka too, where a rebuild will find the archive's URL.
-    """
+
+async def _start(context: Context, store: Store, request: Request, author: Author) -> Turn:
+    """Starts the run and logs it. A rebuild finds the archive's URL in that entry."""
+    cluster, database = context.cluster, context.database
     await restore_log(cluster, database)
     async with database.transaction() as tx:
         earlier = await read_entries(tx, [Action.ARCHIVE])
     archive_id = earlier[-1].subject["archive_id"] if earlier else await _found_archive(store)
     await catalogue.require_id(store, archive_id)
-    arguments = {"command": "archive", "before": before.isoformat()}
+    terms = {"before": request.before.isoformat(), "accept": sorted(request.accepted)}
     async with database.transaction() as tx:
         await replay_runs.require_none_unfinished(tx)
+        arguments = {"command": "archive", **terms}
         run = await replay_runs.start_run(tx, author.by, author.reason, arguments)
         subject = {"run_id": run.id, "to": store.url, "archive_id": archive_id}
-        change = Change(Action.ARCHIVE, subject, None, {"before": arguments["before"]})
-        entry = await write_entry(tx, author, change)
-        await segments.set_place(tx, store.url)
+        await write_entry(tx, author, Change(Action.ARCHIVE, subject, None, terms))
     await sync_log(cluster, database)
-    return Turn(cluster, database, author, run), entry
+    return Turn(cluster, database, author, run)
 
 
 async def _found_archive(store: Store) -> str:
@@ -126,73 +152,59 @@ async def _found_archive(store: Store) -> str:
 
 @dataclass(frozen=True)
 class _Mover:
-    turn: Turn
-    store: Store
-    games: Mapping[str, Game]
+    context: Context
+    keeper: Keeper
     advance: Callable[[int], object]
 
-    async def move(self, stretch: Stretch, last: Segment | None) -> int:
-        """Archives a stretch a segment at a time. Returns the size of the files."""
-        start, size_bytes = stretch.marks.archived, 0
-        while True:
-            contents, end = await self._read(start, stretch.end)
-            if not contents.verdicts:
-                return size_bytes
-            kafka = await self._kafka_place(stretch.marks, end, last)
-            last = await self._move_segment(start, end, kafka, contents)
-            start, size_bytes = end, size_bytes + sum(file.size_bytes for file in last.files)
+    async def move(self, plan: Plan, limit: Source, last: Segment | None) -> int:
+        """Archives a partition up to `limit`, a segment at a time. Returns the files' size."""
+        start, size_bytes = plan.marks.archived, 0
+        async for contents, end in self._cut(plan, limit):
+            kafka = await _kafka_place(plan, end, last)
+            files = await write_files(self.keeper.store, segment_name(start), contents)
+            last = Segment(start=start, end=end, kafka=kafka, files=files)
+            await self.keeper.commit(last, contents)
+            start, size_bytes = end, size_bytes + sum(file.size_bytes for file in files)
             self.advance(last.verdicts)
             del contents  # or it would stay in memory beside the next segment
+        return size_bytes
 
-    async def _read(self, start: Source, limit: Source) -> tuple[tables.Contents, Source]:
-        """Reads a segment's worth of rows, and says where they end."""
-        pages, end, rows, size_bytes = [], start, 0, 0
-        while end != limit and rows < SEGMENT_ROWS and size_bytes < _SEGMENT_BYTES:
-            wanted = min(_PAGE, SEGMENT_ROWS - rows)
-            async with self.turn.database.transaction() as tx:
-                page = await leaving.verdict_rows(tx, end, limit, wanted)
-            pages.append(tables.from_rows("verdicts", page))
-            rows, size_bytes = rows + len(page), size_bytes + pages[-1].nbytes
-            end = limit
-            if len(page) == wanted:
-                end = Source(
-                    start.partition, page[-1]["source_offset"] + 1, page[-1]["source_epoch"]
-                )
-        async with self.turn.database.transaction() as tx:
-            adjustments = tables.from_rows(
-                "adjustments", await leaving.adjustment_rows(tx, start, end)
-            )
-        return tables.Contents(tables.join("verdicts", pages), adjustments), end
+    async def _cut(
+        self, plan: Plan, limit: Source
+    ) -> AsyncIterator[tuple[tables.Contents, Source]]:
+        """Yields each segment's rows as they were checked, and where the segment ends."""
+        start, rows, size_bytes = plan.start, 0, 0
+        pages: list[tables.Table] = []
 
-    async def _move_segment(
-        self, start: Source, end: Source, kafka: KafkaPlace, contents: tables.Contents
-    ) -> Segment:
-        name, write = segment_name(start), self.store.write_table
-        files = await asyncio.to_thread(write, name, "verdicts", contents.verdicts)
-        files += await asyncio.to_thread(write, name, "adjustments", contents.adjustments)
-        segment = Segment(start=start, end=end, kafka=kafka, files=tuple(files))
-        async with self.turn.long_transaction() as tx:
-            if await take_in(tx, segment, contents, self.games) != segment.verdicts:
-                raise FairsettleError(
-                    "rows changed while they were being archived, so they stay; run "
-                    "`fairsettle replay`"
-                )
-        await catalogue.publish(self.store, segment)
-        return segment
+        def contents(end: Source) -> tuple[tables.Contents, Source]:
+            cases = self.context.spool.cases(plan.partition, start, place_of(end))
+            adjustments: list[Adjustment] = list(chain(*(c.adjustment_rows for c, _ in cases)))
+            verdicts = tables.join("verdicts", pages)
+            return tables.Contents(verdicts, tables.from_events("adjustments", adjustments)), end
 
-    async def _kafka_place(self, marks: Marks, end: Source, last: Segment | None) -> KafkaPlace:
-        """Finds the output topics' positions at `end`, so that Kafka may delete all before them."""
-        cluster = self.turn.cluster
-        topics, outputs = cluster.settings.topics, await outputs_id(cluster)
-        original = marks.outputs_original and marks.outputs_id == outputs
-        known = (0, 0) if original else (_UNKNOWN_POSITION, _UNKNOWN_POSITION)
-        if last and last.kafka.outputs_id == outputs:
-            known = last.kafka.payouts_position, last.kafka.rejected_position
-        positions = []
-        for topic, position in zip((topics.payouts, topics.rejected), known, strict=True):
-            output = Output(
-                cluster, topic, end.partition, await cluster.bounds(topic, end.partition)
-            )
-            positions.append(await output.position_for(place_of(end), position))
-        topic_id = marks.topic_id if end.epoch == marks.epoch else ""
-        return KafkaPlace(topic_id, outputs, original, *positions)
+        async for page in streams.rows_as_compared(self.context, plan, place_of(limit)):
+            for part in chunks(page, min(_PAGE, SEGMENT_ROWS)):
+                if rows + len(part) > SEGMENT_ROWS or size_bytes >= _SEGMENT_BYTES:
+                    yield contents(source_at(plan.partition, part[0][0]))
+                    start, pages, rows, size_bytes = part[0][0], [], 0, 0
+                pages.append(tables.from_events("verdicts", [verdict for _, verdict in part]))
+                rows, size_bytes = rows + len(part), size_bytes + pages[-1].nbytes
+        if rows:
+            yield contents(limit)
+
+
+async def _kafka_place(plan: Plan, end: Source, last: Segment | None) -> KafkaPlace:
+    """Finds the output topics' positions at `end`, so that Kafka may delete all before them."""
+    marks, outputs = plan.marks, plan.outputs_id
+    known = [
+        0 if o.floor is not None and o.floor <= place_of(end) else _UNKNOWN_POSITION
+        for o in plan.outputs
+    ]
+    if last and last.kafka.outputs_id == outputs:
+        known = list(map(max, known, (last.kafka.payouts_position, last.kafka.rejected_position)))
+    positions = [
+        await output.position_for(place_of(end), position)
+        for output, position in zip(plan.outputs, known, strict=True)
+    ]
+    topic_id = marks.topic_id if end.epoch == marks.epoch else ""
+    return KafkaPlace(topic_id, outputs, all(o.floor == 0 for o in plan.outputs), *positions)

@@ -1,163 +1,225 @@
-"""A replay's part in the archive: bringing a restored ledger up to it, and checking its files."""
+"""Brings the ledger and the archive up to the log, after a kill or a restore of either."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from worker.archive import catalogue
-from worker.archive.access import DamagedFileError
+from worker.archive.access import ArchiveError, DamagedFileError
+from worker.archive.catalogue import Keeper, Survey
+from worker.archive.sweeping import find_leftovers
 from worker.controls.log import read_log
-from worker.events.answers import VOIDED, Adjustment, Payout, Source
-from worker.events.erasure import is_erased
+from worker.errors import FairsettleError
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.events.log_entry import Action
-from worker.ledger import replay_rows, segments
-from worker.ledger.segments import Segment
-from worker.replay.context import CHUNK, Context
-from worker.replay.derive import as_settled, bet_of, derive, require_games
-from worker.replay.draws import derive_tickets
+from worker.ledger import replay_runs, segments
+from worker.ledger.archived_bets import NOBODY, player_hash, segments_of_players
+from worker.ledger.games import read_games
+from worker.ledger.players import Player
+from worker.ledger.segments import File, Segment
+from worker.replay.context import Context
 from worker.replay.findings import Difference, Kind
-from worker.replay.judge import describe
-from worker.replay.mender import Mender
-from worker.replay.plan import Plan
-from worker.replay.seeds import find_seeds
-from worker.replay.spool import Case
 from worker.replay.turn import Turn
 
 if TYPE_CHECKING:
     from worker.archive.store import Store
+    from worker.archive.tables import Contents
 
 
-async def catch_up_with_archive(context: Context, turn: Turn | None) -> set[str]:
-    """Reports the segments that the ledger lacks, and returns their names.
+@dataclass
+class Upkeep:
+    """One run's dealings with the archive. Without a `turn` it only reports."""
 
-    With a `turn` it also adds them to the ledger. The archive is opened only if the log has an
-    archive or erase run that this ledger did not see finish.
-    """
-    log = await read_log(context.cluster, context.database)
-    runs = [entry for entry in log if entry.action in (Action.ARCHIVE, Action.ERASE)]
-    places = [entry.subject for entry in runs if entry.action == Action.ARCHIVE]
-    place = await context.database.ask(segments.read_place)
-    if not places or (place and place.synced_to == runs[-1].id):
-        return set()
-    store = await context.archive.open_at(places[-1]["to"])
-    await catalogue.require_id(store, places[-1]["archive_id"])
-    if turn:
-        learnt = await catalogue.learn(store, turn.long_transaction, context.rules.games)
-        await catalogue.tidy(store, turn.long_transaction)
-        async with turn.transaction() as tx:
-            await segments.set_place(tx, places[-1]["to"])
-            if runs[-1].subject["run_id"] != turn.run.id:  # an erasure has yet to change its files
-                await segments.set_synced(tx, runs[-1].id)
-        names = [segment.name for segment in learnt]
-    else:
-        names = (await catalogue.look(store, context.database.transaction)).unknown
-    for name in names:
-        context.findings.add(Difference(kind=Kind.MISSING_SEGMENT, mended=bool(turn), detail=name))
-    return set(names)
+    context: Context
+    turn: Turn | None
+    accepts_loss: bool = False
+    supplied: set[str] = field(default_factory=set)
+    """The segments that `catch_up` found the ledger to lack."""
+    spoilt: set[str] = field(default_factory=set)
+    """The segments that have been reported as damaged, or as naming an erased player."""
+    _is_unreachable: bool = False
+    _revised: set[str] = field(default_factory=set)
 
+    async def catch_up(self, *, always: bool = True) -> None:
+        """Reports the segments that the ledger or the archive lacks.
 
-async def segments_in_scope(context: Context) -> list[Segment]:
-    scope = context.scope
-    if scope.since_backup:
-        return []
-    async with context.database.transaction() as tx:
-        span = scope.since or EARLIEST_TIME, scope.until or LATEST_TIME
-        found = await segments.read_segments(tx, *span)
-    return [
-        segment
-        for segment in found
-        if scope.selects(segment.start.partition)
-        and (scope.from_offset or 0) < segment.end.offset
-        and (scope.to_offset is None or segment.start.offset <= scope.to_offset)
-    ]
-
-
-async def check_archive(context: Context, just_read: Collection[str]) -> None:
-    """Verifies the checksums of the range's files, and derives their rounds again."""
-    wanted = await segments_in_scope(context)
-    due = [] if context.scope.skip_archived else [s for s in wanted if s.name not in just_read]
-    if skipped := sum(s.verdicts for s in wanted) - sum(s.verdicts for s in due):
-        context.findings.notes.append(
-            f"{skipped:,} archived verdicts were not derived again; `fairsettle replay` does that"
-        )
-    if not due:
-        return
-    async with context.database.transaction() as tx:
-        store = await context.archive.open(tx)
-    advance = context.start_stage("Checking the archive", sum(s.verdicts for s in due))
-    for segment in due:
-        try:
-            await _check_segment(context, store, segment)
-        except DamagedFileError as error:
-            partition, detail = segment.start.partition, str(error)
-            context.findings.add(
-                Difference(kind=Kind.DAMAGED_FILE, partition=partition, detail=detail)
-            )
-            context.findings.notes.append(detail)
-        advance(segment.verdicts)
-
-
-async def _check_segment(context: Context, store: "Store", segment: Segment) -> None:
-    contents = await asyncio.to_thread(store.contents, segment.files)
-    adjustments: defaultdict[Source, list[Adjustment]] = defaultdict(list)
-    for adjustment in contents.all_adjustments():
-        adjustments[adjustment.source].append(adjustment)
-    for page in contents.pages():
-        verdicts = [v for v in page if not context.scope.filters or context.scope.admits(v)]
-        context.findings.checked += len(verdicts)
-        payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
-        due = [p for p in payouts if not (is_erased(p) and context.erasures.covers(p))]
-        await _check_rounds(context, due, adjustments)
-    path = catalogue.manifest_path(segment)
-    if await asyncio.to_thread(store.read, path) != segment.manifest:
-        raise DamagedFileError(
-            f"the archive's file {path} has been changed; delete it, and the next "
-            "`fairsettle archive --apply` will write it again"
-        )
-
-
-async def _check_rounds(
-    context: Context, payouts: Sequence[Payout], adjustments: dict[Source, list[Adjustment]]
-) -> None:
-    require_games(payouts, context.rules.games)
-    async with context.database.transaction() as tx:
-        seeds = await find_seeds(context, tx, {payout.server_seed_hash for payout in payouts})
-    bets = [as_settled(payout, bet_of(payout)) for payout in payouts if not payout.draw_id]
-    rights = derive(bets, seeds, context.rules.games, datetime.now(UTC))
-    rights |= await derive_tickets(context, payouts)
-    for payout in payouts:
-        right, own = rights.get(payout.source), adjustments.get(payout.source, [])
-        if right and own and own[-1].reason == VOIDED:
-            continue  # a void is final, whatever the round gives
-        events: list[Payout | Adjustment] = [payout, *own]
-        last, paid = events[-1], sum(int(event.amount_minor) for event in events)
-        owed = int(right.amount_minor) - paid if right else 0
-        if not right or owed or (last.outcome, last.pay100) != (right.outcome, right.pay100):
-            case = Case(payout.source, row=payout, adjustment_rows=own)
-            context.findings.add(describe(Kind.ARCHIVED_WRONG, case, payout, right, owed))
-
-
-async def remove_strays(context: Context, plan: Plan, mender: Mender | None) -> None:
-    """Reports rows below the `archived` mark, which no worker can have written.
-
-    With a `mender` it also quarantines them.
-    """
-    start, end = Source(plan.partition, 0), plan.marks.archived
-    while True:
-        async with context.database.transaction() as tx:
-            strays = await replay_rows.verdict_page(tx, start, end, CHUNK)
-        if not strays:
+        With a `turn` it also supplies them. If the ledger lacks none, an archive that cannot be
+        opened is only noted, and it is not tried unless `always`.
+        """
+        context, turn = self.context, self.turn
+        log = await read_log(context.cluster, context.database)
+        if not (place := catalogue.last_run(log)):
             return
-        if mender:
-            tables = ("settlement_lines", "verdicts", "adjustments")
-            sources = [row.source for row in strays]
-            async with mender.transaction() as tx:
-                await replay_rows.quarantine(tx, mender.run.id, tables, sources)
-        for row in strays:
-            difference = describe(Kind.FORGED_ROW, Case(row.source, row=row), row)
-            difference.mended = bool(mender)
-            context.findings.add(difference)
-        start = Source(plan.partition, strays[-1].source.offset + 1, strays[-1].source.epoch)
+        if turn:
+            async with turn.transaction() as tx:
+                await segments.set_place(tx, place["to"])
+        async with context.database.transaction() as tx:
+            stored = set(await segments.read_segments(tx)) - set(await segments.read_unindexed(tx))
+        logged = catalogue.current(catalogue.logged_manifests(log))
+        is_current = bool(logged) and stored.issuperset(logged)
+        if is_current and not always:
+            return
+        try:
+            store = await self._open(place["to"], place["archive_id"])
+            found = await catalogue.survey(store, context.database, log)
+        except ArchiveError as error:
+            if not is_current or self.accepts_loss:
+                raise
+            context.findings.notes.append(f"the archive was not checked: {error}")
+            self._is_unreachable = True
+            return
+        if turn and not logged and found.segments:
+            await (await self.keeper(store)).log(found.segments)
+        due = [each for each in found.segments if each not in stored or found.missing(each)]
+        for segment in due:
+            await self._supply(store, found, segment, is_stored=segment in stored)
+
+    async def _open(self, url: str, archive_id: str) -> "Store":
+        store = await self.context.archive.open_at(url)
+        if self.accepts_loss and await catalogue.read_id(store) is None:
+            await asyncio.to_thread(store.write, catalogue.ID_PATH, archive_id.encode())
+        await catalogue.require_id(store, archive_id)
+        return store
+
+    async def _supply(
+        self, store: "Store", found: Survey, segment: Segment, is_stored: bool
+    ) -> None:
+        if not is_stored:
+            self.supplied.add(segment.name)
+        if not is_stored and not await self._is_being_archived(segment):
+            self.report(Kind.MISSING_SEGMENT, segment, segment.name, mended=bool(self.turn))
+        if missing := found.missing(segment):
+            kind, damage = Kind.DAMAGED_FILE, f"the archive's file {missing[0]} is missing"
+            if segment.name in found.replaced():
+                kind, damage = Kind.MISSING_ERASURE, f"{damage}, and an older one is in its place"
+            await self.mend(store, found.manifests, segment, kind, damage, is_stored=is_stored)
+        elif self.turn:
+            try:
+                contents = await asyncio.to_thread(store.contents, segment.files)
+            except DamagedFileError as error:
+                kind = Kind.DAMAGED_FILE
+                await self.mend(store, found.manifests, segment, kind, str(error), is_stored=False)
+            else:
+                await (await self.keeper(store)).finish(segment, contents)
+
+    async def _is_being_archived(self, segment: Segment) -> bool:
+        """Whether an archive run of this very ledger has logged the segment, and not finished."""
+        async with self.context.database.transaction() as tx:
+            return await replay_runs.left_by_archiving(tx, segment.end)
+
+    async def mend(
+        self,
+        store: "Store",
+        manifests: Sequence[Segment],
+        segment: Segment,
+        kind: Kind,
+        damage: str,
+        *,
+        is_stored: bool,
+    ) -> None:
+        """Reports a spoilt segment and, with a `turn`, writes it again from all that remains."""
+        from worker.replay.remaking import gather, write_files  # these need pyarrow
+
+        mended = False
+        self.spoilt.add(segment.name)
+        if self.turn:
+            revisions = [each for each in manifests if each.name == segment.name]
+            contents, lacking = await gather(self.context, store, segment, revisions)
+            if lacking:
+                damage += f", and {lacking:,} of its rows are nowhere else"
+            if lacking and not is_stored and not self.accepts_loss:
+                raise FairsettleError(
+                    f"{damage}; put it back from a copy, or go on without those bets with "
+                    "`fairsettle replay --apply --acknowledge-loss`"
+                )
+            # If the ledger has the segment's ids and totals, nothing is gained by giving up on it.
+            if mended := not (lacking and is_stored):
+                await self._revise(
+                    store, segment, await write_files(store, segment.name, contents), contents
+                )
+        self.report(kind, segment, damage, mended=mended)
+        self.context.findings.notes.append(damage)
+
+    async def erase(self, player: Player) -> None:
+        """Takes a player whom the context's erasures cover out of every file."""
+        context = self.context
+        await self.catch_up()
+        async with context.database.transaction() as tx:
+            if await segments.read_place(tx) is None:
+                return
+            store, players = await context.archive.open(tx), [player_hash(*player), NOBODY]
+            candidates = await segments_of_players(tx, players, EARLIEST_TIME, LATEST_TIME)
+        for segment in candidates:
+            erase_file = partial(
+                store.erase, segment.name, player_id=player.player_id, erasures=context.erasures
+            )
+            files = tuple([await asyncio.to_thread(erase_file, file) for file in segment.files])
+            if files != segment.files:
+                await self._revise(
+                    store, segment, files, await asyncio.to_thread(store.contents, files)
+                )
+        await self.sweep()
+        findings, damaged = context.findings, Kind.DAMAGED_FILE
+        if self._is_unreachable or findings.found[damaged] > findings.mended[damaged]:
+            raise FairsettleError(
+                f"the archive may still name the player: {findings.notes[-1]}; mend that, and run "
+                "this again"
+            )
+
+    async def _revise(
+        self, store: "Store", segment: Segment, files: tuple[File, ...], contents: "Contents"
+    ) -> None:
+        revised = replace(segment, revision=segment.revision + 1, files=files)
+        await (await self.keeper(store)).commit(revised, contents)
+        self._revised.add(segment.name)
+
+    async def sweep(self) -> None:
+        """Reports unlisted files that name an erased player or may be the last copy of a bet.
+
+        With a `turn` it deletes all but the last copies, and writes any missing manifest.
+        """
+        context, turn = self.context, self.turn
+        log = await read_log(context.cluster, context.database)
+        if self._is_unreachable or not (place := catalogue.last_run(log)):
+            return
+        store = await self._open(place["to"], place["archive_id"])
+        found = await catalogue.survey(store, context.database, log)
+        leftovers = await find_leftovers(
+            store, context.database, found, context.erasures, self._revised
+        )
+        if turn:
+            keeper = await self.keeper(store)  # after the listing, which so has no later run's file
+            for segment in found.segments:
+                if catalogue.manifest_path(segment) not in found.paths:
+                    await keeper.publish(segment)
+        for path, is_spare, names_erased in leftovers:
+            if turn and is_spare:
+                await asyncio.to_thread(store.delete, path)
+            if not is_spare:
+                detail = (
+                    f"no manifest lists the archive's file {path}, yet it has bets that the ledger "
+                    "lacks; settle them with the wallet, and move it out of the archive"
+                )
+                context.findings.add(Difference(kind=Kind.DAMAGED_FILE, detail=detail))
+                context.findings.notes.append(detail)
+            elif names_erased:
+                found_back = Difference(kind=Kind.MISSING_ERASURE, mended=bool(turn), detail=path)
+                context.findings.add(found_back)
+
+    async def keeper(self, store: "Store") -> Keeper:
+        """Raises if a later run has taken over."""
+        if self.turn is None:
+            raise RuntimeError("a dry run cannot change the archive")
+        context, begin = self.context, self.turn.long_transaction
+        async with begin() as tx:
+            games = {**context.rules.games, **await read_games(tx)}
+        return Keeper(context.cluster, context.database, store, begin, games)
+
+    def report(self, kind: Kind, segment: Segment, detail: str, *, mended: bool) -> None:
+        where = segment.start.partition
+        self.context.findings.add(
+            Difference(kind=kind, partition=where, mended=mended, detail=detail)
+        )

@@ -12,7 +12,6 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worker.archive import catalogue
 from worker.caller.mirror import catch_up
 from worker.controls.log import read_log, restore_log, sync_log
 from worker.errors import FairsettleError
@@ -20,13 +19,13 @@ from worker.events.erasure import Erasure, Erasures, keyed_pseudonym
 from worker.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.events.log_entry import Action, Author, Change, LogEntry
 from worker.events.mentions import Renaming
-from worker.ledger import erasing, monitor, replay_runs, segments
-from worker.ledger.archived_bets import NOBODY, player_hash, segments_of_players
+from worker.ledger import erasing, monitor, replay_runs
+from worker.ledger.archived_bets import player_hash, segments_of_players
 from worker.ledger.database import Transaction, retry_races
 from worker.ledger.operator_log import read_entries, take_turn, write_entry
 from worker.ledger.players import Player
 from worker.ledger.tickets import draw_of_player
-from worker.replay.archived import catch_up_with_archive
+from worker.replay.archived import Upkeep
 from worker.replay.context import Context
 from worker.replay.findings import Difference, Kind
 from worker.replay.mender import Mender
@@ -106,7 +105,7 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
     await retry_races(context.vault.flush)
     await sync_log(cluster, database)
     erasures = await open_erasures(_secrets(context), await database.ask(read_entries))
-    await _erase_in_archive(dataclasses.replace(context, erasures=erasures), turn, player)
+    await Upkeep(dataclasses.replace(context, erasures=erasures), turn).erase(player)
     await _finish_earlier(turn, erasures.of_player(*player), renaming.pseudonym)
     await turn.finish(Action.ERASE_FINISHED, found, None, {"pseudonym": renaming.pseudonym})
     return found, turn.run.id
@@ -219,29 +218,3 @@ async def _finish_earlier(turn: Turn, erasures: list[Erasure], pseudonym: str) -
                 subject, after = {"run_id": turn.run.id}, {"pseudonym": name}
                 change = Change(Action.ERASE_FINISHED, subject, None, after)
                 await write_entry(tx, turn.author, change)
-
-
-async def _erase_in_archive(context: Context, turn: Turn, player: Player) -> None:
-    erasures = context.erasures
-    async with context.database.transaction() as tx:
-        if not await read_entries(tx, [Action.ARCHIVE]):
-            return
-    await catch_up_with_archive(context, turn)
-    async with context.database.transaction() as tx:
-        store, players = await context.archive.open(tx), [player_hash(*player), NOBODY]
-        for each in erasures.of_player(*player):
-            name = player_hash(each.wallet_id, each.pseudonym)
-            await erasing.index_pseudonym(tx, player_hash(*player), name)
-        candidates = await segments_of_players(tx, players, EARLIEST_TIME, LATEST_TIME)
-    for segment in candidates:
-        erase_file = partial(
-            store.erase, segment.name, player_id=player.player_id, erasures=erasures
-        )
-        files = tuple([await asyncio.to_thread(erase_file, file) for file in segment.files])
-        if files != segment.files:
-            revised = replace(segment, revision=segment.revision + 1, files=files)
-            async with turn.transaction() as tx:
-                await segments.replace_segment(tx, revised)
-    await catalogue.tidy(store, turn.long_transaction)  # writes manifests, deletes replaced files
-    async with turn.transaction() as tx:
-        await segments.set_synced(tx, erasures.all[-1].id)

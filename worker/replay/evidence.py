@@ -30,21 +30,23 @@ class Output:
     bounds: Bounds
     position: int = 0
     """The offset saved with the marks. The ledger has had a row for every event below it."""
+    floor: Place | None = None
+    """The topic was sent every event from this place on. See `standing.outputs`."""
 
-    async def proof_from(self, marks: Marks, position: int | None, original: bool) -> Place:
+    async def proof_from(self, marks: Marks, position: int | None) -> Place:
         """Finds the place from which a missing event proves that none was ever sent.
 
         0 means that this holds for every bet. `position` is the offset saved with the marks, or
         None if they may not refer to this very topic.
         """
-        if original and self.bounds.start == 0:
-            return 0
+        if self.floor is not None and self.bounds.start == 0:
+            return self.floor
         places = [sys.maxsize]
         if position is not None and self.bounds.start <= position <= self.bounds.end:
             places.append(place_at(marks.epoch, marks.announced))
         if (first := await self.first_timely(self.bounds.start)) is not None:
             places.append(first)
-        return min(places)
+        return max(min(places), self.floor or 0)
 
     async def seek(self, place: Place) -> int:
         """Finds an offset below which there is no event for `place` or for any later one."""

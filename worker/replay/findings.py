@@ -36,10 +36,7 @@ class Kind(StrEnum):
     ARCHIVED_WRONG = "archived_wrong"
 
 
-UNMENDABLE = (
-    *(Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL),
-    *(Kind.DAMAGED_FILE, Kind.ARCHIVED_WRONG),
-)
+UNMENDABLE = (Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL, Kind.ARCHIVED_WRONG)
 
 
 class Difference(Struct, kw_only=True):
@@ -87,14 +84,14 @@ class Findings:
         self.resent = 0
         self.notes: list[str] = []
         self.found: Counter[str] = Counter()
-        self._mended: Counter[str] = Counter()
+        self.mended: Counter[str] = Counter()
         self._owed: Counter[tuple[str, str]] = Counter()
         self._largest: list[tuple[int, int, Difference]] = []
         self._on_difference = on_difference
 
     def add(self, difference: Difference) -> None:
         self.found[difference.kind] += 1
-        self._mended[difference.kind] += difference.mended
+        self.mended[difference.kind] += difference.mended
         if difference.currency and (owed := int(difference.owed_minor)):
             self._owed[difference.kind, difference.currency] += owed
             heapq.heappush(self._largest, (abs(owed), -self.found.total(), difference))
@@ -122,7 +119,7 @@ class Findings:
         return Summary(
             checked=self.checked,
             differences={kind: self.found[kind] for kind in Kind if self.found[kind]},
-            mended=dict(+self._mended),
+            mended=dict(+self.mended),
             net_minor={currency: str(owed) for currency, owed in sorted(net.items())},
             net_minor_by_kind=by_kind,
             largest=[difference for *_, difference in sorted(self._largest, reverse=True)],

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from worker.archive.access import ArchiveError
 from worker.broker.announcer import Announcer
 from worker.broker.cluster import Committed
 from worker.controls.log import restore_log, sync_log
-from worker.errors import UnavailableError
+from worker.errors import FairsettleError, UnavailableError
 from worker.events.bet import Bet, Reading
 from worker.events.log_entry import Action, Change
 from worker.ledger import replay_runs
@@ -25,6 +26,7 @@ from worker.replay.plan import Hold
 from worker.replay.scope import Permissions
 from worker.replay.turn import Turn
 from worker.standing.claims import fence_every_owner
+from worker.standing.outputs import Floors, log_floors
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,15 @@ class Mender(Turn):
             mender = cls(*turn, context, permissions, announcer)
             try:
                 yield mender
-            except UnavailableError:
-                # A fenced producer looks like an outage. If a later run did it, say so instead.
-                async with mender.transaction():
-                    raise
+            except FairsettleError as error:
+                is_outage = isinstance(error, UnavailableError) and not isinstance(
+                    error, ArchiveError
+                )
+                # A fenced producer looks like an outage. If a later run did it, this says so.
+                async with mender.transaction() as tx:
+                    if not (is_outage or announcer.failure):
+                        await replay_runs.note_stopped(tx, run)
+                raise
 
     async def use_games(self, readings: Iterable[Reading]) -> None:
         context, games = self.context, self.context.rules.games
@@ -75,6 +82,8 @@ class Mender(Turn):
     async def release(self, hold: Hold) -> None:
         cluster, marks = self.context.cluster, hold.resume
         topics = cluster.settings.topics
+        # The log hears of a loss before any worker can resume.
+        await log_floors(cluster, self.database, {marks: Floors()} if hold.loses_events else {})
         async with self.transaction() as tx:
             # The group's offset goes first: one from an earlier epoch would hold the workers again.
             if marks.partition in (await cluster.topic(topics.bets)).partitions:

@@ -26,6 +26,10 @@ class Hold:
     resume: Marks
     loss: str | None
     """Describes what has been lost, if anything. An operator must acknowledge it first."""
+    loses_events: bool = False
+    """Whether the output topics may lack events of verdicts that the ledger has."""
+    unknown: Span | None = None
+    """The bets that were answered, though neither the ledger nor Kafka can say how."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,9 @@ class Plan:
     selected: bool = True
     catches_up: bool = False
     """Whether to read late events for bets below `start`, if sent since the marks were saved."""
+    outputs_id: str = ""
+    lost: tuple[Span, ...] = ()
+    """Where an operator has accepted that verdicts are lost."""
 
     @property
     def partition(self) -> int:
@@ -68,17 +75,12 @@ class Plan:
         recorded = place_at(self.marks.epoch, self.marks.recorded)
         return source_at(self.partition, max(recorded, self.worked))
 
+    def is_lost(self, source: Source) -> bool:
+        return any(span.start <= place_of(source) < span.end for span in self.lost)
+
     def is_earlier(self, source: Source) -> bool:
         """Whether a bet lies below the range. That happens only in a plan that `catches_up`."""
         return place_of(source) < self.start
-
-
-def outputs_are_original(marks: Marks, group: Committed | None, outputs_id: str) -> bool:
-    """Whether neither the ledger nor the group's offset knows of earlier output topics."""
-    note = Note.read(group.note) if group else None
-    if note and note.outputs_id != outputs_id:
-        return False
-    return marks.outputs_original and marks.outputs_id == outputs_id
 
 
 def follow_workers(
@@ -97,8 +99,9 @@ def follow_workers(
     moved_on = plan.worked > recorded or (group is not None and group.offset > marks.recorded)
     if moved_on and max(plan.proofs) > recorded:
         # Resuming without these verdicts would answer a repeat of their bets a second time.
+        unknown = Span(recorded, min(plan.worked, max(plan.proofs)))
         hold = _with_loss(
-            hold,
+            replace(hold, unknown=unknown if unknown.start < unknown.end else None),
             f"cannot tell how bets from offset {marks.recorded} on were answered: the ledger "
             "lacks them, and the output topics no longer reach back that far",
         )

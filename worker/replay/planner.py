@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 
 from worker.broker.cluster import Cluster
+from worker.controls.log import read_log
 from worker.errors import FairsettleError
 from worker.events.answers import Event
 from worker.events.decode import read_bet
@@ -11,6 +12,7 @@ from worker.events.lenient import read_as_released
 from worker.ledger.marks import Marks
 from worker.replay.context import Context
 from worker.replay.evidence import Output
+from worker.replay.losses import logged_losses
 from worker.replay.plan import (
     NO_LOG,
     Hold,
@@ -18,7 +20,6 @@ from worker.replay.plan import (
     follow_workers,
     log_goes_on,
     narrow,
-    outputs_are_original,
     reach_back,
     resume_on_new_log,
     resume_on_same_log,
@@ -34,35 +35,51 @@ async def make_plans(context: Context) -> list[Plan]:
 
     Evidence on an unselected partition can still bear on a selected one.
     """
-    observed = await observe(context.cluster, context.database)
-    if unknown := set(context.scope.partitions) - observed.keys():
-        raise FairsettleError(f"there is no partition {min(unknown)}; the last is {max(observed)}")
+    await require_partitions(context)
+    log = await read_log(context.cluster, context.database)
     plans = []
-    for marks, evidence in observed.values():
-        original = outputs_are_original(marks, evidence.group, evidence.outputs_id)
-        plan = await _up_to_announced(context.cluster, marks, evidence, original)
+    for marks, evidence in (await observe(context.cluster, context.database, log=log)).values():
+        plan = await _up_to_announced(context.cluster, marks, evidence)
+        plan = replace(plan, lost=logged_losses(log, plan.partition))
         if holds := assess(marks, evidence):
+            original = all(output.floor == 0 for output in plan.outputs)
             resume = replace(marks, topic_id=evidence.topic_id, mending=False)
             resume = replace(resume, outputs_id=evidence.outputs_id, outputs_original=original)
             loss = next((hold.lost_evidence for hold in holds if hold.lost_evidence), None)
-            plan = await _over_gap(context, plan, evidence, Hold(resume, loss))
+            plan = await _over_gap(context, plan, evidence, Hold(resume, loss, bool(loss)))
         if in_time := await span_in_time(context, plan):
             in_time = reach_back(plan, in_time, evidence.answered)
         plans.append(narrow(plan, context.scope, in_time))
     return plans
 
 
-async def _up_to_announced(
-    cluster: Cluster, marks: Marks, evidence: Evidence, original: bool
-) -> Plan:
+async def unheld_plans(context: Context, refusal: str) -> list[Plan]:
+    plans = await make_plans(context)
+    if held := [plan.partition for plan in plans if plan.hold or plan.left_held]:
+        raise FairsettleError(
+            f"{refusal}: partition {min(held)} is held, so the ledger may lack answers; "
+            "run `fairsettle replay --apply` first"
+        )
+    return plans
+
+
+async def require_partitions(context: Context) -> None:
+    topic = await context.cluster.topic(context.cluster.settings.topics.payouts)
+    if unknown := set(context.scope.partitions) - set(topic.partitions):
+        last = max(topic.partitions)
+        raise FairsettleError(f"there is no partition {min(unknown)}; the last is {last}")
+
+
+async def _up_to_announced(cluster: Cluster, marks: Marks, evidence: Evidence) -> Plan:
     # Marks that have never been used say nothing of where the output topics stood.
-    same_outputs = marks.outputs_id == evidence.outputs_id
-    trusted = same_outputs and (marks.announced or marks.epoch or original)
+    trusted = marks.outputs_id == evidence.outputs_id and (marks.announced or marks.epoch)
+    positions = output_positions(evidence.topics, marks, evidence.outputs_id)
     outputs, proofs = [], []
-    for topic, position in output_positions(evidence.topics, marks, evidence.outputs_id).items():
-        output = Output(cluster, topic, marks.partition, evidence.outputs[topic], position)
+    for (topic, position), found in zip(positions.items(), evidence.floors.places, strict=True):
+        floor = place_of(found) if found else None
+        output = Output(cluster, topic, marks.partition, evidence.outputs[topic], position, floor)
         outputs.append(output)
-        proofs.append(await output.proof_from(marks, position if trusted else None, original))
+        proofs.append(await output.proof_from(marks, position if trusted else None))
     announced = place_at(marks.epoch, marks.announced)
     return Plan(
         marks,
@@ -73,6 +90,7 @@ async def _up_to_announced(
         worked=announced,
         outputs=(outputs[0], outputs[1]),
         proofs=(proofs[0], proofs[1]),
+        outputs_id=evidence.outputs_id,
     )
 
 

@@ -19,7 +19,7 @@ from worker.ledger.operator_log import ControlsCache
 from worker.ledger.tickets import find_tickets
 from worker.ledger.totals import count_adjustments
 from worker.ledger.verdicts import earlier_verdicts, highest_nonces, record
-from worker.replay.context import Context, chunks
+from worker.replay.context import CHUNK, Context, chunks
 from worker.replay.derive import as_settled, derive
 from worker.replay.draws import derive_tickets
 from worker.replay.findings import Kind
@@ -104,6 +104,8 @@ async def spooled_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case
         async with context.database.transaction() as tx:
             for row in await replay_rows.verdicts_at(tx, list(passed)):
                 case = passed[row.source]
+                if row.source not in earlier:
+                    context.spool.require_compared(row)
                 case.row = row
                 # Below the range, the row stands for its event unless that was sent late.
                 if not (row.source in earlier and case.events):
@@ -120,6 +122,29 @@ async def spooled_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case
                 )
             ]
         yield cases
+
+
+async def remove_strays(context: Context, plan: Plan, mender: Mender | None) -> None:
+    """Reports rows below the `archived` mark, which no worker can have written.
+
+    With a `mender` it also quarantines them.
+    """
+    start, end = Source(plan.partition, 0), plan.marks.archived
+    while True:
+        async with context.database.transaction() as tx:
+            strays = await replay_rows.verdict_page(tx, start, end, CHUNK)
+        if not strays:
+            return
+        if mender:
+            tables = ("settlement_lines", "verdicts", "adjustments")
+            sources = [row.source for row in strays]
+            async with mender.transaction() as tx:
+                await replay_rows.quarantine(tx, mender.run.id, tables, sources)
+        for row in strays:
+            difference = describe(Kind.FORGED_ROW, Case(row.source, row=row), row)
+            difference.mended = bool(mender)
+            context.findings.add(difference)
+        start = Source(plan.partition, strays[-1].source.offset + 1, strays[-1].source.epoch)
 
 
 @dataclass(frozen=True)
@@ -263,7 +288,7 @@ class Resolver:
         order is passed over: the worker sends it again.
         """
         context, plan = self.context, self.plan
-        cases = {case.source: case for case in mend.undecided}
+        cases = {case.source: case for case in mend.undecided if not plan.is_lost(case.source)}
         batch = list(map(_receive, cases.values()))
         readings = all_readings(batch)
         commitments = _commitments(batch)

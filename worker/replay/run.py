@@ -13,22 +13,19 @@ from worker.ledger.marks import read_marks
 from worker.ledger.replay_rows import quarantined_by_unfinished_runs
 from worker.ledger.totals import add_counts, miscounts
 from worker.registry import offer_games
-from worker.replay.archived import (
-    catch_up_with_archive,
-    check_archive,
-    remove_strays,
-    segments_in_scope,
-)
+from worker.replay.archive_check import check_archive, segments_in_scope
+from worker.replay.archived import Upkeep
 from worker.replay.context import Context
 from worker.replay.crew import Crew
 from worker.replay.draws import check_draws
 from worker.replay.erase_run import redo_erasures
 from worker.replay.findings import UNMENDABLE, Difference, Findings, Kind, Summary
+from worker.replay.losses import use_up_lost_ids
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan
-from worker.replay.planner import make_plans
+from worker.replay.planner import make_plans, require_partitions
 from worker.replay.resend import check_destinations, resend
-from worker.replay.resolve import Resolver, widen_evidence
+from worker.replay.resolve import Resolver, remove_strays, widen_evidence
 from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
 from worker.replay.streams import size_of
@@ -58,15 +55,17 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
 
     await check_destinations(context, permissions)
     await grow_outputs(context.cluster)
+    await require_partitions(context)
     arguments = {"scope": context.scope, "permissions": permissions}
     async with Mender.start(context, permissions, Action.REPLAY, arguments) as mender:
         await offer_games(context.cluster, context.database, {})
-        just_read = await catch_up_with_archive(context, mender)
+        upkeep = Upkeep(context, mender, permissions.acknowledge_loss)
+        await upkeep.catch_up(always=not context.scope.skip_archived)
         await redo_erasures(context, mender)
         await check_draws(context, mender)
         plans = await _seize_held(context, mender)
         await _compare(context, crew, plans, mender)
-        await check_archive(context, just_read)
+        await _check_files(upkeep, plans)
         await _resend(context, [plan for plan in plans if plan.selected], permissions)
         summary = context.findings.summary(mender.run.id)
         done = {name: getattr(summary, name) for name in ("mended", "net_minor", "resent", "notes")}
@@ -76,17 +75,25 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
 
 
 async def _dry_run(context: Context, crew: Crew) -> None:
-    checks = catch_up_with_archive, redo_erasures, check_draws
-    if any([await check(context, None) for check in checks]):
+    upkeep = Upkeep(context, None)
+    await upkeep.catch_up(always=not context.scope.skip_archived)
+    lacks_more = [await check(context, None) for check in (redo_erasures, check_draws)]
+    if context.findings.found[Kind.MISSING_SEGMENT] or any(lacks_more):
         context.findings.notes.append(_TOO_OLD)
         return
     plans = await make_plans(context)
     await _compare(context, crew, plans, None)
-    await check_archive(context, ())
+    await _check_files(upkeep, plans)
     await redo_erasures(context, None)  # raises if a player was erased meanwhile
     marks = await context.database.ask(read_marks)
     if any(marks.get(p.partition, p.marks).archived != p.marks.archived for p in plans):
         raise FairsettleError("rows were archived while they were being compared; run this again")
+
+
+async def _check_files(upkeep: Upkeep, plans: Sequence[Plan]) -> None:
+    await check_archive(upkeep, plans)
+    if not upkeep.context.scope.skip_archived:
+        await upkeep.sweep()
 
 
 async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
@@ -103,7 +110,9 @@ async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
         seized.update(plan.partition for plan in due)
     # Where a hold must stay, nothing beyond the marks is touched.
     return [
-        replace(plan, end=min(plan.end, plan.announced)) if not _releases(plan, mender) else plan
+        await use_up_lost_ids(context, mender, plan)
+        if _releases(plan, mender)
+        else replace(plan, end=min(plan.end, plan.announced))
         for plan in plans
     ]
 

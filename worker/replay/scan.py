@@ -1,6 +1,5 @@
 """Reads a partition's messages, rows and events, and spools where they do not plainly agree."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
@@ -35,19 +34,16 @@ async def scan(context: Context, plan: Plan, advance: Callable[[int], object]) -
         ]
         pages += [streams.events(context, plan, output) for output in plan.outputs]
         accounts = [await stack.enter_async_context(Stream(each)) for each in pages]
-        start, without_message = plan.start, 0
-        # The output topics are read to their ends even once the range is done, for late events.
-        while start < plan.end:
-            end = min(plan.end, *[await account.horizon() for account in accounts])
-            messages, rows, payouts, rejections = (account.take(end) for account in accounts)
+        without_message = 0
+        async for start, end, found in streams.side_by_side(plan, accounts):
+            messages, rows, payouts, rejections = found
+            context.spool.add_compared(plan.partition, start, rows.values())
             twice = payouts.keys() & rejections.keys()
             context.spool.add_late(rejections[place] for place in twice)
             events = rejections | payouts
             await _compare(context, plan, start, end, messages, rows, events)
             without_message += len((rows.keys() | events.keys()) - messages.keys())
             advance(len(messages))
-            start = end
-        await asyncio.gather(*(account.horizon() for account in accounts))
     _note_eaten(context, plan, without_message)
     if plan.catches_up and plan.start:
         _note_late_events_gone(context, plan)

@@ -1,7 +1,9 @@
 """What a replay must remember, kept in a temporary SQLite file so that its memory stays flat."""
 
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from worker.errors import FairsettleError
 from worker.events.answers import Adjustment, Event, Payout, Source, Verdict
 from worker.events.seeds import SealedSeed
 from worker.files.archive import Archived
@@ -31,6 +34,7 @@ class Case(Struct):
 
 
 _ROWS_AT_ONCE = 500
+_DIGEST_BYTES = 8
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32768;
@@ -41,6 +45,8 @@ CREATE TABLE verdicts (
 );
 CREATE INDEX verdicts_by_id ON verdicts (event_id);
 CREATE INDEX verdicts_by_nonce ON verdicts (commitment, nonce) WHERE commitment IS NOT NULL;
+CREATE TABLE compared (partition INTEGER, place INTEGER, digests BLOB);
+CREATE INDEX compared_in_order ON compared (partition, place);
 CREATE TABLE wanted (name TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE seeds (commitment TEXT PRIMARY KEY, body BLOB) WITHOUT ROWID;
 CREATE TABLE archive (
@@ -53,6 +59,17 @@ _decode_case = msgspec.json.Decoder(Case).decode
 _decode_event = msgspec.json.Decoder(Event).decode
 _decode_verdict = msgspec.json.Decoder(Verdict).decode
 _decode_seed = msgspec.json.Decoder(SealedSeed).decode
+
+
+def digest(row: Verdict) -> bytes:
+    return sha256(_encode(row)).digest()[:_DIGEST_BYTES]
+
+
+def row_changed(partition: int) -> FairsettleError:
+    return FairsettleError(
+        f"a row of partition {partition} was changed after this run had compared it; find out who "
+        "can write to the ledger, then run `fairsettle replay`"
+    )
 
 
 def _join(source: Source, parts: list[tuple[int, bytes]]) -> tuple[Case, bool]:
@@ -83,9 +100,30 @@ class Spool:
         rows = [(e.source.partition, place_of(e.source), True, _encode(e)) for e in events]
         self._db.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
 
+    def add_compared(self, partition: int, start: int, rows: Iterable[Verdict]) -> None:
+        """Keeps a digest of each row that the scan has seen, to hold a later read against."""
+        digests = b"".join(map(digest, rows))
+        self._db.execute("INSERT INTO compared VALUES (?, ?, ?)", [partition, start, digests])
+
+    def compared(self, partition: int) -> Iterator[bytes]:
+        """Yields those digests, in the order of their rows."""
+        query = "SELECT digests FROM compared WHERE partition = ? ORDER BY place"
+        for (digests,) in self._db.execute(query, [partition]):
+            yield from (
+                digests[at : at + _DIGEST_BYTES] for at in range(0, len(digests), _DIGEST_BYTES)
+            )
+
+    def require_compared(self, row: Verdict) -> None:
+        query = (
+            "SELECT digests FROM compared WHERE partition = ? AND place <= ? ORDER BY place DESC"
+        )
+        found = self._db.execute(query, [row.source.partition, place_of(row.source)]).fetchone()
+        if not found or digest(row) not in found[0]:
+            raise row_changed(row.source.partition)
+
     def hand_over(self) -> Iterator[tuple[str, list[Any]]]:
         """Yields all that a scan has added, for another spool's `take_in`."""
-        for table in ("cases", "verdicts"):
+        for table in ("cases", "verdicts", "compared"):
             cursor = self._db.execute(f"SELECT * FROM {table} ORDER BY rowid")
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
                 yield table, rows
@@ -97,13 +135,20 @@ class Spool:
         query = "SELECT count(*) FROM (SELECT DISTINCT partition, place FROM cases)"
         return int(self._db.execute(query).fetchone()[0])
 
-    def cases(self, partition: int) -> Iterator[tuple[Case, bool]]:
+    def cases(
+        self, partition: int, start: int = -sys.maxsize, end: int = sys.maxsize
+    ) -> Iterator[tuple[Case, bool]]:
         """Yields the partition's cases in order, each with whether the scan spooled it.
 
         One that the scan did not spool has only late events.
         """
-        query = "SELECT place, is_late, body FROM cases WHERE partition = ? ORDER BY place, rowid"
-        for place, group in groupby(self._db.execute(query, [partition]), itemgetter(0)):
+        query = (
+            "SELECT place, is_late, body FROM cases "
+            "WHERE partition = ? AND place >= ? AND place < ? ORDER BY place, rowid"
+        )
+        for place, group in groupby(
+            self._db.execute(query, [partition, start, end]), itemgetter(0)
+        ):
             yield _join(source_at(partition, place), [part[1:] for part in group])
 
     def case_at(self, source: Source) -> Case:

@@ -3,18 +3,20 @@
 import asyncio
 import sys
 from bisect import bisect_left
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from itertools import islice
 from operator import itemgetter
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import read_answers
-from worker.events.answers import Adjustment, Event, Verdict
+from worker.events.answers import Adjustment, Event, Source, Verdict
 from worker.ledger.replay_rows import verdict_page
 from worker.replay.context import CHUNK, Context, chunks
 from worker.replay.evidence import Output
 from worker.replay.plan import Plan
 from worker.replay.scope import Place, place_at, place_of, source_at
+from worker.replay.spool import digest, row_changed
 
 T = TypeVar("T")
 Pages = AsyncGenerator[list[tuple[Place, T]]]
@@ -59,6 +61,19 @@ class Stream(Generic[T]):
         return dict(taken)
 
 
+async def side_by_side(
+    plan: Plan, accounts: Sequence[Stream[Any]]
+) -> AsyncIterator[tuple[Place, Place, list[dict[Place, Any]]]]:
+    """Yields the plan's range in stretches, each with what every stream has in it."""
+    start = plan.start
+    while start < plan.end:
+        end = min(plan.end, *[await account.horizon() for account in accounts])
+        yield start, end, [account.take(end) for account in accounts]
+        start = end
+    # The output topics are read to their ends even once the range is done, for late events.
+    await asyncio.gather(*(account.horizon() for account in accounts))
+
+
 def offsets_of(plan: Plan) -> tuple[int, int]:
     """The plan's start and end as offsets in `plan.epoch`, leaving out earlier epochs."""
     first = place_at(plan.epoch, 0)
@@ -85,15 +100,33 @@ async def messages(context: Context, plan: Plan) -> Pages[Sent]:
             yield [(first + m.offset, Sent(m.value or b"", m.headers)) for m in batch.messages]
 
 
-async def rows(context: Context, plan: Plan) -> Pages[Verdict]:
-    start, end = plan.start, source_at(plan.partition, plan.end)
+def rows(context: Context, plan: Plan) -> Pages[Verdict]:
+    span = source_at(plan.partition, plan.start), source_at(plan.partition, plan.end)
+    return rows_between(context, *span)
+
+
+async def rows_between(context: Context, start: Source, end: Source) -> Pages[Verdict]:
     while True:
         async with context.database.transaction() as tx:
-            page = await verdict_page(tx, source_at(plan.partition, start), end, CHUNK)
+            page = await verdict_page(tx, start, end, CHUNK)
         if not page:
             return
         yield [(place_of(verdict.source), verdict) for verdict in page]
-        start = place_of(page[-1].source) + 1
+        start = source_at(start.partition, place_of(page[-1].source) + 1)
+
+
+async def rows_as_compared(context: Context, plan: Plan, end: Place) -> Pages[Verdict]:
+    """Reads the rows below `end` again after a scan. Raises unless they are what the scan saw."""
+    compared = context.spool.compared(plan.partition)
+    async for page in rows(context, plan):
+        if list(islice(compared, len(page))) != [digest(row) for _, row in page]:
+            raise row_changed(plan.partition)
+        if below := [item for item in page if item[0] < end]:
+            yield below
+        if len(below) < len(page):
+            return
+    if next(compared, None):
+        raise row_changed(plan.partition)
 
 
 async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]:

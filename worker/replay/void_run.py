@@ -13,17 +13,18 @@ from msgspec.structs import asdict
 from worker.errors import FairsettleError
 from worker.events.answers import Payout, Source
 from worker.events.log_entry import Action
-from worker.ledger.archived_bets import segments_of_id
+from worker.ledger.archived_bets import is_archived
 from worker.ledger.replay_rows import add_adjustments
 from worker.ledger.verdicts import verdicts_of_ids
 from worker.replay import streams
-from worker.replay.archived import catch_up_with_archive, segments_in_scope
+from worker.replay.archive_check import segments_in_scope
+from worker.replay.archived import Upkeep
 from worker.replay.context import Context
 from worker.replay.crew import Crew
 from worker.replay.erase_run import redo_erasures
 from worker.replay.mender import Mender
 from worker.replay.plan import Plan
-from worker.replay.planner import make_plans
+from worker.replay.planner import unheld_plans
 from worker.replay.resolve import spooled_cases
 from worker.replay.scope import Permissions, place_of
 from worker.replay.spool import Case
@@ -52,7 +53,7 @@ async def void(
         "payouts_only": request.payouts_only,
     }
     async with Mender.start(context, permissions, Action.VOID, arguments) as mender:
-        await catch_up_with_archive(context, mender)
+        await Upkeep(context, mender).catch_up(always=False)
         await redo_erasures(context, mender)
         plans = await _plans(context, request)  # again, now that the last run is fenced
         summary = await _void_all(context, crew, request, plans, mender, on_ruling)
@@ -63,13 +64,7 @@ async def void(
 
 
 async def _plans(context: Context, request: Request) -> list[Plan]:
-    plans = await make_plans(context)
-    if held := [plan.partition for plan in plans if plan.hold or plan.left_held]:
-        raise FairsettleError(
-            f"nothing was voided: partition {min(held)} is held, so the ledger may lack answers; "
-            "run `fairsettle replay --apply` first"
-        )
-    plans = [plan for plan in plans if plan.selected]
+    plans = [plan for plan in await unheld_plans(context, "nothing was voided") if plan.selected]
     if not request.bet_ids:
         return plans
     sources, narrowed = await _find_bets(context, request), []
@@ -85,14 +80,16 @@ async def _find_bets(context: Context, request: Request) -> list[Source]:
         verdicts = await verdicts_of_ids(tx, request.bet_ids, request.scope.wallet_id)
         missing = request.bet_ids - {verdict.bet_id for verdict in verdicts}
         for bet_id in sorted(missing):
-            if await segments_of_id(tx, bet_id):
+            if await is_archived(tx, request.scope.wallet_id, bet_id):
                 raise FairsettleError(f"bet {bet_id!r} is archived, and can no longer be voided")
     for bet_id in sorted(request.bet_ids):
         found = [verdict for verdict in verdicts if verdict.bet_id == bet_id]
         if len(found) > 1:
             raise FairsettleError(f"several wallets have a bet {bet_id!r}; add --wallet")
         if not found:
-            raise FairsettleError(f"no bet {bet_id!r} has a verdict; check its id and --wallet")
+            raise FairsettleError(
+                f"no bet {bet_id!r} has a verdict in the ledger; check its id and --wallet"
+            )
         if not isinstance(found[0], Payout):
             raise FairsettleError(f"bet {bet_id!r} was refunded, so there is nothing to void")
     return [verdict.source for verdict in verdicts]
@@ -128,7 +125,7 @@ async def _all_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case]]:
     """Yields the spooled cases, then a case for each row that the scan found to match its event."""
     async for cases in spooled_cases(context, plan):
         yield cases
-    async for page in streams.rows(context, plan):
+    async for page in streams.rows_as_compared(context, plan, plan.end):
         spooled = context.spool.places(plan.partition, page[0][0], page[-1][0] + 1)
         yield [Case(row.source, row=row, events=[row]) for at, row in page if at not in spooled]
 

@@ -58,7 +58,7 @@ class Facts:
     seeds: dict[str, Seed] = field(default_factory=dict)
     """By commitment."""
     answered: dict[BetKey, str] = field(default_factory=dict)
-    """The fingerprint of the content that got each id's first verdict."""
+    """The fingerprint of the content that got each id's first verdict, or its first digits."""
     conflicts: set[str] = field(default_factory=set)
     """Event ids of the `bet_id_conflict` rejections already made."""
     played: set[tuple[str, int]] = field(default_factory=set)

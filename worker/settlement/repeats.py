@@ -26,7 +26,9 @@ class Answered:
         if earlier is None:
             return False
         content = fingerprint(bet)
-        if earlier in (content, ERASED_FINGERPRINT) or CANCEL_FINGERPRINT in (content, earlier):
+        if earlier == ERASED_FINGERPRINT or CANCEL_FINGERPRINT in (content, earlier):
+            return True
+        if content.startswith(earlier):
             return True
         conflict = conflict_id(bet)
         return conflict in self.conflicts or conflict in self._facts.conflicts

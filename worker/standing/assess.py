@@ -13,7 +13,7 @@ The ledger's marks say where to resume. Everything else is evidence that can con
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from worker.broker.cluster import Bounds, Committed
@@ -21,6 +21,7 @@ from worker.errors import HoldError, HoldReason
 from worker.events.answers import Source, Verdict
 from worker.ledger.marks import Marks, Note
 from worker.settings import Topics
+from worker.standing.outputs import Floors
 
 REPLAY = "run `fairsettle replay`, then again with --apply"
 ACKNOWLEDGE = f"{REPLAY} --acknowledge-loss"
@@ -51,6 +52,7 @@ class Evidence:
     """The last offset at or above `recorded` that has both a row and a bet."""
     lacks_late_event: bool = False
     """Whether an adjustment or late verdict, sent since the marks' positions, has no row."""
+    floors: Floors = field(default_factory=Floors)
 
 
 class Hold(NamedTuple):
@@ -160,6 +162,14 @@ def _of_the_outputs(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
                 "an output topic has lost its last events",
             )
             return
+    if _may_have_lost_everything(marks, evidence):
+        yield Hold(
+            HoldReason.CANNOT_TELL,
+            f"an output topic was recreated before this database had recorded anything on "
+            f"partition {marks.partition}, so nothing can tell which bets were answered; "
+            f"{ACKNOWLEDGE}",
+            "cannot tell which bets were answered: those on the topic will be answered as new",
+        )
     if _unannounced(marks, evidence) and not _outputs_reach_back(marks, evidence):
         offsets = f"offsets {marks.announced} to {marks.recorded - 1}"
         yield Hold(
@@ -168,6 +178,15 @@ def _of_the_outputs(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
             f"topics nor the group's offset can tell whether they were announced; {ACKNOWLEDGE}",
             f"cannot tell whether {offsets} were announced",
         )
+
+
+def _may_have_lost_everything(marks: Marks, evidence: Evidence) -> bool:
+    """Whether the ledger, the output topics and the group's offset are all newer than the bets."""
+    floors, has_bets = evidence.floors, bool(evidence.log and evidence.log.end)
+    is_new = marks.outputs_original and marks.outputs_id == evidence.outputs_id
+    is_unused = is_new and (marks.epoch, marks.recorded) == (0, 0)
+    is_replaced = floors.log_has_others and not floors.are_logged
+    return has_bets and is_unused and is_replaced and not _last_committed(marks, evidence)
 
 
 def _outputs_reach_back(marks: Marks, evidence: Evidence) -> bool:

@@ -3,28 +3,34 @@
 It asks about all partitions together, so an idle partition costs no request of its own.
 """
 
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator, Collection, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
 from worker.broker.cluster import Cluster
 from worker.broker.outputs import Answers, joint_id, read_answers
+from worker.events.log_entry import LogEntry
 from worker.ledger.database import Database
 from worker.ledger.marks import Marks, read_marks
 from worker.ledger.replay_rows import lacks_any
 from worker.ledger.verdicts import DamagedRowError, last_stray_offsets, verdicts_between
 from worker.standing.assess import Evidence, output_positions
+from worker.standing.outputs import find_floors
 
 Observed = dict[int, tuple[Marks, Evidence]]
 
 
 async def observe(
-    cluster: Cluster, database: Database, *, closely: Collection[int] | None = None
+    cluster: Cluster,
+    database: Database,
+    *,
+    closely: Collection[int] | None = None,
+    log: Sequence[LogEntry] = (),
 ) -> Observed:
     """Returns the marks and evidence of every partition that the output topics have.
 
     Verdict rows and the bets topic's bounds are read only for the partitions in `closely`. By
-    default that is all of them.
+    default that is all of them. The floors are right only if `log` is the whole operators' log.
     """
     topics = cluster.settings.topics
     bets = await cluster.topic(topics.bets)
@@ -52,6 +58,7 @@ async def observe(
             group=committed.get(partition),
             answered=(),
             latest_marks=marks,
+            floors=find_floors(marks, committed.get(partition), current_outputs, log),
         )
         is_close = partition in closely
         found[partition] = marks, await _read_outputs(cluster, database, marks, evidence, is_close)

@@ -45,7 +45,7 @@ from worker.draws.decide import DrawFacts, decide_all
 from worker.events.answers import Acceptance, Source, Verdict
 from worker.events.bet import Bet
 from worker.events.grouping import by_partition
-from worker.ledger.archived_bets import recall
+from worker.ledger.archived_bets import any_is_used, recall
 from worker.ledger.database import RaceLostError, retry_races
 from worker.ledger.marks import Advance, Marks, advance_recorded
 from worker.ledger.monitor import note_late_bets
@@ -174,7 +174,7 @@ class Settler:
             await record(tx, verdicts, games)
             # The indexes cannot see an archived verdict. This check comes after `record`, so that
             # it also finds one that was archived while this batch ran.
-            if not wary and await recall(tx, readings, Facts()):
+            if await any_is_used(tx, answers):
                 raise RaceLostError("the archive has one of the batch's ids or nonces")
             await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
         had_repeats = earlier or any_archived or (wary and len(answers) < len(received))

@@ -8,7 +8,7 @@ from worker.broker.cluster import Cluster
 from worker.broker.outputs import outputs_id
 from worker.broker.topics import grow_outputs
 from worker.caller.mirror import catch_up
-from worker.controls.log import restore_log
+from worker.controls.log import read_log, restore_log
 from worker.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.ledger.marks import open_partitions
 from worker.ledger.tickets import unacknowledged
@@ -17,6 +17,7 @@ from worker.standing.assess import assess, resume
 from worker.standing.claims import Claims
 from worker.standing.holds import require_current_ledger, require_erasures_done
 from worker.standing.observe import observe
+from worker.standing.outputs import log_floors
 from worker.stream.context import Context
 from worker.stream.roster import Roster
 from worker.stream.settler import Settler
@@ -35,7 +36,7 @@ class Takeovers:
     async def run(self, ended: asyncio.Event) -> None:
         """Takes over waiting partitions, alongside the batches, until `ended` is set.
 
-        It also checks the bets topic, and raises if that is gone, replaced or cannot be looked up.
+        It also checks the bets and output topics, and raises if one is gone or has been replaced.
         """
         while not ended.is_set():
             if self.roster.waiting and self.roster.backoff.is_over():
@@ -45,6 +46,9 @@ class Takeovers:
                 topic = await self.cluster.topic(self.context.kafka.topics.bets)
                 if any(self.settler.marks[p].topic_id != topic.id for p in working):
                     raise UnavailableError("the bets topic has been replaced")
+                outputs = await outputs_id(self.cluster)
+                if any(self.settler.marks[p].outputs_id != outputs for p in working):
+                    raise UnavailableError("an output topic has been replaced")
 
     async def _attempt(self, partitions: list[int]) -> None:
         try:
@@ -78,7 +82,8 @@ class Takeovers:
 
         # Read the marks before making the checks. They carry the database's incarnation, so if the
         # database is swapped at any point from here on, the first batch will fail to record.
-        observed = await observe(cluster, database, closely=partitions)
+        log = await read_log(cluster, database)
+        observed = await observe(cluster, database, closely=partitions, log=log)
         await context.vault.check()
         await offer_games(cluster, database, context.rules.games)
         await restore_log(cluster, database)
@@ -90,6 +95,8 @@ class Takeovers:
         problems |= {p: holds[0].error() for p in partitions if (holds := assess(*observed[p]))}
         if sound := [resume(*observed[p]) for p in partitions if p not in problems]:
             require_current_ledger(observed)
+            floors = {marks: observed[marks.partition][1].floors for marks, _ in sound}
+            await log_floors(cluster, database, floors)
             async with database.transaction() as tx:
                 tickets = await unacknowledged(tx, [marks.partition for marks, _ in sound])
             unannounced = [*tickets, *(verdict for _, verdicts in sound for verdict in verdicts)]

@@ -77,7 +77,7 @@ class Timers:
         context, health = self._context, self._context.status.archive
         try:
             if place := await context.database.ask(read_place):
-                await context.archive.read(place.url, lambda store: store.read(ID_PATH))
+                await context.archive.read(place, lambda store: store.read(ID_PATH))
             health.is_up = True if place else None
         except ArchiveError as error:
             if health.is_up is not False:

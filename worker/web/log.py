@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from aiohttp import web
 
-from worker.events.log_entry import LogEntry
+from worker.events.log_entry import BOOKKEEPING, LogEntry
 from worker.ledger.database import Database
 from worker.ledger.operator_log import read_entries
 from worker.web.access import Access
@@ -24,7 +24,7 @@ def log_route(database: Database, access: Access) -> web.RouteDef:
         if access.reader(request) is not None:
             raise RequestError(403, "the log is about every wallet; use an operator's token")
         limit = Query(request).only("limit").limit()
-        entries = await database.ask(read_entries)
+        entries = [e for e in await database.ask(read_entries) if e.action not in BOOKKEEPING]
         return reply(Log(entries=entries[::-1][:limit], total=len(entries)))
 
     return web.get("/v1/log", get_log)

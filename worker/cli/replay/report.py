@@ -22,16 +22,16 @@ _MEANINGS = {
     Kind.ALTERED_SEED: "the stored seed does not open",
     Kind.WRONG_TOTALS: "RTP totals differ from the rows",
     Kind.HELD_PARTITION: "workers are waiting for a replay",
-    Kind.LOST_BETS: "unread bets are gone",
+    Kind.LOST_BETS: "bets or their verdicts are gone",
     Kind.ANSWERED_TWICE: "two events; settle it with the wallet",
     Kind.OTHER_BET: "the verdict is not for the message there",
     Kind.CANNOT_TELL: "cannot tell: evidence has expired",
     Kind.MISSING_SEGMENT: "archived, but unknown to the ledger",
-    Kind.MISSING_ERASURE: "erased, but back in the database",
+    Kind.MISSING_ERASURE: "erased, but back in the database or the archive",
     Kind.MISSING_DRAW: "a draw's record or ticket is only on Kafka",
     Kind.ALTERED_DRAW: "a draw's record or ticket differs from Kafka's",
     Kind.DAMAGED_FILE: "a file of the archive is missing or changed",
-    Kind.ARCHIVED_WRONG: "archived, and does not fit its seed",
+    Kind.ARCHIVED_WRONG: "archived, and does not fit its seed or its event",
 }
 _FLAGS = {Kind.OVERPAID: "--claw-back", Kind.LOST_BETS: "--acknowledge-loss"}
 

@@ -1,46 +1,62 @@
 -- name: any
-SELECT EXISTS (SELECT FROM archived_marks);
+SELECT EXISTS (SELECT FROM archived_ids), EXISTS (SELECT FROM archived_segments WHERE NOT indexed);
+
+-- name: find
+-- OFFSET keeps the subquery, so that each id costs one index lookup whatever the statistics say.
+SELECT event_id, entries FROM unnest($1::text[]) AS wanted (event_id) CROSS JOIN LATERAL (
+    SELECT entries FROM archived_ids
+    WHERE bucket = ('x' || left(event_id, 5))::bit(20)::integer
+      AND position(decode(right(event_id, 16), 'hex') IN entries) > 0
+    OFFSET 0
+) AS found;
 
 -- name: played
--- A scalar subquery, so that each bet costs one index lookup whatever the statistics say.
-SELECT commitment, nonce FROM unnest($1::bytea[], $2::bigint[]) AS wanted (commitment, nonce)
-WHERE (SELECT nonces @> wanted.nonce FROM archived_nonces WHERE commitment = wanted.commitment);
+SELECT commitment, nonce FROM unnest($1::text[], $2::bigint[]) AS wanted (commitment, nonce)
+WHERE (SELECT nonces @> wanted.nonce FROM archived_nonces
+       WHERE commitment = decode(wanted.commitment, 'hex'));
 
--- name: rejections
-SELECT wallet_id, bet_id, fingerprint, refund FROM archived_rejections
-WHERE bet_id = ANY($1::text[])
-UNION ALL
-SELECT wallet_id, bet_id, fingerprint, false FROM verdicts
-WHERE bet_id = ANY($1::text[]) AND reason = 'bet_id_conflict';
+-- name: conflicts
+SELECT encode(event_id, 'hex') FROM verdicts
+WHERE event_id = ANY(ARRAY(SELECT decode(unnest($1::text[]), 'hex'))) AND reason = 'bet_id_conflict';
 
--- name: of_players
-SELECT player, unnest(bet_ids) FROM archived_players WHERE player = ANY($1::bigint[])
-INTERSECT
-SELECT * FROM unnest($1::bigint[], $2::bigint[]);
+-- name: add_ids
+-- A full row is left alone, so that adding an entry costs the same however many there are.
+INSERT INTO archived_ids AS known
+SELECT bucket, coalesce((SELECT part + (length(entries) > 1500)::integer FROM archived_ids
+                         WHERE bucket = new.bucket ORDER BY part DESC LIMIT 1), 0), entries
+FROM unnest($1::integer[], $2::bytea[]) AS new (bucket, entries)
+ON CONFLICT (bucket, part) DO UPDATE SET entries = known.entries || excluded.entries;
+
+-- name: overwrite
+UPDATE archived_ids SET entries = overlay(entries PLACING $3::bytea FROM position($2::bytea IN entries))
+WHERE bucket = $1 AND position($2::bytea IN entries) > 0;
 
 -- name: add_nonces
 INSERT INTO archived_nonces AS known
-SELECT commitment, range_agg(int8range(first, last, '[]'))
-FROM unnest($1::bytea[], $2::bigint[], $3::bigint[]) AS runs (commitment, first, last) GROUP BY 1
+SELECT decode(commitment, 'hex'), range_agg(int8range(first, last, '[]'))
+FROM unnest($1::text[], $2::bigint[], $3::bigint[]) AS runs (commitment, first, last) GROUP BY 1
 ON CONFLICT (commitment) DO UPDATE SET nonces = known.nonces + excluded.nonces;
 
--- name: add_rejections
-INSERT INTO archived_rejections
-SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::boolean[], $5::bytea[], $6::bigint[])
+-- name: add_refusals
+INSERT INTO archived_refusals
+SELECT decode(commitment, 'hex'), nonce, wallet_id
+FROM unnest($1::text[], $2::bigint[], $3::text[]) AS refused (commitment, nonce, wallet_id)
 ON CONFLICT DO NOTHING;
 
--- name: add_ids
-WITH bets AS (SELECT * FROM unnest($2::bigint[], $3::bigint[]) AS bets (player, bet_id)),
-by_player AS (
-    INSERT INTO archived_players
-    SELECT player, $1, array_remove(array_agg(bet_id), NULL) FROM bets GROUP BY 1
-)
-INSERT INTO archived_ids
-SELECT bet_id & 1023, $1, array_agg(bet_id >> 32) FROM bets WHERE bet_id IS NOT NULL GROUP BY 1;
+-- name: remove_players
+DELETE FROM archived_players WHERE segment = $1;
 
--- name: segments_of_id
-SELECT manifest FROM archived_ids JOIN archived_segments ON id = segment
-WHERE bucket = $1::bigint & 1023 AND ($1::bigint >> 32)::integer = ANY(bet_ids) ORDER BY last_at DESC;
+-- name: add_players
+INSERT INTO archived_players SELECT unnest($2::bigint[]), $1;
+
+-- name: note_indexed
+UPDATE archived_segments SET indexed = true WHERE id = $1;
+
+-- name: manifest
+SELECT manifest FROM archived_segments WHERE id = $1;
+
+-- name: wallets
+SELECT DISTINCT wallet_id FROM archived_totals;
 
 -- name: segments_of_players
 SELECT manifest FROM archived_segments

@@ -128,7 +128,3 @@ FROM replay_runs;
 UPDATE replay_runs SET reason = $2::jsonb ->> 'reason', arguments = $2::jsonb -> 'arguments',
                        summary = nullif($2::jsonb -> 'summary', 'null')
 WHERE run_id = $1;
-
--- name: index_pseudonym
-INSERT INTO archived_players SELECT $2, segment, bet_ids FROM archived_players WHERE player = $1
-ON CONFLICT DO NOTHING;

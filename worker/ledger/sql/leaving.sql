@@ -18,21 +18,6 @@ ORDER BY 1, 2 LIMIT 1;
 -- name: count
 SELECT count(*) FROM verdicts WHERE {range} AND decided_at < $6;
 
--- name: verdicts
--- The columns of an archived file, in its order. Arrow reads amounts from text much faster.
-SELECT wallet_id, bet_id, player_id, decided_at, encode(event_id, 'hex'), game, currency,
-       source_partition, source_epoch, source_offset, round_id, funding, metadata,
-       stake_minor::text, payout_minor::text, pay100, outcome_count, card, balls, lines, picks, hits,
-       encode(commitment, 'hex'), client_seed, nonce, placed_at,
-       reason, detail, fingerprint, raw, traceparent, draw_id
-FROM verdicts WHERE {range} ORDER BY source_epoch, source_offset LIMIT $6;
-
--- name: adjustments
-SELECT wallet_id, bet_id, player_id, adjusted_at, event_id, game, currency,
-       source_partition, source_epoch, source_offset, round_id, funding, metadata,
-       amount_minor::text, reason, sequence, pay100, outcome::text
-FROM adjustments WHERE {range};
-
 -- name: delete_lines
 DELETE FROM settlement_lines WHERE {range};
 
@@ -44,7 +29,8 @@ DELETE FROM adjustments WHERE {range}
 RETURNING event_id, serial <= (SELECT adjustment_serial FROM monitor_progress);
 
 -- name: vacuum
-VACUUM (SKIP_LOCKED, TRUNCATE false) verdicts, settlement_lines, adjustments, archived_nonces;
+VACUUM (SKIP_LOCKED, TRUNCATE false) verdicts, settlement_lines, adjustments,
+    archived_ids, archived_nonces;
 
 -- name: oldest_age
 -- One step down the primary key for each partition. Starting at the mark skips the deleted rows.

@@ -11,6 +11,14 @@ SELECT run_id, started_at FROM replay_runs ORDER BY run_id DESC LIMIT 1;
 -- name: finish
 UPDATE replay_runs SET finished_at = clock_timestamp(), summary = $2 WHERE run_id = $1;
 
+-- name: note_stopped
+UPDATE replay_runs SET summary = '{"stopped": true}' WHERE run_id = $1 AND finished_at IS NULL;
+
+-- name: left_by_archiving
+SELECT (SELECT finished_at IS NULL FROM replay_runs WHERE arguments ->> 'command' = 'archive'
+        ORDER BY run_id DESC LIMIT 1)
+   AND EXISTS (SELECT FROM partitions WHERE partition = $1 AND (epoch, announced) >= ($2, $3));
+
 -- name: acknowledge
 INSERT INTO acknowledged_losses (run_id, partition, detail) VALUES ($1, $2, $3);
 
@@ -27,7 +35,7 @@ WHERE partition = $1;
 -- A replay or void that is running, or was interrupted and not made good: by a finished run with
 -- the same range, or by a replay of everything.
 SELECT min(run_id) FROM replay_runs AS run
-WHERE finished_at IS NULL AND NOT arguments ? 'command' AND NOT EXISTS (
+WHERE finished_at IS NULL AND summary IS NULL AND NOT arguments ? 'command' AND NOT EXISTS (
     SELECT FROM replay_runs AS later
     WHERE later.run_id > run.run_id AND later.finished_at IS NOT NULL
       AND (later.arguments - 'permissions' = run.arguments - 'permissions'

@@ -1,24 +1,21 @@
 -- name: place
-SELECT url, synced_to::text FROM archive_place;
+SELECT url FROM archive_place;
 
 -- name: set_place
 INSERT INTO archive_place (url) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET url = $1;
 
--- name: set_synced
-UPDATE archive_place SET synced_to = $1;
-
 -- name: between
 SELECT manifest FROM archived_segments WHERE last_at >= $1 AND first_at < $2 ORDER BY name;
 
--- name: last_names
-SELECT max(name) FROM archived_segments GROUP BY partition ORDER BY 1;
+-- name: unindexed
+SELECT manifest FROM archived_segments WHERE NOT indexed ORDER BY name;
 
 -- name: add
 INSERT INTO archived_segments (name, partition, first_at, last_at, manifest, rejections)
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id;
 
 -- name: replace
-UPDATE archived_segments SET manifest = $2 WHERE name = $1;
+UPDATE archived_segments SET manifest = $2 WHERE name = $1 RETURNING id;
 
 -- name: move_mark
 INSERT INTO archived_marks VALUES ($1, $2, $3) ON CONFLICT (partition) DO UPDATE

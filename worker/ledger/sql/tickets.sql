@@ -54,12 +54,10 @@ SELECT t.source_partition, wallet_id, bet_id, fingerprint
 FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
 WHERE draw_id = $1 AND v.partition IS NULL;
 
--- name: all_announced
-SELECT NOT EXISTS (
-    SELECT FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
-    LEFT JOIN partitions USING (partition)
-    WHERE draw_id = $1 AND ((source_epoch, source_offset) < (epoch, announced)) IS NOT TRUE
-);
+-- name: unannounced
+SELECT wallet_id, bet_id FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
+LEFT JOIN partitions USING (partition)
+WHERE draw_id = $1 AND ((source_epoch, source_offset) < (epoch, announced)) IS NOT TRUE;
 
 -- name: draw_of_player
 SELECT draw_id FROM tickets WHERE wallet_id = $1 AND player_id = $2 LIMIT 1;

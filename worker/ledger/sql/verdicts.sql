@@ -51,5 +51,5 @@ SELECT EXISTS (SELECT FROM verdicts WHERE commitment = $1 AND nonce = $2 AND rea
     OR EXISTS (SELECT FROM verdicts
                WHERE commitment = $1 AND nonce = $2 AND reason IS NOT NULL AND wallet_id = $3)
     OR EXISTS (SELECT FROM archived_nonces WHERE commitment = $1 AND nonces @> $2::bigint)
-    OR EXISTS (SELECT FROM archived_rejections
+    OR EXISTS (SELECT FROM archived_refusals
                WHERE commitment = $1 AND nonce = $2 AND wallet_id = $3);
