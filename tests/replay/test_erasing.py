@@ -212,7 +212,8 @@ def test_the_log_changes_only_where_it_names_the_player_and_is_read_without_the_
     assert log()[:6] == expected  # nor is the ledger's, now
     site.ask("games", "close", "keno80.v1", "--reason", "player 42 is back", vault_key="")
     site.replay("--since-backup", "--apply")
-    stored = [reason for (reason,) in rows(site, "SELECT reason FROM operator_log ORDER BY at")]
+    by_operators = "SELECT reason FROM operator_log WHERE action <> 'output topics' ORDER BY at"
+    stored = [reason for (reason,) in rows(site, by_operators)]
     assert stored[:6] == [reason for reason, _ in expected]
     assert "player 42 is back" in stored
     runs = rows(site, "SELECT reason, arguments FROM replay_runs ORDER BY run_id LIMIT 2")
