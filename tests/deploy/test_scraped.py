@@ -123,8 +123,8 @@ def test_every_panel_has_data(prometheus, file):
 def test_every_metric_in_a_rule_exists(prometheus):
     rules = "".join(file.read_text() for file in DEPLOY.glob("prometheus/rules/*.yml"))
     named = set(re.findall(r"(?<![:\w])fairsettle_\w+", rules))
-    # These have no series until there is a hold, or an alarm.
-    absent = {"fairsettle_held", "fairsettle_wallet_drift_alarm"}
+    # These have no series until there is a hold, an alarm, or an archive.
+    absent = {"fairsettle_held", "fairsettle_wallet_drift_alarm", "fairsettle_archive_up"}
     # A worker first reads this one some seconds after it starts.
     prometheus.wait_until(lambda: prometheus.query("fairsettle_topic_retention_seconds"))
     assert named - set(prometheus.api("label/__name__/values")) == absent
