@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from decimal import Decimal
 from itertools import product
 
 import msgspec
@@ -20,9 +21,16 @@ from worker.events.answers import (
 )
 from worker.ledger.database import Transaction
 from worker.ledger.queries import load_queries
-from worker.ledger.rows import adjustment_from_row, verdict_from_row
+from worker.ledger.rows import Stored, adjustment_from_row, verdict_from_row
 
 _SQL = load_queries("replay_rows")
+_AMOUNTS = ("stake_minor", "payout_minor", "amount_minor")
+
+NOT_A_NUMBER = str(10**40)
+"""What a replay reads in place of an amount that was altered to NaN.
+
+It is one digit too long for the columns, so it equals no event's amount and cannot be written back.
+"""
 
 
 def between(start: Source, end: Source) -> tuple[int, ...]:
@@ -40,12 +48,19 @@ def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
 
 
 async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Verdict]:
-    return list(map(_verdict, await tx.fetch(_SQL["page"], *between(start, end), limit)))
+    rows = await tx.fetch(_SQL["page"], *between(start, end), limit)
+    return [_verdict(_without_nan(row)) for row in rows]
+
+
+async def first_verdict(tx: Transaction, start: Source, end: Source) -> Verdict | None:
+    """Reads the first verdict of a range just as it is stored, NaN included."""
+    row = await tx.fetchrow(_SQL["page"], *between(start, end), 1)
+    return None if row is None else _verdict(row)
 
 
 async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
     rows = await tx.fetch(_SQL["at"], *_each(sources)) if sources else []
-    return list(map(_verdict, rows))
+    return [_verdict(_without_nan(row)) for row in rows]
 
 
 async def decided_between(
@@ -65,12 +80,13 @@ async def wrong_lines(tx: Transaction, start: Source, end: Source) -> list[Sourc
 
 
 async def adjustments_between(tx: Transaction, start: Source, end: Source) -> list[Adjustment]:
-    return list(map(adjustment_from_row, await tx.fetch(_SQL["adjustments"], *between(start, end))))
+    rows = await tx.fetch(_SQL["adjustments"], *between(start, end))
+    return [adjustment_from_row(_without_nan(row)) for row in rows]
 
 
 async def adjustments_at(tx: Transaction, sources: Sequence[Source]) -> list[Adjustment]:
     rows = await tx.fetch(_SQL["adjustments_at"], *_each(sources)) if sources else []
-    return list(map(adjustment_from_row, rows))
+    return [adjustment_from_row(_without_nan(row)) for row in rows]
 
 
 async def lacks_any(tx: Transaction, events: Sequence[Event]) -> bool:
@@ -120,7 +136,17 @@ async def quarantined_by_unfinished_runs(tx: Transaction) -> set[int]:
     return {row[0] for row in await tx.fetch(_SQL["quarantined_by_unfinished_runs"])}
 
 
-def _verdict(row: Record) -> Verdict:
+def _without_nan(row: Record) -> Stored:
+    for name in _AMOUNTS:
+        if (amount := row.get(name)) is not None and amount.is_nan():
+            return {
+                column: Decimal(NOT_A_NUMBER) if isinstance(v, Decimal) and v.is_nan() else v
+                for column, v in row.items()
+            }
+    return row
+
+
+def _verdict(row: Stored) -> Verdict:
     try:
         verdict = verdict_from_row(row)
         if isinstance(verdict, Rejection):  # the table's constraints validate only payouts

@@ -9,7 +9,7 @@ from worker.games.catalog import Game
 from worker.ledger import monitor as store
 from worker.ledger.database import Transaction
 from worker.ledger.monitor import Round
-from worker.ledger.replay_rows import adjustments_of, verdict_page
+from worker.ledger.replay_rows import adjustments_of, first_verdict
 from worker.money import payout_minor
 from worker.monitor.damage import UNKNOWN_GAME, Damage, Subject, find_secrets
 from worker.monitor.rests import step
@@ -39,10 +39,10 @@ async def check_sample(
     if played := [end for end in ends if end.offset > 0]:
         for end in random.choices(played, [end.offset for end in played], k=_OLD_PER_PASS):
             starts.append(Source(end.partition, random.randrange(end.offset), end.epoch))
-    rows: list[Verdict] = []
+    rows: list[Verdict | None] = []
     for start in starts:
         async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
-            rows += await verdict_page(tx, start, last[start.partition], 1)
+            rows.append(await first_verdict(tx, start, last[start.partition]))
     payouts = [r for r in rows if isinstance(r, Payout) and not (is_erased(r) or r.draw_id)]
 
     secrets = await find_secrets(tx, keyring, {payout.server_seed_hash for payout in payouts})

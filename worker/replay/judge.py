@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from worker.events.answers import VOIDED, Adjustment, Event, Payout, Rejection, Source, Verdict
 from worker.events.bet import MAX_MESSAGE_BYTES, Bet, Malformed, PayOrder, Reading
 from worker.events.identity import adjustment_id, conflict_id, fingerprint, malformed_id, verdict_id
+from worker.ledger.replay_rows import NOT_A_NUMBER
 from worker.replay.derive import bet_of
 from worker.replay.findings import Difference, Kind
 from worker.replay.spool import Case
@@ -110,6 +111,8 @@ def describe(
 ) -> Difference:
     def total(verdicts: list[Verdict], adjustments: list[Adjustment]) -> str | None:
         amounts = [*map(credit, verdicts), *(int(a.amount_minor) for a in adjustments)]
+        if int(NOT_A_NUMBER) in amounts:
+            return "NaN"
         return str(sum(amounts)) if amounts else None
 
     names = ("wallet_id", "bet_id", "player_id", "game", "currency")
@@ -234,8 +237,11 @@ class Judge:
 
     def _recorded_only(self, row: Verdict) -> None:
         case, known, mend = self.case, self.known, self.mend
-        is_right = self._fits_message(row) and (
-            self._is_derived(row) if isinstance(row, Payout) else self._refuses_message(row)
+        is_whole = not any(map(_has_nan, [row, *case.adjustment_rows]))
+        is_right = (
+            is_whole
+            and self._fits_message(row)
+            and (self._is_derived(row) if isinstance(row, Payout) else self._refuses_message(row))
         )
         never_sent = known.never_paid if isinstance(row, Payout) else known.never_refused
         has_a_bet = case.message is not None or known.is_pending
@@ -342,6 +348,10 @@ class Judge:
         difference = describe(kind, self.case, about, self.known.right, owed)
         difference.mended = mendable
         self.mend.differences.append(difference)
+
+
+def _has_nan(row: Event) -> bool:
+    return any(getattr(row, name, None) == NOT_A_NUMBER for name in ("stake_minor", "amount_minor"))
 
 
 def _same_bet(bet: Reading, verdict: Verdict) -> bool:
