@@ -2,7 +2,7 @@
 
 import csv
 
-from tests.archive.steps import forget_on_kafka, kafka_ends
+from tests.archive.steps import archive, forget_on_kafka, kafka_ends
 from tests.draws import steps as draws
 from tests.replay.steps import dry_run, rows, state
 
@@ -62,3 +62,32 @@ def test_a_row_with_no_event_left_is_reported_and_never_trusted(site, bets):
     assert dry_run(site)["differences"] == {"cannot_tell": 4}
     assert site.replay("--apply", expect=1)["differences"] == {"cannot_tell": 4}
     assert state(site)[1] == events
+
+
+def test_totals_are_counted_again_from_the_rows_and_the_archive(site, bets):
+    archive(site)
+    for partition in (0, 1):
+        site.place(site.wallet.bets(10), partition)
+    site.drain()
+    site.stop_workers()
+
+    def totals():
+        return [rows(site, TOTALS.format(table)) for table in ("rtp_totals", "archived_totals")]
+
+    right = totals()
+    for on_first, on_second in (
+        ("rtp_totals SET payout_minor = 'NaN'", "rtp_totals SET stake_taken_back_minor = 'NaN'"),
+        ("rtp_totals SET stake_minor = '-Infinity'", "rtp_totals SET rounding_nano = 1e90"),
+        (
+            "archived_totals SET payout_minor = 'NaN'",
+            "archived_totals SET stake_minor = 'Infinity'",
+        ),
+    ):
+        site.script(
+            f"UPDATE {on_first} WHERE partition = 0; UPDATE {on_second} WHERE partition = 1"
+        )
+        assert dry_run(site)["differences"] == {"wrong_totals": 2}
+        assert site.replay("--apply")["mended"] == {"wrong_totals": 2}
+        assert totals() == right
+        assert not site.sql("SELECT FROM rtp_total_sums WHERE damaged > 0")
+    assert site.replay()["differences"] == {}

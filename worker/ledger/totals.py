@@ -1,6 +1,7 @@
 """The ledger's running totals. They change in the same transaction as the rows they count."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from worker.events.answers import Adjustment, Payout, Source
 from worker.events.grouping import by_partition
@@ -11,6 +12,17 @@ from worker.ledger.replay_rows import between, verdicts_at, whole_partition
 from worker.rtp.totals import Counts, Total, TotalKey, add_up_adjustments
 
 _SQL = load_queries("totals")
+_AMOUNTS = (
+    *("stake_minor", "payout_minor", "rounding_nano"),
+    *("stake_taken_back_minor", "payout_taken_back_minor"),
+)
+
+
+class DamagedTotals(NamedTuple):
+    """Which totals have an amount that no addition can mend, such as NaN."""
+
+    running: bool
+    archived: bool
 
 
 async def add_totals(tx: Transaction, totals: Mapping[int, Mapping[TotalKey, Total]]) -> None:
@@ -55,6 +67,20 @@ async def recount(tx: Transaction, start: Source, end: Source, games: Mapping[st
     for reason, count in await tx.fetch(_SQL["recount_rejections"], *between(start, end)):
         counts.rejections[reason] += count
     return counts
+
+
+async def damaged_totals(tx: Transaction, partition: int) -> DamagedTotals:
+    ((running, archived),) = await tx.fetch(_SQL["damaged"], partition)
+    return DamagedTotals(running, archived)
+
+
+async def zero_damaged_totals(tx: Transaction, partition: int) -> None:
+    for column in _AMOUNTS:
+        await tx.execute(_SQL["zero_damaged"].format(column=column), partition)
+
+
+async def zero_archived_totals(tx: Transaction, partition: int) -> None:
+    await tx.execute(_SQL["zero_archived"], partition)
 
 
 async def miscounts(tx: Transaction, partition: int, games: Mapping[str, Game]) -> Counts:

@@ -11,7 +11,6 @@ from worker.files.archive import read_archive
 from worker.ledger.database import retry_races
 from worker.ledger.marks import read_marks
 from worker.ledger.replay_rows import quarantined_by_unfinished_runs
-from worker.ledger.totals import add_counts, miscounts
 from worker.registry import offer_games
 from worker.replay.archive_check import check_archive, segments_in_scope
 from worker.replay.archived import Upkeep
@@ -29,6 +28,7 @@ from worker.replay.resolve import Resolver, remove_strays, widen_evidence
 from worker.replay.scope import Permissions
 from worker.replay.seeds import check_seeds
 from worker.replay.streams import size_of
+from worker.replay.totals import check_totals
 
 _KINDS_THAT_MOVE_TOTALS = {
     *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL),
@@ -143,7 +143,7 @@ async def _compare(
     # Wrong totals are not reported separately if rows that differ can explain them.
     explained = context.findings.found.keys() & _KINDS_THAT_MOVE_TOTALS
     for partition in await _to_recount(context, selected, mender):
-        differ = await retry_races(partial(_check_totals, context, partition, mender))
+        differ = await retry_races(partial(check_totals, context, partition, mender))
         if differ and not explained:
             found = Difference(kind=Kind.WRONG_TOTALS, partition=partition, mended=bool(mender))
             context.findings.add(found)
@@ -171,19 +171,6 @@ async def _to_recount(context: Context, plans: Sequence[Plan], mender: Mender | 
     async with context.database.transaction() as tx:
         doubtful = await quarantined_by_unfinished_runs(tx)
     return [partition for partition in partitions if partition in doubtful]
-
-
-async def _check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
-    """Returns whether the totals differed from the rows. With a `mender` it corrects them."""
-    async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
-        gaps = await miscounts(tx, partition, context.rules.games)
-    if not gaps:
-        return False
-    if mender:
-        # Added rather than set, so that what live workers have counted since is kept.
-        async with mender.transaction() as tx:
-            await add_counts(tx, partition, gaps)
-    return True
 
 
 async def _end_hold(context: Context, plan: Plan, mender: Mender | None) -> None:

@@ -30,6 +30,22 @@ FROM rejection_totals GROUP BY reason;
 -- name: repeats
 SELECT coalesce(sum(repeats), 0) FROM partitions;
 
+-- name: damaged
+-- NaN is above every number. Five amounts below this limit pass `is_sound`.
+SELECT EXISTS (SELECT FROM rtp_totals WHERE partition = $1
+               AND greatest(abs(stake_minor), abs(payout_minor), abs(rounding_nano),
+                            abs(stake_taken_back_minor), abs(payout_taken_back_minor)) >= 1e79),
+       EXISTS (SELECT FROM archived_totals WHERE partition = $1
+               AND greatest(abs(stake_minor), abs(payout_minor), abs(rounding_nano)) >= 1e79);
+
+-- name: zero_damaged
+UPDATE rtp_totals SET {column} = 0 WHERE partition = $1 AND abs({column}) >= 1e79;
+
+-- name: zero_archived
+UPDATE archived_totals
+SET rounds = 0, stake_minor = 0, payout_minor = 0, rounding_nano = 0, rounds_moved = 0
+WHERE partition = $1;
+
 -- name: stored_totals
 -- Less the archived part, so that what is left should equal the rows.
 SELECT wallet_id, game, currency, spots, outcome_count, rounds, stake_minor, payout_minor, rounding_nano
