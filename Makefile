@@ -81,14 +81,14 @@ constraints: | $(BIN)/pip
 	rm -rf build/constraints
 
 # One stamp per extra: the demo does not wait for the test tools to install.
-$(VENV)/.has-%: pyproject.toml constraints.txt $(wildcard worker/fair/c/* worker/*/*.c) | $(BIN)/pip
+$(VENV)/.has-%: pyproject.toml constraints.txt $(wildcard worker/core/fair/c/* worker/*/*/*.c) | $(BIN)/pip
 	@echo "Installing dependencies into $(VENV)"
 	@$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[$*]'
 	@touch $@
 
 # Apart from $(VENV), because Quix Streams needs an older confluent-kafka and pydantic than the
 # tests lock.
-$(BENCH)/.ready: pyproject.toml constraints.txt $(wildcard worker/fair/c/* worker/*/*.c) | $(BIN)/pip
+$(BENCH)/.ready: pyproject.toml constraints.txt $(wildcard worker/core/fair/c/* worker/*/*/*.c) | $(BIN)/pip
 	@echo "Installing the benchmark's peers into $(BENCH)" >&2
 	@test -x $(BENCH)/bin/pip || $(BIN)/python -m venv $(BENCH)
 	@grep -Ev '^(confluent.kafka|pydantic)' constraints.txt > $(BENCH)/constraints.txt

@@ -16,7 +16,7 @@ from benchmarks.report import Row, at_least, at_most, note, require
 from benchmarks.turns import in_turns
 from worker.local.process import ChildProcess
 from worker.local.worker_process import clean_environment
-from worker.replay.archive_run import SEGMENT_ROWS
+from worker.services.history.archive.run import SEGMENT_ROWS
 
 _WARM_CYCLE = 3  # the first whose rows go where archived ones were
 _CYCLES_AT_ONCE = 4

@@ -9,13 +9,13 @@ import asyncpg
 
 from benchmarks.bets import PARTITIONS
 from benchmarks.drain import check_rows
-from worker.events.answers import Source
-from worker.games.catalog import builtin_games
-from worker.ledger import rows
+from worker.core.events.answers import Source
+from worker.core.games.catalog import builtin_games
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
+from worker.core.settlement.rules import Rules
 from worker.settings import Settings
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.settlement.rules import Rules
+from worker.stores.ledger import rows
 
 
 def rows_of(records, seeds):

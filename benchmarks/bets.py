@@ -2,8 +2,8 @@
 
 import random
 
-from worker.events.seeds import Seed
-from worker.fair.draw import commitment
+from worker.core.events.seeds import Seed
+from worker.core.fair.draw import commitment
 
 PARTITIONS = 4
 MANY_PARTITIONS = 32

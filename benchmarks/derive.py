@@ -5,8 +5,8 @@ import timeit
 
 from benchmarks.bets import seeds_of
 from benchmarks.report import Row, at_least, require
-from worker.fair.batch import ENGINE_NAME, ENGINES
-from worker.games.catalog import builtin_games
+from worker.core.fair.batch import ENGINE_NAME, ENGINES
+from worker.core.games.catalog import builtin_games
 
 _ROUNDS, _PYTHON_ROUNDS = 2000, 200
 _BLOCK_BYTES = 64

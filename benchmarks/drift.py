@@ -14,14 +14,14 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from worker.games.catalog import DEFAULT_GAME, builtin_games
+from worker.core.drift.band import round_moments
+from worker.core.drift.budget import PER_ROUND
+from worker.core.drift.engines import CHEAT, Engine, Scenario, Stakes, play, play_with_refunds
+from worker.core.drift.rounds import Rounds
+from worker.core.drift.unplayed import observe_refunded
+from worker.core.drift.watch import observe
+from worker.core.games.catalog import DEFAULT_GAME, builtin_games
 from worker.settings.false_alarms import read_budget
-from worker.watch.band import round_moments
-from worker.watch.budget import PER_ROUND
-from worker.watch.engines import CHEAT, Engine, Scenario, Stakes, play, play_with_refunds
-from worker.watch.rounds import Rounds
-from worker.watch.unplayed import observe_refunded
-from worker.watch.watch import observe
 
 HONEST = Scenario(
     engine=Engine.HONEST,

@@ -12,7 +12,7 @@ from benchmarks.http_load import BURST, PAGES, eager_readers, load, open_pages, 
 from benchmarks.latency import _MONITORED, _PROMPT, _consumer, _offer, _row
 from benchmarks.report import Row, at_most, require
 from tests.harness.site import TOKENS
-from worker.events.seeds import Seed
+from worker.core.events.seeds import Seed
 
 _RATE = 1000
 _WALLETS = 2000

@@ -9,11 +9,11 @@ from time import perf_counter
 
 import numpy as np
 
-from worker.games.catalog import DEFAULT_GAME, builtin_games
-from worker.pricing.hall import Hall
-from worker.pricing.layouts import PRESETS, ticket90
-from worker.pricing.solo import Solo
-from worker.pricing.values import Effort, price_hall
+from worker.core.games.catalog import DEFAULT_GAME, builtin_games
+from worker.core.pricing.hall import Hall
+from worker.core.pricing.layouts import PRESETS, ticket90
+from worker.core.pricing.solo import Solo
+from worker.core.pricing.values import Effort, price_hall
 
 CARD = (
     8,

@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.report import require
 from tests.harness.release import LAST, Release
-from worker.fair.batch import ENGINE_NAME
+from worker.core.fair.batch import ENGINE_NAME
 
 _SHOW_ENGINE = "from worker.fair.batch import ENGINE_NAME; print(ENGINE_NAME)"
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.sizes import Sizes
-from worker.fair.batch import ENGINE_NAME
+from worker.core.fair.batch import ENGINE_NAME
 
 _STARTED = time.monotonic()
 _MET = {True: "yes", False: "**no**", None: ""}

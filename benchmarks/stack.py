@@ -15,10 +15,10 @@ from benchmarks.bets import PARTITIONS
 from benchmarks.release import export_release
 from benchmarks.report import require
 from tests.harness.site import Site
-from worker.broker.seed_topic import seed_record
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
-from worker.vault.keyring import Keyring
+from worker.services.vault.keyring import Keyring
+from worker.stores.kafka.seed_topic import seed_record
 
 _SEEDS_AT_ONCE = 50_000
 _SEED_COLUMNS = ("commitment", "wallet_id", "player_id", "key_id", "sealed", "created_at")

@@ -24,7 +24,7 @@ ENV FAIRSETTLE_HTTP=0.0.0.0:8080
 # By number, or Kubernetes cannot tell that it is not root.
 USER 10001:10001
 # pip succeeds although the kernel did not compile, and the worker would then draw in Python.
-RUN python -I -c "import worker.fair._kernel, worker.broker._record_format, worker.ledger._copy_text, worker.cli.run"
+RUN python -I -c "import worker.core.fair._kernel, worker.stores.kafka._record_format, worker.stores.postgres._copy_text, worker.cli.run"
 EXPOSE 8080
 ENTRYPOINT ["fairsettle"]
 CMD ["run"]

@@ -13,13 +13,13 @@ from hypothesis import HealthCheck, settings
 from tests.harness.release import Release
 from tests.harness.site import Site
 from tests.harness.tiers import servers_forbidden, tier_of, untimed
-from worker.ledger.database import Database
-from worker.ledger.migrate import migrate
 from worker.local.cache import CannotFetchError
 from worker.local.kafka import Kafka
 from worker.local.kafka_jars import find_kafka_jars
 from worker.local.postgres import Postgres
 from worker.local.programs import find_program
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.migrate import migrate
 
 # The same examples on every run, and no clock: a busy machine must not fail a test.
 settings.register_profile(

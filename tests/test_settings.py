@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings import Pools, Settings, Topics
 from worker.settings.environment import NAMES
 

@@ -15,9 +15,9 @@ def _insert(table, *columns):
 
 
 def main(directory, players, _bets):
-    sys.modules["worker.fair._kernel"] = None  # before the imports below, so that Python draws
+    sys.modules["worker.core.fair._kernel"] = None  # before the imports below, so that Python draws
     from benchmarks.peers.settling import rows_of, settler, table_of
-    from worker.events.answers import encode_event
+    from worker.core.events.answers import encode_event
 
     env, settle = os.environ, settler(int(players))
     app = faust.App(

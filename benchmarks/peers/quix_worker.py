@@ -16,7 +16,7 @@ from quixstreams.models import Serializer
 from quixstreams.sinks.community.postgresql import PostgreSQLSink
 
 from benchmarks.peers.settling import rows_of, settler, table_of
-from worker.events.answers import encode_event
+from worker.core.events.answers import encode_event
 
 _CHECKPOINT_BETS = 10_000
 

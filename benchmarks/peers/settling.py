@@ -7,11 +7,11 @@ a seed against its reveal, nor keep totals.
 from datetime import UTC, datetime
 
 from benchmarks.bets import seeds_of
-from worker.events.answers import Source
-from worker.games.catalog import builtin_games
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.settlement.rules import Rules
+from worker.core.events.answers import Source
+from worker.core.games.catalog import builtin_games
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
+from worker.core.settlement.rules import Rules
 
 
 def settler(players):

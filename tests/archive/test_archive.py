@@ -38,8 +38,8 @@ from tests.replay.steps import (
     rows,
     state,
 )
-from worker.archive import tables
 from worker.local.process import holds_within
+from worker.stores.archive import tables
 
 HISTORY = ("verdicts", "settlement_lines", "adjustments")
 
@@ -213,7 +213,7 @@ def test_a_kill_at_any_step_loses_nothing_and_leaves_nothing_behind(site):
 
 
 def test_what_is_unannounced_or_unseen_stays(site, monkeypatch):
-    monkeypatch.setattr("worker.replay.archive_plan._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("worker.services.history.archive.plan._PATIENCE_SECONDS", 0.2)
     site.start_worker(monitor="off")
     play(site)
     assert [archive(site)[name] for name in ("verdicts", "waiting")] == [0, 63]

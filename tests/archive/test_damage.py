@@ -19,8 +19,8 @@ from tests.archive.steps import (
     windows,
 )
 from tests.replay.steps import assert_work_resumes, play, rows, start_faulty_worker
-from worker.archive import tables
-from worker.replay import archive_run
+from worker.services.history.archive import run as archive_run
+from worker.stores.archive import tables
 
 
 def copy_of(site, name="copy"):
@@ -114,7 +114,7 @@ def test_replay_compares_the_archive_with_the_events_that_remain(site, monkeypat
 
     with monkeypatch.context() as patch:
         patch.setattr(tables, "from_events", careless)
-        patch.setattr("worker.archive.intake._require_adjustments", lambda *_: None)
+        patch.setattr("worker.stores.archive.intake._require_adjustments", lambda *_: None)
         archive(site)
     found = [(d["kind"], d["offset"], d["detail"]) for d in differences(site)]
     assert found == [

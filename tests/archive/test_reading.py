@@ -10,11 +10,11 @@ from aiohttp.test_utils import TestClient, TestServer
 from tests.archive.steps import archive, get
 from tests.harness.site import TOKENS
 from tests.replay.steps import play
-from worker.archive.access import Archive
-from worker.archive.folder import Folder
-from worker.archive.store import Store, _to_parquet
-from worker.ledger.database import Database
-from worker.ledger.segments import File
+from worker.stores.archive.access import Archive
+from worker.stores.archive.folder import Folder
+from worker.stores.archive.store import Store, _to_parquet
+from worker.stores.ledger.segments import File
+from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.budget import Budget
 from worker.web.shedding import shed_load

@@ -13,11 +13,11 @@ from tests.harness.s3 import BUCKET, S3
 from tests.harness.s3_proxy import S3Proxy
 from tests.harness.site import TOKENS
 from tests.replay.steps import play
-from worker.archive import deadlines
-from worker.archive.access import ArchiveError, DamagedFileError
-from worker.archive.store import Store
 from worker.local.ports import HOST
 from worker.local.programs import find_program
+from worker.stores.archive import deadlines
+from worker.stores.archive.access import ArchiveError, DamagedFileError
+from worker.stores.archive.store import Store
 
 pytestmark = pytest.mark.slow
 

@@ -10,9 +10,9 @@ import pytest
 from tests.archive.steps import archive, files, get
 from tests.harness.site import TOKENS
 from tests.replay.steps import play
-from worker.archive import deadlines
-from worker.archive.access import ArchiveError
-from worker.archive.store import Store
+from worker.stores.archive import deadlines
+from worker.stores.archive.access import ArchiveError
+from worker.stores.archive.store import Store
 
 NEEDING_THE_ARCHIVE = (
     *("/v1/bets/main/b-1", "/v1/values/main/b-1", "/v1/announced/main/b-1"),

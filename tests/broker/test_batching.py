@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.broker.batching import cut
-from worker.broker.records import MAX_BATCH_BYTES, Batch, Message
-from worker.errors import HoldError
+from worker.core.errors import HoldError
+from worker.stores.kafka.batching import cut
+from worker.stores.kafka.records import MAX_BATCH_BYTES, Batch, Message
 
 SIZE = 5
 

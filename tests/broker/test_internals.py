@@ -1,4 +1,4 @@
-"""Fails when aiokafka has changed a private part that worker/broker/internals.py relies on."""
+"""Fails when aiokafka has changed a private part that `kafka.internals` relies on."""
 
 import inspect
 import re
@@ -12,7 +12,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import ProducerClosed
 from aiokafka.producer import sender
 
-from worker.broker import internals
+from worker.stores.kafka import internals
 
 
 def test_the_patched_names_are_still_the_ones_in_use():
@@ -53,7 +53,7 @@ async def test_unsent_records_can_be_dropped(site):
 
 def test_no_other_file_reaches_into_aiokafka():
     private = re.compile(r"(?<!self)(?<!cls)\._(?!_|make\b|replace\b|asdict\b|fields\b)\w+")
-    for path in Path(internals.__file__).parents[1].rglob("*.py"):
+    for path in Path(internals.__file__).parents[2].rglob("*.py"):
         if (
             "import" in (text := path.read_text())
             and "aiokafka" in text

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.inputs import wire
-from worker.broker.record_batches import UnreadableBatchError
-from worker.broker.records import Fetched, unpack
-from worker.events.bet import MAX_KEPT_BYTES
+from worker.core.events.bet import MAX_KEPT_BYTES
+from worker.stores.kafka.record_batches import UnreadableBatchError
+from worker.stores.kafka.records import Fetched, unpack
 
 RECORDS = [(b"key", b"first"), (None, None), (b"", b"x" * 300, [(b"\xff", None)])]
 VALUES = [(0, b"first"), (1, None), (2, b"x" * 300)]

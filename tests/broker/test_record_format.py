@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.fair.kernel_cases import cannot_run
 from tests.inputs import wire
-from worker.broker.record_format import by_reference, read_record
+from worker.stores.kafka.record_format import by_reference, read_record
 
 RECORD = wire.encoded(b"key", b"value" * 20, [(b"name", None)], offset_delta=300)
 any_part = st.none() | st.binary(max_size=200)
@@ -71,8 +71,9 @@ def test_c_and_the_reference_agree_on_any_size_in_any_place(compiled):
 def test_python_serves_when_the_extension_is_missing():
     program = """
 import sys
-sys.modules["worker.broker._record_format"] = None
-from worker.broker.record_format import by_reference, read_record
+sys.modules["worker.stores.kafka._record_format"] = None
+from worker.stores.kafka.record_format import by_reference
+from worker.stores.kafka.record_format import read_record
 print(read_record is by_reference)
 """
     assert subprocess.check_output([sys.executable, "-c", program]) == b"True\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from worker.cli import odds
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 SECRET = secrets.token_hex(8)
 

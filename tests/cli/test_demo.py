@@ -29,7 +29,7 @@ def test_the_wheel_is_whole_and_its_demo_needs_no_path_and_ignores_a_real_sites_
     base = {package["name"] for package in json.loads(installed.pip("list", "--format=json"))}
     assert "faust-streaming" in base
     assert not base & {"py-rattler", "pytest", "hypothesis", "confluent-kafka", "playwright"}
-    installed.run(installed.python, "-c", "import worker.fair._kernel, worker.cli.run")
+    installed.run(installed.python, "-c", "import worker.core.fair._kernel, worker.cli.run")
     files = (installed.source / "worker").rglob("*.*")
     wanted = {str(file.relative_to(installed.source)) for file in files}
     with zipfile.ZipFile(wheel) as archive:

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from worker.games.catalog import builtin_games
+from worker.core.games.catalog import builtin_games
 
 
 def test_draws_are_the_reference_values_of_stakes_scheme(cli):

@@ -12,10 +12,10 @@ from tests.harness.site import TOKENS, Site
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.cli.wiring import open_database
-from worker.events.answers import encode_event
-from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.ledger.reconciliation import Selection, export_pages, limit_work
-from worker.ledger.verdicts import record
+from worker.core.events.answers import encode_event
+from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.stores.ledger.reconciliation import Selection, export_pages, limit_work
+from worker.stores.ledger.verdicts import record
 
 # In Malta and in CET the first is still 1 July, and the second is 2 July.
 EVENING = datetime(2026, 7, 1, 21, 59, 59, 999999, tzinfo=UTC)
@@ -158,7 +158,7 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(site, tmp_path, mo
             yield page
             await tx.execute("SELECT pg_terminate_backend(pg_backend_pid())")
 
-    monkeypatch.setattr("worker.archive.export.export_pages", cut_off)
+    monkeypatch.setattr("worker.stores.archive.export.export_pages", cut_off)
     (old := tmp_path / "old.csv").write_text("yesterday's")
     for path in (old, tmp_path / "new.csv"):
         assert "cannot use Postgres" in site.ask("export", "--out", path, expect=2)

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.cli.report import command as report
-from worker.ledger.verdicts import record
+from worker.stores.ledger.verdicts import record
 
 ADJUST = """
 INSERT INTO replay_runs (run_by, reason, arguments) VALUES ('test', 'test', '{}');

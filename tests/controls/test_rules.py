@@ -9,11 +9,17 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from tests.settlement.test_decide import NOW, RULES, bet, kinds, settle
-from worker.controls.listing import list_controls, warnings_about
-from worker.controls.plans import allow_currencies, clear_limits, close_game, open_game, set_limit
-from worker.errors import FairsettleError
-from worker.events.log_entry import LogEntry
-from worker.settlement.controls import Closure, Controls, Limit, LimitScope
+from worker.core.errors import FairsettleError
+from worker.core.events.log_entry import LogEntry
+from worker.core.settlement.controls import Closure, Controls, Limit, LimitScope
+from worker.services.controls.listing import list_controls, warnings_about
+from worker.services.controls.plans import (
+    allow_currencies,
+    clear_limits,
+    close_game,
+    open_game,
+    set_limit,
+)
 
 BINGO, KENO = "bingo75.v1", "keno80.v1"
 

@@ -17,11 +17,11 @@ import yaml
 from tests.faults.derive import derive
 from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
-from worker.broker.publisher import Publisher
 from worker.local.demo_wallet import DemoWallet
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
 from worker.local.prometheus import Prometheus
+from worker.stores.kafka.publisher import Publisher
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 DASHBOARDS = sorted(DEPLOY.glob("grafana/dashboards/*.json"))

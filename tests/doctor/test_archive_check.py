@@ -8,8 +8,8 @@ import pytest
 
 from tests.archive.steps import archive, forget_on_kafka, kafka_ends
 from tests.replay.steps import play
-from worker.broker.fitness import DAY_MS
 from worker.doctor.archive import WARNING_SHARE, judge_retention, safe_days
+from worker.stores.kafka.fitness import DAY_MS
 
 DAY = timedelta(days=1)
 

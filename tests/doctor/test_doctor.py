@@ -11,14 +11,14 @@ import pytest
 
 from tests.harness.site import TOKENS, Site
 from tests.replay.steps import play, state
-from worker.broker import diagnosis, metadata
 from worker.cli import main
+from worker.core.errors import FairsettleError
 from worker.doctor import examine, process
 from worker.doctor.postgres import check_disk
 from worker.doctor.report import CHECKS, KAFKA_CHECKS
-from worker.errors import FairsettleError
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
+from worker.stores.kafka import diagnosis, metadata
 
 
 @pytest.fixture(scope="module")
@@ -222,7 +222,7 @@ def test_a_broker_without_topic_ids_is_one_line_in_every_command(site, monkeypat
     report = site.doctor(1)
     assert having("failed", report) == {"broker"}
     errors = [site.ask(command, expect=2) for command in ("migrate", "replay")]
-    old = "from worker.broker.metadata import _Request as r; r.API_VERSION = 999"
+    old = "from worker.stores.kafka.metadata import _Request as r; r.API_VERSION = 999"
     worker = site.start_worker(ready=False, program=("-c", f"{old}; import worker.__main__"))
     assert holds_within(60, lambda: not worker.running)
     errors.append(worker.output().strip())
@@ -237,7 +237,7 @@ def test_a_broker_without_topic_ids_is_one_line_in_every_command(site, monkeypat
     [
         ("worker.doctor.kafka.count_brokers", "broker"),
         ("worker.doctor.examine.Keyring", "key"),
-        ("worker.ledger.database.Connector", "database"),
+        ("worker.stores.postgres.database.Connector", "database"),
     ],
 )
 def test_a_check_that_crashes_loses_no_other(site, monkeypatch, capsys, kind, target, check):

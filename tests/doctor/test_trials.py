@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 
 from tests.harness.site import Site
-from worker.broker import trials
-from worker.broker.announcer import Announcer
-from worker.broker.cluster import Committed
-from worker.errors import UnavailableError
+from worker.core.errors import UnavailableError
 from worker.local.kafka import Kafka
 from worker.local.process import holds_within
 from worker.settings import Settings
+from worker.stores.kafka import trials
+from worker.stores.kafka.announcer import Announcer
+from worker.stores.kafka.cluster import Committed
 
 STOCK = {
     "group.min.session.timeout.ms": "6000",

@@ -5,19 +5,19 @@ from datetime import timedelta
 
 from msgspec.structs import asdict, replace
 
-from worker.draws.beacon import QUICKNET, Beacon
-from worker.draws.decide import OnSale, entry_of, pay, sell
-from worker.draws.public import PublicRecord
-from worker.draws.record import Draw, State
-from worker.draws.result import Result, close, settle
-from worker.events.answers import Source
-from worker.events.pay_orders import write_pay_order
-from worker.events.seeds import Seed
-from worker.fair.draw import commitment
-from worker.games.catalog import builtin_games, builtin_rules
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.settlement.rules import Rules
+from worker.core.draws.beacon import QUICKNET, Beacon
+from worker.core.draws.decide import OnSale, entry_of, pay, sell
+from worker.core.draws.public import PublicRecord
+from worker.core.draws.record import Draw, State
+from worker.core.draws.result import Result, close, settle
+from worker.core.events.answers import Source
+from worker.core.events.pay_orders import write_pay_order
+from worker.core.events.seeds import Seed
+from worker.core.fair.draw import commitment
+from worker.core.games.catalog import builtin_games, builtin_rules
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
+from worker.core.settlement.rules import Rules
 
 ALL = builtin_rules()
 RULES = Rules(builtin_games())

@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.draws.pure import ALL, CLOSES, SEED, called, offer, opened, record_of, ticket
-from worker.draws.beacon import QUICKNET
-from worker.draws.record import Entry, State
-from worker.draws.result import close
-from worker.draws.schedules import Schedule
-from worker.errors import FairsettleError
+from worker.core.draws.beacon import QUICKNET
+from worker.core.draws.record import Entry, State
+from worker.core.draws.result import close
+from worker.core.draws.schedules import Schedule
+from worker.core.errors import FairsettleError
 from worker.files.draw_records import read_draw_record
 from worker.settings import Settings
 

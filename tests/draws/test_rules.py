@@ -29,19 +29,19 @@ from tests.draws.pure import (
     record_of,
     ticket,
 )
-from worker.draws.beacon import QUICKNET, Beacon
-from worker.draws.decide import OnSale, pay, redraw
-from worker.draws.public import check_record
-from worker.draws.record import MOST_CARDS, Entry, State
-from worker.draws.result import Result, close, deal
-from worker.draws.values import card_values, race_of
-from worker.errors import FairsettleError, HoldError
-from worker.events.identity import fingerprint
-from worker.events.pay_orders import write_pay_order
-from worker.games.definition import parse_rules
-from worker.pricing.values import Effort, price_hall
-from worker.settlement.controls import Controls, Limit, LimitScope
-from worker.settlement.rules import Rules
+from worker.core.draws.beacon import QUICKNET, Beacon
+from worker.core.draws.decide import OnSale, pay, redraw
+from worker.core.draws.public import check_record
+from worker.core.draws.record import MOST_CARDS, Entry, State
+from worker.core.draws.result import Result, close, deal
+from worker.core.draws.values import card_values, race_of
+from worker.core.errors import FairsettleError, HoldError
+from worker.core.events.identity import fingerprint
+from worker.core.events.pay_orders import write_pay_order
+from worker.core.games.definition import parse_rules
+from worker.core.pricing.values import Effort, price_hall
+from worker.core.settlement.controls import Controls, Limit, LimitScope
+from worker.core.settlement.rules import Rules
 
 
 @given(

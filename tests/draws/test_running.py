@@ -23,7 +23,7 @@ from tests.draws.steps import (
 from tests.harness.relay import Relay
 from tests.harness.site import TOKENS
 from tests.harness.wallet import cancel_of, record
-from worker.events.pay_orders import write_pay_order
+from worker.core.events.pay_orders import write_pay_order
 from worker.local.process import holds_within
 
 DRAW_TOKEN = "d" * 8 + "0123456789abcdef"

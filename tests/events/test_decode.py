@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.events.bet import Bet, FlawedBet, Malformed
-from worker.events.decode import read_bet
-from worker.events.lenient import read_and_remark
+from worker.core.events.bet import Bet, FlawedBet, Malformed
+from worker.core.events.decode import read_bet
+from worker.core.events.lenient import read_and_remark
 
 FIELDS = {
     "bet_id": "17",

@@ -7,9 +7,9 @@ import sys
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.events.bet import FlawedBet
-from worker.events.decode import read_bet
-from worker.events.document import MAX_DEPTH, parse
+from worker.core.events.bet import FlawedBet
+from worker.core.events.decode import read_bet
+from worker.core.events.document import MAX_DEPTH, parse
 
 nested = st.recursive(
     st.text('[]{}"\\é', max_size=4), lambda inner: st.lists(inner, max_size=3), max_leaves=8

@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from tests.settlement.test_decide import TWO, bet, settle
-from worker.events.erasure import Erasure, Erasures, is_erased, keyed_pseudonym, pseudonym
-from worker.events.log_entry import LogEntry
-from worker.events.mentions import Renaming, more_erased
+from worker.core.events.erasure import Erasure, Erasures, is_erased, keyed_pseudonym, pseudonym
+from worker.core.events.log_entry import LogEntry
+from worker.core.events.mentions import Renaming, more_erased
 
 AT = datetime(2026, 1, 1, tzinfo=UTC)
 KEY = bytes(32)

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.events.answers import decode_event, encode_event
-from worker.events.bet import Bet, Reading
-from worker.events.decode import read_message
-from worker.events.lenient import read_and_remark
-from worker.ledger.database import Database
-from worker.ledger.migrate import migrate
-from worker.ledger.verdicts import record, verdicts_between
+from worker.core.events.answers import decode_event, encode_event
+from worker.core.events.bet import Bet, Reading
+from worker.core.events.decode import read_message
+from worker.core.events.lenient import read_and_remark
+from worker.stores.ledger.verdicts import record, verdicts_between
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.migrate import migrate
 
 WALLET = Wallet()
 WALLET.seat(1)

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from worker.events.answers import Source
-from worker.events.decode import read_bet
-from worker.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
+from worker.core.events.answers import Source
+from worker.core.events.decode import read_bet
+from worker.core.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
 
 FIELDS = {
     "bet_id": "b-1",

@@ -5,16 +5,16 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from worker.events.answers import Source, encode_event
-from worker.events.bet import Bet
-from worker.events.decode import read_bet
-from worker.events.schemas import SentBet2
-from worker.events.seeds import Seed
+from worker.core.events.answers import Source, encode_event
+from worker.core.events.bet import Bet
+from worker.core.events.decode import read_bet
+from worker.core.events.schemas import SentBet2
+from worker.core.events.seeds import Seed
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
 from worker.files.seeds import read_seeds
+from worker.services.vault.keyring import Keyring
 from worker.settings import Settings
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.vault.keyring import Keyring
 from worker.web.schemas import schema_files
 
 ROOT = Path(__file__).parents[2]

@@ -5,8 +5,8 @@ import warnings
 
 import pytest
 
-from worker.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES, Pool
-from worker.games.catalog import builtin_games
+from worker.core.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES, Pool
+from worker.core.games.catalog import builtin_games
 
 (BINGO,) = (game for game in builtin_games().values() if game.id.startswith("bingo75"))
 MOST_CURSORS = 1000

@@ -9,7 +9,7 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.fair.draw import MAX_NONCE, Pool, commitment, cursor_digest, draw, hop, unit_number
+from worker.core.fair.draw import MAX_NONCE, Pool, commitment, cursor_digest, draw, hop, unit_number
 
 SERVER_SEED = "0" * 63 + "1"
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.fair.kernel_cases import BINGO, boundary_cases
-from worker.errors import FairsettleError
-from worker.fair import batch, hashing
-from worker.fair.draw import (
+from worker.core.errors import FairsettleError
+from worker.core.fair import batch, hashing
+from worker.core.fair.draw import (
     MAX_CLIENT_SEED_BYTES,
     MAX_NONCE,
     MAX_SERVER_SEED_BYTES,

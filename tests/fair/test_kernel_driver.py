@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.fair.kernel_cases import boundary_cases, cannot_run
-from worker.fair.draw import Scheme, draw, hop, unit_number
+from worker.core.fair.draw import Scheme, draw, hop, unit_number
 
-SOURCES = Path(__file__).parents[2] / "worker" / "fair" / "c"
+SOURCES = Path(__file__).parents[2] / "worker/core/fair/c"
 DRIVER = Path(__file__).with_name("kernel_driver.c")
 SANITIZE = ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 ARM_COMPILER, ARM_EMULATOR = "aarch64-linux-gnu-gcc", "qemu-aarch64"

@@ -8,9 +8,9 @@ import threading
 import pytest
 
 from tests.fair.kernel_cases import BINGO, MOST_CURSORS, cannot_run, pools_taking
-from worker.fair.batch import ENGINE_NAME, draw_batch
-from worker.fair.draw import draw
-from worker.fair.hashing import sha256_hex
+from worker.core.fair.batch import ENGINE_NAME, draw_batch
+from worker.core.fair.draw import draw
+from worker.core.fair.hashing import sha256_hex
 
 ROUND = ("server", "client", 1)
 POOLS = bytes([1, 75, 5])
@@ -19,7 +19,7 @@ POOLS = bytes([1, 75, 5])
 @pytest.fixture
 def kernel():
     try:
-        return importlib.import_module("worker.fair._kernel")
+        return importlib.import_module("worker.core.fair._kernel")
     except ImportError:
         return cannot_run("it was not built; install a C compiler, then fairsettle again")
 
@@ -106,9 +106,9 @@ def test_the_gil_is_released(kernel):
 def test_python_serves_when_the_extension_is_missing():
     program = f"""
 import sys
-sys.modules["worker.fair._kernel"] = None
-from worker.fair import batch
-from worker.fair.draw import Pool
+sys.modules["worker.core.fair._kernel"] = None
+from worker.core.fair import batch
+from worker.core.fair.draw import Pool
 batch.check_engine({BINGO.pools})
 print(*batch.ENGINES, batch.ENGINE_NAME, batch.draw_batch([{ROUND}], {BINGO.pools}).hex())
 """

@@ -10,7 +10,7 @@ from pathlib import Path
 BINGO_PAY100 = [0, 150, 400, 1200, 3000, 10000, 20000] + [50000] * 6
 KENOS = {
     game["id"]: game
-    for path in Path(__file__).parents[2].glob("worker/games/builtin/keno*.toml")
+    for path in Path(__file__).parents[2].glob("worker/core/games/builtin/keno*.toml")
     for game in [tomllib.loads(path.read_text(), parse_float=Decimal)]
 }
 LINES = [

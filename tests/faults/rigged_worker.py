@@ -15,16 +15,16 @@ from aiokafka import AIOKafkaProducer
 from asyncpg.pool import PoolConnectionProxy
 from msgspec.structs import replace
 
-from worker.broker import announcer
-from worker.caller import paying
-from worker.caller.steps import Caller
 from worker.cli import main
-from worker.draws import decide as draw_decide
-from worker.ledger import draws, tickets
-from worker.settlement import decide
-from worker.standing import claims
-from worker.stream import settler, takeover
-from worker.vault.vault import Vault
+from worker.core.draws import decide as draw_decide
+from worker.core.settlement import decide
+from worker.services.caller import paying
+from worker.services.caller.steps import Caller
+from worker.services.standing import claims
+from worker.services.stream import settler, takeover
+from worker.services.vault.vault import Vault
+from worker.stores.kafka import announcer
+from worker.stores.ledger import draws, tickets
 
 TAKEOVER_STEPS = ("claiming", "ticket taken", "taken over")
 DRAW_STEPS = (

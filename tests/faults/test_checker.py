@@ -13,7 +13,7 @@ from tests.faults.derive import derive
 from tests.faults.history import ArchiveRun, Event, History
 from tests.harness.verdicts import verdicts_for
 from tests.harness.wallet import Wallet, cancel_of, on_contract_2
-from worker.events.answers import encode_event
+from worker.core.events.answers import encode_event
 
 EARLIER, LATER = "2026-01-01T00:00:00Z", "2026-02-01T00:00:00Z"
 

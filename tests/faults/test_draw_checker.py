@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tests.draws.pure import CLOSES, SIGNATURE, called, offer, opened, paid, ticket
 from tests.faults.draw_checker import check_draws
 from tests.faults.history import Event, History
-from worker.events.answers import encode_event
+from worker.core.events.answers import encode_event
 
 MESSAGES = {(0, 0, n): ticket(n, bet_id=f"ticket-{n}", cards=2) for n in range(6)}
 

@@ -1,4 +1,4 @@
-"""Each case of the argument in worker/standing/claims.py, on a real broker.
+"""Each case of the argument in worker/services/standing/claims.py, on a real broker.
 
 A sleeper has recorded a batch on partition 1 and is frozen before it announces. Its producer is
 `from-1`, a name that no successor takes, so only a deliberate fence stops it from paying again.

@@ -7,9 +7,9 @@ import pytest
 
 from tests.faults.checker import check
 from tests.faults.history import read_history
-from worker.broker.announcer import Announcer
-from worker.broker.cluster import Committed
-from worker.ledger.marks import Marks
+from worker.stores.kafka.announcer import Announcer
+from worker.stores.kafka.cluster import Committed
+from worker.stores.ledger.marks import Marks
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from worker.events.document import Number
-from worker.events.fields import FieldError
+from worker.core.events.document import Number
+from worker.core.events.fields import FieldError
 from worker.files.amounts import AmountFormat
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
+from worker.core.games.catalog import builtin_games
 from worker.files.games import load_games
-from worker.games.catalog import builtin_games
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "games"
 TEXT = (EXAMPLES / "keno40.v1.toml").read_text()

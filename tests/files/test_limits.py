@@ -7,7 +7,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
+from worker.core.games.catalog import builtin_games
+from worker.core.games.definition import parse_game
 from worker.files.amounts import AmountFormat
 from worker.files.archive import read_archive
 from worker.files.games import read_game
@@ -15,8 +17,6 @@ from worker.files.messages import read_messages
 from worker.files.played import read_exported
 from worker.files.position import read_position
 from worker.files.seeds import read_seeds
-from worker.games.catalog import builtin_games
-from worker.games.definition import parse_game
 
 MIB = 2**20
 HEADER = b"server_seed,player_id,stake,payout\n"

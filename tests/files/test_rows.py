@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from worker.events import fields
+from worker.core.events import fields
 from worker.files.columns import Column
 from worker.files.rows import read_rows
 from worker.files.source import FileError

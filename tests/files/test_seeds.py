@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from worker.events.seeds import Seed
-from worker.fair.draw import commitment
+from worker.core.events.seeds import Seed
+from worker.core.fair.draw import commitment
 from worker.files.seeds import read_seeds
 from worker.files.source import FileError
 

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.fair.draw import draw
-from worker.games.bingo import Bingo
-from worker.games.catalog import DEFAULT_GAME, builtin_games
-from worker.games.outcome import Outcome
+from worker.core.fair.draw import draw
+from worker.core.games.bingo import Bingo
+from worker.core.games.catalog import DEFAULT_GAME, builtin_games
+from worker.core.games.outcome import Outcome
 
 GAME = builtin_games()[DEFAULT_GAME]
 ROUNDS_FILE = Path(__file__).parents[1] / "data" / "bingo-rounds.jsonl"

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from worker.games.bingo import BALLS, CENTRE, LINES, Bingo
-from worker.games.catalog import DEFAULT_GAME, builtin_games
-from worker.games.odds import all_called
+from worker.core.games.bingo import BALLS, CENTRE, LINES, Bingo
+from worker.core.games.catalog import DEFAULT_GAME, builtin_games
+from worker.core.games.odds import all_called
 
 GAME = builtin_games()[DEFAULT_GAME]
 TABLE = GAME.table()

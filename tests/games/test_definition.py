@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.errors import FairsettleError
-from worker.games.bingo import Bingo
-from worker.games.catalog import builtin_games
-from worker.games.definition import parse_game
+from worker.core.errors import FairsettleError
+from worker.core.games.bingo import Bingo
+from worker.core.games.catalog import builtin_games
+from worker.core.games.definition import parse_game
 
 KENO_HEAD = 'id = "house.v1"\nkind = "keno"\nballs = 80\ndraws = 20\n'
 KENO = KENO_HEAD + "[pays.3]\n2 = 1.6\n3 = 52\n"

@@ -7,9 +7,9 @@ from math import perm, sqrt
 import numpy as np
 import pytest
 
-from worker.fair.batch import ENGINE_NAME, draw_batch
-from worker.games.bingo import Bingo
-from worker.games.catalog import builtin_games
+from worker.core.fair.batch import ENGINE_NAME, draw_batch
+from worker.core.games.bingo import Bingo
+from worker.core.games.catalog import builtin_games
 
 pytestmark = pytest.mark.skipif(ENGINE_NAME == "python", reason="needs kernel: it was not built")
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.fair.batch import draw_batch
-from worker.fair.draw import draw
-from worker.games.bingo import Bingo
-from worker.games.catalog import builtin_games
-from worker.games.keno import Keno
+from worker.core.fair.batch import draw_batch
+from worker.core.fair.draw import draw
+from worker.core.games.bingo import Bingo
+from worker.core.games.catalog import builtin_games
+from worker.core.games.keno import Keno
 
 BINGO, KENO = builtin_games()["bingo75.v1"], builtin_games()["keno80.v1"]
 NUMBERS = draw("0" * 63 + "1", "betkyo", 1, KENO.pools)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from worker.errors import FairsettleError
-from worker.fair import batch
-from worker.fair.draw import Pool, Scheme, stake_pick
-from worker.games.catalog import Game, builtin_games
-from worker.games.definition import parse_game
+from worker.core.errors import FairsettleError
+from worker.core.fair import batch
+from worker.core.fair.draw import Pool, Scheme, stake_pick
+from worker.core.games.catalog import Game, builtin_games
+from worker.core.games.definition import parse_game
 
 RISKS = [builtin_games()[f"keno40-{risk}.v1"] for risk in ("low", "medium", "high")]
 KENO = 'id = "k"\nkind = "keno"\nballs = 40\ndraws = 10\n{}\n[pays.1]\n1 = 3.8\n'

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.games.odds import Table
-from worker.money import MAX_STAKE_MINOR, payout_minor
+from worker.core.games.odds import Table
+from worker.core.money import MAX_STAKE_MINOR, payout_minor
 
 THIRDS = (Fraction(1, 3),) * 3
 

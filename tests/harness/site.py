@@ -23,8 +23,8 @@ from tests.harness.worker import ForkedWorker, Worker
 from worker.cli import fairsettle
 from worker.cli.migrate import prepare
 from worker.cli.wiring import open_vault
-from worker.errors import FairsettleError
-from worker.events.seeds import Seed
+from worker.core.errors import FairsettleError
+from worker.core.events.seeds import Seed
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
 from worker.local.worker_process import clean_environment

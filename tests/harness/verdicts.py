@@ -3,12 +3,12 @@
 import json
 from datetime import UTC, datetime
 
-from worker.events.answers import Source
-from worker.events.seeds import Seed
-from worker.games.catalog import builtin_games
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.settlement.rules import Rules
+from worker.core.events.answers import Source
+from worker.core.events.seeds import Seed
+from worker.core.games.catalog import builtin_games
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
+from worker.core.settlement.rules import Rules
 
 GAMES = builtin_games()
 NOW = datetime(2026, 1, 31, 12, 0, 0, 123456, tzinfo=UTC)

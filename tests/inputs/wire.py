@@ -8,7 +8,7 @@ from aiokafka.protocol.produce import ProduceRequest
 from aiokafka.record.util import calc_crc32c, encode_varint
 
 from tests.harness.raw_requests import ask
-from worker.broker.compression import zstd
+from worker.stores.kafka.compression import zstd
 
 CODECS = ("none", "gzip", "snappy", "lz4", "zstd")
 

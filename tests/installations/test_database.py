@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from worker.errors import FairsettleError
-from worker.ledger.database import Database
-from worker.ledger.migrate import migrate
+from worker.core.errors import FairsettleError
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.migrate import migrate
 
 
 @pytest.mark.parametrize("names", [("acme", "acme-2"), ("", "acme"), ("acme", "")])

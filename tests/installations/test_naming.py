@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from worker.broker.fencing import transactional_id
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings import Settings
+from worker.stores.kafka.fencing import transactional_id
 
 
 def kafka(installation, **values):

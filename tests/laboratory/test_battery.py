@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from worker.fair.draw import Scheme
-from worker.games.catalog import builtin_games
-from worker.games.keno import Keno
-from worker.laboratory.battery import examine
-from worker.laboratory.draws import Draw, play_draws
-from worker.laboratory.duplicates import Duplicates
+from worker.core.fair.draw import Scheme
+from worker.core.games.catalog import builtin_games
+from worker.core.games.keno import Keno
+from worker.core.laboratory.battery import examine
+from worker.core.laboratory.draws import Draw, play_draws
+from worker.core.laboratory.duplicates import Duplicates
 
 KENO = builtin_games()["keno40-low.v1"]
 BINGO = builtin_games()["bingo75.v1"]

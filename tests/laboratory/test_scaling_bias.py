@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from worker.fair.draw import Scheme, hop, stake_pick, unit_number
-from worker.games.catalog import builtin_games
-from worker.laboratory.draws import BIAS_PER_NUMBER, scaling_bias
+from worker.core.fair.draw import Scheme, hop, stake_pick, unit_number
+from worker.core.games.catalog import builtin_games
+from worker.core.laboratory.draws import BIAS_PER_NUMBER, scaling_bias
 
 PICKS = {
     Scheme.DEFAULT: (2**64, lambda size, n: hop(list(range(size)), unit_number(n.to_bytes(8)))),

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.fair.kernel_cases import cannot_run
-from worker.events.answers import Reason
-from worker.ledger.copy_text import by_reference, format_rows
+from worker.core.events.answers import Reason
+from worker.stores.postgres.copy_text import by_reference, format_rows
 
 ROW = (None, -(2**63), 0, "\\N\t\n\r é", "", Reason.MALFORMED, [0, 171, 255], (1,), [])
 TEXT = "\\N\t-9223372036854775808\t0\t\\\\N\\t\\n\\r é\t\tmalformed\t\\\\x00abff\t\\\\x01\t\\\\x\n"
@@ -67,8 +67,9 @@ def test_an_error_in_making_the_rows_is_not_taken_for_their_end(compiled):
 def test_python_serves_when_the_extension_is_missing():
     program = """
 import sys
-sys.modules["worker.ledger._copy_text"] = None
-from worker.ledger.copy_text import by_reference, format_rows
+sys.modules["worker.stores.postgres._copy_text"] = None
+from worker.stores.postgres.copy_text import by_reference
+from worker.stores.postgres.copy_text import format_rows
 print(format_rows is by_reference)
 """
     assert subprocess.check_output([sys.executable, "-c", program]) == b"True\n"

@@ -4,9 +4,9 @@ import contextlib
 
 import pytest
 
-from worker.errors import UnavailableError
-from worker.ledger.database import Database, retry_races
-from worker.ledger.draws import take_turn
+from worker.core.errors import UnavailableError
+from worker.stores.ledger.draws import take_turn
+from worker.stores.postgres.database import Database, retry_races
 
 WRITE = "INSERT INTO notes VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1"
 

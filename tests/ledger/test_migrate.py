@@ -3,9 +3,10 @@ import re
 
 import pytest
 
-from worker.errors import FairsettleError
-from worker.ledger.database import Database
-from worker.ledger.migrate import (
+from worker.core.errors import FairsettleError
+from worker.stores.ledger.operator_log import read_entries
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.migrate import (
     LATEST_VERSION,
     MIGRATIONS,
     migrate,
@@ -13,7 +14,6 @@ from worker.ledger.migrate import (
     require_latest_schema,
     schema_version,
 )
-from worker.ledger.operator_log import read_entries
 
 
 async def migrate_as_a_later_release(database, *oldest):
@@ -23,8 +23,8 @@ async def migrate_as_a_later_release(database, *oldest):
         text = f"-- oldest release: {release} (schema {known})\nCREATE TABLE later_{version} ();"
         later.append(parse_migration(version, f"{version:04}_later.sql", text))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("worker.ledger.migrate.MIGRATIONS", later)
-        patch.setattr("worker.ledger.migrate.LATEST_VERSION", len(later))
+        patch.setattr("worker.stores.postgres.migrate.MIGRATIONS", later)
+        patch.setattr("worker.stores.postgres.migrate.LATEST_VERSION", len(later))
         return await migrate(database)
 
 

@@ -9,8 +9,8 @@ import pytest
 from tests.archive.steps import archive
 from tests.draws.steps import assert_paid_rightly, await_finish, buy, play
 from tests.harness.site import Site
-from worker.ledger.database import Database
-from worker.ledger.migrate import LATEST_VERSION, MIGRATIONS, migrate
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.migrate import LATEST_VERSION, MIGRATIONS, migrate
 
 OWN_SCHEMA = "CREATE SCHEMA AUTHORIZATION current_user"
 ERASE = ("erase", "--wallet", "main", "--player", "p-1", "--apply", "--reason", "asked")
@@ -60,8 +60,10 @@ async def test_no_function_names_public_and_each_fixed_path_is_the_ledgers(datab
 async def test_an_upgrade_stays_in_the_ledgers_schema_when_another_comes_first(database_url):
     async with Database.connect(database_url) as database:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("worker.ledger.migrate.MIGRATIONS", MIGRATIONS[:4])
-            patch.setattr("worker.ledger.migrate.extend_rights", lambda tx: tx.execute("SELECT"))
+            patch.setattr("worker.stores.postgres.migrate.MIGRATIONS", MIGRATIONS[:4])
+            patch.setattr(
+                "worker.stores.postgres.migrate.extend_rights", lambda tx: tx.execute("SELECT")
+            )
             await migrate(database)
         async with database.transaction() as tx:
             await tx.execute(OWN_SCHEMA)

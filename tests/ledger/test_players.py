@@ -7,9 +7,15 @@ import pytest
 
 from tests.harness.verdicts import GAMES, NOW, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.ledger.players import BetPosition, Player, SeedPosition, bets_before, open_seeds_before
-from worker.ledger.verdicts import record
+from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.stores.ledger.players import (
+    BetPosition,
+    Player,
+    SeedPosition,
+    bets_before,
+    open_seeds_before,
+)
+from worker.stores.ledger.verdicts import record
 
 BUSY = Player("main", "p-0")
 SEEDS = """

@@ -18,10 +18,12 @@ async def test_the_schema_file_describes_what_the_migrations_make(postgres, data
     try:
         psql = [postgres.program("psql"), "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
         schema = b"SET search_path = public, pg_temp;\n"
-        schema += (files("worker.ledger") / "schema.sql").read_bytes()
+        schema += (files("worker.stores.postgres") / "schema.sql").read_bytes()
         subprocess.run([*psql, "--file=-", postgres.url(name)], input=schema, check=True)
         described = dump_schema(postgres, postgres.url(name))
     finally:
         postgres.drop_database(name)
     changes = "\n".join(difflib.unified_diff(described, migrated, lineterm=""))
-    assert not changes, f"worker/ledger/schema.sql differs (+ is from the migrations):\n{changes}"
+    assert not changes, (
+        f"worker/stores/postgres/schema.sql differs (+ is from the migrations):\n{changes}"
+    )

@@ -3,12 +3,12 @@ import pytest
 
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.errors import UnavailableError
-from worker.ledger.database import RaceLostError
-from worker.ledger.figures import read_sums
-from worker.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
-from worker.ledger.verdicts import record, verdicts_between
+from worker.core.errors import UnavailableError
 from worker.metrics.ledger import MAX_CURRENCY_SERIES, ledger_metrics
+from worker.stores.ledger.figures import read_sums
+from worker.stores.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
+from worker.stores.ledger.verdicts import record, verdicts_between
+from worker.stores.postgres.database import RaceLostError
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ from tests.harness.wallet import record, sha256
 from tests.managed.certificates import Authority
 from tests.managed.secured import PASSWORD, SecuredKafka, documented_acls
 from tests.replay.steps import delete_verdict
-from worker.broker.cluster import Cluster
-from worker.broker.publisher import Publisher
-from worker.broker.survey import missing_acls, topic_flaws
-from worker.errors import UnavailableError
+from worker.core.errors import UnavailableError
 from worker.local.process import holds_within
 from worker.settings import Settings
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.publisher import Publisher
+from worker.stores.kafka.survey import missing_acls, topic_flaws
 
 DEFAULT_NAMES = dict.fromkeys(
     ("group", *(f"topic_{t}" for t in ("bets", "payouts", "rejected", "seeds", "games"))), ""

@@ -9,10 +9,10 @@ import pytest
 from tests.harness.site import TOKENS, Site
 from tests.managed.issuer import Issuer, TokenKafka
 from tests.replay.steps import delete_verdict
-from worker.broker.cluster import Cluster
-from worker.broker.tokens import tokens_for
-from worker.errors import UnavailableError
+from worker.core.errors import UnavailableError
 from worker.settings import Settings
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.tokens import tokens_for
 
 
 @pytest.fixture(scope="module")

@@ -13,16 +13,16 @@ from tests.harness.site import TOKENS, Site
 from tests.managed.certificates import LOCALHOST, Authority
 from tests.managed.pgbouncer import POOL_SIZE, pgbouncer
 from tests.replay.steps import delete_verdict
+from worker.core.errors import FairsettleError
 from worker.doctor.postgres import check_database, check_durability
-from worker.errors import FairsettleError
-from worker.ledger.database import Database, RaceLostError
-from worker.ledger.queries import load_queries
-from worker.ledger.rights import RIGHTS
 from worker.local import account
 from worker.local.ports import HOST
 from worker.local.postgres import Postgres
 from worker.local.private import write_private
 from worker.local.programs import find_program
+from worker.stores.postgres.database import Database, RaceLostError
+from worker.stores.postgres.queries import load_queries
+from worker.stores.postgres.rights import RIGHTS
 
 PASSWORD = secrets.token_hex(16)
 ROLE = "least_rights"
@@ -114,7 +114,7 @@ async def test_a_frozen_workers_lock_is_broken_through_the_pool(pooled_url):
 
 def whole_queries(topic):
     """A placeholder becomes the fragment of its name, each table in turn, or an untyped 1."""
-    queries = load_queries(topic)
+    queries = load_queries(f"worker.stores.ledger.{topic}")
     fragments = {name for query in queries.values() for name in PLACEHOLDER.findall(query)}
     for name in queries.keys() - fragments:
         tables = ("verdicts", "settlement_lines", "adjustments")
@@ -124,8 +124,10 @@ def whole_queries(topic):
 
 async def test_the_role_may_run_every_query_that_we_have(as_role):
     """Postgres checks rights before it explains, so the rare paths are covered too."""
-    topics = {path.name.removesuffix(".sql") for path in (files("worker.ledger") / "sql").iterdir()}
-    for topic in topics - {"database", "grants", "migrate"}:
+    topics = {
+        path.name.removesuffix(".sql") for path in files("worker.stores.ledger").glob("*.sql")
+    }
+    for topic in topics:
         for text in whole_queries(topic):
             if text.startswith("VACUUM"):  # Postgres skips the tables that the role does not own
                 await as_role.execute(text)

@@ -12,12 +12,12 @@ import pytest
 
 from tests.managed.certificates import Authority
 from tests.managed.issuer import Issuer
-from worker.broker import token_sources
-from worker.broker.token_sources import NoTokenError, Token, request_token
-from worker.broker.tokens import TokenCache, Tokens
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.local.ports import HOST
 from worker.settings import Settings
+from worker.stores.kafka import token_sources
+from worker.stores.kafka.token_sources import NoTokenError, Token, request_token
+from worker.stores.kafka.tokens import TokenCache, Tokens
 
 OAUTH = {"kafka": f"{HOST}:1", "kafka_security": "sasl_ssl", "kafka_sasl_mechanism": "oauthbearer"}
 CLIENT = {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from worker.broker.fitness import DAY_MS, TopicFacts, judge_topic
 from worker.local.process import holds_within
 from worker.settings import Topics
+from worker.stores.kafka.fitness import DAY_MS, TopicFacts, judge_topic
 
 TOPICS = Topics("bets", "payouts", "rejected", "seeds", "games")
 SOUND = {

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 import pytest
 
 from tests.harness.site import Site
-from worker.errors import FairsettleError, UnavailableError
-from worker.ledger.database import Database
-from worker.ledger.url import read_url
+from worker.core.errors import FairsettleError, UnavailableError
 from worker.local import account
 from worker.local.ports import HOST
 from worker.local.postgres import Postgres
 from worker.local.process import holds_within
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.url import read_url
 
 PORT = "SELECT inet_server_port()"
 

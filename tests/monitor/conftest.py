@@ -7,13 +7,13 @@ import pytest
 from tests.faults.derive import derive
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.events.seeds import Seed
-from worker.ledger import seeds
-from worker.ledger.alarms import list_alarms
-from worker.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
-from worker.ledger.verdicts import record
-from worker.monitor.passes import Monitor
-from worker.vault.keyring import Keyring
+from worker.core.events.seeds import Seed
+from worker.services.monitor.passes import Monitor
+from worker.services.vault.keyring import Keyring
+from worker.stores.ledger import seeds
+from worker.stores.ledger.alarms import list_alarms
+from worker.stores.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
+from worker.stores.ledger.verdicts import record
 
 KEYRING = Keyring("5a" * 32)
 

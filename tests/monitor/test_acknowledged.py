@@ -11,9 +11,9 @@ from tests.faults.derive import derive
 from tests.monitor.test_alarms import GAPS_COME_DUE, insider
 from tests.monitor.test_live import watched
 from tests.monitor.test_refunds import expired, fetch, winners
-from worker.ledger.acknowledgements import restore_acknowledgements
-from worker.ledger.alarms import acknowledge, list_alarms
-from worker.ledger.operator_log import add_entries, read_entries
+from worker.stores.ledger.acknowledgements import restore_acknowledgements
+from worker.stores.ledger.alarms import acknowledge, list_alarms
+from worker.stores.ledger.operator_log import add_entries, read_entries
 
 FAULTS = {
     "player": lambda house: insider(house, 150),

@@ -5,9 +5,9 @@ import pytest
 
 from tests.harness.verdicts import GAMES
 from tests.harness.wallet import Wallet
-from worker.errors import FairsettleError
-from worker.ledger.alarms import acknowledge, list_alarms
+from worker.core.errors import FairsettleError
 from worker.metrics.ledger import ledger_metrics
+from worker.stores.ledger.alarms import acknowledge, list_alarms
 from worker.web.rtp import rtp_body
 
 GAPS_COME_DUE = "UPDATE nonce_gaps SET found_at = found_at - interval '1 hour'"

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.monitor.test_alarms import GAPS_COME_DUE, insider, ringing
-from worker.errors import HoldError
-from worker.events.seeds import Seed
-from worker.ledger.figures import windows
+from worker.core.errors import HoldError
+from worker.core.events.seeds import Seed
+from worker.stores.ledger.figures import windows
 
 HUGE = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 200) AS n)"
 NAN = "'\\x000000000000f87f'::bytea"

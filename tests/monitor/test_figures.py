@@ -8,10 +8,10 @@ from click.testing import CliRunner
 
 from tests.harness.verdicts import GAMES
 from worker.cli.report import command as report
-from worker.ledger.figures import trails, windows
-from worker.ledger.monitor import progress
-from worker.watch.band import round_moments
-from worker.watch.watch import observe
+from worker.core.drift.band import round_moments
+from worker.core.drift.watch import observe
+from worker.stores.ledger.figures import trails, windows
+from worker.stores.ledger.monitor import progress
 
 TABLE = GAMES["bingo75.v1"].table()
 KEY = ("bingo75.v1", "EUR")
@@ -67,8 +67,10 @@ async def test_the_loop_stays_free_while_a_pass_goes_through_the_wallets(house, 
 
         return wrapped
 
-    monkeypatch.setattr("worker.monitor.played.observe", needing_the_loop(observe))
-    monkeypatch.setattr("worker.monitor.books.round_moments", needing_the_loop(round_moments))
+    monkeypatch.setattr("worker.services.monitor.played.observe", needing_the_loop(observe))
+    monkeypatch.setattr(
+        "worker.services.monitor.books.round_moments", needing_the_loop(round_moments)
+    )
     await house.settle(bets(house, 5))
     assert await house.watch() == []
     assert served == [observe, round_moments]
@@ -76,11 +78,11 @@ async def test_the_loop_stays_free_while_a_pass_goes_through_the_wallets(house, 
 
 async def test_the_checks_pause_between_one_wallet_and_the_next(house, monkeypatch):
     pauses = []
-    monkeypatch.setattr("worker.monitor.rests._SLICE_SECONDS", 0)
+    monkeypatch.setattr("worker.services.monitor.rests._SLICE_SECONDS", 0)
     await house.settle(bets(house, 30))
     spread = "UPDATE verdicts SET wallet_id = bet_id"
     await house.script(f"SET LOCAL session_replication_role = replica; {spread}")
-    monkeypatch.setattr("worker.monitor.rests.time.sleep", pauses.append)
+    monkeypatch.setattr("worker.services.monitor.rests.time.sleep", pauses.append)
     await house.watch()
     monkeypatch.undo()
     assert len(pauses) >= 30

@@ -6,9 +6,9 @@ import pytest
 
 from tests.monitor.conftest import KEYRING
 from tests.monitor.test_alarms import GAPS_COME_DUE, ringing, samples
-from worker.ledger.alarms import acknowledge
-from worker.monitor.secret_state import reseal_state
-from worker.vault.keyring import Keyring
+from worker.services.monitor.secret_state import reseal_state
+from worker.services.vault.keyring import Keyring
+from worker.stores.ledger.alarms import acknowledge
 
 EXPIRED = {"contract": 2, "game": "bingo75.v1", "expires_at": "2020-01-01T00:00:00Z"}
 CHECK = "refunded_rounds"
@@ -42,7 +42,7 @@ async def rings(house, most=20_000):
 
 @pytest.mark.parametrize("change", [EXPIRED, {"stake_minor": 10**17}], ids=["expiry", "limit"])
 async def test_refunded_winners_ring_and_ring_again_once_acknowledged(house, change, monkeypatch):
-    monkeypatch.setattr("worker.settlement.rules.Rules.stake_range", lambda *_: (1, 1000))
+    monkeypatch.setattr("worker.core.settlement.rules.Rules.stake_range", lambda *_: (1, 1000))
     for _ in range(2):
         for partition in (0, 1):
             await house.settle([bet | change for bet in winners(house, 32)], partition)
@@ -90,7 +90,7 @@ async def test_a_revealed_seed_counts_only_for_refunds_before_the_reveal(house, 
 
 
 async def test_the_rounds_of_another_players_seed_are_not_counted(house, monkeypatch):
-    monkeypatch.setattr("worker.settlement.rules.Rules.stake_range", lambda *_: (5000, 5000))
+    monkeypatch.setattr("worker.core.settlement.rules.Rules.stake_range", lambda *_: (5000, 5000))
     await house.settle([bet | {"player_id": "stranger"} for bet in winners(house, 64)])
     assert await house.watch() == []
     assert await counted(house) == 0

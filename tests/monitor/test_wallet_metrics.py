@@ -7,13 +7,13 @@ from tests.harness.verdicts import GAMES
 from tests.harness.wallet import Wallet
 from tests.monitor.conftest import KEYRING
 from tests.monitor.test_sums import fill, scrape, values
-from worker.ledger.alarms import acknowledge, list_alarms
-from worker.ledger.figures import windows
+from worker.core.settlement.rules import Rules
 from worker.metrics.exposition import render_metrics
 from worker.metrics.wallets import MAX_ALARM_SERIES
-from worker.monitor.passes import Monitor
-from worker.settlement.rules import Rules
+from worker.services.monitor.passes import Monitor
 from worker.status import Status
+from worker.stores.ledger.alarms import acknowledge, list_alarms
+from worker.stores.ledger.figures import windows
 
 RAISE = """
     INSERT INTO alarms (key, "check", game, wallet_id, evidence)

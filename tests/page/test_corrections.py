@@ -13,7 +13,7 @@ from tests.page.steps import MARKUP, PHONE, cut_off, link, look_up, winner
 FAULTY = """
 from msgspec.structs import replace
 from worker.cli import main
-from worker.settlement import decide
+from worker.core.settlement import decide
 
 def faulty(*arguments, play=decide._payout):
     payout = play(*arguments)

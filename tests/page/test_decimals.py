@@ -2,7 +2,7 @@
 
 import pytest
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings import Settings
 
 

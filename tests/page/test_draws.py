@@ -2,9 +2,9 @@
 
 import random
 
-from worker.fair.batch import ENGINES
-from worker.fair.draw import MAX_NONCE, Pool, Scheme, commitment
-from worker.games.catalog import builtin_games
+from worker.core.fair.batch import ENGINES
+from worker.core.fair.draw import MAX_NONCE, Pool, Scheme, commitment
+from worker.core.games.catalog import builtin_games
 from worker.web.verifier import build_verifier
 
 STAKE = ("ae1581dc89398cb8fdb84f0a2c64e816", "971f4d5c49eb1111385e9309d105227f")

@@ -11,10 +11,10 @@ from playwright.async_api import expect
 from tests.draws import steps
 from tests.draws.pure import ALL, called, offer, opened, paid, record_of, ticket
 from tests.page.steps import MARKUP, PHONE, check_records, cut_off, link, look_up
-from worker.draws.decide import OnSale
-from worker.draws.values import card_values
-from worker.games.catalog import builtin_games
-from worker.games.definition import parse_rules
+from worker.core.draws.decide import OnSale
+from worker.core.draws.values import card_values
+from worker.core.games.catalog import builtin_games
+from worker.core.games.definition import parse_rules
 from worker.web.verifier import build_verifier
 
 PARTLY = "recomputed, but not all was checked"

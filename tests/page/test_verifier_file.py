@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from worker.cli import fairsettle
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings import Settings
 from worker.web.bundle import bundle
 

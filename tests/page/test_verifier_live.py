@@ -13,12 +13,12 @@ from tests.page.steps import check_records, link, tally
 HOSTED = "https://example.test/verify.html"
 NEVER_PAYS = """
 from msgspec.structs import replace
-from worker.settlement import amounts
+from worker.core.settlement import amounts
 
 amounts.require_right_amounts = lambda *given: None  # or the worker would catch its own fault
 
 from worker.cli import main
-from worker.settlement import decide
+from worker.core.settlement import decide
 
 payout = decide._payout
 decide._payout = lambda *given: replace(payout(*given), amount_minor="0", pay100=0)

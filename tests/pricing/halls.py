@@ -6,9 +6,9 @@ from itertools import permutations
 import numpy as np
 from hypothesis import strategies as st
 
-from worker.pricing.hall import Hall
-from worker.pricing.layouts import PRESETS, any_rows, ticket90
-from worker.pricing.values import Effort, price_hall
+from worker.core.pricing.hall import Hall
+from worker.core.pricing.layouts import PRESETS, any_rows, ticket90
+from worker.core.pricing.values import Effort, price_hall
 
 
 def hall_of(layout, cards, drawn=(), draws=None, line=3, bingo=7):

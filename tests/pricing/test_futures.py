@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from benchmarks.pricing import CARD
 from tests.pricing.halls import exact, hall_of, halls
-from worker.games.catalog import builtin_games
-from worker.pricing import scenarios
-from worker.pricing.futures import Future
-from worker.pricing.horizon import Question
-from worker.pricing.scenarios import hall_future, solo_future
-from worker.pricing.solo import Solo
-from worker.pricing.values import Effort
+from worker.core.games.catalog import builtin_games
+from worker.core.pricing import scenarios
+from worker.core.pricing.futures import Future
+from worker.core.pricing.horizon import Question
+from worker.core.pricing.scenarios import hall_future, solo_future
+from worker.core.pricing.solo import Solo
+from worker.core.pricing.values import Effort
 
 BINGO = Solo(builtin_games()["bingo75.v1"], CARD, range(1, 61, 2))
 KENO = Solo(builtin_games()["keno80.v1"], [2, 8, 20, 46, 80], range(40, 55))

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from benchmarks.pricing import CARD, plain_python
 from tests.pricing.halls import brute_force, exact, hall_of, halls, tickets
-from worker.pricing.balls import PricingError
-from worker.pricing.exact import _by_balls, _by_patterns
-from worker.pricing.split import split
-from worker.pricing.values import Effort, price_hall
+from worker.core.pricing.balls import PricingError
+from worker.core.pricing.exact import _by_balls, _by_patterns
+from worker.core.pricing.split import split
+from worker.core.pricing.values import Effort, price_hall
 
 OVERLAPPING = [[[1, 2, 3], [4, 5, 6]], [[1, 2, 7], [5, 8, 9]], [[3, 8, 10], [6, 11, 12]]]
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from worker.games.catalog import builtin_games
-from worker.pricing.solo import Solo
+from worker.core.games.catalog import builtin_games
+from worker.core.pricing.solo import Solo
 
 BINGO, KENO = builtin_games()["bingo75.v1"], builtin_games()["keno80.v1"]
 LINES = (Path(__file__).parents[1] / "data/bingo-rounds.jsonl").read_text().splitlines()

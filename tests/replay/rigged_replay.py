@@ -9,11 +9,13 @@ import signal
 import sys
 from functools import wraps
 
-from worker.broker.announcer import Announcer
 from worker.cli import main
-from worker.ledger import replay_runs, seeds
-from worker.replay import resolve, run, void_run
-from worker.replay.mender import Mender
+from worker.services.history.mender import Mender
+from worker.services.history.replay import run
+from worker.services.history.scan import resolve
+from worker.services.history.void import run as void_run
+from worker.stores.kafka.announcer import Announcer
+from worker.stores.ledger import replay_runs, seeds
 
 _steps = itertools.count(1)
 
@@ -54,8 +56,9 @@ def _writes(mend):
 
 
 def _trap_archive_and_erase():
-    from worker.archive import catalogue
-    from worker.replay import archive_run, erase_run
+    from worker.services.history import erase as erase_run
+    from worker.services.history.archive import catalogue
+    from worker.services.history.archive import run as archive_run
 
     archive_run.SEGMENT_ROWS = int(os.environ.get("FAIRSETTLE_TEST_SEGMENT_ROWS", 20))
     trap_after(archive_run, "_start", "logged")

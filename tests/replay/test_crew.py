@@ -5,7 +5,7 @@ import multiprocessing
 import pytest
 
 from tests.replay.steps import delete_verdict, dry_run, play, start_faulty_worker
-from worker.replay import crew
+from worker.services.history.scan import crew
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from tests.draws.steps import await_finish, open_draw, ticket
 from tests.harness.site import TOKENS
 from tests.replay.steps import rows
 from worker.cli.wiring import open_vault
+from worker.core.events.log_entry import LogEntry
 from worker.doctor.archive import unfinished_erasures
-from worker.events.log_entry import LogEntry
-from worker.ledger import seeds
-from worker.vault.vault import new_seed
+from worker.services.vault.vault import new_seed
+from worker.stores.ledger import seeds
 
 ANN = "ann@example.org"
 UNKEYED = "erased-7aa59802bd839b7d0c31bc093bb54a7c"  # her pseudonym in release 0.2.0

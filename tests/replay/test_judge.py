@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from tests.harness.verdicts import NOW, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.events.answers import Source
-from worker.events.decode import read_bet
-from worker.events.identity import adjustment_id
-from worker.replay.judge import Judge, Knowledge, Mend, bet_to_derive, credit
-from worker.replay.spool import Case
+from worker.core.events.answers import Source
+from worker.core.events.decode import read_bet
+from worker.core.events.identity import adjustment_id
+from worker.services.history.scan.judge import Judge, Knowledge, Mend, bet_to_derive, credit
+from worker.services.history.scan.spool import Case
 
 HERE = Source(0, 0)
 LATER = NOW + timedelta(hours=1)

@@ -15,7 +15,7 @@ from tests.replay.steps import (
     write_archive,
 )
 from worker.cli.wiring import open_database
-from worker.ledger.verdicts import record
+from worker.stores.ledger.verdicts import record
 
 
 def forge_payout(site, bet, offset):

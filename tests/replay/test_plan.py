@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from worker.broker.cluster import Bounds, Committed
-from worker.events.answers import Source
-from worker.ledger.marks import Marks
-from worker.replay.plan import (
+from worker.core.events.answers import Source
+from worker.services.history.scan.plan import (
     NO_LOG,
     Hold,
     Plan,
@@ -20,8 +18,10 @@ from worker.replay.plan import (
     resume_on_new_log,
     resume_on_same_log,
 )
-from worker.replay.scope import Scope, place_at
-from worker.standing.outputs import outputs_are_original
+from worker.services.history.scope import Scope, place_at
+from worker.services.standing.outputs import outputs_are_original
+from worker.stores.kafka.cluster import Bounds, Committed
+from worker.stores.ledger.marks import Marks
 
 MARKS = Marks(0, "bets", "outputs", recorded=10, announced=10)
 HOLD = Hold(MARKS, None)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from worker.replay.crew import Crew
+from worker.services.history.scan.crew import Crew
 
 RICHER = "UPDATE verdicts SET stake_minor = 999999 WHERE bet_id = 'b-7'"
 

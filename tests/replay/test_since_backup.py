@@ -14,9 +14,9 @@ from tests.replay.steps import (
     start_faulty_worker,
     wait_for_hold,
 )
-from worker.broker.cluster import Cluster
 from worker.local.process import holds_within
-from worker.replay import evidence
+from worker.services.history.scan import evidence
+from worker.stores.kafka.cluster import Cluster
 
 CATCH_UP = ("--since-backup", "--apply")
 

@@ -18,10 +18,10 @@ from tests.replay.test_judge import (
     paid,
     writes,
 )
-from worker.replay.judge import credit
-from worker.replay.scope import Scope
-from worker.replay.spool import Case
-from worker.replay.voids import Request, Status, rule
+from worker.services.history.scan.judge import credit
+from worker.services.history.scan.spool import Case
+from worker.services.history.scope import Scope
+from worker.services.history.void.rulings import Request, Status, rule
 
 ALL = Request(Scope())
 STAKE = int(RIGHT.stake_minor)

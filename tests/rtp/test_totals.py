@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 
 import pytest
 
-from worker.events.answers import Source
-from worker.events.seeds import Seed
-from worker.fair.draw import commitment
-from worker.games.catalog import DEFAULT_GAME, builtin_games
-from worker.rtp.returns import returns
-from worker.rtp.totals import add_up
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.settlement.rules import Rules
+from worker.core.events.answers import Source
+from worker.core.events.seeds import Seed
+from worker.core.fair.draw import commitment
+from worker.core.games.catalog import DEFAULT_GAME, builtin_games
+from worker.core.rtp.returns import returns
+from worker.core.rtp.totals import add_up
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
+from worker.core.settlement.rules import Rules
 
 GAMES = builtin_games()
 TABLE = GAMES[DEFAULT_GAME].table()

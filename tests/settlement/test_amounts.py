@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.errors import HoldError
-from worker.settlement.amounts import require_right_amounts
+from worker.core.errors import HoldError
+from worker.core.settlement.amounts import require_right_amounts
 
 WALLET = Wallet()
 WALLET.seat(3)

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 from tests.settlement.test_decide import NOW, TWO, bet, cancel, kinds, settle
-from worker.events.identity import verdict_id
-from worker.fair.draw import commitment
+from worker.core.events.identity import verdict_id
+from worker.core.fair.draw import commitment
 
 RACERS = {
     "bet": (bet(**TWO, metadata={"try": 1}), "payout"),

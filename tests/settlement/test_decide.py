@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.draws.test_rules import MISFITS
-from worker.events.answers import Payout, Reason, Source
-from worker.events.seeds import Seed
-from worker.fair.draw import commitment
-from worker.games.catalog import builtin_games
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, receive
-from worker.settlement.rules import ANY_GAME, Rules
+from worker.core.events.answers import Payout, Reason, Source
+from worker.core.events.seeds import Seed
+from worker.core.fair.draw import commitment
+from worker.core.games.catalog import builtin_games
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, receive
+from worker.core.settlement.rules import ANY_GAME, Rules
 
 NOW = datetime(2026, 1, 31, tzinfo=UTC)
 SECRET = "0" * 63 + "1"

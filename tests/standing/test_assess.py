@@ -8,12 +8,12 @@ import pytest
 
 from tests.harness.verdicts import verdicts_for
 from tests.harness.wallet import Wallet
-from worker.broker.cluster import Bounds, Committed
-from worker.errors import HoldReason
-from worker.events.answers import Source
-from worker.ledger.marks import Marks
+from worker.core.errors import HoldReason
+from worker.core.events.answers import Source
+from worker.services.standing.assess import Evidence, assess, resume
 from worker.settings import Topics
-from worker.standing.assess import Evidence, assess, resume
+from worker.stores.kafka.cluster import Bounds, Committed
+from worker.stores.ledger.marks import Marks
 
 TOPICS = Topics("bets", "payouts", "rejected", "seeds", "games")
 MARKS = Marks(0, "b", "o", recorded=20, announced=17, payouts_position=30, rejected_position=5)

@@ -19,8 +19,8 @@ from aiokafka.admin import AIOKafkaAdminClient
 from confluent_kafka.admin import ConfigResource, ConfigSource
 
 from tests.harness.kafka_client import WAIT_SECONDS
-from worker.broker.cluster import Cluster
 from worker.local.process import holds_within
+from worker.stores.kafka.cluster import Cluster
 
 _ROLES = ("bets", "payouts", "rejected", "seeds", "games", "accepted", "log", "draws")
 _PLACE = "<place of the archive>"

@@ -10,7 +10,7 @@ _FAULTY_LAUNCHER = """\
 from msgspec.structs import replace
 
 from worker.cli import main
-from worker.settlement import decide
+from worker.core.settlement import decide
 
 play = decide._play
 

@@ -17,8 +17,8 @@ _FAULTY_LAUNCHER = """\
 from msgspec.structs import replace
 
 from launch import main
-from worker.settlement import decide
-from worker.stream import settler
+from worker.core.settlement import decide
+from worker.services.stream import settler
 
 play_all = decide._play_all
 

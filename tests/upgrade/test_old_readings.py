@@ -13,7 +13,7 @@ from tests.inputs.spelling import bet as spell
 from tests.inputs.spelling import cancel, connect, pascal_case, then, two
 from tests.upgrade.cast import SECRETS, BareSite, bet
 from tests.upgrade.test_upgrade import REBUILT, answers, contents
-from worker.events.lenient import read_as_released
+from worker.core.events.lenient import read_as_released
 
 PAST = "2020-01-01T00:00:00Z"
 # Each with the verdict that the release gave it.
@@ -40,7 +40,7 @@ MISREAD = [
 _READ_THERE = """
 import pickle, sys
 from msgspec import to_builtins
-from worker.events.decode import read_bet
+from worker.core.events.decode import read_bet
 readings = map(read_bet, pickle.load(sys.stdin.buffer))
 pickle.dump([(type(r).__name__, to_builtins(r)) for r in readings], sys.stdout.buffer)
 """

@@ -11,7 +11,7 @@ from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from tests.upgrade.cast import ERASED, SECRETS, SNAPSHOTS, BareSite, bet, one_of_each_game, ticket
 from tests.upgrade.snapshot import restore
-from worker.ledger.migrate import MIGRATIONS
+from worker.stores.postgres.migrate import MIGRATIONS
 
 EMPTY = {
     "0.1.0": set(),

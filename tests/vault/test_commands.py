@@ -7,7 +7,7 @@ import pytest
 
 from tests.harness.wallet import sha256
 from worker.cli.wiring import open_vault
-from worker.errors import UnavailableError
+from worker.core.errors import UnavailableError
 from worker.local.ports import HOST, free_port
 
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from worker.errors import FairsettleError, HoldError
-from worker.events.seeds import Seed
-from worker.vault.keyring import Keyring
+from worker.core.errors import FairsettleError, HoldError
+from worker.core.events.seeds import Seed
+from worker.services.vault.keyring import Keyring
 
 KEY = bytes(range(200, 232))
 SEED = Seed("main", "p-1", "a secret é")

@@ -10,13 +10,13 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
-from worker.broker.seed_topic import seed_record
 from worker.cli.wiring import open_vault
+from worker.core.errors import FairsettleError
+from worker.core.events.seeds import Seed
+from worker.core.settlement.rules import Rules
 from worker.doctor.seeds import check_seeds
-from worker.errors import FairsettleError
-from worker.events.seeds import Seed
-from worker.ledger import seeds as store
-from worker.settlement.rules import Rules
+from worker.stores.kafka.seed_topic import seed_record
+from worker.stores.ledger import seeds as store
 from worker.web.access import Access
 from worker.web.api import Api
 from worker.web.budget import Budget
@@ -154,7 +154,8 @@ def test_a_stored_long_seed_takes_no_new_bet_and_its_history_stands(site):
     site.wallet.current["p-0"] = commitment = sha256(LONG)
     # With the limit lifted, the worker settles on it as 0.1.0 did.
     lifted = (
-        "import worker.events.seeds as s; s.MAX_VAULT_SEED_BYTES = 1024; import worker.__main__"
+        "import worker.core.events.seeds as s; s.MAX_VAULT_SEED_BYTES = 1024; "
+        "import worker.__main__"
     )
     site.start_worker(program=("-c", lifted))
     site.place(site.wallet.bets(5))

@@ -12,9 +12,9 @@ from tests.faults.history import read_history
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from worker.cli.wiring import open_vault
-from worker.monitor.secret_state import reseal_state
-from worker.vault.keyring import Keyring
-from worker.vault.rekey import rekey
+from worker.services.monitor.secret_state import reseal_state
+from worker.services.vault.keyring import Keyring
+from worker.services.vault.rekey import rekey
 
 NEW = secrets.token_hex(32)
 NEW_ID = Keyring(NEW).key_id

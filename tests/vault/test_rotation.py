@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
-from worker.errors import FairsettleError
-from worker.vault.vault import Vault
+from worker.core.errors import FairsettleError
+from worker.services.vault.vault import Vault
 
 MAIN, OTHER = TOKENS["main"], TOKENS["other"]
 

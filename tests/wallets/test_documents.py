@@ -11,8 +11,8 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 from tests.conftest import needing
 from tests.wallets.asyncapi_specs import meta_schema
 from tests.wallets.documents import ASYNCAPI, OPENAPI, SCHEMAS, operations
-from worker.events.answers import Reason
-from worker.events.table import FIELDS
+from worker.core.events.answers import Reason
+from worker.core.events.table import FIELDS
 from worker.settings import Settings
 
 

@@ -14,7 +14,7 @@ from examples.wallet.books import Books, WalletError
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from tests.wallets.documents import Place
-from worker.events.answers import encode_event
+from worker.core.events.answers import encode_event
 
 HOUSE = Wallet()
 SECRET = HOUSE.new_seed("p")["server_seed"]

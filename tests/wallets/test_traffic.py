@@ -9,7 +9,7 @@ from tests.harness.site import Site
 from tests.harness.wallet import sha256
 from tests.wallets.documents import ASYNCAPI, operations
 from tests.wallets.traffic import Traffic
-from worker.events.answers import Reason
+from worker.core.events.answers import Reason
 from worker.web.page import VERIFIER_PATH, page_routes
 
 CHANNELS = ASYNCAPI["channels"]

@@ -4,11 +4,11 @@ from math import comb
 
 import numpy as np
 
-from worker.games.catalog import builtin_games
-from worker.games.odds import Table
-from worker.watch.engines import Engine, Scenario, Stakes, play
-from worker.watch.rounds import Rounds
-from worker.watch.watch import observe
+from worker.core.drift.engines import Engine, Scenario, Stakes, play
+from worker.core.drift.rounds import Rounds
+from worker.core.drift.watch import observe
+from worker.core.games.catalog import builtin_games
+from worker.core.games.odds import Table
 
 BINGO = builtin_games()["bingo75.v1"].table()
 # At a stake of 1, its commonest prize rounds down to nothing.

@@ -1,10 +1,10 @@
 import pytest
 
-from worker.monitor.damage import Subject
-from worker.watch import faults
-from worker.watch.advice import advice_for
-from worker.watch.checks import Check
-from worker.watch.evidence import Figure, figures_of
+from worker.core.drift import faults
+from worker.core.drift.advice import advice_for
+from worker.core.drift.checks import Check
+from worker.core.drift.evidence import Figure, figures_of
+from worker.services.monitor.damage import Subject
 
 UNKNOWN = advice_for("a later release's check", {})
 SUSPECTS = {

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.watch.histories import BINGO, KENO
-from worker.watch.band import round_moments, tolerance
+from worker.core.drift.band import round_moments, tolerance
 
 
 @pytest.mark.parametrize(("games", "points"), [(50_000, 4.90862), (1_000_000, 1.09760)])

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tests.watch.histories import BINGO, HALVES, KENO, history
-from worker.watch import budget, claimed, faults
-from worker.watch.arrays import amounts
-from worker.watch.prizes import IMPOSSIBLE, prizes_of
-from worker.watch.watch import observe
+from worker.core.drift import budget, claimed, faults
+from worker.core.drift.arrays import amounts
+from worker.core.drift.prizes import IMPOSSIBLE, prizes_of
+from worker.core.drift.watch import observe
 
 TABLES = (BINGO, HALVES, *KENO)
 SUSPECTS = (

@@ -1,6 +1,6 @@
 import pytest
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings import Settings
 
 YEAR = 31_557_600

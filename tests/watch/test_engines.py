@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.watch.histories import BINGO, history, part
-from worker.watch.audit import Audit
-from worker.watch.engines import CHEAT, Engine, Scenario, Stakes, play
+from worker.core.drift.audit import Audit
+from worker.core.drift.engines import CHEAT, Engine, Scenario, Stakes, play
 
 
 def test_each_player_doubles_after_their_own_loss_across_batches():

@@ -1,9 +1,9 @@
 import numpy as np
 
 from tests.watch.histories import BINGO
-from worker.watch.engines import Engine, Scenario, play_with_refunds
-from worker.watch.states import evidence_ratio
-from worker.watch.unplayed import observe_refunded, refunded_key
+from worker.core.drift.engines import Engine, Scenario, play_with_refunds
+from worker.core.drift.states import evidence_ratio
+from worker.core.drift.unplayed import observe_refunded, refunded_key
 
 FOUR_LINES = BINGO.pay100[4]
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from worker.games.catalog import builtin_games
-from worker.watch.audit import Audit
-from worker.watch.checks import Check
-from worker.watch.rounds import Rounds
+from worker.core.drift.audit import Audit
+from worker.core.drift.checks import Check
+from worker.core.drift.rounds import Rounds
+from worker.core.games.catalog import builtin_games
 
 PAY100 = np.array([560, 210, 110, 100, 50, 100, 110, 210, 560])
 CHANCES = np.array([math.comb(8, slot) for slot in range(9)]) / 256

@@ -5,15 +5,11 @@ import numpy as np
 import pytest
 
 from tests.watch.histories import BINGO, HALVES, history, keno, made, part, rung
-from worker.watch.checks import Check
-from worker.watch.engines import CHEAT, Stakes
-from worker.watch.states import evidence_ratio
-from worker.watch.unplayed import missing_key, observe_missing
-from worker.watch.watch import (
-    game_keys,
-    observe,
-    state_keys,
-)
+from worker.core.drift.checks import Check
+from worker.core.drift.engines import CHEAT, Stakes
+from worker.core.drift.states import evidence_ratio
+from worker.core.drift.unplayed import missing_key, observe_missing
+from worker.core.drift.watch import game_keys, observe, state_keys
 
 
 @pytest.mark.parametrize("stakes", Stakes)

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from worker.errors import FairsettleError
-from worker.stream.app import _Job
+from worker.core.errors import FairsettleError
+from worker.services.stream.app import _Job
 
 
 async def test_a_cancellation_that_a_library_leaks_fails_the_batch():

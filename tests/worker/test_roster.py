@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from worker.errors import HoldError
-from worker.ledger.marks import Marks
+from worker.core.errors import HoldError
+from worker.services.stream.pace import Pace
+from worker.services.stream.roster import Roster
 from worker.status import PartitionActivity, Status
-from worker.stream.pace import Pace
-from worker.stream.roster import Roster
+from worker.stores.ledger.marks import Marks
 
 MARKS = [Marks(partition, "bets", "outputs", recorded=5) for partition in range(3)]
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from tests.harness.wallet import record
 from tests.inputs import wire
 from worker.cli.verify import command as verify
-from worker.games.catalog import builtin_games
+from worker.core.games.catalog import builtin_games
 
 
 def test_each_payout_appears_once_and_equals_the_ledger_and_verify(site):

@@ -13,7 +13,7 @@ import sys
 import click
 
 from worker.cli.crash import describe_crash
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 # Each name is a module or package here that defines `command`. They load on use, so that `verify`
 # does not wait for Faust to import.

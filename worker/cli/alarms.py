@@ -11,10 +11,10 @@ from worker.cli.options import TEXT, who
 from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
-from worker.controls.log import sync_log
-from worker.errors import FairsettleError
-from worker.ledger.alarms import StoredAlarm, acknowledge, list_alarms
-from worker.ledger.monitor import progress
+from worker.core.errors import FairsettleError
+from worker.services.controls.log import sync_log
+from worker.stores.ledger.alarms import StoredAlarm, acknowledge, list_alarms
+from worker.stores.ledger.monitor import progress
 
 _STALLED_SECONDS = 300  # as in the alert FairsettleMonitorStalled
 

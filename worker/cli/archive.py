@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 import click
 import uvloop
 
-from worker.archive.access import Archive, open_store, read_url
 from worker.cli.options import TEXT, TIME, by_option
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.replay.scanning import jobs_option, open_scan
 from worker.cli.wiring import load_settings
-from worker.events.log_entry import Author
-from worker.replay.findings import Kind
-from worker.replay.scope import Scope
+from worker.core.events.log_entry import Author
+from worker.services.history.findings import Kind
+from worker.services.history.scope import Scope
+from worker.stores.archive.access import Archive, open_store, read_url
 
 if TYPE_CHECKING:
-    from worker.replay.archive_run import ArchiveSummary
+    from worker.services.history.archive.run import ArchiveSummary
 
 _ACCEPTABLE = (Kind.OVERPAID, Kind.ANSWERED_TWICE, Kind.OTHER_BET, Kind.CANNOT_TELL)
 
@@ -75,7 +75,7 @@ async def _run(
     settings, store = load_settings(), await open_store(url)
 
     # Imported late, because it needs pyarrow, which `open_store` has just checked for.
-    from worker.replay.archive_run import Request, archive, preview
+    from worker.services.history.archive.run import Request, archive, preview
 
     async with open_scan(settings, Scope(), jobs) as (context, crew):
         context, request = replace(context, archive=Archive(url)), Request(before, accepted)

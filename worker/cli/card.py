@@ -6,9 +6,9 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from worker.games.bingo import CELLS, FREE, LINES, SIDE
-from worker.games.catalog import Game
-from worker.games.outcome import Outcome
+from worker.core.games.bingo import CELLS, FREE, LINES, SIDE
+from worker.core.games.catalog import Game
+from worker.core.games.outcome import Outcome
 
 _COLUMNS = "BINGO"
 _LINE_NAMES = (

@@ -5,21 +5,21 @@ import os
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 
-from worker.broker.cluster import Cluster
 from worker.cli.output import printable, warn
 from worker.cli.wiring import load_settings, open_database
-from worker.controls.changes import change_controls
-from worker.controls.log import read_log, restore_log, sync_log
-from worker.controls.wallets import is_known, refuse_unless_lifting
-from worker.errors import FairsettleError, UnavailableError
-from worker.events.log_entry import Author, Change, LogEntry
-from worker.ledger.database import Database
-from worker.ledger.games import all_games
-from worker.ledger.operator_log import read_entries
+from worker.core.errors import FairsettleError, UnavailableError
+from worker.core.events.log_entry import Author, Change, LogEntry
+from worker.core.settlement.controls import Controls
+from worker.core.settlement.rules import Rules
+from worker.services.controls.changes import change_controls
+from worker.services.controls.log import read_log, restore_log, sync_log
+from worker.services.controls.wallets import is_known, refuse_unless_lifting
 from worker.settings import Settings
 from worker.settings.environment import Environment
-from worker.settlement.controls import Controls
-from worker.settlement.rules import Rules
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.games import all_games
+from worker.stores.ledger.operator_log import read_entries
+from worker.stores.postgres.database import Database
 
 _KAFKA_PATIENCE_SECONDS = 8  # in an incident, a control must not wait long for Kafka
 

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Iterator
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 _LAST_WORD = (
     "fairsettle: crashed, and the job was not done. Unless memory ran out or the installation is "

@@ -6,8 +6,8 @@ from rich.table import Table
 from rich.text import Text
 
 from worker.cli.output import print_json, printable, stdout, warn
-from worker.draws.public import check_record, warning_of
-from worker.draws.record import Draw
+from worker.core.draws.public import check_record, warning_of
+from worker.core.draws.record import Draw
 from worker.files.draw_records import read_draw_record
 
 _MOST_WINNERS = 10

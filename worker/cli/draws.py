@@ -10,26 +10,26 @@ import click
 from rich import box
 from rich.table import Table
 
-from worker.broker.cluster import Cluster
-from worker.caller.mirror import catch_up
-from worker.caller.scheduling import new_schedule, set_schedule
-from worker.caller.showing import list_draws, public_record
-from worker.caller.steps import Caller
 from worker.cli.draw_report import print_draw
 from worker.cli.options import CURRENCY, ID, TEXT, by_option, read_with
 from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.cli.wiring import load_settings, open_database, open_vault
-from worker.controls.log import read_log
-from worker.draws.public import PublicRecord
-from worker.draws.record import Draw
-from worker.draws.refusals import DEFAULT_SALE, rules_for
-from worker.draws.schedules import Schedule, read_name, schedules_in
-from worker.events import fields
-from worker.events.log_entry import Author
+from worker.core.draws.public import PublicRecord
+from worker.core.draws.record import Draw
+from worker.core.draws.refusals import DEFAULT_SALE, rules_for
+from worker.core.draws.schedules import Schedule, read_name, schedules_in
+from worker.core.events import fields
+from worker.core.events.log_entry import Author
 from worker.files.times import read_duration
-from worker.ledger.database import Database
-from worker.ledger.draws import DrawPosition
-from worker.ledger.migrate import require_latest_schema
+from worker.services.caller.mirror import catch_up
+from worker.services.caller.scheduling import new_schedule, set_schedule
+from worker.services.caller.showing import list_draws, public_record
+from worker.services.caller.steps import Caller
+from worker.services.controls.log import read_log
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.draws import DrawPosition
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.migrate import require_latest_schema
 
 T = TypeVar("T")
 

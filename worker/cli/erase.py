@@ -6,17 +6,17 @@ import click
 import uvloop
 from msgspec import Struct
 
-from worker.broker.cluster import Cluster
-from worker.broker.retention import gone_after
-from worker.broker.survey import topic_facts
 from worker.cli.options import ID, TEXT, by_option
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.replay.scanning import open_scan
 from worker.cli.wiring import load_settings
-from worker.events.log_entry import Author
-from worker.ledger.players import Player
-from worker.replay.erase_run import Found, erase, find, find_pseudonym
-from worker.replay.scope import Scope
+from worker.core.events.log_entry import Author
+from worker.services.history.erase import Found, erase, find, find_pseudonym
+from worker.services.history.scope import Scope
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.retention import gone_after
+from worker.stores.kafka.survey import topic_facts
+from worker.stores.ledger.players import Player
 
 _BACKUPS = (
     "Backups of Postgres and copies of the archive that were made before now hold all of it, until "

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 import msgspec
 
-from worker.archive.access import Archive
-from worker.archive.export import export_rows
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.files.table import WriteRow, write_table
-from worker.ledger.reconciliation import EXPORT_COLUMNS, Selection
+from worker.stores.archive.access import Archive
+from worker.stores.archive.export import export_rows
+from worker.stores.ledger.reconciliation import EXPORT_COLUMNS, Selection
 
 
 @click.command()

@@ -8,10 +8,10 @@ import click
 from worker.cli.controls import for_whom, make_change, read_whole_log
 from worker.cli.options import ID, by_option, reason_option
 from worker.cli.output import json_option, print_json, stdout, warn
-from worker.controls.listing import list_controls
-from worker.controls.plans import close_game, open_game
-from worker.events.log_entry import Author
-from worker.settlement.controls import Closure
+from worker.core.events.log_entry import Author
+from worker.core.settlement.controls import Closure
+from worker.services.controls.listing import list_controls
+from worker.services.controls.plans import close_game, open_game
 
 _SETTING = "FAIRSETTLE_DISABLED_GAMES"
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 
 from worker.cli.output import printable
-from worker.errors import FairsettleError
-from worker.games.catalog import Game
-from worker.games.odds import Table
+from worker.core.errors import FairsettleError
+from worker.core.games.catalog import Game
+from worker.core.games.odds import Table
 from worker.settings import Settings
 
 

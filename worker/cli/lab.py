@@ -16,12 +16,12 @@ from rich.text import Text
 from worker.cli.known_games import game_named
 from worker.cli.options import read_with
 from worker.cli.output import json_option, print_json, printable, stderr, stdout
-from worker.errors import FairsettleError
-from worker.events import fields
-from worker.fair.draw import MAX_NONCE
+from worker.core.errors import FairsettleError
+from worker.core.events import fields
+from worker.core.fair.draw import MAX_NONCE
+from worker.core.games.catalog import DEFAULT_GAME
+from worker.core.laboratory.draws import Draw, play_draws, scaling_bias
 from worker.files.draws import read_draws
-from worker.games.catalog import DEFAULT_GAME
-from worker.laboratory.draws import Draw, play_draws, scaling_bias
 
 _DRAW_OPTIONS = (
     click.option("--game", "game_id", metavar="GAME", default=DEFAULT_GAME),
@@ -93,7 +93,7 @@ def run_tests(
     """
     if not find_spec("scipy"):
         raise FairsettleError("the tests need SciPy: pip install 'fairsettle[lab]'")
-    from worker.laboratory.battery import examine
+    from worker.core.laboratory.battery import examine
 
     if not significance > 0:  # click's range lets NaN through
         raise click.UsageError("--significance must be a number, such as 0.001")

@@ -10,12 +10,12 @@ from rich.table import Table
 from worker.cli.controls import for_whom, make_change, read_whole_log
 from worker.cli.options import CURRENCY, ID, by_option, read_with, reason_option
 from worker.cli.output import json_option, print_json, printable, stdout, warn
-from worker.controls.listing import ControlList, list_controls, warnings_about
-from worker.controls.plans import allow_currencies, clear_limits, set_limit
-from worker.events import fields
-from worker.events.log_entry import Author, Change
-from worker.settlement.controls import Controls, Limit, LimitScope
-from worker.settlement.rules import Rules
+from worker.core.events import fields
+from worker.core.events.log_entry import Author, Change
+from worker.core.settlement.controls import Controls, Limit, LimitScope
+from worker.core.settlement.rules import Rules
+from worker.services.controls.listing import ControlList, list_controls, warnings_about
+from worker.services.controls.plans import allow_currencies, clear_limits, set_limit
 
 _AMOUNT = read_with(fields.stake, "n")
 _CURRENCIES = read_with(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.local import detached
 from worker.local.python import module_arguments
 from worker.settings import Settings

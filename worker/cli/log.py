@@ -10,8 +10,8 @@ import msgspec
 from worker.cli.controls import read_whole_log
 from worker.cli.options import TIME
 from worker.cli.output import json_option, print_json, printable, stdout
-from worker.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.events.log_entry import BOOKKEEPING, LogEntry
+from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.core.events.log_entry import BOOKKEEPING, LogEntry
 
 
 @click.command()

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import click
 
-from worker.archive.access import Archive
-from worker.archive.upgrading import upgrade_archive
-from worker.broker.cluster import Cluster
-from worker.broker.correcting import Corrections, correct_topics
-from worker.broker.survey import require_fit_topics
-from worker.broker.topics import create_topics
 from worker.cli.output import json_option, print_json, printable
 from worker.cli.wiring import load_settings, open_database
-from worker.ledger.grants import grant
-from worker.ledger.migrate import migrate, schema_version
+from worker.services.history.archive.upgrading import upgrade_archive
 from worker.settings import Settings
+from worker.stores.archive.access import Archive
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.correcting import Corrections, correct_topics
+from worker.stores.kafka.survey import require_fit_topics
+from worker.stores.kafka.topics import create_topics
+from worker.stores.postgres.grants import grant
+from worker.stores.postgres.migrate import migrate, schema_version
 
 
 class Prepared(NamedTuple):

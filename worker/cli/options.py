@@ -8,7 +8,7 @@ from datetime import date, datetime, tzinfo
 
 import click
 
-from worker.events import fields
+from worker.core.events import fields
 from worker.files.times import read_date_or_time, read_time, read_zone, start_of
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from rich.progress import MofNCompleteColumn, Progress
 
 from worker.cli.output import stderr
-from worker.replay.context import StartStage
+from worker.services.history.context import StartStage
 
 
 @contextlib.contextmanager

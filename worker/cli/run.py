@@ -8,24 +8,24 @@ import structlog
 import uvloop
 from aiohttp import web
 
-from worker.archive.access import Archive
-from worker.broker.cluster import Cluster
-from worker.broker.survey import require_fit_topics
-from worker.broker.topics import create_topics
-from worker.caller.steps import Caller
 from worker.cli.wiring import favour_loop, load_settings, open_vault, relax_collector
-from worker.fair.batch import check_engine
-from worker.ledger.migrate import migrate
+from worker.core.fair.batch import check_engine
 from worker.logs import configure_logs
-from worker.registry import offer_games
+from worker.services.caller.steps import Caller
+from worker.services.registry import offer_games
+from worker.services.stream.app import run_worker
+from worker.services.stream.context import Context
+from worker.services.stream.pace import Pace
+from worker.services.vault.kept_secrets import KeptSecrets
+from worker.services.vault.keyring import Keyring
+from worker.services.vault.vault import Vault
 from worker.settings import Settings
 from worker.status import Status
-from worker.stream.app import run_worker
-from worker.stream.context import Context
-from worker.stream.pace import Pace
-from worker.vault.kept_secrets import KeptSecrets
-from worker.vault.keyring import Keyring
-from worker.vault.vault import Vault
+from worker.stores.archive.access import Archive
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.survey import require_fit_topics
+from worker.stores.kafka.topics import create_topics
+from worker.stores.postgres.migrate import migrate
 from worker.web.access import Access
 from worker.web.announced import Announcements
 from worker.web.api import Api

@@ -6,22 +6,22 @@ from itertools import islice
 
 import click
 
-from worker.broker.cluster import Cluster
 from worker.cli.options import TEXT, by_option
 from worker.cli.output import json_option, print_json, printable
 from worker.cli.wiring import load_settings, open_vault
-from worker.controls.log import sync_log
-from worker.errors import FairsettleError
-from worker.events import fields
-from worker.events.bet import DEFAULT_WALLET
-from worker.events.log_entry import Author
-from worker.events.seeds import Rotation, Seed, SeedPair, SeedView
+from worker.core.errors import FairsettleError
+from worker.core.events import fields
+from worker.core.events.bet import DEFAULT_WALLET
+from worker.core.events.log_entry import Author
+from worker.core.events.seeds import Rotation, Seed, SeedPair, SeedView
 from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
-from worker.monitor.secret_state import reseal_state
-from worker.vault.rekey import Rekeyed, rekey
-from worker.vault.rotation import create_pair, rotate
-from worker.vault.vault import CHUNK
+from worker.services.controls.log import sync_log
+from worker.services.monitor.secret_state import reseal_state
+from worker.services.vault.rekey import Rekeyed, rekey
+from worker.services.vault.rotation import create_pair, rotate
+from worker.services.vault.vault import CHUNK
+from worker.stores.kafka.cluster import Cluster
 
 
 def _read_by(

@@ -8,16 +8,16 @@ from datetime import UTC, datetime
 
 import click
 
-from worker.errors import FairsettleError
-from worker.events.answers import Reason, Rejection, Source, encode_event
-from worker.events.bet import MAX_MESSAGE_BYTES, Malformed
+from worker.core.errors import FairsettleError
+from worker.core.events.answers import Reason, Rejection, Source, encode_event
+from worker.core.events.bet import MAX_MESSAGE_BYTES, Malformed
+from worker.core.settlement.decide import decide
+from worker.core.settlement.facts import Facts, Received, receive
 from worker.files.messages import read_messages
 from worker.files.rows import at_least_one
 from worker.files.seeds import read_seeds
 from worker.files.source import MAX_LINE, STDIN
 from worker.settings import Settings
-from worker.settlement.decide import decide
-from worker.settlement.facts import Facts, Received, receive
 
 _MAX_BATCH_BYTES = 16 * 2**20
 _CUT = Malformed(f"the message is over 8 MiB; keep it within {MAX_MESSAGE_BYTES} bytes")

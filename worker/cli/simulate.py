@@ -6,8 +6,8 @@ import sys
 import click
 
 from worker.cli.known_games import game_named, table_named
-from worker.games.catalog import DEFAULT_GAME
-from worker.watch.engines import SLOT_LINES, Engine, Scenario, Stakes, play
+from worker.core.drift.engines import SLOT_LINES, Engine, Scenario, Stakes, play
+from worker.core.games.catalog import DEFAULT_GAME
 
 _CSV_HEADER = "player_id,currency,stake_minor,payout_minor"
 _CSV = "{},{},{},{}"

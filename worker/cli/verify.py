@@ -13,16 +13,16 @@ from worker.cli.card import line_name, render_round
 from worker.cli.draw_report import verify_draw
 from worker.cli.known_games import known_games
 from worker.cli.output import json_option, multiplier, print_json, printable, stdout
-from worker.errors import FairsettleError
-from worker.fair.draw import (
+from worker.core.errors import FairsettleError
+from worker.core.fair.draw import (
     MAX_CLIENT_SEED_BYTES,
     MAX_NONCE,
     MAX_SERVER_SEED_BYTES,
     commitment,
 )
-from worker.games.catalog import DEFAULT_GAME, Game
-from worker.games.outcome import Outcome
-from worker.money import MAX_STAKE_MINOR, payout_minor
+from worker.core.games.catalog import DEFAULT_GAME, Game
+from worker.core.games.outcome import Outcome
+from worker.core.money import MAX_STAKE_MINOR, payout_minor
 
 _MOST_BALLS_PER_ROW = 20
 

@@ -14,9 +14,9 @@ from worker.cli.output import json_option, print_json, stdout
 from worker.cli.replay.scanning import jobs_option, open_scan, range_options, read_scope
 from worker.cli.wiring import load_settings
 from worker.files.table import WriteRow, write_table
-from worker.replay.scope import Permissions
-from worker.replay.void_run import void
-from worker.replay.voids import Request, Ruling, VoidSummary
+from worker.services.history.scope import Permissions
+from worker.services.history.void.rulings import Request, Ruling, VoidSummary
+from worker.services.history.void.run import void
 
 _OF_THE_BET = ("wallet_id", "bet_id", "player_id", "game", "currency", "stake_minor")
 _COLUMNS = (*_OF_THE_BET, "settled_at", "status", "paid_minor", "amount_minor")

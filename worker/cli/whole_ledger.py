@@ -2,13 +2,13 @@
 
 import os
 
-from worker.broker.cluster import Cluster
 from worker.cli.output import warn
-from worker.controls.log import read_log
-from worker.ledger.database import Database
+from worker.services.controls.log import read_log
+from worker.services.standing.holds import check_ledger, require_erasures_done, require_no_mending
 from worker.settings import Settings
 from worker.settings.environment import Environment
-from worker.standing.holds import check_ledger, require_erasures_done, require_no_mending
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.postgres.database import Database
 
 
 async def require_whole_ledger(settings: Settings, database: Database) -> bool:

@@ -6,12 +6,12 @@ import os
 import sys
 from collections.abc import AsyncIterator
 
-from worker.ledger.database import Database
-from worker.ledger.installation import require_installation
 from worker.logs import set_library_level
+from worker.services.vault.keyring import Keyring
+from worker.services.vault.vault import Vault
 from worker.settings import Settings
-from worker.vault.keyring import Keyring
-from worker.vault.vault import Vault
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.installation import require_installation
 
 set_library_level()  # a command says what failed in one line of its own
 

@@ -6,22 +6,22 @@ from contextlib import aclosing
 from datetime import timedelta
 from importlib.util import find_spec
 
-from worker.archive import catalogue
-from worker.archive.access import Archive
-from worker.broker.cluster import Bounds, Cluster
-from worker.broker.fitness import LEAST_BET_DAYS
-from worker.broker.outputs import outputs_id, read_answers
-from worker.broker.retention import read_retention
-from worker.controls.log import read_log
+from worker.core.errors import FairsettleError
+from worker.core.events.answers import Source
+from worker.core.events.log_entry import Action, LogEntry
 from worker.doctor.report import Finding, Findings
-from worker.errors import FairsettleError
-from worker.events.answers import Source
-from worker.events.log_entry import Action, LogEntry
-from worker.ledger.archived_bets import has_any
-from worker.ledger.database import Database
-from worker.ledger.leaving import any_verdict, oldest_age
-from worker.ledger.marks import Marks, read_marks
-from worker.standing.outputs import find_floors
+from worker.services.controls.log import read_log
+from worker.services.history.archive import catalogue
+from worker.services.standing.outputs import find_floors
+from worker.stores.archive.access import Archive
+from worker.stores.kafka.cluster import Bounds, Cluster
+from worker.stores.kafka.fitness import LEAST_BET_DAYS
+from worker.stores.kafka.outputs import outputs_id, read_answers
+from worker.stores.kafka.retention import read_retention
+from worker.stores.ledger.archived_bets import has_any
+from worker.stores.ledger.leaving import any_verdict, oldest_age
+from worker.stores.ledger.marks import Marks, read_marks
+from worker.stores.postgres.database import Database
 
 WARNING_SHARE = 0.75  # of a topic's retention. The alert FairsettleArchiveBehind uses the same
 _DAY = timedelta(days=1)

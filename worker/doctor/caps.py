@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from worker.broker.cluster import Cluster
-from worker.controls.caps import Play, currencies_in_play, uncapped_games
-from worker.controls.log import read_log
+from worker.core.draws.record import KENO_DRAWS
+from worker.core.draws.schedules import schedules_in
+from worker.core.settlement.controls import Controls
+from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings
-from worker.draws.record import KENO_DRAWS
-from worker.draws.schedules import schedules_in
-from worker.ledger import draws
-from worker.ledger.database import Database
-from worker.ledger.wallets import solo_currencies, solo_wallets
+from worker.services.controls.caps import Play, currencies_in_play, uncapped_games
+from worker.services.controls.log import read_log
 from worker.settings import Settings
-from worker.settlement.controls import Controls
-from worker.settlement.rules import Rules
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger import draws
+from worker.stores.ledger.wallets import solo_currencies, solo_wallets
+from worker.stores.postgres.database import Database
 
 
 async def check_caps(

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from worker.broker.cluster import Cluster
-from worker.controls.listing import list_controls, warnings_about
-from worker.controls.log import read_log
-from worker.controls.wallets import is_known
+from worker.core.settlement.controls import Controls
+from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings
-from worker.ledger.database import Database
+from worker.services.controls.listing import list_controls, warnings_about
+from worker.services.controls.log import read_log
+from worker.services.controls.wallets import is_known
 from worker.settings import Settings
-from worker.settlement.controls import Controls
-from worker.settlement.rules import Rules
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.postgres.database import Database
 
 _MOST_WARNINGS = 20
 _TO_OPEN = {

@@ -2,19 +2,19 @@
 
 from datetime import UTC, datetime, timedelta
 
-from worker.broker.cluster import Cluster
-from worker.broker.survey import operations_on
-from worker.caller.relay import fetch_signature
-from worker.controls.log import read_log
+from worker.core.draws.beacon import Beacon
+from worker.core.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR
+from worker.core.draws.schedules import schedules_in
+from worker.core.errors import UnavailableError
 from worker.doctor.report import Finding, Findings
-from worker.draws.beacon import Beacon
-from worker.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR
-from worker.draws.schedules import schedules_in
-from worker.errors import UnavailableError
-from worker.ledger import draws as store
-from worker.ledger.database import Database
+from worker.services.caller.relay import fetch_signature
+from worker.services.controls.log import read_log
 from worker.settings import Settings
 from worker.settings.beacon import NO_RELAY, BeaconSettings
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.survey import operations_on
+from worker.stores.ledger import draws as store
+from worker.stores.postgres.database import Database
 
 _OVERDUE = timedelta(minutes=2)
 _MOST_LISTED = 10

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from worker.broker.cluster import Cluster
 from worker.doctor import kafka, postgres, process
 from worker.doctor.archive import check_archive
 from worker.doctor.caps import check_caps
@@ -13,9 +12,10 @@ from worker.doctor.draws import check_draws
 from worker.doctor.holds import check_holds
 from worker.doctor.report import KAFKA_CHECKS, Report
 from worker.doctor.seeds import check_seeds
-from worker.ledger.database import Database
+from worker.services.vault.keyring import Keyring
 from worker.settings import Settings
-from worker.vault.keyring import Keyring
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.postgres.database import Database
 
 _TIMEOUT_SECONDS = 8  # a worker can afford to wait longer than a person
 

@@ -4,20 +4,20 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-from worker.broker.cluster import Cluster
-from worker.broker.seed_topic import read_seeds
-from worker.controls.log import read_log
+from worker.core.errors import HoldError, HoldReason
+from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings
-from worker.errors import HoldError, HoldReason
-from worker.ledger import seeds
-from worker.ledger.database import Database
-from worker.ledger.games import read_games
-from worker.ledger.marks import Marks
-from worker.registry import known_games
-from worker.settlement.rules import Rules
-from worker.standing.assess import CATCH_UP, assess
-from worker.standing.holds import require_erasures_done
-from worker.standing.observe import observe
+from worker.services.controls.log import read_log
+from worker.services.registry import known_games
+from worker.services.standing.assess import CATCH_UP, assess
+from worker.services.standing.holds import require_erasures_done
+from worker.services.standing.observe import observe
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.seed_topic import read_seeds
+from worker.stores.ledger import seeds
+from worker.stores.ledger.games import read_games
+from worker.stores.ledger.marks import Marks
+from worker.stores.postgres.database import Database
 
 # Reading to the end of an output topic waits for any transaction that a dead worker left open.
 _PATIENCE_SECONDS = 15

@@ -1,14 +1,14 @@
 """The checks on Kafka."""
 
-from worker.broker.cluster import Cluster
-from worker.broker.disks import free_bytes
-from worker.broker.fitness import Aspect, judge_topic
-from worker.broker.survey import count_brokers, missing_acls, operations_on, topic_facts
-from worker.broker.trials import try_joining, try_transaction
+from worker.core.errors import FairsettleError
 from worker.doctor.report import Finding, Findings
-from worker.errors import FairsettleError
 from worker.settings import KafkaSettings
 from worker.settings.logins import OAuthClient, TokenLogin
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.disks import free_bytes
+from worker.stores.kafka.fitness import Aspect, judge_topic
+from worker.stores.kafka.survey import count_brokers, missing_acls, operations_on, topic_facts
+from worker.stores.kafka.trials import try_joining, try_transaction
 
 _LEAST_FREE_MEBIBYTES = 64
 

@@ -2,15 +2,15 @@
 
 import shlex
 
+from worker.core.errors import FairsettleError
 from worker.doctor.report import Finding, Findings
-from worker.errors import FairsettleError
-from worker.ledger.database import Database
-from worker.ledger.grants import missing_grants
-from worker.ledger.installation import require_installation
-from worker.ledger.migrate import LATEST_VERSION, schema_version
-from worker.ledger.seeds import key_ids
-from worker.ledger.server import Server, describe_server, try_disk
-from worker.vault.keyring import Keyring
+from worker.services.vault.keyring import Keyring
+from worker.stores.ledger.seeds import key_ids
+from worker.stores.postgres.database import Database
+from worker.stores.postgres.grants import missing_grants
+from worker.stores.postgres.installation import require_installation
+from worker.stores.postgres.migrate import LATEST_VERSION, schema_version
+from worker.stores.postgres.server import Server, describe_server, try_disk
 
 _OLDEST_MAJOR = 14
 _MOST_NAMED = 5

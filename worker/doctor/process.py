@@ -1,10 +1,10 @@
 """The checks that need no server."""
 
+from worker.core.fair.batch import ENGINE_NAME, check_engine
+from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings
-from worker.fair.batch import ENGINE_NAME, check_engine
 from worker.files.games import load_games
 from worker.settings import Settings
-from worker.settlement.rules import Rules
 
 
 async def check_names(settings: Settings) -> Findings:

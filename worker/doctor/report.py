@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Literal, NamedTuple, TypeVar
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 T = TypeVar("T")
 

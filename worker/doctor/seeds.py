@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from worker.core.events.seeds import MAX_VAULT_SEED_BYTES, SealedSeed, is_given_away
 from worker.doctor.report import Finding, Findings
-from worker.events.seeds import MAX_VAULT_SEED_BYTES, SealedSeed, is_given_away
-from worker.ledger import seeds as store
-from worker.ledger.database import Database
-from worker.vault.keyring import Keyring
+from worker.services.vault.keyring import Keyring
+from worker.stores.ledger import seeds as store
+from worker.stores.postgres.database import Database
 
 _PAGE = 5000
 _MOST_NAMED = 20

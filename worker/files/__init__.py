@@ -1,5 +1,5 @@
 """Reads the files that users give to commands, and writes the tables that they ask for.
 
 No other package parses a user's file. Rows are streamed, and ambiguous input is refused. The
-Parquet files that fairsettle keeps for itself belong to `worker.archive`.
+Parquet files that fairsettle keeps for itself belong to `worker.stores.archive`.
 """

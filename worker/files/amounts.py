@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from worker.events.document import Number
-from worker.events.fields import FieldError
+from worker.core.events.document import Number
+from worker.core.events.fields import FieldError
 
 _MOST_CHARACTERS = 80
 _SPACES = "[ '\u2019\xa0\u202f\u2009]"

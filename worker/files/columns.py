@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from worker.events import fields
-from worker.events.document import Number
-from worker.events.fields import FieldError
+from worker.core.events import fields
+from worker.core.events.document import Number
+from worker.core.events.fields import FieldError
 
 Row = tuple[int, list[Any]]
 """The line where a row starts, and a value for each column: None for an absent optional one."""
@@ -27,7 +27,7 @@ def trimmed(cell: str) -> str:
 class Column:
     name: str
     read: Callable[[object], object]
-    """A reader such as those of `worker.events.fields`. From a CSV it is always given a string."""
+    """A reader such as those of `events.fields`. From a CSV it is always given a string."""
     required: bool = True
     aliases: tuple[str, ...] = ()
     """Other names, tried in order when the file lacks the proper one."""

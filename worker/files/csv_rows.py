@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from worker.events.fields import FieldError
+from worker.core.events.fields import FieldError
 from worker.files.columns import Column, Layout, Row
 from worker.files.source import FileError
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from worker.draws.public import PublicRecord
+from worker.core.draws.public import PublicRecord
 from worker.files.source import FileError, open_text
 
 _MAX_CHARACTERS = 128 * 1024 * 1024  # a full draw takes under half of this

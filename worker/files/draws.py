@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from worker.events import fields
-from worker.events.document import Number
+from worker.core.events import fields
+from worker.core.events.document import Number
+from worker.core.games.game import Game
+from worker.core.games.numbers import numbers_problem
+from worker.core.laboratory.draws import Draw, tested_table
 from worker.files.columns import Column, whole_cell
 from worker.files.rows import read_rows
 from worker.files.source import FileError
-from worker.games.game import Game
-from worker.games.numbers import numbers_problem
-from worker.laboratory.draws import Draw, tested_table
 
 _LIST = re.compile(r"[\[{(]?\s*([0-9]{1,9}(?:[\s,;|-]+[0-9]{1,9})*)\s*[\]})]?")
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from worker.core.games.catalog import Game, builtin_rules
+from worker.core.games.definition import parse_game, parse_rules
+from worker.core.games.hall import Hall
 from worker.files.source import FileError, open_text
-from worker.games.catalog import Game, builtin_rules
-from worker.games.definition import parse_game, parse_rules
-from worker.games.hall import Hall
 
 _MAX_CHARACTERS = 256 * 1024
 

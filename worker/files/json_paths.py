@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from worker.events.document import Object
-from worker.events.fields import FieldError
+from worker.core.events.document import Object
+from worker.core.events.fields import FieldError
 from worker.files.columns import Column, Layout, fold
 
 _MAX_CACHED_CHARACTERS = 2**14  # the cache of layouts keeps each row's keys

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import chain
 from typing import TextIO
 
-from worker.events.document import Number, Object
-from worker.events.fields import FieldError
+from worker.core.events.document import Number, Object
+from worker.core.events.fields import FieldError
 from worker.files.columns import Column, Row
 from worker.files.json_paths import ObjectReader
 from worker.files.json_wrapped import wrapped_rows

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import ijson
 
-from worker.events.document import Number, Object
+from worker.core.events.document import Number, Object
 from worker.files.columns import fold
 from worker.files.json_paths import ObjectReader, steps_of
 from worker.files.source import MAX_LINE, FileError

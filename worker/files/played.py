@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from worker.events import fields
-from worker.events.bet import MAX_ID_BYTES
-from worker.events.document import Number, Object
+from worker.core.events import fields
+from worker.core.events.bet import MAX_ID_BYTES
+from worker.core.events.document import Number, Object
+from worker.core.money import MAX_STAKE_MINOR
 from worker.files.amounts import AmountFormat, without_noise
 from worker.files.columns import Column, whole_cell
 from worker.files.rows import read_export
-from worker.money import MAX_STAKE_MINOR
 
 _OTHER_EVENTS = ("rejection", "adjustment")
 _TOTAL = "total"

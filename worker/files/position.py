@@ -9,13 +9,13 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from worker.core.games.bingo import FREE
+from worker.core.games.catalog import DEFAULT_GAME, Game
+from worker.core.pricing.balls import PricingError
+from worker.core.pricing.hall import Card, Hall, check_count
+from worker.core.pricing.layouts import PRESETS, Layout, any_rows
+from worker.core.pricing.solo import Solo
 from worker.files.source import FileError, open_text
-from worker.games.bingo import FREE
-from worker.games.catalog import DEFAULT_GAME, Game
-from worker.pricing.balls import PricingError
-from worker.pricing.hall import Card, Hall, check_count
-from worker.pricing.layouts import PRESETS, Layout, any_rows
-from worker.pricing.solo import Solo
 
 MAX_CHARACTERS = 8 * 1024 * 1024
 

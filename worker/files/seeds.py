@@ -6,10 +6,10 @@ A seed is hashed exactly as given, so a doubtful one is refused, never repaired.
 import re
 from collections.abc import Iterator
 
-from worker.events import fields
-from worker.events.bet import DEFAULT_WALLET
-from worker.events.seeds import Seed
-from worker.fair.draw import commitment
+from worker.core.events import fields
+from worker.core.events.bet import DEFAULT_WALLET
+from worker.core.events.seeds import Seed
+from worker.core.fair.draw import commitment
 from worker.files.columns import Column
 from worker.files.rows import at_least_one, read_rows
 from worker.files.source import FileError

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 STDIN = "-"
 MAX_LINE = 8 * 2**20

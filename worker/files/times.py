@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from worker.events import fields
+from worker.core.events import fields
 
 _AGO = re.compile(r"([0-9]{1,6})\s*([smhd])(?:\s+ago)?")
 _DURATION = re.compile(r"([0-9]{1,7})\s*([smhd]?)")

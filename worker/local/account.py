@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 from typing import Any
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 
 def is_root() -> bool:

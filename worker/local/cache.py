@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.local.private import locked
 
 

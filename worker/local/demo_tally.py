@@ -7,12 +7,12 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from worker.broker.cluster import Cluster
-from worker.broker.outputs import read_events
-from worker.events.answers import Payout
-from worker.games.catalog import Game
-from worker.ledger.database import Database
-from worker.ledger.verdicts import verdicts_between
+from worker.core.events.answers import Payout
+from worker.core.games.catalog import Game
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.outputs import read_events
+from worker.stores.ledger.verdicts import verdicts_between
+from worker.stores.postgres.database import Database
 
 SIGMAS = 3.29  # 99.9% of a normal distribution
 

@@ -12,11 +12,11 @@ from typing import Any
 import aiohttp
 import msgspec
 
-from worker.broker.publisher import Publisher
-from worker.draws.record import Draw
-from worker.errors import UnavailableError
-from worker.events.bet import DEFAULT_WALLET, Bet
-from worker.games.catalog import DEFAULT_GAME
+from worker.core.draws.record import Draw
+from worker.core.errors import UnavailableError
+from worker.core.events.bet import DEFAULT_WALLET, Bet
+from worker.core.games.catalog import DEFAULT_GAME
+from worker.stores.kafka.publisher import Publisher
 
 CURRENCY = "EUR"
 _KENO, _KENO_SHARE = "keno80.v1", 0.1

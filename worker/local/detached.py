@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from worker.errors import FairsettleError, installation_title
+from worker.core.errors import FairsettleError, installation_title
 from worker.local.private import locked, write_private
 from worker.local.process import holds_within
 from worker.local.stack import Stack

@@ -6,7 +6,7 @@ from bisect import bisect
 from contextlib import suppress
 from pathlib import Path
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.local.cache import cache_directory
 from worker.local.private import locked
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 POLL_SECONDS = 0.05
 _SLOWEST_POLL_SECONDS = 0.25

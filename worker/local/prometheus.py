@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.local.ports import HOST, free_port
 from worker.local.process import ChildProcess
 from worker.local.programs import find_program

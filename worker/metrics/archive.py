@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from worker.ledger.database import Database
-from worker.ledger.leaving import oldest_age
-from worker.ledger.segments import read_place
 from worker.status import ArchiveHealth, Retention
+from worker.stores.ledger.leaving import oldest_age
+from worker.stores.ledger.segments import read_place
+from worker.stores.postgres.database import Database
 
 
 async def archive_metrics(database: Database) -> list[Metric]:

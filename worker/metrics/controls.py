@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from worker.controls.listing import list_controls
-from worker.errors import HoldError
-from worker.ledger.database import Database
-from worker.ledger.operator_log import read_controls
-from worker.settlement.controls import Limit
-from worker.settlement.rules import Rules
+from worker.core.errors import HoldError
+from worker.core.settlement.controls import Limit
+from worker.core.settlement.rules import Rules
+from worker.services.controls.listing import list_controls
+from worker.stores.ledger.operator_log import read_controls
+from worker.stores.postgres.database import Database
 
 
 async def control_metrics(database: Database, rules: Rules) -> list[Metric]:

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from worker.draws.record import WAITING_FOR
-from worker.ledger.draws import DrawTotal, Unfinished
-from worker.rtp.returns import Return
+from worker.core.draws.record import WAITING_FOR
+from worker.core.rtp.returns import Return
+from worker.stores.ledger.draws import DrawTotal, Unfinished
 
 
 def draw_returns(totals: Sequence[DrawTotal]) -> list[Return]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from prometheus_client import PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from worker.errors import UnavailableError
-from worker.ledger.database import Database
+from worker.core.errors import UnavailableError
+from worker.core.settlement.rules import Rules
 from worker.metrics.archive import archive_metrics, health_metrics, retention_metric
 from worker.metrics.controls import control_metrics
 from worker.metrics.ledger import ledger_metrics
 from worker.metrics.process import process_metrics
-from worker.settlement.rules import Rules
 from worker.status import Status
+from worker.stores.postgres.database import Database
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _LEDGER_WAIT_SECONDS = 4  # inside a scrape's timeout

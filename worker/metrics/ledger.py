@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from worker.events.answers import Reason
-from worker.games.catalog import Game
-from worker.ledger import draws
-from worker.ledger.database import Database
-from worker.ledger.figures import read_sums
-from worker.ledger.monitor import readable_games
-from worker.ledger.totals import read_rejections, read_repeats
+from worker.core.events.answers import Reason
+from worker.core.games.catalog import Game
+from worker.core.rtp.returns import OutcomeCount, Return, outcome_counts, returns
+from worker.core.rtp.totals import add_together
 from worker.metrics.draws import draw_metrics, draw_returns
 from worker.metrics.monitor import monitor_metrics
 from worker.metrics.wallets import wallet_metrics
-from worker.rtp.returns import OutcomeCount, Return, outcome_counts, returns
-from worker.rtp.totals import add_together
+from worker.stores.ledger import draws
+from worker.stores.ledger.figures import read_sums
+from worker.stores.ledger.monitor import readable_games
+from worker.stores.ledger.totals import read_rejections, read_repeats
+from worker.stores.postgres.database import Database
 
 # Currencies are the wallets' input, so the series that carry one are capped.
 MAX_CURRENCY_SERIES = 100

@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from worker.games.catalog import Game
-from worker.ledger import monitor as store
-from worker.ledger.alarms import ringing
-from worker.ledger.database import Transaction
-from worker.ledger.figures import windows
-from worker.rtp.figures import Rtp
-from worker.rtp.returns import Return
-from worker.watch.checks import Check
-from worker.watch.states import evidence_ratio
-from worker.watch.watch import game_keys
+from worker.core.drift.checks import Check
+from worker.core.drift.states import evidence_ratio
+from worker.core.drift.watch import game_keys
+from worker.core.games.catalog import Game
+from worker.core.rtp.figures import Rtp
+from worker.core.rtp.returns import Return
+from worker.stores.ledger import monitor as store
+from worker.stores.ledger.alarms import ringing
+from worker.stores.ledger.figures import windows
+from worker.stores.postgres.database import Transaction
 
 PER_WINDOW = (
     ("rtp_window_ratio", "observed_rtp", "Payouts over stakes."),

@@ -11,7 +11,7 @@ from prometheus_client.core import (
     Metric,
 )
 
-from worker.fair.batch import ENGINE_NAME
+from worker.core.fair.batch import ENGINE_NAME
 from worker.status import LATENCY_BOUNDS_SECONDS, Status
 
 

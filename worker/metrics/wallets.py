@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from worker.ledger.alarms import ringing_wallets
-from worker.ledger.database import Transaction
-from worker.ledger.wallet_figures import WalletFigures, read_wallet_figures
+from worker.core.drift.watch import wallet_keys
 from worker.metrics.monitor import PER_WINDOW, evidence_gauge
-from worker.watch.watch import wallet_keys
+from worker.stores.ledger.alarms import ringing_wallets
+from worker.stores.ledger.wallet_figures import WalletFigures, read_wallet_figures
+from worker.stores.postgres.database import Transaction
 
 MAX_ALARM_SERIES = 500
 

@@ -1,7 +1,7 @@
 """Reads and validates the FAIRSETTLE_* environment variables.
 
 A setting is read only when it is asked for, so a command needs only those that it uses. Controls,
-which operators change while the workers run, are in `worker.controls`.
+which operators change while the workers run, are in `worker.services.controls`.
 """
 
 import re
@@ -9,19 +9,19 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from worker.errors import FairsettleError
-from worker.events.fields import FieldError
+from worker.core.drift.budget import ROUNDS_PER_FALSE_ALARM
+from worker.core.errors import FairsettleError
+from worker.core.events.fields import FieldError
+from worker.core.games.hall import Hall
+from worker.core.money import MAX_STAKE_MINOR
+from worker.core.settlement.rules import ANY_GAME, Rules
 from worker.files.games import load_rules
-from worker.games.hall import Hall
-from worker.money import MAX_STAKE_MINOR
 from worker.settings.beacon import BeaconSettings, read_beacon
 from worker.settings.currencies import read_decimals
 from worker.settings.environment import Environment, address
 from worker.settings.false_alarms import read_budget
 from worker.settings.installation import kafka_name, read_installation
 from worker.settings.security import Security, read_security
-from worker.settlement.rules import ANY_GAME, Rules
-from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
 
 MIN_TOKEN_LENGTH = 16
 DEFAULT_METRICS_WALLETS = 20

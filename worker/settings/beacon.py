@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from worker.draws.beacon import QUICKNET, Beacon, Chain, require_verifier
-from worker.draws.refusals import DrawConflictError
-from worker.errors import FairsettleError
+from worker.core.draws.beacon import QUICKNET, Beacon, Chain, require_verifier
+from worker.core.draws.refusals import DrawConflictError
+from worker.core.errors import FairsettleError
 from worker.settings.environment import Environment
 
 _URL = re.compile(r"https?://[^\s/?#@]+(?:/[^\s?#]*)?")

@@ -4,7 +4,7 @@ import re
 
 from iso4217 import Currency
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings.environment import Environment
 
 _ENTRY = re.compile(r"(?P<currency>[A-Za-z0-9]{2,12})\s*=\s*(?P<decimals>[0-9]{1,2})")

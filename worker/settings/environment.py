@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 
 SECRET_NAMES = (
     *("DATABASE_URL", "VAULT_KEY", "WALLET_TOKENS", "OPERATOR_TOKENS", "DRAW_TOKENS"),

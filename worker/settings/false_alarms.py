@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from worker.events.fields import FieldError
+from worker.core.events.fields import FieldError
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 10**5, 10**18
 _DAY = 86_400

@@ -7,7 +7,7 @@ because Kafka refuses two topics that differ only in a dot against an underscore
 
 import re
 
-from worker.errors import FairsettleError, installation_title
+from worker.core.errors import FairsettleError, installation_title
 from worker.settings.environment import Environment
 
 DEFAULT_NAMES = {

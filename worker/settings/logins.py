@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 from urllib.parse import urlsplit
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings.environment import Environment
 
 _PASSWORD = ("KAFKA_PASSWORD", "KAFKA_USERNAME")

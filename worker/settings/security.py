@@ -5,7 +5,7 @@ import ssl
 import tempfile
 from dataclasses import dataclass
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.settings.environment import Environment
 from worker.settings.logins import LOGIN_SETTINGS, Login, TokenLogin, read_login
 

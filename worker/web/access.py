@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from aiohttp import web
 
-from worker.events import fields
+from worker.core.events import fields
 from worker.web.replies import RequestError
 from worker.web.requests import path_part
 

@@ -12,17 +12,17 @@ from typing import Literal, TypedDict
 import msgspec
 from aiohttp import web
 
-from worker.archive.lookup import Lookup
-from worker.broker.cluster import Cluster
-from worker.errors import HoldError, UnavailableError
-from worker.events.answers import Adjustment, Event, Payout, Verdict, decode_event
-from worker.events.erasure import Erasures
-from worker.events.identity import adjustment_id, verdict_id
-from worker.events.log_entry import Action
-from worker.ledger.operator_log import read_entries
-from worker.ledger.verdicts import DamagedRowError
-from worker.vault.erasing import open_erasures
-from worker.vault.kept_secrets import KeptSecrets
+from worker.core.errors import HoldError, UnavailableError
+from worker.core.events.answers import Adjustment, Event, Payout, Verdict, decode_event
+from worker.core.events.erasure import Erasures
+from worker.core.events.identity import adjustment_id, verdict_id
+from worker.core.events.log_entry import Action
+from worker.services.vault.erasing import open_erasures
+from worker.services.vault.kept_secrets import KeptSecrets
+from worker.stores.archive.lookup import Lookup
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.operator_log import read_entries
+from worker.stores.ledger.verdicts import DamagedRowError
 from worker.web.access import Access
 from worker.web.bets import find_bet
 from worker.web.budget import Budget

@@ -8,20 +8,20 @@ import msgspec
 from aiohttp import web
 from msgspec.structs import replace
 
-from worker.archive.access import Archive
-from worker.archive.lookup import Lookup
-from worker.events import fields
-from worker.events.answers import Payout
-from worker.events.document import Object
-from worker.events.seeds import SealedSeed, Seed, SeedView
-from worker.games.catalog import Game
-from worker.ledger.corrected_counts import CorrectedCounts
-from worker.ledger.database import Database
-from worker.ledger.monitor import readable_games
-from worker.ledger.operator_log import read_controls
-from worker.settlement.rules import Rules
-from worker.vault.rotation import create_pair, rotate
-from worker.vault.vault import Vault
+from worker.core.events import fields
+from worker.core.events.answers import Payout
+from worker.core.events.document import Object
+from worker.core.events.seeds import SealedSeed, Seed, SeedView
+from worker.core.games.catalog import Game
+from worker.core.settlement.rules import Rules
+from worker.services.vault.rotation import create_pair, rotate
+from worker.services.vault.vault import Vault
+from worker.stores.archive.access import Archive
+from worker.stores.archive.lookup import Lookup
+from worker.stores.ledger.corrected_counts import CorrectedCounts
+from worker.stores.ledger.monitor import readable_games
+from worker.stores.ledger.operator_log import read_controls
+from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.bets import find_bet, show_bets
 from worker.web.budget import Budget

@@ -6,14 +6,14 @@ from urllib.parse import quote, urlencode
 
 from aiohttp import web
 
-from worker.archive.lookup import Answered, Lookup
-from worker.events import fields
-from worker.events.answers import Adjustment, Payout, Verdict, event_fields
-from worker.events.erasure import is_erased
-from worker.events.origin import seed_imported
-from worker.ledger import seeds
-from worker.ledger.database import Database
-from worker.vault.vault import Vault
+from worker.core.events import fields
+from worker.core.events.answers import Adjustment, Payout, Verdict, event_fields
+from worker.core.events.erasure import is_erased
+from worker.core.events.origin import seed_imported
+from worker.services.vault.vault import Vault
+from worker.stores.archive.lookup import Answered, Lookup
+from worker.stores.ledger import seeds
+from worker.stores.postgres.database import Database
 from worker.web.page import VERIFIER_PATH
 from worker.web.replies import RequestError
 from worker.web.requests import path_part

@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from aiohttp import web
 
-from worker.ledger.database import Database
-from worker.ledger.figures import wallets_that_played
+from worker.stores.ledger.figures import wallets_that_played
+from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.announced import Announcements
 from worker.web.pipeline import Pipeline

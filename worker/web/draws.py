@@ -7,18 +7,18 @@ from typing import Annotated, TypedDict
 from aiohttp import web
 from msgspec import Meta
 
-from worker.caller.scheduling import new_schedule, read_schedules, set_schedule
-from worker.caller.showing import list_draws, public_record
-from worker.caller.steps import Caller
-from worker.draws.record import Draw
-from worker.draws.refusals import DEFAULT_SALE, rules_for
-from worker.draws.schedules import Schedule, read_name
-from worker.events import fields
-from worker.events.document import Object
-from worker.events.log_entry import Author
+from worker.core.draws.record import Draw
+from worker.core.draws.refusals import DEFAULT_SALE, rules_for
+from worker.core.draws.schedules import Schedule, read_name
+from worker.core.events import fields
+from worker.core.events.document import Object
+from worker.core.events.log_entry import Author
+from worker.core.settlement.rules import Rules
 from worker.files.times import read_duration
-from worker.ledger.draws import DrawPosition
-from worker.settlement.rules import Rules
+from worker.services.caller.scheduling import new_schedule, read_schedules, set_schedule
+from worker.services.caller.showing import list_draws, public_record
+from worker.services.caller.steps import Caller
+from worker.stores.ledger.draws import DrawPosition
 from worker.web.access import Access
 from worker.web.query import Query, cursor_at
 from worker.web.replies import RequestError, reply

@@ -11,15 +11,15 @@ import asyncio
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from worker.broker.cluster import Cluster
-from worker.caller.mirror import catch_up
-from worker.controls.log import restore_log
-from worker.errors import HoldError, HoldReason, UnavailableError
-from worker.ledger.database import Database
-from worker.ledger.marks import read_incarnation
-from worker.standing.holds import check_ledger, require_erasures_done
+from worker.core.errors import HoldError, HoldReason, UnavailableError
+from worker.services.caller.mirror import catch_up
+from worker.services.controls.log import restore_log
+from worker.services.standing.holds import check_ledger, require_erasures_done
+from worker.services.vault.vault import Vault
 from worker.status import Status
-from worker.vault.vault import Vault
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.marks import read_incarnation
+from worker.stores.postgres.database import Database
 from worker.web.requests import is_for_api
 from worker.web.sharing import shared
 

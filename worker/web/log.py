@@ -4,9 +4,9 @@ from typing import TypedDict
 
 from aiohttp import web
 
-from worker.events.log_entry import BOOKKEEPING, LogEntry
-from worker.ledger.database import Database
-from worker.ledger.operator_log import read_entries
+from worker.core.events.log_entry import BOOKKEEPING, LogEntry
+from worker.stores.ledger.operator_log import read_entries
+from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.query import Query
 from worker.web.replies import RequestError, reply

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.web.access import Access
 from worker.web.probes import Probes
 from worker.web.replies import RequestError, explain_errors

@@ -12,14 +12,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worker.broker.cluster import Cluster
-from worker.errors import HoldError, UnavailableError
-from worker.ledger.database import Database
-from worker.ledger.marks import read_marks
-from worker.ledger.monitor import progress
-from worker.standing.assess import assess
-from worker.standing.observe import observe
+from worker.core.errors import HoldError, UnavailableError
+from worker.services.standing.assess import assess
+from worker.services.standing.observe import observe
 from worker.status import Status
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.marks import read_marks
+from worker.stores.ledger.monitor import progress
+from worker.stores.postgres.database import Database
 from worker.web.budget import Budget
 
 _KAFKA_SECONDS = 3  # to answer one question

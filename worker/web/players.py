@@ -6,12 +6,12 @@ A wallet uses them to show a player's history, or to carry on after losing its o
 from aiohttp import web
 from msgspec.structs import asdict
 
-from worker.archive.lookup import Lookup
-from worker.events import fields
-from worker.events.seeds import SeedView
-from worker.ledger.database import Database
-from worker.ledger.players import BetPosition, Player, SeedPosition, open_seeds_before
-from worker.vault.vault import Vault
+from worker.core.events import fields
+from worker.core.events.seeds import SeedView
+from worker.services.vault.vault import Vault
+from worker.stores.archive.lookup import Lookup
+from worker.stores.ledger.players import BetPosition, Player, SeedPosition, open_seeds_before
+from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.bets import show_bets
 from worker.web.query import Query, cursor_at, require_order

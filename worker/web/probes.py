@@ -4,11 +4,11 @@ from typing import TypedDict
 
 from aiohttp import web
 
-from worker.errors import FairsettleError
-from worker.ledger.database import Database
+from worker.core.errors import FairsettleError
+from worker.core.settlement.rules import Rules
 from worker.metrics.exposition import CONTENT_TYPE, render_metrics
-from worker.settlement.rules import Rules
 from worker.status import Activity, Status
+from worker.stores.postgres.database import Database
 from worker.web.budget import Budget
 from worker.web.freshness import Freshness
 from worker.web.replies import reply

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import msgspec
 from aiohttp import web
 
-from worker.events import fields
-from worker.events.document import Object
+from worker.core.events import fields
+from worker.core.events.document import Object
 from worker.files.times import read_date_or_time, start_of
 from worker.web.replies import RequestError
 from worker.web.requests import optional

@@ -7,11 +7,11 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from worker.archive.access import ArchiveError
-from worker.draws.refusals import DrawConflictError, DrawRefusedError, NoSuchDrawError
-from worker.errors import HoldError, UnavailableError
-from worker.vault.admission import SeedRefusedError
-from worker.vault.vault import NoSuchSeedError, SeedConflictError
+from worker.core.draws.refusals import DrawConflictError, DrawRefusedError, NoSuchDrawError
+from worker.core.errors import HoldError, UnavailableError
+from worker.services.vault.admission import SeedRefusedError
+from worker.services.vault.vault import NoSuchSeedError, SeedConflictError
+from worker.stores.archive.access import ArchiveError
 
 log = structlog.get_logger()
 

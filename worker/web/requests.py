@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from aiohttp import web
 
-from worker.events.document import DocumentError, Object, parse
-from worker.events.fields import FieldError, read_field, spellings
+from worker.core.events.document import DocumentError, Object, parse
+from worker.core.events.fields import FieldError, read_field, spellings
 from worker.web.replies import RequestError
 
 T = TypeVar("T")

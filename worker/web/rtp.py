@@ -6,19 +6,19 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
-from worker.controls.listing import ControlList, list_controls
-from worker.events.answers import Digits
-from worker.fair.draw import Scheme
-from worker.games.catalog import Game
-from worker.ledger.alarms import StoredAlarm, list_alarms
-from worker.ledger.corrected_counts import CorrectedCounts
-from worker.ledger.database import Database
-from worker.ledger.figures import read_sums, trails, windows
-from worker.ledger.monitor import readable_games
-from worker.rtp.figures import Rtp
-from worker.rtp.returns import OutcomeCount, outcome_counts, returns
-from worker.rtp.totals import Total, TotalKey, add_together
-from worker.settlement.rules import Rules
+from worker.core.events.answers import Digits
+from worker.core.fair.draw import Scheme
+from worker.core.games.catalog import Game
+from worker.core.rtp.figures import Rtp
+from worker.core.rtp.returns import OutcomeCount, outcome_counts, returns
+from worker.core.rtp.totals import Total, TotalKey, add_together
+from worker.core.settlement.rules import Rules
+from worker.services.controls.listing import ControlList, list_controls
+from worker.stores.ledger.alarms import StoredAlarm, list_alarms
+from worker.stores.ledger.corrected_counts import CorrectedCounts
+from worker.stores.ledger.figures import read_sums, trails, windows
+from worker.stores.ledger.monitor import readable_games
+from worker.stores.postgres.database import Database
 
 
 class Band(TypedDict):

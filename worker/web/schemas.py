@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from worker.draws.public import PublicRecord
-from worker.draws.schedules import Schedule
-from worker.events.schemas import DIALECT, message_schemas
-from worker.events.seeds import Rotation, SeedPair, SeedView
+from worker.core.draws.public import PublicRecord
+from worker.core.draws.schedules import Schedule
+from worker.core.events.schemas import DIALECT, message_schemas
+from worker.core.events.seeds import Rotation, SeedPair, SeedView
 from worker.web.announced import Announced
 from worker.web.console import Viewer
 from worker.web.draws import DrawList, ScheduleList

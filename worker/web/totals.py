@@ -7,20 +7,20 @@ from typing import TypedDict
 
 from aiohttp import web
 
-from worker.archive.access import Archive, recorded_url
-from worker.archive.sums import segment_sums
-from worker.errors import TooSlowError
+from worker.core.errors import TooSlowError
+from worker.core.rtp.tally import Tally
 from worker.files.times import read_zone, start_of
-from worker.ledger.database import Database
-from worker.ledger.reconciliation import (
+from worker.stores.archive.access import Archive, recorded_url
+from worker.stores.archive.sums import segment_sums
+from worker.stores.ledger.reconciliation import (
     PeriodKey,
     PeriodTotals,
     Selection,
     limit_work,
     period_totals,
 )
-from worker.ledger.segments import Segment, read_segments
-from worker.rtp.tally import Tally
+from worker.stores.ledger.segments import Segment, read_segments
+from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.budget import Budget
 from worker.web.query import Query, require_order

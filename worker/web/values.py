@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
-from worker.events.answers import Adjustment, Payout
-from worker.games.catalog import Game
-from worker.pricing.balls import PricingError
-from worker.pricing.solo import Solo
+from worker.core.events.answers import Adjustment, Payout
+from worker.core.games.catalog import Game
+from worker.core.pricing.balls import PricingError
+from worker.core.pricing.solo import Solo
 from worker.web.replies import RequestError
 
 

@@ -6,8 +6,8 @@ from base64 import b64encode
 from collections.abc import Mapping
 from string import Template
 
-from worker.games.catalog import Game
-from worker.settlement.rules import Rules
+from worker.core.games.catalog import Game
+from worker.core.settlement.rules import Rules
 from worker.web.bundle import bundle
 from worker.web.page import STATIC
 from worker.web.rtp import games_body

@@ -14,15 +14,15 @@ from worker.cli.audit.spots import with_spots
 from worker.cli.known_games import game_named, table_named
 from worker.cli.options import read_with
 from worker.cli.output import json_option, print_json, printable
-from worker.events.fields import FieldError
+from worker.core.drift.audit import Audit
+from worker.core.drift.budget import ROUNDS_PER_FALSE_ALARM
+from worker.core.drift.checks import coverage
+from worker.core.drift.rounds import Rounds
+from worker.core.events.fields import FieldError
 from worker.files.amounts import AmountFormat
 from worker.files.played import NOT_ROUNDS, ROLES, Exported, Played, read_exported
 from worker.files.source import FileError
 from worker.settings.false_alarms import read_budget
-from worker.watch.audit import Audit
-from worker.watch.budget import ROUNDS_PER_FALSE_ALARM
-from worker.watch.checks import coverage
-from worker.watch.rounds import Rounds
 
 _BATCH = 10_000
 _RTP = re.compile(r"([0-9]*[.,]?[0-9]+)\s*(%?)")

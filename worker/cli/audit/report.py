@@ -8,9 +8,9 @@ from rich import box
 from rich.text import Text
 
 from worker.cli.output import printable, stdout
-from worker.watch.audit import MOST_OPTIONS, Audit, Totals
-from worker.watch.band import tolerance
-from worker.watch.checks import Coverage
+from worker.core.drift.audit import MOST_OPTIONS, Audit, Totals
+from worker.core.drift.band import tolerance
+from worker.core.drift.checks import Coverage
 
 _MOST_ALARMS_SHOWN = 20
 _MOST_GAMES_SHOWN = 20

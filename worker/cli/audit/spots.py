@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from worker.core.games.catalog import Game
 from worker.files.played import Exported
 from worker.files.source import FileError
-from worker.games.catalog import Game
 
 
 def with_spots(

@@ -12,8 +12,6 @@ import aiohttp
 import click
 from rich.progress import MofNCompleteColumn, Progress
 
-from worker.broker.cluster import Cluster
-from worker.broker.publisher import Publisher
 from worker.cli.demo.against import play_against
 from worker.cli.demo.hall import play_hall
 from worker.cli.demo.report import DemoReport, build_report, print_addresses, print_report
@@ -21,18 +19,20 @@ from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay import run_replay
 from worker.cli.wiring import load_settings, open_database
-from worker.controls.changes import change_controls
-from worker.controls.plans import allow_currencies, set_limit
-from worker.errors import FairsettleError
-from worker.events.log_entry import Author, Change
+from worker.core.errors import FairsettleError
+from worker.core.events.log_entry import Author, Change
+from worker.core.settlement.controls import Controls, Limit, LimitScope
 from worker.local.demo_tally import Tally
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.stack import Stack
 from worker.local.worker_process import WorkerProcess
-from worker.replay.findings import Findings
-from worker.replay.scope import Scope
+from worker.services.controls.changes import change_controls
+from worker.services.controls.plans import allow_currencies, set_limit
+from worker.services.history.findings import Findings
+from worker.services.history.scope import Scope
 from worker.settings import Settings
-from worker.settlement.controls import Controls, Limit, LimitScope
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.publisher import Publisher
 
 _BETS = 100_000
 _PLAYERS = 500

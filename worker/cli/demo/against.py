@@ -6,11 +6,11 @@ import re
 
 import aiohttp
 
-from worker.broker.publisher import Publisher
 from worker.cli.output import stderr
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
 from worker.local.demo_wallet import DemoWallet
 from worker.settings import Settings
+from worker.stores.kafka.publisher import Publisher
 
 # The demo bets only as this wallet. Nobody pays its stakes, so it must not use a real one's token.
 _WALLET = "demo"

@@ -6,17 +6,17 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from worker.broker.cluster import Cluster
-from worker.broker.outputs import read_events
-from worker.caller.showing import public_record
-from worker.caller.steps import Caller
 from worker.cli.wiring import open_vault
-from worker.draws.public import PublicRecord, check_record
-from worker.draws.refusals import DEFAULT_SALE
-from worker.errors import FairsettleError
-from worker.events.answers import Payout
+from worker.core.draws.public import PublicRecord, check_record
+from worker.core.draws.refusals import DEFAULT_SALE
+from worker.core.errors import FairsettleError
+from worker.core.events.answers import Payout
 from worker.local.demo_wallet import CURRENCY, DemoWallet
+from worker.services.caller.showing import public_record
+from worker.services.caller.steps import Caller
 from worker.settings import Settings
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.outputs import read_events
 
 _GAME, _PRICE_MINOR = "hall90.v1", 50
 _CARDS = (1, 2, 1, 3, 1)

@@ -8,14 +8,14 @@ from msgspec import Struct
 from worker.cli.card import render_round
 from worker.cli.demo.hall import DemoHall
 from worker.cli.output import multiplier, stderr, stdout
-from worker.events.answers import Payout
-from worker.fair.draw import commitment
-from worker.games.catalog import Game, builtin_games
+from worker.core.events.answers import Payout
+from worker.core.fair.draw import commitment
+from worker.core.games.catalog import Game, builtin_games
+from worker.core.money import payout_minor
 from worker.local.demo_tally import SIGMAS, GameReturn, Tally
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.worker_process import WorkerProcess
-from worker.money import payout_minor
-from worker.replay.findings import Summary
+from worker.services.history.findings import Summary
 
 
 class DemoReport(Struct):

@@ -7,9 +7,9 @@ import click
 from worker.cli.known_games import game_named, known_games, table_named
 from worker.cli.odds.report import as_document, show, warnings_of
 from worker.cli.output import json_option, print_json, warn
+from worker.core.games.catalog import DEFAULT_GAME, Game
 from worker.files.games import read_game
 from worker.files.source import STDIN
-from worker.games.catalog import DEFAULT_GAME, Game
 
 
 @click.command()

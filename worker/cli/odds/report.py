@@ -9,9 +9,9 @@ from rich import box
 from rich.text import Text
 
 from worker.cli.output import multiplier, stdout
-from worker.fair.draw import Scheme
-from worker.games.catalog import Game
-from worker.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
+from worker.core.fair.draw import Scheme
+from worker.core.games.catalog import Game
+from worker.core.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
 
 # Figures beyond these get an exponent. Otherwise keno's rarest rows would not fit in 80 columns.
 _LEAST_PLAIN_CHANCE = Fraction(1, 10**6)

@@ -12,14 +12,14 @@ from worker.cli.known_games import game_named
 from worker.cli.output import json_option, print_json
 from worker.cli.price.answer import add_split, future_answer, hall_answer, solo_answer
 from worker.cli.price.report import show
-from worker.errors import FairsettleError
+from worker.core.errors import FairsettleError
+from worker.core.pricing.hall import MAX_CARDS, Hall
+from worker.core.pricing.horizon import Question
+from worker.core.pricing.layouts import ticket90
+from worker.core.pricing.scenarios import MAX_SCENARIOS, hall_future, solo_future
+from worker.core.pricing.solo import Solo
+from worker.core.pricing.values import DEFAULT_PRECISION, Effort, hall_path, price_hall
 from worker.files.position import read_position
-from worker.pricing.hall import MAX_CARDS, Hall
-from worker.pricing.horizon import Question
-from worker.pricing.layouts import ticket90
-from worker.pricing.scenarios import MAX_SCENARIOS, hall_future, solo_future
-from worker.pricing.solo import Solo
-from worker.pricing.values import DEFAULT_PRECISION, Effort, hall_path, price_hall
 
 _WHOLE_POT = "prizes"
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from worker.pricing.futures import Future
-from worker.pricing.hall import Hall
-from worker.pricing.horizon import Question
-from worker.pricing.solo import Solo
-from worker.pricing.split import split
-from worker.pricing.values import Effort, Prices, Sets, Value
+from worker.core.pricing.futures import Future
+from worker.core.pricing.hall import Hall
+from worker.core.pricing.horizon import Question
+from worker.core.pricing.solo import Solo
+from worker.core.pricing.split import split
+from worker.core.pricing.values import Effort, Prices, Sets, Value
 
 Answer = dict[str, Any]
 

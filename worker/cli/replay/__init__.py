@@ -15,9 +15,9 @@ from worker.cli.replay.report import print_summary
 from worker.cli.replay.scanning import jobs_option, open_scan, range_options, read_scope
 from worker.cli.wiring import load_settings
 from worker.files.table import write_table
-from worker.replay.findings import Difference, Findings, Summary
-from worker.replay.run import replay
-from worker.replay.scope import Permissions, Scope
+from worker.services.history.findings import Difference, Findings, Summary
+from worker.services.history.replay.run import replay
+from worker.services.history.scope import Permissions, Scope
 from worker.settings import Settings
 
 _NEED_APPLY = (

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable, stdout
-from worker.replay.findings import UNMENDABLE, Kind, Summary
+from worker.services.history.findings import UNMENDABLE, Kind, Summary
 
 _MEANINGS = {
     Kind.UNDERPAID: "paid less than the round gives",

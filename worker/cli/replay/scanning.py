@@ -10,23 +10,23 @@ from typing import Any, TypeVar
 
 import click
 
-from worker.archive.access import Archive
-from worker.broker.cluster import Cluster
 from worker.cli.options import ID, TIME
 from worker.cli.progress import show_progress
 from worker.cli.wiring import open_vault, relax_collector
-from worker.controls.log import read_log
-from worker.errors import FairsettleError
-from worker.ledger.migrate import require_latest_schema
-from worker.registry import known_games
-from worker.replay.context import Context
-from worker.replay.crew import Crew
-from worker.replay.scope import Scope
-from worker.replay.spool import Spool
+from worker.core.errors import FairsettleError
+from worker.core.settlement.controls import Controls
+from worker.services.controls.log import read_log
+from worker.services.history.context import Context
+from worker.services.history.scan.crew import Crew
+from worker.services.history.scan.spool import Spool
+from worker.services.history.scope import Scope
+from worker.services.registry import known_games
+from worker.services.vault.erasing import open_erasures
+from worker.services.vault.kept_secrets import KeptSecrets
 from worker.settings import Settings
-from worker.settlement.controls import Controls
-from worker.vault.erasing import open_erasures
-from worker.vault.kept_secrets import KeptSecrets
+from worker.stores.archive.access import Archive
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.postgres.migrate import require_latest_schema
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

@@ -10,21 +10,21 @@ import click
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from worker.archive.access import Archive
-from worker.archive.sums import period_sums, report_sums
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, stdout
 from worker.cli.report import rtp, totals
 from worker.cli.report.rtp import BandRow, Row
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
+from worker.core.money import MAX_STAKE_MINOR
+from worker.core.rtp.periods import PERIODS
 from worker.files.table import write_table
-from worker.ledger.database import Transaction
-from worker.ledger.figures import report
-from worker.ledger.games import all_games
-from worker.ledger.reconciliation import PeriodTotals, Selection, period_totals
-from worker.money import MAX_STAKE_MINOR
-from worker.rtp.periods import PERIODS
+from worker.stores.archive.access import Archive
+from worker.stores.archive.sums import period_sums, report_sums
+from worker.stores.ledger.figures import report
+from worker.stores.ledger.games import all_games
+from worker.stores.ledger.reconciliation import PeriodTotals, Selection, period_totals
+from worker.stores.postgres.database import Transaction
 
 T = TypeVar("T")
 

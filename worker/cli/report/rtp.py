@@ -9,8 +9,8 @@ from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable
-from worker.ledger.figures import ReportLine
-from worker.rtp.periods import period_name
+from worker.core.rtp.periods import period_name
+from worker.stores.ledger.figures import ReportLine
 
 
 class Row(Struct):

@@ -4,7 +4,7 @@ from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable
-from worker.ledger.reconciliation import PeriodTotals
+from worker.stores.ledger.reconciliation import PeriodTotals
 
 
 def table_of(rows: list[PeriodTotals]) -> Table:

@@ -1,5 +1,0 @@
-"""The only code that touches Kafka, as `worker.ledger` is for Postgres.
-
-`cluster` and `fetcher` read by explicit offset. `announcer` writes in transactions, and `publisher`
-outside them. `clients` has the options, deadlines and error translation that they share.
-"""

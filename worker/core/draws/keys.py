@@ -1,0 +1,62 @@
+"""The records of the draws topic. Each key is written once, so compaction loses nothing.
+
+- `game/GAME`: a game file, in its canonical spelling.
+- `list/DRAW/PART`: up to 1,000 of a closed draw's tickets, as a JSON array.
+- `draw/DRAW/STEP`: the draw after that step, as a JSON object.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+
+from worker.core.draws.record import Draw, Entry
+
+Records = Mapping[str, str]
+
+_ENTRIES_PER_PART = 1000
+_encode = msgspec.json.Encoder().encode
+_decode_entries = msgspec.json.Decoder(list[Entry]).decode
+decode_draw = msgspec.json.Decoder(Draw).decode
+
+
+def game_key(game: str) -> str:
+    return f"game/{game}"
+
+
+def list_prefix(draw_id: str) -> str:
+    return f"list/{draw_id}/"
+
+
+def step_key(draw_id: str, step: int) -> str:
+    return f"draw/{draw_id}/{step}"
+
+
+def is_step(key: str) -> bool:
+    return key.startswith("draw/")
+
+
+def is_ours(key: str, value: str) -> bool:
+    """Whether a record from the topic is one that a worker could have written."""
+    if not is_step(key):
+        return key.startswith(("game/", "list/")) and "\0" not in key + value
+    try:
+        draw = decode_draw(value)
+    except msgspec.DecodeError:
+        return False
+    return key == step_key(draw.draw_id, draw.step)
+
+
+def step_record(draw: Draw) -> dict[str, str]:
+    return {step_key(draw.draw_id, draw.step): _encode(draw).decode()}
+
+
+def list_records(draw_id: str, entries: Sequence[Entry]) -> dict[str, str]:
+    starts = range(0, len(entries), _ENTRIES_PER_PART)
+    return {
+        f"{list_prefix(draw_id)}{part:04}": _encode(entries[at : at + _ENTRIES_PER_PART]).decode()
+        for part, at in enumerate(starts)
+    }
+
+
+def entries_in(parts: Iterable[str]) -> list[Entry]:
+    return [entry for part in parts for entry in _decode_entries(part)]

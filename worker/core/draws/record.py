@@ -1,0 +1,133 @@
+"""A draw and its list of tickets. Nothing here names a player."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from enum import StrEnum
+from hashlib import sha256
+from itertools import pairwise
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from worker.core.draws.beacon import Beacon
+from worker.core.events.answers import Digits
+from worker.core.fair.hashing import sha256_hex
+
+MOST_CARDS = 250_000
+"""The most cards in one draw. At this many, the draw is sold out."""
+KENO_DRAWS = "@draws"
+
+OPEN, CLOSED, DECIDED, FINISHED = range(4)
+"""A draw's steps. One that is cancelled goes straight from OPEN to DECIDED."""
+WAITING_FOR = {OPEN: "close", CLOSED: "beacon", DECIDED: "payouts"}
+
+
+Moment = Annotated[datetime, Meta(tz=True)]
+
+
+class State(StrEnum):
+    OPEN = "open"
+    CLOSED = "closed"
+    SETTLED = "settled"
+    CANCELLED = "cancelled"
+
+
+class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A ticket as the public list has it."""
+
+    number: Annotated[int, Meta(description="Its first card's. Cards count from 0, as sold.")]
+    cards: int
+    key: Annotated[str, Meta(description="The first 16 hex digits of the client seed's SHA-256.")]
+    stake_minor: Digits
+    picks: tuple[int, ...] = ()
+
+    @property
+    def card_numbers(self) -> range:
+        return range(self.number, self.number + self.cards)
+
+
+class StageResult(Struct, frozen=True):
+    name: str
+    call: Annotated[int, Meta(description="How many balls had been called when it was won.")]
+    prize_minor: Digits
+    winners: Annotated[list[int], Meta(description="The numbers of the cards that share it.")]
+
+    def shares(self) -> dict[int, int]:
+        """Each winner's equal part. Odd units go one each to the cards that were sold first."""
+        share, odd = divmod(int(self.prize_minor), len(self.winners))
+        return {card: share + 1 if n < odd else share for n, card in enumerate(self.winners)}
+
+
+class Draw(Struct, frozen=True, kw_only=True):
+    """Each step of a draw adds to this, and changes only `state`."""
+
+    draw_id: str
+    state: State
+    game: str
+    fingerprint: Annotated[str, Meta(description="Of the game's rules.")]
+    currency: str
+    price_minor: Annotated[Digits, Meta(description="Of a card. Keno may have none.")] | None
+    commitment: str
+    beacon: Annotated[Beacon | None, Meta(description="If null, an insider could foresee it.")]
+    schedule: str | None = None
+    opened_at: Moment
+    closes_at: Moment
+
+    closed_at: Moment | None = None
+    ticket_count: int = 0
+    sales_minor: Digits = "0"
+    tickets_digest: str | None = None
+    server_seed: str | None = None
+
+    decided_at: Moment | None = None
+    cancelled_because: str | None = None
+    balls: list[int] | None = None
+    stages: list[StageResult] = []
+    prizes_minor: Digits | None = None
+    house_minor: (
+        Annotated[str, Meta(description="Sales less prizes. It may be negative.")] | None
+    ) = None
+    expected_minor: Annotated[float, Meta(description="The prizes' mean.")] | None = None
+
+    finished_at: (
+        Annotated[datetime, Meta(description="When every ticket had its answer.")] | None
+    ) = None
+
+    @property
+    def step(self) -> int:
+        if self.finished_at:
+            return FINISHED
+        if self.decided_at:
+            return DECIDED
+        return CLOSED if self.closed_at else OPEN
+
+    @property
+    def next_step_at(self) -> datetime:
+        """When its next step is due."""
+        if self.state is State.CLOSED and self.beacon:
+            return self.beacon.due_at
+        return self.decided_at or self.closed_at or self.closes_at
+
+
+def book_name(game: str, *, is_keno: bool) -> str:
+    """The name of a game's draws in RTP figures. Keno's are kept separate from its solo bets."""
+    return game + KENO_DRAWS if is_keno else game
+
+
+def are_in_order(entries: Iterable[Entry]) -> bool:
+    """Whether no two tickets share a card's number. A restore may leave numbers unused."""
+    return all(a.number + a.cards <= b.number for a, b in pairwise(entries))
+
+
+def key_of(client_seed: str) -> str:
+    """A short hash that stands for a client seed in public, since the seed may contain a name."""
+    return sha256_hex(client_seed)[:16]
+
+
+def digest_of(entries: Iterable[Entry]) -> str:
+    """The SHA-256 of a line for each ticket: its number, cards, key, stake and any picks."""
+    digest = sha256()
+    for e in entries:
+        picks = "".join([f" {pick}" for pick in e.picks])
+        digest.update(f"{e.number} {e.cards} {e.key} {e.stake_minor}{picks}\n".encode())
+    return digest.hexdigest()

@@ -1,0 +1,155 @@
+"""From a closed draw to its balls, its winners, and what each ticket is paid."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from worker.core.draws.record import Draw, Entry, StageResult, State, are_in_order, digest_of
+from worker.core.fair.draw import Pool, Scheme, commitment
+from worker.core.fair.draw import draw as draw_numbers
+from worker.core.fair.hashing import sha256_hex
+from worker.core.games.catalog import Game
+from worker.core.games.definition import MAX_PAY100
+from worker.core.games.hall import ROW, Cards, Hall
+from worker.core.games.outcome import Outcome
+from worker.core.money import payout_minor
+
+_CLOCK_ERROR = timedelta(seconds=1)
+Rows = list[list[list[int]]]
+
+
+def close(
+    draw: Draw, rules: Game | Hall, entries: Sequence[Entry], players: int, seed: str, now: datetime
+) -> Draw:
+    """Fixes the list of tickets. A draw that cannot be played fairly is cancelled instead."""
+    listed = replace(draw, ticket_count=len(entries), sales_minor=str(_sales(entries)))
+    if isinstance(rules, Hall) and players < rules.min_players:
+        return cancel(listed, f"it had {players} of the {rules.min_players} players it needs", now)
+    if is_too_late(draw, now):
+        return cancel(listed, "its tickets were not listed before its beacon round was due", now)
+    if not are_in_order(entries):
+        return cancel(listed, "a restore of the database left two tickets with one card", now)
+    digest = digest_of(entries)
+    return replace(
+        listed, state=State.CLOSED, closed_at=now, tickets_digest=digest, server_seed=seed
+    )
+
+
+def is_too_late(draw: Draw, now: datetime) -> bool:
+    """Whether the beacon's round may already be known, which makes it too late to fix the list."""
+    return draw.beacon is not None and now + _CLOCK_ERROR >= draw.beacon.due_at
+
+
+def cancel(draw: Draw, because: str, now: datetime) -> Draw:
+    changes = {"cancelled_because": because, "prizes_minor": "0", "house_minor": "0"}
+    return replace(draw, state=State.CANCELLED, decided_at=now, **changes)
+
+
+def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime) -> Draw:
+    """Calls the balls of a closed draw. Any beacon must have its signature by now."""
+    signature = draw.beacon.signature if draw.beacon else ""
+    if draw.server_seed is None or signature is None:
+        raise ValueError("the balls need the draw's seed and its beacon's signature")
+    sales, stages = _sales(entries), []
+    pool = Pool(1, rules.balls, rules.balls if isinstance(rules, Hall) else rules.draws)
+    entropy = sha256_hex(f"{draw.tickets_digest}{signature}")
+    balls = list(draw_numbers(draw.server_seed, entropy, 0, [pool], Scheme.STAKE))
+    if isinstance(rules, Hall):
+        won = rules.winners(deal(rules, draw.server_seed, entries), balls)
+        prizes = rules.prizes(sales, draw.currency)
+        numbers = [n for entry in entries for n in entry.card_numbers]
+        stages = [
+            StageResult(stage.name, call, str(prize), [numbers[place] for place in winners])
+            for stage, (call, winners), prize in zip(rules.stages, won, prizes, strict=True)
+        ]
+        balls, expected = balls[: stages[-1].call], float(sum(prizes))
+    else:
+        expected = _expected(rules, entries)
+    called = replace(draw, state=State.SETTLED, decided_at=now, balls=balls, stages=stages)
+    result = Result(called, rules, entries)
+    paid = sum(map(result.amount_minor, entries))
+    if stages and paid != sum(int(stage.prize_minor) for stage in stages):
+        raise ValueError("the winners' amounts do not add up to the prizes")
+    return replace(
+        called, prizes_minor=str(paid), house_minor=str(sales - paid), expected_minor=expected
+    )
+
+
+def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Result | None":
+    """Recomputes a settled draw. Returns None if its seed, list or beacon fails to verify."""
+    beacon = draw.beacon
+    if (
+        commitment(draw.server_seed or "") != draw.commitment
+        or digest_of(entries) != draw.tickets_digest
+        or (beacon and not beacon.chain.has_signed(beacon.round, beacon.signature or ""))
+    ):
+        return None
+    return Result(settle(draw, rules, entries, draw.next_step_at), rules, entries)
+
+
+def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
+    """Derives the tickets' cards, one after another."""
+    return hall.deal([(seed, entry.key, n) for entry in entries for n in entry.card_numbers])
+
+
+def deal_rows(hall: Hall, seed: str, entries: Sequence[Entry]) -> list[Rows]:
+    """Derives each ticket's cards, as an event has them."""
+    cards = deal(hall, seed, entries)
+    rows = iter(cards.reshape(len(cards), cards.shape[1] // ROW, ROW).tolist())
+    return [[next(rows) for _ in range(entry.cards)] for entry in entries]
+
+
+class Result:
+    """What a decided draw owes its tickets."""
+
+    def __init__(self, draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> None:
+        self.draw = draw
+        self.rules = rules
+        self._entries = entries if draw.state is State.SETTLED else ()
+        self._balls = draw.balls or []
+        self._called = frozenset(self._balls)
+        self._won: Counter[int] = Counter()
+        for stage in draw.stages:
+            self._won.update(stage.shares())
+
+    @cached_property
+    def by_number(self) -> dict[int, Entry]:
+        """The tickets that played. A cancelled draw has none."""
+        return {entry.number: entry for entry in self._entries}
+
+    def amount_minor(self, entry: Entry) -> int:
+        if isinstance(self.rules, Hall):
+            return sum([self._won.get(card, 0) for card in entry.card_numbers])
+        return payout_minor(int(entry.stake_minor), self.pay100(entry))
+
+    def pay100(self, entry: Entry) -> int:
+        """Keno's multiplier. For a hall, it is the prize over the stake, rounded down."""
+        if isinstance(self.rules, Hall):
+            return min(100 * self.amount_minor(entry) // int(entry.stake_minor), MAX_PAY100)
+        return self.rules.table_for(entry.picks).pay100[len(self._hits(entry))]
+
+    def outcomes_of(self, entries: Sequence[Entry]) -> list[Outcome]:
+        if not (entries and isinstance(self.rules, Hall)):
+            return [Outcome(balls=self._balls, hits=self._hits(entry)) for entry in entries]
+        dealt = deal_rows(self.rules, self.draw.server_seed or "", entries)
+        return [Outcome(balls=self._balls, cards=cards) for cards in dealt]
+
+    def _hits(self, entry: Entry) -> list[int]:
+        return [pick for pick in entry.picks if pick in self._called]
+
+
+def _sales(entries: Sequence[Entry]) -> int:
+    return sum([int(entry.stake_minor) for entry in entries])
+
+
+def _expected(game: Game, entries: Sequence[Entry]) -> float:
+    alike = Counter((len(entry.picks), int(entry.stake_minor)) for entry in entries)
+    means = (
+        count * (stake * table.rtp - table.rounding_loss(stake))
+        for (spots, stake), count in alike.items()
+        for table in [game.table(spots)]
+    )
+    return float(sum(means))

@@ -1,0 +1,159 @@
+"""What erasing a player does to an event. `mentions` has the rule for operators' records.
+
+An erasure is an entry of the operators' log. It holds the player's pseudonym and not their id. The
+pseudonym is an HMAC of the id under a secret that the vault keeps. So whatever comes back from
+Kafka or a backup is still recognised, and yet nobody without the vault key can test a guess.
+"""
+
+import hmac
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Self, TypeVar
+
+import msgspec
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from worker.core.events.answers import Acceptance, Adjustment, Event, Payout, Rejection, Source
+from worker.core.events.log_entry import Action, LogEntry
+from worker.core.fair.hashing import sha256_hex
+
+E = TypeVar("E", Payout, Rejection, Adjustment, Acceptance, Payout | Rejection, Event)
+
+Keys = Mapping[str, bytes | None]
+"""The key of each secret, by the secret's commitment. None if the secret is lost."""
+
+WORD = r"[\w.@+-]"
+_PSEUDONYM = re.compile(r"erased-[0-9a-f]{32}")
+
+
+def keyed_pseudonym(key: bytes, wallet_id: str, player_id: str) -> str:
+    """The player's id once erased. The ledger and the archive store it: never change this."""
+    return "erased-" + hmac.digest(key, f"{wallet_id}\0{player_id}".encode(), "sha256").hex()[:32]
+
+
+def pseudonym(wallet_id: str, player_id: str) -> str:
+    """The pseudonym that release 0.2.0 gave, with no key. What it stored needs this unchanged."""
+    if _PSEUDONYM.fullmatch(player_id):
+        return player_id
+    return "erased-" + sha256_hex(f"player\0{wallet_id}\0{player_id}")[:32]
+
+
+def is_erased(event: Event) -> bool:
+    """Whether it is a payout whose client seed is gone. No bet can have an empty one."""
+    return isinstance(event, Payout) and not event.client_seed
+
+
+def erased(event: E, player_id: str | None) -> E:
+    """Copies the event with this `player_id`, and no client seed, metadata or raw message."""
+    changes: dict[str, object] = {"player_id": player_id, "metadata": UNSET}
+    if isinstance(event, Payout | Acceptance):
+        changes["client_seed"] = ""
+    elif isinstance(event, Rejection):
+        changes["raw"] = b""
+    return replace(event, **changes)
+
+
+def possible_ids(text: str) -> set[str]:
+    """Lists a text's possible player ids: its words, and its parts between quotes or spaces."""
+    spaced = [part.strip(".,;:!?()'\"") for part in text.split()]
+    return {*re.split(r'\\*"', text), *spaced, *re.findall(f"{WORD}+", text)} - {""}
+
+
+class Erasure(Struct, frozen=True):
+    """A log entry's id and time, with the fields of its `subject` and `after`."""
+
+    id: str
+    at: datetime
+    wallet_id: str
+    pseudonym: str
+    marks: dict[int, tuple[int, int]]
+    """The erasure covers the bets below this epoch and offset, for each partition."""
+    keyed_by: str | None = None
+    """The commitment of the secret behind the pseudonym. Release 0.2.0 used none."""
+    entries: frozenset[str] = frozenset()
+    """The ids of the log entries that it rewrote. Release 0.2.0 did not list them."""
+
+    def reaches(self, source: Source) -> bool:
+        return (source.epoch, source.offset) < self.marks.get(source.partition, (0, 0))
+
+
+class Erasures:
+    """Erasures in the log's order. Without their `keys` they can be listed, but not applied."""
+
+    def __init__(self, erasures: Iterable[Erasure] = (), keys: Keys | None = None) -> None:
+        self.all = sorted(erasures, key=lambda each: (each.at, each.id))
+        self.keys = keys or {}
+        self._secrets: defaultdict[str, set[str | None]] = defaultdict(set)  # by wallet
+        self._places: defaultdict[str, list[int]] = defaultdict(list)  # in `all`, by pseudonym
+        for place, each in enumerate(self.all):
+            self._secrets[each.wallet_id].add(each.keyed_by)
+            self._places[each.pseudonym].append(place)
+
+    @classmethod
+    def from_log(cls, entries: Iterable[LogEntry], keys: Keys | None = None) -> Self:
+        fields = (
+            {"id": e.id, "at": e.at, **e.subject, **(e.after or {})}
+            for e in entries
+            if e.action == Action.ERASE
+        )
+        return cls((msgspec.convert(each, Erasure, str_keys=True) for each in fields), keys)
+
+    def of_player(self, wallet_id: str, player_id: str) -> list[Erasure]:
+        return [self.all[place] for place in self._find(wallet_id, [player_id])]
+
+    def covers(self, event: Event | Acceptance) -> bool:
+        """Whether the event is an erased player's, be it as it was sent or as it was erased.
+
+        A wallet may use any id, so a pseudonym alone does not make an event an erased one.
+        """
+        if not (self.all and event.player_id):
+            return False
+        places = self._find(event.wallet_id, [event.player_id])
+        if not isinstance(event, Acceptance) and event == erased(event, event.player_id):
+            places += self._named(event.wallet_id, event.player_id)
+        return any(self.all[place].reaches(event.source) for place in places)
+
+    def scrub(self, event: E) -> E:
+        """Returns the event with its player erased, or unchanged if no erasure covers it."""
+        if not self.all:
+            return event
+        if not event.player_id:
+            # The message had no player id that could be read, but may have one in it all the same.
+            raw = event.raw.decode(errors="replace") if isinstance(event, Rejection) else ""
+            place = self._next(event, possible_ids(raw), -1)
+            return event if place is None else erased(event, None)
+        # A pseudonym may have been erased in its turn, as an id that a wallet used.
+        name, done = event.player_id, -1
+        while (place := self._next(event, [name], done)) is not None:
+            name, done = self.all[place].pseudonym, place
+        return event if done < 0 else erased(event, name)
+
+    def _next(self, event: Event | Acceptance, ids: Iterable[str], after: int) -> int | None:
+        """Finds the first later erasure of one of these ids that reaches the event."""
+        later = (place for place in self._find(event.wallet_id, ids) if place > after)
+        return next((place for place in later if self.all[place].reaches(event.source)), None)
+
+    def _find(self, wallet_id: str | None, ids: Iterable[str]) -> list[int]:
+        """Finds the erasures of these ids. With no `wallet_id`, it looks in every wallet."""
+        return sorted(
+            place
+            for player_id in ids
+            for wallet in ([wallet_id] if wallet_id else self._secrets)
+            for secret in self._secrets.get(wallet, ())
+            if (name := self._pseudonym(secret, wallet, player_id))
+            for place in self._named(wallet, name)
+            if self.all[place].keyed_by == secret
+        )
+
+    def _named(self, wallet_id: str | None, name: str) -> list[int]:
+        places = self._places.get(name, ())
+        return [place for place in places if wallet_id in (None, self.all[place].wallet_id)]
+
+    def _pseudonym(self, secret: str | None, wallet_id: str, player_id: str) -> str | None:
+        if secret is None:
+            return pseudonym(wallet_id, player_id)
+        key = self.keys[secret]
+        return None if key is None else keyed_pseudonym(key, wallet_id, player_id)

@@ -1,5 +1,0 @@
-"""The rules of shared draws, in which many tickets play on the same balls.
-
-Nothing here has I/O, a clock or randomness. `worker.caller` does the I/O that opens, closes and
-pays draws by these rules. Solo bets are decided in `worker.settlement`.
-"""

@@ -1,4 +1,0 @@
-"""The statistical tests that a test laboratory runs on a game's draws. No I/O.
-
-They test the randomness of balls and cards. `worker.watch` tests what was paid, for drift.
-"""

@@ -1,6 +1,0 @@
-"""Follows the ledger and applies the drift checks. Settlement never waits for it.
-
-The statistics are in `worker.watch`, which does no I/O. This package reads the rounds, stores the
-checks' state and the RTP windows, and raises the alarms. It also derives a sample of rows again.
-`passes` puts these steps in order.
-"""

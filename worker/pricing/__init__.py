@@ -1,5 +1,0 @@
-"""Values a card in mid-draw, alone against a paytable or among the cards of a hall.
-
-It reads only balls that are already public, never a seed, and it decides no payout. The odds of a
-whole round are in `worker.games`, and a hall's actual prizes are decided in `worker.draws`.
-"""

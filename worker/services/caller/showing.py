@@ -1,0 +1,47 @@
+"""Draws as the API and the commands show them."""
+
+import asyncio
+
+from msgspec.structs import asdict, replace
+
+from worker.core.draws.public import PublicRecord, warning_of
+from worker.core.draws.record import Draw, State
+from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError
+from worker.core.draws.values import MOST_CARDS_VALUED, card_values
+from worker.core.games.hall import Hall
+from worker.stores.ledger import draws as store
+from worker.stores.ledger import tickets
+from worker.stores.postgres.database import Database, Transaction
+
+
+async def public_record(database: Database, draw_id: str, *, values: bool = False) -> PublicRecord:
+    async with database.transaction("REPEATABLE READ") as tx:
+        if (draw := (await store.find(tx, [draw_id])).get(draw_id)) is None:
+            raise NoSuchDrawError
+        draw, rules = await with_sales(tx, draw), await store.read_rules(tx, draw)
+        listed = await store.read_list(tx, draw_id) if draw.tickets_digest else None
+    record = PublicRecord(
+        **asdict(draw), rules=rules.definition, tickets=listed, warning=warning_of(draw)
+    )
+    if not values:
+        return record
+    is_small = listed and sum(entry.cards for entry in listed) <= MOST_CARDS_VALUED
+    if not (listed and is_small and isinstance(rules, Hall) and draw.state is State.SETTLED):
+        raise DrawConflictError(f"values are for settled halls of up to {MOST_CARDS_VALUED} cards")
+    return replace(record, values=await asyncio.to_thread(card_values, draw, rules, listed))
+
+
+async def with_sales(tx: Transaction, draw: Draw) -> Draw:
+    """Fills in an open draw's sales so far."""
+    if draw.state is not State.OPEN:
+        return draw
+    count, sales_minor = await tickets.sales(tx, draw.draw_id)
+    return replace(draw, ticket_count=count, sales_minor=sales_minor)
+
+
+async def list_draws(
+    database: Database, before: store.DrawPosition, limit: int, *, only_unfinished: bool
+) -> list[Draw]:
+    async with database.transaction("REPEATABLE READ") as tx:
+        page = await store.page(tx, before, limit, only_unfinished=only_unfinished)
+        return [await with_sales(tx, draw) for draw in page]

@@ -1,0 +1,247 @@
+"""The steps of a draw: open, close or cancel, settle, and finish. Each is safe to repeat."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from msgspec.structs import replace
+
+from worker.core.draws import result
+from worker.core.draws.keys import Records, game_key, list_records, step_key, step_record
+from worker.core.draws.record import CLOSED, FINISHED, OPEN, Draw, State, digest_of
+from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError
+from worker.core.errors import UnavailableError
+from worker.core.events.log_entry import Action, Author, Change
+from worker.core.events.seeds import SealedSeed
+from worker.core.games.catalog import Game
+from worker.core.games.hall import Hall
+from worker.services.caller.mirror import catch_up, publish, require_incarnation
+from worker.services.caller.relay import fetch_signature
+from worker.services.controls.log import restore_log, sync_log
+from worker.services.registry import use_game
+from worker.services.vault.vault import Vault
+from worker.settings.beacon import BeaconSettings
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger import draws as store
+from worker.stores.ledger import seeds, tickets
+from worker.stores.ledger.operator_log import write_entry
+from worker.stores.postgres.database import Database, Transaction, retry_races
+
+_SEED_OWNER = "", "draw"  # no wallet has that name, so no bet can play on the seed
+_ID_DIGITS = 20
+_POLL_SECONDS = 0.05
+_PATIENCE_SECONDS = 5
+_TOO_LATE_TO_CANCEL = "the draw has closed, and can no longer be cancelled"
+
+
+@dataclass(frozen=True)
+class Caller:
+    cluster: Cluster
+    database: Database
+    vault: Vault
+    beacon: BeaconSettings
+
+    async def open(
+        self,
+        rules: Game | Hall,
+        currency: str,
+        price_minor: int | None,
+        closes_at: datetime,
+        scheduled: tuple[str, str] | None = None,
+    ) -> Draw:
+        """Opens a draw on a new seed.
+
+        `scheduled` is a schedule's name and the id that it gives the draw. An id opens only once.
+        """
+        beacon = self.beacon.round_after(closes_at)
+        incarnation = await self.sync()
+        if not isinstance(rules, Hall):
+            await use_game(self.cluster.settings, self.database, rules)
+        async with self.database.transaction() as tx:
+            await _new_rules(tx, rules)  # so that a refusal leaves no seed behind
+        commitment = (await self.vault.create(*_SEED_OWNER)).commitment
+        schedule, draw_id = scheduled or (None, commitment[:_ID_DIGITS])
+        draw = Draw(
+            draw_id=draw_id,
+            state=State.OPEN,
+            game=rules.id,
+            fingerprint=rules.fingerprint,
+            currency=currency,
+            price_minor=None if price_minor is None else str(price_minor),
+            commitment=commitment,
+            beacon=beacon,
+            schedule=schedule,
+            opened_at=datetime.now(UTC),
+            closes_at=closes_at,
+        )
+
+        async def records(tx: Transaction) -> Records:
+            return await _new_rules(tx, rules) | step_record(draw)
+
+        return await self._take_step(incarnation, draw_id, OPEN, records)
+
+    async def close(self, draw_id: str, author: Author | None = None) -> Draw:
+        """Ends the sale and fixes the list of tickets. The draw may come out cancelled."""
+        await self.sync()
+        if (draw := await self.require(draw_id)).step != OPEN:
+            return draw
+        seed = await self._reveal(draw, author)
+        incarnation = await self._await_acknowledgements(draw)
+
+        async def records(tx: Transaction) -> Records:
+            rules, entries = await store.read_rules(tx, draw), await tickets.entries(tx, draw_id)
+            needed = rules.min_players if isinstance(rules, Hall) else 0
+            players = await tickets.count_players(tx, draw_id, needed)
+            closed = result.close(draw, rules, entries, players, seed, datetime.now(UTC))
+            listed = list_records(draw_id, entries) if closed.step == CLOSED else {}
+            return listed | step_record(closed)
+
+        return await self._take_step(incarnation, draw_id, CLOSED, records)
+
+    async def cancel(self, draw_id: str, author: Author) -> Draw:
+        """Cancels an open draw, so that every ticket is refunded.
+
+        It refuses once the sale has ended, since somebody might then know the balls.
+        """
+        incarnation, draw = await self.sync(), await self.require(draw_id)
+        sealed = await self._sealed_seed(draw)
+        await restore_log(self.cluster, self.database)
+
+        async def records(tx: Transaction) -> Records:
+            if not await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CANCEL):
+                raise DrawConflictError(_TOO_LATE_TO_CANCEL)
+            count, sales_minor = await tickets.sales(tx, draw_id)
+            sold = replace(draw, ticket_count=count, sales_minor=sales_minor)
+            return step_record(result.cancel(sold, "an operator asked", datetime.now(UTC)))
+
+        draw = await self._take_step(incarnation, draw_id, CLOSED, records)
+        if draw.state is not State.CANCELLED:
+            raise DrawConflictError(_TOO_LATE_TO_CANCEL)
+        await sync_log(self.cluster, self.database)
+        return draw
+
+    async def sign(self, closed: Draw) -> Draw:
+        """Adds the beacon's signature, if the draw has a beacon. Its round must be due."""
+        if closed.beacon is None:
+            return closed
+        signature = await fetch_signature(self.beacon.relays, closed.beacon)
+        return replace(closed, beacon=replace(closed.beacon, signature=signature))
+
+    async def settle(self, signed: Draw) -> Draw:
+        """Calls the balls."""
+        incarnation, draw_id = await self.sync(), signed.draw_id
+        async with self.database.transaction() as tx:
+            rules, entries = await store.read_rules(tx, signed), await store.read_list(tx, draw_id)
+        if digest_of(entries) != signed.tickets_digest:
+            raise store.draw_damaged(f"draw {draw_id}")
+        settled = await asyncio.to_thread(result.settle, signed, rules, entries, datetime.now(UTC))
+
+        async def records(tx: Transaction) -> Records:
+            return step_record(settled)
+
+        return await self._take_step(incarnation, draw_id, settled.step, records)
+
+    async def finish(self, decided: Draw) -> Draw:
+        """Finishes the draw if every ticket's verdict is announced. Their rows are then deleted."""
+
+        async def records(tx: Transaction) -> Records:
+            is_paid = await tickets.all_announced(tx, decided.draw_id)
+            return step_record(replace(decided, finished_at=datetime.now(UTC))) if is_paid else {}
+
+        return await self._take_step(await self.sync(), decided.draw_id, FINISHED, records)
+
+    async def sync(self) -> str:
+        """Syncs the draws between Postgres and Kafka. Returns the database's incarnation."""
+        incarnation = await catch_up(self.cluster, self.database)
+        await publish(self.cluster, self.database)
+        return incarnation
+
+    async def require(self, draw_id: str) -> Draw:
+        async with self.database.transaction() as tx:
+            if draw := (await store.find(tx, [draw_id])).get(draw_id):
+                return draw
+        raise NoSuchDrawError
+
+    async def _take_step(
+        self,
+        incarnation: str,
+        draw_id: str,
+        step: int,
+        records: Callable[[Transaction], Awaitable[Records]],
+    ) -> Draw:
+        """Stores and publishes the records, unless the draw has reached this step or a later one.
+
+        It raises if the database is no longer the `incarnation` that was synced with Kafka.
+        """
+        later = [step_key(draw_id, each) for each in range(step, FINISHED + 1)]
+
+        async def attempt() -> None:
+            async with self.database.transaction() as tx:
+                await require_incarnation(tx, incarnation)
+                await store.lock(tx, [draw_id], FINISHED)
+                if not await store.read_values(tx, later):
+                    await store.add(tx, await records(tx))
+
+        await retry_races(attempt)
+        await publish(self.cluster, self.database)
+        return await self.require(draw_id)
+
+    async def _sealed_seed(self, draw: Draw) -> SealedSeed:
+        await self.vault.check()
+        return await self.vault.find_for_reveal(draw.commitment, None)
+
+    async def _end_sale(
+        self, tx: Transaction, draw: Draw, sealed: SealedSeed, author: Author, action: Action
+    ) -> bool:
+        """Ends the sale early, and logs who did. Returns False if it had ended already."""
+        (locked,) = (await seeds.lock_for_rotation(tx, [draw.commitment])).values()
+        if locked.revealed_at or datetime.now(UTC) >= draw.closes_at:
+            return False
+        await self.vault.close(tx, sealed, None)
+        subject = {"draw_id": draw.draw_id, "game": draw.game}
+        await write_entry(tx, author, Change(action, subject, None, None))
+        return True
+
+    async def _reveal(self, draw: Draw, author: Author | None) -> str:
+        sealed = await self._sealed_seed(draw)
+        if author:
+            await restore_log(self.cluster, self.database)
+            async with self.database.transaction() as tx:
+                await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CLOSE)
+            await sync_log(self.cluster, self.database)
+        revealed = await retry_races(partial(self.vault.reveal, draw.commitment, None))
+        if seed := await self.vault.disclose(revealed):
+            return seed
+        raise UnavailableError("Postgres lost a change that it had confirmed; ask again")
+
+    async def _await_acknowledgements(self, draw: Draw) -> str:
+        """Waits until the draw's tickets are all acknowledged. Returns the database's incarnation.
+
+        It stops waiting if the draw is too late to play, since that draw will be cancelled.
+        """
+        for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+            incarnation = await catch_up(self.cluster, self.database)
+            async with self.database.transaction() as tx:
+                partition = await tickets.unacknowledged_partition(tx, draw.draw_id)
+            if partition is None or result.is_too_late(draw, datetime.now(UTC)):
+                return incarnation
+            await asyncio.sleep(_POLL_SECONDS)
+        raise UnavailableError(
+            f"the sale has ended, but a ticket on partition {partition} is not yet acknowledged; "
+            "the draw will close once a worker is settling that partition"
+        )
+
+
+async def _new_rules(tx: Transaction, rules: Game | Hall) -> dict[str, str]:
+    """Returns the game's record to store, if this is its first draw. Refuses a changed game."""
+    key = game_key(rules.id)
+    if (known := (await store.read_values(tx, [key])).get(key)) is None:
+        return {key: rules.definition}
+    if known != rules.definition:
+        raise DrawConflictError(
+            f"the game {rules.id} differs from the one that earlier draws had; put its file back, "
+            "and give the change a new id"
+        )
+    return {}

@@ -1,0 +1,1 @@
+"""`fairsettle archive`, and the upkeep that every run gives the archive."""

@@ -1,0 +1,220 @@
+"""Erases a player, and repeats an erasure in a database that has lost it.
+
+One transaction logs the erasure and carries it out in the ledger. The sealed-seeds topic and the
+archive's files follow. After a kill, running it again finishes them.
+"""
+
+import asyncio
+import dataclasses
+from collections.abc import Mapping
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from worker.core.errors import FairsettleError
+from worker.core.events.erasure import Erasure, Erasures, keyed_pseudonym
+from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.core.events.log_entry import Action, Author, Change, LogEntry
+from worker.core.events.mentions import Renaming
+from worker.services.caller.mirror import catch_up
+from worker.services.controls.log import read_log, restore_log, sync_log
+from worker.services.history.archive.upkeep import Upkeep
+from worker.services.history.context import Context
+from worker.services.history.findings import Difference, Kind
+from worker.services.history.mender import Mender
+from worker.services.history.turn import Turn, require_quiet_ledger, wait_until_announced
+from worker.services.vault.erasing import PSEUDONYM_SECRET, disown, open_erasures
+from worker.services.vault.kept_secrets import KeptSecrets
+from worker.stores.ledger import erasing, monitor, replay_runs
+from worker.stores.ledger.archived_bets import player_hash, segments_of_players
+from worker.stores.ledger.operator_log import read_entries, take_turn, write_entry
+from worker.stores.ledger.players import Player
+from worker.stores.ledger.tickets import draw_of_player
+from worker.stores.postgres.database import Transaction, retry_races
+
+
+class Found(Struct):
+    """Counts of the records that name the player."""
+
+    verdicts: int
+    adjustments: int
+    alarms: int
+    seeds: int
+    archived_verdicts: int
+
+
+async def find(context: Context, player: Player) -> Found:
+    async with context.database.transaction(deadline=False) as tx:
+        rows = await erasing.count_rows(tx, player)
+        theirs = await segments_of_players(tx, [player_hash(*player)], EARLIEST_TIME, LATEST_TIME)
+        store = await context.archive.open(tx) if theirs else None
+    archived = 0
+    for file in (file for segment in theirs for file in segment.files if file.kind == "verdicts"):
+        if store:
+            events = await asyncio.to_thread(
+                store.find_events, file, "player_id", [player.player_id]
+            )
+            archived += sum(event.wallet_id == player.wallet_id for event in events)
+    return Found(rows["verdicts"], rows["adjustments"], rows["alarms"], rows["seeds"], archived)
+
+
+async def find_pseudonym(context: Context, player: Player) -> str | None:
+    """The name that an erasure would give. None until the first erasure has made the secret."""
+    secret = await _secrets(context).current(PSEUDONYM_SECRET)
+    return keyed_pseudonym(secret.key, *player) if secret else None
+
+
+async def erase(context: Context, player: Player, author: Author) -> tuple[Found, int]:
+    """Erases the player. Returns the counts of what was erased, and the run's id."""
+    cluster, database = context.cluster, context.database
+    await require_quiet_ledger(cluster, database)
+    await context.vault.check()
+    await restore_log(cluster, database)
+    await catch_up(cluster, database)
+    async with database.transaction() as tx:
+        await _require_no_tickets(tx, player)
+    found = await find(context, player)
+    secret = await retry_races(partial(_secrets(context).obtain, PSEUDONYM_SECRET))
+    renaming = Renaming(*player, keyed_pseudonym(secret.key, *player))
+    await _close_seeds(context, player)
+    # A verdict that is announced from an erased row would not tell the wallet whom to credit.
+    marks = await wait_until_announced(context, "nothing was erased")
+    author = replace(author, reason=renaming.in_text(author.reason))
+
+    async def start() -> Turn:
+        async with database.transaction(deadline=False) as tx:
+            await replay_runs.require_none_unfinished(tx)
+            await _require_no_tickets(tx, player)  # one may have been sold below the marks
+            run = await replay_runs.start_run(tx, author.by, author.reason, {"command": "erase"})
+            await monitor.wait_turn(tx)
+            await take_turn(tx)
+            subject = {"wallet_id": player.wallet_id, "pseudonym": renaming.pseudonym}
+            after = {
+                "marks": {str(partition): list(place) for partition, place in marks.items()},
+                "keyed_by": secret.commitment,
+                "entries": [entry.id for entry in renaming.in_log(await read_entries(tx))],
+            }
+            change = Change(Action.ERASE, {"run_id": run.id, **subject}, None, after)
+            entry = await write_entry(tx, author, change)
+            erasures = Erasures.from_log([entry], {secret.commitment: secret.key})
+            await _carry_out(context, tx, erasures, {entry.id: player}, [])
+        return Turn(cluster, database, author, run)
+
+    turn = await retry_races(start)
+    await retry_races(context.vault.flush)
+    await sync_log(cluster, database)
+    erasures = await open_erasures(_secrets(context), await database.ask(read_entries))
+    await Upkeep(dataclasses.replace(context, erasures=erasures), turn).erase(player)
+    await _finish_earlier(turn, erasures.of_player(*player), renaming.pseudonym)
+    await turn.finish(Action.ERASE_FINISHED, found, None, {"pseudonym": renaming.pseudonym})
+    return found, turn.run.id
+
+
+async def redo_erasures(context: Context, turn: Turn | None) -> bool:
+    """Reports the erasures that the database has lost, and returns whether there are any.
+
+    With a `turn` it also carries them out again. Call it before restoring anything that came after
+    the backup: it takes every seed of the player's in this database for one that was erased.
+    """
+    log = await read_log(context.cluster, context.database)
+    if Erasures.from_log(log).all != context.erasures.all:
+        raise FairsettleError("a player was erased meanwhile; run this again")
+    async with context.database.transaction() as tx:
+        lost = Erasures(await erasing.not_done(tx, context.erasures), context.erasures.keys)
+    if turn and lost.all:
+        _require_keys(context, turn, lost)
+        await catch_up(context.cluster, context.database)  # so that no ticket comes back later
+        async with context.database.transaction(deadline=False) as tx:
+            players = await erasing.find_players(tx, lost)
+        for player in set(players.values()):
+            await _close_seeds(context, player)
+        async with turn.long_transaction() as tx:
+            await monitor.wait_turn(tx)
+            await _carry_out(context, tx, lost, players, log)
+        await retry_races(context.vault.flush)
+    for erasure in lost.all:
+        context.findings.add(
+            Difference(
+                kind=Kind.MISSING_ERASURE,
+                wallet_id=erasure.wallet_id,
+                player_id=erasure.pseudonym,
+                mended=bool(turn),
+            )
+        )
+    return bool(lost.all)
+
+
+def _secrets(context: Context) -> KeptSecrets:
+    return KeptSecrets(context.database, context.cluster, context.vault)
+
+
+def _require_keys(context: Context, turn: Turn, erasures: Erasures) -> None:
+    """Refuses to pass over an erasure whose player cannot be recognised, unless it is told to."""
+    for each in erasures.all:
+        if each.keyed_by and erasures.keys[each.keyed_by] is None:
+            loss = (
+                f"the erasure of {each.at:%Y-%m-%d %H:%M:%SZ} in wallet {each.wallet_id!r} cannot "
+                "be repeated, since neither the database nor the sealed-seeds topic has its secret"
+            )
+            if not (isinstance(turn, Mender) and turn.permissions.acknowledge_loss):
+                raise FairsettleError(
+                    f"{loss}; restore a later backup, or run `fairsettle replay --apply "
+                    "--acknowledge-loss` and then erase that player again"
+                )
+            context.findings.notes.append(f"{loss}; erase that player again")
+
+
+async def _require_no_tickets(tx: Transaction, player: Player) -> None:
+    if draw_id := await draw_of_player(tx, *player):
+        raise FairsettleError(
+            f"nothing was erased: the player has a ticket in draw {draw_id}, and must be named "
+            "in its answer; run this again when that draw has been paid"
+        )
+
+
+async def _close_seeds(context: Context, player: Player) -> None:
+    """Reveals the player's seeds, so that no bet settles on them any more."""
+    async with context.database.transaction(deadline=False) as tx:
+        commitments = await erasing.seeds_of(tx, player)
+    for commitment in commitments:
+        await retry_races(partial(context.vault.reveal, commitment, None))
+
+
+async def _carry_out(
+    context: Context,
+    tx: Transaction,
+    erasures: Erasures,
+    players: Mapping[str, Player],
+    log: list[LogEntry],
+) -> None:
+    """Erases the players in the ledger and the vault.
+
+    `players` has each erasure's player, by the erasure's id, and `log` has the entries that were
+    rewritten the first time. `tx` must have the monitor's turn, so that no monitor pass has a
+    player's id in memory.
+    """
+    await erasing.note_done(tx, erasures.all)
+    await erasing.take_rewritten(tx, log)
+    for erasure in (each for each in erasures.all if each.id in players):
+        seeds = await erasing.seeds_of(tx, players[erasure.id])
+        if not all(seeds.values()):
+            raise FairsettleError(
+                "nothing was erased: the wallet has just made the player a new seed; close the "
+                "player's account, and run this again"
+            )
+        await erasing.erase_player(tx, players[erasure.id], erasure, seeds)
+        await disown(tx, context.vault.keyring, seeds, erasure.pseudonym)
+    await erasing.erase_unattributed(tx, erasures)
+
+
+async def _finish_earlier(turn: Turn, erasures: list[Erasure], pseudonym: str) -> None:
+    """Logs the end of the player's killed erasures that gave another name, as 0.2.0's did."""
+    async with turn.transaction() as tx:
+        log = await read_entries(tx, [Action.ERASE, Action.ERASE_FINISHED])
+        last = {(e.subject | (e.after or {}))["pseudonym"]: e.action for e in log}
+        for name in sorted({each.pseudonym for each in erasures} - {pseudonym}):
+            if last[name] == Action.ERASE:
+                subject, after = {"run_id": turn.run.id}, {"pseudonym": name}
+                change = Change(Action.ERASE_FINISHED, subject, None, after)
+                await write_entry(tx, turn.author, change)

@@ -1,0 +1,1 @@
+"""`fairsettle replay`: checks everything in a range, and repairs it."""

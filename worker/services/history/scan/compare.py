@@ -1,0 +1,139 @@
+"""Reads a partition's messages, rows and events, and spools where they do not plainly agree."""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from worker.core.events.answers import Payout, Rejection, Verdict
+from worker.core.events.bet import Bet
+from worker.core.events.erasure import is_erased
+from worker.core.settlement.facts import Received
+from worker.services.history.context import Context
+from worker.services.history.scan import streams
+from worker.services.history.scan.derive import as_settled, bet_of, derive, require_games
+from worker.services.history.scan.draws import derive_tickets
+from worker.services.history.scan.judge import answers_order, quotes
+from worker.services.history.scan.plan import Plan
+from worker.services.history.scan.readings import read_as_decided
+from worker.services.history.scan.seeds import find_seeds
+from worker.services.history.scan.spool import Case
+from worker.services.history.scan.streams import Stream
+from worker.services.history.scope import Place, place_of, source_at
+from worker.stores.kafka.headers import traceparent
+from worker.stores.ledger.replay_rows import adjustments_between, wrong_lines
+
+
+async def scan(context: Context, plan: Plan, advance: Callable[[int], object]) -> None:
+    async with AsyncExitStack() as stack:
+        pages: list[streams.Pages[Any]] = [
+            streams.messages(context, plan),
+            streams.rows(context, plan),
+        ]
+        pages += [streams.events(context, plan, output) for output in plan.outputs]
+        accounts = [await stack.enter_async_context(Stream(each)) for each in pages]
+        without_message = 0
+        async for start, end, found in streams.side_by_side(plan, accounts):
+            messages, rows, payouts, rejections = found
+            context.spool.add_compared(plan.partition, start, rows.values())
+            twice = payouts.keys() & rejections.keys()
+            context.spool.add_late(rejections[place] for place in twice)
+            events = rejections | payouts
+            await _compare(context, plan, start, end, messages, rows, events)
+            without_message += len((rows.keys() | events.keys()) - messages.keys())
+            advance(len(messages))
+    _note_eaten(context, plan, without_message)
+    if plan.catches_up and plan.start:
+        _note_late_events_gone(context, plan)
+
+
+async def _compare(
+    context: Context,
+    plan: Plan,
+    start: Place,
+    end: Place,
+    messages: dict[Place, streams.Sent],
+    rows: dict[Place, Verdict],
+    events: dict[Place, Verdict],
+) -> None:
+    scope, games = context.scope, context.rules.games
+    readings = {
+        place: read_as_decided(message, events.get(place) or rows.get(place))
+        for place, (message, _) in messages.items()
+    }
+    places = messages.keys() | rows.keys() | events.keys()
+    if scope.filters:
+        places = {p for p in places if scope.admits(readings.get(p), rows.get(p), events.get(p))}
+    context.findings.checked += len(places)
+
+    settled: list[Received] = []
+    tickets: list[Payout] = []
+    agreed: set[Place] = set()
+    for place in places:
+        if (event := events.get(place)) is None or event != rows.get(place):
+            continue
+        if isinstance(event, Rejection):
+            if place not in messages or quotes(event, messages[place].value):
+                agreed.add(place)
+        elif is_erased(event):
+            agreed.add(place)
+        elif not event.draw_id:
+            settled.append(as_settled(event, readings.get(place) or bet_of(event)))
+        elif place not in messages or answers_order(event, readings[place]):
+            tickets.append(event)
+
+    window = source_at(plan.partition, start), source_at(plan.partition, end)
+    commitments = {r.reading.server_seed_hash for r in settled if isinstance(r.reading, Bet)}
+    async with context.database.transaction() as tx:
+        seeds = await find_seeds(context, tx, commitments)
+        bad_lines = set(map(place_of, await wrong_lines(tx, *window)))
+        adjustments = await adjustments_between(tx, *window)
+    require_games([event for event in events.values() if isinstance(event, Payout)], games)
+    rights = derive(settled, seeds, games, datetime.now(UTC))
+    for source, right in (rights | await derive_tickets(context, tickets)).items():
+        event = events[place := place_of(source)]
+        if isinstance(event, Payout) and event == replace(right, settled_at=event.settled_at):
+            agreed.add(place)
+
+    suspect = (places - agreed) | bad_lines | {place_of(a.source) for a in adjustments}
+    cases = {
+        place: Case(
+            source_at(plan.partition, place),
+            messages[place].value if place in messages else None,
+            rows.get(place),
+            [events[place]] if place in events else [],
+            lines_are_wrong=place in bad_lines,
+            traceparent=traceparent(messages[place].headers) if place in messages else None,
+        )
+        for place in sorted(suspect)
+    }
+    for adjustment in adjustments:
+        cases[place_of(adjustment.source)].adjustment_rows.append(adjustment)
+    context.spool.add_cases(cases.values())
+    context.spool.remember(e for case in cases.values() for e in case.events if e != case.row)
+
+
+def _note_eaten(context: Context, plan: Plan, without_message: int) -> None:
+    start, end = streams.offsets_of(plan)
+    gap_end = min(end, plan.log.start)
+    expired = start < gap_end and context.spool.first_archived(plan.partition, start + 1) is None
+    # A time before the first message resolves to that message, which hides what went before it.
+    hidden = context.scope.since is not None and 0 < start == plan.log.start
+    has_lost_messages = plan.log.start > 0 or plan.epoch > 0
+    if expired or hidden or (without_message and has_lost_messages):
+        context.findings.notes.append(
+            f"partition {plan.partition}: retention has eaten part of the range (the topic starts "
+            f"at offset {plan.log.start}). {without_message:,} verdicts were checked without "
+            "their message; --archive can supply messages"
+        )
+
+
+def _note_late_events_gone(context: Context, plan: Plan) -> None:
+    recreated = plan.hold and plan.hold.resume.outputs_id != plan.marks.outputs_id
+    if recreated or any(output.position < output.bounds.start for output in plan.outputs):
+        context.findings.notes.append(
+            f"partition {plan.partition}: the output topics no longer reach back to the ledger's "
+            "marks, so adjustments that were sent since then may be missing from the ledger"
+        )

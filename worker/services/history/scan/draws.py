@@ -1,0 +1,111 @@
+"""A replay's part in shared draws: restoring their records and tickets, and deriving payouts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from worker.core.draws.decide import redraw
+from worker.core.events.answers import Acceptance, Payout, Source
+from worker.core.events.bet import BetKey
+from worker.core.events.erasure import is_erased
+from worker.services.caller.mirror import catch_up, find_unread, still_waiting
+from worker.services.history.context import Context, chunks
+from worker.services.history.findings import Difference, Kind
+from worker.services.history.turn import Turn
+from worker.stores.kafka.draw_topics import records_in, tickets_in
+from worker.stores.ledger import draws as store
+from worker.stores.ledger import tickets
+
+
+async def check_draws(context: Context, turn: Turn | None) -> bool:
+    """Reports where the ledger differs from the two topics of draws, and returns whether it does.
+
+    With a `turn` it also repairs the ledger. Workers have already compared what lies below the
+    marks, so only a whole replay reads that again.
+    """
+    differed = await _check_records(context, turn)
+    if differed and not turn:
+        return True
+    differed |= await _check_tickets(context, turn)
+    if turn:
+        await catch_up(context.cluster, context.database)
+    return differed
+
+
+async def _check_records(context: Context, turn: Turn | None) -> bool:
+    cluster, database, whole = context.cluster, context.database, context.scope.is_everything
+    unseen, reported = await _published_keys(context) if whole else set(), set[str]()
+    # Called after the keys are read, so that the range includes the record of every key.
+    unread = await find_unread(cluster, database, "draws", whole=whole)
+    async for _, batch in unread.batches(cluster):
+        records = records_in(batch)
+        unseen -= records.keys()
+        async with database.transaction() as tx:
+            stored = await store.read_values(tx, records)
+        differing = {key: value for key, value in records.items() if stored.get(key) != value}
+        if turn and differing:
+            async with turn.transaction() as tx:
+                await store.take_turn(tx)
+                await store.note_published(tx, differing, overwrite=True)
+        for key in sorted(differing.keys() - reported):
+            kind = Kind.ALTERED_DRAW if key in stored else Kind.MISSING_DRAW
+            context.findings.add(Difference(kind=kind, mended=bool(turn), detail=f"record {key}"))
+        reported |= differing.keys()
+    for key in sorted(unseen):
+        detail = f"record {key} is not on the draws topic; find out who wrote it"
+        context.findings.add(Difference(kind=Kind.CANNOT_TELL, detail=detail))
+    return bool(reported)
+
+
+async def _published_keys(context: Context) -> set[str]:
+    """Reads the keys that the ledger says are on the draws topic.
+
+    If the topic has been recreated there are none, until a worker has filled it again.
+    """
+    topic = await context.cluster.topic(context.cluster.settings.topics.draws)
+    async with context.database.transaction(deadline=False) as tx:
+        return set() if await store.is_other_topic(tx, topic.id) else await store.published_keys(tx)
+
+
+async def _check_tickets(context: Context, turn: Turn | None) -> bool:
+    cluster, database = context.cluster, context.database
+    unread = await find_unread(cluster, database, "accepted", whole=context.scope.is_everything)
+    differing: dict[BetKey, tuple[Acceptance, Kind]] = {}
+    async for _, batch in unread.batches(cluster):
+        # An erased player's tickets have all been answered, and must not be put back.
+        kept = [ticket for ticket in tickets_in(batch) if not context.erasures.covers(ticket)]
+        async with database.transaction("REPEATABLE READ") as tx:
+            waiting = await still_waiting(tx, kept)
+            verdicts = await tickets.compare(tx, waiting)
+        for ticket, is_same in zip(waiting, verdicts, strict=True):
+            key = ticket.wallet_id, ticket.bet_id
+            differing.pop(key, None)
+            if not is_same:
+                differing[key] = ticket, Kind.MISSING_DRAW if is_same is None else Kind.ALTERED_DRAW
+    for chunk in chunks(differing.values()):
+        if turn:
+            async with turn.transaction() as tx:
+                await store.take_turn(tx)
+                await tickets.note_acknowledged(tx, await still_waiting(tx, [t for t, _ in chunk]))
+        for t, kind in chunk:
+            ids = {name: getattr(t, name) for name in ("wallet_id", "bet_id", "player_id", "game")}
+            detail = f"ticket {t.nonce} of draw {t.draw_id}"
+            context.findings.add(Difference(kind=kind, mended=bool(turn), detail=detail, **ids))
+    return bool(differing)
+
+
+async def derive_tickets(context: Context, payouts: Sequence[Payout]) -> dict[Source, Payout]:
+    """Works out the correct payouts of the tickets among these.
+
+    A ticket that no draw lists is left out.
+    """
+    by_draw: defaultdict[str, list[Payout]] = defaultdict(list)
+    for payout in payouts:
+        if payout.draw_id and not is_erased(payout):
+            by_draw[payout.draw_id].append(payout)
+    rights: dict[Source, Payout] = {}
+    for draw_id, paid in by_draw.items():
+        async with context.database.transaction() as tx:
+            results = await context.results.of(tx, [draw_id])
+        if draw_id in results:
+            rights |= {right.source: right for right in redraw(paid, results[draw_id])}
+    return rights

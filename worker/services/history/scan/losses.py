@@ -1,0 +1,59 @@
+"""Keeps bets whose verdicts are lost for good from being answered a second time.
+
+Their messages say which ids and nonces were used. The log keeps the range, so every later rebuild
+reads those messages again, for as long as the bets topic has them.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from worker.core.events.answers import Source
+from worker.core.events.bet import Malformed, PayOrder
+from worker.core.events.log_entry import Action, Change, LogEntry
+from worker.core.settlement.facts import all_readings, receive
+from worker.services.controls.log import sync_log
+from worker.services.history.context import Context
+from worker.services.history.mender import Mender
+from worker.services.history.scan import streams
+from worker.services.history.scan.plan import Plan, Span
+from worker.services.history.scope import place_at, source_at
+from worker.stores.ledger.archived_bets import remember_lost
+from worker.stores.ledger.operator_log import write_entry
+from worker.stores.ledger.tickets import find_tickets
+
+
+def logged_losses(log: Iterable[LogEntry], partition: int) -> tuple[Span, ...]:
+    return tuple(
+        Span(place_at(*entry.subject["from"]), place_at(*entry.subject["until"]))
+        for entry in log
+        if entry.action == Action.VERDICTS_LOST and entry.subject["partition"] == partition
+    )
+
+
+async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
+    """Logs the loss that releasing this partition accepts, and uses up every lost id in it."""
+    if plan.hold and (span := plan.hold.unknown) and span not in plan.lost:
+        start, end = (source_at(plan.partition, place) for place in span)
+        subject = {"partition": plan.partition, "from": _pair(start), "until": _pair(end)}
+        async with mender.transaction() as tx:
+            await write_entry(tx, mender.author, Change(Action.VERDICTS_LOST, subject, None, None))
+        await sync_log(context.cluster, context.database)
+        plan = replace(plan, lost=(*plan.lost, span))
+    for span in plan.lost:
+        async for page in streams.messages(context, replace(plan, start=span.start, end=span.end)):
+            batch = [receive(source_at(plan.partition, place), sent.value) for place, sent in page]
+            readings = [each for each in all_readings(batch) if not isinstance(each, Malformed)]
+            async with mender.transaction() as tx:
+                # A ticket whose draw is unfinished was answered only if its pay order was read.
+                waiting = await find_tickets(tx, readings)
+                answered = [
+                    each
+                    for each in readings
+                    if isinstance(each, PayOrder) or (each.wallet_id, each.bet_id) not in waiting
+                ]
+                await remember_lost(tx, answered)
+    return plan
+
+
+def _pair(source: Source) -> list[int]:
+    return [source.epoch, source.offset]

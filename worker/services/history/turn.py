@@ -1,0 +1,80 @@
+"""The right to change history, which one run has at a time: a replay, void, archive or erase."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+from worker.core.errors import FairsettleError
+from worker.core.events.log_entry import Action, Author, Change
+from worker.services.controls.log import read_log, sync_log
+from worker.services.history.context import Context
+from worker.services.standing.holds import check_ledger, require_erasures_done, require_no_mending
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger import replay_runs
+from worker.stores.ledger.marks import read_marks
+from worker.stores.ledger.operator_log import write_entry
+from worker.stores.ledger.replay_runs import Run
+from worker.stores.postgres.database import Database, Transaction
+
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Turn:
+    cluster: Cluster
+    database: Database
+    author: Author
+    run: Run
+
+    @contextlib.asynccontextmanager
+    async def transaction(self, *, deadline: bool = True) -> AsyncIterator[Transaction]:
+        """Opens a transaction, or raises if a later run has started.
+
+        No other run can start until the transaction ends.
+        """
+        async with self.database.transaction(deadline=deadline) as tx:
+            await replay_runs.require_latest(tx, self.run)
+            yield tx
+
+    def long_transaction(self) -> contextlib.AbstractAsyncContextManager[Transaction]:
+        return self.transaction(deadline=False)
+
+    async def finish(
+        self, action: Action, summary: object, before: dict[str, Any] | None, after: dict[str, Any]
+    ) -> None:
+        change = Change(action, {"run_id": self.run.id}, before, after)
+        async with self.transaction() as tx:
+            await replay_runs.finish_run(tx, self.run, summary)
+            await write_entry(tx, self.author, change)
+        await sync_log(self.cluster, self.database)
+
+
+async def wait_until_announced(context: Context, refusal: str) -> dict[int, tuple[int, int]]:
+    """Waits for the `announced` marks, which workers save a moment late, to reach `recorded`.
+
+    Returns the epoch and offset that each partition had recorded when this was called.
+    """
+    marks = await context.database.ask(read_marks)
+    recorded = {p: (m.epoch, m.recorded) for p, m in marks.items() if context.scope.selects(p)}
+    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+        late = [p for p in recorded if (marks[p].epoch, marks[p].announced) < recorded[p]]
+        if not late:
+            return recorded
+        await asyncio.sleep(_POLL_SECONDS)
+        marks |= await context.database.ask(read_marks)
+    raise FairsettleError(
+        f"{refusal}: partition {min(late)} has verdicts that may not have been announced; "
+        "start a worker or lift its hold, then run this again"
+    )
+
+
+async def require_quiet_ledger(cluster: Cluster, database: Database) -> None:
+    """Raises if a replay is unfinished, or the ledger lacks an answer or an erasure."""
+    async with database.transaction() as tx:
+        await replay_runs.require_none_unfinished(tx)
+    await require_no_mending(database)
+    await check_ledger(cluster, database)
+    await require_erasures_done(database, await read_log(cluster, database))

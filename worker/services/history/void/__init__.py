@@ -1,0 +1,1 @@
+"""`fairsettle void`: undoes settled bets."""

@@ -1,0 +1,48 @@
+"""Finds the refunded bets whose round is in no ledger row, so that the monitor can test it too.
+
+There are two kinds. A cancel names no round, and the bet that follows it gets no verdict. A
+rejection has its round only in the raw message, which a setting can leave out.
+"""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from worker.core.events.answers import Reason, Rejection, Source, Verdict
+from worker.core.events.bet import Bet
+from worker.core.events.identity import CONTENT_FIELDS
+from worker.core.settlement.facts import Received
+
+_TESTED_REASONS = (
+    Reason.GAME_DISABLED,
+    Reason.STAKE_OUT_OF_RANGE,
+    Reason.NONCE_REUSED,
+    Reason.EXPIRED,
+    Reason.INVALID_FIELD,
+)
+
+
+def late_bets(
+    batch: Sequence[Received], earlier: Sequence[Verdict], decided: Sequence[Verdict]
+) -> dict[Source, bytes]:
+    """Finds such bets in the batch, each as a message with only the fields the monitor needs."""
+    rejections = [verdict for verdict in decided if isinstance(verdict, Rejection)]
+    bare = {r.source for r in rejections if r.reason in _TESTED_REASONS and not r.raw}
+    if len(decided) == len(batch) and not bare:  # the usual batch
+        return {}
+    cancelled = {
+        (verdict.wallet_id, verdict.bet_id)
+        for verdict in (*earlier, *rejections)
+        if isinstance(verdict, Rejection) and verdict.reason is Reason.CANCELLED
+    }
+    return {
+        item.source: _message(bet)
+        for item in batch
+        if isinstance(bet := item.reading, Bet)
+        and (item.source in bare or (bet.wallet_id, bet.bet_id) in cancelled)
+    }
+
+
+def _message(bet: Bet) -> bytes:
+    fields = {name: str(getattr(bet, name)) for name in ("wallet_id", "bet_id", *CONTENT_FIELDS)}
+    return msgspec.json.encode({**fields, "picks": bet.picks})

@@ -1,0 +1,103 @@
+"""Derives a sample of ledger rows again by the plain Python path. One mismatch is an alarm."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+from worker.core.drift.checks import Alarm, Check
+from worker.core.drift.states import key_of
+from worker.core.events.answers import VOIDED, Adjustment, Payout, Source, Verdict
+from worker.core.events.erasure import is_erased
+from worker.core.games.catalog import Game
+from worker.core.money import payout_minor
+from worker.services.monitor.damage import UNKNOWN_GAME, Damage, Subject, find_secrets
+from worker.services.monitor.rests import step
+from worker.services.vault.keyring import Keyring
+from worker.stores.ledger import monitor as store
+from worker.stores.ledger.monitor import Round
+from worker.stores.ledger.replay_rows import adjustments_of, first_verdict
+from worker.stores.postgres.database import Transaction
+
+_NEW_PER_PASS = 20
+_OLD_PER_PASS = 4
+_LONGEST_WALLET_ID = 256  # only an altered row has more, and a key must fit its index
+
+
+async def check_sample(
+    tx: Transaction,
+    rounds: Sequence[Round],
+    ends: Sequence[Source],
+    games: Mapping[str, Game],
+    keyring: Keyring,
+    damage: Damage,
+) -> list[Alarm]:
+    """Derives a random sample of new and old rows again, and returns alarms for the mismatches.
+
+    New rows would show a faulty release, and old ones tampering.
+    """
+    last = {end.partition: end for end in ends}
+    starts = [r.source for r in random.sample(rounds, min(len(rounds), _NEW_PER_PASS))]
+    if played := [end for end in ends if end.offset > 0]:
+        for end in random.choices(played, [end.offset for end in played], k=_OLD_PER_PASS):
+            starts.append(Source(end.partition, random.randrange(end.offset), end.epoch))
+    rows: list[Verdict | None] = []
+    for start in starts:
+        async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
+            rows.append(await first_verdict(tx, start, last[start.partition]))
+    payouts = [r for r in rows if isinstance(r, Payout) and not (is_erased(r) or r.draw_id)]
+
+    secrets = await find_secrets(tx, keyring, {payout.server_seed_hash for payout in payouts})
+    alarms = []
+    for payout in payouts:
+        name, game = payout.server_seed_hash, games.get(payout.game)
+        if (secret := secrets.get(name)) is None and name in secrets:
+            damage.note(Subject.SEED, payout.game, commitment=name)
+            continue
+        async with step():
+            if _fits(payout, secret, game):
+                continue
+        # Nearly every row fits as it stands, so adjustments are looked up only for the rest.
+        async with damage.contained(Subject.ROW, payout.game, source=payout.source):
+            adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
+            if problem := _problem(payout, adjustments, secret, game):
+                alarms.append(_alarm(payout, damage.label(payout.game), problem))
+    return alarms
+
+
+def _fits(payout: Payout, secret: str | None, game: Game | None) -> bool:
+    try:
+        return _problem(payout, [], secret, game) is None
+    except store.DATA_ERRORS:
+        return False
+
+
+def _problem(
+    payout: Payout, adjustments: list[Adjustment], secret: str | None, game: Game | None
+) -> str | None:
+    if secret is None or game is None or game.check_picks(payout.picks):
+        return "its seed, its game or its picks are unknown"
+    outcome, pay100 = game.play((secret, payout.client_seed, payout.nonce), payout.picks)
+    right = payout_minor(int(payout.stake_minor), pay100)
+    events: list[Payout | Adjustment] = [payout, *(a for a in adjustments if a.reason != VOIDED)]
+    paid = sum(int(event.amount_minor) for event in events)
+    if paid != right:
+        return f"it paid {paid}, and its round gives {right}"
+    if (events[-1].outcome, events[-1].pay100) != (outcome, pay100):
+        return "its outcome is not its round's"
+    return None
+
+
+def _alarm(payout: Payout, game: str, problem: str) -> Alarm:
+    return Alarm(
+        # The third part keeps it apart from the keys of `damage`, whatever a wallet is called.
+        key=key_of(Check.REDERIVATION, game, "wallet", payout.wallet_id[:_LONGEST_WALLET_ID]),
+        check=Check.REDERIVATION,
+        game=game,
+        wallet_id=payout.wallet_id,
+        player_id=None,
+        round=0,
+        evidence={
+            "summary": f"A ledger row fails to derive again: {problem}. Run `fairsettle replay`.",
+            "bet_id": payout.bet_id,
+            "source": payout.source,
+        },
+    )

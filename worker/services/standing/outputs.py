@@ -1,0 +1,70 @@
+"""How far back each output topic has every event that was ever sent to it.
+
+A rebuild takes a missing event for one that was never sent, and answers the bet. That is right only
+if the topic has lost nothing, and a recreated topic looks as whole as the first. So the operators'
+log says, for each topic id and partition, the place from which the topic has every event: its
+*floor*. A worker logs it before it first announces there, and so it outlasts the database.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from worker.core.events.answers import Source
+from worker.core.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
+from worker.services.controls.log import sync_log
+from worker.stores.kafka.cluster import Cluster, Committed
+from worker.stores.ledger.marks import Marks, Note
+from worker.stores.ledger.operator_log import write_entry
+from worker.stores.postgres.database import Database
+
+
+class Floors(NamedTuple):
+    """One partition's floors on the payouts and rejected topics."""
+
+    places: tuple[Source | None, ...] = (None, None)
+    """None for a topic that is not the first, and whose floor nobody has logged."""
+    are_logged: bool = False
+    log_has_others: bool = False
+    """Whether the log names output topics that are no more."""
+
+
+def find_floors(
+    marks: Marks, group: Committed | None, outputs_id: str, log: Iterable[LogEntry]
+) -> Floors:
+    logged: dict[str, tuple[int, int]] = {}
+    for entry in (entry for entry in log if entry.action == Action.OUTPUTS):
+        for topic_id, places in (entry.after or {}).items():
+            if place := places.get(str(marks.partition)):
+                logged[topic_id] = max(logged.get(topic_id, (0, 0)), (place[0], place[1]))
+    ids = outputs_id.split("+")
+    if not logged and outputs_are_original(marks, group, outputs_id):
+        return Floors((Source(marks.partition, 0),) * len(ids))
+    places = [
+        Source(marks.partition, logged[i][1], logged[i][0]) if i in logged else None for i in ids
+    ]
+    return Floors(tuple(places), all(places), bool(logged.keys() - set(ids)))
+
+
+def outputs_are_original(marks: Marks, group: Committed | None, outputs_id: str) -> bool:
+    """Whether neither the ledger nor the group's offset knows of earlier output topics."""
+    note = Note.read(group.note) if group else None
+    if note and note.outputs_id != outputs_id:
+        return False
+    return marks.outputs_original and marks.outputs_id == outputs_id
+
+
+async def log_floors(cluster: Cluster, database: Database, found: Mapping[Marks, Floors]) -> None:
+    """Logs the floors that are not logged yet. An unknown one is set at the `recorded` mark.
+
+    The ledger must be known to lack no answer of these partitions.
+    """
+    after: dict[str, dict[str, list[int]]] = {}
+    for marks, floors in found.items():
+        for topic_id, floor in zip(marks.outputs_id.split("+"), floors.places, strict=True):
+            if not floors.are_logged:
+                place = [floor.epoch, floor.offset] if floor else [marks.epoch, marks.recorded]
+                after.setdefault(topic_id, {})[str(marks.partition)] = place
+    if after:
+        async with database.transaction() as tx:
+            await write_entry(tx, FAIRSETTLE, Change(Action.OUTPUTS, {}, None, after))
+        await sync_log(cluster, database)

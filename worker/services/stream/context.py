@@ -1,0 +1,29 @@
+"""What the parts of a running worker share."""
+
+from dataclasses import dataclass
+
+from worker.core.settlement.rules import Rules
+from worker.services.stream.pace import Pace
+from worker.services.vault.vault import Vault
+from worker.settings import KafkaSettings
+from worker.settings.beacon import BeaconSettings
+from worker.status import Status
+from worker.stores.archive.access import Archive
+from worker.stores.postgres.database import Database
+
+
+@dataclass(frozen=True)
+class Context:
+    kafka: KafkaSettings
+    database: Database
+    reserved: Database
+    """Connections that settlement alone uses."""
+    vault: Vault
+    archive: Archive
+    rules: Rules
+    pace: Pace
+    status: Status
+    monitor: bool
+    rounds_per_false_alarm: int
+    metrics_wallets: int
+    beacon: BeaconSettings

@@ -1,0 +1,206 @@
+"""Settles one batch, which may hold bets from every partition: load, decide, record, announce.
+
+A bet is paid once because it is *recorded* once in Postgres, and the recorded verdict is then
+*announced* once on Kafka. Each partition has two marks in the ledger, `recorded` and `announced`,
+which say how far each has got. A batch takes three steps:
+
+1. Record. One Postgres transaction stores the verdicts, their lines and the totals, and moves each
+   partition's `recorded` mark.
+2. Announce. One Kafka transaction sends those verdicts' events.
+3. Save the `announced` mark, with the partition's next batch or at a checkpoint.
+
+Why a bet is recorded once:
+
+- A message may be read twice, after a crash or by two workers. But `recorded` moves only from the
+  value that the batch began at, so just one transaction can commit for an offset.
+- A wallet may send a bet twice, at two offsets or on two partitions. But unique indexes allow a bet
+  id one verdict and a nonce one settlement. A batch that hits one is rolled back and run again
+  *wary*: it looks up earlier verdicts first, and so gives the repeat no answer. For verdicts that
+  have been archived, `ledger.archived_bets` stands in for the indexes.
+
+Why a verdict is announced once:
+
+- A failure can leave verdicts between the two marks, which may or may not have been sent. So after
+  any failure, even one whose outcome is unknown, the partition is taken over again, by this worker
+  or another.
+- The takeover first fences the earlier producers (`standing.claims`), so that they can send nothing
+  more. Only then does it read the output topics, and announce the verdicts between the two marks
+  that are missing from them (`standing.assess`).
+
+Tickets for shared draws use the same two transactions: see `worker.services.caller`.
+"""
+
+import asyncio
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from worker.core.draws.decide import DrawFacts, decide_all
+from worker.core.events.answers import Acceptance, Source, Verdict
+from worker.core.events.bet import Bet
+from worker.core.events.grouping import by_partition
+from worker.core.settlement.amounts import require_right_amounts
+from worker.core.settlement.facts import (
+    Facts,
+    Received,
+    all_readings,
+    changed_wallet,
+    contested_seeds,
+    receive,
+)
+from worker.services.caller.booth import Booth
+from worker.services.monitor.late_bets import late_bets
+from worker.services.registry import games_from_ledger, use_game
+from worker.services.stream.context import Context
+from worker.stores.kafka.announcer import Announcer
+from worker.stores.kafka.cluster import Committed
+from worker.stores.kafka.headers import traceparent
+from worker.stores.kafka.records import Batch
+from worker.stores.ledger.archived_bets import any_is_used, recall
+from worker.stores.ledger.marks import Advance, Marks, advance_recorded
+from worker.stores.ledger.monitor import note_late_bets
+from worker.stores.ledger.operator_log import ControlsCache
+from worker.stores.ledger.tickets import add_sold
+from worker.stores.ledger.verdicts import earlier_verdicts, highest_nonces, record
+from worker.stores.postgres.database import RaceLostError, retry_races
+
+Answer = Verdict | Acceptance
+
+_WARY_BATCHES = 50
+_LARGE_BATCH = 500
+
+
+class Settler:
+    """Settles batches. Several may run at once, as long as no two share a partition."""
+
+    def __init__(self, context: Context, announcer: Announcer) -> None:
+        self.marks: dict[int, Marks] = {}
+        """The marks of each partition that has been taken over."""
+        self.unsaved: set[int] = set()
+        """The partitions that have had a batch since their last checkpoint."""
+        self.announcer = announcer
+        self._context = context
+        self._wary_batches = 0
+        self._games_used: set[str] = set()
+        self._controls = ControlsCache()
+        self._booth = Booth(context.vault)
+
+    async def settle(self, batch: Mapping[int, Batch]) -> None:
+        received = [
+            receive(
+                Source(partition, message.offset, epoch),
+                message.value,
+                traceparent(message.headers),
+            )
+            for partition, part in batch.items()
+            for epoch in [self.marks[partition].epoch]
+            for message in part.messages
+        ]
+        attempt = partial(self._load_decide_record, batch, received)
+        try:
+            answers = await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
+        except RaceLostError:  # the ledger has one of its ids or nonces
+            answers = await retry_races(partial(attempt, wary=True))
+        for partition, part in batch.items():
+            self.marks[partition] = replace(self.marks[partition], recorded=part.end)
+        await self._announce(answers)
+        self._note_announced(batch)
+
+    async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Answer]) -> None:
+        """Finishes a takeover: adopts the marks, and announces what was recorded but not sent.
+
+        `unannounced` must hold every such answer of these partitions.
+        """
+        self.marks |= {each.partition: each for each in marks}
+        size = self._context.pace.size
+        for start in range(0, len(unannounced), size):
+            await self._announce(unannounced[start : start + size])
+        partitions = [each.partition for each in marks]
+        self._note_announced(partitions)
+        await self.checkpoint(partitions)  # so that a fenced producer fails before they are ready
+
+    async def checkpoint(self, partitions: Collection[int]) -> None:
+        """Commits the group's offsets and saves the `announced` marks.
+
+        None of the partitions may have a batch running.
+        """
+        everyone = [self.marks[partition] for partition in partitions]
+        offsets = {marks.partition: Committed(marks.announced, marks.note) for marks in everyone}
+        self.unsaved.difference_update(partitions)
+        await self.announcer.commit_offsets(offsets)
+        async with self._context.reserved.transaction() as tx:
+            await advance_recorded(tx, [Advance(marks, marks.recorded) for marks in everyone])
+
+    async def _load_decide_record(
+        self, batch: Mapping[int, Batch], received: Sequence[Received], wary: bool
+    ) -> list[Answer]:
+        context, games = self._context, self._context.rules.games
+        bets = [item.reading for item in received if isinstance(item.reading, Bet)]
+        commitments, named = {bet.server_seed_hash for bet in bets}, {bet.game for bet in bets}
+        for name in (named & games.keys()) - self._games_used:
+            await use_game(context.kafka, context.reserved, games[name])
+            self._games_used.add(name)
+
+        async with context.reserved.transaction() as tx:
+            games = {**games, **await games_from_ledger(tx, named - games.keys())}
+            facts = Facts(await context.vault.seeds_for_play(tx, commitments))
+            only_bets = len(bets) == len(received) and not wary
+            draws = DrawFacts() if only_bets else await self._booth.load(tx, received, facts, wary)
+            # Repeats are rare, and the unique indexes catch them. So the ledger is searched for
+            # them only in a wary batch: after an index has refused one, and while more turn up.
+            readings = all_readings(received)
+            earlier = await earlier_verdicts(tx, readings) if wary else []
+            facts.learn(earlier)
+            any_archived = wary and await recall(tx, readings, facts)
+            facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
+
+            controls, now = await self._controls.for_batch(tx), datetime.now(UTC)
+            rules = replace(context.rules, games=games, controls=controls)
+            deciding = partial(decide_all, received, facts, draws, rules, now)
+            # A large batch is decided in a thread, so that the loop can serve the other batches.
+            is_large = len(received) >= _LARGE_BATCH
+            verdicts, sold = await asyncio.to_thread(deciding) if is_large else deciding()
+            require_right_amounts(verdicts, games)
+
+            answers: list[Answer] = [*verdicts, *(each.ticket for each in sold)]
+            decided = by_partition(answers)
+            advances = [
+                Advance(self.marks[p], part.end, len(part.messages) - len(decided.get(p, ())))
+                for p, part in batch.items()
+            ]
+            await add_sold(tx, sold)
+            await advance_recorded(tx, advances)
+            await record(tx, verdicts, games)
+            # The indexes cannot see an archived verdict. This check comes after `record`, so that
+            # it also finds one that was archived while this batch ran.
+            if await any_is_used(tx, answers):
+                raise RaceLostError("the archive has one of the batch's ids or nonces")
+            await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
+        had_repeats = earlier or any_archived or (wary and len(answers) < len(received))
+        self._wary_batches = _WARY_BATCHES if had_repeats else max(0, self._wary_batches - 1)
+        return answers
+
+    async def _announce(self, answers: Sequence[Answer]) -> None:
+        topics = self._context.kafka.topics
+        positions = await self.announcer.announce(by_partition(answers))
+        for (topic, partition), position in positions.items():
+            marks = self.marks[partition]
+            if topic == topics.payouts:
+                self.marks[partition] = replace(marks, payouts_position=position)
+            elif topic == topics.rejected:
+                self.marks[partition] = replace(marks, rejected_position=position)
+
+    def _note_announced(self, partitions: Iterable[int]) -> None:
+        for partition in partitions:
+            marks = self.marks[partition]
+            self.marks[partition] = replace(marks, announced=marks.recorded)
+            self.unsaved.add(partition)
+
+
+def _may_have_another_id(batch: Sequence[Received]) -> bool:
+    """Whether an older release may have answered a message under another wallet's id.
+
+    The unique indexes would not catch that repeat, so the batch must be wary.
+    """
+    return any(changed_wallet(item) for item in batch if item.remarks)

@@ -1,0 +1,281 @@
+"""A segment's verdicts and adjustments as Arrow tables. The columns are those of its files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import asdict
+
+from worker.core.events.answers import Adjustment, Event, Payout, Source, Verdict, metadata_as_text
+from worker.core.events.erasure import Erasures
+from worker.core.events.identity import (
+    ALL_CONTENT_FIELDS,
+    CANCEL_FINGERPRINT,
+    ERASED_FINGERPRINT,
+    fingerprint_content,
+)
+from worker.stores.ledger.archived_bets import Index, Used, player_hash
+from worker.stores.ledger.reconciliation import Selection
+from worker.stores.ledger.rows import adjustment_from_row, card_numbers, verdict_from_row
+from worker.stores.ledger.segments import Kind
+
+Table = pa.Table
+
+_TEXT, _TIME, _MINOR = pa.string(), pa.timestamp("us", "UTC"), pa.decimal128(38)
+_NUMBERS = pa.list_(pa.uint8())
+_SHARED = {
+    **{"wallet_id": _TEXT, "bet_id": _TEXT, "player_id": _TEXT, "decided_at": _TIME},
+    **{"event_id": _TEXT, "game": _TEXT, "currency": _TEXT},
+    **{"source_partition": pa.int32(), "source_epoch": pa.int32(), "source_offset": pa.int64()},
+    **{"round_id": _TEXT, "funding": _TEXT, "metadata": _TEXT},
+}
+_VERDICT = {
+    **{"stake_minor": _MINOR, "payout_minor": _MINOR},
+    **{"pay100": pa.int32(), "outcome_count": pa.int16()},
+    **dict.fromkeys(("card", "balls", "lines", "picks", "hits"), _NUMBERS),
+    **{"server_seed_hash": _TEXT, "client_seed": _TEXT, "nonce": pa.int64(), "placed_at": _TIME},
+    **{"reason": _TEXT, "detail": _TEXT, "fingerprint": _TEXT, "raw": pa.binary()},
+    **{"traceparent": _TEXT, "draw_id": _TEXT},
+}
+_ADJUSTMENT = {
+    **{"amount_minor": _MINOR, "reason": _TEXT},
+    **{"sequence": pa.int32(), "pay100": pa.int32(), "outcome": _TEXT},
+}
+SCHEMAS: dict[Kind, pa.Schema] = {
+    "verdicts": pa.schema(_SHARED | _VERDICT),
+    "adjustments": pa.schema(_SHARED | _ADJUSTMENT),
+}
+SUMMED_COLUMNS = (
+    *("decided_at", "wallet_id", "game", "currency", "funding", "reason", "picks"),
+    *("outcome_count", "stake_minor", "payout_minor", "source_epoch", "source_offset", "draw_id"),
+)
+"""The columns of a verdict that `groups` and `corrections` need."""
+
+# A player's bets lie together, so a history reads little and repeated values take little room.
+_FILE_ORDER = [(name, "ascending") for name in ("wallet_id", "player_id", "source_offset")]
+_BET_ORDER = [("source_epoch", "ascending"), ("source_offset", "ascending")]
+_INDEXED_COLUMNS = ["event_id", "fingerprint", *ALL_CONTENT_FIELDS]
+_AT_ONCE = 4000
+
+
+class Group(NamedTuple):
+    """Verdicts that agree in every field that a sum uses, with their count."""
+
+    at: datetime
+    wallet_id: str
+    game: str
+    currency: str
+    funding: str
+    reason: str | None
+    spots: int
+    outcome_count: int
+    stake_minor: int | None
+    payout_minor: int
+    is_ticket: bool = False
+    verdicts: int = 1
+
+
+@dataclass(frozen=True)
+class Contents:
+    verdicts: pa.Table
+    adjustments: pa.Table
+
+    def select(self, selection: Selection) -> "Contents":
+        return Contents(_select(self.verdicts, selection), _select(self.adjustments, selection))
+
+    def select_rounds(self, selection: Selection) -> "Contents":
+        """Selects verdicts, but keeps every adjustment.
+
+        RTP counts an adjustment with its round, no matter when it was made.
+        """
+        return Contents(_select(self.verdicts, selection), self.adjustments)
+
+    def from_place(self, source: Source) -> "Contents":
+        """Leaves out the verdicts before this place."""
+        epoch, offset = self.verdicts["source_epoch"], self.verdicts["source_offset"]
+        within = pc.and_(pc.equal(epoch, source.epoch), pc.greater_equal(offset, source.offset))
+        later = pc.or_(pc.greater(epoch, source.epoch), within)
+        return Contents(self.verdicts.filter(later), self.adjustments)
+
+    def groups(self, minutes: int) -> list[Group]:
+        """Counts the verdicts, with their times rounded down to so many minutes."""
+        keys = _group_keys(self.verdicts, minutes)
+        counted = keys.group_by(keys.column_names, use_threads=False).aggregate([([], "count_all")])
+        return list(map(_group, *counted.to_pydict().values()))
+
+    def corrections(self) -> list[tuple[Group, Adjustment]]:
+        """Pairs each adjustment with its round, if that is among the verdicts."""
+        offsets = self.adjustments["source_offset"].combine_chunks()
+        rounds = self.verdicts.filter(pc.is_in(self.verdicts["source_offset"], offsets))
+        places = zip(*(rounds[f"source_{x}"].to_pylist() for x in ("epoch", "offset")), strict=True)
+        groups = map(_group, *_group_keys(rounds, 1).to_pydict().values())
+        by_place = dict(zip(places, groups, strict=True))
+        return [
+            (by_place[place], each)
+            for each in adjustments_in(self.adjustments)
+            if (place := (each.source.epoch, each.source.offset)) in by_place
+        ]
+
+    def all_adjustments(self) -> list[Adjustment]:
+        return adjustments_in(self.adjustments)
+
+    def pages(self) -> Iterator[list[Verdict]]:
+        """Yields the verdicts in the order of their bets."""
+        order = pc.sort_indices(self.verdicts, _BET_ORDER)
+        for start in range(0, len(order), _AT_ONCE):
+            yield verdicts_in(self.verdicts.take(order[start : start + _AT_ONCE]))
+
+    def index(self) -> Index:
+        table = self.verdicts
+        is_settled, turn = table["reason"].is_null(), ["server_seed_hash", "nonce"]
+        owners = table.group_by(["wallet_id", "player_id"], use_threads=False).aggregate([])
+        refused = table.select([*turn, "wallet_id"]).filter(pc.invert(is_settled)).drop_null()
+        named = table.select(_INDEXED_COLUMNS).filter(table["bet_id"].is_valid())
+        return Index(
+            ids=[_used(row) for page in named.to_batches(_AT_ONCE) for row in page.to_pylist()],
+            players=set(map(player_hash, *owners.to_pydict().values())),
+            played=_runs(table.select(turn).filter(is_settled)),
+            refused=list(zip(*refused.to_pydict().values(), strict=True)),
+        )
+
+
+def from_events(kind: Kind, events: Sequence[Event]) -> pa.Table:
+    """Makes a table of verdicts, or of adjustments. Reading it gives the same events back."""
+    rows = list(map(_row, events))
+    columns = [_column([row.get(f.name) for row in rows], f.type) for f in SCHEMAS[kind]]
+    return pa.table(columns, SCHEMAS[kind])
+
+
+def join(kind: Kind, tables: Sequence[pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables) if tables else SCHEMAS[kind].empty_table()
+
+
+def by_day(table: pa.Table) -> Iterator[tuple[date, pa.Table]]:
+    """Splits a table by the day in UTC, and puts each part in a file's order."""
+    days = table["decided_at"].cast(pa.date32())
+    for day in days.unique().sort():
+        yield day.as_py(), table.filter(pc.equal(days, day)).sort_by(_FILE_ORDER)
+
+
+def verdicts_in(table: pa.Table) -> list[Verdict]:
+    return list(map(_verdict, table.to_pylist()))
+
+
+def adjustments_in(table: pa.Table) -> list[Adjustment]:
+    """Reads the adjustments, sorted so that each bet's are in sequence."""
+    return list(map(_adjustment, table.sort_by("sequence").to_pylist()))
+
+
+def events_in(kind: Kind, table: pa.Table) -> list[Event]:
+    return [_event(kind, row) for row in table.to_pylist()]
+
+
+def pages_in(kind: Kind, table: pa.Table) -> Iterator[list[Event]]:
+    return (events_in(kind, page) for page in table.to_batches(_AT_ONCE))
+
+
+def scrubbed(kind: Kind, table: pa.Table, player_id: str, erasures: Erasures) -> pa.Table:
+    """Applies the erasures to the rows that have this player's id, or no player's id."""
+    mask = pc.is_in(table["player_id"], pa.array([player_id, None], _TEXT))
+    clean = [erasures.scrub(event) for event in events_in(kind, table.filter(mask))]
+    return join(kind, [table.filter(pc.invert(mask)), from_events(kind, clean)])
+
+
+def _row(event: Event) -> dict[str, Any]:
+    row, source = asdict(event), event.source
+    row["source_partition"], row["source_epoch"] = source.partition, source.epoch
+    row["source_offset"], row["metadata"] = source.offset, metadata_as_text(event.metadata)
+    if isinstance(event, Payout):
+        outcome = event.outcome
+        row["decided_at"], row["payout_minor"] = event.settled_at, event.amount_minor
+        row["outcome_count"], row["card"] = outcome.count, card_numbers(outcome)
+        row["balls"], row["lines"], row["hits"] = outcome.balls, outcome.lines, outcome.hits
+    elif isinstance(event, Adjustment):
+        row["decided_at"] = event.adjusted_at
+        row["outcome"] = msgspec.json.encode(event.outcome).decode()
+    else:
+        row["decided_at"], row["reason"] = event.rejected_at, event.reason.value
+    return row
+
+
+def _used(row: dict[str, Any]) -> Used:
+    if not (content := row["fingerprint"]):
+        row["picks"] = row["picks"] and tuple(row["picks"])
+        content = fingerprint_content(row) if row["client_seed"] else ERASED_FINGERPRINT
+    return Used(row["event_id"], content, bool(row["funding"]) or content == CANCEL_FINGERPRINT)
+
+
+def _event(kind: Kind, row: dict[str, Any]) -> Event:
+    return _verdict(row) if kind == "verdicts" else _adjustment(row)
+
+
+def _verdict(row: dict[str, Any]) -> Verdict:
+    commitment = row["server_seed_hash"] and bytes.fromhex(row["server_seed_hash"])
+    return verdict_from_row(
+        row | {"event_id": bytes.fromhex(row["event_id"]), "commitment": commitment}
+    )
+
+
+def _adjustment(row: dict[str, Any]) -> Adjustment:
+    return adjustment_from_row(row | {"adjusted_at": row["decided_at"]})
+
+
+def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    if kind == _MINOR:
+        return pa.array(values, _TEXT).cast(kind)
+    if kind != _NUMBERS:
+        return pa.array(values, kind)
+    # A byte for each number is how Arrow lays out a list of them, and bytes convert far faster.
+    packed = pa.array([None if each is None else bytes(each) for each in values], pa.binary())
+    validity, offsets, data = packed.buffers()
+    numbers = pa.Array.from_buffers(pa.uint8(), packed.total_values_length, [None, data])
+    return pa.Array.from_buffers(kind, len(packed), [validity, offsets], children=[numbers])
+
+
+def _select(table: pa.Table, selection: Selection) -> pa.Table:
+    times = table["decided_at"]
+    mask = pc.and_(pc.greater_equal(times, selection.since), pc.less(times, selection.until))
+    for name, wanted in (("wallet_id", selection.wallet_id), ("game", selection.game)):
+        if wanted is not None:
+            mask = pc.and_(mask, pc.equal(table[name], wanted))
+    return table.filter(mask)
+
+
+def _group_keys(table: pa.Table, minutes: int) -> pa.Table:
+    """Builds the columns of a `Group`, except its count."""
+    return pa.table(
+        {
+            "at": pc.floor_temporal(table["decided_at"], minutes, "minute"),
+            **{name: table[name] for name in ("wallet_id", "game", "currency")},
+            "funding": table["funding"].fill_null("cash"),
+            "reason": table["reason"],
+            "spots": pc.list_value_length(table["picks"]).fill_null(0),
+            **{name: table[name] for name in ("outcome_count", "stake_minor", "payout_minor")},
+            "is_ticket": table["draw_id"].is_valid(),
+        }
+    )
+
+
+def _group(*values: Any) -> Group:
+    group = Group(*values)
+    stake = None if group.stake_minor is None else int(group.stake_minor)
+    return group._replace(stake_minor=stake, payout_minor=int(group.payout_minor or 0))
+
+
+def _runs(turns: pa.Table) -> list[tuple[str, int, int]]:
+    """Finds each seed's runs of consecutive nonces, as (commitment, first, last)."""
+    if not turns:
+        return []
+    seeds = turns["server_seed_hash"].combine_chunks().dictionary_encode()
+    seed, nonce = seeds.indices.to_numpy(), turns["nonce"].to_numpy()
+    order = np.lexsort((nonce, seed))
+    seed, nonce = seed[order], nonce[order]
+    breaks = np.flatnonzero((np.diff(seed) != 0) | (np.diff(nonce) != 1))
+    firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(nonce) - 1)
+    names = seeds.dictionary.take(seed[firsts]).to_pylist()
+    return list(zip(names, nonce[firsts].tolist(), nonce[lasts].tolist(), strict=True))

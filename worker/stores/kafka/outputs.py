@@ -1,0 +1,64 @@
+"""Reading back what has been announced."""
+
+from collections.abc import AsyncGenerator
+from typing import NamedTuple
+
+import msgspec
+
+from worker.core.events.answers import Adjustment, Event, Verdict, decode_event
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.headers import is_late, traceparent
+from worker.stores.kafka.metadata import TopicInfo
+from worker.stores.kafka.records import Message
+
+
+class Answers(NamedTuple):
+    timely: list[Verdict]
+    """Sent by a worker, and so in the order of their bets."""
+    late: list[Event]
+    """Sent by a replay, at any time after."""
+    end: int
+
+
+async def outputs_id(cluster: Cluster) -> str:
+    """An id for the pair of output topics, which changes when either is recreated."""
+    topics = cluster.settings.topics
+    return joint_id(await cluster.topic(topics.payouts), await cluster.topic(topics.rejected))
+
+
+def joint_id(payouts: TopicInfo, rejected: TopicInfo) -> str:
+    return f"{payouts.id}+{rejected.id}"
+
+
+def event_in(message: Message) -> Event | None:
+    """Decodes a message's event. Returns None if it is not one of ours, and so answers no bet."""
+    try:
+        event: Event = decode_event(message.value or b"")
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+    return event
+
+
+async def read_answers(
+    cluster: Cluster, topic: str, partition: int, start: int, end: int
+) -> AsyncGenerator[Answers]:
+    async for batch in cluster.read(topic, partition, start, end):
+        answers = Answers([], [], batch.end)
+        for message in batch.messages:
+            if (event := event_in(message)) is None:
+                continue
+            if not isinstance(event, Adjustment) and (trace := traceparent(message.headers)):
+                event = msgspec.structs.replace(event, traceparent=trace)
+            if is_late(message.headers) or isinstance(event, Adjustment):
+                answers.late.append(event)
+            else:
+                answers.timely.append(event)
+        yield answers
+
+
+async def read_events(
+    cluster: Cluster, topic: str, partition: int, start: int, end: int
+) -> AsyncGenerator[Event]:
+    async for answers in read_answers(cluster, topic, partition, start, end):
+        for event in (*answers.timely, *answers.late):
+            yield event

@@ -1,0 +1,218 @@
+"""What the ledger remembers of bets that have no row, so that none is answered a second time.
+
+The unique indexes of `verdicts` no longer see an archived bet, and settlement never reads the
+archive. So the ledger keeps each seed's archived nonces, and an *entry* for the event id of each
+archived verdict. A bet whose verdict was lost for good has the same, with no segment.
+
+These are written in the transaction that deletes the rows. So a batch that consults them after
+`verdicts` finds each earlier verdict in one or the other.
+
+An id's first 20 bits choose a bucket, and its entry has the last 64. With a billion entries, a new
+id is mistaken for a used one once in 10^16 bets.
+"""
+
+import struct
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from worker.core.errors import HoldError, HoldReason
+from worker.core.events.answers import Acceptance, Payout, Verdict
+from worker.core.events.bet import Bet, BetKey, Malformed, Reading
+from worker.core.events.erasure import pseudonym
+from worker.core.events.identity import (
+    CANCEL_FINGERPRINT,
+    ERASED_FINGERPRINT,
+    conflict_id,
+    verdict_id,
+)
+from worker.core.fair.hashing import sha256_hex
+from worker.core.settlement.facts import Facts
+from worker.stores.ledger.segments import Segment, read_manifest
+from worker.stores.postgres.database import Transaction
+from worker.stores.postgres.queries import load_queries
+
+_SQL = load_queries(__name__)
+_ENTRY = struct.Struct(">8s4sBI")  # the id's end, the fingerprint's start, flags, the segment
+_ON_CONTRACT_2, _FITS_ANY_CONTENT = 1, 2
+NOBODY = 0
+NO_SEGMENT = 0
+
+
+class Used(NamedTuple):
+    """What is kept of a verdict: enough to tell a repeat from a conflict."""
+
+    event_id: str
+    fingerprint: str
+    """Read back, it has only its first digits."""
+    on_contract_2: bool
+    segment_id: int = NO_SEGMENT
+
+
+Run = tuple[str, int, int]
+"""Consecutive nonces of a seed: its commitment, the first nonce and the last."""
+
+
+class Index(NamedTuple):
+    """What is remembered of one segment."""
+
+    ids: list[Used]
+    players: set[int]
+    """The `player_hash` of each verdict."""
+    played: list[Run]
+    refused: list[tuple[str, int, str]]
+    """The commitment, nonce and wallet of each rejection that has them."""
+
+
+def player_hash(wallet_id: str | None, player_id: str | None) -> int:
+    if wallet_id is None or player_id is None:
+        return NOBODY
+    return int(sha256_hex(pseudonym(wallet_id, player_id))[:16], 16) - 2**63
+
+
+async def remember(tx: Transaction, segment_id: int, index: Index) -> None:
+    """Stores a segment's index, in place of any that an earlier revision had."""
+    await _add_ids(tx, index.ids, segment_id)
+    await _add_nonces(tx, index.played)
+    await tx.execute(_SQL["remove_players"], segment_id)
+    await tx.execute(_SQL["add_players"], segment_id, index.players)
+    if index.refused:
+        await tx.execute(_SQL["add_refusals"], *zip(*index.refused, strict=True))
+    await tx.execute(_SQL["note_indexed"], segment_id)
+
+
+async def remember_lost(tx: Transaction, readings: Sequence[Reading]) -> None:
+    """Uses up the ids and nonces of messages that were answered, though nobody knows how."""
+    ids = {verdict_id(r.wallet_id, r.bet_id) for r in readings if not isinstance(r, Malformed)}
+    await _add_ids(tx, [Used(each, ERASED_FINGERPRINT, False) for each in ids], NO_SEGMENT)
+    bets = [reading for reading in readings if isinstance(reading, Bet)]
+    await _add_nonces(tx, [(bet.server_seed_hash, bet.nonce, bet.nonce) for bet in bets])
+
+
+async def recall(tx: Transaction, readings: Sequence[Reading], facts: Facts) -> bool:
+    """Adds to `facts` what is remembered of these messages. True if it found anything."""
+    if not await has_any(tx):
+        return False
+    named = [
+        (verdict_id(r.wallet_id, r.bet_id), r) for r in readings if not isinstance(r, Malformed)
+    ]
+    used = await find_used(tx, [event_id for event_id, _ in named])
+    again = [(used[event_id], bet) for event_id, bet in named if event_id in used]
+    for first, bet in again:
+        if (key := (bet.wallet_id, bet.bet_id)) not in facts.answered:
+            facts.answered[key] = first.fingerprint
+            if first.on_contract_2:
+                facts.on_contract_2.add(key)
+    conflicts = [conflict_id(bet) for _, bet in named]
+    facts.conflicts |= {row[0] for row in await tx.fetch(_SQL["conflicts"], conflicts)}
+    facts.conflicts |= (await find_used(tx, conflicts)).keys()
+    played = await _played(tx, [bet for _, bet in named if isinstance(bet, Bet)])
+    facts.played |= played
+    return bool(again or played)
+
+
+async def any_is_used(tx: Transaction, answers: Sequence[Verdict | Acceptance]) -> bool:
+    """Whether an answer takes an id or a nonce that is used, as a unique index would say."""
+    if not await has_any(tx):
+        return False
+    ids = [
+        verdict_id(a.wallet_id, a.bet_id) if isinstance(a, Acceptance) else a.event_id
+        for a in answers
+    ]
+    payouts = [answer for answer in answers if isinstance(answer, Payout)]
+    return bool(await find_used(tx, ids) or await _played(tx, payouts))
+
+
+async def has_any(tx: Transaction) -> bool:
+    """Whether any id is remembered. Raises a hold if some that should be are not."""
+    ((found, is_incomplete),) = await tx.fetch(_SQL["any"])
+    if is_incomplete:
+        raise HoldError(
+            HoldReason.ARCHIVE_UNINDEXED,
+            "the ledger does not yet have the ids of bets that an earlier release archived; run "
+            "`fairsettle migrate` where it can read the archive",
+        )
+    return bool(found)
+
+
+async def find_used(tx: Transaction, event_ids: Sequence[str]) -> dict[str, Used]:
+    """Finds these ids' entries. Of several for one id, the latest segment's counts."""
+    found: dict[str, Used] = {}
+    for event_id, entries in await tx.fetch(_SQL["find"], event_ids):
+        at = -1
+        while (at := entries.find(_key(event_id), at + 1)) >= 0:
+            _, content, flags, segment_id = _ENTRY.unpack_from(entries, at)
+            if event_id not in found or segment_id > found[event_id].segment_id:
+                text = ERASED_FINGERPRINT if flags & _FITS_ANY_CONTENT else content.hex()
+                found[event_id] = Used(event_id, text, bool(flags & _ON_CONTRACT_2), segment_id)
+    return found
+
+
+async def without_entry(tx: Transaction, keys: Collection[BetKey]) -> set[BetKey]:
+    """Keeps the ids that are neither archived nor lost."""
+    ids = {verdict_id(*key): key for key in keys} if keys and await has_any(tx) else {}
+    used = await find_used(tx, list(ids)) if ids else {}
+    return set(keys) - {ids[event_id] for event_id in used}
+
+
+async def segment_of(tx: Transaction, wallet_id: str, bet_id: str) -> Segment | None:
+    """Finds the segment that has the bet's verdict, if it is archived."""
+    event_id = verdict_id(wallet_id, bet_id)
+    used = (await find_used(tx, [event_id])).get(event_id) if await has_any(tx) else None
+    manifest = used and await tx.fetchval(_SQL["manifest"], used.segment_id)
+    return read_manifest(manifest) if manifest else None
+
+
+async def is_archived(tx: Transaction, wallet_id: str | None, bet_id: str) -> bool:
+    """Whether the bet is archived, in one wallet or in any that has archived solo play."""
+    wallets = [wallet_id] if wallet_id else [row[0] for row in await tx.fetch(_SQL["wallets"])]
+    return any([await segment_of(tx, each, bet_id) for each in wallets])
+
+
+async def segments_of_players(
+    tx: Transaction, players: Collection[int], since: datetime, until: datetime
+) -> list[Segment]:
+    await has_any(tx)  # or an incomplete index would pass for a player with no bets
+    rows = await tx.fetch(_SQL["segments_of_players"], list(players), since, until)
+    return [read_manifest(row[0]) for row in rows]
+
+
+async def _add_ids(tx: Transaction, ids: Sequence[Used], segment_id: int) -> None:
+    """Adds the entries, and overwrites any that this segment already has for those ids."""
+    entries = {used.event_id: _entry(used, segment_id) for used in ids}
+    for event_id, known in (await find_used(tx, list(entries))).items():
+        if known.segment_id == segment_id:
+            old, new = _entry(known, segment_id), entries.pop(event_id)
+            if old != new:
+                await tx.execute(_SQL["overwrite"], _bucket(event_id), old, new)
+    buckets: defaultdict[int, bytes] = defaultdict(bytes)
+    for event_id, entry in sorted(entries.items()):
+        buckets[_bucket(event_id)] += entry
+    await tx.execute(_SQL["add_ids"], list(buckets), list(buckets.values()))
+
+
+async def _add_nonces(tx: Transaction, runs: Sequence[Run]) -> None:
+    if runs:
+        await tx.execute(_SQL["add_nonces"], *zip(*runs, strict=True))
+
+
+async def _played(tx: Transaction, rounds: Iterable[Bet | Payout]) -> set[tuple[str, int]]:
+    wanted = [(each.server_seed_hash, each.nonce) for each in rounds]
+    rows = await tx.fetch(_SQL["played"], *zip(*wanted, strict=True)) if wanted else []
+    return {(commitment, nonce) for commitment, nonce in rows}
+
+
+def _entry(used: Used, segment_id: int) -> bytes:
+    fits_any = used.fingerprint in (CANCEL_FINGERPRINT, ERASED_FINGERPRINT)
+    content = b"" if fits_any else bytes.fromhex(used.fingerprint[:8])
+    flags = _ON_CONTRACT_2 * used.on_contract_2 + _FITS_ANY_CONTENT * fits_any
+    return _ENTRY.pack(_key(used.event_id), content, flags, segment_id)
+
+
+def _bucket(event_id: str) -> int:
+    return int(event_id[:5], 16)
+
+
+def _key(event_id: str) -> bytes:
+    return bytes.fromhex(event_id[-16:])

@@ -1,0 +1,205 @@
+"""The ledger's copy of the draws topic, and the draws that it adds up to.
+
+Readers see a draw as of its latest published step, so nothing is shown that a restore could undo.
+"""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from worker.core.draws import keys
+from worker.core.draws.keys import Records
+from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State, book_name
+from worker.core.errors import FairsettleError, HoldError, HoldReason
+from worker.core.games.catalog import Game
+from worker.core.games.definition import parse_rules
+from worker.core.games.hall import Hall
+from worker.stores.postgres.database import Transaction
+from worker.stores.postgres.queries import load_queries
+
+_TEMPLATES = load_queries(__name__)
+_SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
+_PAGE = 100
+
+Topic = Literal["draws", "accepted"]
+
+
+class Unfinished(NamedTuple):
+    draw_id: str
+    step: int
+    due_at: datetime
+    """When its next step is due."""
+
+
+class DrawPosition(NamedTuple):
+    opened_at: datetime
+    draw_id: str
+
+
+class DrawTotal(NamedTuple):
+    game: str
+    currency: str
+    draws: int
+    tickets: int
+    sales_minor: int
+    prizes_minor: int
+    expected_minor: float
+
+
+def draw_damaged(what: str) -> HoldError:
+    return HoldError(
+        HoldReason.ROW_DAMAGED,
+        f"the ledger's record of {what} has been altered; run `fairsettle replay`, then again with "
+        "--apply",
+    )
+
+
+async def find(tx: Transaction, draw_ids: Collection[str]) -> dict[str, Draw]:
+    found = [_read_draw(row[0]) for row in await tx.fetch(_SQL["find"], list(draw_ids))]
+    return {draw.draw_id: draw for draw in found}
+
+
+async def page(
+    tx: Transaction, before: DrawPosition, limit: int, *, only_unfinished: bool
+) -> list[Draw]:
+    """Reads the draws that were opened before the position given, the newest first."""
+    rows = await tx.fetch(_SQL["page"], *before, only_unfinished, limit)
+    return [_read_draw(row[0]) for row in rows]
+
+
+async def lock(tx: Transaction, draw_ids: Collection[str], last_step: int) -> set[str]:
+    """Locks the draws that have not gone beyond `last_step`, and returns their ids."""
+    return {row[0] for row in await tx.fetch(_SQL["lock"], list(draw_ids), last_step)}
+
+
+async def unfinished(tx: Transaction) -> list[Unfinished]:
+    """Lists the unfinished draws, the soonest due first."""
+    return [Unfinished(*row) for row in await tx.fetch(_SQL["unfinished"])]
+
+
+async def any_opened(tx: Transaction) -> bool:
+    return bool(await tx.fetchval(_SQL["any"]))
+
+
+async def read_values(tx: Transaction, wanted: Collection[str]) -> dict[str, str]:
+    """Reads records by their keys, whether or not they are published."""
+    return {row[0]: row[1] for row in await tx.fetch(_SQL["values"], list(wanted))}
+
+
+async def read_rules(tx: Transaction, draw: Draw) -> Game | Hall:
+    key = keys.game_key(draw.game)
+    rules = _read_rules((await read_values(tx, [key])).get(key, ""))
+    if rules.fingerprint != draw.fingerprint:
+        raise draw_damaged(f"the game {draw.game}")
+    return rules
+
+
+async def read_halls(tx: Transaction) -> list[Hall]:
+    """Every hall that a draw has been opened on."""
+    found = [_read_rules(row[0]) for row in await tx.fetch(_SQL["values_under"], keys.game_key(""))]
+    return [rules for rules in found if isinstance(rules, Hall)]
+
+
+async def read_list(tx: Transaction, draw_id: str) -> list[Entry]:
+    parts = await tx.fetch(_SQL["values_under"], keys.list_prefix(draw_id))
+    try:
+        return keys.entries_in(row[0] for row in parts)
+    except msgspec.DecodeError:
+        raise draw_damaged(f"draw {draw_id}") from None
+
+
+async def add(tx: Transaction, records: Records) -> None:
+    """Queues new records for the topic. If a key exists, the transaction fails as a lost race."""
+    await tx.execute(_SQL["add"], list(records), list(records.values()))
+
+
+async def any_unpublished(tx: Transaction) -> bool:
+    return bool(await tx.fetchval(_SQL["any_unpublished"]))
+
+
+async def unpublished(tx: Transaction) -> dict[str, str]:
+    """Reads a page of the publishing queue. Steps come after the rules and lists they need."""
+    rows = await tx.fetch(_SQL["unpublished_besides_steps"], _PAGE)
+    if not rows:
+        rows = await tx.fetch(_SQL["unpublished"], _PAGE)
+    return {row[0]: row[1] for row in rows}
+
+
+async def published_keys(tx: Transaction) -> set[str]:
+    return {row[0] for row in await tx.fetch(_SQL["published_keys"])}
+
+
+async def is_other_topic(tx: Transaction, topic_id: str) -> bool:
+    """Whether the ledger's marks refer to an earlier draws topic than this one."""
+    return bool(await tx.fetchval(_SQL["is_other_topic"], topic_id))
+
+
+async def take_turn(tx: Transaction) -> None:
+    """Locks out others from copying the draws or accepted topic to the ledger, until `tx` ends."""
+    await tx.execute(_SQL["take_turn"])
+
+
+async def note_published(tx: Transaction, records: Records, *, overwrite: bool = False) -> None:
+    """Stores records that the topic has, and advances their draws. Call `take_turn` first."""
+    rows = await tx.fetch(_SQL["note_published"], list(records), list(records.values()), overwrite)
+    steps = [_read_draw(records[key]) for (key,) in rows if keys.is_step(key)]
+    latest = {draw.draw_id: draw for draw in sorted(steps, key=lambda draw: draw.step)}
+    await lock(tx, latest, FINISHED)
+    was = {row[0]: row[1] for row in await tx.fetch(_SQL["steps"], list(latest))}
+    moved = [draw for name, draw in latest.items() if draw.step >= was.get(name, 0)]
+    if not moved:
+        return
+    index = [
+        (d.draw_id, d.step, bytes.fromhex(d.commitment), d.opened_at, d.next_step_at) for d in moved
+    ]
+    await tx.execute(_SQL["index"], *zip(*index, strict=True))
+    await tx.execute(_SQL["delete_tickets"], [d.draw_id for d in moved if d.step == FINISHED])
+    settled = [d for d in moved if d.state is State.SETTLED and was.get(d.draw_id, 0) < DECIDED]
+    await tx.executemany(_SQL["add_to_totals"], list(map(_total_row, settled)))
+
+
+def _total_row(draw: Draw) -> tuple[object, ...]:
+    amounts = int(draw.sales_minor), int(draw.prizes_minor or 0), draw.expected_minor
+    return book_name(draw.game, is_keno=not draw.stages), draw.currency, draw.ticket_count, *amounts
+
+
+async def read_totals(tx: Transaction) -> list[DrawTotal]:
+    """Reads the totals by game and currency, the most played first.
+
+    Rows with no sales, or with impossible amounts, are left out.
+    """
+    return [
+        DrawTotal(game, currency, draws, tickets, int(sales), int(prizes), expected)
+        for game, currency, draws, tickets, sales, prizes, expected in await tx.fetch(
+            _SQL["totals"]
+        )
+    ]
+
+
+async def read_marks(tx: Transaction, topic: Topic, topic_id: str) -> dict[int, int]:
+    return {row[0]: row[1] for row in await tx.fetch(_SQL["marks"], topic, topic_id)}
+
+
+async def set_mark(tx: Transaction, topic: Topic, partition: int, topic_id: str, at: int) -> None:
+    await tx.execute(_SQL["set_mark"], topic, partition, topic_id, at)
+
+
+async def leave_old_topic(tx: Transaction, topic_id: str) -> None:
+    """Queues every record for publishing again if the draws topic has been recreated."""
+    await tx.execute(_SQL["leave_old_topic"], topic_id)
+
+
+def _read_draw(value: str) -> Draw:
+    try:
+        return keys.decode_draw(value)
+    except msgspec.DecodeError:
+        raise draw_damaged("a draw") from None
+
+
+def _read_rules(definition: str) -> Game | Hall:
+    try:
+        return parse_rules(definition, "the ledger")
+    except FairsettleError:
+        raise draw_damaged("a draw's game") from None

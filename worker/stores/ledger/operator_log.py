@@ -1,0 +1,105 @@
+"""The ledger's copy of the operators' log, and the controls that it adds up to."""
+
+import uuid
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+import msgspec
+
+from worker.core.errors import HoldError, HoldReason
+from worker.core.events.log_entry import Author, Change, LogEntry
+from worker.core.settlement.controls import CONTROL_ACTIONS, Controls
+from worker.stores.postgres.database import Transaction
+from worker.stores.postgres.queries import load_queries
+
+_SQL = load_queries(__name__)
+_decode = msgspec.json.Decoder(LogEntry).decode
+
+
+async def take_turn(tx: Transaction) -> None:
+    """Locks the log, so that no other transaction can add an entry until `tx` ends."""
+    await tx.execute(_SQL["take_turn"])
+
+
+async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEntry:
+    """Logs a change in the transaction that makes it, so that neither happens without the other."""
+    await take_turn(tx)
+    stamp = str(uuid.uuid4()), await tx.fetchval(_SQL["next_time"])
+    fields = (*msgspec.structs.astuple(author), *msgspec.structs.astuple(change))
+    await add_entries(tx, [entry := LogEntry(*stamp, *fields)])
+    return entry
+
+
+async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
+    """Adds entries, skipping any that the ledger already has."""
+    await take_turn(tx)
+    rows = [
+        (e.id, e.at, e.by, e.reason, e.action, _json(e.subject), _json(e.before), _json(e.after))
+        for e in entries
+    ]
+    await tx.executemany(_SQL["add"], rows)
+
+
+async def replace_entry(tx: Transaction, entry: LogEntry) -> None:
+    """Overwrites an entry. Only an erasure may do this."""
+    parts = map(_json, (entry.subject, entry.before, entry.after))
+    await tx.execute(_SQL["replace"], entry.id, entry.reason, *parts)
+
+
+async def read_entries(
+    tx: Transaction, actions: Collection[str] | None = None, since: datetime | None = None
+) -> list[LogEntry]:
+    """Reads entries, the oldest first."""
+    entries = []
+    for text, entry_id in await tx.fetch(_SQL["entries"], actions, since):
+        try:
+            entries.append(_decode(text))
+        except msgspec.DecodeError:
+            raise log_altered(entry_id) from None
+    return entries
+
+
+async def read_controls(tx: Transaction) -> Controls:
+    return Controls.from_log(await read_entries(tx, CONTROL_ACTIONS))
+
+
+async def read_version(tx: Transaction) -> object:
+    """A value that changes whenever an entry is added."""
+    return await tx.fetchval(_SQL["version"])
+
+
+class ControlsCache:
+    """Caches the controls, so that a batch needs only one short query while they stay the same."""
+
+    def __init__(self) -> None:
+        self._known: tuple[object, Controls] = None, Controls()
+
+    async def for_batch(self, tx: Transaction) -> Controls:
+        """Returns the controls in force, and lists `tx` among the `open_batches` until it ends."""
+        version = await tx.fetchval(_SQL["version_for_batch"])
+        known = self._known
+        if version != known[0]:
+            self._known = known = version, await read_controls(tx)
+        return known[1]
+
+
+async def open_batches(tx: Transaction) -> set[str]:
+    """Names the transactions that have read the controls in order to decide bets."""
+    return {row[0] for row in await tx.fetch(_SQL["open_batches"])}
+
+
+async def end_silent_batches(tx: Transaction, batches: Collection[str]) -> None:
+    """Rolls back the batches that are waiting on their worker. Their bets are decided again."""
+    await tx.execute(_SQL["end_silent_batches"], list(batches))
+
+
+def log_altered(entry_id: object) -> HoldError:
+    return HoldError(
+        HoldReason.LOG_ALTERED,
+        f"the row of operator_log with the id {entry_id} has been altered; keep a copy and "
+        "delete it as a superuser, and a worker will restore it from Kafka",
+    )
+
+
+def _json(value: object) -> str | None:
+    return None if value is None else msgspec.json.encode(value).decode()

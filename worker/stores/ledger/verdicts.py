@@ -1,0 +1,122 @@
+"""Loading what a batch depends on, recording its verdicts, and reading them back."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from asyncpg import Record
+
+from worker.core.errors import HoldError, HoldReason
+from worker.core.events.answers import Payout, Rejection, Verdict
+from worker.core.events.bet import Bet, BetKey, FlawedBet, Malformed, Reading
+from worker.core.events.grouping import by_partition
+from worker.core.events.identity import conflict_id
+from worker.core.games.catalog import Game
+from worker.core.rtp.totals import add_up
+from worker.stores.ledger import rows
+from worker.stores.ledger.totals import add_rejections, add_totals
+from worker.stores.postgres.database import Transaction
+from worker.stores.postgres.queries import load_queries
+
+_SQL = load_queries(__name__)
+_PAGE = 500
+
+
+class DamagedRowError(HoldError):
+    def __init__(self, row: Record) -> None:
+        super().__init__(
+            HoldReason.ROW_DAMAGED,
+            f"the ledger's row for offset {row['source_offset']} of partition "
+            f"{row['source_partition']} cannot be read; run `fairsettle replay`",
+        )
+
+
+async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -> list[Verdict]:
+    """Finds the stored verdicts that share an id, a conflict or a nonce with any of these bets."""
+    named = [
+        ((bet.wallet_id, bet.bet_id), bet)
+        for bet in bets
+        if not isinstance(bet, Malformed) and bet.wallet_id and bet.bet_id
+    ]
+    if not named:
+        return []
+    found = await first_verdicts(tx, {key for key, _ in named})
+    answered = {(verdict.wallet_id, verdict.bet_id) for verdict in found}
+    conflicts = [
+        bytes.fromhex(conflict_id(bet) if isinstance(bet, Bet | FlawedBet) else bet.event_id)
+        for key, bet in named
+        if key in answered or isinstance(bet, Rejection)
+    ]
+    turns = {(bet.server_seed_hash, bet.nonce) for _, bet in named if isinstance(bet, Bet | Payout)}
+    commitments = [bytes.fromhex(commitment) for commitment, _ in turns]
+    more = await tx.fetch(_SQL["played"], commitments, [nonce for _, nonce in turns])
+    if conflicts:
+        more += await tx.fetch(_SQL["conflicts"], conflicts)
+    return [*found, *map(read_verdict, more)]
+
+
+async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[str, int]:
+    """The highest settled nonce of each of these seeds that has one."""
+    wanted = list(map(bytes.fromhex, commitments))
+    found = await tx.fetch(_SQL["highest_nonces"], wanted) if wanted else []
+    return {commitment.hex(): nonce for commitment, nonce in found if nonce is not None}
+
+
+async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[str, Game]) -> None:
+    """Stores the verdicts and their lines, and adds them to their partitions' totals.
+
+    A ticket's payout is left out of the totals, which cover only independent rounds. It is counted
+    with its draw.
+    """
+    for table, columns, data in rows.copy_data(verdicts):
+        source: Any = memoryview(data)  # plain bytes would be taken for a file's name
+        await tx.copy_to_table(table, columns=columns, source=source)
+    payouts = by_partition([v for v in verdicts if isinstance(v, Payout) and not v.draw_id])
+    await add_totals(tx, {partition: add_up(paid, games) for partition, paid in payouts.items()})
+    refusals = ((v.source.partition, v.reason.value) for v in verdicts if isinstance(v, Rejection))
+    await add_rejections(tx, Counter(refusals))
+
+
+async def first_verdicts(tx: Transaction, keys: Collection[BetKey]) -> list[Verdict]:
+    wallets, bets = [wallet for wallet, _ in keys], [bet for _, bet in keys]
+    return list(map(read_verdict, await tx.fetch(_SQL["first_verdicts"], wallets, bets)))
+
+
+async def verdicts_of_ids(
+    tx: Transaction, bet_ids: Collection[str], wallet_id: str | None
+) -> list[Verdict]:
+    """The first verdict on each id, in one wallet or in all."""
+    return list(map(read_verdict, await tx.fetch(_SQL["of_ids"], list(bet_ids), wallet_id)))
+
+
+async def verdicts_between(
+    tx: Transaction, partition: int, epoch: int, start: int, end: int
+) -> list[Verdict]:
+    verdicts: list[Verdict] = []
+    while start < end:  # in pages, each well inside any statement_timeout
+        page = await tx.fetch(_SQL["between"], partition, epoch, start, end, _PAGE)
+        verdicts += map(read_verdict, page)
+        start = page[-1]["source_offset"] + 1 if len(page) == _PAGE else end
+    return verdicts
+
+
+async def last_stray_offsets(tx: Transaction, ends: Mapping[int, int]) -> dict[int, int | None]:
+    """Finds each partition's last stray row: one from `recorded` up to the end given.
+
+    No worker can have written such a row, since it would have moved `recorded` too.
+    """
+    found = await tx.fetch(_SQL["last_strays"], list(ends), list(ends.values())) if ends else []
+    return {row[0]: row[1] for row in found}
+
+
+async def nonce_is_answered(tx: Transaction, wallet_id: str, commitment: str, nonce: int) -> bool:
+    return bool(
+        await tx.fetchval(_SQL["nonce_is_answered"], bytes.fromhex(commitment), nonce, wallet_id)
+    )
+
+
+def read_verdict(row: Record) -> Verdict:
+    try:
+        return rows.verdict_from_row(row)
+    except ValueError:
+        raise DamagedRowError(row) from None

@@ -1,0 +1,21 @@
+"""Which wallets and currencies the ledger has seen. The running totals cover archived bets too."""
+
+from worker.stores.postgres.database import Transaction
+from worker.stores.postgres.queries import load_queries
+
+_SQL = load_queries(__name__)
+
+
+async def has_wallet(tx: Transaction, wallet_id: str) -> bool:
+    """Whether the wallet has a seed, a ticket or a payout. Finding none can take long."""
+    return bool(await tx.fetchval(_SQL["has_wallet"], wallet_id))
+
+
+async def solo_wallets(tx: Transaction) -> set[str]:
+    """The wallets that have had a solo bet paid, or have an open seed."""
+    return {row[0] for row in await tx.fetch(_SQL["solo_wallets"])}
+
+
+async def solo_currencies(tx: Transaction) -> set[str]:
+    """The currencies in which a solo bet has been paid."""
+    return {row[0] for row in await tx.fetch(_SQL["solo_currencies"])}
