@@ -158,7 +158,7 @@ def _archive(site, before, count, cycles):
             "FAIRSETTLE_TEST_SEGMENT_ROWS": str(rows),
             "FAIRSETTLE_TEST_TRAP": "SIGKILL never",
         }
-        program, variables = "tests.replay.rigged_replay", variables | scaled
+        program, variables = "tests.services.history.rigged_replay", variables | scaled
     command = [sys.executable, "-m", program, "archive", "--apply", "--json"]
     command += ["--before", before.isoformat(), "--to", site.archive]
     log, env = site.directory / "archive.log", clean_environment(variables)

@@ -146,7 +146,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         item.add_marker(tier_of(item))
     # The longest first, so that no process is left with one of them at the end.
-    longest = ("tests/faults/test_faults", "tests/faults/", "tests/cli/test_demo", "tests/replay/")
+    longest = (
+        "tests/faults/test_faults",
+        "tests/faults/",
+        "tests/cli/test_demo",
+        "tests/services/history/",
+    )
     items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in longest])
 
 

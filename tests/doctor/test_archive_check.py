@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.archive.steps import archive, forget_on_kafka, kafka_ends
-from tests.replay.steps import play
+from tests.services.archive.steps import archive, forget_on_kafka, kafka_ends
+from tests.services.history.steps import play
 from worker.doctor.archive import WARNING_SHARE, judge_retention, safe_days
 from worker.stores.kafka.fitness import DAY_MS
 

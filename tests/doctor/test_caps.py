@@ -1,7 +1,7 @@
 """`doctor` fails while a bet in a currency in play could win any amount."""
 
-from tests.archive.steps import archive
-from tests.draws.steps import play
+from tests.services.archive.steps import archive
+from tests.services.draws.steps import play
 
 WHY = ("--reason", "a test")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.site import TOKENS, Site
-from tests.replay.steps import play, state
+from tests.services.history.steps import play, state
 from worker.cli import main
 from worker.core.errors import FairsettleError
 from worker.doctor import examine, process

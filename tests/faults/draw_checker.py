@@ -6,7 +6,7 @@ The traffic's tickets have ids of their own, and never change when they are sent
 import json
 from collections import Counter, defaultdict
 
-from tests.draws import plain
+from tests.core.draws import plain
 from tests.faults.controls import refusals
 
 TICKET_PREFIX = "ticket-"

@@ -6,11 +6,11 @@ from collections import Counter, deque
 from datetime import UTC, datetime
 from functools import partial
 
-from tests.draws.steps import PRICE, ticket
 from tests.faults.draw_checker import TICKET_PREFIX
 from tests.faults.rigged_worker import DRAW_STEPS
 from tests.harness.relay import Relay
 from tests.harness.wallet import cancel_of, record
+from tests.services.draws.steps import PRICE, ticket
 
 GAMES = ("hall90.v1", "keno80.v1")
 CURRENCY = "GBP"

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from tests.draws.pure import CLOSES, SIGNATURE, called, offer, opened, paid, ticket
+from tests.core.draws.pure import CLOSES, SIGNATURE, called, offer, opened, paid, ticket
 from tests.faults.draw_checker import check_draws
 from tests.faults.history import Event, History
 from worker.core.events.answers import encode_event

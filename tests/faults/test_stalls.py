@@ -9,7 +9,7 @@ from tests.faults.history import read_history
 from tests.harness.raw_requests import quota
 from tests.harness.site import TOKENS
 from tests.harness.wallet import record
-from tests.replay.steps import assert_work_resumes
+from tests.services.history.steps import assert_work_resumes
 
 
 @pytest.fixture

@@ -147,7 +147,7 @@ class Site:
 
     def rigged(self, trap, *arguments, **settings):
         """A command, not yet started, that signals itself at a step. See `rigged_replay`."""
-        command = [sys.executable, "-m", "tests.replay.rigged_replay", *arguments]
+        command = [sys.executable, "-m", "tests.services.history.rigged_replay", *arguments]
         env = clean_environment(self.env | _variables({"test_trap": trap} | settings))
         log = self.directory / f"{arguments[0]}-{next(self._rigged_runs)}.log"
         return Forked(arguments[0], command, log, env=env)

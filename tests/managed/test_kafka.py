@@ -11,7 +11,7 @@ from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import record, sha256
 from tests.managed.certificates import Authority
 from tests.managed.secured import PASSWORD, SecuredKafka, documented_acls
-from tests.replay.steps import delete_verdict
+from tests.services.history.steps import delete_verdict
 from worker.core.errors import UnavailableError
 from worker.local.process import holds_within
 from worker.settings import Settings

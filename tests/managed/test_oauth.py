@@ -8,7 +8,7 @@ import pytest
 
 from tests.harness.site import TOKENS, Site
 from tests.managed.issuer import Issuer, TokenKafka
-from tests.replay.steps import delete_verdict
+from tests.services.history.steps import delete_verdict
 from worker.core.errors import UnavailableError
 from worker.settings import Settings
 from worker.stores.kafka.cluster import Cluster

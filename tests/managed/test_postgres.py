@@ -12,7 +12,7 @@ from tests.conftest import needing
 from tests.harness.site import TOKENS, Site
 from tests.managed.certificates import LOCALHOST, Authority
 from tests.managed.pgbouncer import POOL_SIZE, pgbouncer
-from tests.replay.steps import delete_verdict
+from tests.services.history.steps import delete_verdict
 from worker.core.errors import FairsettleError
 from worker.doctor.postgres import check_database, check_durability
 from worker.local import account

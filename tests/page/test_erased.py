@@ -5,9 +5,9 @@ from asyncio import to_thread
 
 from playwright.async_api import expect
 
-from tests.archive.steps import get
 from tests.harness.wallet import cancel_of, on_contract_2
 from tests.page.steps import link, look_up
+from tests.services.archive.steps import get
 
 ANN, CLIENT_SEED = "ann@example.org", "lucky-seven"
 

@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 from playwright.async_api import expect
 
-from tests.draws import steps
-from tests.draws.pure import ALL, called, offer, opened, paid, record_of, ticket
+from tests.core.draws.pure import ALL, called, offer, opened, paid, record_of, ticket
 from tests.page.steps import MARKUP, PHONE, check_records, cut_off, link, look_up
+from tests.services.draws import steps
 from worker.core.draws.decide import OnSale
 from worker.core.draws.values import card_values
 from worker.core.games.catalog import builtin_games

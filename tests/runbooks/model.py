@@ -5,7 +5,7 @@ Each check yields a line for every fault that it finds. Sets of events are sets 
 
 from collections import Counter, defaultdict
 
-from tests.draws import plain
+from tests.core.draws import plain
 from tests.faults.derive import derive
 
 

@@ -6,10 +6,10 @@ A step ends with every message answered and no runbook half done. `Run.judge` fo
 import shutil
 from functools import partial
 
-from tests.draws.steps import PRICE, open_draw, show
 from tests.harness.wallet import cancel_of
 from tests.runbooks.model import id_of
 from tests.runbooks.run import PARTITIONS, WAIT_SECONDS, client_seed, require
+from tests.services.draws.steps import PRICE, open_draw, show
 from worker.local.process import holds_within
 
 APPLY = ("--apply", "--reason", "a drill")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.draws import plain
+from tests.core.draws import plain
 from tests.faults.derive import derive
 from tests.harness.wallet import Wallet
 from tests.runbooks.model import Model, id_of

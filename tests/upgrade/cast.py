@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tests.draws.steps import PRICE
 from tests.harness.site import Site
 from tests.harness.wallet import sha256
+from tests.services.draws.steps import PRICE
 
 SNAPSHOTS = Path(__file__).parent
 VAULT_KEY = "5a" * 32

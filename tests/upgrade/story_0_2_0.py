@@ -5,9 +5,9 @@ Kafka has forgotten what the first archive run took, and still has what the seco
 
 import json
 
-from tests.archive.steps import forget_on_kafka, kafka_ends
-from tests.draws.steps import PRICE
 from tests.harness.wallet import cancel_of, on_contract_2, sha256
+from tests.services.archive.steps import forget_on_kafka, kafka_ends
+from tests.services.draws.steps import PRICE
 from tests.upgrade import story
 from tests.upgrade.cast import ERASED, SECRETS, bet, one_of_each_game, ticket
 

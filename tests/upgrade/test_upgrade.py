@@ -3,12 +3,12 @@
 import pyarrow.parquet as pq
 import pytest
 
-from tests.archive.steps import files
-from tests.draws.steps import assert_paid_rightly, await_finish
 from tests.faults.derive import derive
 from tests.harness.release import COMMITS
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
+from tests.services.archive.steps import files
+from tests.services.draws.steps import assert_paid_rightly, await_finish
 from tests.upgrade.cast import ERASED, SECRETS, SNAPSHOTS, BareSite, bet, one_of_each_game, ticket
 from tests.upgrade.snapshot import restore
 from worker.stores.postgres.migrate import MIGRATIONS

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
-from tests.draws.steps import await_finish, ticket
 from tests.faults.derive import derive
 from tests.harness.kafka_client import WAIT_SECONDS
 from tests.harness.site import TOKENS
+from tests.services.draws.steps import await_finish, ticket
 from tests.wallets.documents import SCHEMAS, operations, route_of
 
 MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]

@@ -1,6 +1,6 @@
 """Everything that reaches into aiokafka's private parts. No other file does.
 
-tests/broker/test_internals.py fails when a new aiokafka has changed one of them.
+tests/stores/kafka/test_internals.py fails when a new aiokafka has changed one of them.
 """
 
 import asyncio

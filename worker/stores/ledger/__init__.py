@@ -1,7 +1,5 @@
-"""The only code that touches Postgres, as `worker.stores.kafka` is for Kafka.
+"""The product's queries, by feature. Each module runs its `.sql` file in the caller's transaction.
 
-`database` gives connections and transactions. Most other modules wrap the named queries of one file
-in `sql/`, and run them in the caller's transaction. The tables are in `schema.sql`.
-
-To *take a turn* is to take a lock that lasts until the transaction ends.
+The tables are in `worker/stores/postgres/schema.sql`. To *take a turn* is to take a lock that lasts
+until the transaction ends.
 """

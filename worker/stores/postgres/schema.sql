@@ -1,5 +1,5 @@
 -- The whole schema as it is today, to be read. Nothing installs this file: `fairsettle migrate`
--- applies migrations/, and tests/ledger/test_schema.py checks that both give the same database.
+-- applies migrations/, and tests/stores/ledger/test_schema.py checks that both give the same database.
 --
 --   1. Guards     trigger functions that keep history from being rewritten
 --   2. Verdicts   the answer to every bet, and the views to query them through

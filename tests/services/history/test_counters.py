@@ -1,0 +1,73 @@
+"""Prometheus reads a counter that falls as a reset, so no replay may lower one."""
+
+import asyncio
+
+import pytest
+
+from tests.harness.verdicts import GAMES
+from tests.services.history.steps import play, rows, start_faulty_worker
+from worker.cli.wiring import open_database
+from worker.metrics.ledger import ledger_metrics
+
+
+def scrape(site):
+    async def read():
+        async with open_database(site.settings) as database:
+            return await ledger_metrics(database, GAMES)
+
+    samples = (sample for family in asyncio.run(read()) for sample in family.samples)
+    return {(s.name.removeprefix("fairsettle_"), *s.labels.values()): s.value for s in samples}
+
+
+def mend(site, *arguments):
+    """Replays, and checks that no counter fell and that the net figures are the ledger's."""
+    before = scrape(site)
+    mended = site.replay("--apply", *arguments)["mended"]
+    after = scrape(site)
+    counters = [key for key in before if key[0].endswith("_total")]
+    assert [key for key in counters if after.get(key, -1) < before[key]] == []
+
+    def net(name, unit, *labels):
+        taken_back = after[f"{name}_taken_back{unit}_total", *labels]
+        return after[f"{name}{unit}_total", *labels] - taken_back
+
+    for *book, count, staked, paid in rows(
+        site,
+        """
+        SELECT game, currency, sum(n), sum(stake_minor)::int, sum(payout_minor)::int FROM (
+            SELECT game, currency, 1 AS n, stake_minor, payout_minor FROM settlements
+            UNION ALL SELECT game, currency, 0, 0, amount_minor FROM adjustments
+        ) AS paid GROUP BY 1, 2
+    """,
+    ):
+        assert net("settlements", "", *book) == count
+        assert (net("stakes", "_minor", *book), net("payouts", "_minor", *book)) == (staked, paid)
+        assert after["rtp_observed_ratio", *book] == pytest.approx(paid / staked)
+    for reason, count in rows(site, "SELECT reason, count(*) FROM rejections GROUP BY 1"):
+        assert net("rejections", "", reason) == count
+    return mended
+
+
+def test_no_counter_falls_when_a_replay_takes_something_back(site):
+    start_faulty_worker(site)
+    play(site)
+    site.stop_workers()
+    assert mend(site, "--claw-back")["overpaid"] == 13
+
+    # A forger who keeps the totals in step, in a currency that nobody else has played.
+    site.tamper("""
+        CREATE TEMP TABLE forged AS SELECT * FROM verdicts
+        WHERE reason IS NULL AND outcome_count = 0 LIMIT 1;
+        UPDATE forged SET bet_id = 'forged', nonce = 999, source_partition = 0, source_offset = 30,
+                          currency = 'XTS';
+        INSERT INTO verdicts SELECT * FROM forged;
+        INSERT INTO rtp_totals
+        SELECT 0, wallet_id, game, currency, 0, 0, 1, stake_minor, payout_minor, 0 FROM forged;
+    """)
+    assert mend(site) == {"forged_row": 1}
+
+    site.tamper("""
+        UPDATE rtp_totals SET rounds = rounds + 5, stake_minor = stake_minor + 500;
+        UPDATE rejection_totals SET rejections = rejections + 5;
+    """)
+    assert mend(site) == {"wrong_totals": 2}
