@@ -10,6 +10,7 @@ from tests.harness.raw_requests import quota
 from tests.harness.site import TOKENS
 from tests.harness.wallet import record
 from tests.services.history.steps import assert_work_resumes
+from worker.local.process import holds_within
 
 
 @pytest.fixture
@@ -43,6 +44,18 @@ def test_a_deleted_topic_holds_and_is_not_made_again_with_the_brokers_defaults(s
         worker.wait_until(lambda: not worker.metric("partitions")[()] or topic_exists(site, topic))
     assert not topic_exists(site, topic)
     assert site.ask("migrate")["created"] == [topic]
+
+
+def test_every_other_topic_holds_an_idle_worker_until_it_is_made_again(site):
+    worker = site.start_worker()
+    for name in ("games", "draws", "log", "accepted", "rejected"):
+        site.kafka.delete_topics(topic := getattr(site.topics, name))
+        assert holds_within(20, lambda: "topic_missing" in worker.holds().values()), name
+        assert site.ask("migrate")["created"] == [topic]
+        worker.wait_until(worker.is_ready)
+    site.place(site.wallet.bets(5), 0)
+    site.drain()
+    assert site.kafka.read(site.topics.games)
 
 
 def topic_exists(site, topic):

@@ -26,6 +26,9 @@ def require_current_ledger(observed: Observed) -> None:
 
 
 async def check_ledger(cluster: Cluster, database: Database) -> None:
+    """Raises a hold if any of the topics is missing, or the ledger is behind them."""
+    for topic in cluster.settings.topics.all:
+        await cluster.topic(topic)
     require_current_ledger(await observe(cluster, database, closely=()))
 
 
