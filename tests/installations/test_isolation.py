@@ -15,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.harness.kafka_client import KafkaClient
 from tests.harness.site import Site
 from tests.harness.wallet import Wallet, record
-from tests.managed.secured import PASSWORD, SecuredKafka
+from tests.managed.secured import PASSWORD, SecuredKafka, documented_acls_of
 from worker.local.process import holds_within
 from worker.settings.installation import DEFAULT_NAMES
 
@@ -26,22 +26,6 @@ NAMED = ("acme", "acme-2")  # one starts with the other
 BETS = 5
 
 
-def documented_acls(name):
-    """(user, resource, name, operation), with a * after a name that is a prefix."""
-    commands = re.findall(r"^ *allow User:(\S+) (.+)$", PAGE.replace("\\\n", ""), re.MULTILINE)
-    return [
-        (
-            login.replace("acme", name),
-            resource.replace("-", " "),
-            each.replace("acme", name) + "*" * ("--resource-pattern-type prefixed" in options),
-            operation,
-        )
-        for login, options in commands
-        for resource, each in re.findall(r"--(topic|group|transactional-id) (\S+)", options)
-        for operation in re.findall(r"--operation (\w+)", options)
-    ]
-
-
 def user(name, job):
     return f"{name}-{job}" if name else job
 
@@ -49,7 +33,7 @@ def user(name, job):
 @pytest.fixture(scope="module")
 def broker(kafka_installed, tmp_path_factory):
     with SecuredKafka(tmp_path_factory.mktemp("secured")) as broker:
-        acls = [acl for name in NAMED for acl in documented_acls(name)]
+        acls = [acl for name in NAMED for acl in documented_acls_of(name)]
         scram = admin.ScramCredentialInfo(admin.ScramMechanism.SCRAM_SHA_512, 4096)
         logins = [
             admin.UserScramCredentialUpsertion(name, scram, PASSWORD.encode())
@@ -130,7 +114,9 @@ def receive(consumer, count):
 def test_each_wallet_is_paid_by_its_own_installation(broker, sites):
     for name, site in sites.items():
         with consumer_of(broker, name) as consumer:
-            consumer.subscribe([site.topics.payouts, site.topics.rejected])
+            for topic in site.topics.outputs:
+                assert consumer.list_topics(topic, timeout=60).topics[topic].error is None
+            consumer.subscribe(list(site.topics.outputs))
             paid = [json.loads(message.value()) for message in receive(consumer, BETS)]
             consumer.commit(asynchronous=False)
         assert [payout["server_seed_hash"] for payout in paid] == [*site.wallet.seeds] * BETS

@@ -93,6 +93,23 @@ def documented_acls():
     ]
 
 
+def documented_acls_of(name):
+    """The same for a named installation."""
+    page = (PAGE.parent / "security.md").read_text().replace("\\\n", "")
+    commands = re.findall(r"^ *allow User:(\S+) (.+)$", page, re.MULTILINE)
+    return [
+        (
+            login.replace("acme", name),
+            resource.replace("-", " "),
+            each.replace("acme", name) + "*" * ("--resource-pattern-type prefixed" in options),
+            operation,
+        )
+        for login, options in commands
+        for resource, each in re.findall(r"--(topic|group|transactional-id) (\S+)", options)
+        for operation in re.findall(r"--operation (\w+)", options)
+    ]
+
+
 def _fields(user, resource, name, operation):
     pattern = "PREFIXED" if name.endswith("*") else "LITERAL"
     operation = operation.replace("Configs", "_Configs").upper()
