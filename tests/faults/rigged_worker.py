@@ -24,7 +24,7 @@ from worker.services.standing import claims
 from worker.services.stream import settler, takeover
 from worker.services.vault.vault import Vault
 from worker.stores.kafka import announcer
-from worker.stores.ledger import draws, tickets
+from worker.stores.ledger import archived_bets, draws, tickets
 
 TAKEOVER_STEPS = ("claiming", "ticket taken", "taken over")
 DRAW_STEPS = (
@@ -66,6 +66,17 @@ def trap_after(owner, name, step, when=lambda *_: True):
     setattr(owner, name, trapped)
 
 
+def trap_when_recorded():
+    note_recorded = settler.Settler._note_recorded
+
+    def trapped(self, batch, *arguments):
+        if sum(len(part.received) for part in batch.values()) > 1:
+            trap("recorded")
+        note_recorded(self, batch, *arguments)
+
+    settler.Settler._note_recorded = trapped
+
+
 def trap_inside_copy():
     copy_to_table = PoolConnectionProxy.copy_to_table
 
@@ -104,9 +115,7 @@ def set_traps():
     trap_after(Vault, "seeds_for_play", "seeds locked", lambda _, tx, seeds: seeds)
     trap_inside_copy()
     trap_after(settler, "record", "written", lambda tx, verdicts, games: verdicts)
-    trap_after(
-        settler.Settler, "_load_decide_record", "recorded", lambda _, batch, bets: len(bets) > 1
-    )
+    trap_when_recorded()
     trap_after(announcer.Announcer, "_send", "sent", lambda _, batches: batches)
     trap_before_commit()
     trap_after(announcer.Announcer, "announce", "announced", lambda _, events: events)
@@ -167,7 +176,7 @@ def archived_bets_forgotten():
     async def nothing(*_):
         return False
 
-    settler.recall = nothing
+    archived_bets.has_any = nothing
 
 
 def wrong_amounts():
@@ -177,8 +186,9 @@ def wrong_amounts():
 
 
 def short_prizes():
-    """A hall's winners get a unit too little."""
+    """A hall's winners get a unit too little, in a release whose last check has gone too."""
     pay = draw_decide._payout
+    settler.require_published_amounts = lambda *_: None
 
     def faulty(*arguments):
         payout = pay(*arguments)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from msgspec.structs import asdict, replace
 
 from worker.core.draws.beacon import QUICKNET, Beacon
-from worker.core.draws.decide import OnSale, entry_of, pay, sell
+from worker.core.draws.decide import DrawFacts, OnSale, decide_all, entry_of
 from worker.core.draws.public import PublicRecord
 from worker.core.draws.record import Draw, State
 from worker.core.draws.result import Result, close, settle
@@ -15,7 +15,6 @@ from worker.core.events.pay_orders import write_pay_order
 from worker.core.events.seeds import Seed
 from worker.core.fair.draw import commitment
 from worker.core.games.catalog import builtin_games, builtin_rules
-from worker.core.settlement.decide import decide
 from worker.core.settlement.facts import Facts, receive
 from worker.core.settlement.rules import Rules
 
@@ -61,8 +60,12 @@ def batch_of(messages):
 
 def offer(on_sale, messages, rules=RULES, revealed=False):
     facts = Facts({commitment(SEED): Seed("", "draw", SEED, revealed)})
-    sold, rest = sell(batch_of(messages), {"d": on_sale}, facts, rules, NOW)
-    return sold, decide(rest, facts, rules, NOW)
+    verdicts, sold = decide_all(batch_of(messages), facts, DrawFacts({"d": on_sale}), rules, NOW)
+    return sold, verdicts
+
+
+def pay(batch, due, results, now):
+    return decide_all(batch, Facts(), DrawFacts(due=due, results=results), RULES, now).verdicts
 
 
 def called(on_sale, sold):

@@ -26,11 +26,12 @@ from tests.core.draws.pure import (
     offer,
     opened,
     paid,
+    pay,
     record_of,
     ticket,
 )
 from worker.core.draws.beacon import QUICKNET, Beacon
-from worker.core.draws.decide import OnSale, pay, redraw
+from worker.core.draws.decide import OnSale, redraw
 from worker.core.draws.public import check_record
 from worker.core.draws.record import MOST_CARDS, Entry, State
 from worker.core.draws.result import Result, close, deal
@@ -220,9 +221,12 @@ def test_a_pay_order_cannot_choose_what_is_paid():
     assert pay(batch_of(strays), due, {"d": result}, NOW) == []
     assert offer(opened(), strays) == ([], [])
     assert pay(batch_of([write_pay_order("w", "t0", sold[0].fingerprint)]), due, {}, NOW) == []
-    altered = sold[0]._replace(ticket=replace(sold[0].ticket, stake_minor="2500"))
-    with pytest.raises(HoldError, match="not as the draw's list has it"):
-        paid([altered], result)
+    for change in ({"stake_minor": "2500"}, {"player_id": "p9"}, {"client_seed": ""}):
+        altered = sold[0]._replace(ticket=replace(sold[0].ticket, **change))
+        with pytest.raises(HoldError, match="not as it was sold"):
+            paid([altered], result)
+    with pytest.raises(HoldError, match="not as it was sold"):
+        paid([sold[0]._replace(ticket=replace(sold[0].ticket, bet_id="t9"))], result)
 
 
 def test_the_real_beacon_verifies_only_under_its_own_round():

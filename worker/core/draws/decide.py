@@ -1,12 +1,12 @@
 """Decides a batch's tickets and pay orders, as a pure function.
 
-A ticket is answered in two steps. `sell` accepts it, which moves no money. Once its draw is
-decided, a worker puts a *pay order* for it on the bets topic, and `pay` gives the verdict. So that
-verdict has an offset of its own, and is recorded and announced exactly once like any other.
+A ticket is answered in two steps. It is sold, which moves no money. Once its draw is decided, a
+worker puts a *pay order* for it on the bets topic, and that order gets the verdict. So the verdict
+has an offset of its own, and is recorded and announced exactly once like any other.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -24,12 +24,12 @@ from worker.core.events.answers import (
     Verdict,
     metadata_from_text,
 )
-from worker.core.events.bet import BetKey, Malformed, PayOrder, Ticket
-from worker.core.events.identity import acceptance_id, verdict_id
+from worker.core.events.bet import BetKey, PayOrder, Ticket
+from worker.core.events.identity import acceptance_id, fingerprint, verdict_id
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
 from worker.core.games.outcome import Outcome
-from worker.core.settlement.decide import Refusal, decide, refuse_by_terms, refuse_by_time
+from worker.core.settlement.decide import Desk, Refusal, decide, refuse_by_terms, refuse_by_time
 from worker.core.settlement.facts import Facts, Received
 from worker.core.settlement.rules import Rules
 
@@ -42,6 +42,15 @@ class Sold(NamedTuple):
     ticket: Acceptance
     fingerprint: str
 
+    @property
+    def is_intact(self) -> bool:
+        """Whether the ticket still has the id and the content that it was sold with."""
+        t = self.ticket
+        return (fingerprint(t), t.event_id) == (
+            self.fingerprint,
+            acceptance_id(t.wallet_id, t.bet_id),
+        )
+
 
 @dataclass
 class OnSale:
@@ -50,19 +59,13 @@ class OnSale:
     cards_sold: int
 
 
-class Sale(NamedTuple):
-    sold: list[Sold]
-    rest: list[Received]
-    """The messages left for `settlement.decide`. Each refused ticket carries its reason."""
-
-
 @dataclass
 class DrawFacts:
     """What a batch needs to know of draws. It is empty for nearly every solo batch."""
 
-    waiting: dict[BetKey, Sold] = field(default_factory=dict)
-    """Tickets of unfinished draws that have one of the batch's ids. Some may have a verdict."""
     on_sale: dict[str, OnSale] = field(default_factory=dict)
+    due: dict[BetKey, Sold] = field(default_factory=dict)
+    """The tickets that the batch's pay orders name, less those known to have a verdict."""
     results: dict[str, Result] = field(default_factory=dict)
 
 
@@ -70,66 +73,93 @@ class Decided(NamedTuple):
     verdicts: list[Verdict]
     sold: list[Sold]
 
+    @property
+    def answers(self) -> list[Verdict | Acceptance]:
+        return [*self.verdicts, *(each.ticket for each in self.sold)]
+
 
 def decide_all(
     batch: Sequence[Received], facts: Facts, draws: DrawFacts, rules: Rules, now: datetime
 ) -> Decided:
-    """Pays and sells the batch's tickets, and leaves the rest to `settlement.decide`."""
-    if not (draws.waiting or draws.on_sale):
-        return Decided(decide(batch, facts, rules, now), [])
-    due = {key: sold for key, sold in draws.waiting.items() if key not in facts.answered}
-    verdicts = pay(batch, due, draws.results, now)
-    facts.answered |= {key: sold.fingerprint for key, sold in due.items()}
-    sold, rest = sell(batch, draws.on_sale, facts, rules, now)
-    verdicts += decide(rest, facts, rules, now)
-    return Decided(sorted(verdicts, key=lambda verdict: verdict.source.offset), sold)
+    """Runs `settlement.decide` with these draws. `facts` must have the seeds of those on sale."""
+    facts.answered |= {key: sold.fingerprint for key, sold in draws.due.items()}
+    desk = _DrawDesk(draws, facts, rules, now)
+    verdicts = decide(batch, facts, rules, now, desk)
+    if paid := desk.pay():
+        verdicts = sorted(verdicts + paid, key=lambda verdict: verdict.source.offset)
+    return Decided(verdicts, desk.deal())
 
 
-def sell(
-    batch: Sequence[Received],
-    draws: Mapping[str, OnSale],
-    facts: Facts,
-    rules: Rules,
-    now: datetime,
-) -> Sale:
-    """Accepts each ticket that is the first message under its id, and that its draw can take.
+class _DrawDesk(Desk):
+    """Gathers sales and pay orders by draw, since a draw's cards are derived together."""
 
-    It adds what it sells to `draws` and `facts`, so that later messages under those ids are repeats
-    or conflicts. `facts` must have the draws' seeds.
-    """
-    sale, seen = Sale([], []), set[BetKey]()
-    to_deal: defaultdict[str, dict[int, Entry]] = defaultdict(dict)  # by place in `sale.sold`
-    for received in batch:
-        ticket = received.reading
-        if isinstance(ticket, PayOrder):
-            continue
-        if isinstance(ticket, Malformed):
-            sale.rest.append(received)
-            continue
-        key = ticket.wallet_id, ticket.bet_id
-        is_first = key not in seen and key not in facts.answered
-        seen.add(key)
-        if not (is_first and isinstance(ticket, Ticket) and ticket.draw_id in draws):
-            sale.rest.append(received)
-        elif refusal := _refuse(ticket, draws[ticket.draw_id], facts, rules, now):
-            refused = replace(ticket, reason=refusal[0], detail=refusal[1])
-            sale.rest.append(replace(received, reading=refused))
-        else:
-            on_sale = draws[ticket.draw_id]
-            entry = Entry(on_sale.cards_sold, ticket.cards, key_of(ticket.client_seed), "0")
-            to_deal[ticket.draw_id][len(sale.sold)] = entry
-            sale.sold.append(Sold(_accept(received, ticket, on_sale, now), ticket.fingerprint))
-            on_sale.cards_sold += ticket.cards
-            facts.answered[key] = ticket.fingerprint
+    def __init__(self, draws: DrawFacts, facts: Facts, rules: Rules, now: datetime) -> None:
+        self._draws, self._facts, self._rules, self._now = draws, facts, rules, now
+        self._sales: defaultdict[str, list[tuple[Sold, Entry]]] = defaultdict(list)
+        self._orders: defaultdict[str, dict[BetKey, Received]] = defaultdict(dict)
 
-    for draw_id, entries in to_deal.items():
-        if isinstance(hall := draws[draw_id].rules, Hall):
-            secret = facts.seeds[draws[draw_id].draw.commitment].secret
-            dealt = deal_rows(hall, secret, list(entries.values()))
-            for place, cards in zip(entries, dealt, strict=True):
-                accepted, content = sale.sold[place]
-                sale.sold[place] = Sold(replace(accepted, cards=cards), content)
-    return sale
+    def sell(self, received: Received, ticket: Ticket) -> Refusal | None:
+        if (on_sale := self._draws.on_sale.get(ticket.draw_id)) is None:
+            return super().sell(received, ticket)
+        if refusal := _refuse(ticket, on_sale, self._facts, self._rules, self._now):
+            return refusal
+        sold = Sold(_accept(received, ticket, on_sale, self._now), ticket.fingerprint)
+        entry = Entry(on_sale.cards_sold, ticket.cards, key_of(ticket.client_seed), "0")
+        self._sales[ticket.draw_id].append((sold, entry))
+        on_sale.cards_sold += ticket.cards
+        return None
+
+    def deal(self) -> list[Sold]:
+        """Returns the tickets that were sold, a hall's with their cards."""
+        everything = []
+        for draw_id, sales in self._sales.items():
+            on_sale, sold = self._draws.on_sale[draw_id], [each for each, _ in sales]
+            if isinstance(on_sale.rules, Hall):
+                secret = self._facts.seeds[on_sale.draw.commitment].secret
+                dealt = deal_rows(on_sale.rules, secret, [entry for _, entry in sales])
+                sold = [
+                    Sold(replace(ticket, cards=cards), content)
+                    for (ticket, content), cards in zip(sold, dealt, strict=True)
+                ]
+            everything += sold
+        return everything
+
+    def take_order(self, received: Received, order: PayOrder) -> None:
+        """Notes the first order for a ticket that is due. Any other answers nothing."""
+        sold = self._draws.due.get(key := (order.wallet_id, order.bet_id))
+        if sold and sold.fingerprint == order.fingerprint:
+            result = self._draws.results.get(sold.ticket.draw_id)
+            is_of_draw = not result or sold.ticket.server_seed_hash == result.draw.commitment
+            if not (sold.is_intact and is_of_draw):
+                raise ticket_altered(sold.ticket)
+            if result:
+                self._orders[sold.ticket.draw_id].setdefault(key, received)
+
+    def pay(self) -> list[Verdict]:
+        """Gives the verdicts of the orders that were noted."""
+        verdicts: list[Verdict] = []
+        for draw_id, orders in self._orders.items():
+            result, now = self._draws.results[draw_id], self._now
+            playing: list[tuple[Received, Acceptance, Entry]] = []
+            for key, received in orders.items():
+                sold = self._draws.due[key]
+                # It is not listed if the draw was cancelled, or a restore lost it until the close.
+                if (entry := entry_of(sold.ticket)) == result.by_number.get(entry.number):
+                    playing.append((received, sold.ticket, entry))
+                else:
+                    verdicts.append(_refund(received, sold, result.draw, now))
+            outcomes = result.outcomes_of([entry for _, _, entry in playing])
+            for (received, ticket, entry), outcome in zip(playing, outcomes, strict=True):
+                verdicts.append(_payout(received, ticket, entry, outcome, result, now))
+        return verdicts
+
+
+def ticket_altered(ticket: Acceptance) -> HoldError:
+    return HoldError(
+        HoldReason.ROW_DAMAGED,
+        f"ticket {ticket.nonce} of draw {ticket.draw_id} is not as it was sold; run "
+        "`fairsettle replay`, then again with --apply",
+    )
 
 
 def _refuse(
@@ -187,38 +217,6 @@ def entry_of(ticket: Acceptance | Payout) -> Entry:
     return Entry(ticket.nonce, count, key, ticket.stake_minor, ticket.picks or ())
 
 
-def pay(
-    batch: Sequence[Received],
-    due: Mapping[BetKey, Sold],
-    results: Mapping[str, Result],
-    now: datetime,
-) -> list[Verdict]:
-    """Gives a verdict for each pay order whose ticket is in `due` and whose draw is decided.
-
-    `due` must leave out the tickets that have a verdict. Any other pay order answers nothing.
-    """
-    orders: defaultdict[str, dict[BetKey, Received]] = defaultdict(dict)
-    for received in batch:
-        if isinstance(order := received.reading, PayOrder):
-            sold = due.get(key := (order.wallet_id, order.bet_id))
-            if sold and sold.fingerprint == order.fingerprint and sold.ticket.draw_id in results:
-                orders[sold.ticket.draw_id].setdefault(key, received)
-
-    verdicts: list[Verdict] = []
-    for draw_id, of_draw in orders.items():
-        result = results[draw_id]
-        playing: list[tuple[Received, Acceptance, Entry]] = []
-        for key, received in of_draw.items():
-            if entry := _listed(ticket := due[key].ticket, result):
-                playing.append((received, ticket, entry))
-            else:
-                verdicts.append(_refund(received, due[key], result.draw, now))
-        outcomes = result.outcomes_of([entry for _, _, entry in playing])
-        for (received, ticket, entry), outcome in zip(playing, outcomes, strict=True):
-            verdicts.append(_payout(received, ticket, entry, outcome, result, now))
-    return verdicts
-
-
 def redraw(payouts: Sequence[Payout], result: Result) -> list[Payout]:
     """Recomputes payouts of one draw. A payout that is not on the draw's list is left out."""
     listed = [
@@ -237,23 +235,6 @@ def redraw(payouts: Sequence[Payout], result: Result) -> list[Payout]:
         )
         for (p, e), outcome in zip(listed, outcomes, strict=True)
     ]
-
-
-def _listed(ticket: Acceptance, result: Result) -> Entry | None:
-    """Finds the ticket on the draw's list, which was published before the balls.
-
-    It is missing if the draw was cancelled, or if a restore lost it until the list was fixed.
-    """
-    entry, own = result.by_number.get(ticket.nonce), entry_of(ticket)
-    if entry is None or entry.key != own.key:
-        return None
-    if entry != own:
-        raise HoldError(
-            HoldReason.ROW_DAMAGED,
-            f"ticket {ticket.nonce} of draw {ticket.draw_id} is not as the draw's list has it; "
-            "run `fairsettle replay`, then again with --apply",
-        )
-    return entry
 
 
 def _payout(

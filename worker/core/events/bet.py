@@ -67,12 +67,12 @@ class FlawedBet(Struct, frozen=True, gc=False):
     draw_id: str | None = None
 
 
-class Ticket(FlawedBet, frozen=True, gc=False, kw_only=True):
-    """A well-formed ticket for a shared draw.
+class Ticket(Struct, frozen=True, gc=False, kw_only=True):
+    """A well-formed ticket for a shared draw."""
 
-    `draws.decide` sells it. All other code sees a bet that cannot be played, and refunds it.
-    """
-
+    wallet_id: str
+    bet_id: str
+    fingerprint: str
     player_id: str
     game: str
     currency: str
@@ -83,13 +83,20 @@ class Ticket(FlawedBet, frozen=True, gc=False, kw_only=True):
     picks: tuple[int, ...] | None = None
     placed_at: datetime | None = None
     expires_at: datetime | None = None
+    round_id: str | None = None
+    funding: Funding | None = None
+    metadata: str | None = None
 
 
-class PayOrder(FlawedBet, frozen=True, gc=False):
+class PayOrder(Struct, frozen=True, gc=False):
     """A worker's own message, which asks for a ticket's verdict now that its draw is decided.
 
-    It has only the ticket's id and fingerprint. The ledger alone says what is due, if anything.
+    The ledger alone says what is due, if anything.
     """
+
+    wallet_id: str
+    bet_id: str
+    fingerprint: str
 
 
 class Malformed(Struct, frozen=True, gc=False):
@@ -100,7 +107,10 @@ class Malformed(Struct, frozen=True, gc=False):
     player_id: str | None = None
 
 
-Reading = Bet | FlawedBet | Malformed
+Wager = Bet | Ticket | FlawedBet
+"""A wallet's message that names a bet. The first one under an id takes that id."""
+Reading = Wager | PayOrder | Malformed
+"""`settlement.decide` is where these are told apart."""
 
 
 class Remarks(Struct, frozen=True, gc=False):
@@ -108,5 +118,5 @@ class Remarks(Struct, frozen=True, gc=False):
 
     game_id: str | None = None
     """Its `game_id`, if it has no `game`. The wallet may have meant that game."""
-    former: Bet | FlawedBet | None = None
+    former: Wager | None = None
     """How release 0.1.0 read it, if that may differ. A verdict on that reading stands."""

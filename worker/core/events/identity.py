@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 from worker.core.events.answers import Acceptance, Payout, Source
-from worker.core.events.bet import Bet, FlawedBet
+from worker.core.events.bet import FlawedBet, PayOrder, Ticket, Wager
 from worker.core.fair.hashing import sha256_hex
 
 # What makes two messages with one id the same bet. The times and `metadata` are left out, since a
@@ -44,7 +44,7 @@ def verdict_id(wallet_id: str, bet_id: str) -> str:
     return sha256_hex(f"verdict\0{wallet_id}\0{bet_id}")[:32]
 
 
-def conflict_id(bet: Bet | FlawedBet) -> str:
+def conflict_id(bet: Wager) -> str:
     return _digest("conflict", bet.wallet_id, bet.bet_id, fingerprint(bet))
 
 
@@ -61,8 +61,8 @@ def malformed_id(source: Source, raw: bytes) -> str:
     return _digest("malformed", place, sha256(raw).hexdigest())
 
 
-def fingerprint(bet: Bet | FlawedBet | Payout | Acceptance) -> str:
-    if isinstance(bet, FlawedBet):
+def fingerprint(bet: Wager | PayOrder | Payout | Acceptance) -> str:
+    if isinstance(bet, FlawedBet | Ticket | PayOrder):
         return bet.fingerprint
     return fingerprint_content({name: getattr(bet, name, None) for name in ALL_CONTENT_FIELDS})
 

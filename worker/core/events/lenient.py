@@ -16,6 +16,7 @@ from worker.core.events.bet import (
     Reading,
     Remarks,
     Ticket,
+    Wager,
 )
 from worker.core.events.document import DocumentError, Number
 from worker.core.events.envelopes import open_message
@@ -29,7 +30,6 @@ _ZERO_TIME = re.compile(r"0001-01-01T00:00:00(\.0+)?(Z|\+00:00)?")  # Go's and .
 _MOST_KEYS_NAMED = 5
 _MOST_KEY_CHARACTERS = 30
 _CANCELLED = "the wallet cancelled this bet before it was decided"
-_NOT_OPEN = "draw_id names no draw that is open; offer the next one"
 
 _RELEASED_TIME = TIME._replace(read=fields.time_as_released)
 _AS_RELEASED = BET_1._replace(
@@ -135,7 +135,7 @@ def _is_blank(value: object, field: Field) -> bool:
     return value == ""
 
 
-def _read(given: Given, form: Form, flaws: list[str]) -> Reading:
+def _read(given: Given, form: Form, flaws: list[str]) -> Wager | Malformed:
     valid: dict[str, Any] = {}
     # Text, not the exceptions: their tracebacks would keep the whole document alive.
     errors: dict[str, str] = {}
@@ -155,8 +155,7 @@ def _read(given: Given, form: Form, flaws: list[str]) -> Reading:
             return _unplayable(valid, Reason.CANCELLED, _CANCELLED, CANCEL_FINGERPRINT)
         if form is TICKET:
             kept = {name: valid[name] for name in Ticket.__struct_fields__ if name in valid}
-            content = fingerprint_fields(valid, {})
-            return Ticket(reason=Reason.DRAW_CLOSED, detail=_NOT_OPEN, fingerprint=content, **kept)
+            return Ticket(fingerprint=fingerprint_fields(valid, {}), **kept)
         return Bet(**{name: valid[name] for name in Bet.__struct_fields__ if name in valid})
     detail = "; ".join([*flaws, *(f"{name} {error}" for name, error in errors.items())])
     if "bet_id" in errors or "wallet_id" in errors:

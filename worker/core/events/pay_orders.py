@@ -5,7 +5,6 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from worker.core.events.answers import Reason
 from worker.core.events.bet import MAX_ID_BYTES, PayOrder
 
 _Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_BYTES)]
@@ -37,5 +36,4 @@ def read_pay_order(message: bytes) -> PayOrder | None:
         sent = _decode(message)
     except ValueError:
         return None
-    detail = "only a worker sends a pay order"
-    return PayOrder(sent.wallet, sent.ticket, Reason.INVALID_FIELD, detail, sent.fingerprint)
+    return PayOrder(sent.wallet, sent.ticket, sent.fingerprint)

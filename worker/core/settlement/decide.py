@@ -16,6 +16,7 @@ from worker.core.events.bet import (
     PayOrder,
     Remarks,
     Ticket,
+    Wager,
 )
 from worker.core.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
 from worker.core.events.seeds import is_given_away
@@ -34,8 +35,24 @@ _CONFLICT = (
 )
 
 
-def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime) -> list[Verdict]:
-    """Returns the messages' verdicts, in their order. A repeat gets none.
+class Desk:
+    """Takes a batch's tickets and pay orders. This one knows no draw: see `draws.decide`."""
+
+    def sell(self, received: Received, ticket: Ticket) -> Refusal | None:
+        """Sells a ticket whose id is free, or says why not."""
+        return Reason.DRAW_CLOSED, "draw_id names no draw that is open; offer the next one"
+
+    def take_order(self, received: Received, order: PayOrder) -> None:
+        """Notes a pay order. One that is passed over is sent again."""
+
+
+_NO_DRAWS = Desk()
+
+
+def decide(
+    batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime, desk: Desk = _NO_DRAWS
+) -> list[Verdict]:
+    """Returns the messages' verdicts, in their order. A repeat gets none, nor does a sold ticket.
 
     If a bet and its cancel both arrive, the first gets the verdict and the second is a repeat.
     """
@@ -52,8 +69,8 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
         if isinstance(bet, Malformed):
             verdicts.append(_reject_malformed(received, bet, now))
             continue
-
-        if isinstance(bet, PayOrder):  # `draws.decide` alone can answer one
+        if isinstance(bet, PayOrder):
+            desk.take_order(received, bet)
             continue
 
         key = (bet.wallet_id, bet.bet_id)
@@ -64,8 +81,9 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
             continue
 
         answered.first[key] = bet
-        if isinstance(bet, FlawedBet):
-            verdicts.append(_reject(received, bet, (Reason(bet.reason), bet.detail), now))
+        if not isinstance(bet, Bet):
+            if refusal := desk.sell(received, bet) if isinstance(bet, Ticket) else _flaw_of(bet):
+                verdicts.append(_reject(received, bet, refusal, now))
             continue
         played = nonces[bet.server_seed_hash]
         if refusal := (
@@ -89,6 +107,10 @@ def decide(batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime)
         for game_id, bets in playable.items()
     }
     return [next(payouts[each]) if isinstance(each, str) else each for each in verdicts]
+
+
+def _flaw_of(bet: FlawedBet) -> Refusal:
+    return Reason(bet.reason), bet.detail
 
 
 def _refuse_by_name(bet: Bet, remarks: Remarks | None, rules: Rules) -> Refusal | None:
@@ -195,7 +217,7 @@ def _payout(bet: Bet, outcome: Outcome, pay100: int, received: Received, now: da
     )
 
 
-def _reject(received: Received, bet: Bet | FlawedBet, refusal: Refusal, now: datetime) -> Rejection:
+def _reject(received: Received, bet: Wager, refusal: Refusal, now: datetime) -> Rejection:
     reason, detail = refusal
     return Rejection(
         event_id=verdict_id(bet.wallet_id, bet.bet_id) if reason.refunds else conflict_id(bet),
@@ -208,8 +230,8 @@ def _reject(received: Received, bet: Bet | FlawedBet, refusal: Refusal, now: dat
         game=bet.game,
         currency=bet.currency,
         stake_minor=None if bet.stake_minor is None else str(bet.stake_minor),
-        server_seed_hash=bet.server_seed_hash,
-        nonce=bet.nonce,
+        server_seed_hash=None if isinstance(bet, Ticket) else bet.server_seed_hash,
+        nonce=None if isinstance(bet, Ticket) else bet.nonce,
         fingerprint=fingerprint(bet),
         source=received.source,
         rejected_at=now,
@@ -218,7 +240,7 @@ def _reject(received: Received, bet: Bet | FlawedBet, refusal: Refusal, now: dat
         funding=bet.funding,
         metadata=metadata_from_text(bet.metadata),
         traceparent=received.traceparent,
-        draw_id=bet.draw_id if isinstance(bet, FlawedBet) else None,
+        draw_id=None if isinstance(bet, Bet) else bet.draw_id,
     )
 
 

@@ -11,10 +11,10 @@ from worker.core.events.bet import (
     MAX_KEPT_BYTES,
     Bet,
     BetKey,
-    FlawedBet,
     Malformed,
     Reading,
     Remarks,
+    Wager,
 )
 from worker.core.events.decode import read_message
 from worker.core.events.erasure import is_erased
@@ -30,7 +30,7 @@ class Received(Struct, frozen=True, gc=False):
     traceparent: str | None = None
 
     @property
-    def former(self) -> Bet | FlawedBet | None:
+    def former(self) -> Wager | None:
         return self.remarks.former if self.remarks else None
 
 
@@ -41,6 +41,10 @@ def receive(source: Source, message: bytes | None, traceparent: str | None = Non
 def all_readings(batch: Sequence[Received]) -> list[Reading]:
     """Returns every reading that may have been answered: this release's, and release 0.1.0's."""
     return [item.reading for item in batch] + [former for item in batch if (former := item.former)]
+
+
+def keys_of(readings: Iterable[Reading]) -> set[BetKey]:
+    return {(each.wallet_id, each.bet_id) for each in readings if not isinstance(each, Malformed)}
 
 
 def changed_wallet(received: Received) -> bool:
@@ -66,7 +70,7 @@ class Facts:
     seeds: dict[str, Seed] = field(default_factory=dict)
     """By commitment."""
     answered: dict[BetKey, str] = field(default_factory=dict)
-    """The fingerprint of the content that got each id's first verdict, or its first digits."""
+    """The fingerprint, or its first digits, of what took each id: a verdict or a sold ticket."""
     conflicts: set[str] = field(default_factory=set)
     """Event ids of the `bet_id_conflict` rejections already made."""
     played: set[tuple[str, int]] = field(default_factory=set)

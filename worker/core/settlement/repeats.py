@@ -1,6 +1,6 @@
 """Tells a repeat, which needs no answer, from a conflict: other content under a used bet id."""
 
-from worker.core.events.bet import Bet, BetKey, FlawedBet
+from worker.core.events.bet import BetKey, Wager
 from worker.core.events.identity import (
     CANCEL_FINGERPRINT,
     ERASED_FINGERPRINT,
@@ -11,19 +11,19 @@ from worker.core.settlement.facts import Facts
 
 
 class Answered:
-    """The ids with a verdict: those in the facts, and those of the batch so far.
+    """The ids that are taken: those in the facts, and those of the batch so far.
 
     The batch's ids are kept separately: the facts may cover a whole file, and be too large to copy.
     """
 
     def __init__(self, facts: Facts) -> None:
-        self.first: dict[BetKey, Bet | FlawedBet] = {}
-        """The batch's bets that got their id's first verdict."""
+        self.first: dict[BetKey, Wager] = {}
+        """The batch's messages that were the first under their ids."""
         self.conflicts: set[str] = set()
         """The event ids of the batch's `bet_id_conflict` rejections."""
         self._facts = facts
 
-    def is_repeat(self, bet: Bet | FlawedBet) -> bool:
+    def is_repeat(self, bet: Wager) -> bool:
         """Whether the message needs no answer, given the verdicts on its id."""
         key = (bet.wallet_id, bet.bet_id)
         first = self.first.get(key)
@@ -38,7 +38,7 @@ class Answered:
         conflict = conflict_id(bet)
         return conflict in self.conflicts or conflict in self._facts.conflicts
 
-    def was_repeat(self, former: Bet | FlawedBet | None) -> bool:
+    def was_repeat(self, former: Wager | None) -> bool:
         """Whether release 0.1.0 has answered the message. `former` is how it read it."""
         if former is None:
             return False

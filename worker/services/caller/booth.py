@@ -1,15 +1,17 @@
 """Loads what a batch's tickets and pay orders depend on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from worker.core.draws.decide import DrawFacts, OnSale
 from worker.core.draws.record import OPEN, State
-from worker.core.events.bet import PayOrder, Ticket
-from worker.core.settlement.facts import Facts, Received, all_readings
+from worker.core.draws.work import ordered_in
+from worker.core.events.bet import BetKey, Ticket
+from worker.core.settlement.facts import Facts, Received
 from worker.services.caller.results import Results
 from worker.services.vault.vault import Vault
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import tickets
+from worker.stores.ledger.taken import Taken, Where
 from worker.stores.postgres.database import Transaction
 
 
@@ -19,22 +21,22 @@ class Booth:
         self._results = Results()
 
     async def load(
-        self, tx: Transaction, batch: Sequence[Received], facts: Facts, wary: bool
+        self,
+        tx: Transaction,
+        batch: Sequence[Received],
+        facts: Facts,
+        taken: Mapping[BetKey, Taken],
     ) -> DrawFacts:
         """Loads the batch's draws, tickets and results, and adds open draws' seeds to `facts`.
 
         Those draws cannot close until `tx` ends.
-
-        Only a wary batch looks for a ticket under every message's id. Any other batch looks only
-        under its pay orders' ids, and relies on triggers to catch a reused id.
         """
-        readings, found = all_readings(batch), DrawFacts()
-        if named := {each.draw_id for each in readings if isinstance(each, Ticket)}:
+        found = DrawFacts()
+        if named := {item.reading.draw_id for item in batch if isinstance(item.reading, Ticket)}:
             found.on_sale = await self._on_sale(tx, named, facts)
-        orders = [each for each in readings if isinstance(each, PayOrder)]
-        found.waiting = await tickets.find_tickets(tx, readings if wary else orders)
-        if orders:
-            draw_ids = {sold.ticket.draw_id for sold in found.waiting.values()}
+        answered = {key for key, each in taken.items() if each.where is not Where.WAITING}
+        found.due = await tickets.find_tickets(tx, ordered_in(batch) - answered)
+        if draw_ids := {sold.ticket.draw_id for sold in found.due.values()}:
             found.results = await self._results.of(tx, draw_ids)
         return found
 

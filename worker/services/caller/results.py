@@ -13,7 +13,10 @@ _TICKETS_PER_DRAW = 50  # a draw's own overhead in the cache, counted in tickets
 
 
 class Results:
-    """Recomputes each draw's result from its seed, list and beacon, and caches recent ones."""
+    """Recomputes each draw's result from its seed, list and beacon, and caches recent ones.
+
+    It raises a hold unless that gives the balls and prizes that were published.
+    """
 
     def __init__(self) -> None:
         self._known: dict[str, Result] = {}
@@ -44,6 +47,11 @@ async def _load(tx: Transaction, draw: Draw) -> Result:
     if draw.state is State.CANCELLED:
         return Result(draw, rules, [])
     entries = await store.read_list(tx, draw.draw_id)
-    if result := await asyncio.to_thread(recompute, draw, rules, entries):
+    result = await asyncio.to_thread(recompute, draw, rules, entries)
+    if result and _called(result.draw) == _called(draw):
         return result
     raise store.draw_damaged(f"draw {draw.draw_id}")
+
+
+def _called(draw: Draw) -> object:
+    return draw.balls, draw.stages, draw.prizes_minor

@@ -4,13 +4,13 @@ There are two kinds. A cancel names no round, and the bet that follows it gets n
 rejection has its round only in the raw message, which a setting can leave out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from worker.core.events.answers import Reason, Rejection, Source, Verdict
-from worker.core.events.bet import Bet
-from worker.core.events.identity import CONTENT_FIELDS
+from worker.core.events.bet import Bet, BetKey
+from worker.core.events.identity import CANCEL_FINGERPRINT, CONTENT_FIELDS
 from worker.core.settlement.facts import Received
 
 _TESTED_REASONS = (
@@ -23,18 +23,15 @@ _TESTED_REASONS = (
 
 
 def late_bets(
-    batch: Sequence[Received], earlier: Sequence[Verdict], decided: Sequence[Verdict]
+    batch: Sequence[Received], answered: Mapping[BetKey, str], decided: Sequence[Verdict]
 ) -> dict[Source, bytes]:
     """Finds such bets in the batch, each as a message with only the fields the monitor needs."""
     rejections = [verdict for verdict in decided if isinstance(verdict, Rejection)]
     bare = {r.source for r in rejections if r.reason in _TESTED_REASONS and not r.raw}
     if len(decided) == len(batch) and not bare:  # the usual batch
         return {}
-    cancelled = {
-        (verdict.wallet_id, verdict.bet_id)
-        for verdict in (*earlier, *rejections)
-        if isinstance(verdict, Rejection) and verdict.reason is Reason.CANCELLED
-    }
+    cancelled = {(r.wallet_id, r.bet_id) for r in rejections if r.reason is Reason.CANCELLED}
+    cancelled |= {key for key, content in answered.items() if content == CANCEL_FINGERPRINT}
     return {
         item.source: _message(bet)
         for item in batch

@@ -1,16 +1,24 @@
 """Settles what one fetch brought, and keeps one partition's failure from stopping the others."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
-from worker.core.errors import TooSlowError, UnavailableError
+from worker.core.draws.work import Part, ordered_in, split
+from worker.core.errors import FairsettleError, TooSlowError, UnavailableError
+from worker.core.events.answers import Source
+from worker.core.events.bet import MAX_CARDS, BetKey, PayOrder, Ticket
+from worker.core.settlement.facts import receive
 from worker.services.stream.context import Context
 from worker.services.stream.roster import Roster
 from worker.services.stream.settler import Settler
 from worker.stores.kafka.batching import cut
 from worker.stores.kafka.cluster import messages_of
+from worker.stores.kafka.headers import traceparent
 from worker.stores.kafka.records import Batch, Fetched
+from worker.stores.ledger.marks import Marks
+from worker.stores.ledger.tickets import count_cards
 
 
 @dataclass(frozen=True)
@@ -29,9 +37,7 @@ class Batches:
         marks, sound = self.settler.marks, set(fetched)
         parts = {p: messages_of(f, topic, p, marks[p].recorded, size) for p, f in fetched.items()}
         unreadable: dict[int, Exception] = {}
-        for batch in cut(parts, size, unreadable):
-            if self.revoked.is_set():
-                break
+        async for batch in self._by_work(cut(parts, size, unreadable)):
             if before := {partition: marks[partition] for partition in batch.keys() & sound}:
                 failures = await self._together_or_alone({p: batch[p] for p in before})
                 for partition, error in failures.items():
@@ -41,7 +47,31 @@ class Batches:
             self.roster.blame(marks[partition], unreadable[partition])
         self.roster.make_free(sound - unreadable.keys())
 
-    async def _together_or_alone(self, batch: Mapping[int, Batch]) -> dict[int, Exception]:
+    async def _by_work(self, cuts: Iterable[Mapping[int, Batch]]) -> AsyncIterator[dict[int, Part]]:
+        """Reads each batch's messages, and cuts it further if it has too many cards.
+
+        It stops when the partitions are revoked.
+        """
+        for each in cuts:
+            batch = {p: _read(self.settler.marks[p], part) for p, part in each.items()}
+            kinds = {type(item.reading) for part in batch.values() for item in part.received}
+            has_cards = Ticket in kinds or PayOrder in kinds
+            for piece in split(batch, await self._ordered(batch)) if has_cards else [batch]:
+                if self.revoked.is_set():
+                    return
+                yield piece
+
+    async def _ordered(self, batch: Mapping[int, Part]) -> dict[BetKey, int]:
+        """Counts the cards of the tickets that the batch's pay orders name."""
+        if not (keys := ordered_in(item for part in batch.values() for item in part.received)):
+            return {}
+        try:
+            async with self.context.reserved.transaction() as tx:
+                return await count_cards(tx, keys)
+        except FairsettleError:  # if it lasts, the batch meets it too, and is blamed
+            return dict.fromkeys(keys, MAX_CARDS)
+
+    async def _together_or_alone(self, batch: Mapping[int, Part]) -> dict[int, Exception]:
         """Settles a batch, and returns the error of each partition that failed.
 
         It tries all partitions in one transaction first, unless one of them has failed at this
@@ -61,8 +91,8 @@ class Batches:
                 failures[partition] = error
         return failures
 
-    async def _attempt(self, batch: Mapping[int, Batch]) -> Exception | None:
-        times = [message.timestamp_ms for part in batch.values() for message in part.messages]
+    async def _attempt(self, batch: Mapping[int, Part]) -> Exception | None:
+        times = list(chain.from_iterable(part.sent_at_ms for part in batch.values()))
         try:
             await self.settler.settle(batch)
         except Exception as error:
@@ -73,3 +103,14 @@ class Batches:
         self.context.status.observe_answered(times)
         self.roster.note_working([self.settler.marks[partition] for partition in batch])
         return None
+
+
+def _read(marks: Marks, batch: Batch) -> Part:
+    partition, epoch = marks.partition, marks.epoch
+    received = [
+        receive(
+            Source(partition, message.offset, epoch), message.value, traceparent(message.headers)
+        )
+        for message in batch.messages
+    ]
+    return Part(received, [message.timestamp_ms for message in batch.messages], batch.end)

@@ -35,40 +35,48 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
-from worker.core.draws.decide import DrawFacts, decide_all
-from worker.core.events.answers import Acceptance, Source, Verdict
+from worker.core.draws.amounts import require_published_amounts
+from worker.core.draws.decide import Decided, DrawFacts, decide_all
+from worker.core.draws.work import Part
+from worker.core.events.answers import Acceptance, Reason, Rejection, Verdict
 from worker.core.events.bet import Bet
 from worker.core.events.grouping import by_partition
 from worker.core.settlement.amounts import require_right_amounts
-from worker.core.settlement.facts import (
-    Facts,
-    Received,
-    all_readings,
-    changed_wallet,
-    contested_seeds,
-    receive,
-)
+from worker.core.settlement.facts import Facts, Received, changed_wallet
+from worker.core.settlement.rules import Rules
 from worker.services.caller.booth import Booth
 from worker.services.monitor.late_bets import late_bets
 from worker.services.registry import games_from_ledger, use_game
 from worker.services.stream.context import Context
 from worker.stores.kafka.announcer import Announcer
 from worker.stores.kafka.cluster import Committed
-from worker.stores.kafka.headers import traceparent
-from worker.stores.kafka.records import Batch
-from worker.stores.ledger.archived_bets import any_is_used, recall
+from worker.stores.ledger.archived_bets import any_is_used
 from worker.stores.ledger.marks import Advance, Marks, advance_recorded
 from worker.stores.ledger.monitor import note_late_bets
 from worker.stores.ledger.operator_log import ControlsCache
+from worker.stores.ledger.taken import load_facts
 from worker.stores.ledger.tickets import add_sold
-from worker.stores.ledger.verdicts import earlier_verdicts, highest_nonces, record
-from worker.stores.postgres.database import RaceLostError, retry_races
+from worker.stores.ledger.verdicts import record
+from worker.stores.postgres.database import RaceLostError, Transaction, retry_races
 
 Answer = Verdict | Acceptance
 
 _WARY_BATCHES = 50
 _LARGE_BATCH = 500
+_CLASHES = Reason.BET_ID_CONFLICT, Reason.NONCE_REUSED
+
+
+class _Loaded(NamedTuple):
+    """All that a batch is decided from."""
+
+    received: Sequence[Received]
+    facts: Facts
+    draws: DrawFacts
+    rules: Rules
+    now: datetime
 
 
 class Settler:
@@ -86,25 +94,26 @@ class Settler:
         self._controls = ControlsCache()
         self._booth = Booth(context.vault)
 
-    async def settle(self, batch: Mapping[int, Batch]) -> None:
-        received = [
-            receive(
-                Source(partition, message.offset, epoch),
-                message.value,
-                traceparent(message.headers),
-            )
-            for partition, part in batch.items()
-            for epoch in [self.marks[partition].epoch]
-            for message in part.messages
-        ]
-        attempt = partial(self._load_decide_record, batch, received)
+    async def settle(self, batch: Mapping[int, Part]) -> None:
+        received = list(chain.from_iterable(part.received for part in batch.values()))
+        attempt = partial(self._settle, batch, received)
         try:
-            answers = await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
+            await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
         except RaceLostError:  # the ledger has one of its ids or nonces
-            answers = await retry_races(partial(attempt, wary=True))
-        for partition, part in batch.items():
-            self.marks[partition] = replace(self.marks[partition], recorded=part.end)
-        await self._announce(answers)
+            await retry_races(partial(attempt, wary=True))
+
+    async def _settle(
+        self, batch: Mapping[int, Part], received: Sequence[Received], wary: bool
+    ) -> None:
+        """A batch's life, for bets and tickets alike."""
+        bets = [item.reading for item in received if isinstance(item.reading, Bet)]
+        named = await self._use_games(bets)
+        async with self._context.reserved.transaction() as tx:
+            loaded = await self._load(tx, received, bets, named, wary)
+            decided = await _decide(loaded)
+            await self._record(tx, batch, loaded, decided)
+        self._note_recorded(batch, wary and _had_repeats(received, decided))
+        await self._announce(decided.answers)
         self._note_announced(batch)
 
     async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Answer]) -> None:
@@ -132,54 +141,55 @@ class Settler:
         async with self._context.reserved.transaction() as tx:
             await advance_recorded(tx, [Advance(marks, marks.recorded) for marks in everyone])
 
-    async def _load_decide_record(
-        self, batch: Mapping[int, Batch], received: Sequence[Received], wary: bool
-    ) -> list[Answer]:
-        context, games = self._context, self._context.rules.games
-        bets = [item.reading for item in received if isinstance(item.reading, Bet)]
-        commitments, named = {bet.server_seed_hash for bet in bets}, {bet.game for bet in bets}
-        for name in (named & games.keys()) - self._games_used:
-            await use_game(context.kafka, context.reserved, games[name])
+    async def _use_games(self, bets: Sequence[Bet]) -> set[str]:
+        """Freezes each game before its first bet. Returns the games that the bets name."""
+        context, named = self._context, {bet.game for bet in bets}
+        for name in (named & context.rules.games.keys()) - self._games_used:
+            await use_game(context.kafka, context.reserved, context.rules.games[name])
             self._games_used.add(name)
+        return named
 
-        async with context.reserved.transaction() as tx:
-            games = {**games, **await games_from_ledger(tx, named - games.keys())}
-            facts = Facts(await context.vault.seeds_for_play(tx, commitments))
-            only_bets = len(bets) == len(received) and not wary
-            draws = DrawFacts() if only_bets else await self._booth.load(tx, received, facts, wary)
-            # Repeats are rare, and the unique indexes catch them. So the ledger is searched for
-            # them only in a wary batch: after an index has refused one, and while more turn up.
-            readings = all_readings(received)
-            earlier = await earlier_verdicts(tx, readings) if wary else []
-            facts.learn(earlier)
-            any_archived = wary and await recall(tx, readings, facts)
-            facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
+    async def _load(
+        self,
+        tx: Transaction,
+        received: Sequence[Received],
+        bets: Sequence[Bet],
+        named: set[str],
+        wary: bool,
+    ) -> _Loaded:
+        context, games = self._context, self._context.rules.games
+        games = {**games, **await games_from_ledger(tx, named - games.keys())}
+        facts = Facts(await context.vault.seeds_for_play(tx, {b.server_seed_hash for b in bets}))
+        taken = await load_facts(tx, received, bets, facts, wary=wary)
+        only_bets = len(bets) == len(received)
+        draws = DrawFacts() if only_bets else await self._booth.load(tx, received, facts, taken)
+        rules = replace(context.rules, games=games, controls=await self._controls.for_batch(tx))
+        return _Loaded(received, facts, draws, rules, datetime.now(UTC))
 
-            controls, now = await self._controls.for_batch(tx), datetime.now(UTC)
-            rules = replace(context.rules, games=games, controls=controls)
-            deciding = partial(decide_all, received, facts, draws, rules, now)
-            # A large batch is decided in a thread, so that the loop can serve the other batches.
-            is_large = len(received) >= _LARGE_BATCH
-            verdicts, sold = await asyncio.to_thread(deciding) if is_large else deciding()
-            require_right_amounts(verdicts, games)
+    async def _record(
+        self, tx: Transaction, batch: Mapping[int, Part], loaded: _Loaded, decided: Decided
+    ) -> None:
+        answers = decided.answers
+        given = by_partition(answers)
+        advances = [
+            Advance(self.marks[p], part.end, len(part.received) - len(given.get(p, ())))
+            for p, part in batch.items()
+        ]
+        await add_sold(tx, decided.sold)
+        await advance_recorded(tx, advances)
+        await record(tx, decided.verdicts, loaded.rules.games)
+        # The indexes cannot see an archived verdict. This check comes after `record`, so that it
+        # also finds one that was archived while this batch ran.
+        if await any_is_used(tx, answers):
+            raise RaceLostError("the archive has one of the batch's ids or nonces")
+        late = late_bets(loaded.received, loaded.facts.answered, decided.verdicts)
+        await note_late_bets(tx, late, loaded.now)
 
-            answers: list[Answer] = [*verdicts, *(each.ticket for each in sold)]
-            decided = by_partition(answers)
-            advances = [
-                Advance(self.marks[p], part.end, len(part.messages) - len(decided.get(p, ())))
-                for p, part in batch.items()
-            ]
-            await add_sold(tx, sold)
-            await advance_recorded(tx, advances)
-            await record(tx, verdicts, games)
-            # The indexes cannot see an archived verdict. This check comes after `record`, so that
-            # it also finds one that was archived while this batch ran.
-            if await any_is_used(tx, answers):
-                raise RaceLostError("the archive has one of the batch's ids or nonces")
-            await note_late_bets(tx, late_bets(received, earlier, verdicts), now)
-        had_repeats = earlier or any_archived or (wary and len(answers) < len(received))
+    def _note_recorded(self, batch: Mapping[int, Part], had_repeats: bool) -> None:
+        """Moves the marks. Batches stay wary for as long as repeats keep coming."""
+        for partition, part in batch.items():
+            self.marks[partition] = replace(self.marks[partition], recorded=part.end)
         self._wary_batches = _WARY_BATCHES if had_repeats else max(0, self._wary_batches - 1)
-        return answers
 
     async def _announce(self, answers: Sequence[Answer]) -> None:
         topics = self._context.kafka.topics
@@ -196,6 +206,21 @@ class Settler:
             marks = self.marks[partition]
             self.marks[partition] = replace(marks, announced=marks.recorded)
             self.unsaved.add(partition)
+
+
+async def _decide(loaded: _Loaded) -> Decided:
+    # A large batch is decided in a thread, so that the loop can serve the other batches.
+    is_large = len(loaded.received) >= _LARGE_BATCH
+    decided = await asyncio.to_thread(decide_all, *loaded) if is_large else decide_all(*loaded)
+    require_right_amounts(decided.verdicts, loaded.rules.games)
+    require_published_amounts(decided.verdicts, loaded.draws.results)
+    return decided
+
+
+def _had_repeats(received: Sequence[Received], decided: Decided) -> bool:
+    return len(decided.answers) < len(received) or any(
+        isinstance(each, Rejection) and each.reason in _CLASHES for each in decided.verdicts
+    )
 
 
 def _may_have_another_id(batch: Sequence[Received]) -> bool:

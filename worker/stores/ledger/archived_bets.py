@@ -24,11 +24,9 @@ from worker.core.events.erasure import pseudonym
 from worker.core.events.identity import (
     CANCEL_FINGERPRINT,
     ERASED_FINGERPRINT,
-    conflict_id,
     verdict_id,
 )
 from worker.core.fair.hashing import sha256_hex
-from worker.core.settlement.facts import Facts
 from worker.stores.ledger.segments import Segment, read_manifest
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
@@ -90,28 +88,6 @@ async def remember_lost(tx: Transaction, readings: Sequence[Reading]) -> None:
     await _add_nonces(tx, [(bet.server_seed_hash, bet.nonce, bet.nonce) for bet in bets])
 
 
-async def recall(tx: Transaction, readings: Sequence[Reading], facts: Facts) -> bool:
-    """Adds to `facts` what is remembered of these messages. True if it found anything."""
-    if not await has_any(tx):
-        return False
-    named = [
-        (verdict_id(r.wallet_id, r.bet_id), r) for r in readings if not isinstance(r, Malformed)
-    ]
-    used = await find_used(tx, [event_id for event_id, _ in named])
-    again = [(used[event_id], bet) for event_id, bet in named if event_id in used]
-    for first, bet in again:
-        if (key := (bet.wallet_id, bet.bet_id)) not in facts.answered:
-            facts.answered[key] = first.fingerprint
-            if first.on_contract_2:
-                facts.on_contract_2.add(key)
-    conflicts = [conflict_id(bet) for _, bet in named]
-    facts.conflicts |= {row[0] for row in await tx.fetch(_SQL["conflicts"], conflicts)}
-    facts.conflicts |= (await find_used(tx, conflicts)).keys()
-    played = await _played(tx, [bet for _, bet in named if isinstance(bet, Bet)])
-    facts.played |= played
-    return bool(again or played)
-
-
 async def any_is_used(tx: Transaction, answers: Sequence[Verdict | Acceptance]) -> bool:
     """Whether an answer takes an id or a nonce that is used, as a unique index would say."""
     if not await has_any(tx):
@@ -121,7 +97,7 @@ async def any_is_used(tx: Transaction, answers: Sequence[Verdict | Acceptance]) 
         for a in answers
     ]
     payouts = [answer for answer in answers if isinstance(answer, Payout)]
-    return bool(await find_used(tx, ids) or await _played(tx, payouts))
+    return bool(await find_used(tx, ids) or await played(tx, payouts))
 
 
 async def has_any(tx: Transaction) -> bool:
@@ -197,7 +173,8 @@ async def _add_nonces(tx: Transaction, runs: Sequence[Run]) -> None:
         await tx.execute(_SQL["add_nonces"], *zip(*runs, strict=True))
 
 
-async def _played(tx: Transaction, rounds: Iterable[Bet | Payout]) -> set[tuple[str, int]]:
+async def played(tx: Transaction, rounds: Iterable[Bet | Payout]) -> set[tuple[str, int]]:
+    """The rounds' commitments and nonces that are remembered as settled."""
     wanted = [(each.server_seed_hash, each.nonce) for each in rounds]
     rows = await tx.fetch(_SQL["played"], *zip(*wanted, strict=True)) if wanted else []
     return {(commitment, nonce) for commitment, nonce in rows}

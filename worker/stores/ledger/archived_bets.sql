@@ -15,10 +15,6 @@ SELECT commitment, nonce FROM unnest($1::text[], $2::bigint[]) AS wanted (commit
 WHERE (SELECT nonces @> wanted.nonce FROM archived_nonces
        WHERE commitment = decode(wanted.commitment, 'hex'));
 
--- name: conflicts
-SELECT encode(event_id, 'hex') FROM verdicts
-WHERE event_id = ANY(ARRAY(SELECT decode(unnest($1::text[]), 'hex'))) AND reason = 'bet_id_conflict';
-
 -- name: add_ids
 -- A full row is left alone, so that adding an entry costs the same however many there are.
 INSERT INTO archived_ids AS known

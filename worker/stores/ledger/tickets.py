@@ -10,7 +10,7 @@ from worker.core.draws.decide import Sold, entry_of
 from worker.core.draws.keys import entries_in
 from worker.core.draws.record import Entry
 from worker.core.events.answers import Acceptance, decode_acceptance, encode_event
-from worker.core.events.bet import BetKey, Malformed, Reading
+from worker.core.events.bet import BetKey
 from worker.core.events.identity import fingerprint
 from worker.core.events.pay_orders import write_pay_order
 from worker.stores.ledger.archived_bets import without_entry
@@ -59,15 +59,15 @@ async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool 
     ]
 
 
-async def find_tickets(tx: Transaction, readings: Iterable[Reading]) -> dict[BetKey, Sold]:
-    """Finds the stored tickets that have these messages' bet ids.
-
-    Call it before looking for verdicts. A ticket is deleted only after it has one, so in that order
-    at least one of the two is found.
-    """
-    named = {(r.wallet_id, r.bet_id) for r in readings if not isinstance(r, Malformed)}
-    rows = await tx.fetch(_SQL["find"], *zip(*named, strict=True)) if named else []
+async def find_tickets(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, Sold]:
+    """Reads the stored tickets that have these ids. Some may have a verdict: see `taken`."""
+    rows = await tx.fetch(_SQL["find"], *zip(*keys, strict=True)) if keys else []
     return {(wallet, bet): Sold(_read(event), content) for wallet, bet, content, event in rows}
+
+
+async def count_cards(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, int]:
+    rows = await tx.fetch(_SQL["count_cards"], *zip(*keys, strict=True))
+    return {(wallet_id, bet_id): cards for wallet_id, bet_id, cards in rows}
 
 
 async def cards_sold(tx: Transaction, draw_id: str) -> int:

@@ -15,6 +15,13 @@ CROSS JOIN LATERAL (
     WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id LIMIT 1
 ) AS found;
 
+-- name: count_cards
+SELECT found.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
+CROSS JOIN LATERAL (
+    SELECT wallet_id, bet_id, cards FROM tickets
+    WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id LIMIT 1
+) AS found;
+
 -- name: rows
 SELECT bet_id, wallet_id, player_id, draw_id, number, cards, stake_minor::text, source_partition,
        fingerprint, entry, event

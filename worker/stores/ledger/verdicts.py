@@ -1,16 +1,15 @@
-"""Loading what a batch depends on, recording its verdicts, and reading them back."""
+"""Recording verdicts, and reading them back."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from asyncpg import Record
 
 from worker.core.errors import HoldError, HoldReason
 from worker.core.events.answers import Payout, Rejection, Verdict
-from worker.core.events.bet import Bet, BetKey, FlawedBet, Malformed, Reading
-from worker.core.events.grouping import by_partition
-from worker.core.events.identity import conflict_id
+from worker.core.events.bet import BetKey
+from worker.core.events.grouping import by_partition, solo_payouts
 from worker.core.games.catalog import Game
 from worker.core.rtp.totals import add_up
 from worker.stores.ledger import rows
@@ -31,28 +30,15 @@ class DamagedRowError(HoldError):
         )
 
 
-async def earlier_verdicts(tx: Transaction, bets: Iterable[Reading | Verdict]) -> list[Verdict]:
-    """Finds the stored verdicts that share an id, a conflict or a nonce with any of these bets."""
-    named = [
-        ((bet.wallet_id, bet.bet_id), bet)
-        for bet in bets
-        if not isinstance(bet, Malformed) and bet.wallet_id and bet.bet_id
-    ]
-    if not named:
+async def rival_verdicts(tx: Transaction, verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Finds the rows that a unique index would not let these verdicts stand beside."""
+    if not (keys := {(v.wallet_id, v.bet_id) for v in verdicts if v.wallet_id and v.bet_id}):
         return []
-    found = await first_verdicts(tx, {key for key, _ in named})
-    answered = {(verdict.wallet_id, verdict.bet_id) for verdict in found}
-    conflicts = [
-        bytes.fromhex(conflict_id(bet) if isinstance(bet, Bet | FlawedBet) else bet.event_id)
-        for key, bet in named
-        if key in answered or isinstance(bet, Rejection)
-    ]
-    turns = {(bet.server_seed_hash, bet.nonce) for _, bet in named if isinstance(bet, Bet | Payout)}
-    commitments = [bytes.fromhex(commitment) for commitment, _ in turns]
-    more = await tx.fetch(_SQL["played"], commitments, [nonce for _, nonce in turns])
-    if conflicts:
-        more += await tx.fetch(_SQL["conflicts"], conflicts)
-    return [*found, *map(read_verdict, more)]
+    payouts = [verdict for verdict in verdicts if isinstance(verdict, Payout)]
+    commitments = [bytes.fromhex(payout.server_seed_hash) for payout in payouts]
+    found = await tx.fetch(_SQL["played"], commitments, [payout.nonce for payout in payouts])
+    found += await tx.fetch(_SQL["conflicts"], [bytes.fromhex(v.event_id) for v in verdicts])
+    return [*await first_verdicts(tx, keys), *map(read_verdict, found)]
 
 
 async def highest_nonces(tx: Transaction, commitments: Collection[str]) -> dict[str, int]:
@@ -71,7 +57,7 @@ async def record(tx: Transaction, verdicts: Sequence[Verdict], games: Mapping[st
     for table, columns, data in rows.copy_data(verdicts):
         source: Any = memoryview(data)  # plain bytes would be taken for a file's name
         await tx.copy_to_table(table, columns=columns, source=source)
-    payouts = by_partition([v for v in verdicts if isinstance(v, Payout) and not v.draw_id])
+    payouts = by_partition(solo_payouts(verdicts))
     await add_totals(tx, {partition: add_up(paid, games) for partition, paid in payouts.items()})
     refusals = ((v.source.partition, v.reason.value) for v in verdicts if isinstance(v, Rejection))
     await add_rejections(tx, Counter(refusals))

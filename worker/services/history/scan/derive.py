@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Payout, Source, Verdict, metadata_as_text
 from worker.core.events.bet import Bet, Reading
+from worker.core.events.grouping import solo_payouts
 from worker.core.events.seeds import Seed
 from worker.core.games.catalog import Game
 from worker.core.settlement.decide import decide
@@ -55,7 +56,7 @@ def derive(
 
 
 def require_games(payouts: Sequence[Payout], games: Mapping[str, Game]) -> None:
-    if unknown := {payout.game for payout in payouts if not payout.draw_id} - games.keys():
+    if unknown := {payout.game for payout in solo_payouts(payouts)} - games.keys():
         raise FairsettleError(
             f"bets were settled on the game {min(unknown)!r}, which this process does not have"
         )

@@ -10,7 +10,7 @@ from dataclasses import replace
 from worker.core.events.answers import Source
 from worker.core.events.bet import Malformed, PayOrder
 from worker.core.events.log_entry import Action, Change, LogEntry
-from worker.core.settlement.facts import all_readings, receive
+from worker.core.settlement.facts import all_readings, keys_of, receive
 from worker.services.controls.log import sync_log
 from worker.services.history.context import Context
 from worker.services.history.mender import Mender
@@ -45,7 +45,7 @@ async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
             readings = [each for each in all_readings(batch) if not isinstance(each, Malformed)]
             async with mender.transaction() as tx:
                 # A ticket whose draw is unfinished was answered only if its pay order was read.
-                waiting = await find_tickets(tx, readings)
+                waiting = await find_tickets(tx, keys_of(readings))
                 answered = [
                     each
                     for each in readings

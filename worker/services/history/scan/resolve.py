@@ -8,11 +8,11 @@ from functools import cached_property, partial
 from msgspec import structs
 
 from worker.core.events.answers import Adjustment, Event, Payout, Source, Verdict
-from worker.core.events.bet import Bet, Malformed, Reading
+from worker.core.events.bet import Bet, Malformed, PayOrder, Reading, Ticket, Wager
 from worker.core.events.identity import conflict_id, verdict_id
 from worker.core.settlement.amounts import require_right_amounts
 from worker.core.settlement.decide import decide
-from worker.core.settlement.facts import Facts, Received, all_readings, contested_seeds, receive
+from worker.core.settlement.facts import Facts, Received, all_readings, keys_of, receive
 from worker.services.history.context import CHUNK, Context, chunks
 from worker.services.history.findings import Kind
 from worker.services.history.mender import Mender
@@ -36,11 +36,10 @@ from worker.services.history.scope import place_of
 from worker.stores.kafka.outputs import read_answers
 from worker.stores.ledger import replay_rows
 from worker.stores.ledger import seeds as store
-from worker.stores.ledger.archived_bets import recall
 from worker.stores.ledger.operator_log import ControlsCache
-from worker.stores.ledger.tickets import find_tickets
+from worker.stores.ledger.taken import find_taken, load_facts
 from worker.stores.ledger.totals import count_adjustments
-from worker.stores.ledger.verdicts import earlier_verdicts, highest_nonces, record
+from worker.stores.ledger.verdicts import record, rival_verdicts
 from worker.stores.postgres.database import Transaction, retry_races
 
 _CASES_PER_CHUNK = 1000
@@ -57,8 +56,7 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
             unannounced = [case for case in cases if not case.events]
             readings = all_readings([_receive(case) for case in unannounced if not case.row])
             async with context.database.transaction() as tx:
-                recorded = {verdict_id(*key) for key in await find_tickets(tx, readings)}
-                recorded |= {v.event_id for v in await earlier_verdicts(tx, readings)}
+                recorded = {verdict_id(*key) for key in await find_taken(tx, keys_of(readings))}
             # A repeat of a ticket or verdict that the ledger or the scan has found needs no search.
             for names in filter(None, map(_names, readings)):
                 if names[0] not in recorded and not spool.recall(names[0], None):
@@ -92,6 +90,8 @@ def _names(account: Reading | Verdict) -> list[str]:
     if isinstance(account, Malformed) or account.wallet_id is None or account.bet_id is None:
         return []
     name = verdict_id(account.wallet_id, account.bet_id)
+    if isinstance(account, Ticket | PayOrder):
+        return [name]
     return [name, f"{account.server_seed_hash}/{account.nonce}"]
 
 
@@ -254,7 +254,7 @@ class Resolver:
         """
         missing = [case.events[0] for case in cases if case.events and case.events[0] != case.row]
         holders: dict[str, Source] = {}
-        for row in await earlier_verdicts(tx, missing):
+        for row in await rival_verdicts(tx, missing):
             if self._is_false(row):
                 mend.quarantine_rows.append(row.source)  # in this chunk, to free its unique keys
             else:
@@ -290,23 +290,16 @@ class Resolver:
         context, plan = self.context, self.plan
         cases = {case.source: case for case in mend.undecided if not plan.is_lost(case.source)}
         batch = list(map(_receive, cases.values()))
-        readings = all_readings(batch)
         commitments = _commitments(batch)
         find = store.lock_for_play if self.mender else store.find
         facts = Facts(open_seeds(context, commitments, await find(tx, commitments)))
-        waiting = await find_tickets(tx, readings)
-        facts.answered |= {key: sold.fingerprint for key, sold in waiting.items()}
-        recorded = await earlier_verdicts(tx, readings)
-        removed = set(mend.quarantine_rows)
-        facts.learn(verdict for verdict in recorded if verdict.source not in removed)
         facts.learn(mend.rows)
-        for bet in (reading for reading in readings if not isinstance(reading, Malformed)):
+        for bet in (reading for reading in all_readings(batch) if isinstance(reading, Wager)):
             nonce = (bet.server_seed_hash, bet.nonce) if isinstance(bet, Bet) else None
             facts.learn(context.spool.recall(verdict_id(bet.wallet_id, bet.bet_id), nonce))
             facts.learn(context.spool.recall(conflict_id(bet), None))
-        await recall(tx, readings, facts)
         bets = [item.reading for item in batch if isinstance(item.reading, Bet)]
-        facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
+        await load_facts(tx, batch, bets, facts, wary=True, ignoring=set(mend.quarantine_rows))
 
         rules = context.rules
         if self.mender and batch:

@@ -1,0 +1,148 @@
+"""Which ids and nonces are taken, wherever their bets are.
+
+A bet may wait in `tickets`, have a row in `verdicts`, or be remembered in `archived_bets`. It only
+ever moves in that order, and is in the next place before it leaves the last. So a search in that
+order finds it, even while it moves.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from asyncpg import Record
+
+from worker.core.events.answers import Source
+from worker.core.events.bet import Bet, BetKey, Wager
+from worker.core.events.identity import (
+    ERASED_FINGERPRINT,
+    conflict_id,
+    fingerprint_content,
+    verdict_id,
+)
+from worker.core.settlement.facts import Facts, Received, all_readings, contested_seeds, keys_of
+from worker.stores.ledger import archived_bets
+from worker.stores.ledger.verdicts import highest_nonces
+from worker.stores.postgres.database import Transaction
+from worker.stores.postgres.queries import load_queries
+
+_SQL = load_queries(__name__)
+
+
+class Where(Enum):
+    WAITING = auto()
+    """A ticket that has no verdict yet."""
+    LEDGER = auto()
+    ARCHIVE = auto()
+    LOST = auto()
+    """It had a verdict, whose loss an operator has acknowledged."""
+
+
+class Taken(NamedTuple):
+    """What has an id: enough to tell a repeat from a conflict, and to find the rest."""
+
+    where: Where
+    fingerprint: str
+    on_contract_2: bool
+
+
+async def find_taken(
+    tx: Transaction, keys: Collection[BetKey], ignoring: Collection[Source] = ()
+) -> dict[BetKey, Taken]:
+    """Says of each id that is taken where its verdict is, or that it waits for one.
+
+    The rows at the sources in `ignoring` do not count.
+    """
+    if not keys:
+        return {}
+    columns = list(zip(*keys, strict=True))
+    found = {
+        (wallet_id, bet_id): Taken(Where.WAITING, content, True)
+        for wallet_id, bet_id, content in await tx.fetch(_SQL["waiting"], *columns)
+    }
+    in_ledger = {
+        (row["wallet_id"], row["bet_id"]): Taken(Where.LEDGER, _content(row), bool(row["funding"]))
+        for row in _except(await tx.fetch(_SQL["verdicts"], *columns), ignoring)
+    }
+    if await archived_bets.has_any(tx):
+        ids = {verdict_id(*key): key for key in keys if key not in in_ledger}
+        for event_id, used in (await archived_bets.find_used(tx, list(ids))).items():
+            where = Where.LOST if used.segment_id == archived_bets.NO_SEGMENT else Where.ARCHIVE
+            found[ids[event_id]] = Taken(where, used.fingerprint, used.on_contract_2)
+    return found | in_ledger
+
+
+async def load_facts(
+    tx: Transaction,
+    batch: Sequence[Received],
+    bets: Sequence[Bet],
+    facts: Facts,
+    *,
+    wary: bool,
+    ignoring: Collection[Source] = (),
+) -> dict[BetKey, Taken]:
+    """Adds to `facts` what the ledger knows of a batch. Returns the ids that it found taken.
+
+    `bets` are the batch's solo bets. Repeats are rare, and recording one fails. So ids and nonces
+    are looked up only if `wary`.
+    """
+    taken: dict[BetKey, Taken] = {}
+    if wary:
+        taken = await find_taken(tx, keys_of(all_readings(batch)), ignoring)
+        facts.answered = {key: each.fingerprint for key, each in taken.items()} | facts.answered
+        facts.on_contract_2 |= {key for key, each in taken.items() if each.on_contract_2}
+        facts.conflicts |= await _conflicts(tx, _contested(batch, facts), ignoring)
+        facts.played |= await _played(tx, bets, ignoring)
+    facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
+    return taken
+
+
+def _contested(batch: Sequence[Received], facts: Facts) -> list[Wager]:
+    """The readings that may be conflicts: their id is taken, or is in two of the messages."""
+    wagers = [
+        ((each.wallet_id, each.bet_id), item.source, each)
+        for item in batch
+        for each in (item.reading, item.former)
+        if isinstance(each, Wager)
+    ]
+    counts = Counter(key for key, _ in {(key, source) for key, source, _ in wagers})
+    return [each for key, _, each in wagers if counts[key] > 1 or key in facts.answered]
+
+
+async def _conflicts(
+    tx: Transaction, wagers: Sequence[Wager], ignoring: Collection[Source]
+) -> set[str]:
+    """The event ids of the conflicts that these messages have already been answered with."""
+    if not (ids := list({conflict_id(each) for each in wagers})):
+        return set()
+    rows = await tx.fetch(_SQL["conflicts"], list(map(bytes.fromhex, ids)))
+    found = {row["event_id"] for row in _except(rows, ignoring)}
+    return found | (await archived_bets.find_used(tx, ids)).keys()
+
+
+async def _played(
+    tx: Transaction, bets: Sequence[Bet], ignoring: Collection[Source]
+) -> set[tuple[str, int]]:
+    if not (wanted := {(bet.server_seed_hash, bet.nonce) for bet in bets}):
+        return set()
+    rows = await tx.fetch(_SQL["played"], *zip(*wanted, strict=True))
+    found = {(row["commitment"], row["nonce"]) for row in _except(rows, ignoring)}
+    return (
+        found | await archived_bets.played(tx, bets) if await archived_bets.has_any(tx) else found
+    )
+
+
+def _except(rows: list[Record], sources: Collection[Source]) -> list[Record]:
+    if not sources:
+        return rows
+    return [
+        row
+        for row in rows
+        if Source(row["source_partition"], row["source_offset"], row["source_epoch"]) not in sources
+    ]
+
+
+def _content(row: Record) -> str:
+    if row["reason"] is None and row["client_seed"]:
+        return fingerprint_content({**row, "picks": tuple(row["picks"] or ())})
+    return row["fingerprint"] or ERASED_FINGERPRINT
