@@ -11,6 +11,7 @@ from tests.services.archive.steps import files
 from tests.services.draws.steps import assert_paid_rightly, await_finish
 from tests.upgrade.cast import ERASED, SECRETS, SNAPSHOTS, BareSite, bet, one_of_each_game, ticket
 from tests.upgrade.snapshot import restore
+from worker.core.games.catalog import builtin_rules
 from worker.stores.postgres.migrate import MIGRATIONS
 
 EMPTY = {
@@ -104,6 +105,10 @@ def assert_migration_keeps_every_row(site, version):
     kept = contents(site, tables.values())
     if log := tables.get("operator_log"):  # it gains the archive's manifests
         kept[log] = {row for row in kept[log] if "action='archive segment'" not in row}
+    if version == "0.2.0":  # its halls were among the draws' records alone
+        (hall,) = kept[tables["games"]] - stored[tables["games"]]
+        assert "hall90.v1" in hall
+        kept[tables["games"]].remove(hall)
     assert kept == stored
     noted = site.sql("SELECT name, version, oldest_release FROM schema_migrations ORDER BY name")
     assert list(map(tuple, noted)) == [
@@ -156,6 +161,9 @@ def settle_on_after_0_2_0(site, *, was_rebuilt):
 
     halls = {t["draw_id"] for t in site.events(site.topics.accepted) if t["game"] == draw["game"]}
     (archived_draw_id,) = halls - {draw_id}
+    record = site.ask("draws", "show", archived_draw_id)
+    assert record["rules"] == builtin_rules()["hall90.v1"].definition
+    assert site.sql("SELECT FROM games WHERE id = 'hall90.v1' AND first_used_at IS NOT NULL")
     resent = [
         *(bet("ann", 1), bet("ann", 2), bet("bob", 2), bet("ann", 5, game="roulette")),
         *(bet("ann", 4, stake_minor=7), bet("ann", 6), *one_of_each_game("bob", 3)),

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from tests.faults.derive import derive
 from tests.harness.kafka_client import WAIT_SECONDS
 from tests.harness.site import TOKENS
+from tests.harness.wallet import sha256
 from tests.services.draws.steps import await_finish, ticket
 from tests.wallets.documents import SCHEMAS, operations, route_of
+from worker.core.games.catalog import builtin_rules
 
 MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
 TRACE = {"traceparent": f"00-{'a' * 32}-{'b' * 16}-01"}
@@ -147,8 +149,11 @@ class Traffic:
         site.place([ticket(self.draw, 4)])
         site.drain()
         self.ask("GET", "/v1/draws?limit=0")
-        site.sql("INSERT INTO draw_records VALUES ('game/hall75.v1', 'other rules', true)")
+        other = builtin_rules()["hall75.v1"].definition.replace("min_players = ", "min_players = 1")
+        site.sql("DELETE FROM games WHERE id = 'hall75.v1'")
+        site.sql("INSERT INTO games VALUES ('hall75.v1', $1, $2, now())", sha256(other), other)
         self.ask("POST", "/v1/draws", sent=HALL | {"game": "hall75.v1"})
+        site.tamper("DELETE FROM games WHERE id = 'hall75.v1'")
 
     def _read(self):
         reveal = f"/v1/seeds/{self.site.wallet.current['p-0']}/reveal"

@@ -17,7 +17,7 @@ from worker.services.controls.wallets import is_known, refuse_unless_lifting
 from worker.settings import Settings
 from worker.settings.environment import Environment
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.ledger.games import all_games
+from worker.stores.ledger.games import read_games
 from worker.stores.ledger.operator_log import read_entries
 from worker.stores.postgres.database import Database
 
@@ -86,7 +86,8 @@ def for_whom(wallet_id: str | None) -> str:
 async def _rules(settings: Settings, database: Database) -> Rules:
     rules = settings.rules()
     async with database.transaction() as tx:
-        return replace(rules, games=await all_games(tx, rules.games))
+        offered, used = await read_games(tx, used_only=False), await read_games(tx)
+    return rules.with_games(offered | rules.catalog | used)
 
 
 @contextlib.asynccontextmanager

@@ -94,7 +94,7 @@ async def _run(settings: Settings) -> None:
         for warning in await require_fit_topics(cluster):
             log.warning("unfit topic", detail=warning)
         await migrate(database, settings.installation())
-        await offer_games(cluster, database, rules.games)
+        await offer_games(cluster, database, rules.catalog)
         freshness = Freshness(database, cluster, vault, status)
         api = Api(
             api_database, api_vault, rules, access, budget, wallets_import, archive, verifier_url

@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from worker.core.errors import HoldError, HoldReason
+from worker.core.games.catalog import solo_games
 from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings
 from worker.services.controls.log import read_log
@@ -33,7 +34,7 @@ async def check_holds(cluster: Cluster, database: Database, rules: Rules) -> Fin
             found.append(Finding("failed", f"{hold.reason}: {hold}"))
 
     async def check_games() -> None:
-        known = await known_games(cluster, database, rules.games)
+        known = solo_games(await known_games(cluster, database, rules.catalog))
         async with database.transaction() as tx:
             fixed = await read_games(tx)
         for name in sorted(known.keys() - rules.games - fixed.keys()):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from worker.core.games.catalog import Game, builtin_rules
+from worker.core.games.catalog import Game, builtin_rules, solo_games
 from worker.core.games.definition import parse_game, parse_rules
 from worker.core.games.hall import Hall
 from worker.files.source import FileError, open_text
@@ -12,7 +12,7 @@ _MAX_CHARACTERS = 256 * 1024
 
 def load_games(folder: Path | None) -> dict[str, Game]:
     """The built-in games and those in `folder`, by id. Halls are left out."""
-    return {name: game for name, game in load_rules(folder).items() if not isinstance(game, Hall)}
+    return solo_games(load_rules(folder))
 
 
 def load_rules(folder: Path | None) -> dict[str, Game | Hall]:

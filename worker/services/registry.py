@@ -1,18 +1,24 @@
-"""Keeps one definition per game id, in Postgres and on the games topic, from its first use."""
+"""Keeps one definition per id of a game or hall, in Postgres and on the games topic.
+
+A definition is frozen by the first bet or draw that names it.
+"""
 
 import contextlib
 from collections.abc import Collection, Iterable, Mapping
 
 from worker.core.errors import FairsettleError, HoldError, HoldReason
-from worker.core.games.catalog import Game
+from worker.core.games.catalog import Game, halls_among, solo_games
+from worker.core.games.hall import Hall
 from worker.settings import KafkaSettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.publisher import Publisher
 from worker.stores.ledger import games as store
 from worker.stores.postgres.database import Database, Transaction
 
+Catalog = Mapping[str, Game | Hall]
 
-async def published_games(cluster: Cluster) -> dict[str, Game]:
+
+async def published_games(cluster: Cluster) -> dict[str, Game | Hall]:
     games = {}
     async for value in cluster.read_values(cluster.settings.topics.games):
         with contextlib.suppress(FairsettleError, UnicodeError):  # not one of ours
@@ -21,9 +27,7 @@ async def published_games(cluster: Cluster) -> dict[str, Game]:
     return games
 
 
-async def known_games(
-    cluster: Cluster, database: Database, local: Mapping[str, Game]
-) -> dict[str, Game]:
+async def known_games(cluster: Cluster, database: Database, local: Catalog) -> Catalog:
     """Returns every known game, and writes nothing.
 
     Raises a hold if a local game differs from its frozen definition.
@@ -36,31 +40,44 @@ async def known_games(
     return offered | dict(local) | used | published
 
 
-async def offer_games(cluster: Cluster, database: Database, local: Mapping[str, Game]) -> None:
-    """Offers our games to the other workers, and restores any that an older database lacks."""
+async def restore_games(cluster: Cluster, database: Database) -> Catalog:
+    """Gives the ledger the published games that it lacks or has altered. Returns all of them."""
     published = await published_games(cluster)
     async with database.transaction() as tx:
-        for name in sorted(published.keys() | local.keys()):  # one order, so no deadlock
-            if name in published:
-                await store.fix(tx, published[name])
-            else:
-                await store.offer(tx, local[name])
-        _require_same(local.values(), await store.read_games(tx))
+        lacking = published.keys() - await store.read_games(tx)
+        for name in sorted(lacking):  # one order, so no deadlock
+            await store.fix(tx, published[name], from_kafka=True)
+    return published
 
 
-async def use_game(kafka: KafkaSettings, database: Database, game: Game) -> None:
+async def offer_games(cluster: Cluster, database: Database, local: Catalog) -> None:
+    """Offers our games to the other workers, once Postgres and Kafka have every frozen one."""
+    published = await restore_games(cluster, database)
+    async with database.transaction() as tx:
+        for name in sorted(local):
+            await store.offer(tx, local[name])
+        used = await store.read_games(tx)
+    await _publish(cluster.settings, [used[name] for name in used if name not in published])
+    _require_same(local.values(), used)
+
+
+async def use_game(kafka: KafkaSettings, database: Database, game: Game | Hall) -> None:
     """Freezes a game's definition in Postgres, and publishes it on the games topic.
 
-    Call it before the game's first verdict, so that a rebuild can always derive that verdict.
+    Call it before the game's first verdict or draw, so that a rebuild can always derive them.
     """
+    async with Cluster(kafka) as cluster:
+        published = await restore_games(cluster, database)
     async with database.transaction() as tx:
         await store.fix(tx, game)
         _require_same([game], await store.read_games(tx))
-    async with Cluster(kafka) as cluster:
-        if game.id in await published_games(cluster):
-            return
-    async with contextlib.aclosing(Publisher(kafka, kafka.topics.games)) as publisher:
-        await publisher.publish([(game.id, game.definition.encode())])
+    await _publish(kafka, [] if game.id in published else [game])
+
+
+async def _publish(kafka: KafkaSettings, games: Collection[Game | Hall]) -> None:
+    if games:
+        async with contextlib.aclosing(Publisher(kafka, kafka.topics.games)) as publisher:
+            await publisher.publish((game.id, game.definition.encode()) for game in games)
 
 
 async def games_from_ledger(tx: Transaction, lacking: Collection[str]) -> dict[str, Game]:
@@ -70,19 +87,20 @@ async def games_from_ledger(tx: Transaction, lacking: Collection[str]) -> dict[s
     may be in mid-rollout, and then its bets must not be refunded. Or it may be a withdrawn draft,
     and then they must not be paid.
     """
-    if not lacking or not await store.first_offered(tx, lacking):
+    if not lacking or not (offered := await store.offered_among(tx, lacking)):
         return {}
-    fixed = {name: game for name, game in (await store.read_games(tx)).items() if name in lacking}
-    if name := await store.first_offered(tx, set(lacking) - fixed.keys()):
+    halls = halls_among(await store.read_games(tx, used_only=False))  # no solo bet plays one
+    used = await store.read_games(tx)
+    if name := min(offered - used.keys() - halls.keys(), default=None):
         raise HoldError(
             HoldReason.GAME_MISSING,
             f"a bet names the new game {name}, which other workers have had and this one lacks; "
             "add its file to FAIRSETTLE_GAMES_DIR and restart",
         )
-    return fixed
+    return {name: game for name, game in solo_games(used).items() if name in offered}
 
 
-def _require_same(games: Iterable[Game], recorded: Mapping[str, Game]) -> None:
+def _require_same(games: Iterable[Game | Hall], recorded: Catalog) -> None:
     for game in games:
         if (first := recorded.get(game.id, game)).fingerprint != game.fingerprint:
             raise HoldError(

@@ -19,7 +19,7 @@ from worker.services.vault.vault import Vault
 from worker.stores.archive.access import Archive
 from worker.stores.archive.lookup import Lookup
 from worker.stores.ledger.corrected_counts import CorrectedCounts
-from worker.stores.ledger.monitor import readable_games
+from worker.stores.ledger.games import read_games
 from worker.stores.ledger.operator_log import read_controls
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
@@ -161,8 +161,8 @@ class Api:
 
     async def _read_rules(self, local: Rules) -> Rules:
         async with self.database.transaction() as tx:
-            games, controls = await readable_games(tx, local.games), await read_controls(tx)
-        return dataclasses.replace(local, games=games, controls=controls)
+            games, controls = await read_games(tx), await read_controls(tx)
+        return dataclasses.replace(local.with_games(games), controls=controls)
 
     async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
         body = await rtp_body(self.database, local, wallet_id, self._counts)

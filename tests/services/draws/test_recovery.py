@@ -117,20 +117,24 @@ def test_an_altered_draw_or_ticket_holds_its_payouts_until_a_replay_mends_it(sit
     site.tamper("UPDATE draw_records SET value = replace(value, '\"25\"', '\"26\"')")
     assert site.replay(expect=1)["differences"].keys() == {"altered_draw"}
     site.replay("--apply")
+    site.stop_workers()  # a worker would restore the next row when it takes a partition over
+    site.tamper("UPDATE games SET definition = replace(definition, '15.00', '14.00')")
+    assert site.replay(expect=1)["differences"].keys() == {"altered_game"}
+    assert site.replay("--apply")["mended"].keys() == {"altered_game"}
     site.tamper("UPDATE verdicts SET payout_minor = payout_minor + 1 WHERE nonce = 0")
     assert site.replay("--apply")["mended"] == {"altered_row": 1}
     assert (show(site, draw), site.replay()["differences"]) == (finished, {})
 
 
-def test_a_recreated_draws_topic_is_filled_again(site):
+def test_a_recreated_draws_or_games_topic_is_filled_again(site):
     site.start_worker()
     finished, _ = play(site)
     site.stop_workers()
-    site.kafka.delete_topics(site.topics.draws)
+    site.kafka.delete_topics(site.topics.draws, site.topics.games)
     site.cli("migrate")
     assert site.replay()["differences"] == {}
     site.start_worker()
-    assert holds_within(60, lambda: len(site.kafka.read(site.topics.draws)) == 6)
+    assert holds_within(60, lambda: len(site.kafka.read(site.topics.draws)) == 5)
     site.stop_workers()
     site.lose_database()
     site.replay("--apply")

@@ -30,6 +30,7 @@ _MEANINGS = {
     Kind.MISSING_ERASURE: "erased, but back in the database or the archive",
     Kind.MISSING_DRAW: "a draw's record or ticket is only on Kafka",
     Kind.ALTERED_DRAW: "a draw's record or ticket differs from Kafka's",
+    Kind.ALTERED_GAME: "a game's recorded rules have been changed",
     Kind.DAMAGED_FILE: "a file of the archive is missing or changed",
     Kind.ARCHIVED_WRONG: "archived, and does not fit its seed or its event",
 }

@@ -84,9 +84,9 @@ async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
     relax_collector()
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
         await require_latest_schema(database)
-        games = await known_games(cluster, database, rules.games)
+        games = await known_games(cluster, database, rules.catalog)
         log = await read_log(cluster, database)
-        rules = replace(rules, games=games, controls=Controls.from_log(log))
+        rules = replace(rules.with_games(games), controls=Controls.from_log(log))
         erasures = await open_erasures(KeptSecrets(database, cluster, vault), log)
         with contextlib.closing(Spool()) as spool:
             try:

@@ -1,8 +1,8 @@
 """The records of the draws topic. Each key is written once, so compaction loses nothing.
 
-- `game/GAME`: a game file, in its canonical spelling.
 - `list/DRAW/PART`: up to 1,000 of a closed draw's tickets, as a JSON array.
 - `draw/DRAW/STEP`: the draw after that step, as a JSON object.
+- `game/GAME`: a game file. Only 0.2.0 wrote these, and its halls are on no other topic.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,6 +21,10 @@ decode_draw = msgspec.json.Decoder(Draw).decode
 
 def game_key(game: str) -> str:
     return f"game/{game}"
+
+
+def is_game(key: str) -> bool:
+    return key.startswith("game/")
 
 
 def list_prefix(draw_id: str) -> str:

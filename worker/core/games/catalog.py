@@ -1,5 +1,6 @@
 """The games that come with fairsettle."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -9,7 +10,10 @@ from worker.core.games.game import Game
 from worker.core.games.hall import Hall
 from worker.core.games.keno import Keno
 
-__all__ = ["DEFAULT_GAME", "Bingo", "Game", "Keno", "builtin_games", "builtin_rules", "parse_game"]
+__all__ = [
+    *("DEFAULT_GAME", "Bingo", "Game", "Keno"),
+    *("builtin_games", "builtin_rules", "halls_among", "parse_game", "solo_games"),
+]
 
 # Bets that name no game are replayed from the topic too, so this can never change.
 DEFAULT_GAME = "bingo75.v1"
@@ -17,12 +21,21 @@ DEFAULT_GAME = "bingo75.v1"
 
 def builtin_games() -> dict[str, Game]:
     """The games by id, in a new dict that the caller may add to."""
-    return {game.id: game for game in _packaged() if not isinstance(game, Hall)}
+    return solo_games(builtin_rules())
 
 
 def builtin_rules() -> dict[str, Game | Hall]:
     """The built-in games and halls, by id."""
     return {rules.id: rules for rules in _packaged()}
+
+
+def solo_games(games: Mapping[str, Game | Hall]) -> dict[str, Game]:
+    """Keeps the games at fixed odds, which a bet can play without a draw."""
+    return {name: game for name, game in games.items() if not isinstance(game, Hall)}
+
+
+def halls_among(games: Mapping[str, Game | Hall]) -> dict[str, Hall]:
+    return {name: game for name, game in games.items() if isinstance(game, Hall)}
 
 
 @cache

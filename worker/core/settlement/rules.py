@@ -1,11 +1,11 @@
 """What an operator accepts: which games, at which stakes. A bet must meet every rule."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from worker.core.games.catalog import Game
+from worker.core.games.catalog import Game, halls_among, solo_games
 from worker.core.games.hall import Hall
 from worker.core.games.odds import Table
 from worker.core.money import MAX_STAKE_MINOR
@@ -45,9 +45,18 @@ class Rules:
     halls: Mapping[str, Hall] = field(default_factory=dict)
 
     @property
+    def catalog(self) -> dict[str, Game | Hall]:
+        """Every game and hall, by id."""
+        return {**self.games, **self.halls}
+
+    @property
     def names(self) -> list[str]:
-        """The ids of every game and hall."""
-        return [*self.games, *self.halls]
+        return list(self.catalog)
+
+    def with_games(self, recorded: Mapping[str, Game | Hall]) -> Self:
+        """Adds games and halls, which replace any of ours that have the same id."""
+        catalog = {**self.catalog, **recorded}
+        return replace(self, games=solo_games(catalog), halls=halls_among(catalog))
 
     def stake_range(self, game: str, currency: str) -> tuple[int, int]:
         """The lowest and highest stake that the settings allow, before any controls."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from worker.core.errors import UnavailableError
 from worker.core.events.answers import Acceptance
+from worker.services.registry import restore_games
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.draw_topics import records_in, tickets_in
 from worker.stores.kafka.publisher import Publisher
@@ -65,6 +66,8 @@ async def catch_up(cluster: Cluster, database: Database, *, fenced: Collection[i
     # Find the tickets' end first, so that every ticket up to it has its draw among the records.
     tickets = await find_unread(cluster, database, "accepted", fenced=fenced)
     records = await find_unread(cluster, database, "draws")
+    if any(start < end for start, end in records.spans.values()):
+        await restore_games(cluster, database)  # a draw's game is published before the draw
     async with database.transaction() as tx:
         await store.leave_old_topic(tx, records.topic_id)
     for unread in (records, tickets):

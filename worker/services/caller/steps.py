@@ -9,10 +9,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from worker.core.draws import result
-from worker.core.draws.keys import Records, game_key, list_records, step_key, step_record
+from worker.core.draws.keys import Records, list_records, step_key, step_record
 from worker.core.draws.record import CLOSED, FINISHED, OPEN, Draw, State, digest_of
 from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError
-from worker.core.errors import UnavailableError
+from worker.core.errors import HoldError, HoldReason, UnavailableError
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.events.seeds import SealedSeed
 from worker.core.games.catalog import Game
@@ -57,10 +57,7 @@ class Caller:
         """
         beacon = self.beacon.round_after(closes_at)
         incarnation = await self.sync()
-        if not isinstance(rules, Hall):
-            await use_game(self.cluster.settings, self.database, rules)
-        async with self.database.transaction() as tx:
-            await _new_rules(tx, rules)  # so that a refusal leaves no seed behind
+        await self._freeze(rules)
         commitment = (await self.vault.create(*_SEED_OWNER)).commitment
         schedule, draw_id = scheduled or (None, commitment[:_ID_DIGITS])
         draw = Draw(
@@ -78,7 +75,7 @@ class Caller:
         )
 
         async def records(tx: Transaction) -> Records:
-            return await _new_rules(tx, rules) | step_record(draw)
+            return step_record(draw)
 
         return await self._take_step(incarnation, draw_id, OPEN, records)
 
@@ -188,6 +185,14 @@ class Caller:
         await publish(self.cluster, self.database)
         return await self.require(draw_id)
 
+    async def _freeze(self, rules: Game | Hall) -> None:
+        try:
+            await use_game(self.cluster.settings, self.database, rules)
+        except HoldError as hold:
+            if hold.reason is HoldReason.GAME_CHANGED:
+                raise DrawConflictError(str(hold)) from None
+            raise
+
     async def _sealed_seed(self, draw: Draw) -> SealedSeed:
         await self.vault.check()
         return await self.vault.find_for_reveal(draw.commitment, None)
@@ -232,16 +237,3 @@ class Caller:
             f"the sale has ended, but a ticket on partition {partition} is not yet acknowledged; "
             "the draw will close once a worker is settling that partition"
         )
-
-
-async def _new_rules(tx: Transaction, rules: Game | Hall) -> dict[str, str]:
-    """Returns the game's record to store, if this is its first draw. Refuses a changed game."""
-    key = game_key(rules.id)
-    if (known := (await store.read_values(tx, [key])).get(key)) is None:
-        return {key: rules.definition}
-    if known != rules.definition:
-        raise DrawConflictError(
-            f"the game {rules.id} differs from the one that earlier draws had; put its file back, "
-            "and give the change a new id"
-        )
-    return {}

@@ -32,6 +32,7 @@ class Kind(StrEnum):
     MISSING_ERASURE = "missing_erasure"
     MISSING_DRAW = "missing_draw"
     ALTERED_DRAW = "altered_draw"
+    ALTERED_GAME = "altered_game"
     DAMAGED_FILE = "damaged_file"
     ARCHIVED_WRONG = "archived_wrong"
 

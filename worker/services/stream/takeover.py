@@ -85,7 +85,7 @@ class Takeovers:
         log = await read_log(cluster, database)
         observed = await observe(cluster, database, closely=partitions, log=log)
         await context.vault.check()
-        await offer_games(cluster, database, context.rules.games)
+        await offer_games(cluster, database, context.rules.catalog)
         await restore_log(cluster, database)
         await require_erasures_done(database)
         await catch_up(cluster, database, fenced=partitions)

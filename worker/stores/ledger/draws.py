@@ -13,9 +13,10 @@ from worker.core.draws import keys
 from worker.core.draws.keys import Records
 from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State, book_name
 from worker.core.errors import FairsettleError, HoldError, HoldReason
-from worker.core.games.catalog import Game
-from worker.core.games.definition import parse_rules
+from worker.core.games.canonical import fingerprint_of
+from worker.core.games.catalog import Game, halls_among
 from worker.core.games.hall import Hall
+from worker.stores.ledger import games
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -89,17 +90,22 @@ async def read_values(tx: Transaction, wanted: Collection[str]) -> dict[str, str
 
 
 async def read_rules(tx: Transaction, draw: Draw) -> Game | Hall:
-    key = keys.game_key(draw.game)
-    rules = _read_rules((await read_values(tx, [key])).get(key, ""))
-    if rules.fingerprint != draw.fingerprint:
-        raise draw_damaged(f"the game {draw.game}")
-    return rules
+    definition = await games.read_definition(tx, draw.game)
+    if fingerprint_of(definition) != draw.fingerprint:
+        key = keys.game_key(draw.game)  # 0.2.0 let a hall and a solo game share an id
+        definition = (await read_values(tx, [key])).get(key, "")
+    if fingerprint_of(definition) != draw.fingerprint:
+        raise HoldError(
+            HoldReason.ROW_DAMAGED,
+            f"the row of `games` for {draw.game} is not what draw {draw.draw_id} was opened on; "
+            "run `fairsettle replay --apply`. If this remains, first delete the row as a superuser",
+        )
+    return games.recorded_game(definition)
 
 
 async def read_halls(tx: Transaction) -> list[Hall]:
     """Every hall that a draw has been opened on."""
-    found = [_read_rules(row[0]) for row in await tx.fetch(_SQL["values_under"], keys.game_key(""))]
-    return [rules for rules in found if isinstance(rules, Hall)]
+    return list(halls_among(await games.read_games(tx)).values())
 
 
 async def read_list(tx: Transaction, draw_id: str) -> list[Entry]:
@@ -120,7 +126,7 @@ async def any_unpublished(tx: Transaction) -> bool:
 
 
 async def unpublished(tx: Transaction) -> dict[str, str]:
-    """Reads a page of the publishing queue. Steps come after the rules and lists they need."""
+    """Reads a page of the publishing queue. Steps come after the lists they need."""
     rows = await tx.fetch(_SQL["unpublished_besides_steps"], _PAGE)
     if not rows:
         rows = await tx.fetch(_SQL["unpublished"], _PAGE)
@@ -144,6 +150,9 @@ async def take_turn(tx: Transaction) -> None:
 async def note_published(tx: Transaction, records: Records, *, overwrite: bool = False) -> None:
     """Stores records that the topic has, and advances their draws. Call `take_turn` first."""
     rows = await tx.fetch(_SQL["note_published"], list(records), list(records.values()), overwrite)
+    for key in sorted(filter(keys.is_game, records)):
+        if hall := _hall_in(records[key]):
+            await games.fix(tx, hall, from_kafka=True)
     steps = [_read_draw(records[key]) for (key,) in rows if keys.is_step(key)]
     latest = {draw.draw_id: draw for draw in sorted(steps, key=lambda draw: draw.step)}
     await lock(tx, latest, FINISHED)
@@ -158,6 +167,14 @@ async def note_published(tx: Transaction, records: Records, *, overwrite: bool =
     await tx.execute(_SQL["delete_tickets"], [d.draw_id for d in moved if d.step == FINISHED])
     settled = [d for d in moved if d.state is State.SETTLED and was.get(d.draw_id, 0) < DECIDED]
     await tx.executemany(_SQL["add_to_totals"], list(map(_total_row, settled)))
+
+
+def _hall_in(definition: str) -> Hall | None:
+    try:
+        rules = games.recorded_game(definition)
+    except FairsettleError:
+        return None
+    return rules if isinstance(rules, Hall) else None
 
 
 def _total_row(draw: Draw) -> tuple[object, ...]:
@@ -196,10 +213,3 @@ def _read_draw(value: str) -> Draw:
         return keys.decode_draw(value)
     except msgspec.DecodeError:
         raise draw_damaged("a draw") from None
-
-
-def _read_rules(definition: str) -> Game | Hall:
-    try:
-        return parse_rules(definition, "the ledger")
-    except FairsettleError:
-        raise draw_damaged("a draw's game") from None

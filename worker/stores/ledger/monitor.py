@@ -14,6 +14,7 @@ from worker.core.events.answers import Source
 from worker.core.events.bet import MAX_ID_BYTES
 from worker.core.fair.draw import MAX_NONCE
 from worker.core.games.catalog import Game
+from worker.core.games.hall import Hall
 from worker.core.money import MAX_STAKE_MINOR
 from worker.stores.ledger.games import recorded_game
 from worker.stores.postgres.database import Transaction
@@ -116,14 +117,17 @@ async def savepoint(tx: Transaction) -> AsyncIterator[None]:
 
 
 async def played_games(tx: Transaction) -> dict[str, Game | None]:
-    """Reads the games that have been played. One whose row is damaged is None."""
+    """Reads the solo games that have been played. Any game whose row is damaged is None."""
     games: dict[str, Game | None] = {}
-    for name, definition in await tx.fetch(_SQL["games"]):
+    for name, fingerprint, definition in await tx.fetch(_SQL["games"]):
         try:
             game = recorded_game(definition)
         except FairsettleError:
             game = None
-        games[name] = game if game and game.id == name else None
+        if not game or (game.id, game.fingerprint) != (name, fingerprint):
+            games[name] = None
+        elif not isinstance(game, Hall):
+            games[name] = game
     return games
 
 

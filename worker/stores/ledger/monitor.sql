@@ -18,7 +18,7 @@ SELECT extract(epoch FROM passed_at)::float8, (
 )::bigint FROM monitor_progress;
 
 -- name: games
-SELECT id, definition FROM games WHERE first_used_at IS NOT NULL;
+SELECT id, fingerprint, definition FROM games WHERE first_used_at IS NOT NULL;
 
 -- name: rounds
 -- The last column is null for a refund. For a settlement it says whether the worker could have

@@ -323,11 +323,14 @@ CREATE TABLE games (
     id            text COLLATE "C" PRIMARY KEY,
     fingerprint   text NOT NULL,  -- a hash of the definition
     definition    text NOT NULL,  -- the rules and paytable, in canonical form
-    first_used_at timestamptz     -- when a bet first named it; from then on the row is frozen
+    first_used_at timestamptz     -- when a bet or a draw first named it; then the row is frozen
 );
 
+-- A row that no longer fits its fingerprint has been altered, and may be restored from Kafka.
 CREATE TRIGGER fixed_once_used BEFORE UPDATE OR DELETE ON games FOR EACH ROW
-    WHEN (OLD.first_used_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
+    WHEN (OLD.first_used_at IS NOT NULL
+          AND OLD.fingerprint = encode(sha256(convert_to(OLD.definition, 'UTF8')), 'hex'))
+    EXECUTE FUNCTION refuse_change();
 
 
 -- 6. Replay ---------------------------------------------------------------------------------------
@@ -881,7 +884,7 @@ CREATE TABLE erasures (
 -- See worker/core/draws/keys.py for the keys, and worker/services/caller/mirror.py for how the copies are kept.
 CREATE TABLE draw_records (
     key       text COLLATE "C" PRIMARY KEY,
-    value     text NOT NULL,    -- JSON, or a game file
+    value     text NOT NULL,    -- JSON, or a game file that 0.2.0 wrote
     published boolean NOT NULL  -- whether the topic is known to have it
 );
 
@@ -938,6 +941,7 @@ CREATE TABLE tickets (
 );
 
 CREATE INDEX tickets_by_draw ON tickets (draw_id, number);
+CREATE INDEX tickets_by_player ON tickets (player_id, wallet_id);
 CREATE INDEX unacknowledged_tickets ON tickets (draw_id) WHERE NOT acknowledged;
 
 -- No unique index can span `tickets` and `verdicts`, so the next two triggers keep one id from

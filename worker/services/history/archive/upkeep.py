@@ -20,7 +20,7 @@ from worker.services.history.turn import Turn
 from worker.stores.archive.access import ID_PATH, ArchiveError, DamagedFileError
 from worker.stores.ledger import replay_runs, segments
 from worker.stores.ledger.archived_bets import NOBODY, player_hash, segments_of_players
-from worker.stores.ledger.games import read_games
+from worker.stores.ledger.games import all_games
 from worker.stores.ledger.players import Player
 from worker.stores.ledger.segments import File, Segment
 
@@ -218,7 +218,7 @@ class Upkeep:
             raise RuntimeError("a dry run cannot change the archive")
         context, begin = self.context, self.turn.long_transaction
         async with begin() as tx:
-            games = {**context.rules.games, **await read_games(tx)}
+            games = await all_games(tx, context.rules.games)
         return Keeper(context.cluster, context.database, store, begin, games)
 
     def report(self, kind: Kind, segment: Segment, detail: str, *, mended: bool) -> None:

@@ -26,6 +26,7 @@ from worker.services.history.scan.streams import size_of
 from worker.services.history.scope import Permissions
 from worker.services.registry import offer_games
 from worker.stores.kafka.topics import grow_outputs
+from worker.stores.ledger import games
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.replay_rows import quarantined_by_unfinished_runs
 from worker.stores.postgres.database import retry_races
@@ -58,7 +59,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     await require_partitions(context)
     arguments = {"scope": context.scope, "permissions": permissions}
     async with Mender.start(context, permissions, Action.REPLAY, arguments) as mender:
-        await offer_games(context.cluster, context.database, {})
+        await _check_games(context, mender)
         upkeep = Upkeep(context, mender, permissions.acknowledge_loss)
         await upkeep.catch_up(always=not context.scope.skip_archived)
         await redo_erasures(context, mender)
@@ -77,7 +78,8 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
 async def _dry_run(context: Context, crew: Crew) -> None:
     upkeep = Upkeep(context, None)
     await upkeep.catch_up(always=not context.scope.skip_archived)
-    lacks_more = [await check(context, None) for check in (redo_erasures, check_draws)]
+    checks = _check_games, redo_erasures, check_draws
+    lacks_more = [await check(context, None) for check in checks]
     if context.findings.found[Kind.MISSING_SEGMENT] or any(lacks_more):
         context.findings.notes.append(_TOO_OLD)
         return
@@ -88,6 +90,17 @@ async def _dry_run(context: Context, crew: Crew) -> None:
     marks = await context.database.ask(read_marks)
     if any(marks.get(p.partition, p.marks).archived != p.marks.archived for p in plans):
         raise FairsettleError("rows were archived while they were being compared; run this again")
+
+
+async def _check_games(context: Context, mender: Mender | None) -> bool:
+    """Reports altered rows of `games`, and returns whether there are any. A mender repairs them."""
+    altered = left = await context.database.ask(games.altered)
+    if mender:
+        await offer_games(context.cluster, context.database, {})
+        left = await context.database.ask(games.altered)
+    for name in altered:
+        context.findings.add(Difference(kind=Kind.ALTERED_GAME, game=name, mended=name not in left))
+    return bool(altered)
 
 
 async def _check_files(upkeep: Upkeep, plans: Sequence[Plan]) -> None:
