@@ -24,6 +24,10 @@ from worker.stores.postgres.database import Database
 _KAFKA_PATIENCE_SECONDS = 8  # in an incident, a control must not wait long for Kafka
 
 
+class NotOnKafkaError(FairsettleError):
+    """A control has been changed, but only in the ledger."""
+
+
 async def read_whole_log() -> tuple[list[LogEntry], Rules, bool]:
     """The log, the rules that it adds up to, and whether Kafka's copy could be consulted."""
     settings = load_settings()
@@ -72,7 +76,7 @@ async def make_change(
         try:
             await sync_log(cluster, database)
         except UnavailableError as error:
-            raise FairsettleError(
+            raise NotOnKafkaError(
                 "the change binds every worker, but a restore would lose it until a worker has "
                 f"copied it to Kafka: {error}"
             ) from None

@@ -140,7 +140,8 @@ def schedule(
 
     async def change(cluster: Cluster, database: Database) -> list[Schedule]:
         if changed := wanted.name if wanted else stopped:
-            await set_schedule(cluster, database, Author(by, reason or ""), changed, wanted)
+            rules, author = load_settings().rules(), Author(by, reason or "")
+            await set_schedule(cluster, database, rules, author, changed, wanted)
         return list(schedules_in(await read_log(cluster, database)).values())
 
     schedules = _read(change)
@@ -168,7 +169,7 @@ async def _open_caller() -> AsyncIterator[Caller]:
     beacon = settings.beacon()
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
         await require_latest_schema(database)
-        yield Caller(cluster, database, vault, beacon)
+        yield Caller(cluster, database, vault, beacon, settings.rules())
 
 
 def _read(read: Callable[[Cluster, Database], Awaitable[T]]) -> T:

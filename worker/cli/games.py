@@ -5,7 +5,8 @@ from functools import partial
 
 import click
 
-from worker.cli.controls import for_whom, make_change, read_whole_log
+from worker.cli.closed_draws import ClosedDraws, cancel_draws, print_draws, unfinished_draws
+from worker.cli.controls import NotOnKafkaError, for_whom, make_change, read_whole_log
 from worker.cli.options import ID, by_option, reason_option
 from worker.cli.output import json_option, print_json, stdout, warn
 from worker.core.events.log_entry import Author
@@ -28,16 +29,26 @@ def command() -> None:
 @by_option
 @json_option
 def close(game: str, wallet_id: str | None, reason: str, by: str, as_json: bool) -> None:
-    """Refund every bet on a game from now on.
+    """Refund every bet on a game from now on, and cancel its draws that are on sale.
 
-    Once this returns, no worker pays another bet on it.
+    Once this returns, no worker accepts another bet on it, and none of its draws opens. Draws that
+    have closed are paid. With --wallet the draws go on, without that wallet's new tickets.
     """
-    plan = partial(close_game, closure=Closure(game, wallet_id))
-    changes, _ = asyncio.run(make_change(Author(by, reason), plan, wallet_id, game))
+    plan, draws = partial(close_game, closure=Closure(game, wallet_id)), ClosedDraws()
+    earlier = set() if wallet_id else asyncio.run(unfinished_draws(game))
+    try:
+        changes, rules = asyncio.run(make_change(Author(by, reason), plan, wallet_id, game))
+    except NotOnKafkaError:
+        if earlier and not as_json:
+            print_draws(asyncio.run(cancel_draws(game, earlier, has_kafka=False)))
+        raise
+    if not wallet_id and (game in rules.halls or rules.games[game].takes_picks):
+        draws = asyncio.run(cancel_draws(game, earlier, has_kafka=True))
     if as_json:
-        print_json({"changes": changes})
+        print_json({"changes": changes, "draws": draws})
     else:
         stdout.print(f"{game} is closed for {for_whom(wallet_id)}.", soft_wrap=True)
+        print_draws(draws)
 
 
 @command.command("open")
@@ -64,17 +75,18 @@ def open_(game: str, wallet_id: str | None, reason: str, by: str, as_json: bool)
 @command.command("list")
 @json_option
 def list_(as_json: bool) -> None:
-    """Show every game, and for whom it is closed."""
+    """Show every game and hall, and for whom it is closed."""
     _, rules, checked = asyncio.run(read_whole_log())
     closed = list_controls(rules).closed
     if as_json:
         games = [
             {
                 "id": name,
+                "kind": game.kind,
                 "closed": rules.is_closed(None, name),
                 "closed_for": [c.wallet_id for c in closed if c.game == name and c.wallet_id],
             }
-            for name in rules.names
+            for name, game in rules.catalog.items()
         ]
         print_json({"games": games, "ledger_checked": checked})
         return

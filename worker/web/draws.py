@@ -13,7 +13,6 @@ from worker.core.draws.schedules import Schedule, read_name
 from worker.core.events import fields
 from worker.core.events.document import Object
 from worker.core.events.log_entry import Author
-from worker.core.settlement.rules import Rules
 from worker.files.times import read_duration
 from worker.services.caller.scheduling import new_schedule, read_schedules, set_schedule
 from worker.services.caller.showing import list_draws, public_record
@@ -40,10 +39,10 @@ class ScheduleList(TypedDict):
 
 
 class Draws:
-    def __init__(self, caller: Caller, rules: Rules, access: Access) -> None:
+    def __init__(self, caller: Caller, access: Access) -> None:
         self._caller = caller
         self._database = caller.database
-        self._rules = rules
+        self._rules = caller.rules
         self._access = access
 
     def routes(self) -> list[web.RouteDef]:
@@ -110,13 +109,13 @@ class Draws:
         schedule = new_schedule(self._rules, name, *_terms(body), every)
         self._caller.beacon.require_for_draws()
         cluster, author = self._caller.cluster, _author(by, body)
-        await set_schedule(cluster, self._database, author, schedule.name, schedule)
+        await set_schedule(cluster, self._database, self._rules, author, schedule.name, schedule)
         return reply(schedule)
 
     async def stop_schedule(self, request: web.Request) -> web.Response:
         author = _author(self._access.draw_operator(request), await _read_only(request, "reason"))
         name = path_part(request, "name", read_name)
-        await set_schedule(self._caller.cluster, self._database, author, name, None)
+        await set_schedule(self._caller.cluster, self._database, self._rules, author, name, None)
         return await self.list_schedules(request)
 
 

@@ -35,8 +35,8 @@ async def play_hall(settings: Settings, cluster: Cluster, wallet: DemoWallet) ->
     starts = await cluster.all_bounds(name, topic.partitions)
     deadline = time.time() + _STALL_SECONDS
     async with open_vault(settings) as (database, vault):
-        caller = Caller(cluster, database, vault, settings.beacon())
-        rules = settings.rules().halls[_GAME]
+        caller = Caller(cluster, database, vault, settings.beacon(), settings.rules())
+        rules = caller.rules.halls[_GAME]
         draw = await caller.open(rules, CURRENCY, _PRICE_MINOR, datetime.now(UTC) + DEFAULT_SALE)
         await wallet.buy_tickets(draw, _CARDS)
         while not (record := await public_record(database, draw.draw_id)).finished_at:

@@ -39,3 +39,26 @@ def rules_for(rules: Rules, game: str, price_minor: int | None, sale: timedelta)
     if not SHORTEST_SALE <= sale <= LONGEST_SALE:
         raise DrawRefusedError("a draw must be on sale for between 1 second and 7 days")
     return drawn[game]
+
+
+def require_allowed(rules: Rules, game: Game | Hall, currency: str, price: int | None) -> None:
+    """Refuses a draw of which the controls on every wallet would let nobody buy a ticket."""
+    terms = rules.terms(None, game.id, currency)
+    if terms.is_closed:
+        mend = "run `fairsettle games open`"
+        if game.id in rules.disabled_games:
+            mend = "take it out of FAIRSETTLE_DISABLED_GAMES"
+        raise DrawConflictError(f"the game {game.id} is closed; to have draws again, {mend}")
+    if not terms.takes_currency:
+        allowed = ", ".join(sorted(rules.currencies(None) or ["none"]))
+        raise DrawConflictError(f"the currency {currency} is not allowed; choose from: {allowed}")
+    lowest, highest = terms.min_stake_minor, terms.max_stake_minor
+    if isinstance(game, Hall):
+        stakes = [(price or 0) * cards for cards in range(1, MAX_CARDS + 1)]
+    else:
+        stakes, highest = [price or lowest], max(map(terms.highest_stake, game.tables()))
+    if not any(lowest <= stake <= highest for stake in stakes):
+        raise DrawConflictError(
+            f"no ticket could be sold: the limits on {game.id} allow stakes from {lowest} to "
+            f"{highest} in {currency}; change the price, or see `fairsettle limits list`"
+        )

@@ -1,10 +1,11 @@
 """Setting schedules, and opening their draws."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
 
-from worker.core.draws.refusals import NoSuchDrawError, rules_for
+from worker.core.draws.refusals import NoSuchDrawError, require_allowed, rules_for
 from worker.core.draws.schedules import Schedule, schedules_in
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.settlement.rules import Rules
@@ -35,7 +36,7 @@ def new_schedule(
 
 
 async def set_schedule(
-    cluster: Cluster, database: Database, author: Author, name: str, schedule: Schedule | None
+    cluster: Cluster, database: Database, rules: Rules, author: Author, name: str, schedule: Schedule | None,
 ) -> None:
     """Sets a schedule or, with None, stops it. A draw that it has already opened goes on."""
     await restore_log(cluster, database)
@@ -43,6 +44,10 @@ async def set_schedule(
         await operator_log.take_turn(tx)
         if (earlier := (await read_schedules(tx)).get(name)) is None and schedule is None:
             raise NoSuchDrawError("no schedule has this name; see `fairsettle draws schedule`")
+        if schedule:
+            rules = replace(rules, controls=await operator_log.read_controls(tx))
+            price = int(schedule.price_minor) if schedule.price_minor else None
+            require_allowed(rules, rules.catalog[schedule.game], schedule.currency, price)
         if earlier != schedule:
             before, after = msgspec.to_builtins((earlier, schedule))
             change = Change(Action.DRAWS_SCHEDULE, {"name": name}, before, after)

@@ -1,6 +1,7 @@
 """The steps of a draw: open, close or cancel, settle, and finish. Each is safe to repeat."""
 
 import asyncio
+import dataclasses
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,14 +10,17 @@ from functools import partial
 from msgspec.structs import replace
 
 from worker.core.draws import result
+from worker.core.draws.closures import GAME_CLOSED
 from worker.core.draws.keys import Records, list_records, step_key, step_record
 from worker.core.draws.record import CLOSED, FINISHED, OPEN, Draw, State, digest_of
-from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError
+from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError, require_allowed
 from worker.core.errors import HoldError, HoldReason, UnavailableError
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.events.seeds import SealedSeed
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
+from worker.core.settlement.rules import Rules
+from worker.services.caller.closures import due_for_cancel, read_closures
 from worker.services.caller.mirror import catch_up, publish, require_incarnation
 from worker.services.caller.relay import fetch_signature
 from worker.services.controls.log import restore_log, sync_log
@@ -25,8 +29,7 @@ from worker.services.vault.vault import Vault
 from worker.settings.beacon import BeaconSettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
-from worker.stores.ledger import seeds, tickets
-from worker.stores.ledger.operator_log import write_entry
+from worker.stores.ledger import operator_log, seeds, tickets
 from worker.stores.postgres.database import Database, Transaction, retry_races
 
 _SEED_OWNER = "", "draw"  # no wallet has that name, so no bet can play on the seed
@@ -42,6 +45,8 @@ class Caller:
     database: Database
     vault: Vault
     beacon: BeaconSettings
+    rules: Rules
+    """From the settings. The controls are read from the ledger."""
 
     async def open(
         self,
@@ -57,6 +62,9 @@ class Caller:
         """
         beacon = self.beacon.round_after(closes_at)
         incarnation = await self.sync()
+        await restore_log(self.cluster, self.database)
+        async with self.database.transaction() as tx:  # so that a refusal leaves no seed behind
+            await self.require_allowed(tx, rules, currency, price_minor)
         await self._freeze(rules)
         commitment = (await self.vault.create(*_SEED_OWNER)).commitment
         schedule, draw_id = scheduled or (None, commitment[:_ID_DIGITS])
@@ -75,7 +83,10 @@ class Caller:
         )
 
         async def records(tx: Transaction) -> Records:
-            return step_record(draw)
+            await operator_log.take_turn(tx)  # so the game closes before this, or cancels the draw
+            await self.require_allowed(tx, rules, currency, price_minor)
+            since = (await read_closures(tx)).open_since(rules.id)  # our clock may be behind
+            return step_record(replace(draw, opened_at=max(draw.opened_at, since)))
 
         return await self._take_step(incarnation, draw_id, OPEN, records)
 
@@ -85,6 +96,8 @@ class Caller:
         if (draw := await self.require(draw_id)).step != OPEN:
             return draw
         seed = await self._reveal(draw, author)
+        if await self.database.ask(partial(_is_due_for_cancel, draw_id=draw_id)):
+            return await self.withdraw(draw_id)
         incarnation = await self._await_acknowledgements(draw)
 
         async def records(tx: Transaction) -> Records:
@@ -109,15 +122,28 @@ class Caller:
         async def records(tx: Transaction) -> Records:
             if not await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CANCEL):
                 raise DrawConflictError(_TOO_LATE_TO_CANCEL)
-            count, sales_minor = await tickets.sales(tx, draw_id)
-            sold = replace(draw, ticket_count=count, sales_minor=sales_minor)
-            return step_record(result.cancel(sold, "an operator asked", datetime.now(UTC)))
+            return await _cancellation(tx, draw, "an operator asked")
 
         draw = await self._take_step(incarnation, draw_id, CLOSED, records)
         if draw.state is not State.CANCELLED:
             raise DrawConflictError(_TOO_LATE_TO_CANCEL)
         await sync_log(self.cluster, self.database)
         return draw
+
+    async def withdraw(self, draw_id: str) -> Draw:
+        """Cancels a draw whose game was closed during its sale, and leaves any other alone."""
+        incarnation, draw = await self.sync(), await self.require(draw_id)
+        sealed = await self._sealed_seed(draw)
+
+        async def records(tx: Transaction) -> Records:
+            (locked,) = (await seeds.lock_for_rotation(tx, [draw.commitment])).values()
+            if not await _is_due_for_cancel(tx, draw_id):
+                return {}
+            if not locked.revealed_at:
+                await self.vault.close(tx, sealed, None)
+            return await _cancellation(tx, draw, GAME_CLOSED)
+
+        return await self._take_step(incarnation, draw_id, CLOSED, records)
 
     async def sign(self, closed: Draw) -> Draw:
         """Adds the beacon's signature, if the draw has a beacon. Its round must be due."""
@@ -160,6 +186,12 @@ class Caller:
             if draw := (await store.find(tx, [draw_id])).get(draw_id):
                 return draw
         raise NoSuchDrawError
+
+    async def require_allowed(
+        self, tx: Transaction, game: Game | Hall, currency: str, price_minor: int | None
+    ) -> None:
+        rules = dataclasses.replace(self.rules, controls=await operator_log.read_controls(tx))
+        require_allowed(rules, game, currency, price_minor)
 
     async def _take_step(
         self,
@@ -206,7 +238,7 @@ class Caller:
             return False
         await self.vault.close(tx, sealed, None)
         subject = {"draw_id": draw.draw_id, "game": draw.game}
-        await write_entry(tx, author, Change(action, subject, None, None))
+        await operator_log.write_entry(tx, author, Change(action, subject, None, None))
         return True
 
     async def _reveal(self, draw: Draw, author: Author | None) -> str:
@@ -237,3 +269,15 @@ class Caller:
             f"the sale has ended, but a ticket on partition {partition} is not yet acknowledged; "
             "the draw will close once a worker is settling that partition"
         )
+
+
+async def _is_due_for_cancel(tx: Transaction, draw_id: str) -> bool:
+    """Whether the game was closed during the sale. It waits for a closure that is being logged."""
+    await operator_log.take_turn(tx)
+    return draw_id in await due_for_cancel(tx, await read_closures(tx))
+
+
+async def _cancellation(tx: Transaction, draw: Draw, because: str) -> Records:
+    count, sales_minor = await tickets.sales(tx, draw.draw_id)
+    sold = replace(draw, ticket_count=count, sales_minor=sales_minor)
+    return step_record(result.cancel(sold, because, datetime.now(UTC)))

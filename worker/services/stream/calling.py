@@ -6,8 +6,10 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import partial
 
+from worker.core.draws.closures import Closures
 from worker.core.draws.record import CLOSED, DECIDED, OPEN
 from worker.core.draws.schedules import Schedule
+from worker.services.caller.closures import due_for_cancel, read_closures
 from worker.services.caller.paying import pay_out
 from worker.services.caller.scheduling import open_next, read_schedules
 from worker.services.caller.steps import Caller
@@ -61,24 +63,28 @@ class _Calling:
 
     def __init__(self, context: Context, cluster: Cluster) -> None:
         self._context = context
-        self._caller = Caller(cluster, context.database, context.vault, context.beacon)
+        self._caller = Caller(cluster, context.database, context.vault, context.beacon, context.rules)
         self._running: dict[str, tuple[asyncio.Task[None], Activity]] = {}
         self._schedules: tuple[object, dict[str, Schedule]] = _UNKNOWN, {}
+        self._closures = Closures()
 
     async def due_jobs(self) -> dict[str, Job]:
         async with self._context.database.transaction() as tx:
             draws, is_ahead = await store.unfinished(tx), await store.any_unpublished(tx)
             if (version := await read_version(tx)) != self._schedules[0]:
+                self._closures = await read_closures(tx)
                 self._schedules = version, await read_schedules(tx)
+            withdrawn = await due_for_cancel(tx, self._closures)
         now, schedules = datetime.now(UTC), self._schedules[1].values()
         jobs: dict[str, Job] = {
             f"draw {draw.draw_id}": partial(self._advance, draw.draw_id)
             for draw in draws
             if draw.due_at <= now or draw.step == DECIDED
         }
+        jobs |= {f"cancel {name}": partial(self._caller.withdraw, name) for name in withdrawn}
         waiting = {draw.draw_id for draw in draws}
         for schedule in schedules:
-            if schedule.next_draw(now)[0] not in waiting:
+            if schedule.next_draw(now)[0] not in waiting and self._runs(schedule):
                 jobs[_SCHEDULE_JOB + schedule.name] = partial(self._open, schedule)
         if draws or schedules or is_ahead:
             jobs["draws on Kafka"] = self._sync
@@ -109,8 +115,14 @@ class _Calling:
         if draw.step == DECIDED:
             await pay_out(caller, draw)
 
+    def _runs(self, schedule: Schedule) -> bool:
+        """Whether the schedule is in force. It pauses while its game is closed."""
+        game, rules = schedule.game, self._context.rules
+        is_closed = self._closures.is_closed(game) or game in rules.disabled_games
+        return self._schedules[1].get(schedule.name) == schedule and not is_closed
+
     async def _open(self, schedule: Schedule) -> None:
-        if self._schedules[1].get(schedule.name) == schedule:
+        if self._runs(schedule):
             await open_next(self._caller, self._context.rules, schedule)
             await asyncio.sleep(_BUSY_SECONDS)
 
