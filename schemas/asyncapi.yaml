@@ -84,11 +84,10 @@ channels:
     address: games.defined.draws
     description: |
       The second copy of the shared draws. Wallets do not need it. Its name is always that of the
-      games topic, and `.draws`.
+      games topic, and `.draws`. Keys under `game/` are game files that 0.2.0 wrote.
     messages:
       drawStep: {$ref: "#/components/messages/drawStep"}
       drawList: {$ref: "#/components/messages/drawList"}
-      drawGame: {$ref: "#/components/messages/drawGame"}
     bindings: *compacted
 
 operations:
@@ -246,15 +245,6 @@ components:
       bindings:
         kafka:
           key: {type: string, pattern: "^list/.+/[0-9]{4}$", description: The draw's id and the part.}
-    drawGame:
-      contentType: application/toml
-      payload:
-        description: A game file in its canonical spelling.
-        type: string
-        pattern: '^id = "[A-Za-z0-9._-]+"\nkind = "(hall|keno)"\n'
-      bindings:
-        kafka:
-          key: {type: string, pattern: "^game/", description: The game id.}
     sealedSeed:
       payload: {$ref: sealed-seed.schema.json}
       bindings:
@@ -270,7 +260,7 @@ components:
       payload:
         description: A game file in its canonical spelling. Its SHA-256 is the game's fingerprint.
         type: string
-        pattern: '^id = "[A-Za-z0-9._-]+"\nkind = "(bingo|keno)"\n'
+        pattern: '^id = "[A-Za-z0-9._-]+"\nkind = "(bingo|keno|hall)"\n'
       bindings:
         kafka:
           key: {type: string, description: The game id.}

@@ -175,6 +175,11 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/AnsweredBet"}
+        "202":
+          description: A ticket that waits for its draw, as the accepted topic has it.
+          content:
+            application/json:
+              schema: {$ref: "accepted.schema.json"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
@@ -376,7 +381,7 @@ paths:
       summary: All that is needed to draw a round again and work out its prize
       responses:
         "200":
-          description: Each game's pools and paytables, and the controls in force.
+          description: Each game's pools and paytables, each hall's stages, and the controls in force.
           content:
             application/json:
               schema: {$ref: "replies.schema.json#/$defs/GameList"}
@@ -449,8 +454,8 @@ paths:
         "409":
           $ref: "#/components/responses/Conflict"
           description: |
-            `FAIRSETTLE_BEACON_URL` is not set, or the game's rules differ from those of its earlier
-            draws.
+            `FAIRSETTLE_BEACON_URL` is not set, the game's rules differ from those on record, the
+            game is closed, or the controls exclude the currency or the price.
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -573,7 +578,7 @@ paths:
         "403": {$ref: "#/components/responses/NoDrawToken"}
         "409":
           $ref: "#/components/responses/Conflict"
-          description: "`FAIRSETTLE_BEACON_URL` is not set, so no draw could open."
+          description: No draw could open, for any of the reasons that `POST /v1/draws` gives.
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -845,11 +850,17 @@ components:
       type: [string, "null"]
     BetPage:
       type: object
-      required: [bets, cursor]
+      required: [bets, waiting, cursor]
       properties:
         bets:
           type: array
           items: {$ref: "#/components/schemas/AnsweredBet"}
+        waiting:
+          description: |
+            Up to 1,000 tickets that wait for their draws, newest first, by `accepted_at`. Only the
+            first page has any.
+          type: array
+          items: {$ref: "accepted.schema.json"}
         cursor: {$ref: "#/components/schemas/Cursor"}
     SeedPage:
       type: object

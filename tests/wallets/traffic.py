@@ -144,6 +144,8 @@ class Traffic:
             site.place([ticket(draw, number) for number in (0, 2)])
             site.drain()
             self.ask("GET", f"{path}?values=true")
+            self.ask("GET", f"/v1/bets/main/{draw['draw_id']}%2F0")
+            self.ask("GET", "/v1/players/main/p-0/bets")
             self.ask("POST", f"{path}/{step}")
             await_finish(site, draw)
         site.place([ticket(self.draw, 4)])

@@ -21,6 +21,7 @@ from worker.stores.archive.lookup import Lookup
 from worker.stores.ledger.corrected_counts import CorrectedCounts
 from worker.stores.ledger.games import read_games
 from worker.stores.ledger.operator_log import read_controls
+from worker.stores.ledger.waiting import announced_ticket
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.bets import find_bet, show_bets
@@ -138,7 +139,15 @@ class Api:
 
     async def get_bet(self, request: web.Request) -> web.Response:
         wallet_id = self.access.wallet_in_path(request)
-        bet = await find_bet(self.lookup, request, wallet_id)
+        bet_id = path_part(request, "bet_id", fields.identifier)
+        async with self.database.transaction() as tx:  # first, since a paid ticket's row is deleted
+            ticket = await announced_ticket(tx, wallet_id, bet_id)
+        try:
+            bet = await find_bet(self.lookup, request, wallet_id)
+        except RequestError as error:
+            if ticket and error.status == 404:
+                return reply(ticket, 202)
+            raise
         (shown,) = await show_bets(self.database, self.vault, self._verifier_url, wallet_id, [bet])
         return reply(shown)
 

@@ -11,6 +11,7 @@ from worker.core.events.seeds import SeedView
 from worker.services.vault.vault import Vault
 from worker.stores.archive.lookup import Lookup
 from worker.stores.ledger.players import BetPosition, Player, SeedPosition, open_seeds_before
+from worker.stores.ledger.waiting import tickets_of_player
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.bets import show_bets
@@ -54,13 +55,23 @@ class Players:
         require_order(since, until)
         limit, end = query.limit(), BetPosition(until)
         before = min(end, query.cursor(BetPosition) or end)
+        tickets = []
+        if query.cursor(BetPosition) is None:  # before the bets, so that no ticket is in neither
+            async with self._database.transaction("REPEATABLE READ") as tx:
+                tickets = await tickets_of_player(tx, player)
         found = await self._lookup.history(player, since, before, limit + 1, archive_turn)
         page = found[:limit]
         bets = await show_bets(
             self._database, self._vault, self._verifier_url, player.wallet_id, page
         )
         cursor = cursor_at(BetPosition.of(page[-1].verdict)) if len(found) > limit else None
-        return reply({"bets": bets, "cursor": cursor})
+        answered = {each.verdict.bet_id for each in found}
+        waiting = [
+            ticket
+            for ticket in tickets
+            if since <= ticket.accepted_at < until and ticket.bet_id not in answered
+        ]
+        return reply({"bets": bets, "waiting": waiting, "cursor": cursor})
 
     async def get_seeds(self, request: web.Request) -> web.Response:
         player = self._player(request)

@@ -7,8 +7,9 @@ from typing import Annotated, TypedDict
 from msgspec import Meta
 
 from worker.core.events.answers import Digits
-from worker.core.fair.draw import Scheme
+from worker.core.fair.draw import Pool, Scheme
 from worker.core.games.catalog import Game
+from worker.core.games.hall import Hall, ShownStage
 from worker.core.rtp.figures import Rtp
 from worker.core.rtp.returns import OutcomeCount, outcome_counts, returns
 from worker.core.rtp.totals import Total, TotalKey, add_together
@@ -69,14 +70,20 @@ class Paytable(TypedDict):
     pay100: tuple[int, ...]
 
 
+class HallRules(TypedDict):
+    min_players: int
+    stages: list[ShownStage]
+
+
 class GameRules(TypedDict):
     id: str
-    kind: Annotated[str, Meta(description="bingo or keno.")]
+    kind: Annotated[str, Meta(description="bingo, keno or hall. A hall has only tickets.")]
     scheme: Scheme
     fingerprint: str
     closed: Annotated[bool, Meta(description="For this wallet; to an operator, for all.")]
     pools: list[DrawPool]
-    tables: list[Paytable]
+    tables: Annotated[list[Paytable], Meta(description="A hall has none.")]
+    hall: HallRules | None
 
 
 class GameList(TypedDict):
@@ -122,18 +129,29 @@ def games_body(rules: Rules, wallet_id: str | None) -> GameList:
     """Builds the body of /v1/games: what a client needs to offer, derive and price a round."""
     return {
         "games": [
-            {
-                "id": game.id,
-                "kind": game.kind,
-                "scheme": game.scheme,
-                "fingerprint": game.fingerprint,
-                "closed": rules.is_closed(wallet_id, game.id),
-                "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in game.pools],
-                "tables": [{"spots": t.spots, "pay100": t.pay100} for t in game.tables()],
-            }
-            for game in rules.games.values()
+            _game_rules(game, rules.is_closed(wallet_id, name))
+            for name, game in rules.catalog.items()
         ],
         "controls": list_controls(rules, wallet_id),
+    }
+
+
+def _game_rules(game: Game | Hall, is_closed: bool) -> GameRules:
+    hall: HallRules | None = None
+    if isinstance(game, Hall):
+        scheme, pools, tables = Scheme.STAKE, [Pool(1, game.balls, game.balls)], []
+        hall = {"min_players": game.min_players, "stages": [s.shown() for s in game.stages]}
+    else:
+        scheme, pools, tables = game.scheme, list(game.pools), game.tables()
+    return {
+        "id": game.id,
+        "kind": game.kind,
+        "scheme": scheme,
+        "fingerprint": game.fingerprint,
+        "closed": is_closed,
+        "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in pools],
+        "tables": [{"spots": t.spots, "pay100": t.pay100} for t in tables],
+        "hall": hall,
     }
 
 

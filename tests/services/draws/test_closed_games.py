@@ -10,6 +10,7 @@ from tests.services.draws.steps import (
     open_draw,
     show,
 )
+from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
 
 WHY = ("--reason", "a test")
@@ -63,7 +64,8 @@ def test_a_worker_cancels_what_the_command_could_not_even_after_the_game_opens_a
     site.start_worker()
     hall, keno = open_draw(site), open_draw(site, "keno80.v1")
     in_hall, in_keno = buy(site, hall), buy(site, keno)
-    assert "binds every worker" in site.ask("games", "close", "hall90.v1", *WHY, kafka="", expect=2)
+    nowhere = {"kafka": f"{HOST}:{free_port()}", "timeout_seconds": 1, "expect": 2}
+    assert "binds every worker" in site.ask("games", "close", "hall90.v1", *WHY, **nowhere)
     assert_refunded(site, hall, in_hall)
 
     site.stop_workers()

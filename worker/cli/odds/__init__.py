@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
-from worker.cli.known_games import game_named, known_games, table_named
+from worker.cli.known_games import known_rules, rules_named, table_named
+from worker.cli.odds.hall import hall_document, hall_warnings, show_hall
 from worker.cli.odds.report import as_document, show, warnings_of
 from worker.cli.output import json_option, print_json, warn
 from worker.core.games.catalog import DEFAULT_GAME, Game
-from worker.files.games import read_game
+from worker.core.games.hall import Hall
+from worker.files.games import read_rules
 from worker.files.source import STDIN
 
 
@@ -17,12 +19,17 @@ from worker.files.source import STDIN
 @click.option("--spots", type=int, metavar="N", help="Only keno's table for this many picks.")
 @json_option
 def command(name: str, spots: int | None, as_json: bool) -> None:
-    """Print a game's exact odds, computed from its rules.
+    """Print a game's exact odds, or a hall's prizes, computed from its rules.
 
     GAME is bingo75.v1 unless given. FILE is a game's TOML file, or - for standard input; it is
     checked as a worker would check it.
     """
     game = _game(name)
+    if isinstance(game, Hall):
+        if spots is not None:
+            raise click.UsageError(f"--spots is for keno, and {game.id} is a hall")
+        _print_hall(game, as_json)
+        return
     tables = game.tables() if spots is None else [table_named(game, spots)]
     if as_json:
         print_json(as_document(game, tables))
@@ -32,9 +39,18 @@ def command(name: str, spots: int | None, as_json: bool) -> None:
             warn(warning)
 
 
-def _game(name: str) -> Game:
+def _print_hall(hall: Hall, as_json: bool) -> None:
+    if as_json:
+        print_json(hall_document(hall))
+    else:
+        show_hall(hall)
+        for warning in hall_warnings(hall):
+            warn(warning)
+
+
+def _game(name: str) -> Game | Hall:
     # An obvious path skips FAIRSETTLE_GAMES_DIR, so a broken file there cannot block this one.
     is_path = name == STDIN or "/" in name or name.lower().endswith(".toml")
-    if is_path or (name not in known_games() and Path(name).is_file()):
-        return read_game(name)
-    return game_named(name)
+    if is_path or (name not in known_rules() and Path(name).is_file()):
+        return read_rules(name)
+    return rules_named(name)

@@ -16,8 +16,10 @@ from worker.cli.wiring import open_vault, relax_collector
 from worker.core.errors import FairsettleError
 from worker.core.settlement.controls import Controls
 from worker.services.controls.log import read_log
+from worker.services.controls.wallets import is_known, unknown_wallet
 from worker.services.history.context import Context
 from worker.services.history.scan.crew import Crew
+from worker.services.history.scan.planner import make_plans
 from worker.services.history.scan.spool import Spool
 from worker.services.history.scope import Scope
 from worker.services.registry import known_games
@@ -26,6 +28,7 @@ from worker.services.vault.kept_secrets import KeptSecrets
 from worker.settings import Settings
 from worker.stores.archive.access import Archive
 from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.wallets import has_rejection
 from worker.stores.postgres.migrate import require_latest_schema
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -74,8 +77,21 @@ async def open_scan(
     """Opens the connections for a scan, and shows its progress on stderr until the block ends."""
     crew = Crew(jobs or min(os.cpu_count() or 1, _MOST_JOBS), partial(_open, settings, scope))
     async with _open(settings, scope) as context:
+        await _require_known_wallet(settings, context)
         with show_progress() as start_stage:
             yield replace(context, start_stage=start_stage), crew
+
+
+async def _require_known_wallet(settings: Settings, context: Context) -> None:
+    """Refuses a wallet that nothing here knows, which would otherwise pass as having no faults."""
+    wallet_id, database = context.scope.wallet_id, context.database
+    if not wallet_id or await is_known(settings, database, wallet_id):
+        return
+    if await database.ask(partial(has_rejection, wallet_id=wallet_id), deadline=False):
+        return
+    # A ledger that is held may simply not have been given the wallet's rows back yet.
+    if not any(plan.hold or plan.left_held for plan in await make_plans(context)):
+        raise unknown_wallet(settings, wallet_id)
 
 
 @contextlib.asynccontextmanager

@@ -11,8 +11,15 @@ from worker.core.games.hall import Hall
 from worker.core.games.keno import Keno
 
 __all__ = [
-    *("DEFAULT_GAME", "Bingo", "Game", "Keno"),
-    *("builtin_games", "builtin_rules", "halls_among", "parse_game", "solo_games"),
+    "DEFAULT_GAME",
+    "Bingo",
+    "Game",
+    "Keno",
+    "builtin_games",
+    "builtin_rules",
+    "halls_among",
+    "parse_game",
+    "solo_games",
 ]
 
 # Bets that name no game are replayed from the topic too, so this can never change.

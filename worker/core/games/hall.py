@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,15 @@ LINES = {75: bingo.LINES, 90: tuple(tuple(range(at, at + ROW)) for at in (0, ROW
 """By the number of balls, each line's cells."""
 
 
+class ShownStage(TypedDict):
+    """`share` is a percentage of sales. `guaranteed_minor` is the least prize, by currency."""
+
+    name: str
+    lines: int
+    share: float
+    guaranteed_minor: dict[str, str]
+
+
 class Stage(NamedTuple):
     name: str
     lines: int
@@ -34,6 +43,12 @@ class Stage(NamedTuple):
     share: int
     guaranteed_minor: Mapping[str, int]
     """The minimum prize, by currency."""
+
+    def shown(self) -> ShownStage:
+        least = {currency: str(prize) for currency, prize in sorted(self.guaranteed_minor.items())}
+        return ShownStage(
+            name=self.name, lines=self.lines, share=self.share / 100, guaranteed_minor=least
+        )
 
 
 class Hall:

@@ -36,7 +36,12 @@ def new_schedule(
 
 
 async def set_schedule(
-    cluster: Cluster, database: Database, rules: Rules, author: Author, name: str, schedule: Schedule | None,
+    cluster: Cluster,
+    database: Database,
+    rules: Rules,
+    author: Author,
+    name: str,
+    schedule: Schedule | None,
 ) -> None:
     """Sets a schedule or, with None, stops it. A draw that it has already opened goes on."""
     await restore_log(cluster, database)

@@ -1,4 +1,4 @@
-"""Keeps controls off unknown wallets, since a misspelt name would leave the real one unbound."""
+"""Keeps commands off unknown wallets, since a misspelt name would leave the real one untouched."""
 
 import contextlib
 import difflib
@@ -23,11 +23,14 @@ async def is_known(settings: Settings, database: Database, wallet_id: str) -> bo
 
 def refuse_unless_lifting(settings: Settings, wallet_id: str, changes: Sequence[Change]) -> None:
     """Refuses changes for an unknown wallet, unless they only remove controls that it has."""
-    if changes and all(map(_lifts, changes)):
-        return
+    if not (changes and all(map(_lifts, changes))):
+        raise unknown_wallet(settings, wallet_id)
+
+
+def unknown_wallet(settings: Settings, wallet_id: str) -> FairsettleError:
     near = difflib.get_close_matches(wallet_id.lower(), sorted(settings.wallets()), n=1)
     hint = f"did you mean {near[0]!r}?" if near else "check its spelling."
-    raise FairsettleError(
+    return FairsettleError(
         f"no wallet {wallet_id!r} has a token here, or a seed or a bet in the ledger, so nothing "
         f"has changed; {hint} If the wallet is new, first add it to FAIRSETTLE_WALLET_TOKENS"
     )

@@ -63,7 +63,9 @@ class _Calling:
 
     def __init__(self, context: Context, cluster: Cluster) -> None:
         self._context = context
-        self._caller = Caller(cluster, context.database, context.vault, context.beacon, context.rules)
+        self._caller = Caller(
+            cluster, context.database, context.vault, context.beacon, context.rules
+        )
         self._running: dict[str, tuple[asyncio.Task[None], Activity]] = {}
         self._schedules: tuple[object, dict[str, Schedule]] = _UNKNOWN, {}
         self._closures = Closures()

@@ -11,6 +11,11 @@ async def has_wallet(tx: Transaction, wallet_id: str) -> bool:
     return bool(await tx.fetchval(_SQL["has_wallet"], wallet_id))
 
 
+async def has_rejection(tx: Transaction, wallet_id: str) -> bool:
+    """Whether a message that names the wallet has been refused. Finding none can take long."""
+    return bool(await tx.fetchval(_SQL["has_rejection"], wallet_id))
+
+
 async def solo_wallets(tx: Transaction) -> set[str]:
     """The wallets that have had a solo bet paid, or have an open seed."""
     return {row[0] for row in await tx.fetch(_SQL["solo_wallets"])}

@@ -5,6 +5,9 @@ SELECT CASE WHEN EXISTS (SELECT FROM rtp_totals WHERE wallet_id = $1) THEN true
             WHEN EXISTS (SELECT FROM seeds WHERE wallet_id = $1) THEN true
             ELSE EXISTS (SELECT FROM verdicts WHERE wallet_id = $1 AND reason IS NULL) END;
 
+-- name: has_rejection
+SELECT EXISTS (SELECT FROM verdicts WHERE wallet_id = $1 AND reason IS NOT NULL);
+
 -- name: solo_wallets
 -- A draw's seed has an empty wallet.
 SELECT wallet_id FROM rtp_totals

@@ -15,7 +15,7 @@ export function showHistory(wallet, typed, cursor) {
     const page = await get(["players", wallet, player, "bets"], { limit: PAGE_SIZE, cursor });
     return { ...page, wallet, player, isFirst: !cursor };
   };
-  poll.start(() => findPasted(typed, read, ({ bets }) => !bets.length));
+  poll.start(() => findPasted(typed, read, ({ bets, waiting }) => !bets.length && !waiting.length));
   show("history", note("Looking…"));
 }
 

@@ -33,6 +33,7 @@ async function read(wallet, id, last) {
     if (error.status >= 500 && (await searchKafka()).error?.status === 409) return { wallet, id };
     throw error;
   }
+  if (verdict.type === "accepted") return { wallet, id, verdict };
   const isSame = JSON.stringify(verdict) === JSON.stringify(last?.verdict);
   const isComplete = last?.announced?.search === "found";
   if (isSame && (isComplete || Date.now() - last.searchedAt < SEARCH_AGAIN_MS)) return last;
@@ -40,7 +41,7 @@ async function read(wallet, id, last) {
   const [announced, { games }, values] = await Promise.all([searchKafka(), get(["games"]), get(["values", wallet, id]).catch(() => null)]);
   const isTicket = verdict.type === "payout" && verdict.draw_id;
   const called = isTicket && (await get(["draws", verdict.draw_id]).then(callDraw).catch(uncalled));
-  return { wallet, id, verdict, announced, values, called, game: games.find((game) => game.id === verdict.game), searchedAt: Date.now() };
+  return { wallet, id, verdict, announced, values, called, game: games.find((game) => game.id === verdict.game && !game.hall), searchedAt: Date.now() };
 }
 
 const uncalled = (error) => ({ checks: [unknown(`The draw was not recomputed: ${error.message}`)] });

@@ -5,7 +5,8 @@ and its rows agree, and forging or altering a row in SQL gains nothing.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -13,11 +14,12 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worker.core.events.answers import VOIDED, Adjustment, Payout
+from worker.core.events.answers import VOIDED, Acceptance, Adjustment, Payout, Source
+from worker.core.events.bet import Funding
 from worker.core.events.erasure import is_erased
 from worker.services.history.scan.judge import adjustment_of, last_reason, subject
 from worker.services.history.scan.spool import Case
-from worker.services.history.scope import Scope
+from worker.services.history.scope import Scope, place_at, place_of
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,38 @@ class Request:
     scope: Scope
     bet_ids: frozenset[str] = frozenset()
     payouts_only: bool = False
+    funding: Funding | None = None
+    epochs: Mapping[int, int] = field(default_factory=dict)
+    """By partition, the epoch that the scope's offsets refer to."""
+    bought: frozenset[Source] = frozenset()
+    """The payouts of the tickets that were bought in the range."""
 
     def admits(self, payout: Payout) -> bool:
-        """Whether the request covers this payout.
+        """Whether the request covers this payout."""
+        is_in_range = payout.source in self.bought or self._spans(payout.settled_at, payout.source)
+        return is_in_range and self._fits(payout)
 
-        Times are compared exactly: a replay may widen a range, but here that would void good bets.
-        """
-        scope = self.scope
+    def admits_ticket(self, ticket: Acceptance) -> bool:
+        """Whether the request covers this purchase."""
+        return self._spans(ticket.accepted_at, ticket.source) and self._fits(ticket)
+
+    def _fits(self, bet: Payout | Acceptance) -> bool:
         return (
-            scope.admits(payout)
-            and (not self.bet_ids or payout.bet_id in self.bet_ids)
-            and (scope.since is None or scope.since <= payout.settled_at)
-            and (scope.until is None or payout.settled_at < scope.until)
+            self.scope.admits(bet)
+            and (not self.bet_ids or bet.bet_id in self.bet_ids)
+            and self.funding in (None, bet.funding or "cash")
+        )
+
+    def _spans(self, time: datetime, source: Source) -> bool:
+        """Compares exactly: a replay may widen a range, but here that would void good bets."""
+        scope, epoch = self.scope, self.epochs.get(source.partition, source.epoch)
+        place = place_of(source)
+        return (
+            scope.selects(source.partition)
+            and (scope.since is None or scope.since <= time)
+            and (scope.until is None or time < scope.until)
+            and (scope.from_offset is None or place_at(epoch, scope.from_offset) <= place)
+            and (scope.to_offset is None or place <= place_at(epoch, scope.to_offset))
         )
 
 
@@ -93,6 +115,10 @@ class VoidSummary(Struct):
     """None after a dry run."""
     reaches_archive: bool = False
     """Part of the range is archived. Its bets can no longer be voided, and are not counted."""
+    waiting: int = 0
+    """Tickets that the request covers, and that have no verdict yet."""
+    purchases_expired: bool = False
+    """The accepted topic no longer covers the range, so a ticket paid after it may be left out."""
 
 
 class Tally:

@@ -7,21 +7,22 @@ import { money } from "../money.js";
 import { refundText } from "./round.js";
 
 /** Its buttons say in `data-bet` or `data-cursor` what they open. */
-export function historyView({ wallet, player, bets, cursor, isFirst }) {
+export function historyView({ wallet, player, bets, waiting, cursor, isFirst }) {
+  const rows = [...waiting, ...bets].map(row);
   const name = ["Player ", html("b", {}, quoted(player)), " of wallet ", html("b", {}, quoted(wallet))];
   const turn = (to, text) => html("button", { class: "link", "data-cursor": to }, text);
   return [
     html("p", { class: "name" }, name),
-    bets.length ? table(["Bet", "Decided", "Game", "Result", "Staked", "Paid"], bets.map(row)) : note("This player has no bets in this wallet."),
+    rows.length ? table(["Bet", "Decided", "Game", "Result", "Staked", "Paid"], rows) : note("This player has no bets in this wallet."),
     html("p", { class: "pages" }, !isFirst && turn("", "Newest"), cursor && turn(cursor, "Older")),
   ];
 }
 
 function row(bet) {
-  const [result, paid] = bet.type === "rejection" ? [pill("wary", quoted(bet.reason)), `${refundText(bet)} back`] : settled(bet);
+  const [result, paid] = resultOf(bet);
   return [
     html("button", { class: "link", "data-wallet": bet.wallet_id, "data-bet": bet.bet_id }, quoted(bet.bet_id)),
-    moment(bet.settled_at ?? bet.rejected_at),
+    bet.type === "accepted" ? "–" : moment(bet.settled_at ?? bet.rejected_at),
     quoted(bet.game ?? "–"),
     result,
     quoted(bet.stake_minor == null ? "–" : money(bet.stake_minor, bet.currency)),
@@ -29,7 +30,9 @@ function row(bet) {
   ];
 }
 
-function settled(bet) {
+function resultOf(bet) {
+  if (bet.type === "accepted") return [pill("wary", "waiting"), "–"];
+  if (bet.type === "rejection") return [pill("wary", quoted(bet.reason)), `${refundText(bet)} back`];
   try {
     const mark = bet.adjustments && pill("wary", bet.adjustments.some(isVoid) ? "voided" : "adjusted");
     return [[multiplier(corrected(bet).pay100), " ", mark], money(credited(bet), bet.currency)];

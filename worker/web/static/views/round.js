@@ -14,7 +14,7 @@ export function roundView({ wallet, id, verdict, ...more }) {
   const name = html("p", { class: "name" }, "Bet ", html("b", {}, quoted(id)), " of wallet ", html("b", {}, quoted(wallet)));
   if (!verdict) return [name, damagedView()];
   try {
-    return [name, (verdict.type === "rejection" ? rejectionView : payoutView)(verdict, more)];
+    return [name, ({ rejection: rejectionView, accepted: waitingView }[verdict.type] ?? payoutView)(verdict, more)];
   } catch {
     return [name, damagedView(), factsView(verdict)]; // such as an amount that is no number, or no card
   }
@@ -23,6 +23,15 @@ export function roundView({ wallet, id, verdict, ...more }) {
 export function refundText({ refund, stake_minor: stake, currency }) {
   if (!refund) return "nothing";
   return stake == null ? "whatever the wallet took" : money(stake, currency);
+}
+
+function waitingView(ticket) {
+  return [
+    html("h3", {}, "Waiting for its draw"),
+    html("p", { class: "money" }, quoted(`Staked ${money(ticket.stake_minor, ticket.currency)}`)),
+    drawButton(ticket),
+    factsView(ticket),
+  ];
 }
 
 function rejectionView(rejection, { game, announced }) {
@@ -80,6 +89,7 @@ function factsView(verdict) {
     ["Draw", verdict.draw_id],
     ["Round id", verdict.round_id],
     ["Funding", verdict.funding],
+    ["Accepted", optional(verdict.accepted_at, moment)],
     ["Settled", optional(verdict.settled_at, moment)],
     ["Refused", optional(verdict.rejected_at, moment)],
     ["Commitment", verdict.server_seed_hash],
