@@ -560,7 +560,7 @@ paths:
     post:
       operationId: setSchedule
       summary: Keep a draw open at all times
-      description: It replaces any schedule of the same name.
+      description: To change a schedule's terms, stop it first.
       requestBody:
         required: true
         content:
@@ -578,7 +578,9 @@ paths:
         "403": {$ref: "#/components/responses/NoDrawToken"}
         "409":
           $ref: "#/components/responses/Conflict"
-          description: No draw could open, for any of the reasons that `POST /v1/draws` gives.
+          description: |
+            A schedule with other terms has the name. Or no draw could open, for any of the reasons
+            that `POST /v1/draws` gives.
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}

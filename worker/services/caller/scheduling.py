@@ -5,7 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
-from worker.core.draws.refusals import NoSuchDrawError, require_allowed, rules_for
+from worker.core.draws.refusals import (
+    DrawConflictError,
+    NoSuchDrawError,
+    require_allowed,
+    rules_for,
+)
 from worker.core.draws.schedules import Schedule, schedules_in
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.settlement.rules import Rules
@@ -53,6 +58,11 @@ async def set_schedule(
             rules = replace(rules, controls=await operator_log.read_controls(tx))
             price = int(schedule.price_minor) if schedule.price_minor else None
             require_allowed(rules, rules.catalog[schedule.game], schedule.currency, price)
+        if earlier and schedule and earlier != schedule:
+            raise DrawConflictError(
+                f"the schedule {name} has other terms; to run both, give the new one a name, and "
+                f"to replace it, first run `fairsettle draws schedule --stop {name}`"
+            )
         if earlier != schedule:
             before, after = msgspec.to_builtins((earlier, schedule))
             change = Change(Action.DRAWS_SCHEDULE, {"name": name}, before, after)
