@@ -8,17 +8,12 @@ from typing import TypedDict
 from aiohttp import web
 
 from worker.core.errors import TooSlowError
+from worker.core.rtp.revenue import PeriodKey, PeriodTotals, add_to_periods, period_totals
 from worker.core.rtp.tally import Tally
 from worker.files.times import read_zone, start_of
 from worker.stores.archive.access import Archive, recorded_url
 from worker.stores.archive.sums import segment_sums
-from worker.stores.ledger.reconciliation import (
-    PeriodKey,
-    PeriodTotals,
-    Selection,
-    limit_work,
-    period_totals,
-)
+from worker.stores.ledger.reconciliation import Selection, limit_work, money_groups
 from worker.stores.ledger.segments import Segment, read_segments
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
@@ -85,7 +80,7 @@ class Totals:
         while True:
             try:
                 async with asyncio.timeout_at(archive_until):
-                    archived = await self._archived(segments, parts, selection, zone)
+                    sums = await self._archived(segments, parts, selection, zone)
             except TimeoutError:
                 raise _too_long("the archive") from None
             try:
@@ -95,7 +90,8 @@ class Totals:
                 ):
                     await limit_work(tx, _MOST_SECONDS)
                     if (latest := await listing(tx)) == segments:
-                        return await period_totals(tx, selection, "day", str(zone), archived)
+                        add_to_periods(sums, await money_groups(tx, selection, "day", str(zone)))
+                        return period_totals(sums, "day")
             except TooSlowError:
                 raise _too_long("the ledger") from None
             segments = latest

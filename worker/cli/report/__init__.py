@@ -18,12 +18,12 @@ from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.core.money import MAX_STAKE_MINOR
 from worker.core.rtp.periods import PERIODS
+from worker.core.rtp.revenue import PeriodTotals
 from worker.files.table import write_table
 from worker.stores.archive.access import Archive
-from worker.stores.archive.sums import period_sums, report_sums
-from worker.stores.ledger.figures import report
+from worker.stores.archive.sums import money_report, rtp_report
 from worker.stores.ledger.games import all_games
-from worker.stores.ledger.reconciliation import PeriodTotals, Selection, period_totals
+from worker.stores.ledger.reconciliation import Selection
 from worker.stores.postgres.database import Transaction
 
 T = TypeVar("T")
@@ -89,15 +89,13 @@ def command(
 
     async def read_rtp(tx: Transaction) -> list[Row]:
         games = await all_games(tx, load_settings().rules().games)
-        archived = await report_sums(archive, tx, selection, period, zone, edges)
-        lines = await report(tx, games, period, str(zone), span, wallet_id, game, edges, archived)
+        lines = await rtp_report(archive, tx, games, selection, period, zone, edges)
         if edges:
             return [rtp.band_row_of(line, period, edges) for line in lines]
         return [rtp.row_of(line, period) for line in lines]
 
     async def read_totals(tx: Transaction) -> list[PeriodTotals]:
-        archived = await period_sums(archive, tx, selection, period, zone)
-        return await period_totals(tx, selection, period, str(zone), archived)
+        return await money_report(archive, tx, selection, period, zone)
 
     rows: Sequence[Struct]
     if as_totals:

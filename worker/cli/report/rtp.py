@@ -10,7 +10,7 @@ from rich.table import Table
 
 from worker.cli.output import printable
 from worker.core.rtp.periods import period_name
-from worker.stores.ledger.figures import ReportLine
+from worker.core.rtp.report import ReportLine
 
 
 class Row(Struct):

@@ -4,7 +4,7 @@ from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable
-from worker.stores.ledger.reconciliation import PeriodTotals
+from worker.core.rtp.revenue import PeriodTotals
 
 
 def table_of(rows: list[PeriodTotals]) -> Table:

@@ -5,6 +5,21 @@ from typing import NamedTuple
 
 from worker.core.drift.band import tolerance
 
+KENO_DRAWS = "@draws"
+
+
+class Book(NamedTuple):
+    """The wallet, game and currency that one RTP figure covers."""
+
+    wallet_id: str
+    game: str
+    currency: str
+
+
+def book_name(game: str, *, is_keno: bool) -> str:
+    """The name of a game's draws in RTP figures. Keno's are kept separate from its solo bets."""
+    return game + KENO_DRAWS if is_keno else game
+
 
 class Rtp(NamedTuple):
     rounds: int

@@ -1,6 +1,9 @@
 """The periods that a report can have, and how each is named."""
 
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta, tzinfo
+from functools import cache, partial
+from typing import NamedTuple
 
 PERIODS = {
     "hour": "%Y-%m-%d %H:00",
@@ -10,6 +13,24 @@ PERIODS = {
     "year": "%Y",
     "all": "all",
 }
+
+
+class Split(NamedTuple):
+    """How verdicts are grouped by time and by stake."""
+
+    minutes: int
+    """Times are rounded down to this, which must keep each within its period."""
+    period_of: Callable[[datetime], datetime | None] = lambda time: time
+    edges: Sequence[int] = ()
+    """The stakes, in ascending order, at which a new band begins."""
+
+
+BY_MINUTE, BY_DAY = Split(1), Split(24 * 60)
+
+
+def split_by(period: str, zone: tzinfo, edges: Sequence[int] = ()) -> Split:
+    # Every time zone's hours begin at a multiple of 15 minutes.
+    return Split(15, cache(partial(period_start, period, zone=zone)), edges)
 
 
 def period_name(period: str, start: datetime | None) -> str:

@@ -2,14 +2,15 @@
 
 import operator
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from worker.core.events.answers import VOIDED, Adjustment, Payout
+from worker.core.events.answers import Adjustment, Payout
 from worker.core.games.catalog import Game
 from worker.core.games.odds import Table
+from worker.core.rtp.groups import Corrections, Group
 
 NANO = 10**9
 
@@ -49,19 +50,6 @@ class Counts:
     def __bool__(self) -> bool:
         return bool(self.totals or self.rejections)
 
-    def add_rounds(
-        self,
-        games: Mapping[str, Game],
-        key: TotalKey,
-        stake_mod_100: int,
-        rounds: int,
-        stake_minor: int,
-        payout_minor: int,
-    ) -> None:
-        known = find_table(games, key.game, key.spots)
-        rounding = rounding_nano(games[key.game], key.spots, stake_mod_100) if known else 0
-        self.totals[key].add(rounds, stake_minor, payout_minor, rounds * rounding)
-
     def less(self, other: "Counts") -> "Counts":
         """Subtracts `other`, and leaves out the keys on which the two agree."""
         gaps = Counts()
@@ -81,45 +69,43 @@ def find_table(games: Mapping[str, Game], game: str, spots: int) -> Table | None
     return next((table for table in tables if (table.spots or 0) == spots), None)
 
 
-def total_key(p: Payout) -> TotalKey:
-    return TotalKey(p.wallet_id, p.game, p.currency, len(p.picks or ()), p.outcome.count)
+def count(groups: Iterable[Group], games: Mapping[str, Game]) -> Counts:
+    """Folds groups into running totals."""
+    counts = Counts()
+    for g in groups:
+        if g.type == "rejection":
+            counts.rejections[g.reason] += g.answers
+        elif g.is_solo_play:
+            rounds = g.answers if g.type == "payout" else 0
+            lost = _rounding_nano(games[g.game], g.spots, g.stake_mod_100) if g.game in games else 0
+            counts.totals[_key(g)].add(rounds, g.stake_minor, g.amount_minor, rounds * lost)
+    return counts
 
 
 def add_up(payouts: Iterable[Payout], games: Mapping[str, Game]) -> dict[TotalKey, Total]:
-    totals: dict[TotalKey, Total] = {}
-    alike = Counter(
-        (
-            p.wallet_id,
-            p.game,
-            p.currency,
-            len(p.picks or ()),
-            p.outcome.count,
-            p.stake_minor,
-            p.amount_minor,
-        )
-        for p in payouts
-    )
-    for (wallet_id, game, currency, spots, count, stake, amount), rounds in alike.items():
-        total = totals.setdefault(TotalKey(wallet_id, game, currency, spots, count), Total())
-        rounding = rounding_nano(games[game], spots, int(stake) % 100)
-        total.add(rounds, rounds * int(stake), rounds * int(amount), rounds * rounding)
-    return totals
+    return count(_groups(payouts), games).totals
 
 
 def add_up_adjustments(
     adjustments: Iterable[Adjustment], payouts: Iterable[Payout]
 ) -> dict[TotalKey, Total]:
-    """Files each adjustment under the round that it corrects, which must be among `payouts`.
+    """Files each adjustment under the round that it corrects, if that is among `payouts`."""
+    rounds = {payout.source: group for payout in payouts for group in _groups([payout])}
+    groups = (rounds[a.source].adjusted_by(a) for a in adjustments if a.source in rounds)
+    return count(groups, games={}).totals
 
-    Voids are left out, since a voided round counts as it was played. So are tickets' adjustments.
+
+def moved_rounds(corrections: Corrections) -> Counter[TotalKey]:
+    """Counts the rounds that corrections moved to another number of lines or hits.
+
+    A round is subtracted from its first total, and added to that of its last correction.
     """
-    keys = {payout.source: None if payout.draw_id else total_key(payout) for payout in payouts}
-    totals: dict[TotalKey, Total] = {}
-    for adjustment in adjustments:
-        amount = int(adjustment.amount_minor)
-        if amount and adjustment.reason != VOIDED and (key := keys[adjustment.source]):
-            totals.setdefault(key, Total()).add(0, 0, amount, 0)
-    return totals
+    last = {a.source: (_key(group), a) for group, a in corrections if group.is_solo_play}
+    moved: Counter[TotalKey] = Counter()
+    for key, adjustment in last.values():
+        moved[key] -= 1
+        moved[key._replace(outcome_count=adjustment.outcome.count)] += 1
+    return moved
 
 
 def add_together(*parts: Mapping[TotalKey, Total]) -> dict[TotalKey, Total]:
@@ -131,7 +117,42 @@ def add_together(*parts: Mapping[TotalKey, Total]) -> dict[TotalKey, Total]:
     return totals
 
 
+def _key(g: Group) -> TotalKey:
+    return TotalKey(g.wallet_id, g.game, g.currency, g.spots, g.outcome_count)
+
+
+def _groups(payouts: Iterable[Payout]) -> Iterator[Group]:
+    alike = Counter(
+        (
+            p.wallet_id,
+            p.game,
+            p.currency,
+            p.draw_id,
+            len(p.picks or ()),
+            p.outcome.count,
+            p.stake_minor,
+            p.amount_minor,
+        )
+        for p in payouts
+    )
+    for (wallet_id, game, currency, draw_id, spots, hits, stake, amount), rounds in alike.items():
+        yield Group(
+            "payout",
+            wallet_id=wallet_id,
+            game=game,
+            currency=currency,
+            is_ticket=bool(draw_id),
+            spots=spots,
+            outcome_count=hits,
+            stake_mod_100=int(stake) % 100,
+            answers=rounds,
+            stake_minor=rounds * int(stake),
+            amount_minor=rounds * int(amount),
+        )
+
+
 @cache
-def rounding_nano(game: Game, spots: int, stake_mod_100: int) -> int:
+def _rounding_nano(game: Game, spots: int, stake_mod_100: int) -> int:
     # Whole numbers add up to the same total however the rounds were batched.
-    return round(game.table(spots or None).rounding_loss(stake_mod_100 + 100) * NANO)
+    table = find_table({game.id: game}, game.id, spots)
+    return round(table.rounding_loss(stake_mod_100 + 100) * NANO) if table else 0

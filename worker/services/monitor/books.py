@@ -8,11 +8,11 @@ import numpy as np
 
 from worker.core.drift.band import round_moments
 from worker.core.drift.rounds import Rounds
-from worker.core.rtp.figures import Figures, Rtp
+from worker.core.rtp.figures import Book, Figures, Rtp
 from worker.services.monitor.damage import Damage, Subject
 from worker.services.monitor.rests import aside, step
 from worker.stores.ledger import figures as store
-from worker.stores.ledger.figures import ALL_WALLETS, Book
+from worker.stores.ledger.figures import ALL_WALLETS
 from worker.stores.ledger.monitor import Correction
 from worker.stores.postgres.database import Transaction
 

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 
 from worker.core.errors import FairsettleError
 from worker.core.games.catalog import Game
-from worker.stores.archive import sums
+from worker.core.rtp.periods import BY_MINUTE
+from worker.core.rtp.report import ReportSums, add_to_report, report_lines
+from worker.core.rtp.totals import count, moved_rounds
 from worker.stores.ledger import leaving, monitor, segments
-from worker.stores.ledger.figures import ReportSums, add_to_buckets, report_lines
+from worker.stores.ledger.figures import add_to_buckets
+from worker.stores.ledger.reconciliation import range_groups
 from worker.stores.ledger.segments import Segment
-from worker.stores.ledger.totals import add_counts, recount
+from worker.stores.ledger.totals import add_counts
 from worker.stores.postgres.database import Transaction
 
 if TYPE_CHECKING:
     from worker.stores.archive.tables import Contents
-
-_DAY_MINUTES = 24 * 60
 
 
 async def take_in(
@@ -27,12 +28,12 @@ async def take_in(
 ) -> int:
     """Catalogues a segment, keeps its sums, deletes its rows, and returns its id."""
     start, end, corrections = segment.start, segment.end, contents.corrections()
-    archived = sums.count(contents.groups(_DAY_MINUTES), corrections, games)
-    in_ledger = await recount(tx, start, end, games)
+    archived = count(contents.round_groups(), games)
+    in_ledger = count(await range_groups(tx, start, end), games)
 
     await monitor.wait_turn(tx)
     segment_id = await segments.add_segment(tx, segment, archived.rejections)
-    await segments.freeze_totals(tx, end.partition, archived.totals, sums.moved_rounds(corrections))
+    await segments.freeze_totals(tx, end.partition, archived.totals, moved_rounds(corrections))
     await add_counts(tx, end.partition, archived.less(in_ledger))
     await segments.catch_up_marks(tx, segment)
 
@@ -62,14 +63,10 @@ async def _catch_up_monitor(
     """Adds to the RTP windows what the monitor has not seen, since the rows are about to go."""
     end = segment.end
     (cursor,) = (at for at, _ in await monitor.unread(tx) if at.partition == end.partition)
-    unseen = [group for group in contents.from_place(cursor).groups(1) if not group.is_ticket]
-    corrections = [
-        (group, adjustment)
-        for group, adjustment in sums.counted(contents.corrections())
-        if not counted.get(adjustment.event_id)
-    ]
+    unseen = contents.from_place(cursor).groups(BY_MINUTE)
+    unseen += [group for group, a in contents.corrections(BY_MINUTE) if not counted.get(a.event_id)]
     by_minute = ReportSums()
-    sums.add_to_report(by_minute, unseen, corrections, lambda minute: minute)
+    add_to_report(by_minute, (group for group in unseen if group.is_solo_play))
     lines = report_lines(by_minute, games)
     await add_to_buckets(tx, [(x.period, x.book, x.figures) for x in lines if x.period])
     if (cursor.epoch, cursor.offset) < (end.epoch, end.offset):

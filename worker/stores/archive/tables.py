@@ -1,9 +1,10 @@
 """A segment's verdicts and adjustments as Arrow tables. The columns are those of its files."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -19,6 +20,8 @@ from worker.core.events.identity import (
     ERASED_FINGERPRINT,
     fingerprint_content,
 )
+from worker.core.rtp.groups import Corrections, Group
+from worker.core.rtp.periods import BY_DAY, Split
 from worker.stores.ledger.archived_bets import Index, Used, player_hash
 from worker.stores.ledger.reconciliation import Selection
 from worker.stores.ledger.rows import adjustment_from_row, card_numbers, verdict_from_row
@@ -63,23 +66,6 @@ _INDEXED_COLUMNS = ["event_id", "fingerprint", *ALL_CONTENT_FIELDS]
 _AT_ONCE = 4000
 
 
-class Group(NamedTuple):
-    """Verdicts that agree in every field that a sum uses, with their count."""
-
-    at: datetime
-    wallet_id: str
-    game: str
-    currency: str
-    funding: str
-    reason: str | None
-    spots: int
-    outcome_count: int
-    stake_minor: int | None
-    payout_minor: int
-    is_ticket: bool = False
-    verdicts: int = 1
-
-
 @dataclass(frozen=True)
 class Contents:
     verdicts: pa.Table
@@ -102,23 +88,40 @@ class Contents:
         later = pc.or_(pc.greater(epoch, source.epoch), within)
         return Contents(self.verdicts.filter(later), self.adjustments)
 
-    def groups(self, minutes: int) -> list[Group]:
-        """Counts the verdicts, with their times rounded down to so many minutes."""
-        keys = _group_keys(self.verdicts, minutes)
+    def groups(self, split: Split = BY_DAY) -> list[Group]:
+        """Groups the verdicts."""
+        keys = _group_keys(self.verdicts, split)
         counted = keys.group_by(keys.column_names, use_threads=False).aggregate([([], "count_all")])
-        return list(map(_group, *counted.to_pydict().values()))
+        return [_group(split, **row) for row in counted.to_pylist()]
 
-    def corrections(self) -> list[tuple[Group, Adjustment]]:
-        """Pairs each adjustment with its round, if that is among the verdicts."""
+    def corrections(self, split: Split = BY_DAY) -> Corrections:
+        """Files each adjustment under its round, if that is among the verdicts."""
         offsets = self.adjustments["source_offset"].combine_chunks()
         rounds = self.verdicts.filter(pc.is_in(self.verdicts["source_offset"], offsets))
         places = zip(*(rounds[f"source_{x}"].to_pylist() for x in ("epoch", "offset")), strict=True)
-        groups = map(_group, *_group_keys(rounds, 1).to_pydict().values())
+        groups = (_group(split, **row) for row in _group_keys(rounds, split).to_pylist())
         by_place = dict(zip(places, groups, strict=True))
         return [
-            (by_place[place], each)
+            (by_place[place].adjusted_by(each), each)
             for each in adjustments_in(self.adjustments)
             if (place := (each.source.epoch, each.source.offset)) in by_place
+        ]
+
+    def round_groups(self, split: Split = BY_DAY) -> list[Group]:
+        """Groups the verdicts, and files the adjustments under their rounds."""
+        return self.groups(split) + [group for group, _ in self.corrections(split)]
+
+    def money_groups(self, split: Split) -> list[Group]:
+        """Groups the verdicts, and dates each adjustment by when it was made."""
+        return self.groups(split) + [
+            Group(
+                "adjustment",
+                period=split.period_of(a.adjusted_at),
+                wallet_id=a.wallet_id,
+                currency=a.currency,
+                funding=a.funding or "cash",
+            ).adjusted_by(a)
+            for a in self.all_adjustments()
         ]
 
     def all_adjustments(self) -> list[Adjustment]:
@@ -246,25 +249,37 @@ def _select(table: pa.Table, selection: Selection) -> pa.Table:
     return table.filter(mask)
 
 
-def _group_keys(table: pa.Table, minutes: int) -> pa.Table:
-    """Builds the columns of a `Group`, except its count."""
+def _group_keys(table: pa.Table, split: Split) -> pa.Table:
     return pa.table(
         {
-            "at": pc.floor_temporal(table["decided_at"], minutes, "minute"),
-            **{name: table[name] for name in ("wallet_id", "game", "currency")},
+            "at": pc.floor_temporal(table["decided_at"], split.minutes, "minute"),
+            "stake": table["stake_minor"],
+            "payout": table["payout_minor"],
+            **{x: table[x].fill_null("") for x in ("reason", "wallet_id", "game", "currency")},
             "funding": table["funding"].fill_null("cash"),
-            "reason": table["reason"],
-            "spots": pc.list_value_length(table["picks"]).fill_null(0),
-            **{name: table[name] for name in ("outcome_count", "stake_minor", "payout_minor")},
             "is_ticket": table["draw_id"].is_valid(),
+            "spots": pc.list_value_length(table["picks"]).fill_null(0),
+            "outcome_count": table["outcome_count"].fill_null(0),
         }
     )
 
 
-def _group(*values: Any) -> Group:
-    group = Group(*values)
-    stake = None if group.stake_minor is None else int(group.stake_minor)
-    return group._replace(stake_minor=stake, payout_minor=int(group.payout_minor or 0))
+def _group(
+    split: Split, at: datetime, stake: Any, payout: Any, count_all: int = 1, **keys: Any
+) -> Group:
+    each = int(stake or 0)
+    return Group(
+        "rejection" if keys["reason"] else "payout",
+        period=split.period_of(at),
+        band=bisect_right(split.edges, each),
+        stake_mod_100=each % 100,
+        answers=count_all,
+        without_stake=count_all if stake is None else 0,
+        stake_minor=count_all * each,
+        stake_squares=count_all * each**2,
+        amount_minor=count_all * int(payout or 0),
+        **keys,
+    )
 
 
 def _runs(turns: pa.Table) -> list[tuple[str, int, int]]:

@@ -1,65 +1,21 @@
-"""RTP as it is shown: the totals, the monitor's buckets and trail, and the regulator's report.
+"""RTP as it is shown: the totals, and the monitor's buckets and trail.
 
 Figures over all wallets come from sums that triggers keep, so their cost does not grow with the
 number of wallets.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from worker.core.draws.record import KENO_DRAWS
-from worker.core.errors import FairsettleError
-from worker.core.games.catalog import Game
-from worker.core.games.hall import Hall
-from worker.core.rtp.figures import Figures, Rtp
-from worker.core.rtp.tally import Tally
-from worker.core.rtp.totals import Total, TotalKey, find_table
-from worker.stores.ledger.draws import read_halls
-from worker.stores.ledger.reconciliation import plan_for_span
+from worker.core.rtp.figures import Book, Figures, Rtp
+from worker.core.rtp.totals import Total, TotalKey
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
 _SQL = load_queries(__name__)
 ALL_WALLETS = ""  # which no wallet can be called
-
-
-class Book(NamedTuple):
-    """The wallet, game and currency that one RTP figure covers."""
-
-    wallet_id: str
-    game: str
-    currency: str
-
-
-class ReportKey(NamedTuple):
-    """Rounds that have one period, band and expected return."""
-
-    period: datetime | None
-    game: str
-    wallet_id: str
-    currency: str
-    band: int
-    spots: int
-    stake_mod_100: int
-
-
-ReportSums = Tally[ReportKey]
-"""Rounds, stakes, payouts, corrections, squared stakes, voids, and the voids' amounts."""
-
-
-class ReportLine(NamedTuple):
-    period: datetime | None
-    book: Book
-    band: int
-    """The stake band: how many of the bands' edges its stakes reach."""
-    figures: Figures
-    """Its payouts include corrections. A voided round counts as it was played."""
-    adjustments_minor: int
-    voids: int
-    voids_minor: int
 
 
 class Totals(NamedTuple):
@@ -136,51 +92,3 @@ async def trails(tx: Transaction, wallet_id: str | None) -> dict[tuple[str, str]
     for row in await tx.fetch(_SQL["trail"], wallet_id or ALL_WALLETS):
         found[row["game"], row["currency"]].append(Rtp(*row[2:]))
     return found
-
-
-async def report(
-    tx: Transaction,
-    games: Mapping[str, Game],
-    period: str,
-    zone: str,
-    span: tuple[datetime, datetime],
-    wallet_id: str | None,
-    game: str | None,
-    edges: Sequence[int] = (),
-    archived: ReportSums | None = None,
-) -> list[ReportLine]:
-    """Builds the regulator's report from the ledger's rows and the archive's sums.
-
-    It does not depend on how far the monitor has read. `edges` are the stakes, in ascending order,
-    at which a new band begins.
-    """
-    await plan_for_span(tx, zone)
-    sums, width = ReportSums(archived or {}), len(ReportKey._fields)
-    for row in await tx.fetch(_SQL["report"], period, *span, wallet_id, game, edges):
-        sums.add(ReportKey(*row[:width]), map(int, row[width:]))
-    return report_lines(sums, games, await read_halls(tx))
-
-
-def report_lines(
-    sums: ReportSums, games: Mapping[str, Game], halls: Sequence[Hall] = ()
-) -> list[ReportLine]:
-    """Turns the sums into one line for each period, book and band.
-
-    A line of tickets has a variance of NaN: tickets share their balls, so variances do not add.
-    """
-    shares = {hall.id: hall.rtp for hall in halls}
-    lines: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
-    others: Tally[tuple[datetime | None, Book, int]] = Tally()
-    # In a fixed order, so that sums of floats come out the same each time.
-    for key, (rounds, stake, payout, adjusted, squares, voids, voided) in sorted(sums.items()):
-        if table := find_table(games, key.game.removesuffix(KENO_DRAWS), key.spots):
-            expected = stake * table.rtp - rounds * table.rounding_loss(key.stake_mod_100)
-            variance = math.nan if key.game.endswith(KENO_DRAWS) else table.sd**2 * squares
-        elif key.game in shares:
-            expected, variance = stake * shares[key.game], math.nan
-        else:
-            raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
-        line = key.period, Book(key.wallet_id, key.game, key.currency), key.band
-        lines[line] += Figures(rounds, stake, payout + adjusted, float(expected), variance)
-        others.add(line, (adjusted, voids, voided))
-    return [ReportLine(*line, figures, *others[line]) for line, figures in lines.items()]

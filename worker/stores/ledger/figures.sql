@@ -85,25 +85,3 @@ INSERT INTO rtp_trail VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING
 -- name: trail
 SELECT game, currency, rounds, observed_rtp, expected_rtp, tolerance FROM rtp_trail
 WHERE wallet_id = $1 ORDER BY game, currency, rounds;
-
--- name: report
--- An adjustment belongs to the period and the stake band of the round that it corrects. Voids are
--- summed apart.
-WITH rounds AS NOT MATERIALIZED (
-    SELECT *, CASE $1 WHEN 'all' THEN NULL ELSE date_trunc($1, decided_at::timestamp) END AS period,
-           width_bucket(stake_minor, $6::numeric[]) AS band, coalesce(length(picks), 0) AS spots,
-           game || CASE WHEN draw_id IS NOT NULL AND picks IS NOT NULL THEN '@draws' ELSE '' END AS book
-    FROM verdicts
-    WHERE reason IS NULL AND decided_at >= $2 AND decided_at < $3
-      AND ($4::text IS NULL OR wallet_id = $4) AND ($5::text IS NULL OR game = $5)
-)
-SELECT period, book, wallet_id, currency, band, spots, (stake_minor % 100)::integer,
-       count(*), sum(stake_minor), sum(payout_minor), 0, sum(stake_minor * stake_minor), 0, 0
-FROM rounds GROUP BY 1, 2, 3, 4, 5, 6, 7
-UNION ALL
-SELECT period, book, rounds.wallet_id, rounds.currency, band, spots,
-       0, 0, 0, 0, coalesce(sum(amount_minor) FILTER (WHERE NOT is_void), 0), 0,
-       count(*) FILTER (WHERE is_void), coalesce(sum(amount_minor) FILTER (WHERE is_void), 0)
-FROM (SELECT *, reason = 'voided' AS is_void FROM adjustments) AS adjustments
-JOIN rounds USING (source_partition, source_epoch, source_offset)
-GROUP BY 1, 2, 3, 4, 5, 6;

@@ -1,27 +1,26 @@
-"""The money that moved in a span of time, row by row and added up.
+"""The ledger's rows one by one for an export, and as the groups that `worker.core.rtp` folds.
 
-Both come from one query over the ledger's rows, so an export always adds up to the totals. Each is
-one statement, and so sees the ledger at one moment. `worker.stores.archive` adds the archived part.
+An export and the money's groups come from one query, so they always agree. Each query groups only
+by what its fold needs, which keeps the groups few. `worker.stores.archive` adds the archived part.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 from asyncpg import Record
-from msgspec import Meta, Struct
 
-from worker.core.events.answers import Digits
-from worker.core.rtp.periods import period_name
-from worker.core.rtp.tally import Tally
+from worker.core.errors import FairsettleError
+from worker.core.events.answers import Source
+from worker.core.rtp.groups import Group
+from worker.stores.ledger.replay_rows import between
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
 _TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format(entries=_TEMPLATES["entries"]) for name, text in _TEMPLATES.items()}
+_SQL = {name: text.format_map(_TEMPLATES) for name, text in _TEMPLATES.items()}
 _PAGE = 2000
-
-SignedDigits = Annotated[str, Meta(pattern="^-?[0-9]+$", description="Whole minor units.")]
 
 EXPORT_COLUMNS = (
     *("type", "decided_at", "event_id", "wallet_id", "bet_id", "player_id", "round_id", "game"),
@@ -39,51 +38,7 @@ class Selection(NamedTuple):
     game: str | None = None
 
 
-class PeriodTotals(Struct):
-    """One wallet's money in one period, currency and kind of funding."""
-
-    period: str
-    wallet_id: str
-    currency: Annotated[str | None, Meta(description="Null for refunds that named none.")]
-    funding: str
-    rounds: int
-    stake_minor: Annotated[Digits, Meta(description="Of the settled bets alone.")]
-    payout_minor: Annotated[Digits, Meta(description="Without adjustments.")]
-    refunds: int
-    refunds_minor: Digits
-    refunds_without_stake: Annotated[
-        int, Meta(description="Those of `refunds` that add nothing to `refunds_minor`.")
-    ]
-    adjustments: int
-    adjustments_minor: SignedDigits
-    ggr_minor: Annotated[
-        SignedDigits, Meta(description="Gross gaming revenue: stakes less payouts and adjustments.")
-    ]
-    voids: Annotated[int, Meta(description="Those of `adjustments` that void a bet.")]
-    voids_minor: Annotated[SignedDigits, Meta(description="Their part of `adjustments_minor`.")]
-
-
-class PeriodKey(NamedTuple):
-    start: datetime | None
-    wallet_id: str
-    currency: str | None
-    funding: str
-
-
-class PeriodSums(NamedTuple):
-    rounds: int = 0
-    staked: int = 0
-    paid: int = 0
-    refunds: int = 0
-    refunded: int = 0
-    refunds_without_stake: int = 0
-    adjustments: int = 0
-    adjusted: int = 0
-    voids: int = 0
-    voided: int = 0
-
-
-async def plan_for_span(tx: Transaction, zone: str = "UTC") -> None:
+async def _plan_for_span(tx: Transaction, zone: str = "UTC") -> None:
     """Prepares `tx` to read a span of any length, with periods in that zone."""
     await tx.execute(_SQL["plan_for_span"])
     await tx.execute(_SQL["set_zone"], zone)
@@ -91,7 +46,7 @@ async def plan_for_span(tx: Transaction, zone: str = "UTC") -> None:
 
 async def export_pages(tx: Transaction, selection: Selection) -> AsyncIterator[list[Record]]:
     """Reads a row of EXPORT_COLUMNS for each verdict and adjustment, oldest first."""
-    await plan_for_span(tx)
+    await _plan_for_span(tx)
     cursor = await tx.cursor(_SQL["export"], *selection)
     while page := await cursor.fetch(_PAGE):
         yield page
@@ -102,37 +57,41 @@ async def limit_work(tx: Transaction, seconds: int) -> None:
     await tx.execute(_SQL["limit_work"], seconds)
 
 
-async def period_totals(
-    tx: Transaction,
-    selection: Selection,
-    period: str,
-    zone: str,
-    archived: Tally[PeriodKey] | None = None,
-) -> list[PeriodTotals]:
-    await plan_for_span(tx, zone)
+async def money_groups(
+    tx: Transaction, selection: Selection, period: str, zone: str
+) -> list[Group]:
+    """Groups the payouts, refunds and adjustments of a span, each by when it was made."""
+    await _plan_for_span(tx, zone)
+    return await _groups(tx, "money_in_span", *selection, period)
+
+
+async def round_groups(
+    tx: Transaction, selection: Selection, period: str, zone: str, edges: Sequence[int]
+) -> list[Group]:
+    """Groups the rounds of a span, and their adjustments.
+
+    `edges` are the stakes, in ascending order, at which a new band begins.
+    """
+    await _plan_for_span(tx, zone)
+    return await _groups(tx, "rounds_in_span", *selection, period, edges)
+
+
+async def range_groups(tx: Transaction, start: Source, end: Source) -> list[Group]:
+    """Groups the verdicts in a range of one partition, and their adjustments."""
+    rounds = await _groups(tx, "rounds_in_range", *between(start, end))
+    return rounds + await _groups(tx, "rejections_in_range", *between(start, end))
+
+
+async def _groups(tx: Transaction, query: str, *arguments: object) -> list[Group]:
     await tx.execute(_SQL["group_by_hash"])
-    sums, width = Tally(archived or {}), len(PeriodKey._fields)
-    for row in await tx.fetch(_SQL["totals"], *selection, period):
-        sums.add(PeriodKey(*row[:width]), (int(each or 0) for each in row[width:]))
-    keys = sorted(sums, key=lambda k: (k.start, k.wallet_id, not k.currency, k.currency, k.funding))
-    return [_totals(period, key, PeriodSums(*sums[key])) for key in keys]
+    rows = await tx.fetch(_SQL[query], *arguments)
+    await tx.execute(_SQL["allow_sorts"])
+    return [Group(**{k: _plain(v) for k, v in row.items() if v is not None}) for row in rows]
 
 
-def _totals(period: str, key: PeriodKey, sums: PeriodSums) -> PeriodTotals:
-    return PeriodTotals(
-        period=period_name(period, key.start),
-        wallet_id=key.wallet_id,
-        currency=key.currency,
-        funding=key.funding,
-        rounds=sums.rounds,
-        stake_minor=str(sums.staked),
-        payout_minor=str(sums.paid),
-        refunds=sums.refunds,
-        refunds_minor=str(sums.refunded),
-        refunds_without_stake=sums.refunds_without_stake,
-        adjustments=sums.adjustments,
-        adjustments_minor=str(sums.adjusted),
-        ggr_minor=str(sums.staked - sums.paid - sums.adjusted),
-        voids=sums.voids,
-        voids_minor=str(sums.voided),
-    )
+def _plain(value: Any) -> Any:
+    if not isinstance(value, Decimal):
+        return value
+    if value.is_nan():
+        raise FairsettleError("an amount in the ledger is not a number; run `fairsettle replay`")
+    return int(value)

@@ -8,8 +8,11 @@ SET LOCAL plan_cache_mode = force_custom_plan;
 SELECT set_config('timezone', $1, true);
 
 -- name: group_by_hash
--- The planner expects as many periods as rows, and would sort them all.
+-- The planner expects as many groups as rows, and would sort them all.
 SET LOCAL enable_sort = off;
+
+-- name: allow_sorts
+SET LOCAL enable_sort = DEFAULT;
 
 -- name: limit_work
 SELECT set_config('max_parallel_workers_per_gather', '0', true)
@@ -58,19 +61,51 @@ LEFT JOIN (SELECT commitment, wallet_id AS seed_wallet, imported FROM seeds) AS 
        ON commitment = decode(server_seed_hash, 'hex')
 ORDER BY decided_at, source_partition, source_epoch, source_offset, sequence;
 
--- name: totals
-SELECT CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END,
-       wallet_id, currency, funding,
-       count(*) FILTER (WHERE type = 'payout'),
-       sum(stake_minor) FILTER (WHERE type = 'payout'),
-       sum(amount_minor) FILTER (WHERE type = 'payout'),
-       count(*) FILTER (WHERE refund),
-       sum(amount_minor) FILTER (WHERE refund),
-       count(*) FILTER (WHERE refund AND amount_minor IS NULL),
-       count(*) FILTER (WHERE type = 'adjustment'),
-       sum(amount_minor) FILTER (WHERE type = 'adjustment'),
-       count(*) FILTER (WHERE reason = 'voided'),
-       sum(amount_minor) FILTER (WHERE reason = 'voided')
+-- name: money_in_span
+-- A rejection that refunds nothing can name any wallet and currency, so it is not worth a group.
+SELECT type, reason, wallet_id, currency, funding,
+       CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END AS period,
+       count(*) AS answers, count(*) - count(amount_minor) AS without_stake,
+       sum(stake_minor) AS stake_minor, sum(amount_minor) AS amount_minor
 FROM ({entries}) AS entries
 WHERE type <> 'rejection' OR refund
-GROUP BY 1, 2, 3, 4;
+GROUP BY 1, 2, 3, 4, 5, 6;
+
+-- name: rounds
+-- Every settlement and, beside its round's columns, every adjustment.
+SELECT *, draw_id IS NOT NULL AS is_ticket, length(picks) AS spots,
+       (nullif(stake_minor, 'NaN') % 100)::integer AS stake_mod_100
+FROM (
+    SELECT 'payout' AS type, NULL AS why, stake_minor AS stake, payout_minor AS amount, v.*
+    FROM verdicts AS v
+    UNION ALL
+    SELECT 'adjustment', a.reason, NULL::numeric(40), amount_minor, v.*
+    FROM adjustments AS a JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
+) AS answers
+WHERE reason IS NULL
+
+-- name: rounds_in_span
+SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots, stake_mod_100,
+       CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END AS period,
+       width_bucket(stake_minor, $6::numeric[]) AS band, count(*) AS answers,
+       sum(stake) AS stake_minor, sum(stake * stake) AS stake_squares, sum(amount) AS amount_minor
+FROM ({rounds}) AS rounds
+WHERE decided_at >= $1 AND decided_at < $2
+  AND ($3::text IS NULL OR wallet_id = $3) AND ($4::text IS NULL OR game = $4)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10;
+
+-- name: rounds_in_range
+-- An amount that was altered to NaN counts as nothing until its row is repaired.
+SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots, stake_mod_100,
+       outcome_count, count(*) AS answers,
+       sum(nullif(stake, 'NaN')) AS stake_minor, sum(nullif(amount, 'NaN')) AS amount_minor
+FROM ({rounds}) AS rounds
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9;
+
+-- name: rejections_in_range
+SELECT 'rejection' AS type, reason, count(*) AS answers FROM verdicts
+WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
+  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NOT NULL
+GROUP BY reason;

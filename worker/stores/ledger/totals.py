@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from worker.core.events.answers import Adjustment, Payout, Source
+from worker.core.events.answers import Adjustment, Payout
 from worker.core.events.grouping import by_partition
 from worker.core.games.catalog import Game
-from worker.core.rtp.totals import Counts, Total, TotalKey, add_up_adjustments
-from worker.stores.ledger.replay_rows import between, verdicts_at, whole_partition
+from worker.core.rtp.totals import Counts, Total, TotalKey, add_up_adjustments, count
+from worker.stores.ledger.reconciliation import range_groups
+from worker.stores.ledger.replay_rows import verdicts_at, whole_partition
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -46,7 +47,7 @@ async def count_adjustments(tx: Transaction, adjustments: Sequence[Adjustment]) 
 
 async def add_rejections(tx: Transaction, counts: Mapping[tuple[int, str], int]) -> None:
     """Adds to the counts of rejections. `counts` is keyed by partition and reason."""
-    if rows := [(*key, count) for key, count in counts.items()]:
+    if rows := [(*key, added) for key, added in counts.items()]:
         await tx.execute(_SQL["add_rejections"], *zip(*rows, strict=True))
 
 
@@ -57,16 +58,6 @@ async def read_rejections(tx: Transaction) -> dict[str, tuple[int, int]]:
 
 async def read_repeats(tx: Transaction) -> int:
     return int(await tx.fetchval(_SQL["repeats"]))
-
-
-async def recount(tx: Transaction, start: Source, end: Source, games: Mapping[str, Game]) -> Counts:
-    """Adds up the rows in a range of one partition."""
-    counts, width = Counts(), len(TotalKey._fields)
-    for row in await tx.fetch(_SQL["recount_totals"], *between(start, end)):
-        counts.add_rounds(games, TotalKey(*row[:width]), *map(int, row[width:]))
-    for reason, count in await tx.fetch(_SQL["recount_rejections"], *between(start, end)):
-        counts.rejections[reason] += count
-    return counts
 
 
 async def damaged_totals(tx: Transaction, partition: int) -> DamagedTotals:
@@ -89,9 +80,9 @@ async def miscounts(tx: Transaction, partition: int, games: Mapping[str, Game]) 
     stored, width = Counts(), len(TotalKey._fields)
     for row in await tx.fetch(_SQL["stored_totals"], partition):
         stored.totals[TotalKey(*row[:width])].add(*map(int, row[width:]))
-    for reason, count in await tx.fetch(_SQL["stored_rejections"], partition):
-        stored.rejections[reason] += count
-    return (await recount(tx, *whole_partition(partition), games)).less(stored)
+    for reason, rejections in await tx.fetch(_SQL["stored_rejections"], partition):
+        stored.rejections[reason] += rejections
+    return count(await range_groups(tx, *whole_partition(partition)), games).less(stored)
 
 
 async def add_counts(tx: Transaction, partition: int, counts: Counts) -> None:

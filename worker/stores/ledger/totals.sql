@@ -58,28 +58,3 @@ FROM archived_totals WHERE partition = $1;
 SELECT reason, rejections FROM rejection_totals WHERE partition = $1
 UNION ALL
 SELECT key, -value::bigint FROM archived_segments, jsonb_each(rejections) WHERE partition = $1;
-
--- name: recount_totals
--- A voided round counts as it was played, so that voiding cannot hide drift. An amount that was
--- altered to NaN counts as nothing until its row is repaired.
-SELECT wallet_id, game, currency, coalesce(length(picks), 0), outcome_count,
-       coalesce(nullif(stake_minor, 'NaN') % 100, 0)::integer, count(*),
-       coalesce(sum(nullif(stake_minor, 'NaN')), 0), coalesce(sum(nullif(payout_minor, 'NaN')), 0)
-FROM verdicts
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NULL AND draw_id IS NULL
-GROUP BY 1, 2, 3, 4, 5, 6
-UNION ALL
-SELECT v.wallet_id, v.game, v.currency, coalesce(length(v.picks), 0), v.outcome_count,
-       0, 0, 0, coalesce(sum(nullif(amount_minor, 'NaN')), 0)
-FROM adjustments JOIN verdicts AS v USING (source_partition, source_epoch, source_offset)
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND v.reason IS NULL AND adjustments.reason <> 'voided'
-  AND draw_id IS NULL
-GROUP BY 1, 2, 3, 4, 5;
-
--- name: recount_rejections
-SELECT reason, count(*) FROM verdicts
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NOT NULL
-GROUP BY 1;

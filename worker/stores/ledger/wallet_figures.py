@@ -3,8 +3,8 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from worker.core.rtp.figures import Rtp
-from worker.stores.ledger.figures import Book, figures_in
+from worker.core.rtp.figures import Book, Rtp
+from worker.stores.ledger.figures import figures_in
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 

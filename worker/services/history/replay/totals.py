@@ -3,14 +3,11 @@
 import asyncio
 from collections import Counter
 
-from worker.core.rtp.totals import Total, TotalKey, add_together
+from worker.core.rtp.totals import Total, TotalKey, add_together, count, moved_rounds
 from worker.services.history.context import Context
 from worker.services.history.mender import Mender
-from worker.stores.archive import sums
 from worker.stores.ledger import segments
 from worker.stores.ledger import totals as store
-
-_DAY_MINUTES = 24 * 60
 
 
 async def check_totals(context: Context, partition: int, mender: Mender | None) -> bool:
@@ -42,10 +39,8 @@ async def _count_archive_again(context: Context, partition: int, mender: Mender)
     moved: Counter[TotalKey] = Counter()
     for segment in (each for each in catalogued if each.start.partition == partition):
         contents = await asyncio.to_thread(archive.contents, segment.files)
-        corrections = contents.corrections()
-        counts = sums.count(contents.groups(_DAY_MINUTES), corrections, context.rules.games)
-        totals = add_together(totals, counts.totals)
-        moved.update(sums.moved_rounds(corrections))
+        totals = add_together(totals, count(contents.round_groups(), context.rules.games).totals)
+        moved.update(moved_rounds(contents.corrections()))
     async with mender.transaction() as tx:
         await store.zero_archived_totals(tx, partition)
         await segments.freeze_totals(tx, partition, totals, moved)
