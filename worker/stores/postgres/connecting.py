@@ -1,4 +1,8 @@
-"""Opens connections: picks the right one of the URL's hosts, and detects a connection pooler."""
+"""Opens connections: picks the right one of the URL's hosts, and detects a connection pooler.
+
+The driver is given one host at a time. Given several, it spends its whole timeout on a silent one,
+starts from the first for every connection, and reports only the last failure.
+"""
 
 import asyncio
 import contextlib
@@ -14,21 +18,14 @@ from worker.stores.postgres.url import DatabaseUrl, Host
 
 _SQL = load_queries(__name__, "database")
 _SECONDS_FOR_ONE_OF_SEVERAL = 5
-# For each target_session_attrs: the question for the server, and the answer that we want.
+# For each target_session_attrs: the question for the server, the answer we want, and the fault.
 _TESTS = {
-    "any": ("is_read_only", False),
-    "read-write": ("is_read_only", False),
-    "read-only": ("is_read_only", True),
-    "primary": ("is_standby", False),
-    "standby": ("is_standby", True),
-    "prefer-standby": ("is_standby", True),
+    "read-write": ("is_read_only", False, "it is read-only"),
+    "read-only": ("is_read_only", True, "it is not read-only, as target_session_attrs asks"),
+    "primary": ("is_standby", False, "it is a standby"),
+    "standby": ("is_standby", True, "it is not a standby, as target_session_attrs asks"),
 }
-_MISMATCHES = {
-    ("is_read_only", False): "it is read-only",
-    ("is_read_only", True): "it is not read-only, as target_session_attrs asks",
-    ("is_standby", False): "it is a standby",
-    ("is_standby", True): "it is not a standby, as target_session_attrs asks",
-}
+_TESTS |= {"any": _TESTS["read-write"], "prefer-standby": _TESTS["standby"]}
 
 
 class WrongServerError(ConnectionError):
@@ -105,9 +102,9 @@ class Connector:
         """
         if self._url.target == "any" and len(self._url.hosts) == 1:
             return
-        question, wanted = test = _TESTS[self._url.target]
+        question, wanted, fault = _TESTS[self._url.target]
         if await _is_so(connection, _SQL[question]) != wanted:
-            raise WrongServerError(_MISMATCHES[test])
+            raise WrongServerError(fault)
 
     async def _open(self, host: Host, options: dict[str, Any]) -> Any:
         if host not in self._pooled:

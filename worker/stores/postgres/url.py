@@ -1,4 +1,8 @@
-"""Parses a database URL as psql would, into one asyncpg URL for each host."""
+"""Parses a database URL as psql would, into one asyncpg URL for each host.
+
+The driver reads the login, the password file and the TLS files. It cannot be left the hosts: it
+ignores `port` beside a listed host, and misreads an IPv6 address in `host`.
+"""
 
 import re
 from dataclasses import dataclass, field

@@ -58,7 +58,11 @@ def refusal(problem: str) -> FairsettleError:
 
 
 def add_service(parameters: Parameters) -> None:
-    """Adds what the service file says. The driver would skip the entries that it does not know."""
+    """Adds what the service file says.
+
+    The driver would skip the entries that it does not know, and use the local server if the
+    service's name is misspelt.
+    """
     if not (name := parameters.pop("service", "")):
         return
     services = configparser.ConfigParser(interpolation=None)
