@@ -15,12 +15,12 @@ import pytest
 import yaml
 
 from tests.faults.derive import derive
+from tests.harness.prometheus import Prometheus
 from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
 from worker.local.demo_wallet import DemoWallet
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
-from worker.local.prometheus import Prometheus
 from worker.stores.kafka.publisher import Publisher
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.harness.prometheus import Prometheus
 from worker.local.kafka import KafkaNode
 from worker.local.postgres import Postgres
-from worker.local.prometheus import Prometheus
 
 SLOW_FILES = (
     "tests/faults/test_faults.py",

@@ -3,12 +3,11 @@
 import base64
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
 
 from worker.local.kafka_jars import find_kafka_jars
 from worker.local.ports import HOST, remembered_port
 from worker.local.private import remembered_secret
-from worker.local.process import ChildProcess
+from worker.local.process import ChildProcess, Server, Startable
 from worker.local.programs import find_program
 
 _SETTINGS = {
@@ -40,7 +39,7 @@ _QUICK_JIT: tuple[str, ...] = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCache
 _READY_LINE = "Kafka Server started"
 
 
-class KafkaNode:
+class KafkaNode(Server):
     """One broker. It comes back on the same ports with the same data."""
 
     def __init__(self, directory: Path, node_id: int) -> None:
@@ -49,14 +48,9 @@ class KafkaNode:
         self.node_id = node_id
         self.address = f"{HOST}:{remembered_port(directory / 'port')}"
         self.controller_address = f"{HOST}:{remembered_port(directory / 'controller-port')}"
-        self.process: ChildProcess | None = None
         self._settings_file = directory / "server.properties"
         self._cluster_id = ""
         self.java_options = (*_QUICK_JIT, "-Xms256m", "-Xmx1g")
-
-    @property
-    def running(self) -> bool:
-        return self.process is not None and self.process.running
 
     def listener_address(self, name: str) -> str:
         return f"{HOST}:{(self.directory / f'{name}-port').read_text()}"
@@ -104,14 +98,6 @@ class KafkaNode:
         if (process := self.process) is not None:
             process.wait_until(lambda: _READY_LINE in process.output())
 
-    def stop(self) -> None:
-        if self.process is not None:
-            self.process.stop()
-
-    def kill(self) -> None:
-        if self.process is not None:
-            self.process.kill()
-
     def _java(self, *arguments: str) -> ChildProcess:
         command = [
             str(find_program("java")),
@@ -126,7 +112,7 @@ class KafkaNode:
         return ChildProcess("Kafka", command, self.directory / "kafka.log", cwd=self.directory)
 
 
-class Kafka:
+class Kafka(Startable):
     """A cluster of `brokers` nodes. Three brokers keep three copies and need two in sync.
 
     `overrides` are broker settings. `listeners` maps the name of each extra listener, served beside
@@ -161,13 +147,6 @@ class Kafka:
         cluster_id = base64.urlsafe_b64encode(id_bytes).decode().rstrip("=")
         for node in self.nodes:
             node.configure(cluster_id, settings, listeners or {})
-
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
     def start(self) -> None:
         try:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from worker.local import account
 from worker.local.ports import HOST, remembered_port
 from worker.local.private import remembered_secret, write_private
-from worker.local.process import ChildProcess
+from worker.local.process import ChildProcess, Server
 from worker.local.programs import find_program
 
 USER = "fairsettle"
@@ -29,29 +29,17 @@ _SETTINGS = {
 }
 
 
-class Postgres:
+class Postgres(Server):
     def __init__(self, directory: Path) -> None:
         self.directory = directory.resolve()
         self.directory.mkdir(parents=True, exist_ok=True)
         self.port = remembered_port(self.directory / "port")
-        self.process: ChildProcess | None = None
         self.overrides: dict[str, str] = {}
         """Server settings, from the next start on."""
         self._password = remembered_secret(self.directory / "password")
         self._home = self.directory / "server"
         # A marker, written last, so that an interrupted first start is done again.
         self._initialised = self.directory / "initialised"
-
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
-
-    @property
-    def running(self) -> bool:
-        return self.process is not None and self.process.running
 
     def url(self, database: str = DATABASE) -> str:
         return f"postgresql://{USER}:{self._password}@{HOST}:{self.port}/{database}"
@@ -74,15 +62,6 @@ class Postgres:
         except BaseException:
             self.kill()
             raise
-
-    def stop(self) -> None:
-        if self.process is not None:
-            self.process.stop()
-
-    def kill(self) -> None:
-        """Crash: connections break, nothing is flushed, and `start` recovers from the WAL."""
-        if self.process is not None:
-            self.process.kill()
 
     def create_database(self, name: str) -> None:
         self._client("createdb", "--", name)

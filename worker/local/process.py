@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +28,43 @@ class ProcessError(FairsettleError):
     """A child process failed, or did not become ready."""
 
 
-class ChildProcess:
+class Startable(ABC):
+    """Something that runs for the length of a `with` block."""
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @abstractmethod
+    def start(self) -> None: ...
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+
+class Server(Startable):
+    """A server that gets a new process each time it starts."""
+
+    process: "ChildProcess | None" = None
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.running
+
+    def stop(self) -> None:
+        if self.process is not None:
+            self.process.stop()
+
+    def kill(self) -> None:
+        """Crashes it: connections break, and nothing is flushed."""
+        if self.process is not None:
+            self.process.kill()
+
+
+class ChildProcess(Startable):
     """One command, which can be started again after it ends.
 
     `env` is the child's whole environment (by default, this process's). `options` go to Popen.
@@ -53,13 +90,6 @@ class ChildProcess:
         self._child: subprocess.Popen[bytes] | None = None
         self._guard: subprocess.Popen[bytes] | None = None
         self._log_start = 0
-
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
     @property
     def pid(self) -> int:
