@@ -42,6 +42,19 @@ async def test_bare_dates_are_read_in_the_reports_zone(database, database_url):
     assert await rounds("--until", "2026-02-01T00:00Z") == {"2026-01-30": 1, "2026-01-31": 1}
 
 
+async def test_neither_report_counts_an_altered_amount_as_nothing(database, database_url):
+    wallet = Wallet()
+    wallet.seat(1)
+    verdicts = verdicts_for(wallet, [wallet.bet(stake_minor=99)], 0, datetime.now(UTC), 0)
+    async with database.transaction() as tx:
+        await record(tx, verdicts, GAMES)
+        await tx.execute(ADJUST.replace(" 7,", " 'NaN',"))
+    for arguments in ([], ["--totals"]):
+        runner = CliRunner(env={"FAIRSETTLE_DATABASE_URL": database_url})
+        result = await asyncio.to_thread(runner.invoke, report, arguments)
+        assert "not a number; run `fairsettle replay`" in str(result.exception)
+
+
 async def test_stake_bands_split_a_row_and_add_up_to_it(database, database_url, tmp_path):
     wallet = Wallet()
     wallet.seat(1)

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from worker.core.draws.record import KENO_DRAWS
 from worker.core.draws.schedules import schedules_in
+from worker.core.rtp.figures import KENO_DRAWS
 from worker.core.settlement.controls import Controls
 from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings

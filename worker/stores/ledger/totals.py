@@ -13,10 +13,6 @@ from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
 _SQL = load_queries(__name__)
-_AMOUNTS = (
-    *("stake_minor", "payout_minor", "rounding_nano"),
-    *("stake_taken_back_minor", "payout_taken_back_minor"),
-)
 
 
 class DamagedTotals(NamedTuple):
@@ -66,8 +62,7 @@ async def damaged_totals(tx: Transaction, partition: int) -> DamagedTotals:
 
 
 async def zero_damaged_totals(tx: Transaction, partition: int) -> None:
-    for column in _AMOUNTS:
-        await tx.execute(_SQL["zero_damaged"].format(column=column), partition)
+    await tx.execute(_SQL["zero_damaged"], partition)
 
 
 async def zero_archived_totals(tx: Transaction, partition: int) -> None:

@@ -39,7 +39,16 @@ SELECT EXISTS (SELECT FROM rtp_totals WHERE partition = $1
                AND greatest(abs(stake_minor), abs(payout_minor), abs(rounding_nano)) >= 1e79);
 
 -- name: zero_damaged
-UPDATE rtp_totals SET {column} = 0 WHERE partition = $1 AND abs({column}) >= 1e79;
+UPDATE rtp_totals
+SET stake_minor = CASE WHEN abs(stake_minor) < 1e79 THEN stake_minor ELSE 0 END,
+    payout_minor = CASE WHEN abs(payout_minor) < 1e79 THEN payout_minor ELSE 0 END,
+    rounding_nano = CASE WHEN abs(rounding_nano) < 1e79 THEN rounding_nano ELSE 0 END,
+    stake_taken_back_minor
+        = CASE WHEN abs(stake_taken_back_minor) < 1e79 THEN stake_taken_back_minor ELSE 0 END,
+    payout_taken_back_minor
+        = CASE WHEN abs(payout_taken_back_minor) < 1e79 THEN payout_taken_back_minor ELSE 0 END
+WHERE partition = $1 AND greatest(abs(stake_minor), abs(payout_minor), abs(rounding_nano),
+                                  abs(stake_taken_back_minor), abs(payout_taken_back_minor)) >= 1e79;
 
 -- name: zero_archived
 UPDATE archived_totals
