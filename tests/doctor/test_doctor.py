@@ -43,7 +43,7 @@ def test_a_sound_site_passes_unchanged_and_shows_no_secret(site):
     site.seat(1)  # a worker's check of the vault would now move a mark
 
     def everything():
-        return state(site), site.sql("SELECT * FROM seed_marks, partitions ORDER BY 4")
+        return state(site), site.sql("SELECT * FROM topic_marks, partitions ORDER BY 1, 6")
 
     before = everything()
     done = site.cli("doctor")

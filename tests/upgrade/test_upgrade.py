@@ -102,6 +102,9 @@ def assert_migration_keeps_every_row(site, version):
     # What the archive's index holds is made again from its files, and tested by resending.
     for table in ("archived_ids", "archived_players", "archived_rejections", "archive_place"):
         stored.pop(tables.pop(table, None), None)
+    marks = [stored.pop(tables.pop(name, None), ()) for name in ("seed_marks", "draw_marks")]
+    carried = site.sql("SELECT FROM topic_marks WHERE mirror IN ('seeds', 'draws', 'accepted')")
+    assert len(carried) == sum(map(len, marks))
     kept = contents(site, tables.values())
     if log := tables.get("operator_log"):  # it gains the archive's manifests
         kept[log] = {row for row in kept[log] if "action='archive segment'" not in row}

@@ -1,12 +1,14 @@
 """`fairsettle migrate`."""
 
 import asyncio
+import contextlib
 from typing import NamedTuple
 
 import click
 
 from worker.cli.output import json_option, print_json, printable
 from worker.cli.wiring import load_settings, open_database
+from worker.core.errors import FairsettleError
 from worker.services.history.archive.upgrading import upgrade_archive
 from worker.settings import Settings
 from worker.stores.archive.access import Archive
@@ -14,8 +16,9 @@ from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.correcting import Corrections, correct_topics
 from worker.stores.kafka.survey import require_fit_topics
 from worker.stores.kafka.topics import create_topics
+from worker.stores.mirror import start_marks
 from worker.stores.postgres.grants import grant
-from worker.stores.postgres.migrate import migrate, schema_version
+from worker.stores.postgres.migrate import LATEST_VERSION, migrate, schema_version
 
 
 class Prepared(NamedTuple):
@@ -63,5 +66,9 @@ async def prepare(settings: Settings, grant_to: str | None = None) -> Prepared:
         async with database.transaction() as tx:
             version = await schema_version(tx)
         created = await create_topics(cluster, settings.partitions())
+        if len(applied) == LATEST_VERSION:
+            # A new topic may not answer yet. With no marks, some records are merely sent twice.
+            with contextlib.suppress(FairsettleError):
+                await start_marks(cluster, database)
         await upgrade_archive(cluster, database, Archive(settings.archive()))
     return Prepared(version, applied, created, corrected, grant_to, warnings)

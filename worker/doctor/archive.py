@@ -28,7 +28,8 @@ _DAY = timedelta(days=1)
 
 
 async def check_archive(cluster: Cluster, database: Database, own_url: str) -> Findings:
-    log, topics = await read_log(cluster, database), cluster.settings.topics
+    actions = *catalogue.ACTIONS, Action.ERASE, Action.ERASE_FINISHED, Action.OUTPUTS
+    log, topics = await read_log(cluster, database, actions), cluster.settings.topics
     for finding in unfinished_erasures(log):
         yield finding
     runs = catalogue.last_run(log)

@@ -13,11 +13,13 @@ from worker.services.registry import known_games
 from worker.services.standing.assess import CATCH_UP, assess
 from worker.services.standing.holds import require_erasures_done
 from worker.services.standing.observe import observe
+from worker.services.vault.vault import lacks
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.kafka.seed_topic import read_seeds
+from worker.stores.kafka.seed_topic import seeds_in
 from worker.stores.ledger import seeds
 from worker.stores.ledger.games import read_games
 from worker.stores.ledger.marks import Marks
+from worker.stores.mirror import SEEDS
 from worker.stores.postgres.database import Database
 
 # Reading to the end of an output topic waits for any transaction that a dead worker left open.
@@ -71,17 +73,11 @@ async def _check_vault(cluster: Cluster, database: Database) -> None:
 
     This is the vault's own check, except that it saves no mark and queues nothing.
     """
-    topic = await cluster.topic(cluster.settings.topics.seeds)
-    async with database.transaction() as tx:
-        positions = await seeds.read_marks(tx, topic.id)
-    for partition in topic.partitions:
-        async for published, _ in read_seeds(cluster, partition, positions.get(partition, 0)):
-            async with database.transaction() as tx:
-                stored = await seeds.find(tx, {seed.commitment for seed in published})
-            for seed in published:
-                known = stored.get(seed.commitment)
-                if known is None or (seed.revealed_at and not known.revealed_at):
-                    raise HoldError(
-                        HoldReason.VAULT_BEHIND,
-                        f"the database lacks a seed or a reveal; {CATCH_UP}",
-                    )
+    async for _, batch in (await SEEDS.look(cluster, database)).batches():
+        published = seeds_in(batch)
+        async with database.transaction() as tx:
+            stored = await seeds.find(tx, {seed.commitment for seed in published})
+        if any(lacks(stored.get(seed.commitment), seed) for seed in published):
+            raise HoldError(
+                HoldReason.VAULT_BEHIND, f"the database lacks a seed or a reveal; {CATCH_UP}"
+            )

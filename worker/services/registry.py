@@ -13,14 +13,15 @@ from worker.settings import KafkaSettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.publisher import Publisher
 from worker.stores.ledger import games as store
+from worker.stores.mirror import GAMES, Unread
 from worker.stores.postgres.database import Database, Transaction
 
 Catalog = Mapping[str, Game | Hall]
 
 
-async def published_games(cluster: Cluster) -> dict[str, Game | Hall]:
+async def _published(unread: Unread) -> dict[str, Game | Hall]:
     games = {}
-    async for value in cluster.read_values(cluster.settings.topics.games):
+    for value in await unread.values():
         with contextlib.suppress(FairsettleError, UnicodeError):  # not one of ours
             game = store.recorded_game(value.decode())
             games[game.id] = game
@@ -32,7 +33,7 @@ async def known_games(cluster: Cluster, database: Database, local: Catalog) -> C
 
     Raises a hold if a local game differs from its frozen definition.
     """
-    published = await published_games(cluster)
+    published = await _published(await GAMES.look(cluster, database, whole=True))
     async with database.transaction() as tx:
         offered, used = await store.read_games(tx, used_only=False), await store.read_games(tx)
     _require_same(local.values(), published)
@@ -40,10 +41,30 @@ async def known_games(cluster: Cluster, database: Database, local: Catalog) -> C
     return offered | dict(local) | used | published
 
 
-async def restore_games(cluster: Cluster, database: Database) -> Catalog:
-    """Gives the ledger the published games that it lacks or has altered. Returns all of them."""
-    published = await published_games(cluster)
-    async with database.transaction() as tx:
+async def restore_games(cluster: Cluster, database: Database) -> None:
+    """Gives the ledger the games that have been published since the last `sync_games`."""
+    if not (unread := await GAMES.look(cluster, database)).is_empty:
+        await _restore(unread)
+
+
+async def sync_games(cluster: Cluster, database: Database, *, whole: bool = False) -> None:
+    """Copies frozen games both ways, if the topic has changed or with `whole`.
+
+    There are few, so it compares them all, and needs no queue.
+    """
+    if not whole and (new := await GAMES.look(cluster, database)).is_empty and not new.lost:
+        return
+    unread = await GAMES.look(cluster, database, whole=True)
+    published, used = await _restore(unread), await database.ask(store.read_games)
+    await _publish(cluster.settings, [used[name] for name in used if name not in published])
+    async with unread.transaction() as tx:
+        await unread.mark_as_read(tx)
+
+
+async def _restore(unread: Unread) -> Catalog:
+    """Gives the ledger those of these games that it lacks or has altered. Returns all of them."""
+    published = await _published(unread)
+    async with unread.transaction() as tx:
         lacking = published.keys() - await store.read_games(tx)
         for name in sorted(lacking):  # one order, so no deadlock
             await store.fix(tx, published[name], from_kafka=True)
@@ -52,12 +73,11 @@ async def restore_games(cluster: Cluster, database: Database) -> Catalog:
 
 async def offer_games(cluster: Cluster, database: Database, local: Catalog) -> None:
     """Offers our games to the other workers, once Postgres and Kafka have every frozen one."""
-    published = await restore_games(cluster, database)
+    await sync_games(cluster, database, whole=True)
     async with database.transaction() as tx:
         for name in sorted(local):
             await store.offer(tx, local[name])
         used = await store.read_games(tx)
-    await _publish(cluster.settings, [used[name] for name in used if name not in published])
     _require_same(local.values(), used)
 
 
@@ -67,7 +87,7 @@ async def use_game(kafka: KafkaSettings, database: Database, game: Game | Hall) 
     Call it before the game's first verdict or draw, so that a rebuild can always derive them.
     """
     async with Cluster(kafka) as cluster:
-        published = await restore_games(cluster, database)
+        published = await _restore(await GAMES.look(cluster, database, whole=True))
     async with database.transaction() as tx:
         await store.fix(tx, game)
         _require_same([game], await store.read_games(tx))

@@ -11,11 +11,10 @@ from functools import wraps
 
 from worker.cli import main
 from worker.services.history.mender import Mender
-from worker.services.history.replay import run
 from worker.services.history.scan import resolve
 from worker.services.history.void import run as void_run
 from worker.stores.kafka.announcer import Announcer
-from worker.stores.ledger import replay_runs, seeds
+from worker.stores.ledger import replay_runs, seeds, totals
 
 _steps = itertools.count(1)
 
@@ -44,9 +43,9 @@ def trap_before(owner, name, step):
     original = getattr(owner, name)
 
     @wraps(original)
-    async def trapped(*arguments):
+    async def trapped(*arguments, **options):
         _pass(step)
-        return await original(*arguments)
+        return await original(*arguments, **options)
 
     setattr(owner, name, trapped)
 
@@ -82,7 +81,7 @@ if __name__ == "__main__":
     trap_after(void_run, "add_adjustments", "void written")
     trap_after(Announcer, "_send", "sent")
     trap_after(Announcer, "announce", "announced")
-    trap_after(run, "add_counts", "totals written")
+    trap_after(totals, "add_counts", "totals written")
     if sys.argv[1] in ("archive", "erase"):
         _trap_archive_and_erase()
     trap_after(replay_runs, "finish_mending", "marks written")

@@ -123,7 +123,8 @@ def test_an_erasure_whose_secret_is_lost_holds_until_the_loss_is_acknowledged(si
 def test_a_player_with_only_tickets_stays_erased_after_any_restore(site):
     worker = site.start_worker()
     draw = open_draw(site)
-    worker.wait_until(lambda: site.sql("SELECT FROM draw_marks WHERE topic = 'draws'"))
+    has_read = "SELECT FROM topic_marks WHERE mirror = 'draws' AND position > 0"
+    worker.wait_until(lambda: site.sql(has_read))
     backups = [site.dump()]
     hers = {"player_id": ANN, "client_seed": "lucky-seven", "metadata": {"note": "number-12"}}
     site.place([ticket(draw, 0, **hers), ticket(draw, 1), ticket(draw, 2)])

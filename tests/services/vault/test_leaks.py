@@ -86,7 +86,8 @@ def reveal_as_0_1_0(site, commitment):
     last = records(site, commitment)[-1]
     publish(site, {name: last[name] for name in names} | {"revealed_at": now.isoformat()})
     for partition, end in site.kafka.ends(site.topics.seeds).items():
-        site.sql("UPDATE seed_marks SET position = $2 WHERE partition = $1", partition, end)
+        move = "UPDATE topic_marks SET position = $2 WHERE (mirror, partition) = ('seeds', $1)"
+        site.sql(move, partition, end)
 
 
 def seeds_file(tmp_path, *secrets):

@@ -20,16 +20,18 @@ from worker.core.events.seeds import SealedSeed
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
 from worker.core.settlement.rules import Rules
+from worker.polling import polling
 from worker.services.caller.closures import due_for_cancel, read_closures
-from worker.services.caller.mirror import catch_up, publish, require_incarnation
+from worker.services.caller.mirror import catch_up, publish
 from worker.services.caller.relay import fetch_signature
-from worker.services.controls.log import restore_log, sync_log
+from worker.services.controls.log import logged, restore_log, sync_log
 from worker.services.registry import use_game
 from worker.services.vault.vault import Vault
 from worker.settings.beacon import BeaconSettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import operator_log, seeds, tickets
+from worker.stores.ledger.marks import require_incarnation
 from worker.stores.postgres.database import Database, Transaction, retry_races
 
 _SEED_OWNER = "", "draw"  # no wallet has that name, so no bet can play on the seed
@@ -244,10 +246,8 @@ class Caller:
     async def _reveal(self, draw: Draw, author: Author | None) -> str:
         sealed = await self._sealed_seed(draw)
         if author:
-            await restore_log(self.cluster, self.database)
-            async with self.database.transaction() as tx:
+            async with logged(self.cluster, self.database) as tx:
                 await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CLOSE)
-            await sync_log(self.cluster, self.database)
         revealed = await retry_races(partial(self.vault.reveal, draw.commitment, None))
         if seed := await self.vault.disclose(revealed):
             return seed
@@ -258,13 +258,12 @@ class Caller:
 
         It stops waiting if the draw is too late to play, since that draw will be cancelled.
         """
-        for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+        async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
             incarnation = await catch_up(self.cluster, self.database)
             async with self.database.transaction() as tx:
                 partition = await tickets.unacknowledged_partition(tx, draw.draw_id)
             if partition is None or result.is_too_late(draw, datetime.now(UTC)):
                 return incarnation
-            await asyncio.sleep(_POLL_SECONDS)
         raise UnavailableError(
             f"the sale has ended, but a ticket on partition {partition} is not yet acknowledged; "
             "the draw will close once a worker is settling that partition"

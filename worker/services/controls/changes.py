@@ -1,11 +1,11 @@
 """Changes the controls, and waits until every worker is applying the change."""
 
-import asyncio
 from collections.abc import Callable
 
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Author, Change
 from worker.core.settlement.controls import Controls
+from worker.polling import polling
 from worker.stores.ledger import operator_log as store
 from worker.stores.postgres.database import Database
 
@@ -49,8 +49,7 @@ async def _outlast_open_batches(database: Database) -> None:
 
 
 async def _have_ended(database: Database, batches: set[str]) -> bool:
-    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+    async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
         if not batches & await database.ask(store.open_batches):
             return True
-        await asyncio.sleep(_POLL_SECONDS)
     return False

@@ -4,9 +4,15 @@ An entry is written to Postgres with the change that it records, and then copied
 carry their own order, so each side simply takes what it lacks from the other. A worker does that
 before it takes a partition over, which it must after any restore. So no bet is decided on a
 database that has forgotten a control. An entry changes only when a player that it names is erased.
+
+Most calls read on from the mirror's mark. Only a `whole` read finds a row that was altered or
+deleted below it.
 """
 
 import contextlib
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -18,85 +24,118 @@ from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.publisher import Publisher
 from worker.stores.ledger import operator_log as store
 from worker.stores.ledger.acknowledgements import restore_acknowledgements
-from worker.stores.postgres.database import Database
+from worker.stores.mirror import LOG, Unread
+from worker.stores.postgres.database import Database, Transaction, retry_races
+
+Begin = Callable[[], AbstractAsyncContextManager[Transaction]]
+"""Opens a transaction."""
 
 _decode = msgspec.json.Decoder(LogEntry).decode
 
 
 class _Copies(NamedTuple):
+    stored: dict[str, LogEntry]
     entries: list[LogEntry]
     """The entries of both copies, oldest first, with erased players taken out."""
-    not_stored: list[LogEntry]
-    not_published: list[LogEntry]
 
 
-async def read_log(cluster: Cluster, database: Database) -> list[LogEntry]:
-    """Reads every entry that is in the ledger or on Kafka, oldest first. It changes nothing."""
-    return (await _both_copies(cluster, database)).entries
+async def read_log(
+    cluster: Cluster, database: Database, actions: Collection[str] | None = None
+) -> list[LogEntry]:
+    """Reads the entries that are in the ledger or on Kafka, oldest first. It changes nothing.
+
+    Without `actions` it reads and compares the whole log.
+    """
+    unread = await LOG.look(cluster, database, whole=actions is None)
+    published = await _published(unread)
+    async with unread.transaction() as tx:
+        entries = (await _compare(tx, published, actions)).entries
+    return [entry for entry in entries if actions is None or entry.action in actions]
 
 
-async def restore_log(cluster: Cluster, database: Database) -> list[LogEntry]:
-    """Gives the ledger the entries that it lacks. Returns those that Kafka lacks."""
-    copies = await _both_copies(cluster, database)
-    if copies.not_stored:
-        async with database.transaction() as tx:
-            await restore_acknowledgements(tx, copies.not_stored)
-            await store.add_entries(tx, copies.not_stored)
-    return copies.not_published
+@contextlib.asynccontextmanager
+async def logged(
+    cluster: Cluster, database: Database, begin: Begin | None = None, *, whole: bool = False
+) -> AsyncIterator[Transaction]:
+    """Opens a transaction on a log that lacks nothing, and ends once Kafka has its entries."""
+    await restore_log(cluster, database, whole=whole)
+    async with (begin or database.transaction)() as tx:
+        yield tx
+        written = await store.written_here(tx)
+    await _publish(cluster, written)
+    await sync_log(cluster, database)
 
 
-async def sync_log(cluster: Cluster, database: Database) -> None:
+async def restore_log(cluster: Cluster, database: Database, *, whole: bool = False) -> None:
+    """Gives the ledger the entries that it lacks."""
+    await retry_races(partial(_restore, cluster, database, whole))
+
+
+async def sync_log(cluster: Cluster, database: Database, *, whole: bool = False) -> None:
     """Copies entries both ways, so that the ledger and Kafka each have all of them."""
-    if unpublished := await restore_log(cluster, database):
-        kafka = cluster.settings
-        async with contextlib.aclosing(Publisher(kafka, kafka.topics.log)) as publisher:
-            # Without its erasure, a rewritten entry would look altered.
-            erasures = [entry for entry in unpublished if entry.action == Action.ERASE]
-            others = [entry for entry in unpublished if entry.action != Action.ERASE]
-            for entries in filter(None, (erasures, others)):
-                await publisher.publish((e.id, msgspec.json.encode(e)) for e in entries)
+    if not whole:
+        await restore_log(cluster, database)
+        if not await database.ask(store.any_queued):
+            return
+    # The queue is not believed: an altered row that was sent would replace the evidence against it.
+    if unpublished := await retry_races(partial(_restore, cluster, database, True)):
+        await _publish(cluster, unpublished)
+        await restore_log(cluster, database)  # an entry leaves the queue when it is read back
 
 
-class LogKeeper:
-    """Syncs the log for a running worker, which reads it only after either copy has changed."""
+async def _restore(cluster: Cluster, database: Database, whole: bool) -> list[LogEntry]:
+    """Stores the entries that the ledger lacks. Returns those that it found Kafka to lack."""
+    unread = await LOG.follow(cluster, database, whole=whole)
+    if unread.is_empty and not whole:
+        return []
+    published = await _published(unread)
+    async with unread.transaction() as tx:
+        stored, entries = await _compare(tx, published, None if whole else ())
+        if missing := [entry for entry in entries if entry.id not in stored]:
+            await restore_acknowledgements(tx, missing)
+            await store.add_entries(tx, missing)
+        unpublished = [e for e in entries if published.get(e.id, None if whole else e) != e]
+        await store.queue(tx, [entry.id for entry in unpublished])
+        await store.unqueue(tx, [e.id for e in entries if published.get(e.id) == e])
+        # Only a replay may rewrite a row that a restore has brought back unerased. Until then the
+        # mark stays, so that every reader finds the erased copy.
+        if all(stored.get(entry.id, entry) == entry for entry in entries):
+            await unread.mark_as_read(tx)
+    return unpublished
 
-    def __init__(self, cluster: Cluster, database: Database) -> None:
-        self._cluster = cluster
-        self._database = database
-        self._synced: object = None
 
-    async def sync(self) -> None:
-        name = self._cluster.settings.topics.log
-        topic = await self._cluster.topic(name)
-        bounds = await self._cluster.all_bounds(name, topic.partitions)
-        state = topic.id, bounds, await self._database.ask(store.read_version)
-        if state != self._synced:
-            await sync_log(self._cluster, self._database)
-            self._synced = state
+async def _compare(
+    tx: Transaction, published: dict[str, LogEntry], actions: Collection[str] | None
+) -> _Copies:
+    """Merges these entries with the ledger's copies of them, and with its entries of `actions`.
 
-
-async def _both_copies(cluster: Cluster, database: Database) -> _Copies:
-    """Compares Kafka's entries with the ledger's. Raises a hold if an entry differs."""
-    published = await _published(cluster)
-    async with database.transaction() as tx:
-        stored = {entry.id: entry for entry in await store.read_entries(tx)}
+    Raises a hold if an entry differs.
+    """
+    wanted = None if actions is None else [*actions, Action.ERASE]
+    stored = {entry.id: entry for entry in await store.read_entries(tx, wanted, also=published)}
     either = published | stored
     erasures, entries = Erasures.from_log(either.values()).all, []
     for own in sorted(either.values(), key=lambda entry: (entry.at, entry.id)):
         if (entry := more_erased(own, published.get(own.id, own), erasures)) is None:
             raise store.log_altered(own.id)
         entries.append(entry)
-    return _Copies(
-        entries,
-        [entry for entry in entries if entry.id not in stored],
-        [entry for entry in entries if published.get(entry.id) != entry],
-    )
+    return _Copies(stored, entries)
 
 
-async def _published(cluster: Cluster) -> dict[str, LogEntry]:
+async def _published(unread: Unread) -> dict[str, LogEntry]:
     entries = {}
-    async for value in cluster.read_values(cluster.settings.topics.log):
+    for value in await unread.values():
         with contextlib.suppress(msgspec.DecodeError, UnicodeError):  # not one of ours
             entry = _decode(value)
             entries[entry.id] = entry
     return entries
+
+
+async def _publish(cluster: Cluster, entries: Collection[LogEntry]) -> None:
+    kafka = cluster.settings
+    async with contextlib.aclosing(Publisher(kafka, kafka.topics.log)) as publisher:
+        # Without its erasure, a rewritten entry would look altered.
+        erasures = [entry for entry in entries if entry.action == Action.ERASE]
+        others = [entry for entry in entries if entry.action != Action.ERASE]
+        for some in filter(None, (erasures, others)):
+            await publisher.publish((e.id, msgspec.json.encode(e)) for e in some)

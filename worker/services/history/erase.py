@@ -23,7 +23,12 @@ from worker.services.history.archive.upkeep import Upkeep
 from worker.services.history.context import Context
 from worker.services.history.findings import Difference, Kind
 from worker.services.history.mender import Mender
-from worker.services.history.turn import Turn, require_quiet_ledger, wait_until_announced
+from worker.services.history.turn import (
+    Turn,
+    require_quiet_ledger,
+    start_turn,
+    wait_until_announced,
+)
 from worker.services.vault.erasing import PSEUDONYM_SECRET, disown, open_erasures
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.ledger import erasing, monitor, replay_runs
@@ -70,7 +75,7 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
     cluster, database = context.cluster, context.database
     await require_quiet_ledger(cluster, database)
     await context.vault.check()
-    await restore_log(cluster, database)
+    await restore_log(cluster, database, whole=True)
     await catch_up(cluster, database)
     async with database.transaction() as tx:
         await _require_no_tickets(tx, player)
@@ -84,9 +89,8 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
 
     async def start() -> Turn:
         async with database.transaction(deadline=False) as tx:
-            await replay_runs.require_none_unfinished(tx)
+            await replay_runs.take_turn(tx)
             await _require_no_tickets(tx, player)  # one may have been sold below the marks
-            run = await replay_runs.start_run(tx, author.by, author.reason, {"command": "erase"})
             await monitor.wait_turn(tx)
             await take_turn(tx)
             subject = {"wallet_id": player.wallet_id, "pseudonym": renaming.pseudonym}
@@ -95,16 +99,18 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
                 "keyed_by": secret.commitment,
                 "entries": [entry.id for entry in renaming.in_log(await read_entries(tx))],
             }
-            change = Change(Action.ERASE, {"run_id": run.id, **subject}, None, after)
-            entry = await write_entry(tx, author, change)
+            change = Change(Action.ERASE, subject, None, after)
+            turn = await start_turn(context, tx, author, change, {"command": "erase"})
+            *_, entry = await read_entries(tx, [Action.ERASE])
             erasures = Erasures.from_log([entry], {secret.commitment: secret.key})
             await _carry_out(context, tx, erasures, {entry.id: player}, [])
-        return Turn(cluster, database, author, run)
+        return turn
 
     turn = await retry_races(start)
     await retry_races(context.vault.flush)
-    await sync_log(cluster, database)
-    erasures = await open_erasures(_secrets(context), await database.ask(read_entries))
+    await sync_log(cluster, database, whole=True)
+    log = await read_log(cluster, database, [Action.ERASE])
+    erasures = await open_erasures(_secrets(context), log)
     await Upkeep(dataclasses.replace(context, erasures=erasures), turn).erase(player)
     await _finish_earlier(turn, erasures.of_player(*player), renaming.pseudonym)
     await turn.finish(Action.ERASE_FINISHED, found, None, {"pseudonym": renaming.pseudonym})
@@ -117,7 +123,7 @@ async def redo_erasures(context: Context, turn: Turn | None) -> bool:
     With a `turn` it also carries them out again. Call it before restoring anything that came after
     the backup: it takes every seed of the player's in this database for one that was erased.
     """
-    log = await read_log(context.cluster, context.database)
+    log = await read_log(context.cluster, context.database, [Action.ERASE])
     if Erasures.from_log(log).all != context.erasures.all:
         raise FairsettleError("a player was erased meanwhile; run this again")
     async with context.database.transaction() as tx:
@@ -129,6 +135,7 @@ async def redo_erasures(context: Context, turn: Turn | None) -> bool:
             players = await erasing.find_players(tx, lost)
         for player in set(players.values()):
             await _close_seeds(context, player)
+        log = await read_log(context.cluster, context.database)
         async with turn.long_transaction() as tx:
             await monitor.wait_turn(tx)
             await _carry_out(context, tx, lost, players, log)

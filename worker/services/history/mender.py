@@ -13,11 +13,11 @@ import msgspec
 from worker.core.errors import FairsettleError, UnavailableError
 from worker.core.events.bet import Bet, Reading
 from worker.core.events.log_entry import Action, Change
-from worker.services.controls.log import restore_log, sync_log
+from worker.services.controls.log import logged
 from worker.services.history.context import Context
 from worker.services.history.scan.plan import Hold
 from worker.services.history.scope import Permissions
-from worker.services.history.turn import Turn
+from worker.services.history.turn import Turn, start_turn
 from worker.services.registry import use_game
 from worker.services.standing.claims import fence_every_owner
 from worker.services.standing.outputs import Floors, log_floors
@@ -26,7 +26,6 @@ from worker.stores.kafka.announcer import Announcer
 from worker.stores.kafka.cluster import Committed
 from worker.stores.ledger import replay_runs
 from worker.stores.ledger.marks import Marks, open_partitions
-from worker.stores.ledger.operator_log import write_entry
 
 
 @dataclass(frozen=True)
@@ -41,19 +40,18 @@ class Mender(Turn):
         cls, context: Context, permissions: Permissions, action: Action, arguments: object
     ) -> AsyncIterator["Mender"]:
         """Fences the previous run, and records this one in `replay_runs` and the operators' log."""
-        await restore_log(context.cluster, context.database)
+        change = Change(action, {}, None, msgspec.to_builtins(arguments))
         async with contextlib.AsyncExitStack() as stack:
             # Postgres and Kafka are both fenced inside this one transaction, so two runs cannot
             # each win one of the fences.
-            async with context.database.transaction() as tx:
-                run = await replay_runs.start_run(tx, permissions.by, permissions.reason, arguments)
+            async with logged(context.cluster, context.database, whole=True) as tx:
+                await replay_runs.take_turn(tx)
                 starting = Announcer.start(context.cluster.settings, "replay", late=True)
                 announcer = await stack.enter_async_context(starting)
-                change = Change(action, {"run_id": run.id}, None, msgspec.to_builtins(arguments))
-                await write_entry(tx, permissions.author, change)
-            await sync_log(context.cluster, context.database)
-            turn = context.cluster, context.database, permissions.author, run
-            mender = cls(*turn, context, permissions, announcer)
+                turn = await start_turn(context, tx, permissions.author, change, arguments)
+            mender = cls(
+                **vars(turn), context=context, permissions=permissions, announcer=announcer
+            )
             try:
                 yield mender
             except FairsettleError as error:
@@ -63,7 +61,7 @@ class Mender(Turn):
                 # A fenced producer looks like an outage. If a later run did it, this says so.
                 async with mender.transaction() as tx:
                     if not (is_outage or announcer.failure):
-                        await replay_runs.note_stopped(tx, run)
+                        await replay_runs.note_stopped(tx, turn.run)
                 raise
 
     async def use_games(self, readings: Iterable[Reading]) -> None:

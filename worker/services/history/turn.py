@@ -1,14 +1,16 @@
 """The right to change history, which one run has at a time: a replay, void, archive or erase."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Action, Author, Change
-from worker.services.controls.log import read_log, sync_log
+from worker.polling import polling
+from worker.services.controls.log import logged, read_log
 from worker.services.history.context import Context
 from worker.services.standing.holds import check_ledger, require_erasures_done, require_no_mending
 from worker.stores.kafka.cluster import Cluster
@@ -46,10 +48,23 @@ class Turn:
         self, action: Action, summary: object, before: dict[str, Any] | None, after: dict[str, Any]
     ) -> None:
         change = Change(action, {"run_id": self.run.id}, before, after)
-        async with self.transaction() as tx:
+        async with logged(self.cluster, self.database, self.transaction) as tx:
             await replay_runs.finish_run(tx, self.run, summary)
             await write_entry(tx, self.author, change)
-        await sync_log(self.cluster, self.database)
+
+
+async def start_turn(
+    context: Context, tx: Transaction, author: Author, change: Change, arguments: object
+) -> Turn:
+    """Records a run in `replay_runs` and logs its `change`, which fences every earlier run.
+
+    Only a replay or a void may follow an unfinished one, since they announce what it left.
+    """
+    if change.action not in (Action.REPLAY, Action.VOID):
+        await replay_runs.require_none_unfinished(tx)
+    run = await replay_runs.start_run(tx, change.action, author, arguments)
+    await write_entry(tx, author, replace(change, subject={"run_id": run.id, **change.subject}))
+    return Turn(context.cluster, context.database, author, run)
 
 
 async def wait_until_announced(context: Context, refusal: str) -> dict[int, tuple[int, int]]:
@@ -59,12 +74,11 @@ async def wait_until_announced(context: Context, refusal: str) -> dict[int, tupl
     """
     marks = await context.database.ask(read_marks)
     recorded = {p: (m.epoch, m.recorded) for p, m in marks.items() if context.scope.selects(p)}
-    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+    async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
+        marks |= await context.database.ask(read_marks)
         late = [p for p in recorded if (marks[p].epoch, marks[p].announced) < recorded[p]]
         if not late:
             return recorded
-        await asyncio.sleep(_POLL_SECONDS)
-        marks |= await context.database.ask(read_marks)
     raise FairsettleError(
         f"{refusal}: partition {min(late)} has verdicts that may not have been announced; "
         "start a worker or lift its hold, then run this again"
@@ -77,4 +91,4 @@ async def require_quiet_ledger(cluster: Cluster, database: Database) -> None:
         await replay_runs.require_none_unfinished(tx)
     await require_no_mending(database)
     await check_ledger(cluster, database)
-    await require_erasures_done(database, await read_log(cluster, database))
+    await require_erasures_done(database, await read_log(cluster, database, [Action.ERASE]))

@@ -30,7 +30,7 @@ async def observe(
     """Returns the marks and evidence of every partition that the output topics have.
 
     Verdict rows and the bets topic's bounds are read only for the partitions in `closely`. By
-    default that is all of them. The floors are right only if `log` is the whole operators' log.
+    default that is all of them. The floors are right only if `log` has every `OUTPUTS` entry.
     """
     topics = cluster.settings.topics
     bets = await cluster.topic(topics.bets)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from worker.core.events.answers import Source
 from worker.core.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
-from worker.services.controls.log import sync_log
+from worker.services.controls.log import logged
 from worker.stores.kafka.cluster import Cluster, Committed
 from worker.stores.ledger.marks import Marks, Note
 from worker.stores.ledger.operator_log import write_entry
@@ -31,18 +31,18 @@ class Floors(NamedTuple):
 def find_floors(
     marks: Marks, group: Committed | None, outputs_id: str, log: Iterable[LogEntry]
 ) -> Floors:
-    logged: dict[str, tuple[int, int]] = {}
+    known: dict[str, tuple[int, int]] = {}
     for entry in (entry for entry in log if entry.action == Action.OUTPUTS):
         for topic_id, places in (entry.after or {}).items():
             if place := places.get(str(marks.partition)):
-                logged[topic_id] = max(logged.get(topic_id, (0, 0)), (place[0], place[1]))
+                known[topic_id] = max(known.get(topic_id, (0, 0)), (place[0], place[1]))
     ids = outputs_id.split("+")
-    if not logged and outputs_are_original(marks, group, outputs_id):
+    if not known and outputs_are_original(marks, group, outputs_id):
         return Floors((Source(marks.partition, 0),) * len(ids))
     places = [
-        Source(marks.partition, logged[i][1], logged[i][0]) if i in logged else None for i in ids
+        Source(marks.partition, known[i][1], known[i][0]) if i in known else None for i in ids
     ]
-    return Floors(tuple(places), all(places), bool(logged.keys() - set(ids)))
+    return Floors(tuple(places), all(places), bool(known.keys() - set(ids)))
 
 
 def outputs_are_original(marks: Marks, group: Committed | None, outputs_id: str) -> bool:
@@ -65,6 +65,5 @@ async def log_floors(cluster: Cluster, database: Database, found: Mapping[Marks,
                 place = [floor.epoch, floor.offset] if floor else [marks.epoch, marks.recorded]
                 after.setdefault(topic_id, {})[str(marks.partition)] = place
     if after:
-        async with database.transaction() as tx:
+        async with logged(cluster, database) as tx:
             await write_entry(tx, FAIRSETTLE, Change(Action.OUTPUTS, {}, None, after))
-        await sync_log(cluster, database)

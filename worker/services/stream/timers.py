@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import structlog
 
-from worker.services.controls.log import LogKeeper
+from worker.services.controls.log import sync_log
+from worker.services.registry import sync_games
 from worker.services.standing.holds import check_ledger, require_erasures_done
 from worker.services.stream.context import Context
 from worker.services.stream.retry import failed, recovered
@@ -24,7 +25,6 @@ class Timers:
         self._context = context
         self._cluster = cluster
         self._announced: dict[int, int] = {}
-        self._log = LogKeeper(cluster, context.database)
 
     async def check_vault(self) -> None:
         with _reported_as(self._context.status.vault):
@@ -32,14 +32,15 @@ class Timers:
             await self._context.vault.publish_queued()
 
     async def check_ledger(self) -> None:
-        """Checks that the ledger has not fallen behind Kafka, and syncs the operators' log.
+        """Checks that the ledger has not fallen behind Kafka, and syncs the log and the games.
 
         This catches an answer that reached Kafka after the takeover had looked.
         """
         with _reported_as(self._context.status.ledger):
             await check_ledger(self._cluster, self._context.database)
-            await self._log.sync()
+            await sync_log(self._cluster, self._context.database)
             await require_erasures_done(self._context.database)
+            await sync_games(self._cluster, self._context.database)
 
     async def measure_lag(self) -> None:
         """Measures each partition's lag.

@@ -14,8 +14,9 @@ from worker.core.events.seeds import SealedSeed, secret_owner
 from worker.services.vault.keyring import Keyring, seed_damaged
 from worker.services.vault.vault import Vault, new_seed
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.kafka.seed_topic import read_seeds
+from worker.stores.kafka.seed_topic import seeds_in
 from worker.stores.ledger import seeds as store
+from worker.stores.mirror import SEEDS
 from worker.stores.postgres.database import Database
 
 
@@ -72,12 +73,11 @@ class KeptSecrets:
         return keys
 
     async def _published(self, commitments: set[str]) -> list[SealedSeed]:
-        topic = await self.cluster.topic(self.cluster.settings.topics.seeds)
+        unread = await SEEDS.look(self.cluster, self.database, whole=True)
         return [
             seed
-            for partition in topic.partitions
-            async for seeds, _ in read_seeds(self.cluster, partition, 0)
-            for seed in seeds
+            async for _, batch in unread.batches()
+            for seed in seeds_in(batch)
             if seed.commitment in commitments
         ]
 

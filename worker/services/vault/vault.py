@@ -10,7 +10,7 @@ A secret is disclosed only for a proved reveal, and only an intact row is publis
 import asyncio
 import contextlib
 import secrets
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
 import structlog
@@ -23,9 +23,11 @@ from worker.services.vault.keyring import Keyring, seed_damaged
 from worker.settings import KafkaSettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.publisher import Publisher
-from worker.stores.kafka.seed_topic import read_seeds, seed_record
+from worker.stores.kafka.records import Batch
+from worker.stores.kafka.seed_topic import seed_record, seeds_in
 from worker.stores.ledger import seeds as store
 from worker.stores.ledger.verdicts import nonce_is_answered
+from worker.stores.mirror import REVEAL_PROOFS, SEEDS, Mirror
 from worker.stores.postgres.database import Database, Transaction
 
 CHUNK = 2000
@@ -221,20 +223,13 @@ class Vault:
     async def check(self) -> None:
         """Raises a hold if we lack a key, or Postgres lacks a seed or reveal that the topic has."""
         async with self._checking:  # concurrent callers need not read the same records twice
-            await self._check()
+            await self._read_on(SEEDS, _compare)
 
-    async def _check(self) -> None:
-        topic = await self._cluster.topic(self._cluster.settings.topics.seeds)
-        async with self._database.transaction() as tx:
-            self.keyring.require(await store.key_ids(tx))
-            if not (marks := await store.read_marks(tx, topic.id)):
-                await store.leave_old_topic(tx, topic.id)
-        for partition in topic.partitions:
-            start = marks.get(partition, 0)
-            async for published, end in read_seeds(self._cluster, partition, start):
-                async with self._database.transaction() as tx:
-                    await _compare(tx, published)
-                    await store.set_mark(tx, partition, topic.id, end)
+    async def _read_on(
+        self, mirror: Mirror, take: Callable[[Transaction, Batch], Awaitable[None]]
+    ) -> None:
+        self.keyring.require(await self._database.ask(store.key_ids))
+        await (await mirror.follow(self._cluster, self._database)).copy(take)
 
     async def _publish(self, seeds: Iterable[SealedSeed]) -> None:
         """Publishes any of these seeds that are queued, and returns once the topic has them all."""
@@ -245,7 +240,7 @@ class Vault:
             stored = await store.find(tx, wanted)
         if withheld:
             raise withheld[0]
-        if any(_lacks(stored.get(name), seed) for name, seed in wanted.items()):
+        if any(lacks(stored.get(name), seed) for name, seed in wanted.items()):
             raise UnavailableError("Postgres lost a change that it had confirmed; ask again")
 
     async def _send(self, tx: Transaction, commitments: list[str]) -> list[HoldError]:
@@ -282,23 +277,14 @@ class Vault:
     async def _prove_published_reveals(self) -> None:
         """Adds the proof to reveals made by release 0.1.0, which wrote none.
 
-        Their records on the topic are the evidence. This keeps its own mark on the topic, because a
-        worker of that release moves the one that `check` uses.
+        Their records on the topic are the evidence. This has a mark of its own, because that
+        release moved the one that `check` uses.
         """
         async with self._proving:
-            topic = await self._cluster.topic(self._cluster.settings.topics.seeds)
-            async with self._database.transaction() as tx:
-                self.keyring.require(await store.key_ids(tx))
-                marks = await store.read_proved_marks(tx, topic.id)
-            for partition in topic.partitions:
-                start = marks.get(partition, 0)
-                async for published, end in read_seeds(self._cluster, partition, start):
-                    async with self._database.transaction() as tx:
-                        await self._prove(tx, published)
-                        await store.set_proved_mark(tx, partition, topic.id, end)
+            await self._read_on(REVEAL_PROOFS, self._prove)
 
-    async def _prove(self, tx: Transaction, published: list[SealedSeed]) -> None:
-        times = {s.commitment: s.revealed_at for s in published if s.revealed_at}
+    async def _prove(self, tx: Transaction, batch: Batch) -> None:
+        times = {s.commitment: s.revealed_at for s in seeds_in(batch) if s.revealed_at}
         # A row that is missing, open or damaged gets its proof from the replay that repairs it.
         unproved = [
             self.keyring.reveal(seed, times[name])
@@ -315,7 +301,7 @@ def unproved_reveal(commitment: str) -> str:
     )
 
 
-def _lacks(stored: SealedSeed | None, seed: SealedSeed) -> bool:
+def lacks(stored: SealedSeed | None, seed: SealedSeed) -> bool:
     return stored is None or bool(seed.revealed_at and not stored.revealed_at)
 
 
@@ -339,12 +325,13 @@ def changes_origin(published: SealedSeed, stored: SealedSeed) -> bool:
     return published.imported not in (None, stored.imported)
 
 
-async def _compare(tx: Transaction, published: list[SealedSeed]) -> None:
+async def _compare(tx: Transaction, batch: Batch) -> None:
+    published = seeds_in(batch)
     stored = await store.find(tx, {seed.commitment for seed in published})
     latest: dict[str, SealedSeed] = {}
     for seed in published:
         known = stored.get(seed.commitment)
-        if _lacks(known, seed):
+        if lacks(known, seed):
             raise HoldError(
                 HoldReason.VAULT_BEHIND,
                 f"the database lacks {'the reveal of ' if known else ''}seed {seed.commitment}, "

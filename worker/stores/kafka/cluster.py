@@ -130,14 +130,6 @@ class Cluster:
                 start = batch.end
                 yield batch
 
-    async def read_values(self, topic: str) -> AsyncGenerator[bytes]:
-        """The value of every committed message of a small topic. A tombstone's is empty."""
-        for partition in (await self.topic(topic)).partitions:
-            bounds = await self.bounds(topic, partition)
-            async for batch in self.read(topic, partition, bounds.start, bounds.stable):
-                for message in batch.messages:
-                    yield message.value or b""
-
     async def fetch(
         self, topic: str, starts: Mapping[int, int], wait_ms: int, topic_id: str | None = None
     ) -> dict[int, Fetched]:

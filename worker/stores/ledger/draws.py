@@ -5,7 +5,7 @@ Readers see a draw as of its latest published step, so nothing is shown that a r
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -17,14 +17,13 @@ from worker.core.games.canonical import fingerprint_of
 from worker.core.games.catalog import Game, halls_among
 from worker.core.games.hall import Hall
 from worker.stores.ledger import games
+from worker.stores.ledger.topic_marks import read_topic_marks
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
 _TEMPLATES = load_queries(__name__)
 _SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
 _PAGE = 100
-
-Topic = Literal["draws", "accepted"]
 
 
 class Unfinished(NamedTuple):
@@ -138,8 +137,13 @@ async def published_keys(tx: Transaction) -> set[str]:
 
 
 async def is_other_topic(tx: Transaction, topic_id: str) -> bool:
-    """Whether the ledger's marks refer to an earlier draws topic than this one."""
-    return bool(await tx.fetchval(_SQL["is_other_topic"], topic_id))
+    """Whether the ledger has no mark on this draws topic."""
+    return not await read_topic_marks(tx, "draws", topic_id)
+
+
+async def queue_all(tx: Transaction) -> None:
+    await take_turn(tx)
+    await tx.execute(_SQL["queue_all"])
 
 
 async def take_turn(tx: Transaction) -> None:
@@ -193,19 +197,6 @@ async def read_totals(tx: Transaction) -> list[DrawTotal]:
             _SQL["totals"]
         )
     ]
-
-
-async def read_marks(tx: Transaction, topic: Topic, topic_id: str) -> dict[int, int]:
-    return {row[0]: row[1] for row in await tx.fetch(_SQL["marks"], topic, topic_id)}
-
-
-async def set_mark(tx: Transaction, topic: Topic, partition: int, topic_id: str, at: int) -> None:
-    await tx.execute(_SQL["set_mark"], topic, partition, topic_id, at)
-
-
-async def leave_old_topic(tx: Transaction, topic_id: str) -> None:
-    """Queues every record for publishing again if the draws topic has been recreated."""
-    await tx.execute(_SQL["leave_old_topic"], topic_id)
 
 
 def _read_draw(value: str) -> Draw:

@@ -44,8 +44,8 @@ SELECT key, value FROM draw_records WHERE NOT published AND key >= 'game/' ORDER
 -- name: published_keys
 SELECT key FROM draw_records WHERE published;
 
--- name: is_other_topic
-SELECT EXISTS (SELECT FROM draw_marks WHERE topic = 'draws' AND topic_id <> $1);
+-- name: queue_all
+UPDATE draw_records SET published = false WHERE published;
 
 -- name: take_turn
 SELECT pg_advisory_xact_lock(hashtext('fairsettle draws'), 0);
@@ -79,18 +79,3 @@ SET draws = total.draws + 1, tickets = total.tickets + excluded.tickets,
 SELECT game, currency, draws, tickets, sales_minor, prizes_minor, expected_minor FROM draw_totals
 WHERE sales_minor BETWEEN 1 AND 1e80 AND abs(prizes_minor) < 1e80 AND abs(expected_minor) < 1e80
 ORDER BY tickets DESC, game, currency;
-
--- name: marks
-SELECT partition, position FROM draw_marks WHERE topic = $1 AND topic_id = $2;
-
--- name: leave_old_topic
--- Marks of another topic id mean that the draws topic was recreated, and has lost every record.
-WITH old AS (
-    UPDATE draw_marks SET topic_id = $1, position = 0 WHERE topic = 'draws' AND topic_id <> $1
-    RETURNING partition
-)
-UPDATE draw_records SET published = false WHERE EXISTS (SELECT FROM old);
-
--- name: set_mark
-INSERT INTO draw_marks VALUES ($1, $2, $3, $4) ON CONFLICT (topic, partition) DO UPDATE
-SET topic_id = excluded.topic_id, position = excluded.position;

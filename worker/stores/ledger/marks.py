@@ -76,6 +76,11 @@ async def read_incarnation(tx: Transaction) -> str:
     return incarnation
 
 
+async def require_incarnation(tx: Transaction, incarnation: str) -> None:
+    if await read_incarnation(tx) != incarnation:
+        raise UnavailableError("the database has been restarted or replaced; try again")
+
+
 async def open_partitions(
     tx: Transaction, partitions: Collection[int], topic_id: str, outputs_id: str
 ) -> None:

@@ -27,6 +27,7 @@ async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEnt
     stamp = str(uuid.uuid4()), await tx.fetchval(_SQL["next_time"])
     fields = (*msgspec.structs.astuple(author), *msgspec.structs.astuple(change))
     await add_entries(tx, [entry := LogEntry(*stamp, *fields)])
+    await queue(tx, [entry.id])
     return entry
 
 
@@ -44,14 +45,42 @@ async def replace_entry(tx: Transaction, entry: LogEntry) -> None:
     """Overwrites an entry. Only an erasure may do this."""
     parts = map(_json, (entry.subject, entry.before, entry.after))
     await tx.execute(_SQL["replace"], entry.id, entry.reason, *parts)
+    await queue(tx, [entry.id])
+
+
+async def queue(tx: Transaction, ids: Collection[str]) -> None:
+    """Notes that the log topic may lack these entries."""
+    await tx.execute(_SQL["queue"], list(ids))
+
+
+async def queue_all(tx: Transaction) -> None:
+    await tx.execute(_SQL["queue_all"])
+
+
+async def unqueue(tx: Transaction, ids: Collection[str]) -> None:
+    await tx.execute(_SQL["unqueue"], list(ids))
+
+
+async def any_queued(tx: Transaction) -> bool:
+    return bool(await tx.fetchval(_SQL["any_queued"]))
+
+
+async def written_here(tx: Transaction) -> list[LogEntry]:
+    """Reads the entries that `tx` has written."""
+    ids = [row[0] for row in await tx.fetch(_SQL["written_here"])]
+    return await read_entries(tx, (), also=ids)
 
 
 async def read_entries(
-    tx: Transaction, actions: Collection[str] | None = None, since: datetime | None = None
+    tx: Transaction,
+    actions: Collection[str] | None = None,
+    since: datetime | None = None,
+    *,
+    also: Collection[str] = (),
 ) -> list[LogEntry]:
-    """Reads entries, the oldest first."""
+    """Reads the entries with these actions, and `also` those with these ids, the oldest first."""
     entries = []
-    for text, entry_id in await tx.fetch(_SQL["entries"], actions, since):
+    for text, entry_id in await tx.fetch(_SQL["entries"], actions, since, list(also)):
         try:
             entries.append(_decode(text))
         except msgspec.DecodeError:
@@ -97,7 +126,7 @@ def log_altered(entry_id: object) -> HoldError:
     return HoldError(
         HoldReason.LOG_ALTERED,
         f"the row of operator_log with the id {entry_id} has been altered; keep a copy and "
-        "delete it as a superuser, and a worker will restore it from Kafka",
+        "delete it as a superuser, and the next takeover will restore it from Kafka",
     )
 
 

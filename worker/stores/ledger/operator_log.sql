@@ -12,11 +12,28 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING;
 -- name: replace
 UPDATE operator_log SET reason = $2, subject = $3, before = $4, after = $5 WHERE id = $1;
 
+-- name: queue
+INSERT INTO unpublished_entries SELECT unnest($1::uuid[]) ORDER BY 1 ON CONFLICT DO NOTHING;
+
+-- name: queue_all
+INSERT INTO unpublished_entries SELECT id FROM operator_log ORDER BY 1 ON CONFLICT DO NOTHING;
+
+-- name: unqueue
+DELETE FROM unpublished_entries WHERE id IN (SELECT unnest($1::uuid[]));
+
+-- name: any_queued
+SELECT EXISTS (SELECT FROM unpublished_entries JOIN operator_log USING (id));
+
+-- name: written_here
+SELECT id FROM unpublished_entries JOIN operator_log USING (id)
+WHERE operator_log.xmin = pg_current_xact_id_if_assigned()::xid;
+
 -- name: entries
 SELECT json_build_object('id', id, 'at', at, 'by', "by", 'reason', reason, 'action', action,
                          'subject', subject, 'before', before, 'after', after), id
 FROM operator_log
-WHERE ($1::text[] IS NULL OR action = ANY($1)) AND ($2::timestamptz IS NULL OR at >= $2)
+WHERE ($1::text[] IS NULL OR action = ANY($1) OR id IN (SELECT unnest($3::uuid[])))
+  AND ($2::timestamptz IS NULL OR at >= $2)
 ORDER BY at, id;
 
 -- name: version

@@ -7,6 +7,7 @@ import msgspec
 
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Source
+from worker.core.events.log_entry import Action, Author
 from worker.stores.ledger.marks import Marks
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
@@ -19,15 +20,21 @@ class Run(NamedTuple):
     started_at: datetime
 
 
-async def start_run(tx: Transaction, run_by: str, reason: str, arguments: object) -> Run:
+async def take_turn(tx: Transaction) -> None:
+    """Keeps any other run from starting or writing, until `tx` ends."""
     await tx.execute(_SQL["take_turn"])
-    (row,) = await tx.fetch(_SQL["start"], run_by, reason, msgspec.json.encode(arguments).decode())
+
+
+async def start_run(tx: Transaction, kind: Action, author: Author, arguments: object) -> Run:
+    await take_turn(tx)
+    text = msgspec.json.encode(arguments).decode()
+    (row,) = await tx.fetch(_SQL["start"], kind, author.by, author.reason, text)
     return Run(*row)
 
 
 async def require_none_unfinished(tx: Transaction) -> None:
     """Raises if the ledger may hold something that a run has recorded and not yet announced."""
-    await tx.execute(_SQL["take_turn"])
+    await take_turn(tx)
     if run_id := await tx.fetchval(_SQL["unfinished"]):
         raise FairsettleError(
             f"run {run_id}, a replay or a void, has not finished; wait for it or, if it has died, "
@@ -40,7 +47,7 @@ async def require_latest(tx: Transaction, run: Run) -> None:
 
     A later run therefore sees all that `tx` writes.
     """
-    await tx.execute(_SQL["take_turn"])
+    await take_turn(tx)
     if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
         raise FairsettleError(
             "a later `replay --apply` has taken over, or a later void, archive or erase; nothing "

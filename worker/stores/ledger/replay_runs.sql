@@ -2,7 +2,7 @@
 SELECT pg_advisory_xact_lock(hashtext('fairsettle replay'));
 
 -- name: start
-INSERT INTO replay_runs (run_by, reason, arguments) VALUES ($1, $2, $3)
+INSERT INTO replay_runs (kind, run_by, reason, arguments) VALUES ($1, $2, $3, $4)
 RETURNING run_id, started_at;
 
 -- name: latest
@@ -15,7 +15,7 @@ UPDATE replay_runs SET finished_at = clock_timestamp(), summary = $2 WHERE run_i
 UPDATE replay_runs SET summary = '{"stopped": true}' WHERE run_id = $1 AND finished_at IS NULL;
 
 -- name: left_by_archiving
-SELECT (SELECT finished_at IS NULL FROM replay_runs WHERE arguments ->> 'command' = 'archive'
+SELECT (SELECT finished_at IS NULL FROM replay_runs WHERE kind = 'archive'
         ORDER BY run_id DESC LIMIT 1)
    AND EXISTS (SELECT FROM partitions WHERE partition = $1 AND (epoch, announced) >= ($2, $3));
 
@@ -35,7 +35,7 @@ WHERE partition = $1;
 -- A replay or void that is running, or was interrupted and not made good: by a finished run with
 -- the same range, or by a replay of everything.
 SELECT min(run_id) FROM replay_runs AS run
-WHERE finished_at IS NULL AND summary IS NULL AND NOT arguments ? 'command' AND NOT EXISTS (
+WHERE finished_at IS NULL AND summary IS NULL AND kind IN ('replay', 'void') AND NOT EXISTS (
     SELECT FROM replay_runs AS later
     WHERE later.run_id > run.run_id AND later.finished_at IS NOT NULL
       AND (later.arguments - 'permissions' = run.arguments - 'permissions'

@@ -102,6 +102,10 @@ async def queue_for_publishing(tx: Transaction, commitments: Iterable[str]) -> N
     await tx.execute(_SQL["queue"], _binary(commitments))
 
 
+async def queue_all(tx: Transaction) -> None:
+    await tx.execute(_SQL["queue_all"])
+
+
 async def lock_queued(tx: Transaction, commitments: Iterable[str]) -> list[str]:
     """Locks and returns those of the seeds that are queued, waiting for any other publisher."""
     return [row[0].hex() for row in await tx.fetch(_SQL["lock_queued"], _binary(commitments))]
@@ -169,23 +173,3 @@ async def add_key(tx: Transaction, key_id: str) -> None:
 
 async def drop_keys(tx: Transaction, key_ids: Collection[str]) -> None:
     await tx.execute(_SQL["drop_keys"], list(key_ids))
-
-
-async def read_marks(tx: Transaction, topic_id: str) -> dict[int, int]:
-    return {row["partition"]: row["position"] for row in await tx.fetch(_SQL["marks"], topic_id)}
-
-
-async def read_proved_marks(tx: Transaction, topic_id: str) -> dict[int, int]:
-    return {row[0]: row[1] for row in await tx.fetch(_SQL["proved_marks"], topic_id)}
-
-
-async def set_proved_mark(tx: Transaction, partition: int, topic_id: str, position: int) -> None:
-    await tx.execute(_SQL["set_proved_mark"], partition, topic_id, position)
-
-
-async def leave_old_topic(tx: Transaction, topic_id: str) -> None:
-    await tx.execute(_SQL["leave_old_topic"], topic_id)
-
-
-async def set_mark(tx: Transaction, partition: int, topic_id: str, position: int) -> None:
-    await tx.execute(_SQL["set_mark"], partition, topic_id, position)

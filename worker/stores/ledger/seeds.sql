@@ -68,6 +68,9 @@ WHERE commitment = $1;
 INSERT INTO unpublished_seeds SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1
 ON CONFLICT (commitment) DO UPDATE SET commitment = excluded.commitment;
 
+-- name: queue_all
+INSERT INTO unpublished_seeds SELECT commitment FROM seeds ORDER BY 1 ON CONFLICT DO NOTHING;
+
 -- name: lock_queued
 SELECT commitment FROM unpublished_seeds WHERE commitment = ANY($1::bytea[])
 ORDER BY commitment FOR UPDATE;
@@ -111,22 +114,3 @@ WHERE seeds.commitment = new.commitment;
 
 -- name: count_under_others
 SELECT count(*) FROM seeds WHERE key_id <> $1;
-
--- name: marks
-SELECT partition, position FROM seed_marks WHERE topic_id = $1;
-
--- name: proved_marks
-SELECT partition, proved FROM seed_marks WHERE topic_id = $1;
-
--- name: set_proved_mark
-UPDATE seed_marks SET proved = $3 WHERE partition = $1 AND topic_id = $2;
-
--- name: leave_old_topic
--- Marks of another topic id mean that the topic was recreated, and has lost every seed.
-WITH old AS (DELETE FROM seed_marks WHERE topic_id <> $1 RETURNING partition)
-INSERT INTO unpublished_seeds SELECT commitment FROM seeds WHERE EXISTS (SELECT FROM old)
-ON CONFLICT DO NOTHING;
-
--- name: set_mark
-INSERT INTO seed_marks VALUES ($1, $2, $3)
-ON CONFLICT (partition) DO UPDATE SET topic_id = excluded.topic_id, position = excluded.position;

@@ -307,13 +307,15 @@ CREATE TABLE vault_keys (
     serial bigint GENERATED ALWAYS AS IDENTITY  -- the highest seals new seeds
 );
 
--- A row per partition of the sealed-seeds topic: how far `seeds` is known to agree with it.
-CREATE TABLE seed_marks (
-    partition integer PRIMARY KEY,
+-- How far each mirror has read each partition of its topic. See worker/stores/mirror.py.
+CREATE TABLE topic_marks (
+    mirror    text,
+    partition integer,
     topic_id  text NOT NULL,
-    position  bigint NOT NULL,           -- everything below this offset is in `seeds`
-    proved    bigint NOT NULL DEFAULT 0  -- every reveal below this one has its proof there
-);
+    start     bigint NOT NULL,  -- the partition's first offset at the time
+    position  bigint NOT NULL,  -- the mirror's table has every record below this offset
+    PRIMARY KEY (mirror, partition)
+) WITH (fillfactor = 10);
 
 
 -- 5. Games ----------------------------------------------------------------------------------------
@@ -335,7 +337,7 @@ CREATE TRIGGER fixed_once_used BEFORE UPDATE OR DELETE ON games FOR EACH ROW
 
 -- 6. Replay ---------------------------------------------------------------------------------------
 
--- A row per `fairsettle replay --apply` or `void --apply`. Only the latest run may write.
+-- A row per run of a command that changes history. Only the latest run may write.
 CREATE TABLE replay_runs (
     run_id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     run_by      text NOT NULL,
@@ -343,7 +345,8 @@ CREATE TABLE replay_runs (
     arguments   jsonb NOT NULL,
     started_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     finished_at timestamptz,  -- null while it runs, or if it was interrupted
-    summary     jsonb
+    summary     jsonb,
+    kind        text NOT NULL DEFAULT 'replay'  -- or void, archive or erase
 );
 
 CREATE TRIGGER never_lost BEFORE DELETE OR TRUNCATE ON replay_runs
@@ -780,6 +783,9 @@ CREATE TRIGGER append_only BEFORE DELETE OR TRUNCATE ON operator_log
 CREATE TRIGGER only_erased BEFORE UPDATE ON operator_log
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_erasing();
 
+-- Entries that have yet to be read back from the log topic.
+CREATE TABLE unpublished_entries (id uuid PRIMARY KEY);
+
 -- A batch calls this before it decides. The lock blocks nobody: it lets a command that changes a
 -- control see which batches began before the change, and wait for them.
 CREATE FUNCTION log_version_for_batch() RETURNS uuid LANGUAGE plpgsql AS $$
@@ -913,15 +919,6 @@ CREATE TABLE draw_totals (
     expected_minor double precision NOT NULL,
     PRIMARY KEY (game, currency)
 );
-
--- How far the draws topic and the accepted topic have been read into these tables.
-CREATE TABLE draw_marks (
-    topic     text CHECK (topic IN ('draws', 'accepted')),
-    partition integer,
-    topic_id  text NOT NULL,
-    position  bigint NOT NULL,
-    PRIMARY KEY (topic, partition)
-) WITH (fillfactor = 10);
 
 -- A row per accepted ticket, until its draw is finished. By then it has a row in `verdicts`.
 CREATE TABLE tickets (

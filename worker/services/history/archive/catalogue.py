@@ -15,8 +15,7 @@ So a row leaves the ledger only when Kafka and the archive both say where it wen
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,7 +24,7 @@ import msgspec
 from worker.core.events.answers import Source
 from worker.core.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
 from worker.core.games.catalog import Game
-from worker.services.controls.log import sync_log
+from worker.services.controls.log import Begin, logged
 from worker.stores.archive.access import ID_PATH, ArchiveError, DamagedFileError
 from worker.stores.archive.intake import take_in
 from worker.stores.kafka.cluster import Cluster
@@ -33,7 +32,7 @@ from worker.stores.ledger import segments as catalogued
 from worker.stores.ledger.archived_bets import remember
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.ledger.segments import Segment, read_manifest, segment_name
-from worker.stores.postgres.database import Database, Transaction
+from worker.stores.postgres.database import Database
 
 if TYPE_CHECKING:
     from worker.stores.archive.store import Store
@@ -45,8 +44,8 @@ _OURS = re.compile(
     rf"(manifests|(verdicts|adjustments)/day=[\d-]+)/{_NAME}-\w+\.(json|parquet)(\.partial)?"
 )
 
-Begin = Callable[[], AbstractAsyncContextManager[Transaction]]
-"""Opens a transaction, and raises if a later run has taken over."""
+ACTIONS = (Action.ARCHIVE, Action.SEGMENT)
+"""What a `log` must have here."""
 
 
 def manifest_path(segment: Segment) -> str:
@@ -113,14 +112,14 @@ async def survey(store: "Store", database: Database, log: Sequence[LogEntry]) ->
     Release 0.2.0 logged none. So the archive's own manifests, and then the catalogue's, count until
     the log has one. After that they count only as revisions older than the log's.
     """
-    paths, logged = await asyncio.to_thread(store.paths), logged_manifests(log)
-    oldest = {each.name: each.revision for each in reversed(logged)}
+    paths, in_log = await asyncio.to_thread(store.paths), logged_manifests(log)
+    oldest = {each.name: each.revision for each in reversed(in_log)}
     released = [
         read_manifest(await asyncio.to_thread(store.read, match[0]))
         for match in filter(None, map(_MANIFEST.fullmatch, paths))
-        if not logged or int(match["revision"]) < oldest.get(match["name"], 0)
+        if not in_log or int(match["revision"]) < oldest.get(match["name"], 0)
     ]
-    stored = logged or await database.ask(catalogued.read_segments)
+    stored = in_log or await database.ask(catalogued.read_segments)
     return Survey([*released, *stored], frozenset(paths))
 
 
@@ -152,6 +151,7 @@ class Keeper:
     database: Database
     store: "Store"
     begin: Begin
+    """Raises if a later run has taken over."""
     games: Mapping[str, Game]
 
     async def commit(self, segment: Segment, contents: "Contents") -> None:
@@ -159,12 +159,11 @@ class Keeper:
         await self.finish(segment, contents)
 
     async def log(self, segments: Sequence[Segment]) -> None:
-        async with self.begin() as tx:
+        async with logged(self.cluster, self.database, self.begin) as tx:
             for each in segments:
                 manifest = msgspec.json.decode(each.manifest)
                 change = Change(Action.SEGMENT, {"name": each.name}, None, manifest)
                 await write_entry(tx, FAIRSETTLE, change)
-        await sync_log(self.cluster, self.database)
 
     async def finish(self, segment: Segment, contents: "Contents") -> None:
         await self.publish(segment)

@@ -62,7 +62,7 @@ async def check_archive(upkeep: Upkeep, plans: Sequence[Plan]) -> None:
         )
     if not due:
         return
-    log = await read_log(context.cluster, context.database)
+    log = await read_log(context.cluster, context.database, catalogue.ACTIONS)
     store = await context.database.ask(context.archive.open)
     await catalogue.require_id(store, catalogue.last_run(log)["archive_id"])
     manifests = (await catalogue.survey(store, context.database, log)).manifests

@@ -1,11 +1,11 @@
 """How far each partition may be archived."""
 
-import asyncio
 from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from worker.core.events.answers import Source
+from worker.polling import polling
 from worker.services.history.scope import place_of
 from worker.stores.ledger import leaving, monitor
 from worker.stores.ledger.marks import Marks, read_marks
@@ -48,7 +48,7 @@ async def plan_stretches(
 
 async def let_workers_catch_up(database: Database, before: datetime) -> None:
     """Waits briefly for the workers to announce and monitor the verdicts due for archiving."""
-    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+    async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
         async with database.transaction() as tx:
             nexts = [
                 verdict
@@ -57,7 +57,6 @@ async def let_workers_catch_up(database: Database, before: datetime) -> None:
             ]
         if all(BetPosition.of(verdict).decided_at >= before for verdict in nexts):
             return
-        await asyncio.sleep(_POLL_SECONDS)
 
 
 async def _limits(tx: Transaction) -> list[tuple[Marks, Source]]:

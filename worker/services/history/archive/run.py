@@ -13,7 +13,7 @@ from msgspec import Struct
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Adjustment, Source
 from worker.core.events.log_entry import Action, Author, Change
-from worker.services.controls.log import restore_log, sync_log
+from worker.services.controls.log import logged, restore_log
 from worker.services.history.archive import catalogue
 from worker.services.history.archive.catalogue import Keeper
 from worker.services.history.archive.plan import Stretch, let_workers_catch_up, plan_stretches
@@ -27,12 +27,12 @@ from worker.services.history.scan.plan import Plan
 from worker.services.history.scan.planner import unheld_plans
 from worker.services.history.scan.resolve import Resolver
 from worker.services.history.scope import place_of, source_at
-from worker.services.history.turn import Turn, require_quiet_ledger
+from worker.services.history.turn import Turn, require_quiet_ledger, start_turn
 from worker.stores.archive import tables
 from worker.stores.archive.access import ID_PATH
 from worker.stores.archive.store import Store
-from worker.stores.ledger import leaving, replay_runs, segments
-from worker.stores.ledger.operator_log import read_entries, write_entry
+from worker.stores.ledger import leaving, segments
+from worker.stores.ledger.operator_log import read_entries
 from worker.stores.ledger.segments import KafkaPlace, Segment, segment_name
 
 SEGMENT_ROWS = 250_000
@@ -127,20 +127,15 @@ def _summary(findings: Findings, planned: Sequence[tuple[Plan, Stretch]]) -> Arc
 async def _start(context: Context, store: Store, request: Request, author: Author) -> Turn:
     """Starts the run and logs it. A rebuild finds the archive's URL in that entry."""
     cluster, database = context.cluster, context.database
-    await restore_log(cluster, database)
+    await restore_log(cluster, database, whole=True)
     async with database.transaction() as tx:
         earlier = await read_entries(tx, [Action.ARCHIVE])
     archive_id = earlier[-1].subject["archive_id"] if earlier else await _found_archive(store)
     await catalogue.require_id(store, archive_id)
     terms = {"before": request.before.isoformat(), "accept": sorted(request.accepted)}
-    async with database.transaction() as tx:
-        await replay_runs.require_none_unfinished(tx)
-        arguments = {"command": "archive", **terms}
-        run = await replay_runs.start_run(tx, author.by, author.reason, arguments)
-        subject = {"run_id": run.id, "to": store.url, "archive_id": archive_id}
-        await write_entry(tx, author, Change(Action.ARCHIVE, subject, None, terms))
-    await sync_log(cluster, database)
-    return Turn(cluster, database, author, run)
+    change = Change(Action.ARCHIVE, {"to": store.url, "archive_id": archive_id}, None, terms)
+    async with logged(cluster, database) as tx:
+        return await start_turn(context, tx, author, change, {"command": "archive", **terms})
 
 
 async def _found_archive(store: Store) -> str:

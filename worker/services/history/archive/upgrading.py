@@ -2,7 +2,7 @@
 
 import asyncio
 
-from worker.services.controls.log import read_log
+from worker.services.controls.log import read_log, sync_log
 from worker.services.history.archive import catalogue
 from worker.stores.archive.access import Archive, ArchiveError
 from worker.stores.kafka.cluster import Cluster
@@ -15,7 +15,9 @@ async def upgrade_archive(cluster: Cluster, database: Database, archive: Archive
     if not (due := await database.ask(segments.read_unindexed)):
         return
     try:
-        store, log = await database.ask(archive.open), await read_log(cluster, database)
+        await sync_log(cluster, database)  # a killed run may have logged, and not published
+        log = await read_log(cluster, database, catalogue.ACTIONS)
+        store = await database.ask(archive.open)
         keeper = catalogue.Keeper(
             cluster, database, store, lambda: database.transaction(deadline=False), {}
         )

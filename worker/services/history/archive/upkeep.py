@@ -50,7 +50,7 @@ class Upkeep:
         opened is only noted, and it is not tried unless `always`.
         """
         context, turn = self.context, self.turn
-        log = await read_log(context.cluster, context.database)
+        log = await read_log(context.cluster, context.database, catalogue.ACTIONS)
         if not (place := catalogue.last_run(log)):
             return
         if turn:
@@ -185,7 +185,7 @@ class Upkeep:
         With a `turn` it deletes all but the last copies, and writes any missing manifest.
         """
         context, turn = self.context, self.turn
-        log = await read_log(context.cluster, context.database)
+        log = await read_log(context.cluster, context.database, catalogue.ACTIONS)
         if self._is_unreachable or not (place := catalogue.last_run(log)):
             return
         store = await self._open(place["to"], place["archive_id"])

@@ -11,7 +11,7 @@ from worker.core.events.answers import Source
 from worker.core.events.bet import Malformed, PayOrder
 from worker.core.events.log_entry import Action, Change, LogEntry
 from worker.core.settlement.facts import all_readings, keys_of, receive
-from worker.services.controls.log import sync_log
+from worker.services.controls.log import logged
 from worker.services.history.context import Context
 from worker.services.history.mender import Mender
 from worker.services.history.scan import streams
@@ -35,9 +35,8 @@ async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
     if plan.hold and (span := plan.hold.unknown) and span not in plan.lost:
         start, end = (source_at(plan.partition, place) for place in span)
         subject = {"partition": plan.partition, "from": _pair(start), "until": _pair(end)}
-        async with mender.transaction() as tx:
+        async with logged(context.cluster, context.database, mender.transaction) as tx:
             await write_entry(tx, mender.author, Change(Action.VERDICTS_LOST, subject, None, None))
-        await sync_log(context.cluster, context.database)
         plan = replace(plan, lost=(*plan.lost, span))
     for span in plan.lost:
         async for page in streams.messages(context, replace(plan, start=span.start, end=span.end)):

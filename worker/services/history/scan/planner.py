@@ -7,6 +7,7 @@ from worker.core.errors import FairsettleError
 from worker.core.events.answers import Event
 from worker.core.events.decode import read_bet
 from worker.core.events.lenient import read_as_released
+from worker.core.events.log_entry import Action
 from worker.services.controls.log import read_log
 from worker.services.history.context import Context
 from worker.services.history.scan.evidence import Output
@@ -36,7 +37,7 @@ async def make_plans(context: Context) -> list[Plan]:
     Evidence on an unselected partition can still bear on a selected one.
     """
     await require_partitions(context)
-    log = await read_log(context.cluster, context.database)
+    log = await read_log(context.cluster, context.database, [Action.OUTPUTS, Action.VERDICTS_LOST])
     plans = []
     for marks, evidence in (await observe(context.cluster, context.database, log=log)).values():
         plan = await _up_to_announced(context.cluster, marks, evidence)

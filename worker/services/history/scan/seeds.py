@@ -13,8 +13,9 @@ from worker.services.history.findings import Difference, Kind
 from worker.services.history.mender import Mender
 from worker.services.vault.keyring import Keyring
 from worker.services.vault.vault import MOST_OPENED, changes_origin, unproved_reveal
-from worker.stores.kafka.seed_topic import read_seeds
+from worker.stores.kafka.seed_topic import seeds_in
 from worker.stores.ledger import seeds as store
+from worker.stores.mirror import SEEDS
 from worker.stores.postgres.database import Transaction
 
 
@@ -89,30 +90,28 @@ async def _spool_differing(context: Context) -> list[SealedSeed]:
 
     Returns the seeds that the database marks as revealed, with no proof and no reveal on the topic.
     """
-    cluster, spool, keyring = context.cluster, context.spool, context.vault.keyring
-    topic = await cluster.topic(cluster.settings.topics.seeds)
-    async with context.database.transaction() as tx:
-        keyring.require(await store.key_ids(tx))
-        # Workers have already compared what lies below the marks. A whole replay trusts nothing.
-        marks = {} if context.scope.is_everything else await store.read_marks(tx, topic.id)
+    spool, keyring = context.spool, context.vault.keyring
+    keyring.require(await context.database.ask(store.key_ids))
+    # Workers have already compared what lies below the marks. A whole replay trusts nothing.
+    unread = await SEEDS.look(context.cluster, context.database, whole=context.scope.is_everything)
     forged: dict[str, SealedSeed] = {}
-    for partition in topic.partitions:
-        async for published, _ in read_seeds(cluster, partition, marks.get(partition, 0)):
-            names = {seed.commitment for seed in published}
-            async with context.database.transaction() as tx:
-                stored = await store.find(tx, names)
-            differing = spool.seeds(names)
-            for seed in published:
-                name, row = seed.commitment, stored.get(seed.commitment)
-                if earlier := differing.get(name):
-                    differing[name] = _merge(keyring, earlier, seed)
-                elif _difference(keyring, seed, row):
-                    differing[name] = seed
-                if seed.revealed_at:
-                    forged.pop(name, None)
-                elif row and _is_unproved(keyring, row, seed):
-                    forged[name] = seed
-            spool.add_seeds(differing.values())
+    async for _, batch in unread.batches():
+        published = seeds_in(batch)
+        names = {seed.commitment for seed in published}
+        async with context.database.transaction() as tx:
+            stored = await store.find(tx, names)
+        differing = spool.seeds(names)
+        for seed in published:
+            name, row = seed.commitment, stored.get(seed.commitment)
+            if earlier := differing.get(name):
+                differing[name] = _merge(keyring, earlier, seed)
+            elif _difference(keyring, seed, row):
+                differing[name] = seed
+            if seed.revealed_at:
+                forged.pop(name, None)
+            elif row and _is_unproved(keyring, row, seed):
+                forged[name] = seed
+        spool.add_seeds(differing.values())
     return list(forged.values())
 
 
