@@ -14,7 +14,7 @@ from worker.services.caller.paying import pay_out
 from worker.services.caller.scheduling import open_next, read_schedules
 from worker.services.caller.steps import Caller
 from worker.services.stream.context import Context
-from worker.services.stream.retry import failed, recovered
+from worker.services.stream.retry import failed, keep_trying, recovered
 from worker.status import Activity, Status
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
@@ -22,7 +22,6 @@ from worker.stores.ledger.operator_log import read_version
 
 _BUSY_SECONDS = 0.1
 _IDLE_SECONDS = 1
-_RETRY_SECONDS = 1
 _UNKNOWN = object()
 _SCHEDULE_JOB = "schedule "
 
@@ -135,12 +134,5 @@ class _Calling:
 
 
 async def _until_done(activity: Activity, job: Job) -> None:
-    while True:
-        try:
-            await job()
-        except Exception as error:
-            failed(error, activity)
-            await asyncio.sleep(_RETRY_SECONDS)
-        else:
-            recovered(activity)
-            return
+    await keep_trying(job, [activity])
+    recovered(activity)

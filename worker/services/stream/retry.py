@@ -27,12 +27,14 @@ class Backoff:
 
     def schedule(self, *, afresh: bool) -> None:
         """Schedules the next attempt. `afresh` marks a first failure, and resets the pause."""
-        if afresh:
-            self._seconds = _FIRST_WAIT_SECONDS
         if afresh or self._due_at is None:
-            self._due_at = time.monotonic() + self._seconds * random.uniform(0.5, 1)
-            self._seconds = min(2 * self._seconds, _LONGEST_WAIT_SECONDS)
+            self._due_at = time.monotonic() + self.next_pause(afresh=afresh)
             self._scheduled.set()
+
+    def next_pause(self, *, afresh: bool) -> float:
+        seconds = _FIRST_WAIT_SECONDS if afresh else self._seconds
+        self._seconds = min(2 * seconds, _LONGEST_WAIT_SECONDS)
+        return seconds * random.uniform(0.5, 1)
 
     def is_over(self) -> bool:
         """Whether an attempt is allowed now. If so, the next failure starts a new pause."""
@@ -55,28 +57,28 @@ async def wait_at_most(event: asyncio.Event, seconds: float) -> None:
 
 
 async def keep_trying(
-    work: Callable[[], Awaitable[None]],
+    work: Callable[[], Awaitable[object]],
     activities: Sequence[Activity],
-    status: Status,
-    stop: asyncio.Event,
+    status: Status | None = None,
+    stop: asyncio.Event | None = None,
 ) -> None:
     """Retries `work` with backoff until it returns or `stop` is set.
 
-    Failures are shown on the activities. `work` itself must clear them, with `recovered`.
+    Failures are shown on the activities, and counted in `status`. The caller or `work` itself must
+    clear them, with `recovered`.
     """
-    wait_seconds = _FIRST_WAIT_SECONDS
+    backoff, stop = Backoff(), stop or asyncio.Event()
     while not stop.is_set():
         started_at = time.monotonic()
         try:
             await work()
             return
         except Exception as error:
-            if time.monotonic() - started_at > _LONGEST_WAIT_SECONDS:
-                wait_seconds = _FIRST_WAIT_SECONDS
             failed(error, *activities)
-            status.retries += len(activities)
-        await wait_at_most(stop, wait_seconds * random.uniform(0.5, 1))
-        wait_seconds = min(2 * wait_seconds, _LONGEST_WAIT_SECONDS)
+            if status:
+                status.retries += len(activities)
+        ran_long = time.monotonic() - started_at > _LONGEST_WAIT_SECONDS
+        await wait_at_most(stop, backoff.next_pause(afresh=ran_long))
 
 
 def failed(error: Exception, *activities: Activity) -> None:
