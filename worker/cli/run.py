@@ -114,6 +114,16 @@ async def _run(settings: Settings) -> None:
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
 
         context = Context(
-            kafka, database, reserved, vault, archive, rules, pace, status, *watching, beacon
+            kafka,
+            database,
+            reserved,
+            vault,
+            archive,
+            rules,
+            pace,
+            status,
+            *watching,
+            beacon,
+            settings.wallets(),
         )
         await run_worker(context, address, add_routes, serve_metrics(probes, metrics_address), stop)

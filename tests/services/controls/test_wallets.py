@@ -38,7 +38,7 @@ def test_a_wallet_with_no_token_is_known_by_its_seeds_or_its_tickets(site):
 
     site.import_seeds(Wallet(wallet_id="seeded").seat(1))
     close("seeded")
-    site.start_worker()
+    site.start_worker(wallet_tokens=f"buyer={'t' * 16}")
     draw = open_draw(site, "keno80.v1")
     site.place([ticket(draw, 0, wallet_id="buyer")])
     site.drain()
@@ -47,3 +47,19 @@ def test_a_wallet_with_no_token_is_known_by_its_seeds_or_its_tickets(site):
     await_finish(site, draw)
     close("buyer")
     assert "a control names" not in site.doctor()["controls"]
+
+
+def test_a_ticket_is_refunded_unless_its_wallet_has_a_token_or_a_seed(site):
+    site.start_worker()
+    draw = open_draw(site)
+    site.place([ticket(draw, 0), ticket(draw, 1, wallet_id="newcomer")])
+    site.drain()
+    (refund,) = site.rejections()
+    assert (refund["wallet_id"], refund["refund"]) == ("newcomer", True)
+    assert "neither a token nor a seed" in refund["detail"]
+
+    site.import_seeds(Wallet(wallet_id="newcomer").seat(1))
+    site.place([ticket(draw, 2, wallet_id="newcomer")])
+    site.drain()
+    assert sorted(t["wallet_id"] for t in site.events(site.topics.accepted)) == ["main", "newcomer"]
+    assert site.replay()["differences"] == {}

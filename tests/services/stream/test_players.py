@@ -124,7 +124,8 @@ def test_a_wallet_sees_only_its_own(site, worker, player):
     settle(site, [site.wallet.bet(player)])
     for what in ("bets", "seeds"):
         assert get(worker, player, what, OPERATOR) == get(worker, player, what)
-        assert get(worker, player, what, OTHER, "other") == {what: [], "cursor": None}
+        nothing = {what: [], "cursor": None} | ({"waiting": []} if what == "bets" else {})
+        assert get(worker, player, what, OTHER, "other") == nothing
         assert worker.request("GET", f"/v1/players/main/{player}/{what}", OTHER).status == 403
 
     def rounds(query, token):

@@ -34,6 +34,7 @@ from worker.core.settlement.facts import Facts, Received
 from worker.core.settlement.rules import Rules
 
 _CLOSED = Reason.DRAW_CLOSED, "the draw has closed; offer the next one"
+_UNKNOWN_WALLET = Reason.INVALID_FIELD, "wallet_id has neither a token nor a seed; ask the operator"
 
 
 class Sold(NamedTuple):
@@ -67,6 +68,8 @@ class DrawFacts:
     due: dict[BetKey, Sold] = field(default_factory=dict)
     """The tickets that the batch's pay orders name, less those known to have a verdict."""
     results: dict[str, Result] = field(default_factory=dict)
+    unknown_wallets: set[str] = field(default_factory=set)
+    """Those that the batch's tickets name, and that have neither a token nor a seed."""
 
 
 class Decided(NamedTuple):
@@ -101,6 +104,8 @@ class _DrawDesk(Desk):
     def sell(self, received: Received, ticket: Ticket) -> Refusal | None:
         if (on_sale := self._draws.on_sale.get(ticket.draw_id)) is None:
             return super().sell(received, ticket)
+        if ticket.wallet_id in self._draws.unknown_wallets:
+            return _UNKNOWN_WALLET
         if refusal := _refuse(ticket, on_sale, self._facts, self._rules, self._now):
             return refusal
         sold = Sold(_accept(received, ticket, on_sale, self._now), ticket.fingerprint)

@@ -1,6 +1,6 @@
 """Loads what a batch's tickets and pay orders depend on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from worker.core.draws.decide import DrawFacts, OnSale
 from worker.core.draws.record import OPEN, State
@@ -12,12 +12,15 @@ from worker.services.vault.vault import Vault
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import tickets
 from worker.stores.ledger.taken import Taken, Where
+from worker.stores.ledger.wallets import with_seeds
 from worker.stores.postgres.database import Transaction
 
 
 class Booth:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Vault, wallets: Collection[str]) -> None:
+        """`wallets` are those that have a token."""
         self._vault = vault
+        self._known_wallets = set(wallets)
         self._results = Results()
 
     async def load(
@@ -32,13 +35,19 @@ class Booth:
         Those draws cannot close until `tx` ends.
         """
         found = DrawFacts()
-        if named := {item.reading.draw_id for item in batch if isinstance(item.reading, Ticket)}:
-            found.on_sale = await self._on_sale(tx, named, facts)
+        if asked := [item.reading for item in batch if isinstance(item.reading, Ticket)]:
+            found.unknown_wallets = await self._unknown(tx, {each.wallet_id for each in asked})
+            found.on_sale = await self._on_sale(tx, {each.draw_id for each in asked}, facts)
         answered = {key for key, each in taken.items() if each.where is not Where.WAITING}
         found.due = await tickets.find_tickets(tx, ordered_in(batch) - answered)
         if draw_ids := {sold.ticket.draw_id for sold in found.due.values()}:
             found.results = await self._results.of(tx, draw_ids)
         return found
+
+    async def _unknown(self, tx: Transaction, wallets: set[str]) -> set[str]:
+        if others := wallets - self._known_wallets:
+            self._known_wallets |= await with_seeds(tx, others)  # a seed is never deleted
+        return wallets - self._known_wallets
 
     async def _on_sale(self, tx: Transaction, named: set[str], facts: Facts) -> dict[str, OnSale]:
         await store.lock(tx, named, OPEN)

@@ -29,8 +29,8 @@ def currencies_in_play(rules: Rules, play: Play) -> list[str]:
 def uncapped_games(rules: Rules, play: Play, currency: str) -> dict[str | None, list[str]]:
     """Maps each wallet to the games that it can play in this currency with no cap on wins.
 
-    None stands for any other wallet, since a ticket needs neither a seed nor a token. Halls are
-    left out: their prizes come from sales at a price that the operator fixed.
+    None stands for any other wallet, since a token on one worker is enough to buy a ticket. Halls
+    are left out: their prizes come from sales at a price that the operator fixed.
     """
     drawn = [game for game in rules.games if (game, currency) in play.draws]
     offered: dict[str | None, Collection[str]] = dict.fromkeys(sorted(play.wallets), rules.games)

@@ -1,5 +1,6 @@
 """What the parts of a running worker share."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from worker.core.settlement.rules import Rules
@@ -27,3 +28,5 @@ class Context:
     rounds_per_false_alarm: int
     metrics_wallets: int
     beacon: BeaconSettings
+    wallets: Collection[str]
+    """Those that have a token."""

@@ -92,7 +92,7 @@ class Settler:
         self._wary_batches = 0
         self._games_used: set[str] = set()
         self._controls = ControlsCache()
-        self._booth = Booth(context.vault)
+        self._booth = Booth(context.vault, context.wallets)
 
     async def settle(self, batch: Mapping[int, Part]) -> None:
         received = list(chain.from_iterable(part.received for part in batch.values()))

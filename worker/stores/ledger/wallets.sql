@@ -5,6 +5,11 @@ SELECT CASE WHEN EXISTS (SELECT FROM rtp_totals WHERE wallet_id = $1) THEN true
             WHEN EXISTS (SELECT FROM seeds WHERE wallet_id = $1) THEN true
             ELSE EXISTS (SELECT FROM verdicts WHERE wallet_id = $1 AND reason IS NULL) END;
 
+-- name: with_seeds
+-- `min` makes the planner use the index. With EXISTS it may read the whole table for a stranger.
+SELECT named FROM unnest($1::text[]) AS named
+WHERE named = (SELECT min(wallet_id) FROM seeds WHERE wallet_id >= named);
+
 -- name: has_rejection
 SELECT EXISTS (SELECT FROM verdicts WHERE wallet_id = $1 AND reason IS NOT NULL);
 
