@@ -84,6 +84,22 @@ def _end_early(how, arena):
     arena.hall.ask(how, draw["draw_id"], "--reason", "a fault run")
 
 
+def _close_game(arena):
+    """Races a burst of tickets and the game's schedule. A worker may have to finish the job."""
+    site, game = arena.site, arena.random.choice(GAMES)
+    why = (game, "--reason", "a fault run")
+    draw = arena.hall.ask("open", *terms(game), "--closes-in", "10m")
+    with arena.traffic.lock:
+        site.send([arena.hall.next_record(draw) for _ in range(1500)])
+    site.ask("games", "close", *why, **_PATIENT, **arena.random.choice([{}, {"vault_key": ""}]))
+    arena.random.choice(arena.workers).kill()
+    refusal = site.ask("draws", "open", *terms(game), expect=2, **_PATIENT)
+    assert "is closed" in refusal
+    site.ask("games", "open", *why, **_PATIENT)
+    arena.heal()
+    arena.wait_for(lambda: arena.hall.ask("show", draw["draw_id"])["state"] == "cancelled")
+
+
 def _bad_relay(arena):
     for mood in ("lying", "down"):
         arena.hall.mood, asked = mood, arena.hall.asked
@@ -104,5 +120,6 @@ DRAW_FAULTS = {
     **{f"freeze at {step}": partial(_strike_at, step, signal.SIGSTOP) for step in DRAW_STEPS},
     "close a draw": partial(_end_early, "close"),
     "cancel a draw": partial(_end_early, "cancel"),
+    "close a game on sale": _close_game,
     "bad relay": _bad_relay,
 }

@@ -122,7 +122,7 @@ class Model:
 
     def check_answered(self):
         """Only a ticket whose draw is not over may be without a verdict."""
-        running = {name for name, draw in self.draws.items() if draw["state"] != "settled"}
+        running = {name for name, draw in self.draws.items() if draw["state"] == "open"}
         excused = {id_of(ticket) for ticket in self.waiting() if ticket["draw_id"] in running}
         for key in sorted(self.sent.keys() - self.verdicts().keys() - excused):
             yield f"{key} has no verdict"
@@ -155,7 +155,11 @@ class Model:
         for payout in payouts:
             if id_of(payout) not in voided and (status == 0 or payout["event_id"] in provable):
                 yield f"void exited {status}, and {id_of(payout)} is not voided"
-        if status != 0 and not (status == 1 and {p["event_id"] for p in payouts} - provable):
+        is_waiting = any(ticket["player_id"] == player for ticket in self.waiting())
+        if status == 0 and is_waiting:
+            yield f"void exited 0, and a ticket of {player} waits for its draw"
+        has_cause = is_waiting or {p["event_id"] for p in payouts} - provable
+        if status != 0 and not (status == 1 and has_cause):
             yield f"void exited {status}, and has no cause to"
 
     def check_archived(self, archived):
@@ -177,6 +181,8 @@ class Model:
             _, pay100 = derive(self.secrets[message["server_seed_hash"]], message)
             return message["stake_minor"] * pay100 // 100
         draw = self.draws[message["draw_id"]]
+        if draw["state"] == "cancelled":
+            return "a refund"
         if draw["state"] != "settled" or key not in self.accepted:
             return "nothing yet"
         sold = [ticket for ticket in self.accepted.values() if ticket["draw_id"] == draw["draw_id"]]

@@ -9,7 +9,7 @@ from functools import partial
 from tests.harness.wallet import cancel_of
 from tests.runbooks.model import id_of
 from tests.runbooks.run import PARTITIONS, WAIT_SECONDS, client_seed, require
-from tests.services.draws.steps import PRICE, open_draw, show
+from tests.services.draws.steps import PRICE, await_finish, open_draw, show
 from worker.local.process import holds_within
 
 APPLY = ("--apply", "--reason", "a drill")
@@ -53,7 +53,7 @@ def draws(run):
         records[draw["draw_id"]] = show(run.site, draw)
         return records[draw["draw_id"]]["state"] == "settled"
 
-    on_sale = [draw for draw in records.values() if draw["state"] != "settled"]
+    on_sale = [draw for draw in records.values() if draw["state"] == "open"]
     for draw in on_sale:
         run.site.ask("draws", "close", draw["draw_id"])
     for draw in on_sale:
@@ -121,6 +121,28 @@ FLAWS = (
 
 
 # Operators
+
+
+def close_game(run):
+    """Closes a game that has tickets on sale, and opens it again.
+
+    The command may lack the vault key, and then a worker has to cancel the draws.
+    """
+    site, records = run.site, run.model.draws
+    tickets(run)
+    game = list(records.values())[-1]["game"]
+    on_sale = [draw for draw in records.values() if (draw["game"], draw["state"]) == (game, "open")]
+    settings = run.chance.choice([{}, {"vault_key": ""}])
+    listed = site.ask("games", "close", game, "--reason", "a drill", **settings)["draws"]
+    assert {draw["draw_id"] for draw in on_sale} <= {*listed["cancelled"], *listed["cancelling"]}
+    assert "is closed" in open_draw(site, game, expect=2)
+    run.place([_ticket(run, on_sale[-1], run.chance.choice(run.players))], refund=True)
+    site.drain(WAIT_SECONDS)
+    site.ask("games", "open", game, "--reason", "a drill")
+    for draw in on_sale:
+        records[draw["draw_id"]] = await_finish(site, draw)
+        assert records[draw["draw_id"]]["state"] == "cancelled"
+    run.settle()
 
 
 def void(run, kill_within=0):
@@ -246,6 +268,7 @@ STEPS = {
     "tickets": tickets,
     "draws": draws,
     "resends": resends,
+    "close-game": close_game,
     "void": void,
     "archive": archive,
     "erase": erase,
