@@ -82,6 +82,7 @@ def test_an_unknown_game_gets_one_harmless_line(odds):
     code, out, err = odds("poker\n\x1b[2J")
     assert (code, out) == (2, "")
     games = "bingo75.v1, keno40-high.v1, keno40-low.v1, keno40-medium.v1, keno80.v1"
+    games += ", hall75.v1, hall90.v1"
     assert err == f"fairsettle: no game 'poker\\n\\x1b[2J'; choose from: {games}\n"
 
 
@@ -101,3 +102,21 @@ def test_a_low_return_and_a_prize_out_of_reach_are_warned_of(odds, tmp_path):
 )
 def test_multipliers_lose_only_needless_zeros(pay100, text):
     assert multiplier(pay100) == text
+
+
+def test_a_hall_has_its_stages_and_says_when_a_guarantee_costs_the_house(
+    odds, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("worker.cli.odds.hall.stdout", Console(width=80, color_system=None))
+    shown = json.loads(odds("hall90.v1", "--json")[1])
+    assert (shown["rtp"], [stage["share"] for stage in shown["stages"]]) == (
+        0.9666,
+        [15, 25, 56.66],
+    )
+    rules = 'id = "ours"\nkind = "hall"\nballs = 90\nmin_players = 2\n[[stages]]\nname = "house"\n'
+    (path := tmp_path / "ours.toml").write_text(
+        rules + "lines = 3\nshare = 80\nguaranteed_minor = {EUR = 1000}\n"
+    )
+    code, out, err = odds(str(path))
+    assert (code, "1,250 EUR" in out, "under 85%" in err) == (0, True, True)
+    assert odds("hall90.v1", "--spots", "2")[0] == 2
