@@ -12,7 +12,7 @@ from worker.core.games.catalog import builtin_games
 from worker.core.games.definition import parse_game
 from worker.files.amounts import AmountFormat
 from worker.files.archive import read_archive
-from worker.files.games import read_game
+from worker.files.games import read_rules
 from worker.files.messages import read_messages
 from worker.files.played import read_exported
 from worker.files.position import read_position
@@ -75,7 +75,7 @@ def test_an_endless_line_of_an_archive_is_refused(saved):
 def test_an_endless_game_or_position_is_refused(saved):
     path = saved(packed(b"", b" "))
     with small_memory(), pytest.raises(FairsettleError, match="256 KiB"):
-        read_game(path)
+        read_rules(path)
     with small_memory(), pytest.raises(FairsettleError, match="8 MiB"):
         read_position(path, builtin_games().get)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from worker.core.games.catalog import Game, builtin_rules, solo_games
-from worker.core.games.definition import parse_game, parse_rules
+from worker.core.games.definition import parse_rules
 from worker.core.games.hall import Hall
 from worker.files.source import FileError, open_text
 
@@ -26,10 +26,6 @@ def load_rules(folder: Path | None) -> dict[str, Game | Hall]:
             problem = f"{game.id!r} is also the id of {origin}, with other rules; choose a new id"
             raise FileError(str(path), None, problem)
     return games
-
-
-def read_game(path: str) -> Game:
-    return parse_game(_read_text(path), path)
 
 
 def read_rules(path: str) -> Game | Hall:

@@ -15,7 +15,6 @@ from worker.core.fair.hashing import sha256_hex
 
 MOST_CARDS = 250_000
 """The most cards in one draw. At this many, the draw is sold out."""
-KENO_DRAWS = "@draws"
 
 OPEN, CLOSED, DECIDED, FINISHED = range(4)
 """A draw's steps. One that is cancelled goes straight from OPEN to DECIDED."""
@@ -107,11 +106,6 @@ class Draw(Struct, frozen=True, kw_only=True):
         if self.state is State.CLOSED and self.beacon:
             return self.beacon.due_at
         return self.decided_at or self.closed_at or self.closes_at
-
-
-def book_name(game: str, *, is_keno: bool) -> str:
-    """The name of a game's draws in RTP figures. Keno's are kept separate from its solo bets."""
-    return game + KENO_DRAWS if is_keno else game
 
 
 def are_in_order(entries: Iterable[Entry]) -> bool:

@@ -11,11 +11,12 @@ import msgspec
 
 from worker.core.draws import keys
 from worker.core.draws.keys import Records
-from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State, book_name
+from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State
 from worker.core.errors import FairsettleError, HoldError, HoldReason
 from worker.core.games.canonical import fingerprint_of
 from worker.core.games.catalog import Game, halls_among
 from worker.core.games.hall import Hall
+from worker.core.rtp.figures import book_name
 from worker.stores.ledger import games
 from worker.stores.ledger.topic_marks import read_topic_marks
 from worker.stores.postgres.database import Transaction
