@@ -2,6 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from tests.harness.site import TOKENS
 from tests.services.draws.steps import (
     assert_paid_rightly,
     await_finish,
@@ -51,13 +54,37 @@ def test_closing_a_hall_cancels_what_is_on_sale_and_pays_what_has_closed(site, t
     listed = {game["id"]: game for game in site.ask("games", "list")["games"]}
     assert (listed["hall-ours"]["kind"], listed["hall-ours"]["closed"]) == ("hall", True)
 
-    site.start_worker()
+    worker = site.start_worker()
     assert await_finish(site, closed)["prizes_minor"] == "500000"
     assert len(of_draw(site.payouts(), closed)) == len(paid)
     await_finish(site, on_sale)
     refunds = {r["bet_id"] for r in site.rejections() if r["reason"] == "draw_cancelled"}
     assert (refunds, of_draw(site.payouts(), on_sale)) == ({t["bet_id"] for t in refunded}, [])
     assert site.replay()["differences"] == {}
+
+    games = worker.request("GET", "/v1/games", TOKENS["main"]).json["games"]
+    (hall,) = (game["hall"] for game in games if game["id"] == "hall-ours" and game["closed"])
+    assert hall["stages"][0]["guaranteed_minor"] == {"EUR": "500000"}
+
+
+def test_a_halls_expected_return_counts_its_guarantees_live_and_archived(site, tmp_path):
+    (games := tmp_path / "games").mkdir()
+    (games / "ours.toml").write_text(HALL.replace("500000", "150"))
+    worker = site.start_worker()
+    for count in (2, 6):  # sales of 25 + 50, and of 150 + 150
+        buy(site, draw := open_draw(site, "hall-ours", games_dir=games), count)
+        site.ask("draws", "close", draw["draw_id"])
+        await_finish(site, draw)
+    expected = {"main": (25 * 2 + 150 * 0.9) / 175, "other": (50 * 2 + 150 * 0.9) / 200}
+
+    def reported():
+        return {row["wallet_id"]: row["expected_rtp"] for row in site.ask("report")["rows"]}
+
+    assert reported() == pytest.approx(expected)
+    worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0})
+    site.ask("archive", "--before", "0s", "--to", site.archive, "--apply", *WHY)
+    assert site.sql("SELECT FROM verdicts") == []
+    assert reported() == pytest.approx(expected)
 
 
 def test_a_worker_cancels_what_the_command_could_not_even_after_the_game_opens_again(site):

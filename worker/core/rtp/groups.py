@@ -25,6 +25,8 @@ class Group(Struct, frozen=True, gc=False):
     currency: str = ""
     funding: str = "cash"
     is_ticket: bool = False
+    hall_draw: str = ""
+    """The draw of a hall's tickets, on whose sales their return depends."""
     spots: int = 0
     outcome_count: int = 0
     band: int = 0

@@ -5,13 +5,13 @@ An adjustment belongs to the period and the stake band of the round that it corr
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from fractions import Fraction
 from typing import NamedTuple
 
 from worker.core.errors import FairsettleError
 from worker.core.games.catalog import Game
-from worker.core.games.hall import Hall
 from worker.core.rtp.figures import KENO_DRAWS, Book, Figures, book_name
 from worker.core.rtp.groups import Group
 from worker.core.rtp.tally import Tally
@@ -28,6 +28,7 @@ class ReportKey(NamedTuple):
     band: int
     spots: int
     stake_mod_100: int
+    hall_draw: str
 
 
 ReportSums = Tally[ReportKey]
@@ -49,7 +50,8 @@ class ReportLine(NamedTuple):
 def add_to_report(sums: ReportSums, groups: Iterable[Group]) -> None:
     for g in groups:
         game = book_name(g.game, is_keno=g.spots > 0) if g.is_ticket else g.game
-        key = ReportKey(g.period, game, g.wallet_id, g.currency, g.band, g.spots, g.stake_mod_100)
+        odds = (0, 0, g.hall_draw) if g.hall_draw else (g.spots, g.stake_mod_100, "")
+        key = ReportKey(g.period, game, g.wallet_id, g.currency, g.band, *odds)
         if g.type == "payout":
             sums.add(key, (g.answers, g.stake_minor, g.stake_squares, g.amount_minor, 0, 0, 0))
         elif g.is_void:
@@ -59,13 +61,13 @@ def add_to_report(sums: ReportSums, groups: Iterable[Group]) -> None:
 
 
 def report_lines(
-    sums: ReportSums, games: Mapping[str, Game], halls: Sequence[Hall] = ()
+    sums: ReportSums, games: Mapping[str, Game], draw_returns: Mapping[str, Fraction] | None = None
 ) -> list[ReportLine]:
     """Turns the sums into one line for each period, book and band.
 
-    A line of tickets has a variance of NaN: tickets share their balls, so variances do not add.
+    `draw_returns` has the prizes over the sales of each hall's draw, guarantees included. A line of
+    tickets has a variance of NaN: tickets share their balls, so variances do not add.
     """
-    shares = {hall.id: hall.rtp for hall in halls}
     lines: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
     others: Tally[tuple[datetime | None, Book, int]] = Tally()
     # In a fixed order, so that sums of floats come out the same each time.
@@ -73,8 +75,8 @@ def report_lines(
         if table := find_table(games, key.game.removesuffix(KENO_DRAWS), key.spots):
             expected = stake * table.rtp - rounds * table.rounding_loss(key.stake_mod_100)
             variance = math.nan if key.game.endswith(KENO_DRAWS) else table.sd**2 * squares
-        elif key.game in shares:
-            expected, variance = stake * shares[key.game], math.nan
+        elif draw_returns and key.hall_draw in draw_returns:
+            expected, variance = stake * draw_returns[key.hall_draw], math.nan
         else:
             raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
         line = key.period, Book(key.wallet_id, key.game, key.currency), key.band

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from datetime import tzinfo
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from worker.core.games.catalog import Game
@@ -11,7 +12,7 @@ from worker.core.rtp.report import ReportLine, ReportSums, add_to_report, report
 from worker.core.rtp.revenue import PeriodKey, PeriodTotals, add_to_periods, period_totals
 from worker.core.rtp.tally import Tally
 from worker.stores.archive.access import Archive
-from worker.stores.ledger.draws import read_halls
+from worker.stores.ledger import draws
 from worker.stores.ledger.reconciliation import Selection, money_groups, round_groups
 from worker.stores.ledger.segments import Segment, read_segments
 from worker.stores.postgres.database import Transaction
@@ -19,6 +20,8 @@ from worker.stores.postgres.database import Transaction
 if TYPE_CHECKING:
     from worker.stores.archive.store import Store
     from worker.stores.archive.tables import Contents
+
+_DRAWS_AT_ONCE = 1000
 
 
 async def rtp_report(
@@ -38,7 +41,17 @@ async def rtp_report(
 
     await _each_segment(archive, tx, selection, add)
     add_to_report(sums, await round_groups(tx, selection, period, str(zone), edges))
-    return report_lines(sums, games, await read_halls(tx))
+    return report_lines(sums, games, await _draw_returns(tx, {key.hall_draw for key in sums}))
+
+
+async def _draw_returns(tx: Transaction, draw_ids: set[str]) -> dict[str, Fraction]:
+    """Gives each draw's prizes over its sales. Every card in a hall has an equal claim on them."""
+    returns, names = {}, sorted(draw_ids - {""})
+    for start in range(0, len(names), _DRAWS_AT_ONCE):
+        for name, draw in (await draws.find(tx, names[start : start + _DRAWS_AT_ONCE])).items():
+            if sales := int(draw.sales_minor):
+                returns[name] = Fraction(int(draw.prizes_minor or 0), sales)
+    return returns
 
 
 async def money_report(

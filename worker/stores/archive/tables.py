@@ -258,6 +258,7 @@ def _group_keys(table: pa.Table, split: Split) -> pa.Table:
             **{x: table[x].fill_null("") for x in ("reason", "wallet_id", "game", "currency")},
             "funding": table["funding"].fill_null("cash"),
             "is_ticket": table["draw_id"].is_valid(),
+            "hall_draw": pc.if_else(table["picks"].is_valid(), "", table["draw_id"]).fill_null(""),
             "spots": pc.list_value_length(table["picks"]).fill_null(0),
             "outcome_count": table["outcome_count"].fill_null(0),
         }

@@ -85,14 +85,16 @@ FROM (
 WHERE reason IS NULL
 
 -- name: rounds_in_span
-SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots, stake_mod_100,
+SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots,
+       CASE WHEN NOT is_ticket OR spots > 0 THEN stake_mod_100 END AS stake_mod_100,
+       CASE WHEN picks IS NULL THEN draw_id END AS hall_draw,
        CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END AS period,
        width_bucket(stake_minor, $6::numeric[]) AS band, count(*) AS answers,
        sum(stake) AS stake_minor, sum(stake * stake) AS stake_squares, sum(amount) AS amount_minor
 FROM ({rounds}) AS rounds
 WHERE decided_at >= $1 AND decided_at < $2
   AND ($3::text IS NULL OR wallet_id = $3) AND ($4::text IS NULL OR game = $4)
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10;
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11;
 
 -- name: rounds_in_range
 -- An amount that was altered to NaN counts as nothing until its row is repaired.
