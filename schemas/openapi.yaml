@@ -415,6 +415,14 @@ paths:
       operationId: listDraws
       summary: Shared draws, newest first
       parameters:
+        - name: game
+          in: query
+          description: Only this game's.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: state
+          in: query
+          description: Only those in this state.
+          schema: {enum: [open, closed, settled, cancelled]}
         - name: unfinished
           in: query
           description: Only those that are on sale or not yet paid.

@@ -15,7 +15,7 @@ from worker.cli.options import CURRENCY, ID, TEXT, by_option, read_with
 from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.cli.wiring import load_settings, open_database, open_vault
 from worker.core.draws.public import PublicRecord
-from worker.core.draws.record import Draw
+from worker.core.draws.record import Draw, State
 from worker.core.draws.refusals import DEFAULT_SALE, rules_for
 from worker.core.draws.schedules import Schedule, read_name, schedules_in
 from worker.core.events import fields
@@ -27,7 +27,7 @@ from worker.services.caller.showing import list_draws, public_record
 from worker.services.caller.steps import Caller
 from worker.services.controls.log import read_log
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.ledger.draws import DrawPosition
+from worker.stores.ledger.draws import DrawFilter, DrawPosition
 from worker.stores.postgres.database import Database
 from worker.stores.postgres.migrate import require_latest_schema
 
@@ -92,13 +92,15 @@ def show(draw_id: str, values: bool, as_json: bool) -> None:
 
 
 @command.command("list")
+@click.option("--game", type=ID, help="Only this game's.")
+@click.option("--state", type=click.Choice(list(map(str, State))), help="Only those in this state.")
 @click.option("--unfinished", is_flag=True, help="Only those that are on sale or not yet paid.")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=50, show_default=True)
 @json_option
-def list_(unfinished: bool, limit: int, as_json: bool) -> None:
+def list_(game: str | None, state: str | None, unfinished: bool, limit: int, as_json: bool) -> None:
     """List the latest draws, the newest first."""
-    newest = DrawPosition(fields.LATEST_TIME, "")
-    draws = _read(lambda _, ledger: list_draws(ledger, newest, limit, only_unfinished=unfinished))
+    newest, wanted = DrawPosition(fields.LATEST_TIME, ""), DrawFilter(unfinished, game, state)
+    draws = _read(lambda _, ledger: list_draws(ledger, newest, limit, wanted))
     if as_json:
         print_json({"draws": draws})
     else:

@@ -7,7 +7,7 @@ from typing import Annotated, TypedDict
 from aiohttp import web
 from msgspec import Meta
 
-from worker.core.draws.record import Draw
+from worker.core.draws.record import Draw, State
 from worker.core.draws.refusals import DEFAULT_SALE, rules_for
 from worker.core.draws.schedules import Schedule, read_name
 from worker.core.events import fields
@@ -17,7 +17,7 @@ from worker.files.times import read_duration
 from worker.services.caller.scheduling import new_schedule, read_schedules, set_schedule
 from worker.services.caller.showing import list_draws, public_record
 from worker.services.caller.steps import Caller
-from worker.stores.ledger.draws import DrawPosition
+from worker.stores.ledger.draws import DrawFilter, DrawPosition
 from worker.web.access import Access
 from worker.web.query import Query, cursor_at
 from worker.web.replies import RequestError, reply
@@ -59,11 +59,15 @@ class Draws:
 
     async def list_draws(self, request: web.Request) -> web.Response:
         self._access.reader(request)
-        query = Query(request).only("unfinished", "limit", "cursor")
+        query = Query(request).only("game", "state", "unfinished", "limit", "cursor")
         before = query.cursor(DrawPosition) or DrawPosition(fields.LATEST_TIME, "")
         limit = query.limit()
-        only_unfinished = query.get("unfinished", _SWITCH) == "true"
-        found = await list_draws(self._database, before, limit + 1, only_unfinished=only_unfinished)
+        wanted = DrawFilter(
+            query.get("unfinished", _SWITCH) == "true",
+            query.get("game", fields.identifier),
+            query.get("state", fields.one_of(*State)),
+        )
+        found = await list_draws(self._database, before, limit + 1, wanted)
         page = found[:limit]
         cursor = cursor_at((page[-1].opened_at, page[-1].draw_id)) if found[limit:] else None
         return reply(DrawList(draws=page, cursor=cursor))

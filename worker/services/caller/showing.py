@@ -40,8 +40,8 @@ async def with_sales(tx: Transaction, draw: Draw) -> Draw:
 
 
 async def list_draws(
-    database: Database, before: store.DrawPosition, limit: int, *, only_unfinished: bool
+    database: Database, before: store.DrawPosition, limit: int, wanted: store.DrawFilter
 ) -> list[Draw]:
     async with database.transaction("REPEATABLE READ") as tx:
-        page = await store.page(tx, before, limit, only_unfinished=only_unfinished)
+        page = await store.page(tx, before, limit, wanted)
         return [await with_sales(tx, draw) for draw in page]

@@ -39,6 +39,12 @@ class DrawPosition(NamedTuple):
     draw_id: str
 
 
+class DrawFilter(NamedTuple):
+    only_unfinished: bool = False
+    game: str | None = None
+    state: str | None = None
+
+
 class DrawTotal(NamedTuple):
     game: str
     currency: str
@@ -62,11 +68,10 @@ async def find(tx: Transaction, draw_ids: Collection[str]) -> dict[str, Draw]:
     return {draw.draw_id: draw for draw in found}
 
 
-async def page(
-    tx: Transaction, before: DrawPosition, limit: int, *, only_unfinished: bool
-) -> list[Draw]:
+async def page(tx: Transaction, before: DrawPosition, limit: int, wanted: DrawFilter) -> list[Draw]:
     """Reads the draws that were opened before the position given, the newest first."""
-    rows = await tx.fetch(_SQL["page"], *before, only_unfinished, limit)
+    await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")  # to use the filter's index
+    rows = await tx.fetch(_SQL["page"], *before, *wanted, limit)
     return [_read_draw(row[0]) for row in rows]
 
 
@@ -166,7 +171,16 @@ async def note_published(tx: Transaction, records: Records, *, overwrite: bool =
     if not moved:
         return
     index = [
-        (d.draw_id, d.step, bytes.fromhex(d.commitment), d.opened_at, d.next_step_at) for d in moved
+        (
+            d.draw_id,
+            d.step,
+            bytes.fromhex(d.commitment),
+            d.opened_at,
+            d.next_step_at,
+            d.game,
+            d.state,
+        )
+        for d in moved
     ]
     await tx.execute(_SQL["index"], *zip(*index, strict=True))
     await tx.execute(_SQL["delete_tickets"], [d.draw_id for d in moved if d.step == FINISHED])

@@ -6,7 +6,8 @@ SELECT value FROM draws JOIN draw_records ON key = 'draw/' || draw_id || '/' || 
 
 -- name: page
 {latest} WHERE (opened_at, draw_id) < ($1, $2) AND (step < 3 OR NOT $3)
-ORDER BY opened_at DESC, draw_id DESC LIMIT $4;
+  AND (game = $4 OR $4 IS NULL) AND (state = $5 OR $5 IS NULL)
+ORDER BY opened_at DESC, draw_id DESC LIMIT $6;
 
 -- name: lock
 -- Held until the commit. It puts a draw's sales and steps in order.
@@ -61,8 +62,10 @@ SELECT draw_id, step FROM draws WHERE draw_id = ANY($1::text[]);
 
 -- name: index
 INSERT INTO draws
-SELECT * FROM unnest($1::text[], $2::smallint[], $3::bytea[], $4::timestamptz[], $5::timestamptz[])
-ON CONFLICT (draw_id) DO UPDATE SET step = excluded.step, due_at = excluded.due_at;
+SELECT * FROM unnest($1::text[], $2::smallint[], $3::bytea[], $4::timestamptz[], $5::timestamptz[],
+    $6::text[], $7::text[])
+ON CONFLICT (draw_id) DO UPDATE
+SET step = excluded.step, due_at = excluded.due_at, game = excluded.game, state = excluded.state;
 
 -- name: delete_tickets
 DELETE FROM tickets WHERE draw_id = ANY($1::text[]);

@@ -902,11 +902,15 @@ CREATE TABLE draws (
     step       smallint NOT NULL,     -- 0 open, 1 closed, 2 decided, 3 every ticket answered
     commitment bytea NOT NULL,
     opened_at  timestamptz NOT NULL,
-    due_at     timestamptz NOT NULL   -- of its next step
+    due_at     timestamptz NOT NULL,  -- of its next step
+    game       text COLLATE "C",
+    state      text
 );
 
 CREATE INDEX unfinished_draws ON draws (due_at) WHERE step < 3;
 CREATE INDEX draws_by_time ON draws (opened_at, draw_id);
+CREATE INDEX draws_by_game ON draws (game, opened_at, draw_id);
+CREATE INDEX draws_by_state ON draws (state, opened_at, draw_id);
 
 -- Sums over the settled draws.
 CREATE TABLE draw_totals (
