@@ -462,7 +462,7 @@ paths:
         "409":
           $ref: "#/components/responses/Conflict"
           description: |
-            `FAIRSETTLE_BEACON_URL` is not set, the game's rules differ from those on record, the
+            No relay proves the beacon, the game's rules differ from those on record, the
             game is closed, or the controls exclude the currency or the price.
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
@@ -509,7 +509,7 @@ paths:
             example: {reason: a mistake}
       responses:
         "200":
-          description: The draw. With too few players it is cancelled.
+          description: The draw. With too few players, or too late for its beacon round, it is cancelled.
           content:
             application/json:
               schema: {$ref: "replies.schema.json#/$defs/Draw"}
@@ -527,7 +527,7 @@ paths:
       - $ref: "#/components/parameters/draw_id"
     post:
       operationId: cancelDraw
-      summary: Refund every ticket of a draw that is on sale
+      summary: Refund every ticket of a draw that is on sale, or is stuck on a wrong beacon key
       requestBody:
         content:
           application/json:

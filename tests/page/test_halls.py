@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from playwright.async_api import expect
 
 from tests.core.draws.pure import ALL, called, offer, opened, paid, record_of, ticket
+from tests.core.draws.test_beacon_rules import LATE_CANCELS, cancelled_late
 from tests.page.steps import MARKUP, PHONE, check_records, cut_off, link, look_up
 from tests.services.draws import steps
 from worker.core.draws.decide import OnSale
@@ -97,6 +98,7 @@ async def test_a_changed_record_or_payout_fails(verifier):
         {"tickets": [tickets[0] | {"key": "0" * 16}, *tickets[1:]]},
         {"beacon": beacon | {"signature": "0" * 96}},
         {"beacon": beacon | {"round": beacon["round"] - 10}},
+        {"beacon": beacon | {"latest_at_close": {"round": beacon["round"], "signature": ""}}},
         {"beacon": None},
         {"balls": record["balls"][::-1]},
         {"stages": [first | {"winners": [first["winners"][0] ^ 1]}, *others]},
@@ -127,6 +129,19 @@ async def test_a_changed_record_or_payout_fails(verifier):
     ):
         await expect(verdict := await check(verifier, *rows)).to_contain_text(why)
         await expect(verdict).to_contain_text("This was not checked")
+
+
+async def test_a_cancel_after_the_close_fails_unless_the_beacon_was_wrong(verifier):
+    for beacon, is_justified in LATE_CANCELS:
+        record = json.loads(msgspec.json.encode(cancelled_late(beacon)))
+        verdict = await check(verifier, record | {"state": "closed"}, record)
+        await expect(verdict).to_contain_text("cancelled after its close")
+        await expect(verdict).to_contain_text(
+            "This was not checked" if is_justified else "fails verification"
+        )
+    disguised = record | {"tickets_digest": None}
+    verdict = await check(verifier, record | {"state": "closed"}, disguised)
+    await expect(verdict).to_contain_text("differ in their close")
 
 
 async def test_a_large_hall_says_that_only_its_winners_were_dealt(verifier):

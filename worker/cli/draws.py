@@ -22,6 +22,7 @@ from worker.core.events import fields
 from worker.core.events.log_entry import Author
 from worker.files.times import read_duration
 from worker.services.caller.mirror import catch_up
+from worker.services.caller.relay import prove_beacon
 from worker.services.caller.scheduling import new_schedule, set_schedule
 from worker.services.caller.showing import list_draws, public_record
 from worker.services.caller.steps import Caller
@@ -78,7 +79,7 @@ def close(draw_id: str, reason: str | None, by: str, as_json: bool) -> None:
 @by_option
 @json_option
 def cancel(draw_id: str, reason: str | None, by: str, as_json: bool) -> None:
-    """Refund every ticket of a draw that is still on sale."""
+    """Refund every ticket of a draw that is on sale, or is stuck on a wrong beacon key."""
     _step(lambda caller: caller.cancel(draw_id, Author(by, reason or "")), as_json)
 
 
@@ -138,7 +139,7 @@ def schedule(
             raise click.UsageError("a schedule needs --game, --currency and --every")
         settings = load_settings()
         wanted = new_schedule(settings.rules(), name, game, currency, price, every)
-        settings.beacon().require_for_draws()
+        asyncio.run(prove_beacon(settings.beacon()))
 
     async def change(cluster: Cluster, database: Database) -> list[Schedule]:
         if changed := wanted.name if wanted else stopped:

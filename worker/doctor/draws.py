@@ -2,12 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
-from worker.core.draws.beacon import Beacon
 from worker.core.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR
 from worker.core.draws.schedules import schedules_in
 from worker.core.errors import UnavailableError
 from worker.doctor.report import Finding, Findings
-from worker.services.caller.relay import fetch_signature
+from worker.services.caller.relay import require_on_time
 from worker.services.controls.log import read_log
 from worker.settings import Settings
 from worker.settings.beacon import NO_RELAY, BeaconSettings
@@ -20,7 +19,7 @@ _OVERDUE = timedelta(minutes=2)
 _MOST_LISTED = 10
 _WAYS_OUT = {
     OPEN: "start a worker, or lift the hold on any partition",
-    CLOSED: "check FAIRSETTLE_BEACON_URL on the workers",
+    CLOSED: "check FAIRSETTLE_BEACON_URL on the workers, or `draws cancel` it if its key is wrong",
     DECIDED: "lift the hold on any partition, and see the log of the worker that has partition 0",
 }
 
@@ -49,16 +48,14 @@ async def check_draws(cluster: Cluster, database: Database, settings: Settings) 
         yield Finding("warning", f"{risk}; put a relay in FAIRSETTLE_BEACON_URL")
     elif not (beacon.relays or schedules):
         yield Finding("warning", f"no new draw can open: {NO_RELAY}")
-    async for finding in _try_relays(beacon, now):
+    async for finding in _try_relays(beacon):
         yield finding
     yield Finding("ok", f"unfinished draws: {len(unfinished)}; schedules: {len(schedules)}")
 
 
-async def _try_relays(beacon: BeaconSettings, now: datetime) -> Findings:
-    chain = beacon.chain
-    recent = Beacon(chain, max(1, chain.first_round_from(now) - 3))
+async def _try_relays(beacon: BeaconSettings) -> Findings:
     for relay in beacon.relays:
         try:
-            await fetch_signature([relay], recent)
+            await require_on_time([relay], beacon.chain)
         except UnavailableError as error:
             yield Finding("failed" if len(beacon.relays) == 1 else "warning", str(error))

@@ -41,7 +41,9 @@ class BeaconSettings:
         self.require_for_draws()
         if self.is_waived:
             return None
-        due_at = closes_at + timedelta(seconds=self.delay_seconds)
+        # The list must be fixed before the previous round: see `Beacon.is_unknown_at`.
+        seconds = max(self.delay_seconds, _LEAST_DELAY_SECONDS + self.chain.period_seconds)
+        due_at = closes_at + timedelta(seconds=seconds)
         return Beacon(self.chain, self.chain.first_round_from(due_at))
 
 
@@ -55,7 +57,7 @@ def read_beacon(env: Environment) -> BeaconSettings:
     if not all(map(_URL.fullmatch, relays)):
         raise FairsettleError(
             "FAIRSETTLE_BEACON_URL must be `none`, or one or more http or https addresses with no "
-            "login, each up to but without /public"
+            "login, each up to but without /public or /rounds"
         )
     require_verifier()
     if (delay_seconds := env.count("BEACON_DELAY", _DELAY_SECONDS)) < _LEAST_DELAY_SECONDS:

@@ -14,6 +14,7 @@ from worker.core.events import fields
 from worker.core.events.document import Object
 from worker.core.events.log_entry import Author
 from worker.files.times import read_duration
+from worker.services.caller.relay import prove_beacon
 from worker.services.caller.scheduling import new_schedule, read_schedules, set_schedule
 from worker.services.caller.showing import list_draws, public_record
 from worker.services.caller.steps import Caller
@@ -111,7 +112,7 @@ class Draws:
         body = await _read_only(request, *_TERMS, "name", "every", "reason")
         name, every = optional(body, "name", read_name), required(body, "every", read_duration)
         schedule = new_schedule(self._rules, name, *_terms(body), every)
-        self._caller.beacon.require_for_draws()
+        await prove_beacon(self._caller.beacon)
         cluster, author = self._caller.cluster, _author(by, body)
         await set_schedule(cluster, self._database, self._rules, author, schedule.name, schedule)
         return reply(schedule)

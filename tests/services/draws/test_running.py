@@ -169,9 +169,9 @@ def relay(site):
 
 
 def test_a_late_or_lying_relay_delays_a_draw_and_cannot_change_it(site, relay):
-    worker, relay.mood = site.start_worker(), "down"
+    worker = site.start_worker()
     tickets = buy(site, draw := open_draw(site, closes_in="5s"))
-    closed = await_step(site, draw, 1)
+    closed, relay.mood = await_step(site, draw, 1), "down"
     assert (closed["state"], closed["balls"], len(closed["tickets"])) == ("closed", None, 6)
     worker.wait_until(lambda: "answers 503" in worker.output())
     relay.mood = "lying"
@@ -194,7 +194,7 @@ def test_a_draw_that_nobody_closed_before_its_round_is_refunded(site, relay):
     tickets = buy(site, draw := open_draw(site, closes_in="4s"))
     worker.kill()
     due = draw["beacon"]["round"]
-    assert holds_within(60, lambda: relay.answer(due)[0] == 200)
+    assert holds_within(60, lambda: relay.latest >= due)
     site.start_worker()
     assert "before its beacon round" in await_finish(site, draw)["cancelled_because"]
     assert sorted(r["bet_id"] for r in site.rejections()) == sorted(t["bet_id"] for t in tickets)

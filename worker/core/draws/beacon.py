@@ -4,8 +4,9 @@ import math
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.util import find_spec
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from worker.core.errors import FairsettleError
 
@@ -25,6 +26,17 @@ class Chain(Struct, frozen=True):
 
     def due_at(self, number: int) -> datetime:
         return datetime.fromtimestamp(self.genesis + (number - 1) * self.period_seconds, UTC)
+
+    def has_valid_key(self) -> bool:
+        """Whether any signature could verify. Nearly every mistyped key fails this."""
+        require_verifier()
+        from py_arkworks_bls12381 import G2Point
+
+        try:
+            key = G2Point.from_compressed_bytes(bytes.fromhex(self.public_key))
+        except ValueError:
+            return False
+        return key != G2Point.identity()
 
     def has_signed(self, number: int, signature: str) -> bool:
         """Whether this is the round's signature. Each round has exactly one, in one encoding."""
@@ -52,16 +64,36 @@ QUICKNET = Chain(
 )
 
 
+class Round(Struct, frozen=True):
+    round: int
+    signature: str
+
+
 class Beacon(Struct, frozen=True):
     """The round that a draw's balls depend on. It is named when the draw opens."""
 
     chain: Chain
     round: int
     signature: str | None = None
+    latest_at_close: (
+        Annotated[Round, Meta(description="The newest that a relay had once the list was fixed.")]
+        | None
+    ) = None
+    real_chain: (
+        Annotated[Chain, Meta(description="If the draw was cancelled for naming a wrong chain.")]
+        | None
+    ) = None
 
     @property
     def due_at(self) -> datetime:
         return self.chain.due_at(self.round)
+
+    def is_unknown_at(self, latest: Round) -> bool:
+        """Whether a relay's latest round shows that this one is not out.
+
+        Relays cache their latest round for up to a period, so the next one may be out too.
+        """
+        return latest.round + 1 < self.round
 
 
 def require_verifier() -> None:

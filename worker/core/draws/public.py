@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from worker.core.draws.beacon import QUICKNET
 from worker.core.draws.record import MOST_CARDS, Draw, Entry, State, are_in_order, digest_of
 from worker.core.draws.result import settle
+from worker.core.draws.stuck import rests_on_a_relay, why_stuck
 from worker.core.errors import FairsettleError
 from worker.core.fair.draw import commitment
 from worker.core.games.catalog import Game
@@ -20,6 +21,10 @@ NO_BEACON = (
     "balls for a list of tickets, and bought the last ticket to suit them."
 )
 _OTHER_BEACON = "The beacon is not drand's quicknet. Whoever has its key could foresee the balls."
+_ON_A_RELAYS_WORD = (
+    "The draw was cancelled after its close, on a relay's word that it named a wrong chain. "
+    "Compare the record's `real_chain` with what that beacon's makers publish."
+)
 
 
 class PublicRecord(Draw, frozen=True, kw_only=True):
@@ -45,12 +50,17 @@ class Check(NamedTuple):
 def warning_of(draw: Draw) -> str | None:
     if draw.beacon is None:
         return NO_BEACON
+    if rests_on_a_relay(draw.beacon):
+        return _ON_A_RELAYS_WORD
     return None if draw.beacon.chain == QUICKNET else _OTHER_BEACON
 
 
 def check_record(record: PublicRecord, shown_commitment: str | None = None) -> list[Check]:
-    """Checks a settled draw's record. The result is recomputed only if every other check passes."""
-    if record.state is not State.SETTLED or record.tickets is None:
+    """Checks the record of a draw that was settled, or was cancelled after its close.
+
+    The result is recomputed only if every other check passes.
+    """
+    if record.state not in (State.SETTLED, State.CANCELLED) or record.tickets is None:
         raise FairsettleError(f"the draw is {record.state}, and only a settled one has a result")
     rules, tickets = parse_rules(record.rules, "the record's rules"), record.tickets
     checks = [
@@ -67,11 +77,19 @@ def check_record(record: PublicRecord, shown_commitment: str | None = None) -> l
     ]
     if shown_commitment is not None:
         checks.append(Check("It has the commitment given", shown_commitment == record.commitment))
-    if beacon := record.beacon:
+    beacon = record.beacon
+    if record.state is State.CANCELLED:
+        is_stuck = bool(beacon and record.decided_at and why_stuck(beacon, record.decided_at))
+        return [*checks, Check("Its beacon was wrong, so it could never have played", is_stuck)]
+    if beacon:
         is_signed = beacon.chain.has_signed(beacon.round, beacon.signature or "")
         checks.append(Check(f"The beacon signed round {beacon.round}", is_signed))
         was_later = is_signed and max(record.closes_at, _closed_at(record)) < beacon.due_at
         checks.append(Check("That round was due after the close", was_later))
+        if latest := beacon.latest_at_close:
+            is_real = beacon.chain.has_signed(latest.round, latest.signature)
+            claim = "The round that it names as the latest at the close is an earlier one"
+            checks.append(Check(claim, is_real and beacon.is_unknown_at(latest)))
     if all(check.holds for check in checks):
         right = settle(record, rules, tickets, _closed_at(record))
         same = replace(right, decided_at=record.decided_at, expected_minor=record.expected_minor)

@@ -11,6 +11,7 @@ from worker.core.settlement.rules import Rules
 
 DEFAULT_SALE = timedelta(minutes=10)
 SHORTEST_SALE, LONGEST_SALE = timedelta(seconds=1), timedelta(days=7)
+TOO_LATE_TO_CANCEL = "the draw has closed, and can no longer be cancelled"
 
 
 class NoSuchDrawError(FairsettleError):

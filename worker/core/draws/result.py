@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from worker.core.draws.beacon import Round
 from worker.core.draws.record import Draw, Entry, StageResult, State, are_in_order, digest_of
 from worker.core.fair.draw import Pool, Scheme, commitment
 from worker.core.fair.draw import draw as draw_numbers
@@ -18,6 +19,7 @@ from worker.core.games.outcome import Outcome
 from worker.core.money import payout_minor
 
 _CLOCK_ERROR = timedelta(seconds=1)
+_TOO_LATE = "it could not close before its beacon round was due"
 Rows = list[list[list[int]]]
 
 
@@ -29,7 +31,7 @@ def close(
     if isinstance(rules, Hall) and players < rules.min_players:
         return cancel(listed, f"it had {players} of the {rules.min_players} players it needs", now)
     if is_too_late(draw, now):
-        return cancel(listed, "its tickets were not listed before its beacon round was due", now)
+        return cancel(listed, _TOO_LATE, now)
     if not are_in_order(entries):
         return cancel(listed, "a restore of the database left two tickets with one card", now)
     digest = digest_of(entries)
@@ -38,8 +40,29 @@ def close(
     )
 
 
+def confirm_close(
+    closed: Draw, published: Sequence[Entry], latest: Round | None, now: datetime
+) -> Draw:
+    """Lets a close stand only if both our clock and the beacon say that the list came in time.
+
+    `now` and the beacon's `latest` round must both be read after the list was published.
+    """
+    beacon = closed.beacon
+    if digest_of(published) != closed.tickets_digest:
+        because = "its tickets changed after their list was published"
+    elif is_too_late(closed, now):
+        because = _TOO_LATE
+    elif beacon and not (latest and beacon.is_unknown_at(latest)):
+        because = "its beacon round may have been out before its list was fixed"
+    else:
+        witnessed = beacon and replace(beacon, latest_at_close=latest)
+        return replace(closed, closed_at=now, beacon=witnessed)
+    unclosed = replace(closed, closed_at=None, tickets_digest=None, server_seed=None)
+    return cancel(unclosed, because, now)
+
+
 def is_too_late(draw: Draw, now: datetime) -> bool:
-    """Whether the beacon's round may already be known, which makes it too late to fix the list."""
+    """Whether, by our own clock, the beacon's round may already be known."""
     return draw.beacon is not None and now + _CLOCK_ERROR >= draw.beacon.due_at
 
 

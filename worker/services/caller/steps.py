@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from worker.core.draws import result
+from worker.core.draws.beacon import Round
 from worker.core.draws.closures import GAME_CLOSED
 from worker.core.draws.keys import Records, list_records, step_key, step_record
-from worker.core.draws.record import CLOSED, FINISHED, OPEN, Draw, State, digest_of
-from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError, require_allowed
+from worker.core.draws.record import CLOSED, DECIDED, FINISHED, OPEN, Draw, State, digest_of
+from worker.core.draws.refusals import (
+    TOO_LATE_TO_CANCEL,
+    DrawConflictError,
+    NoSuchDrawError,
+    require_allowed,
+)
 from worker.core.errors import HoldError, HoldReason, UnavailableError
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.events.seeds import SealedSeed
@@ -23,7 +29,8 @@ from worker.core.settlement.rules import Rules
 from worker.polling import polling
 from worker.services.caller.closures import due_for_cancel, read_closures
 from worker.services.caller.mirror import catch_up, publish
-from worker.services.caller.relay import fetch_signature
+from worker.services.caller.refunding import cancel_stuck
+from worker.services.caller.relay import fetch_latest, fetch_signature, prove_beacon
 from worker.services.controls.log import logged, restore_log, sync_log
 from worker.services.registry import use_game
 from worker.services.vault.vault import Vault
@@ -38,7 +45,6 @@ _SEED_OWNER = "", "draw"  # no wallet has that name, so no bet can play on the s
 _ID_DIGITS = 20
 _POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 5
-_TOO_LATE_TO_CANCEL = "the draw has closed, and can no longer be cancelled"
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class Caller:
 
         `scheduled` is a schedule's name and the id that it gives the draw. An id opens only once.
         """
+        await prove_beacon(self.beacon)
         beacon = self.beacon.round_after(closes_at)
         incarnation = await self.sync()
         await restore_log(self.cluster, self.database)
@@ -93,29 +100,45 @@ class Caller:
         return await self._take_step(incarnation, draw_id, OPEN, records)
 
     async def close(self, draw_id: str, author: Author | None = None) -> Draw:
-        """Ends the sale and fixes the list of tickets. The draw may come out cancelled."""
+        """Ends the sale and fixes the list of tickets. The draw may come out cancelled.
+
+        The list is published first, then a relay is asked how far the beacon has got, and only then
+        is the step taken. So a closed draw's list is older than its round, whatever our clock says.
+        """
         await self.sync()
         if (draw := await self.require(draw_id)).step != OPEN:
             return draw
         seed = await self._reveal(draw, author)
         if await self.database.ask(partial(_is_due_for_cancel, draw_id=draw_id)):
             return await self.withdraw(draw_id)
-        incarnation = await self._await_acknowledgements(draw)
+        incarnation, closed = await self._await_acknowledgements(draw), draw
 
-        async def records(tx: Transaction) -> Records:
+        async def list_tickets(tx: Transaction) -> Records:
+            nonlocal closed
             rules, entries = await store.read_rules(tx, draw), await tickets.entries(tx, draw_id)
             needed = rules.min_players if isinstance(rules, Hall) else 0
             players = await tickets.count_players(tx, draw_id, needed)
             closed = result.close(draw, rules, entries, players, seed, datetime.now(UTC))
-            listed = list_records(draw_id, entries) if closed.step == CLOSED else {}
-            return listed | step_record(closed)
+            if closed.step != CLOSED:
+                return step_record(closed)
+            parts = list_records(draw_id, entries)
+            stored = await store.read_values(tx, parts)  # by an attempt that got no further
+            return {key: part for key, part in parts.items() if key not in stored}
+
+        if (draw := await self._take_step(incarnation, draw_id, CLOSED, list_tickets)).step != OPEN:
+            return draw
+        listed_at, latest = datetime.now(UTC), await self._latest_round(draw)
+
+        async def records(tx: Transaction) -> Records:
+            published = await store.read_list(tx, draw_id)
+            return step_record(result.confirm_close(closed, published, latest, listed_at))
 
         return await self._take_step(incarnation, draw_id, CLOSED, records)
 
     async def cancel(self, draw_id: str, author: Author) -> Draw:
-        """Cancels an open draw, so that every ticket is refunded.
+        """Cancels a draw, so that every ticket is refunded.
 
-        It refuses once the sale has ended, since somebody might then know the balls.
+        Once the sale has ended somebody might know the balls, so only a stuck draw is cancelled.
         """
         incarnation, draw = await self.sync(), await self.require(draw_id)
         sealed = await self._sealed_seed(draw)
@@ -123,12 +146,15 @@ class Caller:
 
         async def records(tx: Transaction) -> Records:
             if not await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CANCEL):
-                raise DrawConflictError(_TOO_LATE_TO_CANCEL)
+                raise DrawConflictError(TOO_LATE_TO_CANCEL)
             return await _cancellation(tx, draw, "an operator asked")
 
-        draw = await self._take_step(incarnation, draw_id, CLOSED, records)
+        if draw.step == CLOSED:
+            draw = await self._cancel_stuck(incarnation, draw, author)
+        else:
+            draw = await self._take_step(incarnation, draw_id, CLOSED, records)
         if draw.state is not State.CANCELLED:
-            raise DrawConflictError(_TOO_LATE_TO_CANCEL)
+            raise DrawConflictError(TOO_LATE_TO_CANCEL)
         await sync_log(self.cluster, self.database)
         return draw
 
@@ -226,6 +252,31 @@ class Caller:
             if hold.reason is HoldReason.GAME_CHANGED:
                 raise DrawConflictError(str(hold)) from None
             raise
+
+    async def _latest_round(self, draw: Draw) -> Round | None:
+        if draw.beacon is None:
+            return None
+        try:
+            return await fetch_latest(self.beacon.relays, draw.beacon.chain)
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"the sale has ended, and the draw is cancelled unless a worker reaches a relay "
+                f"before its round: {error}"
+            ) from None
+
+    async def _cancel_stuck(self, incarnation: str, closed: Draw, author: Author) -> Draw:
+        draw = await cancel_stuck(self.database, self.beacon.relays, closed)
+        real = draw.beacon and draw.beacon.real_chain
+        subject = {"draw_id": draw.draw_id, "game": draw.game}
+        proof = {"because": draw.cancelled_because, **(asdict(real) if real else {})}
+
+        async def records(tx: Transaction) -> Records:
+            await operator_log.write_entry(
+                tx, author, Change(Action.DRAWS_CANCEL, subject, None, proof)
+            )
+            return step_record(draw)
+
+        return await self._take_step(incarnation, draw.draw_id, DECIDED, records)
 
     async def _sealed_seed(self, draw: Draw) -> SealedSeed:
         await self.vault.check()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from worker.core.draws import keys
+from worker.core.draws.beacon import Chain
 from worker.core.draws.keys import Records
 from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State
 from worker.core.errors import FairsettleError, HoldError, HoldReason
@@ -87,6 +88,11 @@ async def unfinished(tx: Transaction) -> list[Unfinished]:
 
 async def any_opened(tx: Transaction) -> bool:
     return bool(await tx.fetchval(_SQL["any"]))
+
+
+async def has_proved(tx: Transaction, chain: Chain) -> bool:
+    """Whether any draw has had a verified round of this chain. It may read every draw."""
+    return bool(await tx.fetchval(_SQL["has_proved"], msgspec.json.encode(chain).decode()))
 
 
 async def read_values(tx: Transaction, wanted: Collection[str]) -> dict[str, str]:

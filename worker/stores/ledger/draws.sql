@@ -23,6 +23,13 @@ SELECT draw_id, step, least(due_at, (
 -- name: any
 SELECT EXISTS (SELECT FROM draws);
 
+-- name: has_proved
+SELECT EXISTS (
+    SELECT FROM ({latest}) AS draw, jsonb_extract_path(value::jsonb, 'beacon') AS beacon
+    WHERE beacon -> 'chain' = $1::text::jsonb
+      AND coalesce(beacon ->> 'signature', beacon ->> 'latest_at_close') IS NOT NULL
+);
+
 -- name: values
 SELECT key, value FROM draw_records WHERE key = ANY($1::text[]);
 

@@ -26,10 +26,14 @@ function recompute(copies, games) {
   const changed = ["fingerprint", "commitment", "tickets_digest"].filter(differ);
   const beacons = new Set(copies.map(({ beacon }) => JSON.stringify([beacon?.chain, beacon?.round])));
   if (beacons.size > 1) changed.push("beacon");
+  const decided = copies.filter(({ state }) => state === "settled" || state === "cancelled");
+  const closes = [...decided, ...copies.filter(({ state }) => state === "closed")];
+  const closeOf = ({ tickets_digest, beacon }) => JSON.stringify([Boolean(tickets_digest), beacon?.latest_at_close]);
+  if (new Set(closes.map(closeOf)).size > 1) changed.push("close");
+  if (new Set(decided.map(({ state }) => state)).size > 1) changed.push("state");
   if (changed.length) return { checks: [fail(`Two records of this draw differ in their ${changed.join(", ")}`)] };
   try {
-    const settled = copies.filter(({ state }) => state === "settled");
-    const results = (settled.length ? settled : copies).map((copy) => recomputeDraw(copy, games));
+    const results = (decided.length ? decided : copies).map((copy) => recomputeDraw(copy, games));
     return results.find(({ record }) => !record) ?? results[0];
   } catch {
     return { checks: [unknown("The draw's record is too damaged to read")] };
