@@ -105,7 +105,8 @@ def assert_migration_keeps_every_row(site, version):
     marks = [stored.pop(tables.pop(name, None), ()) for name in ("seed_marks", "draw_marks")]
     carried = site.sql("SELECT FROM topic_marks WHERE mirror IN ('seeds', 'draws', 'accepted')")
     assert len(carried) == sum(map(len, marks))
-    kept = contents(site, tables.values())
+    renamed = "first_outputs AS outputs_original"
+    kept = {q: contents(site, [new := q.replace("outputs_original", renamed)])[new] for q in stored}
     if log := tables.get("operator_log"):  # it gains the archive's manifests
         kept[log] = {row for row in kept[log] if "action='archive segment'" not in row}
     if version == "0.2.0":  # its halls were among the draws' records alone
@@ -229,3 +230,13 @@ def test_a_database_lost_before_the_upgrade_is_rebuilt_and_settles_on(site, vers
     SETTLE_ON[version](site, was_rebuilt=True)
     site.stop_workers()
     assert_replays_clean(site.replay())
+
+
+@EACH_RELEASE
+def test_an_older_worker_that_is_left_running_settles_nothing_more(site, version, releases):
+    old = site.start_worker(program=releases(version).program)
+    site.ask("migrate")
+    before = answers(site)
+    site.place([bet("ann", 900)], 0)
+    old.wait_until(lambda: "does not exist" in old.output())
+    assert answers(site) == before

@@ -1,5 +1,5 @@
 -- name: all
-SELECT partition, topic_id, epoch, recorded, announced, outputs_id, outputs_original,
+SELECT partition, topic_id, epoch, recorded, announced, outputs_id, first_outputs AS outputs_original,
        payouts_position, rejected_position, mending,
        coalesce(source_epoch, 0) AS archived_epoch, coalesce(source_offset, 0) AS archived_offset,
        -- Changes when the server restarts or fails over, or the tables are restored.
@@ -22,7 +22,7 @@ WITH saved AS (
     UPDATE partitions AS stored
     SET recorded = new.recorded, repeats = stored.repeats + new.repeats,
         announced = greatest(stored.announced, new.announced),
-        outputs_original = outputs_original AND stored.outputs_id = new.outputs_id,
+        first_outputs = first_outputs AND stored.outputs_id = new.outputs_id,
         outputs_id = new.outputs_id,
         payouts_position = new.payouts_position, rejected_position = new.rejected_position
     FROM unnest($1::integer[], $2::integer[], $3::bigint[], $4::text[], $5::bigint[], $6::bigint[],

@@ -28,7 +28,7 @@ UPDATE partitions SET mending = true WHERE partition = $1;
 -- name: finish_mending
 UPDATE partitions
 SET mending = false, topic_id = $2, epoch = $3, recorded = $4, announced = $4, outputs_id = $5,
-    outputs_original = $6, payouts_position = $7, rejected_position = $8
+    first_outputs = $6, payouts_position = $7, rejected_position = $8
 WHERE partition = $1;
 
 -- name: unfinished

@@ -35,7 +35,7 @@ SET rounds = total.rounds + excluded.rounds,
 -- name: catch_up_marks
 -- As if a backup had been taken at the segment's end. Workers wait until a replay has finished.
 UPDATE partitions
-SET epoch = $2, recorded = $3, announced = $3, topic_id = $4, outputs_id = $5, outputs_original = $6,
+SET epoch = $2, recorded = $3, announced = $3, topic_id = $4, outputs_id = $5, first_outputs = $6,
     payouts_position = $7, rejected_position = $8, mending = true
 WHERE partition = $1 AND (epoch, recorded) < ($2, $3);
 

@@ -215,7 +215,7 @@ CREATE TABLE partitions (
     -- Kafka's ids for the payouts and rejected topics.
     outputs_id        text NOT NULL,
     -- False once one of them has been recreated, and so has lost events.
-    outputs_original  boolean NOT NULL DEFAULT true,
+    first_outputs     boolean NOT NULL DEFAULT true,
     -- The offsets of those two topics from which to look for events at or above `announced`.
     payouts_position  bigint NOT NULL DEFAULT 0,
     rejected_position bigint NOT NULL DEFAULT 0,

@@ -31,3 +31,7 @@ CREATE INDEX unindexed_segments ON archived_segments (id) WHERE NOT indexed;
 
 ALTER TABLE archive_place DROP COLUMN synced_to;
 DROP INDEX conflicts_by_bet;
+
+-- A worker looks at the schema's version only as it starts. One of an older release that was left
+-- running reads this column at each takeover and writes it with each batch, and so now does neither.
+ALTER TABLE partitions RENAME outputs_original TO first_outputs;
