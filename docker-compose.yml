@@ -99,7 +99,7 @@ services:
     environment:
       FAIRSETTLE_KAFKA: kafka:19092
       FAIRSETTLE_DATABASE_URL_FILE: /secrets/database/url
-      FAIRSETTLE_VAULT_KEY_FILE: /secrets/worker/services/vault-key
+      FAIRSETTLE_VAULT_KEY_FILE: /secrets/worker/vault-key
       FAIRSETTLE_WALLET_TOKENS_FILE: /secrets/worker/wallet-tokens
       FAIRSETTLE_OPERATOR_TOKENS_FILE: /secrets/worker/operator-token
       FAIRSETTLE_METRICS_HTTP: 0.0.0.0:9464 # for Prometheus; it needs no token, so is not published

@@ -28,7 +28,7 @@ def make_secrets(root: Path) -> None:
     demo = kept(root / "wallet/token", f"demo={secrets.token_hex(32)}")
     kept(root / "worker/wallet-tokens", f"main={secrets.token_hex(32)}\n{demo}")
     kept(root / "worker/operator-token")
-    kept(root / "worker/services/vault-key")
+    kept(root / "worker/vault-key")
     kept(root / "grafana/admin-password")
     kept(root / "grafana/secret-key")
 

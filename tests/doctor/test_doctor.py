@@ -81,12 +81,13 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    needing_kafka = {*KAFKA_CHECKS, "controls", "holds", "archive", "draws"}
+    needing_kafka = {*KAFKA_CHECKS, "controls", "caps", "holds", "archive", "draws"}
     assert having("skipped", report) == needing_kafka - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
     assert having("skipped", report) == {
         "controls",
+        "caps",
         "durability",
         "disk",
         "schema",
@@ -119,6 +120,7 @@ def test_an_empty_database_is_left_empty(site, database_url):
             "key",
             "seeds",
             "controls",
+            "caps",
             "holds",
             "archive",
             "draws",

@@ -81,8 +81,8 @@ def test_no_other_package_asks_for_a_games_kind_or_draws_its_round():
     asking = re.compile(r'[=!]= "(bingo|keno)"|isinstance\(.*\b(Bingo|Keno)\b|\.outcomes?\(')
     root = Path(__file__).parents[3] / "worker"
     found = {
-        path.relative_to(root).parts[0]
+        path.parent.relative_to(root).as_posix()
         for path in root.rglob("*.py")
         if asking.search(path.read_text())
     }
-    assert found == {"games"}
+    assert found == {"core/games"}
