@@ -100,6 +100,31 @@ def _close_game(arena):
     arena.wait_for(lambda: arena.hall.ask("show", draw["draw_id"])["state"] == "cancelled")
 
 
+def lose_ticket_rows(arena):
+    """Half of a draw's rows go, before or after it ends. It must wait for them to be restored."""
+    site, hall = arena.site, arena.hall
+    draw = hall.ask("open", *terms("hall75.v1"), "--closes-in", "10m")
+    of_draw = "FROM tickets WHERE draw_id = $1"
+    with arena.traffic.lock:  # a ticket sent again while its row is gone would hold its partition
+        site.send([hall.next_record(draw) for _ in range(300)])
+        site.drain()
+        arena.wait_for(
+            lambda: not site.sql(f"SELECT {of_draw} AND NOT acknowledged", draw["draw_id"])
+        )
+        site.stop_workers()
+        if ending := arena.random.choice(["close", "cancel", None]):
+            hall.ask(ending, draw["draw_id"], "--reason", "a fault run")
+        lost = site.sql(f"DELETE {of_draw} AND number % 2 = 0 RETURNING 1", draw["draw_id"])
+        arena.heal()
+        if ending:
+            stall = f"lacks tickets of draw {draw['draw_id']}"
+            arena.wait_for(lambda: any(stall in worker.output() for worker in arena.workers))
+        mended = site.replay("--since-backup", "--apply", **_PATIENT)["mended"]
+        assert mended["missing_draw"] == len(lost)
+    if not ending:
+        hall.ask("close", draw["draw_id"], "--reason", "a fault run")
+
+
 def _bad_relay(arena):
     for mood in ("lying", "down"):
         arena.hall.mood, asked = mood, arena.hall.asked
@@ -121,5 +146,6 @@ DRAW_FAULTS = {
     "close a draw": partial(_end_early, "close"),
     "cancel a draw": partial(_end_early, "cancel"),
     "close a game on sale": _close_game,
+    "lost ticket rows": lose_ticket_rows,
     "bad relay": _bad_relay,
 }

@@ -13,13 +13,14 @@ from pathlib import Path
 from tests.faults.arena import Arena
 from tests.faults.checker import summary
 from tests.faults.faults import ALONE, FAULTS
-from tests.faults.hall import DRAW_FAULTS
+from tests.faults.hall import DRAW_FAULTS, lose_ticket_rows
 from tests.faults.incidents import INCIDENTS
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
 
 ALL_FAULTS = FAULTS | DRAW_FAULTS
+_ALONE = (*ALONE, lose_ticket_rows)
 
 
 def strike(arena, names, bets=0, archive_every=0):
@@ -31,7 +32,7 @@ def strike(arena, names, bets=0, archive_every=0):
         arena.heal()
         started = time.monotonic()
         arena.traffic.send(max(0, bets * number // len(names) - arena.traffic.sent))
-        beside = archive_every and number % archive_every == 0 and ALL_FAULTS[name] not in ALONE
+        beside = archive_every and number % archive_every == 0 and ALL_FAULTS[name] not in _ALONE
         with _archiving(arena) if beside else nullcontext():
             ALL_FAULTS[name](arena)
             arena.heal()

@@ -191,6 +191,21 @@ def kill_worker(run):
     run.settle()
 
 
+def lose_ticket_rows(run):
+    """Deletes most rows of a draw on sale, which must then refuse to close until a replay."""
+    site = run.site
+    tickets(run)
+    draw_id = list(run.model.draws)[-1]
+    assert holds_within(
+        WAIT_SECONDS, lambda: not site.sql("SELECT FROM tickets WHERE NOT acknowledged")
+    )
+    site.sql("DELETE FROM tickets WHERE draw_id = $1 AND number > 0", draw_id)
+    assert "lacks tickets" in site.ask("draws", "close", draw_id, expect=2)
+    run.succeed("replay", *run.chance.choice([[], ["--since-backup"]]), "--jobs", 1, *APPLY)
+    run.model.draws[draw_id] = await_finish(site, run.model.draws[draw_id])
+    run.settle()
+
+
 def recreate(run, topics, is_noticed=True):
     """Unless it has to write to the topic while it is gone, a worker may never notice."""
     site, name = run.site, getattr(run.site.topics, run.chance.choice(topics))
@@ -278,6 +293,7 @@ STEPS = {
     "kill-archive": partial(archive, kill_within=10),
     "kill-erase": partial(erase, kill_within=6),
     "kill-replay": partial(restore, database="any", kill_within=10),
+    "lose-ticket-rows": lose_ticket_rows,
     "recreate-payouts": partial(recreate, topics=["payouts"]),
     "recreate-rejected": partial(recreate, topics=["rejected"]),
     "recreate-unnoticed": partial(recreate, topics=["payouts", "rejected"], is_noticed=False),

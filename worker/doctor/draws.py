@@ -13,6 +13,7 @@ from worker.settings.beacon import NO_RELAY, BeaconSettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.survey import operations_on
 from worker.stores.ledger import draws as store
+from worker.stores.ledger import tickets
 from worker.stores.postgres.database import Database
 
 _OVERDUE = timedelta(minutes=2)
@@ -28,12 +29,16 @@ async def check_draws(cluster: Cluster, database: Database, settings: Settings) 
     schedules, beacon = schedules_in(await read_log(cluster, database)), settings.beacon()
     async with database.transaction() as tx:
         is_used, unfinished = await store.any_opened(tx), await store.unfinished(tx)
+        lacking = [d.draw_id for d in unfinished if await tickets.lacks_rows(tx, d.draw_id)]
     if not (is_used or schedules or beacon.relays):
         yield Finding("ok", "no shared draw has been opened")
         return
     bets, now = cluster.settings.topics.bets, datetime.now(UTC)
     if "Write" not in (await operations_on(cluster, bets) or {"Write"}):
         yield Finding("failed", f"no ticket can be paid; grant Write on the topic {bets}")
+    for draw_id in lacking[:_MOST_LISTED]:
+        repair = "run `fairsettle replay`, then again with --apply"
+        yield Finding("failed", f"the ledger lacks tickets of draw {draw_id}; {repair}")
     for draw in [each for each in unfinished if now - each.due_at > _OVERDUE][:_MOST_LISTED]:
         wait = f"has waited for its {WAITING_FOR[draw.step]} since {draw.due_at:%Y-%m-%d %H:%M} UTC"
         yield Finding("failed", f"draw {draw.draw_id} {wait}; {_WAYS_OUT[draw.step]}")

@@ -44,7 +44,7 @@ SALE, ORDER, STRAY, OTHER = batch_of(
 )
 CARDS = {SALE.raw: 100, ORDER.raw: 70, STRAY.raw: 0, OTHER.raw: 0}
 RUNS = st.lists(
-    st.tuples(st.sampled_from([SALE, ORDER, STRAY, OTHER]), st.integers(1, 300)), max_size=3
+    st.tuples(st.sampled_from([SALE, ORDER, STRAY, OTHER]), st.integers(1, 500)), max_size=3
 )
 
 

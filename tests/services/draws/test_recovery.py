@@ -144,11 +144,15 @@ def test_a_recreated_draws_or_games_topic_is_filled_again(site):
 def test_replay_corrects_wrongly_paid_tickets_and_they_can_be_voided_archived_and_erased(site):
     traps = site.directory / "no traps"
     site.start_worker(True, RIGGED, test_bug="short_prizes", test_traps=traps)
-    hall, tickets = play(site)
+    tickets = buy(site, hall := open_draw(site))
+    site.ask("draws", "close", hall["draw_id"])
+    site.workers[0].wait_until(lambda: "was not paid what" in site.workers[0].output())
     site.stop_workers()
     worker = site.start_worker()
+    assert show(site, hall)["finished_at"] is None
     winners = [p for p in of_draw(site.payouts(), hall) if p["amount_minor"] != "0"]
     assert site.replay("--apply")["mended"] == {"underpaid": len(winners)}
+    hall = await_finish(site, hall)
     assert sum(int(event["amount_minor"]) for event in site.payouts()) == int(hall["prizes_minor"])
     tickets += play(site, "keno80.v1")[1]
     voided = site.ask("void", "--bet", tickets[1]["bet_id"], "--apply", "--reason", "a test")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from worker.core.events.bet import BetKey, PayOrder, Reading, Ticket
 from worker.core.settlement.facts import Received
 
-CARDS_PER_BATCH = 10_000
+CARDS_PER_BATCH = 25_000
 """A card takes about a kilobyte on its way through a batch."""
 
 

@@ -18,6 +18,7 @@ Cards = NDArray[np.uint8]
 ROW = 5
 WHOLE = 10_000  # shares are in hundredths of a percent
 
+_DEALT_AT_ONCE = 10_000  # laying a card out takes ten times the memory that it then needs
 _COLUMNS_90 = 9
 _POOLS_90 = (
     *(Pool(0, _COLUMNS_90, ROW), Pool(0, _COLUMNS_90, ROW), Pool(0, _COLUMNS_90, _COLUMNS_90)),
@@ -67,6 +68,9 @@ class Hall:
 
     def deal(self, seeds: Sequence[RoundSeeds]) -> Cards:
         """Derives a card from each of the seeds."""
+        if len(seeds) > _DEALT_AT_ONCE:
+            starts = range(0, len(seeds), _DEALT_AT_ONCE)
+            return np.concatenate([self.deal(seeds[at : at + _DEALT_AT_ONCE]) for at in starts])
         pools = _POOLS_90 if self.balls == 90 else bingo.CARD_POOLS
         drawn = np.frombuffer(draw_batch(seeds, pools, Scheme.STAKE), np.uint8)
         numbers = drawn.reshape(len(seeds), sum(pool.take for pool in pools))

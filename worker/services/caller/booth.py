@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from worker.core.draws.decide import DrawFacts, OnSale
 from worker.core.draws.record import OPEN, State
 from worker.core.draws.work import ordered_in
-from worker.core.events.bet import BetKey, Ticket
+from worker.core.events.bet import BetKey, FlawedBet, Ticket
 from worker.core.settlement.facts import Facts, Received
 from worker.services.caller.results import Results
 from worker.services.vault.vault import Vault
@@ -38,6 +38,9 @@ class Booth:
         if asked := [item.reading for item in batch if isinstance(item.reading, Ticket)]:
             found.unknown_wallets = await self._unknown(tx, {each.wallet_id for each in asked})
             found.on_sale = await self._on_sale(tx, {each.draw_id for each in asked}, facts)
+        # If its row were missing, a ticket that plays would be refunded when resent or cancelled.
+        for draw_id in _refunding(batch, found.on_sale):
+            await tickets.require_whole(tx, draw_id)
         answered = {key for key, each in taken.items() if each.where is not Where.WAITING}
         found.due = await tickets.find_tickets(tx, ordered_in(batch) - answered)
         if draw_ids := {sold.ticket.draw_id for sold in found.due.values()}:
@@ -58,3 +61,9 @@ class Booth:
             name: OnSale(draw, await store.read_rules(tx, draw), await tickets.cards_sold(tx, name))
             for name, draw in draws.items()
         }
+
+
+def _refunding(batch: Sequence[Received], draws: Mapping[str, OnSale]) -> set[str]:
+    """The draws that a cancel or a flawed ticket names, or a ticket that comes after the sale."""
+    flawed = {r.draw_id for item in batch if isinstance(r := item.reading, FlawedBet) and r.draw_id}
+    return flawed | {name for name, each in draws.items() if each.draw.state is not State.OPEN}

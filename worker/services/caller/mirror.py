@@ -15,12 +15,8 @@ from worker.stores.kafka.publisher import Publisher
 from worker.stores.kafka.records import Batch
 from worker.stores.ledger import draws as store
 from worker.stores.ledger.tickets import note_acknowledged
-from worker.stores.mirror import DRAWS, TICKETS, Unread
+from worker.stores.mirror import DRAWS, TICKETS
 from worker.stores.postgres.database import Database, Transaction
-
-
-async def find_unread(cluster: Cluster, database: Database, role: str, *, whole: bool) -> Unread:
-    return await (DRAWS if role == "draws" else TICKETS).look(cluster, database, whole=whole)
 
 
 async def catch_up(cluster: Cluster, database: Database, *, fenced: Collection[int] = ()) -> str:

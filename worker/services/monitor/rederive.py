@@ -3,15 +3,19 @@
 import random
 from collections.abc import Mapping, Sequence
 
+from worker.core.draws.amounts import Published
+from worker.core.draws.record import State
 from worker.core.drift.checks import Alarm, Check
 from worker.core.drift.states import key_of
 from worker.core.events.answers import VOIDED, Adjustment, Payout, Source, Verdict
 from worker.core.events.erasure import is_erased
+from worker.core.events.grouping import solo_payouts
 from worker.core.games.catalog import Game
 from worker.core.money import payout_minor
 from worker.services.monitor.damage import UNKNOWN_GAME, Damage, Subject, find_secrets
 from worker.services.monitor.rests import step
 from worker.services.vault.keyring import Keyring
+from worker.stores.ledger import draws
 from worker.stores.ledger import monitor as store
 from worker.stores.ledger.monitor import Round
 from worker.stores.ledger.replay_rows import adjustments_of, first_verdict
@@ -43,10 +47,15 @@ async def check_sample(
     for start in starts:
         async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
             rows.append(await first_verdict(tx, start, last[start.partition]))
-    payouts = [r for r in rows if isinstance(r, Payout) and not (is_erased(r) or r.draw_id)]
+    sampled = [row for row in rows if isinstance(row, Payout)]
+    payouts = [payout for payout in solo_payouts(sampled) if not is_erased(payout)]
 
     secrets = await find_secrets(tx, keyring, {payout.server_seed_hash for payout in payouts})
     alarms = []
+    for ticket in (payout for payout in sampled if payout.draw_id):
+        async with step(), damage.contained(Subject.ROW, ticket.game, source=ticket.source):
+            if problem := await _ticket_problem(tx, ticket):
+                alarms.append(_alarm(ticket, damage.label(ticket.game), problem))
     for payout in payouts:
         name, game = payout.server_seed_hash, games.get(payout.game)
         if (secret := secrets.get(name)) is None and name in secrets:
@@ -63,6 +72,25 @@ async def check_sample(
     return alarms
 
 
+async def _ticket_problem(tx: Transaction, payout: Payout) -> str | None:
+    """Compares a ticket's payout with its draw's published balls and prizes."""
+    found = await draws.find(tx, [payout.draw_id or ""])
+    if (draw := found.get(payout.draw_id or "")) is None or draw.state is not State.SETTLED:
+        return "its draw is unknown, or was not played"
+    record = Published(draw, await draws.read_rules(tx, draw))
+    adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
+    paid, last = _as_corrected(payout, adjustments)
+    if paid != (right := record.owed_for(payout)):
+        return f"it paid {paid}, and its draw gives {right}"
+    return None if last.outcome.balls == record.balls else "its balls are not its draw's"
+
+
+def _as_corrected(payout: Payout, adjustments: list[Adjustment]) -> tuple[int, Payout | Adjustment]:
+    """What was paid in all, a void aside, and the event that has the last word on the outcome."""
+    events: list[Payout | Adjustment] = [payout, *(a for a in adjustments if a.reason != VOIDED)]
+    return sum(int(event.amount_minor) for event in events), events[-1]
+
+
 def _fits(payout: Payout, secret: str | None, game: Game | None) -> bool:
     try:
         return _problem(payout, [], secret, game) is None
@@ -77,11 +105,10 @@ def _problem(
         return "its seed, its game or its picks are unknown"
     outcome, pay100 = game.play((secret, payout.client_seed, payout.nonce), payout.picks)
     right = payout_minor(int(payout.stake_minor), pay100)
-    events: list[Payout | Adjustment] = [payout, *(a for a in adjustments if a.reason != VOIDED)]
-    paid = sum(int(event.amount_minor) for event in events)
+    paid, last = _as_corrected(payout, adjustments)
     if paid != right:
         return f"it paid {paid}, and its round gives {right}"
-    if (events[-1].outcome, events[-1].pay100) != (outcome, pay100):
+    if (last.outcome, last.pay100) != (outcome, pay100):
         return "its outcome is not its round's"
     return None
 

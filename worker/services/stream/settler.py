@@ -31,17 +31,17 @@ Tickets for shared draws use the same two transactions: see `worker.services.cal
 """
 
 import asyncio
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from worker.core.draws.amounts import require_published_amounts
 from worker.core.draws.decide import Decided, DrawFacts, decide_all
 from worker.core.draws.work import Part
-from worker.core.events.answers import Acceptance, Reason, Rejection, Verdict
+from worker.core.events.answers import Acceptance, Reason, Rejection, Source, Verdict
 from worker.core.events.bet import Bet
 from worker.core.events.grouping import by_partition
 from worker.core.settlement.amounts import require_right_amounts
@@ -54,14 +54,15 @@ from worker.services.stream.context import Context
 from worker.stores.kafka.announcer import Announcer
 from worker.stores.kafka.cluster import Committed
 from worker.stores.ledger.archived_bets import any_is_used
-from worker.stores.ledger.marks import Advance, Marks, advance_recorded
+from worker.stores.ledger.marks import Advance, Marks, advance_recorded, require_incarnation
 from worker.stores.ledger.monitor import note_late_bets
 from worker.stores.ledger.operator_log import ControlsCache
 from worker.stores.ledger.taken import load_facts
-from worker.stores.ledger.tickets import add_sold
-from worker.stores.ledger.verdicts import record
+from worker.stores.ledger.tickets import add_sold, to_acknowledge, unacknowledged
+from worker.stores.ledger.verdicts import PAGE, record, verdicts_from
 from worker.stores.postgres.database import RaceLostError, Transaction, retry_races
 
+T = TypeVar("T")
 Answer = Verdict | Acceptance
 
 _WARY_BATCHES = 50
@@ -116,16 +117,17 @@ class Settler:
         await self._announce(decided.answers)
         self._note_announced(batch)
 
-    async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Answer]) -> None:
+    async def resume(self, marks: Sequence[Marks], unannounced: Sequence[Source]) -> None:
         """Finishes a takeover: adopts the marks, and announces what was recorded but not sent.
 
-        `unannounced` must hold every such answer of these partitions.
+        `unannounced` must name every such verdict of these partitions, in order.
         """
         self.marks |= {each.partition: each for each in marks}
-        size = self._context.pace.size
-        for start in range(0, len(unannounced), size):
-            await self._announce(unannounced[start : start + size])
-        partitions = [each.partition for each in marks]
+        partitions, incarnation = [each.partition for each in marks], marks[0].incarnation
+        async with self._context.reserved.transaction() as tx:
+            tickets = await unacknowledged(tx, partitions)
+        await self._announce_stored(to_acknowledge, tickets, incarnation)
+        await self._announce_stored(verdicts_from, unannounced, incarnation)
         self._note_announced(partitions)
         await self.checkpoint(partitions)  # so that a fenced producer fails before they are ready
 
@@ -200,6 +202,20 @@ class Settler:
                 self.marks[partition] = replace(marks, payouts_position=position)
             elif topic == topics.rejected:
                 self.marks[partition] = replace(marks, rejected_position=position)
+
+    async def _announce_stored(
+        self,
+        read: Callable[[Transaction, Sequence[T]], Awaitable[Sequence[Answer]]],
+        wanted: Sequence[T],
+        incarnation: str,
+    ) -> None:
+        """Reads and announces answers a page at a time, since each may have a hundred cards."""
+        size = min(self._context.pace.size, PAGE)
+        for start in range(0, len(wanted), size):
+            async with self._context.reserved.transaction() as tx:
+                await require_incarnation(tx, incarnation)
+                answers = await read(tx, wanted[start : start + size])
+            await self._announce(answers)
 
     def _note_announced(self, partitions: Iterable[int]) -> None:
         for partition in partitions:

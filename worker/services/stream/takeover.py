@@ -21,7 +21,6 @@ from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.outputs import outputs_id
 from worker.stores.kafka.topics import grow_outputs
 from worker.stores.ledger.marks import open_partitions
-from worker.stores.ledger.tickets import unacknowledged
 
 _CHECK_TOPIC_SECONDS = 1
 
@@ -100,8 +99,6 @@ class Takeovers:
             require_current_ledger(observed)
             floors = {marks: observed[marks.partition][1].floors for marks, _ in sound}
             await log_floors(cluster, database, floors)
-            async with database.transaction() as tx:
-                tickets = await unacknowledged(tx, [marks.partition for marks, _ in sound])
-            unannounced = [*tickets, *(verdict for _, verdicts in sound for verdict in verdicts)]
+            unannounced = [verdict.source for _, verdicts in sound for verdict in verdicts]
             await self.settler.resume([marks for marks, _ in sound], unannounced)
         return problems

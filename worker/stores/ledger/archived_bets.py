@@ -72,7 +72,7 @@ def player_hash(wallet_id: str | None, player_id: str | None) -> int:
 async def remember(tx: Transaction, segment_id: int, index: Index) -> None:
     """Stores a segment's index, in place of any that an earlier revision had."""
     await _add_ids(tx, index.ids, segment_id)
-    await _add_nonces(tx, index.played)
+    await add_nonces(tx, index.played)
     await tx.execute(_SQL["remove_players"], segment_id)
     await tx.execute(_SQL["add_players"], segment_id, index.players)
     if index.refused:
@@ -85,7 +85,7 @@ async def remember_lost(tx: Transaction, readings: Sequence[Reading]) -> None:
     ids = {verdict_id(r.wallet_id, r.bet_id) for r in readings if not isinstance(r, Malformed)}
     await _add_ids(tx, [Used(each, ERASED_FINGERPRINT, False) for each in ids], NO_SEGMENT)
     bets = [reading for reading in readings if isinstance(reading, Bet)]
-    await _add_nonces(tx, [(bet.server_seed_hash, bet.nonce, bet.nonce) for bet in bets])
+    await add_nonces(tx, [(bet.server_seed_hash, bet.nonce, bet.nonce) for bet in bets])
 
 
 async def any_is_used(tx: Transaction, answers: Sequence[Verdict | Acceptance]) -> bool:
@@ -168,7 +168,7 @@ async def _add_ids(tx: Transaction, ids: Sequence[Used], segment_id: int) -> Non
     await tx.execute(_SQL["add_ids"], list(buckets), list(buckets.values()))
 
 
-async def _add_nonces(tx: Transaction, runs: Sequence[Run]) -> None:
+async def add_nonces(tx: Transaction, runs: Sequence[Run]) -> None:
     if runs:
         await tx.execute(_SQL["add_nonces"], *zip(*runs, strict=True))
 

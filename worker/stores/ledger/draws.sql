@@ -75,6 +75,7 @@ ON CONFLICT (draw_id) DO UPDATE
 SET step = excluded.step, due_at = excluded.due_at, game = excluded.game, state = excluded.state;
 
 -- name: delete_tickets
+WITH cards AS (DELETE FROM accepted_cards WHERE draw_id = ANY($1::text[]))
 DELETE FROM tickets WHERE draw_id = ANY($1::text[]);
 
 -- name: add_to_totals

@@ -1,19 +1,28 @@
-"""The tickets of unfinished draws."""
+"""The tickets of unfinished draws.
+
+A row is trusted only as far as it can be checked. Its columns must fit its event, and the event its
+fingerprint. `accepted_cards` has the numbers of the cards that were acknowledged, so a missing row
+shows too. Either stalls the draw until a replay restores the row from the accepted topic.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
+from asyncpg import Record
 
+from worker.core.draws.amounts import Published
 from worker.core.draws.decide import Sold, entry_of
 from worker.core.draws.keys import entries_in
-from worker.core.draws.record import Entry
+from worker.core.draws.record import Draw, Entry, State
+from worker.core.errors import HoldError, HoldReason
 from worker.core.events.answers import Acceptance, decode_acceptance, encode_event
 from worker.core.events.bet import BetKey
 from worker.core.events.identity import fingerprint
 from worker.core.events.pay_orders import write_pay_order
-from worker.stores.ledger.archived_bets import without_entry
+from worker.stores.ledger import draws
+from worker.stores.ledger.archived_bets import add_nonces, without_entry
 from worker.stores.ledger.draws import draw_damaged
 from worker.stores.postgres.copy_text import Row, format_rows
 from worker.stores.postgres.database import Transaction
@@ -21,14 +30,29 @@ from worker.stores.postgres.queries import load_queries
 
 _TEMPLATES = load_queries(__name__)
 _SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
+_ROWS_PER_PAGE = 500
+_ENTRIES_PER_PAGE = 5000
+_REPLAY = "run `fairsettle replay`, then again with --apply"
 
 
-def _row(t: Acceptance, content: str) -> Row:
+class Unhonoured(NamedTuple):
+    """The numbers of listed tickets whose answer is not the one that their draw gives."""
+
+    unpayable: list[int]
+    """They have no row, or their id has another verdict."""
+    mispaid: list[int]
+
+
+def _columns(t: Acceptance, content: str) -> Row:
     entry = entry_of(t)
     return (
         *(t.bet_id, t.wallet_id, t.player_id, t.draw_id, entry.number, entry.cards, t.stake_minor),
-        *(t.source.partition, content, encode_event(entry).decode(), encode_event(t).decode()),
+        *(t.source.partition, content, encode_event(entry).decode()),
     )
+
+
+def _row(t: Acceptance, content: str) -> Row:
+    return *_columns(t, content), encode_event(t).decode()
 
 
 async def add_sold(tx: Transaction, sold: Sequence[Sold]) -> None:
@@ -44,8 +68,9 @@ async def add_sold(tx: Transaction, sold: Sequence[Sold]) -> None:
 async def note_acknowledged(tx: Transaction, accepted: Iterable[Acceptance]) -> None:
     """Stores the accepted topic's tickets as acknowledged. Of two with one id, the later wins."""
     rows = {(t.wallet_id, t.bet_id): _row(t, fingerprint(t)) for t in accepted}
-    if rows:
-        await tx.execute(_SQL["put_back"], *zip(*rows.values(), strict=True))
+    if columns := list(zip(*rows.values(), strict=True)):
+        await tx.execute(_SQL["put_back"], *columns)
+        await tx.execute(_SQL["add_cards"], *columns[3:6])
 
 
 async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool | None]:
@@ -62,7 +87,10 @@ async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool 
 async def find_tickets(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, Sold]:
     """Reads the stored tickets that have these ids. Some may have a verdict: see `taken`."""
     rows = await tx.fetch(_SQL["find"], *zip(*keys, strict=True)) if keys else []
-    return {(wallet, bet): Sold(_read(event), content) for wallet, bet, content, event in rows}
+    found = {(row["wallet_id"], row["bet_id"]): sold for row in rows if (sold := _sold(row))}
+    if len(found) < len(rows):
+        raise draw_damaged("a ticket")
+    return found
 
 
 async def count_cards(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, int]:
@@ -71,6 +99,7 @@ async def count_cards(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey,
 
 
 async def cards_sold(tx: Transaction, draw_id: str) -> int:
+    """The next card's number. It is beyond the cards of any ticket whose row is missing, too."""
     return int(await tx.fetchval(_SQL["cards_sold"], draw_id) or 0)
 
 
@@ -81,18 +110,31 @@ async def sales(tx: Transaction, draw_id: str) -> tuple[int, str]:
 
 
 async def entries(tx: Transaction, draw_id: str) -> list[Entry]:
-    try:
-        return entries_in([await tx.fetchval(_SQL["entries"], draw_id)])
-    except msgspec.DecodeError:
-        raise draw_damaged(f"a ticket of draw {draw_id}") from None
+    """Makes the draw's list. Raises a hold if a row is missing or has been altered."""
+    await require_whole(tx, draw_id)
+    listed = []
+    async for page in _pages(tx, draw_id):
+        if not all(map(_is_sound, page)):
+            raise draw_damaged(f"a ticket of draw {draw_id}")
+        listed += entries_in([f"[{row['entry']}]" for row in page])
+    return listed
 
 
 async def count_players(tx: Transaction, draw_id: str, most: int) -> int:
     return int(await tx.fetchval(_SQL["players"], draw_id, most))
 
 
-async def unacknowledged(tx: Transaction, partitions: Collection[int]) -> list[Acceptance]:
-    return [_read(row[0]) for row in await tx.fetch(_SQL["unacknowledged"], list(partitions))]
+async def unacknowledged(tx: Transaction, partitions: Collection[int]) -> list[BetKey]:
+    """The ids of these partitions' tickets that are not known to be on the accepted topic."""
+    return [(row[0], row[1]) for row in await tx.fetch(_SQL["unacknowledged"], list(partitions))]
+
+
+async def to_acknowledge(tx: Transaction, keys: Sequence[BetKey]) -> list[Acceptance]:
+    """Reads tickets in the order given. Raises a hold rather than let an altered one be sent."""
+    found = await find_tickets(tx, keys)
+    if not all(sold.is_intact or not sold.ticket.client_seed for sold in found.values()):
+        raise draw_damaged("a ticket")
+    return [found[key].ticket for key in keys if key in found]
 
 
 async def unacknowledged_partition(tx: Transaction, draw_id: str) -> int | None:
@@ -103,6 +145,7 @@ async def unacknowledged_partition(tx: Transaction, draw_id: str) -> int | None:
 
 async def pay_orders(tx: Transaction, draw_id: str) -> dict[int, list[bytes]]:
     """Builds a pay order for each ticket with no verdict, grouped by the ticket's partition."""
+    await require_whole(tx, draw_id)
     orders, rows = defaultdict(list), await tx.fetch(_SQL["unanswered"], draw_id)
     due = await without_entry(tx, [(row[1], row[2]) for row in rows])
     for partition, wallet_id, bet_id, content in rows:
@@ -112,9 +155,71 @@ async def pay_orders(tx: Transaction, draw_id: str) -> dict[int, list[bytes]]:
 
 
 async def all_announced(tx: Transaction, draw_id: str) -> bool:
-    """Whether every ticket has a verdict that is on an output topic, or had one that is lost."""
+    """Whether every ticket has a verdict that is on an output topic, or had one that is lost.
+
+    Raises a hold if a row is missing, or a listed ticket did not get what the draw's record gives.
+    """
+    await require_whole(tx, draw_id)
     rows = await tx.fetch(_SQL["unannounced"], draw_id)
-    return not await without_entry(tx, [(wallet_id, bet_id) for wallet_id, bet_id in rows])
+    if await without_entry(tx, [(wallet_id, bet_id) for wallet_id, bet_id in rows]):
+        return False
+    unpayable, mispaid = await unhonoured(tx, (await draws.find(tx, [draw_id]))[draw_id])
+    if unpayable:
+        raise _tickets_missing(draw_id)
+    if mispaid:
+        raise HoldError(
+            HoldReason.WRONG_AMOUNT,
+            f"ticket {mispaid[0]} of draw {draw_id} was not paid what the draw's record gives; "
+            f"{_REPLAY}, and with --claw-back if it was overpaid",
+        )
+    return True
+
+
+async def unhonoured(tx: Transaction, draw: Draw) -> Unhonoured:
+    """Compares the draw's list with the verdicts so far, and with their adjustments."""
+    found = Unhonoured([], [])
+    if draw.state not in (State.CLOSED, State.SETTLED):
+        return found
+    record = Published(draw, await draws.read_rules(tx, draw))
+    listed = await draws.read_list(tx, draw.draw_id)
+    for start in range(0, len(listed), _ENTRIES_PER_PAGE):
+        page = [
+            (
+                e.number,
+                encode_event(e).decode(),
+                record.owed(e.number, e.cards, e.stake_minor, e.picks),
+            )
+            for e in listed[start : start + _ENTRIES_PER_PAGE]
+        ]
+        terms = draw.draw_id, bytes.fromhex(draw.commitment), *zip(*page, strict=True)
+        for number, is_paid in await tx.fetch(_SQL["unhonoured"], *terms):
+            (found.mispaid if is_paid else found.unpayable).append(number)
+    return found
+
+
+async def lacks_rows(tx: Transaction, draw_id: str) -> bool:
+    """Whether a card was acknowledged that no row has."""
+    return bool(await tx.fetchval(_SQL["lacks_rows"], draw_id))
+
+
+async def altered(tx: Transaction, draw_id: str) -> list[BetKey]:
+    """The ids of the draw's rows that fail their own check."""
+    return [
+        (row["wallet_id"], row["bet_id"])
+        async for page in _pages(tx, draw_id)
+        for row in page
+        if not _is_sound(row)
+    ]
+
+
+async def remove(tx: Transaction, keys: Collection[BetKey]) -> None:
+    await tx.executemany(_SQL["remove"], list(keys))
+
+
+async def give_up(tx: Transaction, draw: Draw, unpayable: Sequence[int]) -> None:
+    """Lets the draw go on without its missing rows, and without paying these listed tickets."""
+    await tx.execute(_SQL["give_up"], draw.draw_id)
+    await add_nonces(tx, [(draw.commitment, number, number) for number in unpayable])
 
 
 async def draw_of_player(tx: Transaction, wallet_id: str, player_id: str) -> str | None:
@@ -123,8 +228,38 @@ async def draw_of_player(tx: Transaction, wallet_id: str, player_id: str) -> str
     return draw_id
 
 
-def _read(event: str) -> Acceptance:
+async def require_whole(tx: Transaction, draw_id: str) -> None:
+    """Raises a hold if the draw lacks a row."""
+    if await lacks_rows(tx, draw_id):
+        raise _tickets_missing(draw_id)
+
+
+def _tickets_missing(draw_id: str) -> HoldError:
+    return HoldError(
+        HoldReason.ROW_DAMAGED, f"the ledger lacks tickets of draw {draw_id}; {_REPLAY}"
+    )
+
+
+async def _pages(tx: Transaction, draw_id: str) -> AsyncIterator[list[Record]]:
+    after = -(2**63), "", ""
+    while page := await tx.fetch(_SQL["page"], draw_id, *after, _ROWS_PER_PAGE):
+        yield page
+        after = page[-1]["number"], page[-1]["bet_id"], page[-1]["wallet_id"]
+
+
+def _sold(row: Record) -> Sold | None:
+    """Reads a row, unless its columns do not fit its event. An erased one has no client seed."""
     try:
-        return decode_acceptance(event)
+        ticket = decode_acceptance(row["event"])
+        if not ticket.client_seed:
+            entries_in([f"[{row['entry']}]"])
+        elif row[:-1] != _columns(ticket, row["fingerprint"]):
+            return None
     except msgspec.DecodeError:
-        raise draw_damaged("a ticket") from None
+        return None
+    return Sold(ticket, row["fingerprint"])
+
+
+def _is_sound(row: Record) -> bool:
+    sold = _sold(row)
+    return sold is not None and (sold.is_intact or not sold.ticket.client_seed)

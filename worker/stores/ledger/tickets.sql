@@ -8,10 +8,20 @@ SET (player_id, draw_id, number, cards, stake_minor, source_partition, fingerpri
   = (excluded.player_id, excluded.draw_id, excluded.number, excluded.cards, excluded.stake_minor,
      excluded.source_partition, excluded.fingerprint, excluded.entry, excluded.event, true);
 
+-- name: add_cards
+INSERT INTO accepted_cards AS known
+SELECT draw_id, range_agg(int8range(number, number + cards))
+FROM unnest($1::text[], $2::bigint[], $3::integer[]) AS new (draw_id, number, cards) GROUP BY 1
+ON CONFLICT (draw_id) DO UPDATE SET numbers = known.numbers + excluded.numbers;
+
+-- name: columns
+bet_id, wallet_id, player_id, draw_id, number, cards, stake_minor::text, source_partition,
+fingerprint, entry, event
+
 -- name: find
 SELECT found.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
 CROSS JOIN LATERAL (
-    SELECT wallet_id, bet_id, fingerprint, event FROM tickets
+    SELECT {columns} FROM tickets
     WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id LIMIT 1
 ) AS found;
 
@@ -23,19 +33,37 @@ CROSS JOIN LATERAL (
 ) AS found;
 
 -- name: rows
-SELECT bet_id, wallet_id, player_id, draw_id, number, cards, stake_minor::text, source_partition,
-       fingerprint, entry, event
-FROM tickets WHERE bet_id = ANY($1::text[]);
+SELECT {columns} FROM tickets WHERE bet_id = ANY($1::text[]);
 
 -- name: cards_sold
-SELECT number + cards FROM tickets WHERE draw_id = $1 ORDER BY number DESC LIMIT 1;
+SELECT greatest(
+    (SELECT number + cards FROM tickets WHERE draw_id = $1 ORDER BY number DESC LIMIT 1),
+    (SELECT upper(numbers) FROM accepted_cards WHERE draw_id = $1)
+);
 
 -- name: sales
 SELECT count(*), coalesce(sum(stake_minor), 0)::text FROM tickets WHERE draw_id = $1;
 
--- name: entries
-SELECT '[' || coalesce(string_agg(entry, ',' ORDER BY number), '') || ']' FROM tickets
-WHERE draw_id = $1;
+-- name: page
+-- A restore can leave two tickets with one number.
+SELECT {columns} FROM (
+    SELECT * FROM tickets
+    WHERE draw_id = $1 AND number >= $2 AND (number, bet_id, wallet_id) > ($2, $3, $4)
+    ORDER BY number FETCH FIRST ($5::integer) ROWS WITH TIES
+) AS page ORDER BY number, bet_id, wallet_id;
+
+-- name: in_rows
+SELECT coalesce(range_agg(int8range(number, number + greatest(cards, 0))), int8multirange())
+FROM tickets WHERE draw_id = $1
+
+-- name: lacks_rows
+SELECT NOT numbers <@ ({in_rows}) FROM accepted_cards WHERE draw_id = $1;
+
+-- name: give_up
+UPDATE accepted_cards SET numbers = numbers * ({in_rows}) WHERE draw_id = $1;
+
+-- name: remove
+DELETE FROM tickets WHERE wallet_id = $1 AND bet_id = $2;
 
 -- name: players
 -- It stops at $2 of them.
@@ -44,7 +72,8 @@ SELECT count(*) FROM (
 ) AS players;
 
 -- name: unacknowledged
-SELECT event FROM tickets WHERE NOT acknowledged AND source_partition = ANY($1::integer[])
+SELECT wallet_id, bet_id FROM tickets
+WHERE NOT acknowledged AND source_partition = ANY($1::integer[])
 ORDER BY draw_id, number;
 
 -- name: any_unacknowledged
@@ -65,6 +94,27 @@ WHERE draw_id = $1 AND v.partition IS NULL;
 SELECT wallet_id, bet_id FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
 LEFT JOIN partitions USING (partition)
 WHERE draw_id = $1 AND ((source_epoch, source_offset) < (epoch, announced)) IS NOT TRUE;
+
+-- name: unhonoured
+-- With no payout, a ticket is in order if its number is archived or given up, or if it has a row
+-- whose id has no verdict in the ledger: it waits, or its verdict is lost.
+SELECT listed.number, paid.bet_id IS NOT NULL
+FROM unnest($3::bigint[], $4::text[], $5::numeric[]) AS listed (number, entry, owed)
+LEFT JOIN LATERAL (
+    SELECT bet_id, wallet_id, payout_minor FROM verdicts
+    WHERE commitment = $2 AND nonce = listed.number AND reason IS NULL LIMIT 1
+) AS paid ON true
+WHERE CASE
+    WHEN paid.payout_minor = owed THEN false
+    WHEN paid.bet_id IS NOT NULL THEN (
+        SELECT bool_or(reason = 'voided') OR paid.payout_minor + sum(amount_minor) = owed
+        FROM adjustments WHERE bet_id = paid.bet_id AND wallet_id = paid.wallet_id
+    ) IS NOT TRUE
+    ELSE (SELECT nonces @> listed.number FROM archived_nonces WHERE commitment = $2) IS NOT TRUE
+        AND (SELECT true FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
+             WHERE draw_id = $1 AND number = listed.number AND entry = listed.entry
+               AND v.partition IS NULL LIMIT 1) IS NULL
+END;
 
 -- name: draw_of_player
 SELECT draw_id FROM tickets WHERE wallet_id = $1 AND player_id = $2 LIMIT 1;

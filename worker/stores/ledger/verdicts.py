@@ -1,13 +1,13 @@
 """Recording verdicts, and reading them back."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from typing import Any
 
 from asyncpg import Record
 
-from worker.core.errors import HoldError, HoldReason
-from worker.core.events.answers import Payout, Rejection, Verdict
+from worker.core.errors import HoldError, HoldReason, UnavailableError
+from worker.core.events.answers import Payout, Rejection, Source, Verdict
 from worker.core.events.bet import BetKey
 from worker.core.events.grouping import by_partition, solo_payouts
 from worker.core.games.catalog import Game
@@ -18,7 +18,7 @@ from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
 _SQL = load_queries(__name__)
-_PAGE = 500
+PAGE = 500
 
 
 class DamagedRowError(HoldError):
@@ -75,15 +75,29 @@ async def verdicts_of_ids(
     return list(map(read_verdict, await tx.fetch(_SQL["of_ids"], list(bet_ids), wallet_id)))
 
 
+async def verdict_pages(
+    tx: Transaction, partition: int, epoch: int, start: int, end: int
+) -> AsyncIterator[list[Verdict]]:
+    """Reads verdicts in pages, each small in memory and well inside any statement_timeout."""
+    while start < end:
+        page = await tx.fetch(_SQL["between"], partition, epoch, start, end, PAGE)
+        yield list(map(read_verdict, page))
+        start = page[-1]["source_offset"] + 1 if len(page) == PAGE else end
+
+
 async def verdicts_between(
     tx: Transaction, partition: int, epoch: int, start: int, end: int
 ) -> list[Verdict]:
-    verdicts: list[Verdict] = []
-    while start < end:  # in pages, each well inside any statement_timeout
-        page = await tx.fetch(_SQL["between"], partition, epoch, start, end, _PAGE)
-        verdicts += map(read_verdict, page)
-        start = page[-1]["source_offset"] + 1 if len(page) == _PAGE else end
-    return verdicts
+    return [v async for page in verdict_pages(tx, partition, epoch, start, end) for v in page]
+
+
+async def verdicts_from(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
+    """Reads the verdicts of these messages, in the order given. Each must have a row."""
+    places = [(source.partition, source.epoch, source.offset) for source in sources]
+    found = await tx.fetch(_SQL["from"], *zip(*places, strict=True))
+    if len(found) != len(sources):
+        raise UnavailableError("a verdict's row has gone while it was being read; try again")
+    return list(map(read_verdict, found))
 
 
 async def last_stray_offsets(tx: Transaction, ends: Mapping[int, int]) -> dict[int, int | None]:

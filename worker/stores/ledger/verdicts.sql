@@ -34,6 +34,13 @@ SELECT * FROM verdicts
 WHERE source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4
 ORDER BY source_offset LIMIT $5;
 
+-- name: from
+SELECT verdicts.* FROM unnest($1::integer[], $2::integer[], $3::bigint[])
+    WITH ORDINALITY AS wanted (p, e, o, place)
+CROSS JOIN LATERAL (
+    SELECT * FROM verdicts WHERE (source_partition, source_epoch, source_offset) = (p, e, o) LIMIT 1
+) AS verdicts ORDER BY place;
+
 -- name: last_strays
 -- One statement, so that the marks and the rows are of one moment.
 SELECT partition, greatest(

@@ -23,7 +23,7 @@ RIGHTS = {
     "unpublished_entries": (*_APPEND, "DELETE"),
     **dict.fromkeys(("watch_state", "nonce_gaps", "rtp_buckets"), _SCRATCH),
     **dict.fromkeys(("draw_records", "draws", "draw_totals", "topic_marks"), _CHANGE),
-    "tickets": _SCRATCH,
+    **dict.fromkeys(("tickets", "accepted_cards"), _SCRATCH),
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": (*_APPEND, "DELETE"),
     "erasures": _APPEND,

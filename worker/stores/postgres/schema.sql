@@ -945,6 +945,12 @@ CREATE INDEX tickets_by_draw ON tickets (draw_id, number);
 CREATE INDEX tickets_by_player ON tickets (player_id, wallet_id);
 CREATE INDEX unacknowledged_tickets ON tickets (draw_id) WHERE NOT acknowledged;
 
+-- The numbers of the cards that each unfinished draw has acknowledged, so that a lost row shows.
+CREATE TABLE accepted_cards (
+    draw_id text COLLATE "C" PRIMARY KEY,
+    numbers int8multirange NOT NULL
+) WITH (fillfactor = 50);
+
 -- No unique index can span `tickets` and `verdicts`, so the next two triggers keep one id from
 -- being in both for different messages. They run at the commit. Their lock puts a sale and any
 -- other batch in order, so whichever commits second sees the other's rows.

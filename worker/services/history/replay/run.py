@@ -7,6 +7,7 @@ from functools import partial
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Action
 from worker.files.archive import read_archive
+from worker.services.caller.mirror import catch_up
 from worker.services.history.archive.check import check_archive, segments_in_scope
 from worker.services.history.archive.upkeep import Upkeep
 from worker.services.history.context import Context
@@ -121,6 +122,8 @@ async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
             break
         await mender.seize([plan.marks for plan in due])
         seized.update(plan.partition for plan in due)
+    # Until it was fenced, a worker could acknowledge a ticket. That one plays, and gets no refund.
+    await catch_up(context.cluster, context.database, fenced=seized)
     # Where a hold must stay, nothing beyond the marks is touched.
     return [
         await use_up_lost_ids(context, mender, plan)

@@ -2,32 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from worker.core.draws.decide import redraw
+from worker.core.draws.record import FINISHED
+from worker.core.errors import FairsettleError
 from worker.core.events.answers import Acceptance, Payout, Source
 from worker.core.events.bet import BetKey
 from worker.core.events.erasure import is_erased
-from worker.services.caller.mirror import catch_up, find_unread, still_waiting
+from worker.services.caller.mirror import catch_up, still_waiting
 from worker.services.history.context import Context, chunks
 from worker.services.history.findings import Difference, Kind
+from worker.services.history.mender import Mender
 from worker.services.history.turn import Turn
 from worker.stores.kafka.draw_topics import records_in, tickets_in
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import tickets
+from worker.stores.mirror import DRAWS, TICKETS
 
 
-async def check_draws(context: Context, turn: Turn | None) -> bool:
+async def check_draws(context: Context, mender: Mender | None) -> bool:
     """Reports where the ledger differs from the two topics of draws, and returns whether it does.
 
-    With a `turn` it also repairs the ledger. Workers have already compared what lies below the
-    marks, so only a whole replay reads that again.
+    With a `mender` it also repairs the ledger. Workers have already compared what lies below the
+    marks, so that is read again only by a whole replay, or if tickets' rows are damaged.
     """
-    differed = await _check_records(context, turn)
-    if differed and not turn:
+    whole = context.scope.is_everything
+    differed = await _check_records(context, mender)
+    if differed and not mender:
         return True
-    differed |= await _check_tickets(context, turn)
-    if turn:
+    differed |= await _check_tickets(context, mender, whole)
+    if mender:
         await catch_up(context.cluster, context.database)
+    elif differed:
+        return True
+    for draw_id in await _damaged_draws(context):
+        if not whole:
+            differed |= await _check_tickets(context, mender, whole := True)
+        if mender or not differed:
+            await _give_up_the_rest(context, mender, draw_id)
     return differed
 
 
@@ -35,7 +48,7 @@ async def _check_records(context: Context, turn: Turn | None) -> bool:
     cluster, database, whole = context.cluster, context.database, context.scope.is_everything
     unseen, reported = await _published_keys(context) if whole else set(), set[str]()
     # Called after the keys are read, so that the range includes the record of every key.
-    unread = await find_unread(cluster, database, "draws", whole=whole)
+    unread = await DRAWS.look(cluster, database, whole=whole)
     async for _, batch in unread.batches(cluster):
         records = records_in(batch)
         unseen -= records.keys()
@@ -66,9 +79,9 @@ async def _published_keys(context: Context) -> set[str]:
         return set() if await store.is_other_topic(tx, topic.id) else await store.published_keys(tx)
 
 
-async def _check_tickets(context: Context, turn: Turn | None) -> bool:
+async def _check_tickets(context: Context, turn: Turn | None, whole: bool) -> bool:
     cluster, database = context.cluster, context.database
-    unread = await find_unread(cluster, database, "accepted", whole=context.scope.is_everything)
+    unread = await TICKETS.look(cluster, database, whole=whole)
     differing: dict[BetKey, tuple[Acceptance, Kind]] = {}
     async for _, batch in unread.batches(cluster):
         # An erased player's tickets have all been answered, and must not be put back.
@@ -91,6 +104,52 @@ async def _check_tickets(context: Context, turn: Turn | None) -> bool:
             detail = f"ticket {t.nonce} of draw {t.draw_id}"
             context.findings.add(Difference(kind=kind, mended=bool(turn), detail=detail, **ids))
     return bool(differing)
+
+
+async def _damaged_draws(context: Context) -> list[str]:
+    async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
+        unfinished = await store.find(tx, [each.draw_id for each in await store.unfinished(tx)])
+        return [
+            name
+            for name, draw in unfinished.items()
+            if await tickets.lacks_rows(tx, name)
+            or await tickets.altered(tx, name)
+            or (await tickets.unhonoured(tx, draw)).unpayable
+        ]
+
+
+async def _give_up_the_rest(context: Context, mender: Mender | None, draw_id: str) -> None:
+    """Deals with the damage to a draw's tickets that the accepted topic could not repair.
+
+    Their messages would be refunded next, and some may have won. So a loss must be acknowledged.
+    """
+    async with (mender or context.database).transaction(deadline=False) as tx:
+        if mender:
+            await store.take_turn(tx)
+        if (draw := (await store.find(tx, [draw_id]))[draw_id]).step == FINISHED:
+            return
+        altered = await tickets.altered(tx, draw_id)
+        if mender:
+            await tickets.remove(tx, altered)
+        unpayable = (await tickets.unhonoured(tx, draw)).unpayable
+        loss = f"draw {draw_id} has tickets that can no longer be restored or paid"
+        is_lost = bool(unpayable) or await tickets.lacks_rows(tx, draw_id)
+        if mender and is_lost:
+            if not mender.permissions.acknowledge_loss:
+                raise FairsettleError(
+                    f"{loss}; restore a backup that has them, or add --acknowledge-loss, which "
+                    "refunds their stakes and leaves any prize of theirs for you to pay"
+                )
+            await tickets.give_up(tx, draw, unpayable)
+    findings, mended = context.findings, bool(mender)
+    for wallet_id, bet_id in altered:
+        detail = f"a ticket of draw {draw_id} that the accepted topic does not have"
+        ids: dict[str, Any] = {"wallet_id": wallet_id, "bet_id": bet_id, "detail": detail}
+        findings.add(Difference(kind=Kind.ALTERED_DRAW, mended=mended, **ids))
+    if is_lost:
+        findings.notes.append(loss)
+        detail = f"{loss}; on its list they are {unpayable}" if unpayable else loss
+        findings.add(Difference(kind=Kind.LOST_BETS, mended=mended, detail=detail))
 
 
 async def derive_tickets(context: Context, payouts: Sequence[Payout]) -> dict[Source, Payout]:
