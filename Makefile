@@ -10,8 +10,8 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
 	@echo "make test-fast    run the tests that need no server (ARGS='-k name' goes to pytest)"
-	@echo "make test         run those, and the tests on a real Kafka and Postgres"
-	@echo "make test-slow    run the rest: installs, imitated deployments and the fault run"
+	@echo "make test         run those, and each feature once on a real Kafka and Postgres"
+	@echo "make test-slow    run the rest: every other test on servers, installs and fault runs"
 	@echo "make test-all     run every test"
 	@echo "make soak         200 runbook steps, then a million bets through a hundred faults"
 	@echo "make bench-drift  measure false alarms, and how soon faults are found"

@@ -2,12 +2,13 @@
 
 import re
 import signal
+from types import SimpleNamespace
 
 import pytest
 
 from tests.conftest import needing
 from tests.harness.inner_suite import ROOT, run_suite
-from tests.harness.tiers import SLOW_FILES
+from tests.harness.tiers import EACH_FEATURE, tier_of
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
 
@@ -20,7 +21,7 @@ def test_on_a_site(site): ...
 def test_with_its_own_broker(kafka_installed): ...
 
 @pytest.mark.slow
-def test_marked(site): ...
+def test_marked(): ...
 """
 
 
@@ -28,8 +29,8 @@ def test_marked(site): ...
     ("tier", "tests"),
     [
         ("fast", ["pure"]),
-        ("servers", ["on_a_database", "on_a_site", "with_its_own_broker"]),
-        ("slow", ["marked"]),
+        ("servers", []),
+        ("slow", ["on_a_database", "on_a_site", "with_its_own_broker", "marked"]),
     ],
 )
 def test_a_test_is_in_the_one_tier_that_its_fixtures_and_marker_say(tmp_path, tier, tests):
@@ -37,8 +38,12 @@ def test_a_test_is_in_the_one_tier_that_its_fixtures_and_marker_say(tmp_path, ti
     assert re.findall(r"::test_(\w+)", result.stdout) == tests
 
 
-def test_the_slow_files_exist():
-    assert [name for name in SLOW_FILES if not (ROOT / name).exists()] == []
+@pytest.mark.parametrize("named", EACH_FEATURE)
+def test_each_features_test_exists_and_is_in_make_test(named):
+    path, _, test = named.partition("::")
+    assert f"def {test or 'test_'}" in (ROOT / path).read_text()
+    item = SimpleNamespace(nodeid=named, fixturenames=["helm"], get_closest_marker=lambda _: None)
+    assert tier_of(item) == "servers"
 
 
 @pytest.mark.parametrize("server", [Kafka, Postgres])

@@ -1,7 +1,8 @@
 """Sorts each test into a tier, and keeps downloads out of its time limit.
 
-`fast` needs only Python. `servers` needs a program that may have to be fetched, which a test shows
-by its fixtures. `slow` is chosen by hand, with the marker or in SLOW_FILES.
+`fast` needs only Python. A test shows by its fixtures that it needs a server or another fetched
+program. Such a test is in `servers` if it is the one that EACH_FEATURE names for its feature, and
+otherwise in `slow`, as is any test with that marker.
 """
 
 import signal
@@ -13,15 +14,33 @@ from tests.harness.prometheus import Prometheus
 from worker.local.kafka import KafkaNode
 from worker.local.postgres import Postgres
 
-SLOW_FILES = (
-    "tests/faults/test_faults.py",
-    "tests/faults/test_bugs.py",
-    "tests/cli/test_demo.py",
-    "tests/deploy/test_chart_runs.py",
-    "tests/deploy/test_compose_runs.py",
-    "tests/deploy/test_scraped.py",
-    "tests/managed/test_kafka.py",
-    "tests/managed/test_oauth.py",
+EACH_FEATURE = (
+    "tests/services/stream/test_settling.py::test_each_payout_appears_once",
+    "tests/services/stream/test_settling.py::test_a_bad_message_is_a_rejection",
+    "tests/services/stream/test_contract_2.py::test_metadata_and_the_trace_survive_a_crash",
+    "tests/services/stream/test_games.py::test_keno_settles_beside_bingo",
+    "tests/services/stream/test_api.py",
+    "tests/services/stream/test_players.py::test_pages_give_each_bet_once",
+    "tests/services/vault/test_rotation.py::test_a_rotation_happens_once",
+    "tests/services/vault/test_rekey.py::test_a_run_that_stopped",
+    "tests/services/controls/test_commands.py::test_controls_show_everywhere",
+    "tests/services/draws/test_running.py::test_each_kind_of_draw_pays",
+    "tests/services/monitor/test_alarms.py::test_an_alarm_names_the_player",
+    "tests/services/history/test_incidents.py::test_a_faulty_release_paid",
+    "tests/services/history/test_incidents.py::test_postgres_was_restored",
+    "tests/services/history/test_incidents.py::test_postgres_is_gone",
+    "tests/services/history/test_void.py::test_a_dry_run_then_once_each",
+    "tests/services/archive/test_archive.py::test_users_see_the_same",
+    "tests/services/archive/test_erase.py::test_a_rebuild_from_the_archive",
+    "tests/stores/ledger/test_schema.py",
+    "tests/stores/ledger/test_verdicts.py",
+    "tests/faults/test_fencing.py::test_a_claim_that_dies_before_its_fence",
+    "tests/cli/test_reconciliation.py::test_an_export_adds_up_to_the_totals",
+    "tests/doctor/test_doctor.py::test_a_sound_site_passes",
+    "tests/page/test_page.py::test_a_link_opens_the_figures",
+    "tests/page/test_verifier.py::test_a_link_plays_ball_by_ball",
+    "tests/deploy/test_files.py",
+    "tests/upgrade/test_upgrade.py::test_a_database_lost_before_the_upgrade",
 )
 PROGRAM_FIXTURES = {
     *("kafka_installed", "postgres_installed", "prometheus_installed"),
@@ -30,9 +49,11 @@ PROGRAM_FIXTURES = {
 
 
 def tier_of(item):
-    if item.get_closest_marker("slow") or item.nodeid.startswith(SLOW_FILES):
+    if item.get_closest_marker("slow"):
         return "slow"
-    return "servers" if PROGRAM_FIXTURES.intersection(item.fixturenames) else "fast"
+    if not PROGRAM_FIXTURES.intersection(item.fixturenames):
+        return "fast"
+    return "servers" if item.nodeid.startswith(EACH_FEATURE) else "slow"
 
 
 @contextmanager
