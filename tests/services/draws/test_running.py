@@ -268,7 +268,7 @@ def test_controls_bind_tickets_and_a_halls_rules_never_change(site, tmp_path):
     draw = open_draw(site, "ours", games_dir=games)
     site.place([ticket(draw | {"game": "hall"}, n, game="ours") for n in range(2)])
     site.drain()
-    site.ask("games", "close", "ours", "--reason", "a test", games_dir=games)
+    site.ask("games", "close", "ours", "--wallet", "main", "--reason", "a test")
     site.place([ticket(draw | {"game": "hall"}, 2, game="ours")])
     site.drain()
     assert [r["reason"] for r in site.rejections()] == ["game_disabled"]

@@ -15,7 +15,7 @@ from worker.core.draws.keys import Records
 from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State
 from worker.core.errors import FairsettleError, HoldError, HoldReason
 from worker.core.games.canonical import fingerprint_of
-from worker.core.games.catalog import Game, halls_among
+from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
 from worker.core.rtp.figures import book_name
 from worker.stores.ledger import games
@@ -112,11 +112,6 @@ async def read_rules(tx: Transaction, draw: Draw) -> Game | Hall:
             "run `fairsettle replay --apply`. If this remains, first delete the row as a superuser",
         )
     return games.recorded_game(definition)
-
-
-async def read_halls(tx: Transaction) -> list[Hall]:
-    """Every hall that a draw has been opened on."""
-    return list(halls_among(await games.read_games(tx)).values())
 
 
 async def read_list(tx: Transaction, draw_id: str) -> list[Entry]:
