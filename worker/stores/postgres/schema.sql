@@ -284,6 +284,7 @@ CREATE TABLE seeds (
     reveal_proof bytea                       -- shows that the vault itself revealed it
 );
 
+CREATE INDEX seeds_by_wallet ON seeds (wallet_id);
 CREATE INDEX open_seeds_by_player ON seeds (player_id, wallet_id, created_at, commitment)
     WHERE revealed_at IS NULL;
 

@@ -17,3 +17,6 @@ CREATE TRIGGER fixed_once_used BEFORE UPDATE OR DELETE ON games FOR EACH ROW
 
 -- A player's history lists the tickets that wait for their draws.
 CREATE INDEX tickets_by_player ON tickets (player_id, wallet_id);
+
+-- A ticket is sold only to a wallet that has a token or a seed.
+CREATE INDEX seeds_by_wallet ON seeds (wallet_id);
