@@ -2,14 +2,15 @@
 
 import contextlib
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 from worker.cli.output import printable, warn
 from worker.cli.wiring import load_settings, open_database
 from worker.core.errors import FairsettleError, UnavailableError
 from worker.core.events.log_entry import Author, Change, LogEntry
-from worker.core.settlement.controls import Controls
+from worker.core.settlement.controls import CONTROL_ACTIONS, Controls
 from worker.core.settlement.rules import Rules
 from worker.services.controls.changes import change_controls
 from worker.services.controls.log import read_log, restore_log, sync_log
@@ -28,17 +29,19 @@ class NotOnKafkaError(FairsettleError):
     """A control has been changed, but only in the ledger."""
 
 
-async def read_whole_log() -> tuple[list[LogEntry], Rules, bool]:
-    """The log, the rules that it adds up to, and whether Kafka's copy could be consulted."""
+async def read_log_and_rules(
+    actions: Collection[str] | None = CONTROL_ACTIONS,
+) -> tuple[list[LogEntry], Rules, bool]:
+    """The entries, the rules that they add up to, and whether Kafka's copy could be consulted."""
     settings = load_settings()
     async with open_database(settings) as database:
         rules, checked = await _rules(settings, database), True
         try:
             async with impatient_cluster(settings) as cluster:
-                entries = await read_log(cluster, database)
+                entries = await read_log(cluster, database, actions)
         except UnavailableError as error:
             warn(f"this is the ledger's copy alone, which may be older than Kafka's: {error}")
-            entries, checked = await database.ask(read_entries), False
+            entries, checked = await database.ask(partial(read_entries, actions=actions)), False
     return entries, replace(rules, controls=Controls.from_log(entries)), checked
 
 

@@ -19,7 +19,7 @@ from worker.core.draws.record import Draw, State
 from worker.core.draws.refusals import DEFAULT_SALE, rules_for
 from worker.core.draws.schedules import Schedule, read_name, schedules_in
 from worker.core.events import fields
-from worker.core.events.log_entry import Author
+from worker.core.events.log_entry import Action, Author
 from worker.files.times import read_duration
 from worker.services.caller.mirror import catch_up
 from worker.services.caller.relay import prove_beacon
@@ -145,7 +145,9 @@ def schedule(
         if changed := wanted.name if wanted else stopped:
             rules, author = load_settings().rules(), Author(by, reason or "")
             await set_schedule(cluster, database, rules, author, changed, wanted)
-        return list(schedules_in(await read_log(cluster, database)).values())
+        return list(
+            schedules_in(await read_log(cluster, database, [Action.DRAWS_SCHEDULE])).values()
+        )
 
     schedules = _read(change)
     if as_json:

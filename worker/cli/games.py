@@ -6,7 +6,7 @@ from functools import partial
 import click
 
 from worker.cli.closed_draws import ClosedDraws, cancel_draws, print_draws, unfinished_draws
-from worker.cli.controls import NotOnKafkaError, for_whom, make_change, read_whole_log
+from worker.cli.controls import NotOnKafkaError, for_whom, make_change, read_log_and_rules
 from worker.cli.options import ID, by_option, reason_option
 from worker.cli.output import json_option, print_json, stdout, warn
 from worker.core.events.log_entry import Author
@@ -76,7 +76,7 @@ def open_(game: str, wallet_id: str | None, reason: str, by: str, as_json: bool)
 @json_option
 def list_(as_json: bool) -> None:
     """Show every game and hall, and for whom it is closed."""
-    _, rules, checked = asyncio.run(read_whole_log())
+    _, rules, checked = asyncio.run(read_log_and_rules())
     closed = list_controls(rules).closed
     if as_json:
         games = [

@@ -7,7 +7,7 @@ import click
 from rich import box
 from rich.table import Table
 
-from worker.cli.controls import for_whom, make_change, read_whole_log
+from worker.cli.controls import for_whom, make_change, read_log_and_rules
 from worker.cli.options import CURRENCY, ID, by_option, read_with, reason_option
 from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.core.events import fields
@@ -131,7 +131,7 @@ def currencies(
 @json_option
 def list_(wallet_id: str | None, as_json: bool) -> None:
     """Show the limits and the allowed currencies."""
-    _, rules, checked = asyncio.run(read_whole_log())
+    _, rules, checked = asyncio.run(read_log_and_rules())
     listing, warnings = list_controls(rules, wallet_id), warnings_about(rules)
     if as_json:
         found = {"limits": listing.limits, "currencies": listing.currencies}

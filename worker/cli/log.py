@@ -7,7 +7,7 @@ from typing import Any
 import click
 import msgspec
 
-from worker.cli.controls import read_whole_log
+from worker.cli.controls import read_log_and_rules
 from worker.cli.options import TIME
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
@@ -23,7 +23,7 @@ def command(since: datetime | None, until: datetime | None, as_json: bool) -> No
 
     It has every control, void, replay, change of key and acknowledged alarm.
     """
-    entries, _, checked = asyncio.run(read_whole_log())
+    entries, _, checked = asyncio.run(read_log_and_rules(actions=None))
     entries = [entry for entry in entries if entry.action not in BOOKKEEPING]
     entries = [e for e in entries if (since or EARLIEST_TIME) <= e.at < (until or LATEST_TIME)]
     if as_json:

@@ -15,7 +15,7 @@ from worker.core.draws.schedules import Schedule, schedules_in
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.settlement.rules import Rules
 from worker.services.caller.steps import Caller
-from worker.services.controls.log import restore_log, sync_log
+from worker.services.controls.log import logged
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import operator_log
@@ -49,8 +49,7 @@ async def set_schedule(
     schedule: Schedule | None,
 ) -> None:
     """Sets a schedule or, with None, stops it. A draw that it has already opened goes on."""
-    await restore_log(cluster, database)
-    async with database.transaction() as tx:
+    async with logged(cluster, database) as tx:
         await operator_log.take_turn(tx)
         if (earlier := (await read_schedules(tx)).get(name)) is None and schedule is None:
             raise NoSuchDrawError("no schedule has this name; see `fairsettle draws schedule`")
@@ -67,7 +66,6 @@ async def set_schedule(
             before, after = msgspec.to_builtins((earlier, schedule))
             change = Change(Action.DRAWS_SCHEDULE, {"name": name}, before, after)
             await operator_log.write_entry(tx, author, change)
-    await sync_log(cluster, database)
 
 
 async def open_next(caller: Caller, rules: Rules, schedule: Schedule) -> None:
