@@ -12,6 +12,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from worker.core.errors import FairsettleError, HoldError
+from worker.core.events.answers import Position
 
 LATENCY_BOUNDS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
 _BACKLOG_LASTS_SECONDS = 1
@@ -31,8 +32,8 @@ class Activity:
 
 @dataclass
 class PartitionActivity(Activity):
-    failed_at: tuple[int, int] | None = None
-    """The epoch and offset of the last batch that failed."""
+    failed_at: Position | None = None
+    """Where the last batch that failed began."""
     lag_offsets: int | None = None
     """None while it cannot be measured."""
     blocked_at: tuple[int, float] | None = None

@@ -7,7 +7,7 @@ from datetime import timedelta
 from importlib.util import find_spec
 
 from worker.core.errors import FairsettleError
-from worker.core.events.answers import Source
+from worker.core.events.answers import Source, position_of
 from worker.core.events.log_entry import Action, LogEntry
 from worker.doctor.report import Finding, Findings
 from worker.services.controls.log import read_log
@@ -170,7 +170,7 @@ async def _outrun_partitions(
             first = floor or marks.archived
             if bounds.start or not floor:
                 answered = await _first_answered(cluster, topic, marks, bounds)
-                first = max(first, answered, key=lambda source: (source.epoch, source.offset))
+                first = max(first, answered, key=position_of)
         settled, refused = topic != topics.rejected, topic != topics.payouts
         async with database.transaction(deadline=False) as tx:
             if await any_verdict(tx, marks.archived, first, settled=settled, refused=refused):

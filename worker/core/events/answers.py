@@ -55,6 +55,16 @@ class Source(Struct, frozen=True, gc=False, omit_defaults=True):
     epoch: Annotated[int, Meta(description="How often the topic had been recreated by then.")] = 0
 
 
+Position = tuple[int, int]
+"""An epoch and an offset on one partition. Positions sort in the order that bets were read."""
+
+FIRST_POSITION: Position = 0, 0
+
+
+def position_of(source: Source) -> Position:
+    return source.epoch, source.offset
+
+
 class Payout(Struct, frozen=True, gc=False, omit_defaults=True, tag="payout"):
     """A settled bet, won or lost. The wallet credits `amount_minor`."""
 

@@ -16,7 +16,17 @@ import msgspec
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from worker.core.events.answers import Acceptance, Adjustment, Event, Payout, Rejection, Source
+from worker.core.events.answers import (
+    FIRST_POSITION,
+    Acceptance,
+    Adjustment,
+    Event,
+    Payout,
+    Position,
+    Rejection,
+    Source,
+    position_of,
+)
 from worker.core.events.log_entry import Action, LogEntry
 from worker.core.fair.hashing import sha256_hex
 
@@ -69,7 +79,7 @@ class Erasure(Struct, frozen=True):
     at: datetime
     wallet_id: str
     pseudonym: str
-    marks: dict[int, tuple[int, int]]
+    marks: dict[int, Position]
     """The erasure covers the bets below this epoch and offset, for each partition."""
     keyed_by: str | None = None
     """The commitment of the secret behind the pseudonym. Release 0.2.0 used none."""
@@ -77,7 +87,7 @@ class Erasure(Struct, frozen=True):
     """The ids of the log entries that it rewrote. Release 0.2.0 did not list them."""
 
     def reaches(self, source: Source) -> bool:
-        return (source.epoch, source.offset) < self.marks.get(source.partition, (0, 0))
+        return position_of(source) < self.marks.get(source.partition, FIRST_POSITION)
 
 
 class Erasures:

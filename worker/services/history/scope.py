@@ -9,7 +9,7 @@ from worker.core.events.log_entry import Author
 _OFFSET_BITS = 48
 
 Place = int
-"""A source's epoch and offset as one number, which sorts in the order that bets were read."""
+"""A `Position` packed into one number, for the scan and its spool."""
 
 
 def place_at(epoch: int, offset: int) -> Place:

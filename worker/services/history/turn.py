@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from worker.core.errors import FairsettleError
+from worker.core.events.answers import Position
 from worker.core.events.log_entry import Action, Author, Change
 from worker.polling import polling
 from worker.services.controls.log import logged, read_log
@@ -67,16 +68,16 @@ async def start_turn(
     return Turn(context.cluster, context.database, author, run)
 
 
-async def wait_until_announced(context: Context, refusal: str) -> dict[int, tuple[int, int]]:
+async def wait_until_announced(context: Context, refusal: str) -> dict[int, Position]:
     """Waits for the `announced` marks, which workers save a moment late, to reach `recorded`.
 
-    Returns the epoch and offset that each partition had recorded when this was called.
+    Returns how far each partition had been recorded when this was called.
     """
     marks = await context.database.ask(read_marks)
-    recorded = {p: (m.epoch, m.recorded) for p, m in marks.items() if context.scope.selects(p)}
+    recorded = {p: m.recorded_to for p, m in marks.items() if context.scope.selects(p)}
     async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
         marks |= await context.database.ask(read_marks)
-        late = [p for p in recorded if (marks[p].epoch, marks[p].announced) < recorded[p]]
+        late = [p for p in recorded if marks[p].announced_to < recorded[p]]
         if not late:
             return recorded
     raise FairsettleError(

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from worker.core.errors import HoldError, HoldReason
-from worker.core.events.answers import Source, Verdict
+from worker.core.events.answers import FIRST_POSITION, Source, Verdict
 from worker.services.standing.outputs import Floors
 from worker.settings import Topics
 from worker.stores.kafka.cluster import Bounds, Committed
@@ -184,7 +184,7 @@ def _may_have_lost_everything(marks: Marks, evidence: Evidence) -> bool:
     """Whether the ledger, the output topics and the group's offset are all newer than the bets."""
     floors, has_bets = evidence.floors, bool(evidence.log and evidence.log.end)
     is_new = marks.outputs_original and marks.outputs_id == evidence.outputs_id
-    is_unused = is_new and (marks.epoch, marks.recorded) == (0, 0)
+    is_unused = is_new and marks.recorded_to == FIRST_POSITION
     is_replaced = floors.log_has_others and not floors.are_logged
     return has_bets and is_unused and is_replaced and not _last_committed(marks, evidence)
 

@@ -9,7 +9,7 @@ log says, for each topic id and partition, the place from which the topic has ev
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from worker.core.events.answers import Source
+from worker.core.events.answers import FIRST_POSITION, Position, Source, position_of
 from worker.core.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
 from worker.services.controls.log import logged
 from worker.stores.kafka.cluster import Cluster, Committed
@@ -31,11 +31,11 @@ class Floors(NamedTuple):
 def find_floors(
     marks: Marks, group: Committed | None, outputs_id: str, log: Iterable[LogEntry]
 ) -> Floors:
-    known: dict[str, tuple[int, int]] = {}
+    known: dict[str, Position] = {}
     for entry in (entry for entry in log if entry.action == Action.OUTPUTS):
         for topic_id, places in (entry.after or {}).items():
             if place := places.get(str(marks.partition)):
-                known[topic_id] = max(known.get(topic_id, (0, 0)), (place[0], place[1]))
+                known[topic_id] = max(known.get(topic_id, FIRST_POSITION), tuple(place))
     ids = outputs_id.split("+")
     if not known and outputs_are_original(marks, group, outputs_id):
         return Floors((Source(marks.partition, 0),) * len(ids))
@@ -58,11 +58,11 @@ async def log_floors(cluster: Cluster, database: Database, found: Mapping[Marks,
 
     The ledger must be known to lack no answer of these partitions.
     """
-    after: dict[str, dict[str, list[int]]] = {}
+    after: dict[str, dict[str, Position]] = {}
     for marks, floors in found.items():
         for topic_id, floor in zip(marks.outputs_id.split("+"), floors.places, strict=True):
             if not floors.are_logged:
-                place = [floor.epoch, floor.offset] if floor else [marks.epoch, marks.recorded]
+                place = position_of(floor) if floor else marks.recorded_to
                 after.setdefault(topic_id, {})[str(marks.partition)] = place
     if after:
         async with logged(cluster, database) as tx:

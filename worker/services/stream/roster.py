@@ -52,12 +52,12 @@ class Roster:
 
     def blame(self, marks: Marks, error: Exception) -> None:
         """Sets a partition aside, and remembers that its batch at these marks failed."""
-        self._activities[marks.partition].failed_at = (marks.epoch, marks.recorded)
+        self._activities[marks.partition].failed_at = marks.recorded_to
         self.set_aside([marks.partition], error)
 
     def is_suspect(self, marks: Marks) -> bool:
         """Whether the partition's next batch has failed before."""
-        return self._activities[marks.partition].failed_at == (marks.epoch, marks.recorded)
+        return self._activities[marks.partition].failed_at == marks.recorded_to
 
     def note_working(self, everyone: Collection[Marks]) -> None:
         """Reports the partitions as ready, except the suspects.

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from worker.core.errors import FairsettleError
+from worker.core.events.answers import position_of
 from worker.core.games.catalog import Game
 from worker.core.rtp.periods import BY_MINUTE
 from worker.core.rtp.report import ReportSums, add_to_report, report_lines
@@ -69,5 +70,5 @@ async def _catch_up_monitor(
     add_to_report(by_minute, (group for group in unseen if group.is_solo_play))
     lines = report_lines(by_minute, games)
     await add_to_buckets(tx, [(x.period, x.book, x.figures) for x in lines if x.period])
-    if (cursor.epoch, cursor.offset) < (end.epoch, end.offset):
+    if position_of(cursor) < position_of(end):
         await monitor.move_cursor(tx, end)

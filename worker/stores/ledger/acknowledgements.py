@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from worker.core.drift.checks import Check
+from worker.core.events.answers import FIRST_POSITION, Position
 from worker.core.events.log_entry import Action, LogEntry
 from worker.stores.ledger.monitor import Refund, Round, forget_state, wait_turn
 from worker.stores.ledger.operator_log import read_entries
@@ -40,7 +41,7 @@ class Acknowledgement(Struct, frozen=True):
     raised_at: datetime
     summary: str | None
     evidence: dict[str, Any] = {}
-    watched_to: dict[int, tuple[int, int]] | None = None
+    watched_to: dict[int, Position] | None = None
     """Each partition's cursor, as epoch and offset. Release 0.1.0 recorded only the time."""
 
     def covers(self, row: Round | Refund) -> bool:
@@ -49,7 +50,8 @@ class Acknowledgement(Struct, frozen=True):
             return row.settled_at <= self.at
         # Check the time too, since the cursors may refer to a topic that no longer exists.
         is_earlier = row.settled_at <= self.at + _CLOCK_MARGIN
-        return is_earlier and (row.epoch, row.offset) < self.watched_to.get(row.partition, (0, 0))
+        cursor = self.watched_to.get(row.partition, FIRST_POSITION)
+        return is_earlier and (row.epoch, row.offset) < cursor
 
 
 class Acknowledged:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from worker.core.errors import UnavailableError
-from worker.core.events.answers import Source
+from worker.core.events.answers import Position, Source, position_of
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -43,11 +43,19 @@ class Marks:
         """Every verdict below this place has left the ledger for the archive."""
         return Source(self.partition, self.archived_offset, self.archived_epoch)
 
+    @property
+    def recorded_to(self) -> Position:
+        return self.epoch, self.recorded
+
+    @property
+    def announced_to(self) -> Position:
+        return self.epoch, self.announced
+
     def is_archived(self, source: Source) -> bool:
-        return (source.epoch, source.offset) < (self.archived_epoch, self.archived_offset)
+        return position_of(source) < (self.archived_epoch, self.archived_offset)
 
     def covers(self, source: Source) -> bool:
-        return (source.epoch, source.offset) < (self.epoch, self.recorded)
+        return position_of(source) < self.recorded_to
 
     @property
     def note(self) -> str:

@@ -5,7 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from worker.core.events.answers import Acceptance, decode_acceptance
+from worker.core.events.answers import (
+    FIRST_POSITION,
+    Acceptance,
+    decode_acceptance,
+    position_of,
+)
 from worker.stores.ledger.archived_bets import without_entry
 from worker.stores.ledger.draws import draw_damaged
 from worker.stores.ledger.marks import read_marks
@@ -51,12 +56,11 @@ async def _announced(tx: Transaction, query: str, *arguments: object) -> list[Ac
     """
     rows = [(_read(row[0]), row[1]) for row in await tx.fetch(_SQL[query], *arguments)]
     marks = await read_marks(tx) if rows else {}
-    sent = {partition: (each.epoch, each.announced) for partition, each in marks.items()}
+    sent = {partition: each.announced_to for partition, each in marks.items()}
     return [
         t
         for t, is_acknowledged in rows
-        if is_acknowledged
-        or (t.source.epoch, t.source.offset) < sent.get(t.source.partition, (0, 0))
+        if is_acknowledged or position_of(t.source) < sent.get(t.source.partition, FIRST_POSITION)
     ]
 
 

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from worker.core.events.answers import Source
+from worker.core.events.answers import Source, position_of
 from worker.polling import polling
-from worker.services.history.scope import place_of
 from worker.stores.ledger import leaving, monitor
 from worker.stores.ledger.marks import Marks, read_marks
 from worker.stores.ledger.players import BetPosition
@@ -36,7 +35,7 @@ async def plan_stretches(
     stretches = []
     for marks, limit in limits:
         if ends is not None:
-            limit = min(limit, ends.get(marks.partition, marks.archived), key=place_of)
+            limit = min(limit, ends.get(marks.partition, marks.archived), key=position_of)
         async with database.transaction(deadline=False) as tx:
             end = await leaving.first_staying(tx, marks.archived, limit, before)
             verdicts = await leaving.count_older(tx, marks.archived, end, before)
@@ -65,6 +64,6 @@ async def _limits(tx: Transaction) -> list[tuple[Marks, Source]]:
     limits = []
     for partition, marks in sorted((await read_marks(tx)).items()):
         announced = Source(partition, marks.announced, marks.epoch)
-        limit = min(announced, cursors.get(partition, marks.archived), key=place_of)
-        limits.append((marks, max(limit, marks.archived, key=place_of)))
+        limit = min(announced, cursors.get(partition, marks.archived), key=position_of)
+        limits.append((marks, max(limit, marks.archived, key=position_of)))
     return limits

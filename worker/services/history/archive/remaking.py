@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Sequence
 
-from worker.core.events.answers import Adjustment, Event
+from worker.core.events.answers import Adjustment, Event, Position, position_of
 from worker.services.history.context import Context
 from worker.services.history.scan import streams
 from worker.services.history.scan.evidence import Output
@@ -29,7 +29,7 @@ async def gather(
     then from a restored ledger.
     """
     wanted = {kind: sum(f.rows for f in segment.files if f.kind == kind) for kind in _KINDS}
-    seen: dict[Kind, set[tuple[int, int]]] = {kind: set() for kind in _KINDS}
+    seen: dict[Kind, set[tuple[Position, int]]] = {kind: set() for kind in _KINDS}
     parts = {kind: [tables.from_events(kind, [])] for kind in _KINDS}
     newest_first = sorted(revisions, key=lambda each: -each.revision)
     files = list(dict.fromkeys(file for each in newest_first for file in each.files))
@@ -60,8 +60,8 @@ def _kind(event: Event) -> Kind:
     return "adjustments" if isinstance(event, Adjustment) else "verdicts"
 
 
-def _key(event: Event) -> tuple[int, int]:
-    return place_of(event.source), event.sequence if isinstance(event, Adjustment) else 0
+def _key(event: Event) -> tuple[Position, int]:
+    return position_of(event.source), event.sequence if isinstance(event, Adjustment) else 0
 
 
 async def _in_files(store: Store, files: Sequence[File]) -> AsyncIterator[Sequence[Event]]:
@@ -73,12 +73,13 @@ async def _in_files(store: Store, files: Sequence[File]) -> AsyncIterator[Sequen
 
 async def _on_kafka(context: Context, segment: Segment) -> AsyncIterator[Sequence[Event]]:
     cluster, partition = context.cluster, segment.start.partition
-    start, end = place_of(segment.start), place_of(segment.end)
+    start, end = position_of(segment.start), position_of(segment.end)
     for topic in (cluster.settings.topics.payouts, cluster.settings.topics.rejected):
         output = Output(cluster, topic, partition, await cluster.bounds(topic, partition))
-        offsets = await output.seek(start), output.bounds.stable  # a late event may lie anywhere
+        # A late event may lie anywhere.
+        offsets = await output.seek(place_of(segment.start)), output.bounds.stable
         async for timely, late, _ in read_answers(cluster, topic, partition, *offsets):
-            yield [event for event in (*timely, *late) if start <= place_of(event.source) < end]
+            yield [event for event in (*timely, *late) if start <= position_of(event.source) < end]
 
 
 async def _in_ledger(context: Context, segment: Segment) -> AsyncIterator[Sequence[Event]]:

@@ -11,7 +11,7 @@ from itertools import chain
 from msgspec import Struct
 
 from worker.core.errors import FairsettleError
-from worker.core.events.answers import Adjustment, Source
+from worker.core.events.answers import Adjustment, Source, position_of
 from worker.core.events.log_entry import Action, Author, Change
 from worker.services.controls.log import logged, restore_log
 from worker.services.history.archive import catalogue
@@ -105,7 +105,7 @@ async def checked_stretches(
     def stop_at(difference: Difference) -> None:
         if difference.kind not in request.accepted and difference.partition is not None:
             source = Source(difference.partition, difference.offset or 0, difference.epoch or 0)
-            ends[source.partition] = min(ends[source.partition], source, key=place_of)
+            ends[source.partition] = min(ends[source.partition], source, key=position_of)
             context.findings.add(difference)
 
     checking = replace(context, findings=Findings(stop_at))

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from worker.core.errors import FairsettleError
-from worker.core.events.answers import Event, Rejection
+from worker.core.events.answers import Event, Rejection, position_of
 from worker.services.history.context import Context
 from worker.services.history.scan import streams
 from worker.services.history.scan.plan import Plan
-from worker.services.history.scope import Permissions, place_of, source_at
+from worker.services.history.scope import Permissions, source_at
 from worker.stores.kafka.announcer import Announcer
 from worker.stores.ledger.replay_rows import adjustments_between
 
@@ -43,7 +43,7 @@ async def resend(context: Context, plans: Sequence[Plan], topic: str, *, rejecti
                 everything: list[Event] = [*(verdict for _, verdict in page), *adjustments]
                 events = [
                     event
-                    for event in sorted(everything, key=lambda event: place_of(event.source))
+                    for event in sorted(everything, key=lambda event: position_of(event.source))
                     if isinstance(event, Rejection) == rejections and context.scope.admits(event)
                 ]
                 await announcer.announce({plan.partition % count: events})

@@ -7,7 +7,7 @@ reads those messages again, for as long as the bets topic has them.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from worker.core.events.answers import Source
+from worker.core.events.answers import position_of
 from worker.core.events.bet import Malformed, PayOrder
 from worker.core.events.log_entry import Action, Change, LogEntry
 from worker.core.settlement.facts import all_readings, keys_of, receive
@@ -33,8 +33,8 @@ def logged_losses(log: Iterable[LogEntry], partition: int) -> tuple[Span, ...]:
 async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
     """Logs the loss that releasing this partition accepts, and uses up every lost id in it."""
     if plan.hold and (span := plan.hold.unknown) and span not in plan.lost:
-        start, end = (source_at(plan.partition, place) for place in span)
-        subject = {"partition": plan.partition, "from": _pair(start), "until": _pair(end)}
+        start, end = (position_of(source_at(plan.partition, place)) for place in span)
+        subject = {"partition": plan.partition, "from": start, "until": end}
         async with logged(context.cluster, context.database, mender.transaction) as tx:
             await write_entry(tx, mender.author, Change(Action.VERDICTS_LOST, subject, None, None))
         plan = replace(plan, lost=(*plan.lost, span))
@@ -52,7 +52,3 @@ async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
                 ]
                 await remember_lost(tx, answered)
     return plan
-
-
-def _pair(source: Source) -> list[int]:
-    return [source.epoch, source.offset]

@@ -14,12 +14,19 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worker.core.events.answers import VOIDED, Acceptance, Adjustment, Payout, Source
+from worker.core.events.answers import (
+    VOIDED,
+    Acceptance,
+    Adjustment,
+    Payout,
+    Source,
+    position_of,
+)
 from worker.core.events.bet import Funding
 from worker.core.events.erasure import is_erased
 from worker.services.history.scan.judge import adjustment_of, last_reason, subject
 from worker.services.history.scan.spool import Case
-from worker.services.history.scope import Scope, place_at, place_of
+from worker.services.history.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -52,13 +59,13 @@ class Request:
     def _spans(self, time: datetime, source: Source) -> bool:
         """Compares exactly: a replay may widen a range, but here that would void good bets."""
         scope, epoch = self.scope, self.epochs.get(source.partition, source.epoch)
-        place = place_of(source)
+        position = position_of(source)
         return (
             scope.selects(source.partition)
             and (scope.since is None or scope.since <= time)
             and (scope.until is None or time < scope.until)
-            and (scope.from_offset is None or place_at(epoch, scope.from_offset) <= place)
-            and (scope.to_offset is None or place <= place_at(epoch, scope.to_offset))
+            and (scope.from_offset is None or (epoch, scope.from_offset) <= position)
+            and (scope.to_offset is None or position <= (epoch, scope.to_offset))
         )
 
 
