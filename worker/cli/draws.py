@@ -145,9 +145,8 @@ def schedule(
         if changed := wanted.name if wanted else stopped:
             rules, author = load_settings().rules(), Author(by, reason or "")
             await set_schedule(cluster, database, rules, author, changed, wanted)
-        return list(
-            schedules_in(await read_log(cluster, database, [Action.DRAWS_SCHEDULE])).values()
-        )
+        log = await read_log(cluster, database, [Action.DRAWS_SCHEDULE])
+        return list(schedules_in(log).values())
 
     schedules = _read(change)
     if as_json:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from worker.core.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR
 from worker.core.draws.schedules import schedules_in
 from worker.core.errors import UnavailableError
+from worker.core.events.log_entry import Action
 from worker.doctor.report import Finding, Findings
 from worker.services.caller.relay import require_on_time
 from worker.services.controls.log import read_log
@@ -26,7 +27,8 @@ _WAYS_OUT = {
 
 
 async def check_draws(cluster: Cluster, database: Database, settings: Settings) -> Findings:
-    schedules, beacon = schedules_in(await read_log(cluster, database)), settings.beacon()
+    schedules = schedules_in(await read_log(cluster, database, [Action.DRAWS_SCHEDULE]))
+    beacon = settings.beacon()
     async with database.transaction() as tx:
         is_used, unfinished = await store.any_opened(tx), await store.unfinished(tx)
         lacking = [d.draw_id for d in unfinished if await tickets.lacks_rows(tx, d.draw_id)]

@@ -40,7 +40,7 @@ async def _send(caller: Caller, draw: Draw) -> dict[int, tuple[int, int]]:
 
 async def _await_marks(caller: Caller, places: dict[int, tuple[int, int]]) -> None:
     def has_passed(marks: Marks | None, place: tuple[int, int]) -> bool:
-        return marks is not None and (marks.epoch, marks.announced) >= place
+        return marks is not None and marks.announced_to >= place
 
     while places:
         await asyncio.sleep(_POLL_SECONDS)
