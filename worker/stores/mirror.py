@@ -103,7 +103,7 @@ class Unread:
     def is_empty(self) -> bool:
         return not any(self.spans.values())
 
-    async def batches(self, cluster: Cluster | None = None) -> AsyncIterator[tuple[int, Batch]]:
+    async def batches(self) -> AsyncIterator[tuple[int, Batch]]:
         for partition, span in self.spans.items():
             async for batch in self.cluster.read(self.topic, partition, span.start, span.stop):
                 yield partition, batch

@@ -19,7 +19,6 @@ from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
 from worker.core.rtp.figures import book_name
 from worker.stores.ledger import games
-from worker.stores.ledger.topic_marks import read_topic_marks
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -141,11 +140,6 @@ async def unpublished(tx: Transaction) -> dict[str, str]:
 
 async def published_keys(tx: Transaction) -> set[str]:
     return {row[0] for row in await tx.fetch(_SQL["published_keys"])}
-
-
-async def is_other_topic(tx: Transaction, topic_id: str) -> bool:
-    """Whether the ledger has no mark on this draws topic."""
-    return not await read_topic_marks(tx, "draws", topic_id)
 
 
 async def queue_all(tx: Transaction) -> None:

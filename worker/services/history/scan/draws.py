@@ -49,7 +49,7 @@ async def _check_records(context: Context, turn: Turn | None) -> bool:
     unseen, reported = await _published_keys(context) if whole else set(), set[str]()
     # Called after the keys are read, so that the range includes the record of every key.
     unread = await DRAWS.look(cluster, database, whole=whole)
-    async for _, batch in unread.batches(cluster):
+    async for _, batch in unread.batches():
         records = records_in(batch)
         unseen -= records.keys()
         async with database.transaction() as tx:
@@ -74,16 +74,16 @@ async def _published_keys(context: Context) -> set[str]:
 
     If the topic has been recreated there are none, until a worker has filled it again.
     """
-    topic = await context.cluster.topic(context.cluster.settings.topics.draws)
-    async with context.database.transaction(deadline=False) as tx:
-        return set() if await store.is_other_topic(tx, topic.id) else await store.published_keys(tx)
+    if (await DRAWS.look(context.cluster, context.database)).lost:
+        return set()
+    return await context.database.ask(store.published_keys, deadline=False)
 
 
 async def _check_tickets(context: Context, turn: Turn | None, whole: bool) -> bool:
     cluster, database = context.cluster, context.database
     unread = await TICKETS.look(cluster, database, whole=whole)
     differing: dict[BetKey, tuple[Acceptance, Kind]] = {}
-    async for _, batch in unread.batches(cluster):
+    async for _, batch in unread.batches():
         # An erased player's tickets have all been answered, and must not be put back.
         kept = [ticket for ticket in tickets_in(batch) if not context.erasures.covers(ticket)]
         async with database.transaction("REPEATABLE READ") as tx:
