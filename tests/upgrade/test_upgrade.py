@@ -165,6 +165,8 @@ def settle_on_after_0_2_0(site, *, was_rebuilt):
 
     halls = {t["draw_id"] for t in site.events(site.topics.accepted) if t["game"] == draw["game"]}
     (archived_draw_id,) = halls - {draw_id}
+    listed = site.ask("draws", "list", "--game", draw["game"], "--state", "settled")["draws"]
+    assert {each["draw_id"] for each in listed} == halls
     record = site.ask("draws", "show", archived_draw_id)
     assert record["rules"] == builtin_rules()["hall90.v1"].definition
     assert site.sql("SELECT FROM games WHERE id = 'hall90.v1' AND first_used_at IS NOT NULL")
