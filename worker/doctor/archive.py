@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import aclosing
 from datetime import timedelta
 from importlib.util import find_spec
 
@@ -14,13 +13,13 @@ from worker.services.controls.log import read_log
 from worker.services.history.archive import catalogue
 from worker.services.standing.outputs import find_floors
 from worker.stores.archive.access import Archive
-from worker.stores.kafka.cluster import Bounds, Cluster
+from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.fitness import LEAST_BET_DAYS
-from worker.stores.kafka.outputs import outputs_id, read_answers
+from worker.stores.kafka.outputs import first_timely, outputs_id
 from worker.stores.kafka.retention import read_retention
 from worker.stores.ledger.archived_bets import has_any
 from worker.stores.ledger.leaving import any_verdict, oldest_age
-from worker.stores.ledger.marks import Marks, read_marks
+from worker.stores.ledger.marks import read_marks
 from worker.stores.postgres.database import Database
 
 WARNING_SHARE = 0.75  # of a topic's retention. The alert FairsettleArchiveBehind uses the same
@@ -169,23 +168,11 @@ async def _outrun_partitions(
             floor = floors[0 if topic == topics.payouts else 1]
             first = floor or marks.archived
             if bounds.start or not floor:
-                answered = await _first_answered(cluster, topic, marks, bounds)
+                found = await first_timely(cluster, topic, partition, bounds.start, bounds.stable)
+                answered = found or Source(partition, marks.announced, marks.epoch)
                 first = max(first, answered, key=position_of)
         settled, refused = topic != topics.rejected, topic != topics.payouts
         async with database.transaction(deadline=False) as tx:
             if await any_verdict(tx, marks.archived, first, settled=settled, refused=refused):
                 outrun.append(partition)
     return outrun
-
-
-async def _first_answered(cluster: Cluster, topic: str, marks: Marks, bounds: Bounds) -> Source:
-    """Finds the position of the first bet that a worker's event on this topic answers.
-
-    If there is no such event, returns the position of the next bet to be announced.
-    """
-    reading = read_answers(cluster, topic, marks.partition, bounds.start, bounds.stable)
-    async with aclosing(reading):
-        async for answers in reading:
-            if answers.timely:
-                return answers.timely[0].source
-    return Source(marks.partition, marks.announced, marks.epoch)

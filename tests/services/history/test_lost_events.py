@@ -12,7 +12,6 @@ from worker.cli.migrate import prepare
 
 def delete_payouts_and_settle_on(site, worker):
     site.kafka.delete_topics(site.topics.payouts)
-    site.place(site.wallet.bets(1), 0)
     wait_for_hold(worker, "topic_missing")
     asyncio.run(prepare(site.settings))
     for partition in (0, 1):

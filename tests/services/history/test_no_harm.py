@@ -161,7 +161,7 @@ def test_a_forged_row_is_not_resent_once_the_events_have_expired(site, bets, tmp
 
 def test_a_gap_that_cannot_be_closed_stays_held_until_that_is_acknowledged(site, bets):
     dump = site.dump()
-    site.place(site.wallet.bets(3), 0)
+    lost = site.place(site.wallet.bets(3), 0)
     site.drain()
     site.past.expire(site.topics.payouts)
     site.restore(dump)
@@ -170,8 +170,10 @@ def test_a_gap_that_cannot_be_closed_stays_held_until_that_is_acknowledged(site,
     assert (summary["differences"], summary["mended"]) == ({"lost_bets": 1}, {})
     assert rows(site, "SELECT recorded FROM partitions WHERE partition = 0") == [(34,)]
 
-    summary = site.replay("--apply", "--acknowledge-loss", expect=1)
-    assert summary["differences"] == {"cannot_tell": 3, "lost_bets": 1}
+    summary = site.replay("--apply", "--acknowledge-loss")
+    assert summary["differences"] == summary["mended"] == {"lost_bets": 1}
+    assert "partition 0: the ids of 3 messages with lost verdicts stay used" in summary["notes"]
+    site.place(lost, 0)
     (bet,) = site.place(site.wallet.bets(1), 0)
     site.drain()
     assert [payout["bet_id"] for payout in site.payouts()] == [bet["bet_id"]]

@@ -20,7 +20,7 @@ from worker.services.history.scope import Permissions
 from worker.services.history.turn import Turn, start_turn
 from worker.services.registry import use_game
 from worker.services.standing.claims import fence_every_owner
-from worker.services.standing.outputs import Floors, log_floors
+from worker.services.standing.outputs import raise_floors
 from worker.stores.archive.access import ArchiveError
 from worker.stores.kafka.announcer import Announcer
 from worker.stores.kafka.cluster import Committed
@@ -80,8 +80,8 @@ class Mender(Turn):
     async def release(self, hold: Hold) -> None:
         cluster, marks = self.context.cluster, hold.resume
         topics = cluster.settings.topics
-        # The log hears of a loss before any worker can resume.
-        await log_floors(cluster, self.database, {marks: Floors()} if hold.loses_events else {})
+        if hold.loses_events:  # the log hears of that before any worker can resume
+            await raise_floors(cluster, self.database, marks)
         async with self.transaction() as tx:
             # The group's offset goes first: one from an earlier epoch would hold the workers again.
             if marks.partition in (await cluster.topic(topics.bets)).partitions:

@@ -9,10 +9,11 @@ log says, for each topic id and partition, the place from which the topic has ev
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from worker.core.events.answers import FIRST_POSITION, Position, Source, position_of
+from worker.core.events.answers import FIRST_POSITION, Position, Source
 from worker.core.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
 from worker.services.controls.log import logged
 from worker.stores.kafka.cluster import Cluster, Committed
+from worker.stores.kafka.outputs import first_timely
 from worker.stores.ledger.marks import Marks, Note
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.postgres.database import Database
@@ -54,16 +55,31 @@ def outputs_are_original(marks: Marks, group: Committed | None, outputs_id: str)
 
 
 async def log_floors(cluster: Cluster, database: Database, found: Mapping[Marks, Floors]) -> None:
-    """Logs the floors that are not logged yet. An unknown one is set at the `recorded` mark.
+    """Logs the floors that are not logged yet. The ledger must lack no answer of these partitions.
 
-    The ledger must be known to lack no answer of these partitions.
+    A recreated topic has every event from its first one on, or else from the `recorded` mark.
     """
-    after: dict[str, dict[str, Position]] = {}
-    for marks, floors in found.items():
-        for topic_id, floor in zip(marks.outputs_id.split("+"), floors.places, strict=True):
-            if not floors.are_logged:
-                place = position_of(floor) if floor else marks.recorded_to
-                after.setdefault(topic_id, {})[str(marks.partition)] = place
+    topics, floors = cluster.settings.topics, []
+    for marks, known in ((marks, each) for marks, each in found.items() if not each.are_logged):
+        named = (topics.payouts, topics.rejected), marks.outputs_id.split("+"), known.places
+        for topic, topic_id, floor in zip(*named, strict=True):
+            if floor is None:
+                start, stable, _ = await cluster.bounds(topic, marks.partition)
+                floor = await first_timely(cluster, topic, marks.partition, start, stable)
+            floors.append((topic_id, floor or Source(marks.partition, marks.recorded, marks.epoch)))
+    await _log(cluster, database, floors)
+
+
+async def raise_floors(cluster: Cluster, database: Database, marks: Marks) -> None:
+    """Logs that either topic may lack events below the `recorded` mark."""
+    recorded = Source(marks.partition, marks.recorded, marks.epoch)
+    await _log(cluster, database, [(each, recorded) for each in marks.outputs_id.split("+")])
+
+
+async def _log(cluster: Cluster, database: Database, floors: list[tuple[str, Source]]) -> None:
+    after: dict[str, dict[str, list[int]]] = {}
+    for topic_id, floor in floors:
+        after.setdefault(topic_id, {})[str(floor.partition)] = [floor.epoch, floor.offset]
     if after:
         async with logged(cluster, database) as tx:
             await write_entry(tx, FAIRSETTLE, Change(Action.OUTPUTS, {}, None, after))

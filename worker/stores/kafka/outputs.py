@@ -1,11 +1,12 @@
 """Reading back what has been announced."""
 
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import NamedTuple
 
 import msgspec
 
-from worker.core.events.answers import Adjustment, Event, Verdict, decode_event
+from worker.core.events.answers import Adjustment, Event, Source, Verdict, decode_event
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.headers import is_late, traceparent
 from worker.stores.kafka.metadata import TopicInfo
@@ -54,6 +55,17 @@ async def read_answers(
             else:
                 answers.timely.append(event)
         yield answers
+
+
+async def first_timely(
+    cluster: Cluster, topic: str, partition: int, start: int, end: int
+) -> Source | None:
+    """Finds the first event that a worker sent between these offsets, and its bet's place."""
+    async with aclosing(read_answers(cluster, topic, partition, start, end)) as reading:
+        async for answers in reading:
+            if answers.timely:
+                return answers.timely[0].source
+    return None
 
 
 async def read_events(

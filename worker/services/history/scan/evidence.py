@@ -14,7 +14,7 @@ from worker.core.events.answers import Event
 from worker.services.history.scope import Place, place_at, place_of
 from worker.stores.kafka.cluster import Bounds, Cluster
 from worker.stores.kafka.headers import is_late
-from worker.stores.kafka.outputs import event_in, read_answers
+from worker.stores.kafka.outputs import event_in, first_timely, read_answers
 from worker.stores.ledger.marks import Marks
 
 _NEAR_ENOUGH_OFFSETS = 2000
@@ -103,9 +103,6 @@ class Output:
 
     async def first_timely(self, start: int) -> Place | None:
         """Finds the first event that a worker sent from offset `start` on, and its bet's place."""
-        reading = read_answers(self.cluster, self.topic, self.partition, start, self.bounds.stable)
-        async with contextlib.aclosing(reading):
-            async for answers in reading:
-                if answers.timely:
-                    return place_of(answers.timely[0].source)
-        return None
+        end = self.bounds.stable
+        first = await first_timely(self.cluster, self.topic, self.partition, start, end)
+        return place_of(first) if first else None

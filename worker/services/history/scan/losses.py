@@ -38,6 +38,7 @@ async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
         async with logged(context.cluster, context.database, mender.transaction) as tx:
             await write_entry(tx, mender.author, Change(Action.VERDICTS_LOST, subject, None, None))
         plan = replace(plan, lost=(*plan.lost, span))
+    count = 0
     for span in plan.lost:
         async for page in streams.messages(context, replace(plan, start=span.start, end=span.end)):
             batch = [receive(source_at(plan.partition, place), sent.value) for place, sent in page]
@@ -51,4 +52,10 @@ async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
                     if isinstance(each, PayOrder) or (each.wallet_id, each.bet_id) not in waiting
                 ]
                 await remember_lost(tx, answered)
+            count += len(answered)
+    if count:
+        context.findings.notes.append(
+            f"partition {plan.partition}: the ids of {count:,} messages with lost verdicts "
+            "stay used"
+        )
     return plan
