@@ -13,6 +13,8 @@ Why each ticket gets one payout or one refund:
 4. *Payment.* A pay order for each ticket goes on the bets topic, and is sent again until the ticket
    has a verdict. The first order gets that verdict, which is recorded and announced like any other.
    The unique index on bet ids makes the rest repeats.
+5. *Finish.* The tickets' rows are deleted only once none is missing, each has an announced verdict,
+   and every ticket on the list has been paid what the draw's record gives.
 
 Any number of processes may take these steps at once. To save work, only the worker that is settling
 partition 0 takes them on its own.

@@ -140,10 +140,9 @@ async def segment_of(tx: Transaction, wallet_id: str, bet_id: str) -> Segment | 
     return read_manifest(manifest) if manifest else None
 
 
-async def is_archived(tx: Transaction, wallet_id: str | None, bet_id: str) -> bool:
-    """Whether the bet is archived, in one wallet or in any that has archived solo play."""
-    wallets = [wallet_id] if wallet_id else [row[0] for row in await tx.fetch(_SQL["wallets"])]
-    return any([await segment_of(tx, each, bet_id) for each in wallets])
+async def wallets(tx: Transaction) -> list[str]:
+    """The wallets that have archived solo play."""
+    return [row[0] for row in await tx.fetch(_SQL["wallets"])]
 
 
 async def segments_of_players(

@@ -72,6 +72,13 @@ async def find_taken(
     return found | in_ledger
 
 
+async def is_archived(tx: Transaction, wallet_id: str | None, bet_id: str) -> bool:
+    """Whether the bet is archived, in one wallet or in any that has archived solo play."""
+    wallets = [wallet_id] if wallet_id else await archived_bets.wallets(tx)
+    found = await find_taken(tx, [(each, bet_id) for each in wallets])
+    return any(each.where is Where.ARCHIVE for each in found.values())
+
+
 async def load_facts(
     tx: Transaction,
     batch: Sequence[Received],

@@ -30,9 +30,9 @@ from worker.services.history.scope import Permissions, place_of
 from worker.services.history.turn import wait_until_announced
 from worker.services.history.void.purchases import find_purchases
 from worker.services.history.void.rulings import Request, Ruling, Tally, VoidSummary, rule
-from worker.stores.ledger.archived_bets import is_archived
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.replay_rows import add_adjustments
+from worker.stores.ledger.taken import is_archived
 from worker.stores.ledger.verdicts import verdicts_of_ids
 from worker.stores.ledger.waiting import all_waiting
 
