@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.verdicts import verdicts_for
-from tests.harness.wallet import Wallet
 from worker.core.errors import HoldReason
 from worker.core.events.answers import Source
 from worker.services.standing.assess import Evidence, assess, resume
@@ -20,7 +18,7 @@ MARKS = Marks(0, "b", "o", recorded=20, announced=17, payouts_position=30, rejec
 OUTPUTS = {"payouts": Bounds(0, 34, 34), "rejected": Bounds(0, 5, 5)}
 EXPIRED = OUTPUTS | {"payouts": Bounds(34, 34, 34)}
 SOUND = Evidence(TOPICS, "b", Bounds(0, 25, 25), "o", OUTPUTS, Committed(12, MARKS.note), [], MARKS)
-UNSEEN = verdicts_for(Wallet(), [b"a", b"b", b"c"], first_offset=17)
+UNSEEN = [Source(0, offset) for offset in (17, 18, 19)]
 
 
 def reasons(marks=MARKS, **changes):

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from worker.core.errors import HoldError, HoldReason
-from worker.core.events.answers import FIRST_POSITION, Source, Verdict
+from worker.core.events.answers import FIRST_POSITION, Source
 from worker.services.standing.outputs import Floors
 from worker.settings import Topics
 from worker.stores.kafka.cluster import Bounds, Committed
@@ -44,8 +44,8 @@ class Evidence:
     """The first answer on each output topic that the marks do not cover."""
     latest_marks: Marks
     """The marks, read again after `answered`, since a live worker may have sent those answers."""
-    unseen: Sequence[Verdict] = ()
-    """Verdicts between the two marks that were not found on the output topics, in order."""
+    unseen: Sequence[Source] = ()
+    """The bets between the two marks whose verdicts are not on the output topics, in order."""
     damaged_row: str | None = None
     """Why the verdicts between the two marks could not be read."""
     last_stray: int | None = None
@@ -75,7 +75,7 @@ def assess(marks: Marks, evidence: Evidence) -> list[Hold]:
     ]
 
 
-def resume(marks: Marks, evidence: Evidence) -> tuple[Marks, list[Verdict]]:
+def resume(marks: Marks, evidence: Evidence) -> tuple[Marks, list[Source]]:
     """Returns a partition's updated marks, and the verdicts to announce before it goes on.
 
     Call it only for a partition with no hold.
@@ -197,11 +197,11 @@ def _outputs_reach_back(marks: Marks, evidence: Evidence) -> bool:
     )
 
 
-def _unannounced(marks: Marks, evidence: Evidence) -> list[Verdict]:
+def _unannounced(marks: Marks, evidence: Evidence) -> list[Source]:
     last = _last_committed(marks, evidence)
     if _outputs_reach_back(marks, evidence) or not last or last.epoch != marks.epoch:
         return list(evidence.unseen)
-    return [verdict for verdict in evidence.unseen if verdict.source.offset > last.offset]
+    return [source for source in evidence.unseen if source.offset > last.offset]
 
 
 def _last_committed(marks: Marks, evidence: Evidence) -> Source | None:

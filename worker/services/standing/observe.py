@@ -14,7 +14,7 @@ from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.outputs import Answers, joint_id, read_answers
 from worker.stores.ledger.marks import Marks, read_marks
 from worker.stores.ledger.replay_rows import lacks_any
-from worker.stores.ledger.verdicts import DamagedRowError, last_stray_offsets, verdicts_between
+from worker.stores.ledger.verdicts import DamagedRowError, last_stray_offsets, verdict_pages
 from worker.stores.postgres.database import Database
 
 Observed = dict[int, tuple[Marks, Evidence]]
@@ -80,12 +80,13 @@ async def _read_outputs(
     if is_close and marks.announced < marks.recorded:
         try:
             async with database.transaction() as tx:
-                pending = await verdicts_between(
+                rows = verdict_pages(
                     tx, marks.partition, marks.epoch, marks.announced, marks.recorded
                 )
+                pending = [verdict.source async for page in rows for verdict in page]
         except DamagedRowError as error:
             evidence = replace(evidence, damaged_row=str(error))
-    unseen, answered = {verdict.source: verdict for verdict in pending}, []
+    unseen, answered = dict.fromkeys(pending), []
     for topic in evidence.outputs:
         beyond = None
         async with aclosing(_pages(cluster, topic, marks, evidence)) as pages:
@@ -101,7 +102,7 @@ async def _read_outputs(
                         evidence = replace(evidence, lacks_late_event=await lacks_any(tx, late))
                 if beyond is not None and not unseen:
                     break
-    return replace(evidence, answered=answered, unseen=list(unseen.values()))
+    return replace(evidence, answered=answered, unseen=list(unseen))
 
 
 def _pages(

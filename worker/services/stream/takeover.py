@@ -99,6 +99,6 @@ class Takeovers:
             require_current_ledger(observed)
             floors = {marks: observed[marks.partition][1].floors for marks, _ in sound}
             await log_floors(cluster, database, floors)
-            unannounced = [verdict.source for _, verdicts in sound for verdict in verdicts]
+            unannounced = [source for _, sources in sound for source in sources]
             await self.settler.resume([marks for marks, _ in sound], unannounced)
         return problems

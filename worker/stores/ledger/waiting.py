@@ -11,11 +11,10 @@ from worker.core.events.answers import (
     decode_acceptance,
     position_of,
 )
-from worker.stores.ledger.archived_bets import without_entry
 from worker.stores.ledger.draws import draw_damaged
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.players import Player
-from worker.stores.ledger.verdicts import first_verdicts
+from worker.stores.ledger.taken import Where, find_taken
 from worker.stores.postgres.database import Database, Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -65,11 +64,8 @@ async def _announced(tx: Transaction, query: str, *arguments: object) -> list[Ac
 
 
 async def _unanswered(tx: Transaction, tickets: Sequence[Acceptance]) -> list[Acceptance]:
-    if not tickets:
-        return []
-    keys = {(ticket.wallet_id, ticket.bet_id) for ticket in tickets}
-    answered = {(each.wallet_id, each.bet_id) for each in await first_verdicts(tx, keys)}
-    left = await without_entry(tx, [key for key in keys if key not in answered])
+    taken = await find_taken(tx, [(ticket.wallet_id, ticket.bet_id) for ticket in tickets])
+    left = {key for key, each in taken.items() if each.where is Where.WAITING}
     return [ticket for ticket in tickets if (ticket.wallet_id, ticket.bet_id) in left]
 
 
