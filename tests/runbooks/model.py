@@ -171,6 +171,10 @@ class Model:
         if self._told_before_a_deletion <= kept:
             yield "--acknowledge-loss is demanded, and nothing can have been lost"
 
+    def check_file_demanded(self, kept):
+        if self.event_ids() <= kept | self.on_kafka():
+            yield "a file's rows are said to be nowhere else, and every event has a copy"
+
     def _due(self, key):
         message = self.sent.get(key)
         if message is None:

@@ -274,6 +274,11 @@ def _replay(run, scope, kept, kill_within):
             require(run.model.check_loss_claimed(kept), done.output)
         run.model.acknowledge_loss(kept)
         done = run.command(*command, ACKNOWLEDGE)
+    if done.status == 1 and "nowhere else" in done.output:  # only a copy of the file can mend it
+        require(run.model.check_file_demanded(kept), done.output)
+        run.note("       the latest copy of the archive is copied over it")
+        shutil.copytree(run.backups[-1].archive, run.site.archive, dirs_exist_ok=True)
+        done = run.command(*command)
     run.listen()
     assert done.status == 0, f"replay exited {done.status}:\n{done.output}"
 
