@@ -66,7 +66,7 @@ _ADVICE = {
     ),
     "damaged game": Advice(
         "A row of `games` was edited or corrupted.",
-        "Restore the row from a backup. Until then the game may go unwatched." + _FIND_WRITER,
+        "Run `fairsettle replay --apply`. Until then the game may go unwatched." + _FIND_WRITER,
     ),
     "damaged gap": Advice(
         "A row of `nonce_gaps` was forged or corrupted.",

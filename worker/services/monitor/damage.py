@@ -26,7 +26,7 @@ class Subject(StrEnum):
     ROW = "A ledger row cannot be a verdict, and is not counted. Run `fairsettle replay`."
     ADJUSTMENT = "An adjustment cannot be real, and is not counted. Run `fairsettle replay`."
     SEED = "A seed's row was altered and does not open. Run `fairsettle replay --apply`."
-    GAME = "A game's recorded definition cannot be read. Restore its row in `games`."
+    GAME = "A game's recorded definition was altered. Run `fairsettle replay --apply`."
     GAP = "A row of `nonce_gaps` fits no game or seed, and was passed over."
     STATE = "A check's saved state was damaged. The check has started afresh."
     FIGURES = "A row of `rtp_totals` or `rtp_buckets` is damaged. Use `fairsettle report` for now."
