@@ -26,7 +26,7 @@ from worker.services.vault.vault import Vault
 from worker.stores.kafka import announcer
 from worker.stores.ledger import archived_bets, draws, tickets
 
-TAKEOVER_STEPS = ("claiming", "ticket taken", "taken over")
+TAKEOVER_STEPS = ("claiming", "stamp taken", "taken over")
 DRAW_STEPS = (
     *("sale ended", "listed", "list sent", "signed", "called", "orders sent", "finishing"),
 )
@@ -121,7 +121,7 @@ def set_traps():
     trap_after(announcer.Announcer, "announce", "announced", lambda _, events: events)
     trap_after(settler.Settler, "checkpoint", "noted")
     trap_after(claims.store, "begin_claims", "claiming")
-    trap_after(claims, "fence", "ticket taken", lambda _, role: isinstance(role, int))
+    trap_after(claims, "fence", "stamp taken", lambda _, role: isinstance(role, int))
     trap_after(takeover, "offer_games", "taken over")
     set_draw_traps()
 
@@ -154,7 +154,7 @@ def no_fencing():
 
 
 def trusting_the_ledger():
-    """It fences the producer that the ledger names, whatever the ticket says."""
+    """It fences the producer that the ledger names, whatever the stamp says."""
     claims._possible_roles = lambda partitions: set()
 
 

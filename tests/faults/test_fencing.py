@@ -33,7 +33,7 @@ def put_one_to_sleep(arena, between=lambda: None):
     first.wait_until(first.is_ready)
     between()
     arena.start_worker()
-    query = "SELECT announcer FROM partitions WHERE ticket IS NOT NULL ORDER BY partition"
+    query = "SELECT announcer FROM partitions WHERE stamp IS NOT NULL ORDER BY partition"
     arena.wait_for(lambda: [name for (name,) in site.sql(query)] == ["from-0", "from-1"])
     arena.wait_for(lambda: all(worker.is_ready() for worker in arena.workers))
     sleeper = arena.spring("recorded", signal.SIGSTOP, lambda: site.place(site.wallet.bets(9), 1))
@@ -59,7 +59,7 @@ WITH_AND_WITHOUT_THE_TICKET = pytest.mark.parametrize(
 @WITH_AND_WITHOUT_THE_TICKET
 def test_a_claim_that_dies_before_its_fence(site, arena, pays_twice):
     sleeper, _ = put_one_to_sleep(arena)
-    arena.spring("ticket taken", signal.SIGKILL)  # the neighbour, as it takes partition 1 over
+    arena.spring("stamp taken", signal.SIGKILL)  # the neighbour, as it takes partition 1 over
     arena.start_worker()
     site.drain()
     assert ("twice" in (found := wake(site, sleeper))) == pays_twice

@@ -11,7 +11,7 @@ from worker.core.errors import FairsettleError
 from worker.core.games.catalog import builtin_games
 from worker.core.games.definition import parse_game
 from worker.files.amounts import AmountFormat
-from worker.files.archive import read_archive
+from worker.files.dump import read_dump
 from worker.files.games import read_rules
 from worker.files.messages import read_messages
 from worker.files.played import read_exported
@@ -69,7 +69,7 @@ def test_an_endless_row_is_refused(saved, read, before, filler, problem):
 def test_an_endless_line_of_an_archive_is_refused(saved):
     path = saved(packed(b'% a remark\n{"payload": "', b"x"))
     with small_memory(), pytest.raises(FairsettleError, match=r"line 2: .* 8 MiB"):
-        list(read_archive(path, "bets"))
+        list(read_dump(path, "bets"))
 
 
 def test_an_endless_game_or_position_is_refused(saved):

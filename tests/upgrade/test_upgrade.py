@@ -93,6 +93,13 @@ def assert_rebuilds(site, queries):
     assert_replays_clean(site.replay())
 
 
+def as_renamed(query):
+    if not query.endswith(" FROM partitions"):
+        return query
+    query = query.replace("outputs_original", "first_outputs AS outputs_original")
+    return query.replace("ticket", "stamp AS ticket")
+
+
 def assert_migration_keeps_every_row(site, version):
     tables = select_every_table(site)
     del tables["schema_migrations"]
@@ -105,8 +112,7 @@ def assert_migration_keeps_every_row(site, version):
     marks = [stored.pop(tables.pop(name, None), ()) for name in ("seed_marks", "draw_marks")]
     carried = site.sql("SELECT FROM topic_marks WHERE mirror IN ('seeds', 'draws', 'accepted')")
     assert len(carried) == sum(map(len, marks))
-    renamed = "first_outputs AS outputs_original"
-    kept = {q: contents(site, [new := q.replace("outputs_original", renamed)])[new] for q in stored}
+    kept = {query: contents(site, [new := as_renamed(query)])[new] for query in stored}
     if log := tables.get("operator_log"):  # it gains the archive's manifests
         kept[log] = {row for row in kept[log] if "action='archive segment'" not in row}
     if version == "0.2.0":  # its halls were among the draws' records alone

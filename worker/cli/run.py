@@ -14,7 +14,7 @@ from worker.logs import configure_logs
 from worker.services.caller.steps import Caller
 from worker.services.registry import offer_games
 from worker.services.stream.app import run_worker
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.pace import Pace
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.services.vault.keyring import Keyring
@@ -113,7 +113,7 @@ async def _run(settings: Settings) -> None:
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
 
-        context = Context(
+        context = WorkerContext(
             kafka,
             database,
             reserved,

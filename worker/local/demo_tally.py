@@ -28,7 +28,7 @@ class GameReturn(Struct):
     """Where honest RTP falls for these stakes, rounding included, about 999 times in 1,000."""
 
 
-class Tally:
+class DemoCounts:
     def __init__(self, cluster: Cluster, database: Database, games: Mapping[str, Game]) -> None:
         self.payouts = 0
         self.mismatches = 0

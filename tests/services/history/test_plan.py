@@ -7,7 +7,7 @@ import pytest
 from worker.core.events.answers import Source
 from worker.services.history.scan.plan import (
     NO_LOG,
-    Hold,
+    Gap,
     Plan,
     Span,
     cover,
@@ -24,7 +24,7 @@ from worker.stores.kafka.cluster import Bounds, Committed
 from worker.stores.ledger.marks import Marks
 
 MARKS = Marks(0, "bets", "outputs", recorded=10, announced=10)
-HOLD = Hold(MARKS, None)
+HOLD = Gap(MARKS, None)
 WELL = Plan(MARKS, 0, Bounds(0, 50, 50), start=0, end=10, worked=10, outputs=(), proofs=(0, 0))
 HELD = replace(WELL, end=20, hold=HOLD)
 
@@ -61,7 +61,7 @@ def over_gap(group=None, last=None, archived=0, **changes):
 def test_a_gap_ends_past_all_that_was_answered_or_skipped(facts, worked, end):
     plan = over_gap(**facts)
     assert (plan.worked, plan.end) == (worked, end)
-    assert plan.hold == Hold(replace(MARKS, recorded=end, announced=end), None)
+    assert plan.hold == Gap(replace(MARKS, recorded=end, announced=end), None)
 
 
 @pytest.mark.parametrize("moved", [{"last": Source(0, 24)}, {"group": by_tool(30)}])
@@ -96,12 +96,12 @@ def test_an_old_ledger_follows_the_events_into_a_later_epoch():
     assert log_goes_on(follow_workers(WELL, HOLD, None, last)[0], "recreated")
     plan = over_gap(last=last)
     assert plan.end == place_at(1, 4)
-    assert plan.hold == Hold(replace(MARKS, epoch=1, recorded=4, announced=4), None)
+    assert plan.hold == Gap(replace(MARKS, epoch=1, recorded=4, announced=4), None)
 
 
-@pytest.mark.parametrize(("last_archived", "end"), [(None, 10), (5, 10), (17, 18)])
-def test_a_new_log_starts_an_epoch_and_is_always_a_loss(last_archived, end):
-    plan = resume_on_new_log(replace(WELL, log=Bounds(2, 4, 4)), HOLD, last_archived)
+@pytest.mark.parametrize(("last_dumped", "end"), [(None, 10), (5, 10), (17, 18)])
+def test_a_new_log_starts_an_epoch_and_is_always_a_loss(last_dumped, end):
+    plan = resume_on_new_log(replace(WELL, log=Bounds(2, 4, 4)), HOLD, last_dumped)
     assert (plan.log, plan.epoch, plan.end) == (NO_LOG, 0, end)
     assert plan.hold.resume == replace(MARKS, epoch=1, recorded=2, announced=2)
     assert f"from offset {end} on are gone" in plan.hold.loss

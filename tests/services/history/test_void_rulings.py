@@ -21,7 +21,7 @@ from tests.services.history.test_judge import (
 from worker.services.history.scan.judge import credit
 from worker.services.history.scan.spool import Case
 from worker.services.history.scope import Scope
-from worker.services.history.void.rulings import Request, Status, rule
+from worker.services.history.void.rulings import Eligibility, Request, rule
 
 ALL = Request(Scope())
 STAKE = int(RIGHT.stake_minor)
@@ -51,8 +51,8 @@ def test_what_was_paid_includes_earlier_adjustments():
 @pytest.mark.parametrize("payouts_only", [False, True])
 def test_a_bet_is_voided_once(payouts_only):
     again = ruling(request=Request(Scope(), payouts_only=payouts_only), told=[VOID])
-    assert (again.status, again.adjustment) == (Status.VOIDED_BEFORE, None)
-    assert ruling(told=[VOID], adjustment_rows=[]).status is Status.VOIDED_BEFORE
+    assert (again.status, again.adjustment) == (Eligibility.VOIDED_BEFORE, None)
+    assert ruling(told=[VOID], adjustment_rows=[]).status is Eligibility.VOIDED_BEFORE
 
 
 def test_an_interrupted_void_is_announced_as_it_was_recorded():
@@ -72,7 +72,7 @@ def test_an_interrupted_void_is_announced_as_it_was_recorded():
     ],
 )
 def test_nothing_is_sent_on_the_ledgers_word_alone(accounts):
-    assert ruling(**accounts)[1:4] == (Status.UNPROVEN, 0, None)
+    assert ruling(**accounts)[1:4] == (Eligibility.UNPROVEN, 0, None)
 
 
 def test_only_the_chosen_settled_bets_are_voided_and_times_are_exact():

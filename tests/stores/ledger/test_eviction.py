@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from worker.core.errors import UnavailableError
-from worker.stores.ledger.draws import take_turn
+from worker.stores.ledger.draws import take_lock
 from worker.stores.postgres.database import Database, retry_races
 
 WRITE = "INSERT INTO notes VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1"
@@ -20,7 +20,7 @@ def statement(text):
     [
         (statement(WRITE), statement(WRITE)),
         # Postgres gives these two holders no transaction id, since they have written nothing.
-        (take_turn, take_turn),
+        (take_lock, take_lock),
         (statement("LOCK notes IN ROW SHARE MODE"), statement("LOCK notes IN EXCLUSIVE MODE")),
     ],
     ids=["row", "advisory", "table"],

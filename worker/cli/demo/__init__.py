@@ -22,7 +22,7 @@ from worker.cli.wiring import load_settings, open_database
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Author, Change
 from worker.core.settlement.controls import Controls, Limit, LimitScope
-from worker.local.demo_tally import Tally
+from worker.local.demo_tally import DemoCounts
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.stack import Stack
 from worker.local.worker_process import WorkerProcess
@@ -104,7 +104,7 @@ async def _play(
         Cluster(kafka) as cluster,
     ):
         await change_controls(database, Author("demo", "launch"), _launch_controls)
-        wallet, tally = DemoWallet(http, publisher), Tally(cluster, database, games)
+        wallet, tally = DemoWallet(http, publisher), DemoCounts(cluster, database, games)
         await wallet.seat_players(min(_PLAYERS, bets))
         started = time.monotonic()
         await _settle(wallet, tally, worker, bets)
@@ -129,7 +129,7 @@ def _launch_controls(controls: Controls) -> list[Change]:
     return [*allow_currencies(controls, None, [CURRENCY]), *limit]
 
 
-async def _settle(wallet: DemoWallet, tally: Tally, worker: WorkerProcess, bets: int) -> None:
+async def _settle(wallet: DemoWallet, tally: DemoCounts, worker: WorkerProcess, bets: int) -> None:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=stderr) as progress:
         placing, settling = (progress.add_task(name, total=bets) for name in ("Placed", "Settled"))

@@ -12,7 +12,7 @@ from worker.core.events.answers import Payout
 from worker.core.fair.draw import commitment
 from worker.core.games.catalog import Game, builtin_games
 from worker.core.money import payout_minor
-from worker.local.demo_tally import SIGMAS, GameReturn, Tally
+from worker.local.demo_tally import SIGMAS, DemoCounts, GameReturn
 from worker.local.demo_wallet import CURRENCY, DemoWallet
 from worker.local.worker_process import WorkerProcess
 from worker.services.history.findings import Summary
@@ -42,7 +42,7 @@ class DemoReport(Struct):
 
 async def build_report(
     wallet: DemoWallet,
-    tally: Tally,
+    tally: DemoCounts,
     games: Mapping[str, Game],
     bets: int,
     seconds: float,

@@ -144,11 +144,11 @@ def _numbers(text: str | None) -> frozenset[int]:
 
 def _check_open(hall: Hall, may_be_over: bool) -> None:
     if (ending := hall.ending()) and not may_be_over:
-        turn, winners = ending
+        call, winners = ending
         names = ", ".join(repr(hall.cards[card].id) for card in winners[:5])
         names += f" and {len(winners) - 5} more" if len(winners) > 5 else ""
         raise FairsettleError(
-            f"the game is already over: {names or 'no card'} took Bingo by call {turn}; "
+            f"the game is already over: {names or 'no card'} took Bingo by call {call}; "
             "give fewer balls, or see how it went with --path"
         )
 

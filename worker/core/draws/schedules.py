@@ -26,8 +26,8 @@ class Schedule(Struct, frozen=True, kw_only=True):
 
     def next_draw(self, now: datetime) -> tuple[str, datetime]:
         """Gives the id and the close of the draw that should be open. Every worker agrees on it."""
-        turn = now.timestamp() // self.every_seconds + 1
-        closes_at = datetime.fromtimestamp(turn * self.every_seconds, UTC)
+        number = now.timestamp() // self.every_seconds + 1
+        closes_at = datetime.fromtimestamp(number * self.every_seconds, UTC)
         return f"{self.name}-{closes_at:%Y%m%d-%H%M%S}", closes_at
 
 

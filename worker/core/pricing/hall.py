@@ -9,7 +9,7 @@ from math import inf
 
 from worker.core.pricing.balls import PricingError, check_drawn
 
-MAX_BALLS = 255  # the simulation keeps a ball's turn in one byte
+MAX_BALLS = 255  # the simulation keeps a ball's call in one byte
 MAX_CARDS = 10_000
 MAX_CELLS = 1_000_000
 
@@ -95,8 +95,8 @@ class Hall:
 
     def ending(self) -> tuple[int, tuple[int, ...]] | None:
         """Returns how many balls the game took and who won Bingo, or None if it is not over."""
-        turn, winners = self._first(self._houses())
-        return (turn, winners) if winners or not self.draws_left else None
+        call, winners = self._first(self._houses())
+        return (call, winners) if winners or not self.draws_left else None
 
     def _lines(self) -> list[Patterns]:
         return [card.lines for card in self.cards]
@@ -105,15 +105,15 @@ class Hall:
         return [(card.numbers,) for card in self.cards]
 
     def _first(self, patterns: list[Patterns]) -> tuple[int, tuple[int, ...]]:
-        turns = {ball: turn for turn, ball in enumerate(self.drawn, 1)}
-        called = frozenset(turns)
+        calls = {ball: call for call, ball in enumerate(self.drawn, 1)}
+        called = frozenset(calls)
         filled = [
-            min((max(turns[n] for n in each) for each in own if each <= called), default=inf)
+            min((max(calls[n] for n in each) for each in own if each <= called), default=inf)
             for own in patterns
         ]
         if (first := min(filled)) == inf:
             return len(self.drawn), ()
-        return int(first), tuple(card for card, turn in enumerate(filled) if turn == first)
+        return int(first), tuple(card for card, call in enumerate(filled) if call == first)
 
     def _race(self, prize: Fraction, patterns: list[Patterns]) -> Race:
         if winners := self._first(patterns)[1]:

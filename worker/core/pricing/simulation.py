@@ -40,31 +40,31 @@ class Simulator:
 
     def play(self, random: np.random.Generator, count: int, first: Sequence[int] = ()) -> Wins:
         """Runs `count` playouts, each of which begins with the balls `first`."""
-        turns = self._turns(random, count, first)
+        calls = self._calls(random, count, first)
         parts = []
         for prize, cards, cells in self._races:
-            filled = _filled(turns, cells[0])
+            filled = _filled(calls, cells[0])
             for pattern in cells[1:]:
-                np.minimum(filled, _filled(turns, pattern), out=filled)
+                np.minimum(filled, _filled(calls, pattern), out=filled)
             won_at = np.minimum(filled.min(axis=0), self._draws)
             winners, playouts = np.divmod(np.flatnonzero(filled == won_at), count)
             parts.append((cards[winners], playouts, prize / np.bincount(playouts)[playouts]))
         return Wins(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _turns(
+    def _calls(
         self, random: np.random.Generator, count: int, first: Sequence[int]
     ) -> NDArray[np.uint8]:
-        """Draws each ball's turn in each playout. An extra row of zeros pads short patterns."""
+        """Draws each ball's call in each playout. An extra row of zeros pads short patterns."""
         balls = len(self._places)
-        turns = np.zeros((balls + 1, count), np.uint8)
+        calls = np.zeros((balls + 1, count), np.uint8)
         fixed = [self._places[ball] for ball in first]
-        turns[fixed] = np.arange(1, len(fixed) + 1)[:, None]
+        calls[fixed] = np.arange(1, len(fixed) + 1)[:, None]
         later = np.tile(np.arange(len(fixed) + 1, balls + 1), (count, 1))
-        turns[np.delete(np.arange(balls), fixed)] = random.permuted(later, axis=1, out=later).T
-        return turns
+        calls[np.delete(np.arange(balls), fixed)] = random.permuted(later, axis=1, out=later).T
+        return calls
 
     def _cells(self, race: Race) -> Indices:
-        """Returns the row of `_turns` for each cell, indexed by pattern, cell and card.
+        """Returns the row of `_calls` for each cell, indexed by pattern, cell and card.
 
         A card with fewer patterns than the others repeats its first.
         """
@@ -81,8 +81,8 @@ class Simulator:
         return np.array(cells).transpose(1, 2, 0).copy()
 
 
-def _filled(turns: NDArray[np.uint8], pattern: Indices) -> NDArray[np.uint8]:
-    filled: NDArray[np.uint8] = turns.take(pattern[0], axis=0)
+def _filled(calls: NDArray[np.uint8], pattern: Indices) -> NDArray[np.uint8]:
+    filled: NDArray[np.uint8] = calls.take(pattern[0], axis=0)
     for cell in pattern[1:]:
-        np.maximum(filled, turns.take(cell, axis=0), out=filled)
+        np.maximum(filled, calls.take(cell, axis=0), out=filled)
     return filled

@@ -57,10 +57,10 @@ def changed_wallet(received: Received) -> bool:
 
 def contested_seeds(bets: Sequence[Bet], played: set[tuple[str, int]]) -> set[str]:
     """The commitments on which these bets name a nonce twice, or one that has been played."""
-    turns = Counter([(bet.server_seed_hash, bet.nonce) for bet in bets])
-    if len(turns) == len(bets) and not played:
+    rounds = Counter([(bet.server_seed_hash, bet.nonce) for bet in bets])
+    if len(rounds) == len(bets) and not played:
         return set()
-    return {turn[0] for turn, count in turns.items() if count > 1 or turn in played}
+    return {each[0] for each, count in rounds.items() if count > 1 or each in played}
 
 
 @dataclass

@@ -32,12 +32,12 @@ async def catch_up(cluster: Cluster, database: Database, *, fenced: Collection[i
 
 
 async def _take_records(tx: Transaction, batch: Batch) -> None:
-    await store.take_turn(tx)
+    await store.take_lock(tx)
     await store.note_published(tx, records_in(batch))
 
 
 async def _take_tickets(tx: Transaction, batch: Batch) -> None:
-    await store.take_turn(tx)
+    await store.take_lock(tx)
     await note_acknowledged(tx, await still_waiting(tx, tickets_in(batch)))
 
 
@@ -52,7 +52,7 @@ async def publish(cluster: Cluster, database: Database) -> None:
                 return
             await publisher.publish((key, value.encode()) for key, value in records.items())
             async with database.transaction() as tx:
-                await store.take_turn(tx)
+                await store.take_lock(tx)
                 await store.note_published(tx, records)
 
 

@@ -50,7 +50,7 @@ async def set_schedule(
 ) -> None:
     """Sets a schedule or, with None, stops it. A draw that it has already opened goes on."""
     async with logged(cluster, database) as tx:
-        await operator_log.take_turn(tx)
+        await operator_log.take_lock(tx)
         if (earlier := (await read_schedules(tx)).get(name)) is None and schedule is None:
             raise NoSuchDrawError("no schedule has this name; see `fairsettle draws schedule`")
         if schedule:

@@ -92,7 +92,7 @@ class Caller:
         )
 
         async def records(tx: Transaction) -> Records:
-            await operator_log.take_turn(tx)  # so the game closes before this, or cancels the draw
+            await operator_log.take_lock(tx)  # so the game closes before this, or cancels the draw
             await self.require_allowed(tx, rules, currency, price_minor)
             since = (await read_closures(tx)).open_since(rules.id)  # our clock may be behind
             return step_record(replace(draw, opened_at=max(draw.opened_at, since)))
@@ -323,7 +323,7 @@ class Caller:
 
 async def _is_due_for_cancel(tx: Transaction, draw_id: str) -> bool:
     """Whether the game was closed during the sale. It waits for a closure that is being logged."""
-    await operator_log.take_turn(tx)
+    await operator_log.take_lock(tx)
     return draw_id in await due_for_cancel(tx, await read_closures(tx))
 
 

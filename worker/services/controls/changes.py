@@ -21,7 +21,7 @@ async def change_controls(
     Returns those changes, and the new controls.
     """
     async with database.transaction() as tx:
-        await store.take_turn(tx)
+        await store.take_lock(tx)
         changes = plan(await store.read_controls(tx))
         for change in changes:
             await store.write_entry(tx, author, change)

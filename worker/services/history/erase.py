@@ -33,7 +33,7 @@ from worker.services.vault.erasing import PSEUDONYM_SECRET, disown, open_erasure
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.ledger import erasing, monitor, replay_runs
 from worker.stores.ledger.archived_bets import player_hash, segments_of_players
-from worker.stores.ledger.operator_log import read_entries, take_turn, write_entry
+from worker.stores.ledger.operator_log import read_entries, take_lock, write_entry
 from worker.stores.ledger.players import Player
 from worker.stores.ledger.tickets import draw_of_player
 from worker.stores.postgres.database import Transaction, retry_races
@@ -89,10 +89,10 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
 
     async def start() -> Turn:
         async with database.transaction(deadline=False) as tx:
-            await replay_runs.take_turn(tx)
+            await replay_runs.take_lock(tx)
             await _require_no_tickets(tx, player)  # one may have been sold below the marks
-            await monitor.wait_turn(tx)
-            await take_turn(tx)
+            await monitor.take_lock(tx)
+            await take_lock(tx)
             subject = {"wallet_id": player.wallet_id, "pseudonym": renaming.pseudonym}
             after = {
                 "marks": {str(partition): list(place) for partition, place in marks.items()},
@@ -137,7 +137,7 @@ async def redo_erasures(context: Context, turn: Turn | None) -> bool:
             await _close_seeds(context, player)
         log = await read_log(context.cluster, context.database)
         async with turn.long_transaction() as tx:
-            await monitor.wait_turn(tx)
+            await monitor.take_lock(tx)
             await _carry_out(context, tx, lost, players, log)
         await retry_races(context.vault.flush)
     for erasure in lost.all:
@@ -198,7 +198,7 @@ async def _carry_out(
     """Erases the players in the ledger and the vault.
 
     `players` has each erasure's player, by the erasure's id, and `log` has the entries that were
-    rewritten the first time. `tx` must have the monitor's turn, so that no monitor pass has a
+    rewritten the first time. `tx` must have the monitor's lock, so that no monitor pass has a
     player's id in memory.
     """
     await erasing.note_done(tx, erasures.all)

@@ -15,7 +15,7 @@ from worker.core.events.bet import Bet, Reading
 from worker.core.events.log_entry import Action, Change
 from worker.services.controls.log import logged
 from worker.services.history.context import Context
-from worker.services.history.scan.plan import Hold
+from worker.services.history.scan.plan import Gap
 from worker.services.history.scope import Permissions
 from worker.services.history.turn import Turn, start_turn
 from worker.services.registry import use_game
@@ -45,7 +45,7 @@ class Mender(Turn):
             # Postgres and Kafka are both fenced inside this one transaction, so two runs cannot
             # each win one of the fences.
             async with logged(context.cluster, context.database, whole=True) as tx:
-                await replay_runs.take_turn(tx)
+                await replay_runs.take_lock(tx)
                 starting = Announcer.start(context.cluster.settings, "replay", late=True)
                 announcer = await stack.enter_async_context(starting)
                 turn = await start_turn(context, tx, permissions.author, change, arguments)
@@ -77,7 +77,7 @@ class Mender(Turn):
                 await replay_runs.start_mending(tx, marks.partition)
         await fence_every_owner(self.context.cluster, [marks.partition for marks in everyone])
 
-    async def release(self, hold: Hold) -> None:
+    async def release(self, hold: Gap) -> None:
         cluster, marks = self.context.cluster, hold.resume
         topics = cluster.settings.topics
         if hold.loses_events:  # the log hears of that before any worker can resume

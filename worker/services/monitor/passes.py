@@ -1,4 +1,4 @@
-"""One pass of the monitor: one transaction, by whichever replica gets the turn."""
+"""One pass of the monitor: one transaction, by whichever replica gets the lock."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Monitor:
     async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
         """Checks the next rounds, up to `most`. Returns whether more are waiting."""
         async with self.database.transaction() as tx:
-            if (serial := await store.take_turn(tx)) is None:
+            if (serial := await store.try_lock(tx)) is None:
                 return False
             unread = await store.unread(tx)
             damage = Damage(tx)

@@ -30,7 +30,7 @@ async def secret_state(
 
 async def reseal_state(tx: Transaction, keyring: Keyring) -> None:
     """Encrypts the checks' state again, with the keyring's current key."""
-    await store.wait_turn(tx)
+    await store.take_lock(tx)
     for check in SECRET_CHECKS:
         stored = await store.read_state_under(tx, key_of(check, ""))
         await _write_encrypted(tx, _decrypted(stored, keyring), keyring)

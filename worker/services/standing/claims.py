@@ -12,30 +12,30 @@ names. But that row may be out of date, as after a restore.
 
 Kafka can prove that the row is current, because it counts the times that a transactional id is
 taken. Each partition has an id for that purpose alone, and the count that a claimant gets by taking
-it is its *ticket* (no relation to a ticket in a draw). If the row has the ticket just before ours,
+it is its *stamp*. If the row has the stamp just before ours,
 nobody has claimed the partition in between.
 
 A new owner starts its own producer, and then:
 
-1. reads the row's producer name and ticket, and replaces them with its own name and no ticket;
-2. takes a ticket;
-3. fences the producer that the row named if the row's ticket was the one just before its own, and
+1. reads the row's producer name and stamp, and replaces them with its own name and no stamp;
+2. takes a stamp;
+3. fences the producer that the row named if the row's stamp was the one just before its own, and
    otherwise every producer that could have announced the partition;
-4. stores its ticket in the row.
+4. stores its stamp in the row.
 
-So a row with a ticket promises: *everyone who took this ticket or an earlier one is fenced, unless
+So a row with a stamp promises: *everyone who took this stamp or an earlier one is fenced, unless
 their producer has the name stored here.* Step 3 keeps that promise. Every earlier claimant started
-its producer before taking its ticket, so our fence comes later and stops it. Every later claimant
+its producer before taking its stamp, so our fence comes later and stops it. Every later claimant
 fences ours in the same way before it reads the output topics. Our own name needs no fence: of two
 producers with one name, the one that starts later fences the other.
 
 The special cases:
 
-- A claim that dies before its fence leaves no ticket, so the next owner fences all.
-- A restored, empty or second database lacks the ticket just before ours, so we fence all.
-- Two claims at once are put in order by their tickets, and the later fences the earlier.
+- A claim that dies before its fence leaves no stamp, so the next owner fences all.
+- A restored, empty or second database lacks the stamp just before ours, so we fence all.
+- Two claims at once are put in order by their stamps, and the later fences the earlier.
 - A replay sets `mending` and then fences all. Later owners see the flag, and hold.
-- When a held partition is retried, its row has our own name and ticket. So nobody is fenced, and
+- When a held partition is retried, its row has our own name and stamp. So nobody is fenced, and
   its neighbours are not disturbed.
 """
 
@@ -65,9 +65,9 @@ class Claims:
         """Claims the partitions. On return, no earlier claimant's producer can announce."""
         async with self.database.transaction() as tx:
             found = await store.begin_claims(tx, partitions, self.id, self.role)
-        tickets = {partition: await fence(cluster, partition) for partition in partitions}
+        stamps = {partition: await fence(cluster, partition) for partition in partitions}
 
-        unsure = [p for p, ticket in tickets.items() if found[p].ticket != str(ticket.previous)]
+        unsure = [p for p, stamp in stamps.items() if found[p].stamp != str(stamp.previous)]
         rivals = _possible_roles(unsure) | {
             row.announcer for row in found.values() if row.announcer
         }
@@ -75,7 +75,7 @@ class Claims:
             await fence(cluster, role)
 
         async with self.database.transaction() as tx:
-            await store.finish_claims(tx, {p: str(t) for p, t in tickets.items()}, self.id)
+            await store.finish_claims(tx, {p: str(t) for p, t in stamps.items()}, self.id)
 
     async def release(self, cluster: Cluster) -> None:
         """Fences our own producer and gives up the claims.

@@ -20,7 +20,7 @@ from faust.app import BootStrategy
 from worker.core.errors import FairsettleError
 from worker.core.fair.batch import ENGINE_NAME
 from worker.services.stream.calling import keep_calling
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.feeder import Feeder
 from worker.services.stream.pipeline import BATCHES_AT_ONCE
 from worker.services.stream.timers import Timers
@@ -66,7 +66,7 @@ class _App(faust.App):
 
 
 async def run_worker(
-    context: Context,
+    context: WorkerContext,
     address: tuple[str, int],
     add_routes: Callable[[web.Application], None],
     metrics_server: contextlib.AbstractAsyncContextManager[None],
@@ -113,7 +113,7 @@ async def run_worker(
             raise FairsettleError(f"the worker stopped by itself: {cause or 'cancelled'!r}")
 
 
-def _add_agent(app: faust.App, context: Context) -> Feeder:
+def _add_agent(app: faust.App, context: WorkerContext) -> Feeder:
     channel = app.channel()
 
     @app.agent(channel, concurrency=BATCHES_AT_ONCE)
@@ -129,7 +129,7 @@ def _add_agent(app: faust.App, context: Context) -> Feeder:
     return Feeder(context, submit)
 
 
-def _add_timers(app: faust.App, context: Context, cluster: Cluster) -> None:
+def _add_timers(app: faust.App, context: WorkerContext, cluster: Cluster) -> None:
     timers = Timers(context, cluster)
     app.timer(1.0)(timers.check_vault)
     app.timer(1.0)(timers.measure_lag)

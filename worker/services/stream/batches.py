@@ -10,7 +10,7 @@ from worker.core.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.core.events.answers import Source
 from worker.core.events.bet import MAX_CARDS, BetKey, PayOrder, Ticket
 from worker.core.settlement.facts import receive
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.roster import Roster
 from worker.services.stream.settler import Settler
 from worker.stores.kafka.batching import cut
@@ -23,7 +23,7 @@ from worker.stores.ledger.tickets import count_cards
 
 @dataclass(frozen=True)
 class Batches:
-    context: Context
+    context: WorkerContext
     settler: Settler
     roster: Roster
     revoked: asyncio.Event

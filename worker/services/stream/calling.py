@@ -13,7 +13,7 @@ from worker.services.caller.closures import due_for_cancel, read_closures
 from worker.services.caller.paying import pay_out
 from worker.services.caller.scheduling import open_next, read_schedules
 from worker.services.caller.steps import Caller
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.retry import failed, keep_trying, recovered
 from worker.status import Activity, Status
 from worker.stores.kafka.cluster import Cluster
@@ -28,7 +28,7 @@ _SCHEDULE_JOB = "schedule "
 Job = Callable[[], Awaitable[object]]
 
 
-async def keep_calling(context: Context, cluster: Cluster) -> None:
+async def keep_calling(context: WorkerContext, cluster: Cluster) -> None:
     """Runs the draws' jobs as they fall due, until cancelled.
 
     Failures are logged, and show as overdue draws or failing schedules. They never fail readiness.
@@ -60,7 +60,7 @@ def _is_caller(status: Status) -> bool:
 class _Calling:
     """Runs each draw and schedule as a separate task, so that a stuck one delays no other."""
 
-    def __init__(self, context: Context, cluster: Cluster) -> None:
+    def __init__(self, context: WorkerContext, cluster: Cluster) -> None:
         self._context = context
         self._caller = Caller(
             cluster, context.database, context.vault, context.beacon, context.rules

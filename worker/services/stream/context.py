@@ -14,7 +14,7 @@ from worker.stores.postgres.database import Database
 
 
 @dataclass(frozen=True)
-class Context:
+class WorkerContext:
     kafka: KafkaSettings
     database: Database
     reserved: Database

@@ -8,7 +8,7 @@ import structlog
 
 from worker.core.errors import FairsettleError
 from worker.services.standing.claims import Claims, producer_role
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.pipeline import Submit, run_pipeline
 from worker.services.stream.retry import keep_trying, recovered
 from worker.status import PartitionActivity
@@ -19,7 +19,7 @@ log = structlog.get_logger()
 
 
 class Feeder:
-    def __init__(self, context: Context, submit: Submit) -> None:
+    def __init__(self, context: WorkerContext, submit: Submit) -> None:
         self.stop = asyncio.Event()
         self._context = context
         self._submit = submit

@@ -16,7 +16,7 @@ from typing import Any
 from worker.services.standing.claims import Claims
 from worker.services.standing.holds import check_ledger
 from worker.services.stream.batches import Batches
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.retry import wait_at_most
 from worker.services.stream.roster import Roster
 from worker.services.stream.settler import Settler
@@ -37,7 +37,7 @@ _CHECKPOINT_SECONDS = 1
 
 
 async def run_pipeline(
-    context: Context,
+    context: WorkerContext,
     claims: Claims,
     activities: Mapping[int, PartitionActivity],
     submit: Submit,
@@ -61,7 +61,7 @@ async def run_pipeline(
                     taking.result()
                 if roster.free:
                     await _confirm_holds_on_all(context, cluster)
-                await loop.turn()
+                await loop.step()
             await asyncio.gather(*loop.running)
             await loop.checkpoint()
         finally:
@@ -71,7 +71,7 @@ async def run_pipeline(
             await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _confirm_holds_on_all(context: Context, cluster: Cluster) -> None:
+async def _confirm_holds_on_all(context: WorkerContext, cluster: Cluster) -> None:
     """Checks again any worker-wide hold that a timer has found, and raises it if it remains."""
     if context.status.vault.hold_reason:
         await context.vault.check()
@@ -86,7 +86,7 @@ class _Loop:
         self._settler, self._roster = batches.settler, batches.roster
         self._fed_at = self._saved_at = time.monotonic()
 
-    async def turn(self) -> None:
+    async def step(self) -> None:
         """Fetches once and starts a batch, or waits a moment. Then makes a checkpoint if due."""
         self._roster.changed.clear()
         for ended in [batch for batch in self.running if batch.done()]:

@@ -50,7 +50,7 @@ from worker.core.settlement.rules import Rules
 from worker.services.caller.booth import Booth
 from worker.services.monitor.late_bets import late_bets
 from worker.services.registry import games_from_ledger, use_game
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.stores.kafka.announcer import Announcer
 from worker.stores.kafka.cluster import Committed
 from worker.stores.ledger.archived_bets import any_is_used
@@ -83,7 +83,7 @@ class _Loaded(NamedTuple):
 class Settler:
     """Settles batches. Several may run at once, as long as no two share a partition."""
 
-    def __init__(self, context: Context, announcer: Announcer) -> None:
+    def __init__(self, context: WorkerContext, announcer: Announcer) -> None:
         self.marks: dict[int, Marks] = {}
         """The marks of each partition that has been taken over."""
         self.unsaved: set[int] = set()

@@ -14,7 +14,7 @@ from worker.services.standing.claims import Claims
 from worker.services.standing.holds import require_current_ledger, require_erasures_done
 from worker.services.standing.observe import observe
 from worker.services.standing.outputs import log_floors
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.roster import Roster
 from worker.services.stream.settler import Settler
 from worker.stores.kafka.cluster import Cluster
@@ -27,7 +27,7 @@ _CHECK_TOPIC_SECONDS = 1
 
 @dataclass(frozen=True)
 class Takeovers:
-    context: Context
+    context: WorkerContext
     cluster: Cluster
     claims: Claims
     settler: Settler

@@ -8,7 +8,7 @@ import structlog
 from worker.services.controls.log import sync_log
 from worker.services.registry import sync_games
 from worker.services.standing.holds import check_ledger, require_erasures_done
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.retry import failed, recovered
 from worker.status import Activity, Retention
 from worker.stores.archive.access import ID_PATH, ArchiveError
@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 class Timers:
-    def __init__(self, context: Context, cluster: Cluster) -> None:
+    def __init__(self, context: WorkerContext, cluster: Cluster) -> None:
         self._context = context
         self._cluster = cluster
         self._announced: dict[int, int] = {}

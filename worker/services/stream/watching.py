@@ -6,7 +6,7 @@ import time
 from worker.core.errors import TooSlowError
 from worker.services.controls.log import restore_log
 from worker.services.monitor.passes import ROUNDS_PER_PASS, Monitor
-from worker.services.stream.context import Context
+from worker.services.stream.context import WorkerContext
 from worker.services.stream.pace import Pace
 from worker.services.stream.retry import failed, recovered
 from worker.status import Activity
@@ -18,7 +18,7 @@ _PAUSE_SECONDS = 1.0
 _REST_DURING_BACKLOG_SECONDS = 30
 
 
-async def keep_watching(context: Context, cluster: Cluster) -> None:
+async def keep_watching(context: WorkerContext, cluster: Cluster) -> None:
     """Makes the monitor's passes, until cancelled.
 
     Failures are logged, and show as a stalled monitor. They never fail readiness.

@@ -32,7 +32,7 @@ async def take_in(
     archived = count(contents.round_groups(), games)
     in_ledger = count(await range_groups(tx, start, end), games)
 
-    await monitor.wait_turn(tx)
+    await monitor.take_lock(tx)
     segment_id = await segments.add_segment(tx, segment, archived.rejections)
     await segments.freeze_totals(tx, end.partition, archived.totals, moved_rounds(corrections))
     await add_counts(tx, end.partition, archived.less(in_ledger))

@@ -135,14 +135,14 @@ class Contents:
 
     def index(self) -> Index:
         table = self.verdicts
-        is_settled, turn = table["reason"].is_null(), ["server_seed_hash", "nonce"]
+        is_settled, of_round = table["reason"].is_null(), ["server_seed_hash", "nonce"]
         owners = table.group_by(["wallet_id", "player_id"], use_threads=False).aggregate([])
-        refused = table.select([*turn, "wallet_id"]).filter(pc.invert(is_settled)).drop_null()
+        refused = table.select([*of_round, "wallet_id"]).filter(pc.invert(is_settled)).drop_null()
         named = table.select(_INDEXED_COLUMNS).filter(table["bet_id"].is_valid())
         return Index(
             ids=[_used(row) for page in named.to_batches(_AT_ONCE) for row in page.to_pylist()],
             players=set(map(player_hash, *owners.to_pydict().values())),
-            played=_runs(table.select(turn).filter(is_settled)),
+            played=_runs(table.select(of_round).filter(is_settled)),
             refused=list(zip(*refused.to_pydict().values(), strict=True)),
         )
 
@@ -283,12 +283,12 @@ def _group(
     )
 
 
-def _runs(turns: pa.Table) -> list[tuple[str, int, int]]:
+def _runs(rounds: pa.Table) -> list[tuple[str, int, int]]:
     """Finds each seed's runs of consecutive nonces, as (commitment, first, last)."""
-    if not turns:
+    if not rounds:
         return []
-    seeds = turns["server_seed_hash"].combine_chunks().dictionary_encode()
-    seed, nonce = seeds.indices.to_numpy(), turns["nonce"].to_numpy()
+    seeds = rounds["server_seed_hash"].combine_chunks().dictionary_encode()
+    seed, nonce = seeds.indices.to_numpy(), rounds["nonce"].to_numpy()
     order = np.lexsort((nonce, seed))
     seed, nonce = seed[order], nonce[order]
     breaks = np.flatnonzero((np.diff(seed) != 0) | (np.diff(nonce) != 1))

@@ -13,7 +13,7 @@ from worker.stores.kafka.cluster import Cluster
 _ABORTING_SECONDS = 0.01
 
 
-class Ticket(NamedTuple):
+class Stamp(NamedTuple):
     """Kafka's count of the times that a transactional id has been taken."""
 
     producer_id: int
@@ -23,8 +23,8 @@ class Ticket(NamedTuple):
         return f"{self.producer_id}/{self.epoch}"
 
     @property
-    def previous(self) -> "Ticket":
-        return Ticket(self.producer_id, self.epoch - 1)
+    def previous(self) -> "Stamp":
+        return Stamp(self.producer_id, self.epoch - 1)
 
 
 def transactional_id(settings: KafkaSettings, role: int | str) -> str:
@@ -36,7 +36,7 @@ def transaction_timeout_ms(settings: KafkaSettings) -> int:
     return settings.timeout_seconds * 2000
 
 
-async def fence(cluster: Cluster, role: int | str) -> Ticket:
+async def fence(cluster: Cluster, role: int | str) -> Stamp:
     """Takes the role's transactional id, which fences the last producer that had it.
 
     On return, that producer can write nothing and has no open transaction.
@@ -44,12 +44,12 @@ async def fence(cluster: Cluster, role: int | str) -> Ticket:
     name = transactional_id(cluster.settings, role)
     request = InitProducerIdRequest(name, transaction_timeout_ms(cluster.settings))
 
-    async def ask(client: AIOKafkaClient) -> Ticket:
+    async def ask(client: AIOKafkaClient) -> Stamp:
         node = await client.coordinator_lookup(CoordinationType.TRANSACTION, name)
         while (taken := await client.send(node, request)).error_code:
             if taken.error_code != ConcurrentTransactions.errno:
                 raise for_code(taken.error_code)()
             await asyncio.sleep(_ABORTING_SECONDS)
-        return Ticket(taken.producer_id, taken.producer_epoch)
+        return Stamp(taken.producer_id, taken.producer_epoch)
 
     return await cluster.call(f"fence {name}", ask)

@@ -17,7 +17,7 @@ from msgspec import Struct
 from worker.core.drift.checks import Check
 from worker.core.events.answers import FIRST_POSITION, Position
 from worker.core.events.log_entry import Action, LogEntry
-from worker.stores.ledger.monitor import Refund, Round, forget_state, wait_turn
+from worker.stores.ledger.monitor import Refund, Round, forget_state, take_lock
 from worker.stores.ledger.operator_log import read_entries
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
@@ -83,7 +83,7 @@ async def restore_acknowledgements(tx: Transaction, entries: Iterable[LogEntry])
     """
     if not (lost := sorted(_acknowledgements(entries), key=lambda each: each.at)):
         return
-    await wait_turn(tx)
+    await take_lock(tx)
     for each in lost:
         if await tx.fetchval(_SQL["is_acknowledged"], each.key, each.raised_at):
             continue

@@ -14,13 +14,13 @@ _OVERTAKEN = "the partitions' rows changed while this worker was claiming them"
 
 class Claim(NamedTuple):
     announcer: str | None
-    ticket: str | None
+    stamp: str | None
 
 
 async def begin_claims(
     tx: Transaction, partitions: Collection[int], claim_id: UUID, announcer: str
 ) -> dict[int, Claim]:
-    """Writes our claim, with no ticket yet, into each row. Returns the claims that it replaces."""
+    """Writes our claim, with no stamp yet, into each row. Returns the claims that it replaces."""
     found = {p: Claim(*claim) for p, *claim in await tx.fetch(_SQL["lock"], list(partitions))}
     if len(found) < len(partitions):
         raise UnavailableError(_OVERTAKEN)
@@ -28,9 +28,9 @@ async def begin_claims(
     return found
 
 
-async def finish_claims(tx: Transaction, tickets: Mapping[int, str], claim_id: UUID) -> None:
-    stored = await tx.fetch(_SQL["finish"], list(tickets), list(tickets.values()), claim_id)
-    if len(stored) < len(tickets):
+async def finish_claims(tx: Transaction, stamps: Mapping[int, str], claim_id: UUID) -> None:
+    stored = await tx.fetch(_SQL["finish"], list(stamps), list(stamps.values()), claim_id)
+    if len(stored) < len(stamps):
         raise UnavailableError(_OVERTAKEN)
 
 

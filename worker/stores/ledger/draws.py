@@ -143,17 +143,17 @@ async def published_keys(tx: Transaction) -> set[str]:
 
 
 async def queue_all(tx: Transaction) -> None:
-    await take_turn(tx)
+    await take_lock(tx)
     await tx.execute(_SQL["queue_all"])
 
 
-async def take_turn(tx: Transaction) -> None:
+async def take_lock(tx: Transaction) -> None:
     """Locks out others from copying the draws or accepted topic to the ledger, until `tx` ends."""
-    await tx.execute(_SQL["take_turn"])
+    await tx.execute(_SQL["take_lock"])
 
 
 async def note_published(tx: Transaction, records: Records, *, overwrite: bool = False) -> None:
-    """Stores records that the topic has, and advances their draws. Call `take_turn` first."""
+    """Stores records that the topic has, and advances their draws. Call `take_lock` first."""
     rows = await tx.fetch(_SQL["note_published"], list(records), list(records.values()), overwrite)
     for key in sorted(filter(keys.is_game, records)):
         if hall := _hall_in(records[key]):

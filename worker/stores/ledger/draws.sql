@@ -55,7 +55,7 @@ SELECT key FROM draw_records WHERE published;
 -- name: queue_all
 UPDATE draw_records SET published = false WHERE published;
 
--- name: take_turn
+-- name: take_lock
 SELECT pg_advisory_xact_lock(hashtext('fairsettle draws'), 0);
 
 -- name: note_published

@@ -137,17 +137,17 @@ async def readable_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str
     return {**local, **{name: game for name, game in sorted(played.items()) if game}}
 
 
-async def take_turn(tx: Transaction) -> int | None:
+async def try_lock(tx: Transaction) -> int | None:
     """Takes the monitor's lock, and returns the serial of the last adjustment counted.
 
     Returns None, without waiting, if another worker is making a pass.
     """
-    serial: int | None = await tx.fetchval(_SQL["take_turn"])
+    serial: int | None = await tx.fetchval(_SQL["try_lock"])
     return serial
 
 
-async def wait_turn(tx: Transaction) -> None:
-    await tx.execute(_SQL["wait_turn"])
+async def take_lock(tx: Transaction) -> None:
+    await tx.execute(_SQL["take_lock"])
 
 
 async def note_pass(tx: Transaction, adjustment_serial: int) -> None:

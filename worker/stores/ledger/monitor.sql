@@ -1,7 +1,7 @@
--- name: take_turn
+-- name: try_lock
 SELECT adjustment_serial FROM monitor_progress FOR UPDATE SKIP LOCKED;
 
--- name: wait_turn
+-- name: take_lock
 SELECT FROM monitor_progress FOR UPDATE;
 
 -- name: note_pass

@@ -16,14 +16,14 @@ _SQL = load_queries(__name__)
 _decode = msgspec.json.Decoder(LogEntry).decode
 
 
-async def take_turn(tx: Transaction) -> None:
+async def take_lock(tx: Transaction) -> None:
     """Locks the log, so that no other transaction can add an entry until `tx` ends."""
-    await tx.execute(_SQL["take_turn"])
+    await tx.execute(_SQL["take_lock"])
 
 
 async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEntry:
     """Logs a change in the transaction that makes it, so that neither happens without the other."""
-    await take_turn(tx)
+    await take_lock(tx)
     stamp = str(uuid.uuid4()), await tx.fetchval(_SQL["next_time"])
     fields = (*msgspec.structs.astuple(author), *msgspec.structs.astuple(change))
     await add_entries(tx, [entry := LogEntry(*stamp, *fields)])
@@ -33,7 +33,7 @@ async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEnt
 
 async def add_entries(tx: Transaction, entries: Iterable[LogEntry]) -> None:
     """Adds entries, skipping any that the ledger already has."""
-    await take_turn(tx)
+    await take_lock(tx)
     rows = [
         (e.id, e.at, e.by, e.reason, e.action, _json(e.subject), _json(e.before), _json(e.after))
         for e in entries

@@ -20,13 +20,13 @@ class Run(NamedTuple):
     started_at: datetime
 
 
-async def take_turn(tx: Transaction) -> None:
+async def take_lock(tx: Transaction) -> None:
     """Keeps any other run from starting or writing, until `tx` ends."""
-    await tx.execute(_SQL["take_turn"])
+    await tx.execute(_SQL["take_lock"])
 
 
 async def start_run(tx: Transaction, kind: Action, author: Author, arguments: object) -> Run:
-    await take_turn(tx)
+    await take_lock(tx)
     text = msgspec.json.encode(arguments).decode()
     (row,) = await tx.fetch(_SQL["start"], kind, author.by, author.reason, text)
     return Run(*row)
@@ -34,7 +34,7 @@ async def start_run(tx: Transaction, kind: Action, author: Author, arguments: ob
 
 async def require_none_unfinished(tx: Transaction) -> None:
     """Raises if the ledger may hold something that a run has recorded and not yet announced."""
-    await take_turn(tx)
+    await take_lock(tx)
     if run_id := await tx.fetchval(_SQL["unfinished"]):
         raise FairsettleError(
             f"run {run_id}, a replay or a void, has not finished; wait for it or, if it has died, "
@@ -47,7 +47,7 @@ async def require_latest(tx: Transaction, run: Run) -> None:
 
     A later run therefore sees all that `tx` writes.
     """
-    await take_turn(tx)
+    await take_lock(tx)
     if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
         raise FairsettleError(
             "a later `replay --apply` has taken over, or a later void, archive or erase; nothing "

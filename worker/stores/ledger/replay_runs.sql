@@ -1,4 +1,4 @@
--- name: take_turn
+-- name: take_lock
 SELECT pg_advisory_xact_lock(hashtext('fairsettle replay'));
 
 -- name: start

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from worker.core.errors import FairsettleError
 from worker.stores.postgres.database import Database, Transaction
-from worker.stores.postgres.migrate import take_migration_turn
+from worker.stores.postgres.migrate import lock_migrations
 from worker.stores.postgres.queries import load_queries
 from worker.stores.postgres.rights import RIGHTS, UPDATABLE_COLUMNS, listed
 
@@ -14,7 +14,7 @@ _SQL = load_queries(__name__)
 async def grant(database: Database, role: str) -> None:
     """Grants the role the RIGHTS on our tables, and revokes any others."""
     async with database.transaction(deadline=False) as tx:
-        await take_migration_turn(tx)
+        await lock_migrations(tx)
         found = await tx.fetchrow(_SQL["owners_among"], role)
         if found is None:
             raise FairsettleError(f"there is no role {role!r}; create it first, with LOGIN")

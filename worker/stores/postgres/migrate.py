@@ -81,7 +81,7 @@ async def require_latest_schema(database: Database) -> None:
             raise FairsettleError("the database's schema is not current; run `fairsettle migrate`")
 
 
-async def take_migration_turn(tx: Transaction) -> None:
+async def lock_migrations(tx: Transaction) -> None:
     await tx.execute(_SQL["lock_migrations"])
 
 
@@ -102,7 +102,7 @@ async def _apply_missing(database: Database, installation: str) -> list[str]:
     async with database.transaction(deadline=False) as tx:
         if await tx.fetchval("SHOW server_encoding") != "UTF8":
             raise FairsettleError("the database's encoding is not UTF8; create one that is")
-        await take_migration_turn(tx)
+        await lock_migrations(tx)
         await require_installation(tx, installation)
         missing = MIGRATIONS[await schema_version(tx) :]
         await tx.execute(_SQL["enter_ledger_schema"])

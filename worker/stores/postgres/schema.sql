@@ -229,7 +229,7 @@ CREATE TABLE partitions (
     -- The name of that owner's producer, which the next owner must fence.
     announcer         text,
     -- Proof from Kafka that every earlier producer is fenced. Null until the claim is complete.
-    ticket            text
+    stamp             text
 ) WITH (fillfactor = 10);
 
 -- Sums of settlements and their adjustments, so that RTP is read without a scan of the ledger.

@@ -6,7 +6,7 @@ from functools import partial
 
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Action
-from worker.files.archive import read_archive
+from worker.files.dump import read_dump
 from worker.services.caller.mirror import catch_up
 from worker.services.history.archive.check import check_archive, segments_in_scope
 from worker.services.history.archive.upkeep import Upkeep
@@ -50,7 +50,7 @@ _ERASED = "the bets of erased players have no client seed, and were not derived 
 async def replay(context: Context, crew: Crew, permissions: Permissions | None) -> Summary:
     """Runs a replay. Without `permissions` it is a dry run, which changes nothing."""
     if archive := context.scope.archive:
-        context.spool.add_archive(read_archive(archive, context.cluster.settings.topics.bets))
+        context.spool.add_dump(read_dump(archive, context.cluster.settings.topics.bets))
     if permissions is None:
         await _dry_run(context, crew)
         return context.findings.summary(None)

@@ -118,7 +118,7 @@ async def _compare(
 def _note_eaten(context: Context, plan: Plan, without_message: int) -> None:
     start, end = streams.offsets_of(plan)
     gap_end = min(end, plan.log.start)
-    expired = start < gap_end and context.spool.first_archived(plan.partition, start + 1) is None
+    expired = start < gap_end and context.spool.first_dumped(plan.partition, start + 1) is None
     # A time before the first message resolves to that message, which hides what went before it.
     hidden = context.scope.since is not None and 0 < start == plan.log.start
     has_lost_messages = plan.log.start > 0 or plan.epoch > 0

@@ -39,7 +39,7 @@ class Crew:
 
     async def scan(self, context: Context, plans: Sequence[Plan], advance: Advance) -> None:
         queue = deque(sorted(plans, key=size_of, reverse=True))
-        # Helpers cannot see this process's spool. So none is used if it holds a message archive, or
+        # Helpers cannot see this process's spool. So none is used if it holds a dump, or
         # seeds that the database lacks.
         alone = context.scope.archive or next(context.spool.all_seeds(), None)
         worthwhile = sum(map(size_of, plans)) // _OFFSETS_PER_HELPER

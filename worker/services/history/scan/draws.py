@@ -57,7 +57,7 @@ async def _check_records(context: Context, turn: Turn | None) -> bool:
         differing = {key: value for key, value in records.items() if stored.get(key) != value}
         if turn and differing:
             async with turn.transaction() as tx:
-                await store.take_turn(tx)
+                await store.take_lock(tx)
                 await store.note_published(tx, differing, overwrite=True)
         for key in sorted(differing.keys() - reported):
             kind = Kind.ALTERED_DRAW if key in stored else Kind.MISSING_DRAW
@@ -97,7 +97,7 @@ async def _check_tickets(context: Context, turn: Turn | None, whole: bool) -> bo
     for chunk in chunks(differing.values()):
         if turn:
             async with turn.transaction() as tx:
-                await store.take_turn(tx)
+                await store.take_lock(tx)
                 await tickets.note_acknowledged(tx, await still_waiting(tx, [t for t, _ in chunk]))
         for t, kind in chunk:
             ids = {name: getattr(t, name) for name in ("wallet_id", "bet_id", "player_id", "game")}
@@ -125,7 +125,7 @@ async def _give_up_the_rest(context: Context, mender: Mender | None, draw_id: st
     """
     async with (mender or context.database).transaction(deadline=False) as tx:
         if mender:
-            await store.take_turn(tx)
+            await store.take_lock(tx)
         if (draw := (await store.find(tx, [draw_id]))[draw_id]).step == FINISHED:
             return
         altered = await tickets.altered(tx, draw_id)

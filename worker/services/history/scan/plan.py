@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hold:
+class Gap:
     """A partition that no worker will settle until a replay has brought its marks to `resume`."""
 
     resume: Marks
@@ -36,7 +36,7 @@ class Hold:
 class Plan:
     marks: Marks
     epoch: int
-    """The epoch of the messages on the bets topic and in the message archive."""
+    """The epoch of the messages on the bets topic and in the dump."""
     log: Bounds
     start: Place
     end: Place
@@ -45,7 +45,7 @@ class Plan:
     outputs: tuple[Output, Output]
     proofs: tuple[Place, Place]
     """For payouts and for rejections, the place that `Output.proof_from` gives."""
-    hold: Hold | None = None
+    hold: Gap | None = None
     """The partition's hold, if this plan can lift it."""
     left_held: bool = False
     """The partition is held, and the operator's range or filter leaves out part of its gap."""
@@ -84,8 +84,8 @@ class Plan:
 
 
 def follow_workers(
-    plan: Plan, hold: Hold, group: Committed | None, last: Source | None
-) -> tuple[Plan, Hold]:
+    plan: Plan, hold: Gap, group: Committed | None, last: Source | None
+) -> tuple[Plan, Gap]:
     """Extends a held plan to all that workers have seen. `last` is the last bet answered."""
     worked = [plan.announced]
     if group and (note := Note.read(group.note)):
@@ -115,14 +115,14 @@ def log_goes_on(plan: Plan, topic_id: str) -> bool:
     return same_topic and plan.log.end >= plan.reached.offset
 
 
-def resume_on_new_log(plan: Plan, hold: Hold, last_archived: int | None) -> Plan:
+def resume_on_new_log(plan: Plan, hold: Gap, last_dumped: int | None) -> Plan:
     """Plans the replay of a partition whose bets topic was recreated or cut short.
 
-    The old messages come from the message archive, if it has them. Work resumes in the next epoch.
+    The old messages come from the dump, if it has them. Work resumes in the next epoch.
     """
     end = plan.reached.offset
-    if last_archived is not None:
-        end = max(end, last_archived + 1)
+    if last_dumped is not None:
+        end = max(end, last_dumped + 1)
     start = plan.log.start
     resume = replace(hold.resume, epoch=plan.epoch + 1, recorded=start, announced=start)
     loss = f"the bets topic was recreated or cut short: any bets from offset {end} on are gone"
@@ -131,12 +131,12 @@ def resume_on_new_log(plan: Plan, hold: Hold, last_archived: int | None) -> Plan
 
 
 def resume_on_same_log(
-    plan: Plan, hold: Hold, group: Committed | None, archived: int, stray: int | None = None
+    plan: Plan, hold: Gap, group: Committed | None, archived: int, stray: int | None = None
 ) -> Plan:
     """Plans the replay of a held partition whose bets topic still continues the same log.
 
     The plan covers all that was answered, skipped or deleted, and runs through the last `stray`
-    row. `archived` is how many of the offsets that were deleted unread are in the message archive.
+    row. `archived` is how many of the offsets that were deleted unread are in the dump.
     """
     offset, log = plan.reached.offset, plan.log
     end = max(offset, log.start, min(group.offset, log.stable) if group else 0)
@@ -149,7 +149,7 @@ def resume_on_same_log(
     return replace(plan, end=place_at(plan.epoch, end), hold=replace(hold, resume=resume))
 
 
-def _with_loss(hold: Hold, loss: str) -> Hold:
+def _with_loss(hold: Gap, loss: str) -> Gap:
     return replace(hold, loss=f"{hold.loss}; {loss}" if hold.loss else loss)
 
 

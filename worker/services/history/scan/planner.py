@@ -14,7 +14,7 @@ from worker.services.history.scan.evidence import Output
 from worker.services.history.scan.losses import logged_losses
 from worker.services.history.scan.plan import (
     NO_LOG,
-    Hold,
+    Gap,
     Plan,
     follow_workers,
     log_goes_on,
@@ -47,7 +47,7 @@ async def make_plans(context: Context) -> list[Plan]:
             resume = replace(marks, topic_id=evidence.topic_id, mending=False)
             resume = replace(resume, outputs_id=evidence.outputs_id, outputs_original=original)
             loss = next((hold.lost_evidence for hold in holds if hold.lost_evidence), None)
-            plan = await _over_gap(context, plan, evidence, Hold(resume, loss, bool(loss)))
+            plan = await _over_gap(context, plan, evidence, Gap(resume, loss, bool(loss)))
         if in_time := await span_in_time(context, plan):
             in_time = reach_back(plan, in_time, evidence.answered)
         plans.append(narrow(plan, context.scope, in_time))
@@ -95,16 +95,16 @@ async def _up_to_announced(cluster: Cluster, marks: Marks, evidence: Evidence) -
     )
 
 
-async def _over_gap(context: Context, plan: Plan, evidence: Evidence, hold: Hold) -> Plan:
+async def _over_gap(context: Context, plan: Plan, evidence: Evidence, hold: Gap) -> Plan:
     group = evidence.group
     lasts = [event for o in plan.outputs if (event := await o.last_event(o.bounds.end))]
     last = max(lasts, key=lambda event: place_of(event.source), default=None)
     plan, hold = follow_workers(plan, hold, group, last.source if last else None)
     spool, partition = context.spool, plan.partition
     if log_goes_on(plan, hold.resume.topic_id) and await _is_on_log(context.cluster, plan, last):
-        archived = spool.count_archived(partition, plan.reached.offset, plan.log.start)
+        archived = spool.count_dumped(partition, plan.reached.offset, plan.log.start)
         return resume_on_same_log(plan, hold, group, archived, evidence.last_stray)
-    return resume_on_new_log(plan, hold, spool.last_archived(partition, sys.maxsize))
+    return resume_on_new_log(plan, hold, spool.last_dumped(partition, sys.maxsize))
 
 
 async def _is_on_log(cluster: Cluster, plan: Plan, event: Event | None) -> bool:

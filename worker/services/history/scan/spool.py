@@ -14,7 +14,7 @@ from msgspec import Struct
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Adjustment, Event, Payout, Source, Verdict
 from worker.core.events.seeds import SealedSeed
-from worker.files.archive import Archived
+from worker.files.dump import Dumped
 from worker.services.history.scope import place_of, source_at
 
 
@@ -23,7 +23,7 @@ class Case(Struct):
 
     source: Source
     message: bytes | None = None
-    """None if neither the topic nor the message archive has it. A tombstone is empty."""
+    """None if neither the topic nor the dump has it. A tombstone is empty."""
     row: Verdict | None = None
     events: list[Verdict] = []
     adjustment_rows: list[Adjustment] = []
@@ -49,7 +49,7 @@ CREATE TABLE compared (partition INTEGER, place INTEGER, digests BLOB);
 CREATE INDEX compared_in_order ON compared (partition, place);
 CREATE TABLE wanted (name TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE seeds (commitment TEXT PRIMARY KEY, body BLOB) WITHOUT ROWID;
-CREATE TABLE archive (
+CREATE TABLE dump (
     partition INTEGER, offset INTEGER, timestamp_ms INTEGER, value BLOB,
     PRIMARY KEY (partition, offset)
 );
@@ -199,34 +199,30 @@ class Spool:
     def all_seeds(self) -> Iterator[SealedSeed]:
         return (_decode_seed(body) for (body,) in self._db.execute("SELECT body FROM seeds"))
 
-    def add_archive(self, messages: Iterable[Archived]) -> None:
-        self._db.executemany("INSERT OR IGNORE INTO archive VALUES (?, ?, ?, ?)", messages)
+    def add_dump(self, messages: Iterable[Dumped]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO dump VALUES (?, ?, ?, ?)", messages)
 
-    def archived(self, partition: int, start: int, end: int) -> Iterator[tuple[int, bytes | None]]:
-        return self._from_archive("offset, value", partition, start, end, "ORDER BY offset")
+    def dumped(self, partition: int, start: int, end: int) -> Iterator[tuple[int, bytes | None]]:
+        return self._from_dump("offset, value", partition, start, end, "ORDER BY offset")
 
-    def count_archived(self, partition: int, start: int, end: int) -> int:
-        return int(self._from_archive("count(*)", partition, start, end).fetchone()[0])
+    def count_dumped(self, partition: int, start: int, end: int) -> int:
+        return int(self._from_dump("count(*)", partition, start, end).fetchone()[0])
 
-    def first_archived(self, partition: int, end: int, since_ms: int = -1) -> int | None:
+    def first_dumped(self, partition: int, end: int, since_ms: int = -1) -> int | None:
         stamped = f"AND timestamp_ms >= {since_ms:d}"
-        first: int | None = self._from_archive(
-            "min(offset)", partition, 0, end, stamped
-        ).fetchone()[0]
+        first: int | None = self._from_dump("min(offset)", partition, 0, end, stamped).fetchone()[0]
         return first
 
-    def last_archived(self, partition: int, end: int, stamps_ms: range | None = None) -> int | None:
+    def last_dumped(self, partition: int, end: int, stamps_ms: range | None = None) -> int | None:
         stamped = ""
         if stamps_ms is not None:
             stamped = f"AND timestamp_ms BETWEEN {stamps_ms.start:d} AND {stamps_ms.stop - 1:d}"
-        last: int | None = self._from_archive("max(offset)", partition, 0, end, stamped).fetchone()[
-            0
-        ]
+        last: int | None = self._from_dump("max(offset)", partition, 0, end, stamped).fetchone()[0]
         return last
 
-    def _from_archive(
+    def _from_dump(
         self, columns: str, partition: int, start: int, end: int, rest: str = ""
     ) -> sqlite3.Cursor:
         where = "partition = ? AND offset >= ? AND offset < ?"
-        query = f"SELECT {columns} FROM archive WHERE {where} {rest}"
+        query = f"SELECT {columns} FROM dump WHERE {where} {rest}"
         return self._db.execute(query, [partition, start, end])

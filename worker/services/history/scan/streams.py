@@ -23,7 +23,7 @@ Pages = AsyncGenerator[list[tuple[Place, T]]]
 
 
 class Sent(NamedTuple):
-    """A message of the bets topic. One from the message archive has no headers."""
+    """A message of the bets topic. One from the dump has no headers."""
 
     value: bytes
     headers: bytes
@@ -90,7 +90,7 @@ async def messages(context: Context, plan: Plan) -> Pages[Sent]:
     first = place_at(plan.epoch, 0)
     start, end = offsets_of(plan)
     on_log = plan.log.start if plan.log.end else end
-    for chunk in chunks(context.spool.archived(plan.partition, start, min(end, on_log))):
+    for chunk in chunks(context.spool.dumped(plan.partition, start, min(end, on_log))):
         yield [(first + offset, Sent(value or b"", b"")) for offset, value in chunk]
     settings = context.cluster.settings
     async with Cluster(settings) as cluster:

@@ -43,7 +43,7 @@ async def _stamped(context: Context, plan: Plan, since_ms: int, until_ms: int) -
     end = await _first_stamped(context, plan, until_ms)
     # Kafka finds only the first later stamp. Earlier ones may follow it, so the rest is read.
     in_range = range(since_ms, until_ms)
-    last = context.spool.last_archived(plan.partition, _archive_end(plan), in_range)
+    last = context.spool.last_dumped(plan.partition, _archive_end(plan), in_range)
     if context.scope.until:
         topic = context.cluster.settings.topics.bets
         stop = min(plan.log.stable, plan.end - place_at(plan.epoch, 0))
@@ -59,7 +59,7 @@ async def _stamped(context: Context, plan: Plan, since_ms: int, until_ms: int) -
 
 async def _first_stamped(context: Context, plan: Plan, time_ms: int) -> int:
     """The first offset stamped at or after that time, or else the end."""
-    found = context.spool.first_archived(plan.partition, _archive_end(plan), time_ms)
+    found = context.spool.first_dumped(plan.partition, _archive_end(plan), time_ms)
     if found is not None:
         return found
     if plan.log is NO_LOG:
@@ -70,7 +70,7 @@ async def _first_stamped(context: Context, plan: Plan, time_ms: int) -> int:
 
 
 def _archive_end(plan: Plan) -> int:
-    """The offset up to which the message archive is used: where the topic's own messages start."""
+    """The offset up to which the dump is used: where the topic's own messages start."""
     return sys.maxsize if plan.log is NO_LOG else plan.log.start
 
 

@@ -69,7 +69,7 @@ class Request:
         )
 
 
-class Status(StrEnum):
+class Eligibility(StrEnum):
     DUE = "due"
     VOIDED_BEFORE = "voided_before"
     UNPROVEN = "unproven"
@@ -78,7 +78,7 @@ class Status(StrEnum):
 
 class Ruling(NamedTuple):
     payout: Payout
-    status: Status
+    status: Eligibility
     paid_minor: int = 0
     """What the bet had paid before the void, adjustments included."""
     adjustment: Adjustment | None = None
@@ -93,9 +93,9 @@ def rule(case: Case, request: Request, now: datetime) -> Ruling | None:
         return None
     told, rows = case.adjustment_events, case.adjustment_rows
     if last_reason(told) == VOIDED:
-        return Ruling(payout, Status.VOIDED_BEFORE)
+        return Ruling(payout, Eligibility.VOIDED_BEFORE)
     if is_erased(payout) or case.events != [case.row] or rows[: len(told)] != told:
-        return Ruling(payout, Status.UNPROVEN)
+        return Ruling(payout, Eligibility.UNPROVEN)
 
     paid = int(payout.amount_minor) + sum(int(each.amount_minor) for each in told)
     returned = 0 if request.payouts_only else int(payout.stake_minor)
@@ -103,10 +103,10 @@ def rule(case: Case, request: Request, now: datetime) -> Ruling | None:
     due = adjustment_of(payout, latest, returned - paid, VOIDED, len(told) + 1, now)
     unannounced = rows[len(told) :]
     if not unannounced:
-        return Ruling(payout, Status.DUE, paid, due)
+        return Ruling(payout, Eligibility.DUE, paid, due)
     if unannounced == [replace(due, adjusted_at=unannounced[0].adjusted_at)]:
-        return Ruling(payout, Status.DUE, paid, unannounced[0], is_recorded=True)
-    return Ruling(payout, Status.UNPROVEN)
+        return Ruling(payout, Eligibility.DUE, paid, unannounced[0], is_recorded=True)
+    return Ruling(payout, Eligibility.UNPROVEN)
 
 
 class VoidSummary(Struct):
@@ -128,9 +128,9 @@ class VoidSummary(Struct):
     """The accepted topic no longer covers the range, so a ticket paid after it may be left out."""
 
 
-class Tally:
+class VoidSums:
     def __init__(self) -> None:
-        self._counts: Counter[Status] = Counter()
+        self._counts: Counter[Eligibility] = Counter()
         self._sums: list[Counter[str]] = [Counter(), Counter(), Counter()]
 
     def add(self, ruling: Ruling) -> None:
@@ -141,6 +141,6 @@ class Tally:
                 sums[due.currency] += amount
 
     def summary(self, run_id: int | None) -> VoidSummary:
-        voided, before, unproven = (self._counts[status] for status in Status)
+        voided, before, unproven = (self._counts[status] for status in Eligibility)
         stakes, paid, net = ({c: str(sums[c]) for c in sorted(sums)} for sums in self._sums)
         return VoidSummary(voided, before, unproven, stakes, paid, net, run_id)

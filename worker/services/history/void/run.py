@@ -29,7 +29,7 @@ from worker.services.history.scan.spool import Case
 from worker.services.history.scope import Permissions, place_of
 from worker.services.history.turn import wait_until_announced
 from worker.services.history.void.purchases import find_purchases
-from worker.services.history.void.rulings import Request, Ruling, Tally, VoidSummary, rule
+from worker.services.history.void.rulings import Request, Ruling, VoidSummary, VoidSums, rule
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.replay_rows import add_adjustments
 from worker.stores.ledger.taken import is_archived
@@ -143,7 +143,7 @@ async def _void_all(
     request, plans, waiting, purchases_expired = selection
     size = sum(map(streams.size_of, plans))
     await crew.scan(context, plans, context.start_stage("Comparing", size))
-    advance, tally = context.start_stage("Voiding" if mender else "Adding up", size), Tally()
+    advance, tally = context.start_stage("Voiding" if mender else "Adding up", size), VoidSums()
     for plan in plans:
         async for cases in _all_cases(context, plan):
             now = datetime.now(UTC)

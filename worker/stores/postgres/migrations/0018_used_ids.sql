@@ -35,3 +35,6 @@ DROP INDEX conflicts_by_bet;
 -- A worker looks at the schema's version only as it starts. One of an older release that was left
 -- running reads this column at each takeover and writes it with each batch, and so now does neither.
 ALTER TABLE partitions RENAME outputs_original TO first_outputs;
+
+-- "Ticket" now means only a ticket for a draw.
+ALTER TABLE partitions RENAME ticket TO stamp;

@@ -10,14 +10,14 @@ from worker.files.source import MAX_LINE, FileError, open_text
 _MAKE_ONE = "make the archive with: kcat -C -e -J -t TOPIC"
 
 
-class Archived(NamedTuple):
+class Dumped(NamedTuple):
     partition: int
     offset: int
     timestamp_ms: int
     value: bytes | None
 
 
-def read_archive(path: str, topic: str) -> Iterator[Archived]:
+def read_dump(path: str, topic: str) -> Iterator[Dumped]:
     with open_text(path) as (_, text):
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
@@ -30,7 +30,7 @@ def read_archive(path: str, topic: str) -> Iterator[Archived]:
                     raise FileError(path, number, f"{error}; {_MAKE_ONE}") from None
 
 
-def _read_line(line: str, topic: str) -> Archived:
+def _read_line(line: str, topic: str) -> Dumped:
     try:
         record = json.loads(line, strict=False)
     except json.JSONDecodeError:
@@ -48,4 +48,4 @@ def _read_line(line: str, topic: str) -> Archived:
     if payload is not None and not isinstance(payload, str):
         raise ValueError('"payload" must be the message as a string, or null')
     value = None if payload is None else payload.encode("utf-8", "surrogateescape")
-    return Archived(record["partition"], record["offset"], record.get("ts", -1), value)
+    return Dumped(record["partition"], record["offset"], record.get("ts", -1), value)
