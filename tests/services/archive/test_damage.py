@@ -71,7 +71,7 @@ def test_a_file_that_nothing_lists_is_kept_while_it_may_be_the_only_copy(site):
 
 def test_a_bet_cannot_be_taken_out_of_the_archive_unseen(site):
     site.start_worker()
-    play(site)
+    bets = play(site)
     seen, ends = figures(site), kafka_ends(site)
     archive(site)
     site.stop_workers()
@@ -93,10 +93,15 @@ def test_a_bet_cannot_be_taken_out_of_the_archive_unseen(site):
     assert site.replay()["differences"] == {}
 
     drop_a_bet()
-    forget_on_kafka(site, ends)
+    forget_on_kafka(site, {topic: at for topic, at in ends.items() if topic != site.topics.bets})
     refusal = site.replay("--apply", expect=2)
     assert "has been changed" in refusal
     assert "--acknowledge-loss" in refusal
+    site.replay("--apply", "--acknowledge-loss")
+    site.start_worker()
+    site.place(bets)
+    site.drain()
+    assert site.payouts() == []
 
 
 def test_replay_compares_the_archive_with_the_events_that_remain(site, monkeypatch):

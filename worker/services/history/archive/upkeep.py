@@ -16,6 +16,7 @@ from worker.services.history.archive.catalogue import Keeper, Survey
 from worker.services.history.archive.sweeping import find_leftovers
 from worker.services.history.context import Context
 from worker.services.history.findings import Difference, Kind
+from worker.services.history.scan.losses import log_loss
 from worker.services.history.turn import Turn
 from worker.stores.archive.access import ID_PATH, ArchiveError, DamagedFileError
 from worker.stores.ledger import replay_runs, segments
@@ -140,6 +141,8 @@ class Upkeep:
                 )
             # If the ledger has the segment's ids and totals, nothing is gained by giving up on it.
             if mended := not (lacking and is_stored):
+                if lacking:
+                    await log_loss(self.turn, segment.start, segment.end)
                 await self._revise(
                     store, segment, await write_files(store, segment.name, contents), contents
                 )

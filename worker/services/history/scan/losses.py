@@ -7,7 +7,7 @@ reads those messages again, for as long as the bets topic has them.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from worker.core.events.answers import position_of
+from worker.core.events.answers import Source, position_of
 from worker.core.events.bet import Malformed, PayOrder
 from worker.core.events.log_entry import Action, Change, LogEntry
 from worker.core.settlement.facts import all_readings, keys_of, receive
@@ -17,6 +17,7 @@ from worker.services.history.mender import Mender
 from worker.services.history.scan import streams
 from worker.services.history.scan.plan import Plan, Span
 from worker.services.history.scope import place_at, source_at
+from worker.services.history.turn import Turn
 from worker.stores.ledger.archived_bets import remember_lost
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.ledger.tickets import find_tickets
@@ -30,13 +31,16 @@ def logged_losses(log: Iterable[LogEntry], partition: int) -> tuple[Span, ...]:
     )
 
 
+async def log_loss(turn: Turn, start: Source, end: Source) -> None:
+    subject = {"partition": start.partition, "from": position_of(start), "until": position_of(end)}
+    async with logged(turn.cluster, turn.database, turn.transaction) as tx:
+        await write_entry(tx, turn.author, Change(Action.VERDICTS_LOST, subject, None, None))
+
+
 async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
     """Logs the loss that releasing this partition accepts, and uses up every lost id in it."""
     if plan.hold and (span := plan.hold.unknown) and span not in plan.lost:
-        start, end = (position_of(source_at(plan.partition, place)) for place in span)
-        subject = {"partition": plan.partition, "from": start, "until": end}
-        async with logged(context.cluster, context.database, mender.transaction) as tx:
-            await write_entry(tx, mender.author, Change(Action.VERDICTS_LOST, subject, None, None))
+        await log_loss(mender, *(source_at(plan.partition, place) for place in span))
         plan = replace(plan, lost=(*plan.lost, span))
     count = 0
     for span in plan.lost:
