@@ -246,5 +246,5 @@ def test_an_older_worker_that_is_left_running_settles_nothing_more(site, version
     site.ask("migrate")
     before = answers(site)
     site.place([bet("ann", 900)], 0)
-    old.wait_until(lambda: "does not exist" in old.output())
+    old.wait_until(lambda: "lacks our schema" in old.output())
     assert answers(site) == before
