@@ -6,8 +6,6 @@ from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from tests.faults.history import ArchiveRun
-
 KILL_STEPS = (
     "logged",
     "files written",
@@ -19,14 +17,12 @@ KILL_STEPS = (
 _RUN_SECONDS = 600
 _SEGMENTS_A_RUN = 8
 _RECORDED = "SELECT partition, epoch, recorded FROM partitions"
-_ARCHIVED = "SELECT partition, source_epoch, source_offset FROM archived_marks"
 _GONE = "SELECT unnest($1::text[]) EXCEPT SELECT bet_id FROM verdicts WHERE bet_id = ANY($1)"
 _OUTCOMES = {0: "archive runs finished", -signal.SIGKILL: "archive runs killed"}
 
 
 class Archiver:
     def __init__(self, site, traffic, random):
-        self.runs = []
         self.counts = Counter()
         self.kill_steps = itertools.cycle(random.sample(KILL_STEPS, len(KILL_STEPS)))
         self._site, self._traffic = site, traffic
@@ -34,14 +30,13 @@ class Archiver:
     @contextmanager
     def running(self, kill_at="never", before=None):
         """Archives all that was decided until now. The block must leave the servers running."""
-        site, recorded = self._site, self._marks(_RECORDED)
+        site = self._site
         with self._command(kill_at, before or datetime.now(UTC).isoformat()) as process:
             yield process
             status = process.wait(_RUN_SECONDS)
         assert status in (*_OUTCOMES, 2), process.output()
         assert "Traceback" not in process.output(), process.output()
         self.counts[_OUTCOMES.get(status, "archive runs stopped by a fault")] += 1
-        self.runs.append(ArchiveRun(recorded, self._marks(_ARCHIVED)))
         # A watched bet that has been answered and has no row can only be in the archive.
         watched = dict(self._traffic.watched)
         site.drain()
@@ -59,7 +54,7 @@ class Archiver:
 
     def finish(self):
         """Writes any manifest that a killed run owes, and archives nothing more."""
-        if self.runs:
+        if self.counts:
             self.run(before="2000-01-01")
 
     def _command(self, kill_at, before):

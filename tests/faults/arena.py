@@ -110,5 +110,5 @@ class Arena:
         self.archiver.finish()
         self.site.stop_workers()
         bugs = [w.log for w in self.site.workers if "Traceback" in w.output()]
-        history = read_history(self.site, self.archiver.runs, self.hall and self.hall.signature)
+        history = read_history(self.site, self.hall and self.hall.signature)
         return check(history) | ({"traceback": bugs} if bugs else {})

@@ -111,23 +111,20 @@ def _answers(history, bets):
         else:
             firsts[_key(bet)].append(event)
 
-    owed, optional, earliest = set(), set(), {}
-    is_archived_repeat = _archived_repeats(history)
+    owed, earliest = set(), {}
     for place, bet in sorted(bets.items()):
         if bet is None:
             owed.add(place)
         elif events := firsts.get(_key(bet)):
             first = bets[_place(events[0])]
             if _content(bet) != _content(first) and not (_is_cancel(bet) or _is_cancel(first)):
-                (optional if is_archived_repeat(place, bet) else owed).add(
-                    (_key(bet), _content(bet))
-                )
+                owed.add((_key(bet), _content(bet)))
             earliest.setdefault((_key(bet), place[0]), place)
         else:
             yield "lost", place
     yield from (("lost", name) for name in owed - others.keys())
     yield from (("twice", name) for name, count in others.items() if count > 1)
-    yield from (("refused without cause", name) for name in others.keys() - owed - optional)
+    yield from (("refused without cause", name) for name in others.keys() - owed)
     for key, events in firsts.items():
         if len({event["type"] for event in events}) > 1:
             yield "paid and refunded", key
@@ -135,32 +132,6 @@ def _answers(history, bets):
             yield "twice", key
         elif _place(events[0]) != earliest[key, _place(events[0])[0]]:
             yield "out of order", key
-
-
-def _archived_repeats(history):
-    """Gives a test of whether a message's id and nonce may both have been archived before its turn.
-
-    The ledger no longer has the content to compare it with, so it is owed no `bet_id_conflict`.
-    """
-    by_id, by_nonce = defaultdict(list), {}
-    for event in _bodies(history.payouts + history.rejections) if history.archive_runs else ():
-        by_id[_key(event)].append(_place(event))
-        if "reason" not in event:
-            by_nonce[event["server_seed_hash"], event["nonce"]] = _place(event)
-
-    def is_archived_repeat(place, bet):
-        earlier = [r for r in history.archive_runs if not _is_below(place, r.recorded_before)]
-        played = by_nonce.get((bet["server_seed_hash"], bet["nonce"]))
-        if not (earlier and played):
-            return False
-        marks = earlier[-1].archived_after
-        return _is_below(played, marks) and any(_is_below(p, marks) for p in by_id[_key(bet)])
-
-    return is_archived_repeat
-
-
-def _is_below(place, marks):
-    return place[0] in marks and place < marks[place[0]]
 
 
 def _echoes(history, bets):

@@ -19,13 +19,6 @@ class Event(NamedTuple):
     """Sent by a replay."""
 
 
-class ArchiveRun(NamedTuple):
-    """Each is a (partition, epoch, offset), by partition."""
-
-    recorded_before: dict
-    archived_after: dict
-
-
 @dataclass
 class History:
     messages: dict
@@ -36,7 +29,6 @@ class History:
     """When, by commitment."""
     controls: list = field(default_factory=list)
     """The log's entries about controls, oldest first, each with when its command `returned`."""
-    archive_runs: list = field(default_factory=list)
     payouts: list = field(default_factory=list)
     rejections: list = field(default_factory=list)
     adjustments: list = field(default_factory=list)
@@ -54,7 +46,7 @@ class History:
     """Gives the beacon's signature of a round."""
 
 
-def read_history(site, archive_runs=(), signature=None):
+def read_history(site, signature=None):
     def events(topic):
         return [
             Event(r.partition, r.key, json.loads(r.value), LATE_HEADER in r.headers)
@@ -73,7 +65,6 @@ def read_history(site, archive_runs=(), signature=None):
             seed["commitment"]: seed["revealed_at"] for seed in sealed if seed["revealed_at"]
         },
         controls=_controls(site),
-        archive_runs=list(archive_runs),
         payouts=[event for event in credits if event.body["type"] != "adjustment"],
         adjustments=[event for event in credits if event.body["type"] == "adjustment"],
         adjustment_rows=rows(

@@ -10,7 +10,7 @@ import pytest
 
 from tests.faults.checker import ADJUSTMENT_COLUMNS, PAYOUT_COLUMNS, REJECTION_COLUMNS, check
 from tests.faults.derive import derive
-from tests.faults.history import ArchiveRun, Event, History
+from tests.faults.history import Event, History
 from tests.harness.verdicts import verdicts_for
 from tests.harness.wallet import Wallet, cancel_of, on_contract_2
 from worker.core.events.answers import encode_event
@@ -201,18 +201,12 @@ def test_a_spoiled_mend_is_caught(mended, kind, spoil):
     assert kind in check(mended)
 
 
-@pytest.mark.parametrize(
-    ("recorded_before", "archived_after", "is_owed"), [(13, 2, False), (14, 2, True), (13, 1, True)]
-)
-def test_a_conflict_is_owed_unless_its_bet_was_archived_first(
-    history, recorded_before, archived_after, is_owed
-):
+def test_a_conflict_is_owed(history):
     """The message at offset 13 conflicts with the bet at offset 1."""
-    history.archive_runs = [ArchiveRun({0: (0, 0, recorded_before)}, {0: (0, 0, archived_after)})]
     assert check(history) == {}
     for answers in (history.rejections, history.rejection_rows, history.rejection_total_rows):
         answers.pop(0)
-    assert check(history).keys() == ({"lost"} if is_owed else set())
+    assert check(history).keys() == {"lost"}
 
 
 def test_the_checkers_derivation_gives_the_reference_rounds():
