@@ -248,3 +248,20 @@ def test_an_older_worker_that_is_left_running_settles_nothing_more(site, version
     site.place([bet("ann", 900)], 0)
     old.wait_until(lambda: "lacks our schema" in old.output())
     assert answers(site) == before
+
+
+@pytest.mark.parametrize("version", ["0.2.0"])
+def test_a_file_that_was_lost_before_the_upgrade_frees_no_id(site, version):
+    for path in site.archive.glob("verdicts/*/*"):
+        path.unlink()
+    sent = [(each.key, each.value) for each in site.kafka.read(site.topics.bets)]
+    for topic in (site.topics.payouts, site.topics.rejected):
+        site.kafka.expire(topic, site.kafka.ends(topic))
+    assert "workers hold until" in site.ask("migrate", expect=2)
+    site.replay("--apply", "--acknowledge-loss")
+    site.start_worker()
+    site.send(sent)
+    site.drain()
+    assert [
+        e for e in answers(site).values() if e.get("refund", True) and not e.get("draw_id")
+    ] == []

@@ -228,3 +228,17 @@ def test_an_older_copy_of_the_archive_does_not_undo_an_erasure(site):
         assert site.replay("--since-backup", "--apply")["mended"].keys() == {"missing_erasure"}
         assert (names(site, "p-1"), figures(site), len(files(site))) == (False, seen, count)
         assert site.replay()["differences"] == {}
+
+
+def test_a_run_that_an_erasure_overtakes_leaves_no_file_that_names_the_player(site, monkeypatch):
+    site.start_worker()
+    play(site)
+    write = archive_run.write_files
+
+    async def too_late(*arguments):
+        site.cli("erase", "--wallet", "main", "--player", "p-1", "--apply", "--reason", "a test")
+        return await write(*arguments)
+
+    monkeypatch.setattr(archive_run, "write_files", too_late)
+    assert "has taken over" in archive(site, expect=2)
+    assert not names(site, "p-1")

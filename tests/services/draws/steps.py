@@ -45,6 +45,15 @@ def await_finish(site, draw):
     return await_step(site, draw, 3)
 
 
+def keep_unfinished(site):
+    """From now on a draw's tickets are paid, and it never says so."""
+    site.script(
+        "CREATE FUNCTION no() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END';"
+        "CREATE TRIGGER no BEFORE INSERT ON draw_records FOR EACH ROW "
+        'WHEN (NEW.value LIKE \'%"finished_at":"%\') EXECUTE FUNCTION no()'
+    )
+
+
 def play(site, game="hall90.v1", count=6):
     """Returns a finished draw's record, and its tickets. A worker must be running."""
     tickets = buy(site, draw := open_draw(site, game), count)

@@ -7,6 +7,7 @@ from tests.services.draws.steps import (
     assert_paid_rightly,
     await_finish,
     buy,
+    keep_unfinished,
     of_draw,
     open_draw,
     play,
@@ -109,10 +110,12 @@ def test_tickets_that_nothing_can_restore_are_given_up_only_on_an_operators_word
     wait_for_hold(worker, "row_damaged")
     assert "--acknowledge-loss" in site.replay("--apply", expect=2)
     assert len(site.rejections()) == 1
+    site.stop_workers()  # or the worker might refund the resent ticket before the replay does
     assert site.replay("--apply", "--acknowledge-loss")["mended"] == {
         "lost_bets": 1,
         "unanswered": 1,
     }
+    site.start_worker()
     await_finish(site, draw)
     site.drain()
     answers = [each["bet_id"] for each in site.rejections() + site.payouts()]
@@ -157,3 +160,20 @@ def test_the_monitor_compares_a_tickets_payout_with_its_draw(site):
     site.tamper("UPDATE verdicts SET payout_minor = payout_minor + 1")
     query = "SELECT FROM alarms WHERE evidence::text LIKE '%its draw gives%'"
     assert holds_within(40, lambda: site.sql(query)), worker.output()
+
+
+def test_a_rebuild_does_not_list_paid_tickets_among_those_that_cannot_be_paid(site):
+    worker = site.start_worker()
+    draw, tickets = sell(site)
+    keep_unfinished(site)
+    site.ask("draws", "close", draw["draw_id"])
+    worker.wait_until(lambda: len(site.payouts()) == len(tickets))
+    site.drain()
+    site.stop_workers()
+    site.kafka.delete_topics(site.topics.accepted)
+    site.lose_database()
+    out = site.directory / "differences.jsonl"
+    site.replay("--apply", "--acknowledge-loss", "--out", out)
+    assert "can no longer be restored" in out.read_text()
+    assert "on its list they are" not in out.read_text()
+    assert (len(site.payouts()), site.rejections()) == (len(tickets), [])

@@ -85,11 +85,7 @@ def test_a_draw_under_way_finishes_after_a_loss_and_pays_each_ticket_once(site, 
     site.seat(1)
     tickets = draws.buy(site, draw := draws.open_draw(site))
     if paid:
-        site.script(  # so that the draw's tickets are paid, and it never says so
-            "CREATE FUNCTION no() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END';"
-            "CREATE TRIGGER no BEFORE INSERT ON draw_records FOR EACH ROW "
-            'WHEN (NEW.value LIKE \'%"finished_at":"%\') EXECUTE FUNCTION no()'
-        )
+        draws.keep_unfinished(site)
         site.ask("draws", "close", draw["draw_id"])
         worker.wait_until(lambda: len(site.payouts()) == len(tickets))
         site.drain()
@@ -103,3 +99,22 @@ def test_a_draw_under_way_finishes_after_a_loss_and_pays_each_ticket_once(site, 
     draws.await_finish(site, draw)
     assert len(draws.of_draw(site.payouts(), draw)) == (0 if paid else len(tickets))
     assert site.rejections() == []
+
+
+def test_the_log_alone_shows_that_bets_were_answered_on_a_topic_that_is_gone(site):
+    worker = site.start_worker()
+    bets = play(site)
+    site.kafka.delete_topics(site.topics.payouts)
+    wait_for_hold(worker, "topic_missing")
+    asyncio.run(prepare(site.settings))
+    floors = "SELECT FROM operator_log WHERE action = 'output topics'"
+    worker.wait_until(lambda: len(site.sql(floors)) > 1 and worker.is_ready())
+    site.stop_workers()
+    site.kafka.delete_group(site.group)
+    site.lose_database()
+    assert site.replay("--apply", expect=1)["differences"]["lost_bets"] == 2
+    site.replay("--apply", "--acknowledge-loss")
+    site.start_worker()
+    site.place(bets)
+    site.drain()
+    assert site.payouts() == []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
+from worker.core.draws.record import Draw
 from worker.core.events.erasure import Erasures
 from worker.core.events.seeds import Seed
 from worker.core.settlement.rules import Rules
@@ -40,6 +41,8 @@ class Context:
     secrets: dict[str, Seed] = field(default_factory=dict)
     """A cache of decrypted seeds. Their `revealed` flags may be out of date."""
     results: Results = field(default_factory=Results)
+    lost_tickets: list[tuple[Draw, str, list[int]]] = field(default_factory=list)
+    """Each draw with tickets that cannot be restored: what to say of it, and their numbers."""
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from worker.core.errors import HoldError, HoldReason
-from worker.core.events.answers import FIRST_POSITION, Source
+from worker.core.events.answers import FIRST_POSITION, Source, position_of
 from worker.services.standing.outputs import Floors
 from worker.settings import Topics
 from worker.stores.kafka.cluster import Bounds, Committed
@@ -104,7 +104,11 @@ def _of_the_ledger(marks: Marks, evidence: Evidence) -> Iterator[Hold]:
             "if it was interrupted, run it again",
         )
     answered = [*evidence.answered, *filter(None, [_last_committed(marks, evidence)])]
-    if evidence.lacks_late_event or not all(map(evidence.latest_marks.covers, answered)):
+    latest = evidence.latest_marks
+    # A floor is logged at or below the `recorded` mark, so it shows how far the ledger once was.
+    floors = map(position_of, filter(None, evidence.floors.places))
+    is_below_floor = any(latest.recorded_to < floor for floor in floors)
+    if evidence.lacks_late_event or is_below_floor or not all(map(latest.covers, answered)):
         yield Hold(
             HoldReason.LEDGER_BEHIND,
             f"partition {marks.partition} has answers that the ledger lacks: the database is older "

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from worker.core.errors import HoldError, HoldReason
 from worker.core.events.erasure import Erasures
 from worker.core.events.log_entry import Action, LogEntry
+from worker.services.controls.log import read_log
 from worker.services.standing.assess import CATCH_UP, assess
 from worker.services.standing.observe import Observed, observe
 from worker.stores.kafka.cluster import Cluster
@@ -29,7 +30,8 @@ async def check_ledger(cluster: Cluster, database: Database) -> None:
     """Raises a hold if any of the topics is missing, or the ledger is behind them."""
     for topic in cluster.settings.topics.all:
         await cluster.topic(topic)
-    require_current_ledger(await observe(cluster, database, closely=()))
+    log = await read_log(cluster, database, [Action.OUTPUTS])
+    require_current_ledger(await observe(cluster, database, closely=(), log=log))
 
 
 async def require_no_mending(database: Database) -> None:

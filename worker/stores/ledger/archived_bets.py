@@ -96,7 +96,7 @@ async def any_is_used(tx: Transaction, answers: Sequence[Verdict | Acceptance]) 
         verdict_id(a.wallet_id, a.bet_id) if isinstance(a, Acceptance) else a.event_id
         for a in answers
     ]
-    payouts = [answer for answer in answers if isinstance(answer, Payout)]
+    payouts = [a for a in answers if isinstance(a, Payout) and not a.draw_id]  # a ticket has its id
     return bool(await find_used(tx, ids) or await played(tx, payouts))
 
 

@@ -15,6 +15,10 @@ from worker.stores.postgres.queries import load_queries
 _SQL = load_queries(__name__)
 
 
+class TakenOverError(FairsettleError):
+    """A later run has started, so this one may change nothing more."""
+
+
 class Run(NamedTuple):
     id: int
     started_at: datetime
@@ -49,7 +53,7 @@ async def require_latest(tx: Transaction, run: Run) -> None:
     """
     await take_lock(tx)
     if [Run(*row) for row in await tx.fetch(_SQL["latest"])] != [run]:
-        raise FairsettleError(
+        raise TakenOverError(
             "a later `replay --apply` has taken over, or a later void, archive or erase; nothing "
             "is lost: when it ends, run this again"
         )

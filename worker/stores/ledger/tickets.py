@@ -222,6 +222,11 @@ async def give_up(tx: Transaction, draw: Draw, unpayable: Sequence[int]) -> None
     await add_nonces(tx, [(draw.commitment, number, number) for number in unpayable])
 
 
+async def without_payout(tx: Transaction, draw: Draw, numbers: Sequence[int]) -> list[int]:
+    rows = await tx.fetch(_SQL["without_payout"], bytes.fromhex(draw.commitment), numbers)
+    return [row[0] for row in rows]
+
+
 async def draw_of_player(tx: Transaction, wallet_id: str, player_id: str) -> str | None:
     """Names an unfinished draw in which the player has a ticket."""
     draw_id: str | None = await tx.fetchval(_SQL["draw_of_player"], wallet_id, player_id)

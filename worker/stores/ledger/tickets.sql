@@ -118,3 +118,8 @@ END;
 
 -- name: draw_of_player
 SELECT draw_id FROM tickets WHERE wallet_id = $1 AND player_id = $2 LIMIT 1;
+
+-- name: without_payout
+SELECT number FROM unnest($2::bigint[]) AS listed (number) WHERE NOT EXISTS (
+    SELECT FROM verdicts WHERE commitment = $1 AND nonce = number AND reason IS NULL
+) ORDER BY number;

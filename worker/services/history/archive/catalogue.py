@@ -15,7 +15,7 @@ So a row leaves the ledger only when Kafka and the archive both say where it wen
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -31,7 +31,8 @@ from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import segments as catalogued
 from worker.stores.ledger.archived_bets import remember
 from worker.stores.ledger.operator_log import write_entry
-from worker.stores.ledger.segments import Segment, read_manifest, segment_name
+from worker.stores.ledger.replay_runs import TakenOverError
+from worker.stores.ledger.segments import File, Segment, read_manifest, segment_name
 from worker.stores.postgres.database import Database
 
 if TYPE_CHECKING:
@@ -154,7 +155,18 @@ class Keeper:
     """Raises if a later run has taken over."""
     games: Mapping[str, Game]
 
-    async def commit(self, segment: Segment, contents: "Contents") -> None:
+    async def commit(
+        self, segment: Segment, contents: "Contents", kept: Collection[File] = ()
+    ) -> None:
+        """Takes all three steps. `kept` are those of its files that an earlier revision has too."""
+        try:
+            async with self.begin():
+                pass
+        except TakenOverError:
+            # The later run may be an erasure, which has looked for these files too early.
+            for file in set(segment.files).difference(kept):
+                await asyncio.to_thread(self.store.delete, file.path)
+            raise
         await self.log([segment])
         await self.finish(segment, contents)
 

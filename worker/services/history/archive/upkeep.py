@@ -22,6 +22,7 @@ from worker.stores.archive.access import ID_PATH, ArchiveError, DamagedFileError
 from worker.stores.ledger import replay_runs, segments
 from worker.stores.ledger.archived_bets import NOBODY, player_hash, segments_of_players
 from worker.stores.ledger.games import all_games
+from worker.stores.ledger.marks import open_partitions
 from worker.stores.ledger.players import Player
 from worker.stores.ledger.segments import File, Segment
 
@@ -142,7 +143,7 @@ class Upkeep:
             # If the ledger has the segment's ids and totals, nothing is gained by giving up on it.
             if mended := not (lacking and is_stored):
                 if lacking:
-                    await log_loss(self.turn, segment.start, segment.end)
+                    await _accept_loss(self.turn, segment)
                 await self._revise(
                     store, segment, await write_files(store, segment.name, contents), contents
                 )
@@ -179,7 +180,7 @@ class Upkeep:
         self, store: "Store", segment: Segment, files: tuple[File, ...], contents: "Contents"
     ) -> None:
         revised = replace(segment, revision=segment.revision + 1, files=files)
-        await (await self.keeper(store)).commit(revised, contents)
+        await (await self.keeper(store)).commit(revised, contents, kept=segment.files)
         self._revised.add(segment.name)
 
     async def sweep(self) -> None:
@@ -229,3 +230,12 @@ class Upkeep:
         self.context.findings.add(
             Difference(kind=kind, partition=where, mended=mended, detail=detail)
         )
+
+
+async def _accept_loss(turn: Turn, segment: Segment) -> None:
+    """Logs the loss, and holds the partition. Releasing it then uses up the lost bets' ids."""
+    partition, kafka = segment.start.partition, segment.kafka
+    async with turn.transaction() as tx:
+        await open_partitions(tx, [partition], kafka.topic_id, kafka.outputs_id)
+        await replay_runs.start_mending(tx, partition)
+    await log_loss(turn, segment.start, segment.end)

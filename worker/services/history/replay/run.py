@@ -17,7 +17,7 @@ from worker.services.history.mender import Mender
 from worker.services.history.replay.resend import check_destinations, resend
 from worker.services.history.replay.totals import check_totals
 from worker.services.history.scan.crew import Crew
-from worker.services.history.scan.draws import check_draws
+from worker.services.history.scan.draws import check_draws, report_lost_tickets
 from worker.services.history.scan.losses import use_up_lost_ids
 from worker.services.history.scan.plan import Plan
 from worker.services.history.scan.planner import make_plans, require_partitions
@@ -67,6 +67,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
         await check_draws(context, mender)
         plans = await _seize_held(context, mender)
         await _compare(context, crew, plans, mender)
+        await report_lost_tickets(context, mended=True)
         await _check_files(upkeep, plans)
         await _resend(context, [plan for plan in plans if plan.selected], permissions)
         summary = context.findings.summary(mender.run.id)
@@ -81,6 +82,7 @@ async def _dry_run(context: Context, crew: Crew) -> None:
     await upkeep.catch_up(always=not context.scope.skip_archived)
     checks = _check_games, redo_erasures, check_draws
     lacks_more = [await check(context, None) for check in checks]
+    await report_lost_tickets(context, mended=False)
     if context.findings.found[Kind.MISSING_SEGMENT] or any(lacks_more):
         context.findings.notes.append(_TOO_OLD)
         return

@@ -135,10 +135,11 @@ async def _give_up_the_rest(context: Context, mender: Mender | None, draw_id: st
         loss = f"draw {draw_id} has tickets that can no longer be restored or paid"
         is_lost = bool(unpayable) or await tickets.lacks_rows(tx, draw_id)
         if mender and is_lost:
-            if not mender.permissions.acknowledge_loss:
+            if not (mender.permissions.acknowledge_loss and context.scope.is_everything):
                 raise FairsettleError(
-                    f"{loss}; restore a backup that has them, or add --acknowledge-loss, which "
-                    "refunds their stakes and leaves any prize of theirs for you to pay"
+                    f"{loss}; restore a backup that has them, or replay with --acknowledge-loss "
+                    "and no range, which refunds their stakes and leaves any prize of theirs for "
+                    "you to pay"
                 )
             await tickets.give_up(tx, draw, unpayable)
     findings, mended = context.findings, bool(mender)
@@ -148,8 +149,16 @@ async def _give_up_the_rest(context: Context, mender: Mender | None, draw_id: st
         findings.add(Difference(kind=Kind.ALTERED_DRAW, mended=mended, **ids))
     if is_lost:
         findings.notes.append(loss)
-        detail = f"{loss}; on its list they are {unpayable}" if unpayable else loss
-        findings.add(Difference(kind=Kind.LOST_BETS, mended=mended, detail=detail))
+        context.lost_tickets.append((draw, loss, unpayable))
+
+
+async def report_lost_tickets(context: Context, *, mended: bool) -> None:
+    """Names the listed tickets that cannot be paid. Call it once the verdicts are restored."""
+    for draw, loss, numbers in context.lost_tickets:
+        async with context.database.transaction() as tx:
+            unpaid = await tickets.without_payout(tx, draw, numbers)
+        detail = f"{loss}; on its list they are {unpaid}" if unpaid else loss
+        context.findings.add(Difference(kind=Kind.LOST_BETS, mended=mended, detail=detail))
 
 
 async def derive_tickets(context: Context, payouts: Sequence[Payout]) -> dict[Source, Payout]:

@@ -87,7 +87,7 @@ def follow_workers(
     plan: Plan, hold: Gap, group: Committed | None, last: Source | None
 ) -> tuple[Plan, Gap]:
     """Extends a held plan to all that workers have seen. `last` is the last bet answered."""
-    worked = [plan.announced]
+    worked = [plan.announced, *(output.floor for output in plan.outputs if output.floor)]
     if group and (note := Note.read(group.note)):
         worked.append(place_at(note.epoch, group.offset))
     if last:
