@@ -40,7 +40,7 @@ MISREAD = [
 _READ_THERE = """
 import pickle, sys
 from msgspec import to_builtins
-from worker.core.events.decode import read_bet
+from worker.events.decode import read_bet
 readings = map(read_bet, pickle.load(sys.stdin.buffer))
 pickle.dump([(type(r).__name__, to_builtins(r)) for r in readings], sys.stdout.buffer)
 """

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from worker.core.draws.schedules import schedules_in
-from worker.core.events.log_entry import Action
 from worker.core.rtp.figures import KENO_DRAWS
-from worker.core.settlement.controls import CONTROL_ACTIONS, Controls
+from worker.core.settlement.controls import Controls
 from worker.core.settlement.rules import Rules
 from worker.doctor.report import Finding, Findings
 from worker.services.controls.caps import Play, currencies_in_play, uncapped_games
@@ -20,7 +19,7 @@ from worker.stores.postgres.database import Database
 async def check_caps(
     cluster: Cluster, database: Database, rules: Rules, settings: Settings
 ) -> Findings:
-    log = await read_log(cluster, database, [*CONTROL_ACTIONS, Action.DRAWS_SCHEDULE])
+    log = await read_log(cluster, database)
     rules = replace(rules, controls=Controls.from_log(log))
     async with database.transaction(deadline=False) as tx:
         unfinished = await draws.find(tx, [each.draw_id for each in await draws.unfinished(tx)])

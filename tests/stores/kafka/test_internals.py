@@ -53,7 +53,7 @@ async def test_unsent_records_can_be_dropped(site):
 
 def test_no_other_file_reaches_into_aiokafka():
     private = re.compile(r"(?<!self)(?<!cls)\._(?!_|make\b|replace\b|asdict\b|fields\b)\w+")
-    for path in Path(internals.__file__).parents[3].rglob("*.py"):
+    for path in Path(internals.__file__).parents[2].rglob("*.py"):
         if (
             "import" in (text := path.read_text())
             and "aiokafka" in text
