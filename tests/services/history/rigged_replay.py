@@ -30,8 +30,8 @@ def trap_after(owner, name, step, when=lambda result, *arguments: True):
     original = getattr(owner, name)
 
     @wraps(original)
-    async def trapped(*arguments):
-        result = await original(*arguments)
+    async def trapped(*arguments, **options):
+        result = await original(*arguments, **options)
         if when(result, *arguments):
             _pass(step)
         return result
