@@ -1,6 +1,7 @@
 """`fairsettle alarms`."""
 
 import asyncio
+import os
 import time
 
 import click
@@ -12,9 +13,11 @@ from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.core.errors import FairsettleError
-from worker.services.controls.log import sync_log
+from worker.services.controls.log import NotOnKafkaError, logged
+from worker.settings.environment import Environment
 from worker.stores.ledger.alarms import StoredAlarm, acknowledge, list_alarms
 from worker.stores.ledger.monitor import progress
+from worker.stores.ledger.operator_log import Logged
 
 _STALLED_SECONDS = 300  # as in the alert FairsettleMonitorStalled
 
@@ -87,20 +90,24 @@ def _require_monitor(idle_seconds: float, unwatched: int) -> None:
 @click.option("--by", type=TEXT, help="Who, for the record.  [default: user@host]")
 def ack_command(ids: tuple[int, ...], reason: str, by: str | None) -> None:
     """Close alarms. Their checks start afresh, and fire again if the fault goes on."""
-    asyncio.run(_acknowledge(ids, by or who(), reason))
+    try:
+        asyncio.run(_acknowledge(ids, by or who(), reason))
+    except NotOnKafkaError as error:
+        warn(str(error))
     stdout.print(f"Acknowledged {', '.join(map(str, ids))}.")
 
 
 async def _acknowledge(ids: tuple[int, ...], by: str, reason: str) -> None:
     settings = load_settings()
     async with open_database(settings) as database:
-        async with database.transaction() as tx:
+        if not Environment(os.environ).get("KAFKA"):
+            await database.ask(lambda tx: acknowledge(Logged(tx), ids, by, reason))
+            raise NotOnKafkaError("FAIRSETTLE_KAFKA is not set")
+        async with (
+            impatient_cluster(settings) as cluster,
+            logged(cluster, database, despite=(FairsettleError,)) as tx,
+        ):
             await acknowledge(tx, ids, by, reason)
-        try:
-            async with impatient_cluster(settings) as cluster:
-                await sync_log(cluster, database)
-        except FairsettleError as error:
-            warn(f"a restore would undo this until a worker has copied it to Kafka: {error}")
 
 
 def _print(alarm: StoredAlarm) -> None:

@@ -13,7 +13,7 @@ from worker.core.events.log_entry import Author, Change, LogEntry
 from worker.core.settlement.controls import CONTROL_ACTIONS, Controls
 from worker.core.settlement.rules import Rules
 from worker.services.controls.changes import change_controls
-from worker.services.controls.log import read_log, restore_log, sync_log
+from worker.services.controls.log import read_log
 from worker.services.controls.wallets import is_known, refuse_unless_lifting
 from worker.settings import Settings
 from worker.settings.environment import Environment
@@ -23,10 +23,6 @@ from worker.stores.ledger.operator_log import read_entries
 from worker.stores.postgres.database import Database
 
 _KAFKA_PATIENCE_SECONDS = 8  # in an incident, a control must not wait long for Kafka
-
-
-class NotOnKafkaError(FairsettleError):
-    """A control has been changed, but only in the ledger."""
 
 
 async def read_log_and_rules(
@@ -72,17 +68,7 @@ async def make_change(
                 refuse_unless_lifting(settings, stranger, changes)
             return changes
 
-        # With Kafka down the change is still made, so that it binds the backlog.
-        with contextlib.suppress(UnavailableError):
-            await restore_log(cluster, database)
-        changes, controls = await change_controls(database, author, checked_plan)
-        try:
-            await sync_log(cluster, database)
-        except UnavailableError as error:
-            raise NotOnKafkaError(
-                "the change binds every worker, but a restore would lose it until a worker has "
-                f"copied it to Kafka: {error}"
-            ) from None
+        changes, controls = await change_controls(cluster, database, author, checked_plan)
     return changes, replace(rules, controls=controls)
 
 

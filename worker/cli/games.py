@@ -6,12 +6,13 @@ from functools import partial
 import click
 
 from worker.cli.closed_draws import ClosedDraws, cancel_draws, print_draws, unfinished_draws
-from worker.cli.controls import NotOnKafkaError, for_whom, make_change, read_log_and_rules
+from worker.cli.controls import for_whom, make_change, read_log_and_rules
 from worker.cli.options import ID, by_option, reason_option
 from worker.cli.output import json_option, print_json, stdout, warn
 from worker.core.events.log_entry import Author
 from worker.core.settlement.controls import Closure
 from worker.services.controls.listing import list_controls
+from worker.services.controls.log import NotOnKafkaError
 from worker.services.controls.plans import close_game, open_game
 
 _SETTING = "FAIRSETTLE_DISABLED_GAMES"

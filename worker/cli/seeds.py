@@ -16,7 +16,6 @@ from worker.core.events.log_entry import Author
 from worker.core.events.seeds import Rotation, Seed, SeedPair, SeedView
 from worker.files.seeds import read_new_seeds
 from worker.files.source import can_reread
-from worker.services.controls.log import sync_log
 from worker.services.monitor.secret_state import reseal_state
 from worker.services.vault.rekey import Rekeyed, rekey
 from worker.services.vault.rotation import create_pair, rotate
@@ -195,9 +194,7 @@ async def _rekey(author: Author) -> Rekeyed:
 
     settings = load_settings()
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
-        done = await rekey(database, vault, reseal_state, show, author)
-        await sync_log(cluster, database)
-    return done
+        return await rekey(cluster, database, vault, reseal_state, show, author)
 
 
 async def _create(wallet_id: str, player_id: str) -> SeedView:

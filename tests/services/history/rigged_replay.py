@@ -10,6 +10,7 @@ import sys
 from functools import wraps
 
 from worker.cli import main
+from worker.services.controls import log
 from worker.services.history.mender import Mender
 from worker.services.history.scan import resolve
 from worker.services.history.void import run as void_run
@@ -39,12 +40,13 @@ def trap_after(owner, name, step, when=lambda result, *arguments: True):
     setattr(owner, name, trapped)
 
 
-def trap_before(owner, name, step):
+def trap_before(owner, name, step, when=lambda *arguments: True):
     original = getattr(owner, name)
 
     @wraps(original)
     async def trapped(*arguments, **options):
-        _pass(step)
+        if when(*arguments):
+            _pass(step)
         return await original(*arguments, **options)
 
     setattr(owner, name, trapped)
@@ -52,6 +54,10 @@ def trap_before(owner, name, step):
 
 def _writes(mend):
     return mend.rows or mend.adjustment_rows
+
+
+def _has_erasure(cluster, entries):
+    return any(entry.action == "erase" for entry in entries)
 
 
 def _trap_archive_and_erase():
@@ -68,7 +74,7 @@ def _trap_archive_and_erase():
     trap_after(catalogue.Keeper, "commit", "committed")
     trap_after(erase_run, "_close_seeds", "seeds closed")
     trap_after(erase_run, "_carry_out", "rows erased")
-    trap_before(erase_run, "sync_log", "erasure committed")
+    trap_before(log, "_publish", "erasure committed", _has_erasure)
     trap_before(catalogue.Keeper, "commit", "file rewritten")
 
 

@@ -15,6 +15,7 @@ from worker.cli.wiring import open_vault
 from worker.services.monitor.secret_state import reseal_state
 from worker.services.vault.keyring import Keyring
 from worker.services.vault.rekey import rekey
+from worker.stores.kafka.cluster import Cluster
 
 NEW = secrets.token_hex(32)
 NEW_ID = Keyring(NEW).key_id
@@ -35,8 +36,9 @@ def add_new_key(site):
 
 def run_rekey(site, show_progress=lambda *_: None):
     async def run():
-        async with open_vault(site.settings) as (database, vault):
-            return await rekey(database, vault, reseal_state, show_progress)
+        kafka = site.settings.kafka()
+        async with open_vault(site.settings) as (database, vault), Cluster(kafka) as cluster:
+            return await rekey(cluster, database, vault, reseal_state, show_progress)
 
     return asyncio.run(run())
 

@@ -103,7 +103,7 @@ async def _play(
         open_database(settings) as database,
         Cluster(kafka) as cluster,
     ):
-        await change_controls(database, Author("demo", "launch"), _launch_controls)
+        await change_controls(cluster, database, Author("demo", "launch"), _launch_controls)
         wallet, tally = DemoWallet(http, publisher), DemoCounts(cluster, database, games)
         await wallet.seat_players(min(_PLAYERS, bets))
         started = time.monotonic()

@@ -31,7 +31,7 @@ from worker.services.caller.closures import due_for_cancel, read_closures
 from worker.services.caller.mirror import catch_up, publish
 from worker.services.caller.refunding import cancel_stuck
 from worker.services.caller.relay import fetch_latest, fetch_signature, prove_beacon
-from worker.services.controls.log import logged, restore_log, sync_log
+from worker.services.controls.log import logged, restore_log
 from worker.services.registry import use_game
 from worker.services.vault.vault import Vault
 from worker.settings.beacon import BeaconSettings
@@ -39,6 +39,7 @@ from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import operator_log, seeds, tickets
 from worker.stores.ledger.marks import require_incarnation
+from worker.stores.ledger.operator_log import Logged
 from worker.stores.postgres.database import Database, Transaction, retry_races
 
 _SEED_OWNER = "", "draw"  # no wallet has that name, so no bet can play on the seed
@@ -142,21 +143,24 @@ class Caller:
         """
         incarnation, draw = await self.sync(), await self.require(draw_id)
         sealed = await self._sealed_seed(draw)
-        await restore_log(self.cluster, self.database)
+        relays, is_closed = self.beacon.relays, draw.step == CLOSED
+        stuck = await cancel_stuck(self.database, relays, draw) if is_closed else None
 
-        async def records(tx: Transaction) -> Records:
-            if not await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CANCEL):
-                raise DrawConflictError(TOO_LATE_TO_CANCEL)
-            return await _cancellation(tx, draw, "an operator asked")
+        async def attempt() -> None:
+            async with logged(self.cluster, self.database) as tx:
+                if not await _lock_for_step(tx, incarnation, draw_id, DECIDED if stuck else CLOSED):
+                    return
+                if stuck:
+                    await operator_log.write_entry(tx, author, _with_proof(stuck))
+                    await store.add(tx, step_record(stuck))
+                elif await self._end_sale(tx, draw, sealed, author, Action.DRAWS_CANCEL):
+                    await store.add(tx, await _cancellation(tx, draw, "an operator asked"))
 
-        if draw.step == CLOSED:
-            draw = await self._cancel_stuck(incarnation, draw, author)
-        else:
-            draw = await self._take_step(incarnation, draw_id, CLOSED, records)
-        if draw.state is not State.CANCELLED:
+        await retry_races(attempt)
+        await publish(self.cluster, self.database)
+        if (ended := await self.require(draw_id)).state is not State.CANCELLED:
             raise DrawConflictError(TOO_LATE_TO_CANCEL)
-        await sync_log(self.cluster, self.database)
-        return draw
+        return ended
 
     async def withdraw(self, draw_id: str) -> Draw:
         """Cancels a draw whose game was closed during its sale, and leaves any other alone."""
@@ -228,17 +232,11 @@ class Caller:
         step: int,
         records: Callable[[Transaction], Awaitable[Records]],
     ) -> Draw:
-        """Stores and publishes the records, unless the draw has reached this step or a later one.
-
-        It raises if the database is no longer the `incarnation` that was synced with Kafka.
-        """
-        later = [step_key(draw_id, each) for each in range(step, FINISHED + 1)]
+        """Stores and publishes the records, unless the draw has reached this step."""
 
         async def attempt() -> None:
             async with self.database.transaction() as tx:
-                await require_incarnation(tx, incarnation)
-                await store.lock(tx, [draw_id], FINISHED)
-                if not await store.read_values(tx, later):
+                if await _lock_for_step(tx, incarnation, draw_id, step):
                     await store.add(tx, await records(tx))
 
         await retry_races(attempt)
@@ -264,26 +262,12 @@ class Caller:
                 f"before its round: {error}"
             ) from None
 
-    async def _cancel_stuck(self, incarnation: str, closed: Draw, author: Author) -> Draw:
-        draw = await cancel_stuck(self.database, self.beacon.relays, closed)
-        real = draw.beacon and draw.beacon.real_chain
-        subject = {"draw_id": draw.draw_id, "game": draw.game}
-        proof = {"because": draw.cancelled_because, **(asdict(real) if real else {})}
-
-        async def records(tx: Transaction) -> Records:
-            await operator_log.write_entry(
-                tx, author, Change(Action.DRAWS_CANCEL, subject, None, proof)
-            )
-            return step_record(draw)
-
-        return await self._take_step(incarnation, draw.draw_id, DECIDED, records)
-
     async def _sealed_seed(self, draw: Draw) -> SealedSeed:
         await self.vault.check()
         return await self.vault.find_for_reveal(draw.commitment, None)
 
     async def _end_sale(
-        self, tx: Transaction, draw: Draw, sealed: SealedSeed, author: Author, action: Action
+        self, tx: Logged, draw: Draw, sealed: SealedSeed, author: Author, action: Action
     ) -> bool:
         """Ends the sale early, and logs who did. Returns False if it had ended already."""
         (locked,) = (await seeds.lock_for_rotation(tx, [draw.commitment])).values()
@@ -319,6 +303,23 @@ class Caller:
             f"the sale has ended, but a ticket on partition {partition} is not yet acknowledged; "
             "the draw will close once a worker is settling that partition"
         )
+
+
+async def _lock_for_step(tx: Transaction, incarnation: str, draw_id: str, step: int) -> bool:
+    """Locks the draw. Returns False if it has reached this step or a later one.
+
+    It raises if the database is no longer the `incarnation` that was synced with Kafka.
+    """
+    await require_incarnation(tx, incarnation)
+    await store.lock(tx, [draw_id], FINISHED)
+    later = [step_key(draw_id, each) for each in range(step, FINISHED + 1)]
+    return not await store.read_values(tx, later)
+
+
+def _with_proof(stuck: Draw) -> Change:
+    real = stuck.beacon and stuck.beacon.real_chain
+    proof = {"because": stuck.cancelled_because, **(asdict(real) if real else {})}
+    return Change(Action.DRAWS_CANCEL, {"draw_id": stuck.draw_id, "game": stuck.game}, None, proof)
 
 
 async def _is_due_for_cancel(tx: Transaction, draw_id: str) -> bool:

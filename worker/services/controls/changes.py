@@ -1,41 +1,48 @@
 """Changes the controls, and waits until every worker is applying the change."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from functools import partial
 
-from worker.core.errors import FairsettleError
+from worker.core.errors import FairsettleError, UnavailableError
 from worker.core.events.log_entry import Author, Change
 from worker.core.settlement.controls import Controls
 from worker.polling import polling
+from worker.services.controls.log import logged
+from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import operator_log as store
-from worker.stores.postgres.database import Database
+from worker.stores.postgres.database import Database, Transaction
 
 _POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 5
 
 
 async def change_controls(
-    database: Database, author: Author, plan: Callable[[Controls], list[Change]]
+    cluster: Cluster, database: Database, author: Author, plan: Callable[[Controls], list[Change]]
 ) -> tuple[list[Change], Controls]:
     """Calls `plan` with the controls in force, and logs its changes.
 
-    Returns those changes, and the new controls.
+    Returns those changes, and the new controls. With Kafka down the changes are still made, so
+    that they bind the backlog.
     """
-    async with database.transaction() as tx:
+    begin = partial(_outlasting_open_batches, database)
+    async with logged(cluster, database, begin, despite=(UnavailableError,)) as tx:
         await store.take_lock(tx)
         changes = plan(await store.read_controls(tx))
         for change in changes:
             await store.write_entry(tx, author, change)
-        controls = await store.read_controls(tx)
-    await _outlast_open_batches(database)
-    return changes, controls
+        return changes, await store.read_controls(tx)
 
 
-async def _outlast_open_batches(database: Database) -> None:
-    """Waits for the batches that were open when the controls changed.
+@contextlib.asynccontextmanager
+async def _outlasting_open_batches(database: Database) -> AsyncIterator[Transaction]:
+    """Opens a transaction and, after it, waits for the batches that were open when it committed.
 
     Later batches read the new controls. This takes no lock, so a frozen worker delays only this
     command, and no other worker.
     """
+    async with database.transaction() as tx:
+        yield tx
     earlier = await database.ask(store.open_batches)
     if await _have_ended(database, earlier):
         return

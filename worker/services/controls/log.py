@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from worker.core.errors import FairsettleError
 from worker.core.events.erasure import Erasures
 from worker.core.events.log_entry import Action, LogEntry
 from worker.core.events.mentions import more_erased
@@ -31,6 +32,14 @@ Begin = Callable[[], AbstractAsyncContextManager[Transaction]]
 """Opens a transaction."""
 
 _decode = msgspec.json.Decoder(LogEntry).decode
+
+
+class NotOnKafkaError(FairsettleError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(
+            "the change binds every worker, but a restore would lose it until a worker has "
+            f"copied it to Kafka: {cause}"
+        )
 
 
 class _Copies(NamedTuple):
@@ -55,15 +64,27 @@ async def read_log(
 
 @contextlib.asynccontextmanager
 async def logged(
-    cluster: Cluster, database: Database, begin: Begin | None = None, *, whole: bool = False
-) -> AsyncIterator[Transaction]:
-    """Opens a transaction on a log that lacks nothing, and ends once Kafka has its entries."""
-    await restore_log(cluster, database, whole=whole)
+    cluster: Cluster,
+    database: Database,
+    begin: Begin | None = None,
+    *,
+    whole: bool = False,
+    despite: tuple[type[FairsettleError], ...] = (),
+) -> AsyncIterator[store.Logged]:
+    """Opens a transaction on a log that lacks nothing, and ends once Kafka has its entries.
+
+    An error in `despite` does not keep the change from being made. NotOnKafkaError then follows it.
+    """
+    with contextlib.suppress(*despite):
+        await restore_log(cluster, database, whole=whole)
     async with (begin or database.transaction)() as tx:
-        yield tx
+        yield store.Logged(tx)
         written = await store.written_here(tx)
-    await _publish(cluster, written)
-    await sync_log(cluster, database)
+    try:
+        await _publish(cluster, written)
+        await sync_log(cluster, database)
+    except despite as error:
+        raise NotOnKafkaError(error) from None
 
 
 async def restore_log(cluster: Cluster, database: Database, *, whole: bool = False) -> None:

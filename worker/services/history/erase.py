@@ -18,7 +18,7 @@ from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.core.events.log_entry import Action, Author, Change, LogEntry
 from worker.core.events.mentions import Renaming
 from worker.services.caller.mirror import catch_up
-from worker.services.controls.log import read_log, restore_log, sync_log
+from worker.services.controls.log import logged, read_log, restore_log
 from worker.services.history.archive.upkeep import Upkeep
 from worker.services.history.context import Context
 from worker.services.history.findings import Difference, Kind
@@ -75,7 +75,7 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
     cluster, database = context.cluster, context.database
     await require_quiet_ledger(cluster, database)
     await context.vault.check()
-    await restore_log(cluster, database, whole=True)
+    await restore_log(cluster, database, whole=True)  # an altered log stops it before any seed ends
     await catch_up(cluster, database)
     async with database.transaction() as tx:
         await _require_no_tickets(tx, player)
@@ -88,7 +88,8 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
     author = replace(author, reason=renaming.in_text(author.reason))
 
     async def start() -> Turn:
-        async with database.transaction(deadline=False) as tx:
+        begin = partial(database.transaction, deadline=False)
+        async with logged(cluster, database, begin) as tx:
             await replay_runs.take_lock(tx)
             await _require_no_tickets(tx, player)  # one may have been sold below the marks
             await monitor.take_lock(tx)
@@ -108,7 +109,6 @@ async def erase(context: Context, player: Player, author: Author) -> tuple[Found
 
     turn = await retry_races(start)
     await retry_races(context.vault.flush)
-    await sync_log(cluster, database, whole=True)
     log = await read_log(cluster, database, [Action.ERASE])
     erasures = await open_erasures(_secrets(context), log)
     await Upkeep(dataclasses.replace(context, erasures=erasures), turn).erase(player)
@@ -217,7 +217,7 @@ async def _carry_out(
 
 async def _finish_earlier(turn: Turn, erasures: list[Erasure], pseudonym: str) -> None:
     """Logs the end of the player's killed erasures that gave another name, as 0.2.0's did."""
-    async with turn.transaction() as tx:
+    async with logged(turn.cluster, turn.database, turn.transaction) as tx:
         log = await read_entries(tx, [Action.ERASE, Action.ERASE_FINISHED])
         last = {(e.subject | (e.after or {}))["pseudonym"]: e.action for e in log}
         for name in sorted({each.pseudonym for each in erasures} - {pseudonym}):

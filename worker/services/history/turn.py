@@ -17,7 +17,7 @@ from worker.services.standing.holds import check_ledger, require_erasures_done, 
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import replay_runs
 from worker.stores.ledger.marks import read_marks
-from worker.stores.ledger.operator_log import write_entry
+from worker.stores.ledger.operator_log import Logged, write_entry
 from worker.stores.ledger.replay_runs import Run
 from worker.stores.postgres.database import Database, Transaction
 
@@ -55,7 +55,7 @@ class Turn:
 
 
 async def start_turn(
-    context: Context, tx: Transaction, author: Author, change: Change, arguments: object
+    context: Context, tx: Logged, author: Author, change: Change, arguments: object
 ) -> Turn:
     """Records a run in `replay_runs` and logs its `change`, which fences every earlier run.
 

@@ -13,8 +13,10 @@ from msgspec import Struct
 
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Action, Author, Change
+from worker.services.controls.log import logged
 from worker.services.vault.keyring import Keyring
 from worker.services.vault.vault import Vault
+from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import seeds as store
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.postgres.database import Database, Transaction, retry_races
@@ -31,6 +33,7 @@ class Rekeyed(Struct):
 
 
 async def rekey(
+    cluster: Cluster,
     database: Database,
     vault: Vault,
     reseal_others: Callable[[Transaction, Keyring], Awaitable[None]],
@@ -43,7 +46,7 @@ async def rekey(
     """
     keyring, resealed = vault.keyring, 0
     await vault.check()
-    await retry_races(partial(_switch, database, keyring, author))
+    await retry_races(partial(_switch, cluster, database, keyring, author))
     while left := await _count_left(database, keyring):
         total = resealed + left
         async for count in _sweep(database, keyring):
@@ -54,7 +57,7 @@ async def rekey(
     await retry_races(vault.flush)
     async with database.transaction() as tx:
         await reseal_others(tx, keyring)
-    retired = await retry_races(partial(_retire, database, keyring, author))
+    retired = await retry_races(partial(_retire, cluster, database, keyring, author))
     return Rekeyed(keyring.key_id, resealed, sorted(retired))
 
 
@@ -64,8 +67,8 @@ async def _count_left(database: Database, keyring: Keyring) -> int:
         return await store.count_under_others(tx, keyring.key_id)
 
 
-async def _switch(database: Database, keyring: Keyring, author: Author) -> None:
-    async with database.transaction() as tx:
+async def _switch(cluster: Cluster, database: Database, keyring: Keyring, author: Author) -> None:
+    async with logged(cluster, database) as tx:
         await store.lock_keys(tx)
         keyring.require(before := await store.key_ids(tx))
         await store.drop_keys(tx, [keyring.key_id])  # if it is listed, it moves to the end
@@ -86,8 +89,10 @@ async def _sweep(database: Database, keyring: Keyring) -> AsyncIterator[int]:
         yield len(seeds)
 
 
-async def _retire(database: Database, keyring: Keyring, author: Author) -> set[str]:
-    async with database.transaction() as tx:
+async def _retire(
+    cluster: Cluster, database: Database, keyring: Keyring, author: Author
+) -> set[str]:
+    async with logged(cluster, database) as tx:
         await store.lock_keys(tx)
         await _require_turn(tx, keyring)
         before = await store.key_ids(tx)

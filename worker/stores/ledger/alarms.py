@@ -13,7 +13,7 @@ from worker.core.drift.evidence import Figure, figures_of
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Action, Author, Change
 from worker.stores.ledger.monitor import forget_state, take_lock, unread
-from worker.stores.ledger.operator_log import write_entry
+from worker.stores.ledger.operator_log import Logged, write_entry
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -83,7 +83,7 @@ async def ringing_wallets(tx: Transaction, most: int) -> tuple[list[tuple[str, s
     return [row[:3] for row in rows], omitted
 
 
-async def acknowledge(tx: Transaction, ids: Collection[int], by: str, reason: str) -> None:
+async def acknowledge(tx: Logged, ids: Collection[int], by: str, reason: str) -> None:
     """Closes alarms. Their checks start afresh, and fire again if the fault continues."""
     await take_lock(tx)  # or a pass under way would write the old state back
     closed = await tx.fetch(_SQL["acknowledge"], list(ids), by, reason)

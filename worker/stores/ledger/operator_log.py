@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import NewType
 
 import msgspec
 
@@ -11,6 +12,9 @@ from worker.core.events.log_entry import Author, Change, LogEntry
 from worker.core.settlement.controls import CONTROL_ACTIONS, Controls
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
+
+Logged = NewType("Logged", Transaction)
+"""A transaction that `logged` has opened, so that what it writes to the log reaches Kafka."""
 
 _SQL = load_queries(__name__)
 _decode = msgspec.json.Decoder(LogEntry).decode
@@ -21,7 +25,7 @@ async def take_lock(tx: Transaction) -> None:
     await tx.execute(_SQL["take_lock"])
 
 
-async def write_entry(tx: Transaction, author: Author, change: Change) -> LogEntry:
+async def write_entry(tx: Logged, author: Author, change: Change) -> LogEntry:
     """Logs a change in the transaction that makes it, so that neither happens without the other."""
     await take_lock(tx)
     stamp = str(uuid.uuid4()), await tx.fetchval(_SQL["next_time"])
