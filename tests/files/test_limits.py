@@ -9,7 +9,7 @@ import pytest
 
 from worker.core.errors import FairsettleError
 from worker.core.games.catalog import builtin_games
-from worker.core.games.definition import parse_game
+from worker.core.games.definition import parse_rules
 from worker.files.amounts import AmountFormat
 from worker.files.dump import read_dump
 from worker.files.games import read_rules
@@ -112,12 +112,12 @@ def test_a_huge_key_of_a_position_is_ignored(saved):
 @pytest.mark.parametrize("part", ["a.", "a\t. ", '"\\"".', "'#'."])
 def test_a_key_of_dots_is_refused_before_it_is_parsed(line, part):
     with pytest.raises(FairsettleError, match=r"game\.toml, line 2: .* 64 parts"):
-        parse_game("\n" + line.format(part * 30_000 + "a"), "game.toml")
+        parse_rules("\n" + line.format(part * 30_000 + "a"), "game.toml")
 
 
 def test_dots_in_an_id_or_a_comment_are_not_a_key():
     id = "a." * 63 + "aa"
-    assert parse_game(BINGO.replace("bingo75.v1", id) + "#" + "." * 200, "game.toml").id == id
+    assert parse_rules(BINGO.replace("bingo75.v1", id) + "#" + "." * 200, "game.toml").id == id
 
 
 def test_a_header_wider_than_a_spreadsheet_is_refused(saved):

@@ -12,7 +12,7 @@ from tests.harness.wallet import Wallet, sha256
 from tests.page.steps import MARKUP, PHONE, check_records, cut_off, tally
 from worker.cli import fairsettle
 from worker.core.events.answers import decode_event
-from worker.core.games.catalog import Keno
+from worker.core.games.keno import Keno
 from worker.web.bets import verifier_link
 from worker.web.verifier import build_verifier
 

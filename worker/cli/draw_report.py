@@ -2,10 +2,10 @@
 
 from datetime import UTC
 
-from rich.table import Table
 from rich.text import Text
 
 from worker.cli.output import print_json, printable, stdout, warn
+from worker.cli.tables import labelled
 from worker.core.draws.public import check_record, warning_of
 from worker.core.draws.record import Draw
 from worker.files.draw_records import read_draw_record
@@ -14,9 +14,7 @@ _MOST_WINNERS = 10
 
 
 def print_draw(draw: Draw) -> None:
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="dim", no_wrap=True)
-    facts.add_column(overflow="fold")
+    facts = labelled()
     price = f", at {draw.price_minor} each" if draw.price_minor else ""
     closes_at = (draw.closed_at or draw.closes_at).astimezone(UTC)
     rows = {

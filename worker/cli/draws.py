@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 import click
-from rich import box
 from rich.table import Table
 
 from worker.cli.draw_report import print_draw
 from worker.cli.options import CURRENCY, ID, TEXT, by_option, read_with
 from worker.cli.output import json_option, print_json, printable, stdout, warn
+from worker.cli.tables import listing
 from worker.cli.wiring import load_settings, open_database, open_vault
 from worker.core.draws.public import PublicRecord
 from worker.core.draws.record import Draw, State
@@ -199,11 +199,7 @@ def _print(record: PublicRecord, as_json: bool) -> None:
 
 
 def _table_of(draws: list[Draw]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("Draw", "Game", "State", "Closes (UTC)"):
-        table.add_column(heading, overflow="fold")
-    for heading in ("Tickets", "Sales"):
-        table.add_column(heading, justify="right")
+    table = listing(("Draw", "Game", "State", "Closes (UTC)"), ("Tickets", "Sales"))
     for draw in draws:
         table.add_row(
             *map(printable, (draw.draw_id, draw.game, draw.state)),

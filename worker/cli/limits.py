@@ -4,9 +4,8 @@ import asyncio
 from functools import partial
 
 import click
-from rich import box
-from rich.table import Table
 
+from worker.cli import tables
 from worker.cli.controls import for_whom, make_change, read_log_and_rules
 from worker.cli.options import CURRENCY, ID, by_option, read_with, reason_option
 from worker.cli.output import json_option, print_json, printable, stdout, warn
@@ -150,9 +149,9 @@ def _report(
 
 
 def _print(listing: ControlList, warnings: list[str]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("Currency", "Wallet", "Game", "Least stake", "Greatest", "Top win", "Set by"):
-        table.add_column(heading, overflow="fold")
+    table = tables.listing(
+        ("Currency", "Wallet", "Game", "Least stake", "Greatest", "Top win", "Set by")
+    )
     for each in listing.limits:
         bounds = (each.min_stake_minor, each.max_stake_minor, each.max_win_minor)
         table.add_row(

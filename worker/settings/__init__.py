@@ -268,9 +268,8 @@ class Settings:
                 raise FairsettleError(
                     f"FAIRSETTLE_{name} names {unknown[0]!r}; the games are: {', '.join(games)}"
                 )
-        halls = {name: each for name, each in games.items() if isinstance(each, Hall)}
-        solo = {name: each for name, each in games.items() if not isinstance(each, Hall)}
-        return Rules(solo, disabled, limits, keeps_raw=self._env.switch("RAW_BODIES"), halls=halls)
+        keeps_raw = self._env.switch("RAW_BODIES")
+        return Rules({}, disabled, limits, keeps_raw=keeps_raw).with_games(games)
 
     def _topic(self, name: str) -> str:
         value = kafka_name(self._env, name)

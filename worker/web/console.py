@@ -1,6 +1,7 @@
 """The routes that exist for the operators' page: /v1/viewer, /v1/pipeline and /v1/announced."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TypedDict
 
 from aiohttp import web
@@ -25,37 +26,30 @@ class Viewer(TypedDict):
     decimals: Mapping[str, int]
 
 
+@dataclass(frozen=True)
 class Console:
-    def __init__(
-        self,
-        database: Database,
-        access: Access,
-        decimals: Mapping[str, int],
-        pipeline: Pipeline,
-        announcements: Announcements,
-    ) -> None:
-        self._database = database
-        self._access = access
-        self._decimals = decimals
-        self._pipeline = pipeline
-        self._announcements = announcements
+    database: Database
+    access: Access
+    decimals: Mapping[str, int]
+    pipeline: Pipeline
+    announcements: Announcements
 
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/v1/viewer", self.get_viewer),
             web.get("/v1/pipeline", self.get_pipeline),
-            web.get("/v1/announced/{wallet}/{bet_id:.+}", self._announcements.get),
+            web.get("/v1/announced/{wallet}/{bet_id:.+}", self.announcements.get),
         ]
 
     async def get_pipeline(self, request: web.Request) -> web.Response:
-        self._access.reader(request)
-        return reply(await self._pipeline.state())
+        self.access.reader(request)
+        return reply(await self.pipeline.state())
 
     async def get_viewer(self, request: web.Request) -> web.Response:
-        if wallet_id := self._access.reader(request):
+        if wallet_id := self.access.reader(request):
             wallets = [wallet_id]
         else:
-            async with self._database.transaction() as tx:
+            async with self.database.transaction() as tx:
                 played = await wallets_that_played(tx, _MOST_WALLETS)
-            wallets = sorted({*played, *self._access.wallets})
-        return reply(Viewer(wallet_id=wallet_id, wallets=wallets, decimals=self._decimals))
+            wallets = sorted({*played, *self.access.wallets})
+        return reply(Viewer(wallet_id=wallet_id, wallets=wallets, decimals=self.decimals))

@@ -27,7 +27,7 @@ def test_reference_round(expected):
     assert outcome == Outcome(
         card=expected["card"], balls=expected["balls"], lines=expected["lines"]
     )
-    assert GAME.pay100(outcome) == expected["pay100"]
+    assert GAME.table().pay100[outcome.count] == expected["pay100"]
 
 
 def test_the_reference_rounds_cover_every_line_and_counts_up_to_nine():

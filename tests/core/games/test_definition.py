@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from worker.core.errors import FairsettleError
 from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import builtin_games
-from worker.core.games.definition import parse_game
+from worker.core.games.definition import parse_rules
 
 KENO_HEAD = 'id = "house.v1"\nkind = "keno"\nballs = 80\ndraws = 20\n'
 KENO = KENO_HEAD + "[pays.3]\n2 = 1.6\n3 = 52\n"
@@ -15,7 +15,7 @@ BINGO = 'id = "house.v1"\nkind = "bingo"\ndraws = 38\n[pays]\n1 = 1.5\n3 = 10\n'
 
 
 def parse(text):
-    return parse_game(text, "house.toml")
+    return parse_rules(text, "house.toml")
 
 
 def test_stored_text_never_changes():

@@ -21,13 +21,13 @@ def test_reference_round():
     """The balls come from a separate implementation of the published draw."""
     outcome = KENO.outcome(NUMBERS, (3, 11, 14, 26, 42, 80))
     assert msgspec.to_builtins(outcome) == {"balls": BALLS, "hits": [3, 11, 26, 42]}
-    assert (outcome.count, KENO.pay100(outcome, 6)) == (4, 1050)
+    assert (outcome.count, KENO.table(6).pay100[outcome.count]) == (4, 1050)
 
 
 def test_catching_none_lists_no_hits_and_can_pay():
     outcome = KENO.outcome(NUMBERS, (1, 2, 4, 7, 8, 9, 10, 12, 13, 14))
     assert msgspec.to_builtins(outcome)["hits"] == []
-    assert (outcome.count, KENO.pay100(outcome, 10)) == (0, 200)
+    assert (outcome.count, KENO.table(10).pay100[outcome.count]) == (0, 200)
 
 
 def test_the_chances_of_a_twenty_spot_ticket():

@@ -11,7 +11,7 @@ from worker.core.errors import FairsettleError
 from worker.core.fair import batch
 from worker.core.fair.draw import Pool, Scheme, stake_pick
 from worker.core.games.catalog import Game, builtin_games
-from worker.core.games.definition import parse_game
+from worker.core.games.definition import parse_rules
 
 RISKS = [builtin_games()[f"keno40-{risk}.v1"] for risk in ("low", "medium", "high")]
 KENO = 'id = "k"\nkind = "keno"\nballs = 40\ndraws = 10\n{}\n[pays.1]\n1 = 3.8\n'
@@ -64,17 +64,17 @@ def test_risk_changes_the_spread_and_not_the_return():
 
 def test_only_another_scheme_changes_the_fingerprint():
     unnamed, default, stake = (
-        parse_game(KENO.format(line), "k")
+        parse_rules(KENO.format(line), "k")
         for line in ("", 'scheme = "default"', 'scheme = "stake"')
     )
     assert unnamed.fingerprint == default.fingerprint != stake.fingerprint
-    assert parse_game(stake.definition, "k").scheme is Scheme.STAKE
+    assert parse_rules(stake.definition, "k").scheme is Scheme.STAKE
 
 
 @pytest.mark.parametrize("value", ['"Stake"', '""', "1", "[]", "{}"])
 def test_an_unknown_scheme_is_refused(value):
     with pytest.raises(FairsettleError, match='\'scheme\': must be "default" or "stake"'):
-        parse_game(KENO.format(f"scheme = {value}"), "k")
+        parse_rules(KENO.format(f"scheme = {value}"), "k")
 
 
 def test_no_other_package_asks_for_a_games_kind_or_draws_its_round():

@@ -1,10 +1,9 @@
 """What `odds` prints for a hall, whose prizes are shares of its sales."""
 
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
 from worker.cli.output import stdout
+from worker.cli.tables import framed
 from worker.core.games.hall import WHOLE, Hall
 from worker.core.games.odds import LEAST_FAIR_RETURN
 
@@ -31,9 +30,7 @@ def hall_warnings(hall: Hall) -> list[str]:
 def show_hall(hall: Hall) -> None:
     rules = f": a hall of {hall.balls} balls, for {hall.min_players} or more players"
     stdout.print(Text.assemble((hall.id, "bold"), rules))
-    rows = Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
-    for heading in ("Stage", "Lines", "Share of sales", "Guaranteed", "While sales are under"):
-        rows.add_column(heading, justify="right", overflow="fold")
+    rows = framed("Stage", "Lines", "Share of sales", "Guaranteed", "While sales are under")
     for stage in hall.stages:
         least = sorted(stage.guaranteed_minor.items())
         rows.add_row(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import rich.table
-from rich import box
 from rich.text import Text
 
 from worker.cli.output import multiplier, stdout
+from worker.cli.tables import framed, labelled
 from worker.core.fair.draw import Scheme
 from worker.core.games.catalog import Game
 from worker.core.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
@@ -94,7 +94,7 @@ def show(game: Game, tables: Sequence[Table]) -> None:
 
 def _outcomes(table: Table) -> rich.table.Table:
     counted = "Hits" if table.spots else "Lines"
-    rows = _grid(counted, "Chance", "One in", "Odds to 1", "Pays", "Share of\nreturn")
+    rows = framed(counted, "Chance", "One in", "Odds to 1", "Pays", "Share of\nreturn")
     for count, chance in enumerate(table.probabilities):
         share = table.shares[count]
         paid = (multiplier(table.pay100[count]), _percent(share)) if share else ("-", "-")
@@ -104,9 +104,7 @@ def _outcomes(table: Table) -> rich.table.Table:
 
 def _summary(table: Table) -> rich.table.Table:
     top = f"{multiplier(table.top_pay100)}, one round in {_rounds(1 / table.top_chance)}"
-    summary = rich.table.Table.grid(padding=(0, 2))
-    summary.add_column(style="dim", no_wrap=True)
-    summary.add_column(overflow="fold")
+    summary = labelled()
     summary.add_row("Return to player", Text(f"{float(table.rtp):.4%}", "bold green"))
     summary.add_row("Exactly", _ratio(table.rtp))
     summary.add_row("House edge", f"{float(1 - table.rtp):.4%}")
@@ -117,7 +115,7 @@ def _summary(table: Table) -> rich.table.Table:
 
 
 def _marks(chances: Sequence[Fraction]) -> rich.table.Table:
-    rows = _grid("Marks", "Chance", "One in", "Odds to 1")
+    rows = framed("Marks", "Chance", "One in", "Odds to 1")
     for marks, chance in enumerate(chances):
         if chance:
             rows.add_row(str(marks), *_chance_cells(chance))
@@ -125,18 +123,10 @@ def _marks(chances: Sequence[Fraction]) -> rich.table.Table:
 
 
 def _overview(tables: Sequence[Table]) -> rich.table.Table:
-    rows = _grid("Spots", "Return", "Edge", "Hit rate", "Deviation", "Top prize")
+    rows = framed("Spots", "Return", "Edge", "Hit rate", "Deviation", "Top prize")
     for table in tables:
         ratios = (f"{float(ratio):.2%}" for ratio in (table.rtp, 1 - table.rtp, table.hit_rate))
         rows.add_row(str(table.spots), *ratios, f"{table.sd:.2f}", multiplier(table.top_pay100))
-    return rows
-
-
-def _grid(*headings: str) -> rich.table.Table:
-    rows = rich.table.Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
-    for heading in headings:
-        # Wrapped, since a figure cut short on a narrow terminal would read as a different number.
-        rows.add_column(heading, justify="right", overflow="fold")
     return rows
 
 

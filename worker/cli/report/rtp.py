@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable
+from worker.cli.tables import listing
 from worker.core.rtp.periods import period_name
 from worker.core.rtp.report import ReportLine
 
@@ -59,17 +59,13 @@ def row_of(line: ReportLine, period: str) -> Row:
 
 
 def table_of(rows: list[Row]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("Period", "Game", "Wallet", "Currency"):
-        table.add_column(heading, overflow="fold", no_wrap=heading in ("Period", "Game"))
+    names = ["Period", "Game", "Wallet", "Currency"]
+    figures = ["Rounds", "Staked", "Paid", "RTP", "Expected"]
     if any(isinstance(row, BandRow) for row in rows):
-        table.add_column("Stakes", overflow="fold")
-    has_voids = any(row.voids for row in rows)
-    headings = ["Rounds", "Staked", "Paid", "RTP", "Expected"]
-    if has_voids:
-        headings.append("Voids")
-    for heading in headings:
-        table.add_column(heading, justify="right", overflow="fold")
+        names.append("Stakes")
+    if has_voids := any(row.voids for row in rows):
+        figures.append("Voids")
+    table = listing(names, figures, whole=("Period", "Game"))
     for row in rows:
         table.add_row(
             *map(printable, (row.period, row.game, row.wallet_id, row.currency)),

@@ -1,22 +1,17 @@
 """The table of `report --totals`."""
 
-from rich import box
 from rich.table import Table
 
 from worker.cli.output import printable
+from worker.cli.tables import listing
 from worker.core.rtp.revenue import PeriodTotals
 
 
 def table_of(rows: list[PeriodTotals]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("Period", "Wallet", "Currency", "Funding"):
-        table.add_column(heading, overflow="fold", no_wrap=heading == "Period")
-    has_voids = any(row.voids for row in rows)
-    headings = ["Staked", "Paid", "Adjusted", "GGR", "Refunded"]
-    if has_voids:
-        headings.append("By voids")
-    for heading in headings:
-        table.add_column(heading, justify="right", overflow="fold")
+    figures = ["Staked", "Paid", "Adjusted", "GGR", "Refunded"]
+    if has_voids := any(row.voids for row in rows):
+        figures.append("By voids")
+    table = listing(("Period", "Wallet", "Currency", "Funding"), figures, whole=("Period",))
     for row in rows:
         amounts = (row.stake_minor, row.payout_minor, row.adjustments_minor, row.ggr_minor)
         table.add_row(

@@ -27,9 +27,9 @@ def round_moments(
     )
 
 
-def tolerance(variance: float, stake: float, sigmas: float = 1.96) -> float:
-    """Half the band's width, as a ratio like the RTP, from the sums of variances and stakes."""
-    return sigmas * math.sqrt(variance) / stake if stake else 0.0
+def tolerance(variance: float, stake: float) -> float:
+    """Half the 1.96-sigma band, as a ratio like the RTP, from the sums of variances and stakes."""
+    return 1.96 * math.sqrt(variance) / stake if stake else 0.0
 
 
 @lru_cache(maxsize=256)

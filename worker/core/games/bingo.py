@@ -98,9 +98,6 @@ class Bingo(Game):
         parts = zip(cards.tolist(), balls.tolist(), lines, strict=True)
         return [Outcome(card=card, balls=called, lines=done) for card, called, done in parts]
 
-    def pay100(self, outcome: Outcome, spots: int | None = None) -> int:
-        return self._pay100[outcome.count]
-
     def table(self, spots: int | None = None) -> Table:
         """The exact odds. Bingo has one table, and no spots to choose it by."""
         if spots is not None:

@@ -13,7 +13,7 @@ def definition_text(
     sections: Mapping[str, Mapping[int, int]],
     scheme: Scheme = Scheme.DEFAULT,
 ) -> str:
-    """TOML that `parse_game` reads. Each section maps a count to a multiplier in hundredths."""
+    """TOML that `parse_rules` reads. Each section maps a count to a multiplier in hundredths."""
     lines = [f'id = "{id}"', f'kind = "{kind}"', *(f"{key} = {n}" for key, n in sizes.items())]
     if scheme is not Scheme.DEFAULT:
         lines.append(f'scheme = "{scheme}"')

@@ -4,23 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from worker.core.games.bingo import Bingo
-from worker.core.games.definition import parse_game, parse_rules
-from worker.core.games.game import Game
+from worker.core.games.definition import parse_rules
+from worker.core.games.game import Game as Game
 from worker.core.games.hall import Hall
-from worker.core.games.keno import Keno
-
-__all__ = [
-    "DEFAULT_GAME",
-    "Bingo",
-    "Game",
-    "Keno",
-    "builtin_games",
-    "builtin_rules",
-    "halls_among",
-    "parse_game",
-    "solo_games",
-]
 
 # Bets that name no game are replayed from the topic too, so this can never change.
 DEFAULT_GAME = "bingo75.v1"

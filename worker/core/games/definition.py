@@ -35,15 +35,8 @@ class _Mistake(Exception):
     """A mistake in a game file. Its arguments are the key, and what is wrong there."""
 
 
-def parse_game(text: str, where: str) -> Game:
-    """Reads a game at fixed odds. `where` names the text's source in error messages."""
-    if isinstance(rules := parse_rules(text, where), Hall):
-        raise FairsettleError(f"{where}: {rules.id} is a hall, which has no fixed odds")
-    return rules
-
-
 def parse_rules(text: str, where: str) -> Game | Hall:
-    """Reads a game file of any kind."""
+    """Reads a game file of any kind. `where` names the text's source in error messages."""
     if deep := _DEEP_KEY.search(text):
         line = text.count("\n", 0, deep.start()) + 1
         raise FairsettleError(

@@ -65,9 +65,6 @@ class Game(Protocol):
     def outcomes(self, numbers: bytes, picks: Sequence[Picks] | None = None) -> list[Outcome]:
         """Works out the outcomes of many rounds, whose numbers follow one another."""
 
-    def pay100(self, outcome: Outcome, spots: int | None = None) -> int:
-        """The outcome's multiplier, in hundredths."""
-
     def table(self, spots: int | None = None) -> Table:
         """The paytable and exact odds for so many picks."""
 

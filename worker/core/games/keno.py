@@ -75,9 +75,6 @@ class Keno(Game):
         rounds = zip(range(0, len(numbers), draws), picks or (), strict=True)
         return [outcome(numbers[at : at + draws], picked) for at, picked in rounds]
 
-    def pay100(self, outcome: Outcome, spots: int | None = None) -> int:
-        return self.table(spots).pay100[outcome.count]
-
     def table(self, spots: int | None = None) -> Table:
         if spots is None or spots not in self._tables:
             raise ValueError(f"{self.id} has no table for {spots} spots")

@@ -1,0 +1,35 @@
+"""The three looks of a table in a terminal.
+
+Cells wrap, since a figure cut short on a narrow terminal would read as a different number.
+"""
+
+from collections.abc import Collection, Iterable
+
+from rich import box
+from rich.table import Table
+
+
+def listing(names: Iterable[str], figures: Iterable[str] = (), whole: Collection[str] = ()) -> Table:
+    """A row for each record: its names, then its figures. The columns in `whole` never wrap."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in names:
+        table.add_column(heading, overflow="fold", no_wrap=heading in whole)
+    for heading in figures:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def framed(*headings: str) -> Table:
+    """Columns of figures in a frame."""
+    table = Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def labelled() -> Table:
+    """A label and a value in each row."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    return table
