@@ -113,13 +113,11 @@ async def test_a_frozen_workers_lock_is_broken_through_the_pool(pooled_url):
 
 
 def whole_queries(topic):
-    """A placeholder becomes the fragment of its name, each table in turn, or an untyped 1."""
-    queries = load_queries(f"worker.stores.ledger.{topic}")
-    fragments = {name for query in queries.values() for name in PLACEHOLDER.findall(query)}
-    for name in queries.keys() - fragments:
+    """A placeholder becomes each table in turn, or an untyped 1."""
+    for query in load_queries(f"worker.stores.ledger.{topic}").values():
         tables = ("verdicts", "settlement_lines", "adjustments")
-        for text in {queries[name].replace("{table}", table) for table in tables}:
-            yield PLACEHOLDER.sub(lambda found: queries.get(found[1], "'1'"), text)
+        for text in {query.replace("{table}", table) for table in tables}:
+            yield PLACEHOLDER.sub("'1'", text)
 
 
 async def test_the_role_may_run_every_query_that_we_have(as_role):
@@ -127,7 +125,7 @@ async def test_the_role_may_run_every_query_that_we_have(as_role):
     topics = {
         path.name.removesuffix(".sql") for path in files("worker.stores.ledger").glob("*.sql")
     }
-    for topic in topics:
+    for topic in topics - {"terms"}:
         for text in whole_queries(topic):
             if text.startswith("VACUUM"):  # Postgres skips the tables that the role does not own
                 await as_role.execute(text)

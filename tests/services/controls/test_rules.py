@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from tests.core.settlement.test_decide import NOW, RULES, bet, kinds, settle
-from worker.core.errors import FairsettleError
+from worker.core.draws.closures import Closures
+from worker.core.draws.schedules import schedules_in
+from worker.core.errors import FairsettleError, HoldError
+from worker.core.events.erasure import Erasures
 from worker.core.events.log_entry import LogEntry
 from worker.core.settlement.controls import Closure, Controls, Limit, LimitScope
 from worker.services.controls.listing import list_controls, warnings_about
@@ -138,6 +141,26 @@ def test_the_log_gives_the_same_controls_in_any_order_of_arrival(operator):
     operator.run(close_game, Closure(BINGO, None)).limit(max_stake=5).limit(max_stake=7)
     operator.run(open_game, Closure(BINGO, None))
     assert Controls.from_log(operator.log[::-1]) == operator.rules.controls != Controls()
+
+
+EVERYWHERE = {"currency": "EUR", "wallet_id": None, "game": None}
+
+
+@pytest.mark.parametrize(
+    ("read", "action", "subject", "after"),
+    [
+        (Controls.from_log, "games open", EVERYWHERE, None),
+        (Controls.from_log, "limits set", EVERYWHERE, {"min_stake_minor": "ten"}),
+        (Controls.from_log, "limits currencies", {}, None),
+        (Closures, "games close", {"wallet_id": None}, None),
+        (schedules_in, "draws schedule", {"name": "hourly"}, {"game": KENO}),
+        (Erasures.from_log, "erase", {}, None),
+    ],
+)
+def test_an_entry_that_does_not_fit_its_action_is_named_as_altered(read, action, subject, after):
+    with pytest.raises(HoldError, match="with the id e-1 has been altered") as raised:
+        read([LogEntry("e-1", NOW, "me", "why", action, subject, None, after)])
+    assert raised.value.reason == "log_altered"
 
 
 def test_a_wallet_is_shown_no_other_wallets_controls(operator):

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from tests.harness.verdicts import NOW, verdicts_for
 from tests.harness.wallet import Wallet
-from worker.core.events.answers import Source
+from worker.core.events.answers import Payout, Source
 from worker.core.events.decode import read_bet
 from worker.core.events.identity import adjustment_id
-from worker.services.history.scan.judge import Judge, Knowledge, Mend, bet_to_derive, credit
+from worker.services.history.scan.judge import Judge, Knowledge, Mend, credit, subject
 from worker.services.history.scan.spool import Case
 
 HERE = Source(0, 0)
@@ -45,7 +45,7 @@ def judge(row=None, events=(), bet=BET, *, claw_back=False, now=NOW, **facts):
     reading = None if message is None else read_bet(message)
     whole = Knowledge(
         reading=reading,
-        right=RIGHT if bet_to_derive(case, reading) else None,
+        right=RIGHT if isinstance(subject(case), Payout) else None,
         never_paid=True,
         never_refused=True,
         message_is_kept=message is not None,

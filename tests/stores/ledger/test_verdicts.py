@@ -1,3 +1,6 @@
+from contextlib import nullcontext
+from dataclasses import replace
+
 import asyncpg
 import pytest
 
@@ -5,6 +8,8 @@ from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.core.errors import UnavailableError
 from worker.metrics.ledger import MAX_CURRENCY_SERIES, ledger_metrics
+from worker.stores.archive.access import Archive
+from worker.stores.archive.lookup import Lookup
 from worker.stores.ledger.figures import read_sums
 from worker.stores.ledger.marks import Advance, advance_recorded, open_partitions, read_marks
 from worker.stores.ledger.verdicts import record, verdicts_between
@@ -92,6 +97,21 @@ async def test_a_mark_moves_only_from_where_it_was_seen(database):
         await advance_recorded(tx, [Advance(marks, 10)])
         with pytest.raises(UnavailableError, match="changed under this worker"):
             await advance_recorded(tx, [Advance(marks, 20)])
+
+
+async def test_a_verdict_is_announced_once_the_mark_has_passed_it(database, wallet):
+    verdicts, lookup = verdicts_for(wallet, wallet.bets(2)), Lookup(database, Archive())
+    await store(database, verdicts)
+    async with database.transaction() as tx:
+        await open_partitions(tx, [0], "bets", "outputs")
+        await advance_recorded(tx, [Advance(replace((await read_marks(tx))[0], announced=1), 2)])
+
+    async def found(**options):
+        bets = [await lookup.bet(v.wallet_id, v.bet_id, nullcontext, **options) for v in verdicts]
+        return [bet.verdict for bet in bets if bet]
+
+    assert await found() == verdicts
+    assert await found(announced=True) == verdicts[:1]
 
 
 async def test_currencies_cannot_grow_the_metrics_without_limit(database, wallet):

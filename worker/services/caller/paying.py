@@ -1,11 +1,10 @@
 """Sends a decided draw's pay orders, and resends any that were read without getting a verdict."""
 
-import asyncio
-
 from worker.core.draws.record import FINISHED, Draw
+from worker.polling import polling
 from worker.services.caller.steps import Caller
 from worker.stores.kafka.draw_topics import send_orders
-from worker.stores.ledger.marks import Marks, read_marks
+from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.tickets import pay_orders
 
 _POLL_SECONDS = 0.1
@@ -14,11 +13,10 @@ _RESEND_SECONDS = 3
 
 async def pay_out(caller: Caller, draw: Draw) -> None:
     """Sends pay orders until the draw is finished, however long a partition is held."""
-    pause_seconds = 0
-    while draw.step != FINISHED:
-        await asyncio.sleep(pause_seconds)
+    async for _ in polling(_RESEND_SECONDS):
         await _await_marks(caller, await _send(caller, draw))
-        draw, pause_seconds = await caller.finish(draw), _RESEND_SECONDS
+        if (draw := await caller.finish(draw)).step == FINISHED:
+            return
 
 
 async def _send(caller: Caller, draw: Draw) -> dict[int, tuple[int, int]]:
@@ -39,10 +37,8 @@ async def _send(caller: Caller, draw: Draw) -> dict[int, tuple[int, int]]:
 
 
 async def _await_marks(caller: Caller, places: dict[int, tuple[int, int]]) -> None:
-    def has_passed(marks: Marks | None, place: tuple[int, int]) -> bool:
-        return marks is not None and marks.announced_to >= place
-
-    while places:
-        await asyncio.sleep(_POLL_SECONDS)
+    async for _ in polling(_POLL_SECONDS):
         marks = await caller.database.ask(read_marks)
-        places = {p: place for p, place in places.items() if not has_passed(marks.get(p), place)}
+        places = {p: at for p, at in places.items() if p not in marks or marks[p].announced_to < at}
+        if not places:
+            return

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from worker.core.events.answers import Adjustment, Event, Payout, Rejection, Verdict
 from worker.stores.archive.access import Archive, recorded_url
 from worker.stores.ledger.archived_bets import player_hash, segment_of, segments_of_players
+from worker.stores.ledger.marks import is_announced, read_marks
 from worker.stores.ledger.players import BetPosition, Player, bets_before
 from worker.stores.ledger.replay_rows import adjustments_of
 from worker.stores.ledger.segments import Segment
@@ -31,11 +32,20 @@ class Lookup:
         self._database = database
         self._archive = archive
 
-    async def bet(self, wallet_id: str, bet_id: str, gate: Gate) -> Answered | None:
+    async def bet(
+        self, wallet_id: str, bet_id: str, gate: Gate, *, announced: bool = False
+    ) -> Answered | None:
+        """Finds the id's verdict, wherever it is.
+
+        With `announced`, a verdict counts only once it is on Kafka, where no restore can undo it.
+        Every archived one is. Adjustments are given as recorded.
+        """
         async with self._database.transaction("REPEATABLE READ") as tx:
             if found := await first_verdicts(tx, [(wallet_id, bet_id)]):
+                if announced and not is_announced(found[0].source, await read_marks(tx)):
+                    return None
                 return (await _with_adjustments(tx, wallet_id, found))[0]
-            if not (segment := await segment_of(tx, wallet_id, bet_id)):
+            if not (segment := await segment_of(tx, (wallet_id, bet_id))):
                 return None
             url = await recorded_url(tx)
         return next(iter(await self._read(gate, url, segment, wallet_id, "bet_id", bet_id)), None)

@@ -125,17 +125,17 @@ async def find_used(tx: Transaction, event_ids: Sequence[str]) -> dict[str, Used
     return found
 
 
-async def without_entry(tx: Transaction, keys: Collection[BetKey]) -> set[BetKey]:
-    """Keeps the ids that are neither archived nor lost."""
-    ids = {verdict_id(*key): key for key in keys} if keys and await has_any(tx) else {}
-    used = await find_used(tx, list(ids)) if ids else {}
-    return set(keys) - {ids[event_id] for event_id in used}
+async def find_ids(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, Used]:
+    """Finds which of these ids have a verdict that is archived or lost."""
+    if not (keys and await has_any(tx)):
+        return {}
+    ids = {verdict_id(*key): key for key in keys}
+    return {ids[event_id]: used for event_id, used in (await find_used(tx, list(ids))).items()}
 
 
-async def segment_of(tx: Transaction, wallet_id: str, bet_id: str) -> Segment | None:
+async def segment_of(tx: Transaction, key: BetKey) -> Segment | None:
     """Finds the segment that has the bet's verdict, if it is archived."""
-    event_id = verdict_id(wallet_id, bet_id)
-    used = (await find_used(tx, [event_id])).get(event_id) if await has_any(tx) else None
+    used = (await find_ids(tx, [key])).get(key)
     manifest = used and await tx.fetchval(_SQL["manifest"], used.segment_id)
     return read_manifest(manifest) if manifest else None
 

@@ -22,8 +22,7 @@ from worker.stores.ledger import games
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
-_TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
+_SQL = load_queries(__name__)
 _PAGE = 100
 
 

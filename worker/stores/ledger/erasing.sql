@@ -7,7 +7,7 @@
 -- A player's verdicts, in a form that the indexes serve.
 wallet_id = $1 AND player_id = $2 AND (
     hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1))
-    AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
+    AND {takes_its_id}
     OR reason IS NOT NULL
 )
 

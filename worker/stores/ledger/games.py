@@ -9,8 +9,7 @@ from worker.core.games.hall import Hall
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
-_TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
+_SQL = load_queries(__name__)
 
 
 @lru_cache(maxsize=1024)  # a game keeps its odds once they are worked out

@@ -7,8 +7,7 @@ from worker.stores.ledger.replay_rows import between
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
-_TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format(range=_TEMPLATES["range"]) for name, text in _TEMPLATES.items()}
+_SQL = load_queries(__name__)
 
 
 async def first_staying(tx: Transaction, start: Source, end: Source, before: datetime) -> Source:

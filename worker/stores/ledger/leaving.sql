@@ -10,9 +10,7 @@ source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
  ORDER BY 1, 2 LIMIT 1)
 UNION ALL
 SELECT source_epoch, source_offset FROM adjustments AS a
-WHERE {range} AND reason <> 'voided' AND serial > (SELECT adjustment_serial FROM monitor_progress)
-  AND (SELECT draw_id FROM verdicts WHERE (source_partition, source_epoch, source_offset)
-                                        = (a.source_partition, a.source_epoch, a.source_offset)) IS NULL
+WHERE {range} AND serial > (SELECT adjustment_serial FROM monitor_progress) AND {corrects_solo_play}
 ORDER BY 1, 2 LIMIT 1;
 
 -- name: count

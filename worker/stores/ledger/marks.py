@@ -1,7 +1,7 @@
 """How far each partition of the bets topic has been recorded and announced."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,6 +76,12 @@ class Note(NamedTuple):
 
 async def read_marks(tx: Transaction) -> dict[int, Marks]:
     return {row["partition"]: Marks(**row) for row in await tx.fetch(_SQL["all"])}
+
+
+def is_announced(source: Source, marks: Mapping[int, Marks]) -> bool:
+    """Whether the marks show that this message's answer is on Kafka."""
+    own = marks.get(source.partition)
+    return own is not None and position_of(source) < own.announced_to
 
 
 async def read_incarnation(tx: Transaction) -> str:

@@ -36,7 +36,7 @@ SELECT id, fingerprint, definition FROM games WHERE first_used_at IS NOT NULL;
  FROM verdicts
  WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
    AND (source_epoch, source_offset) < ($4, $5) AND (reason IS NULL OR {refunds_a_round})
-   AND draw_id IS NULL  -- tickets share their balls, and so are no independent rounds
+   AND {is_solo}
  ORDER BY source_epoch, source_offset LIMIT $6)
 UNION ALL
 (SELECT source_partition, source_epoch, source_offset,
@@ -58,7 +58,7 @@ SELECT serial, CASE WHEN {timely} THEN decided_at ELSE 'epoch' END,
        ({timely} AND abs(amount_minor) <= 1e40 AND octet_length(a.wallet_id) BETWEEN 1 AND {max_id}
         AND octet_length(a.currency) <= {max_id}) IS TRUE
 FROM adjustments AS a JOIN verdicts USING (source_partition, source_epoch, source_offset)
-WHERE serial > $1 AND a.reason <> 'voided' AND draw_id IS NULL ORDER BY serial LIMIT $2;
+WHERE serial > $1 AND {corrects_solo_play} ORDER BY serial LIMIT $2;
 
 -- name: read_state
 SELECT key, state FROM watch_state WHERE key = ANY($1::text[]);

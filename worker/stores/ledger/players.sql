@@ -8,7 +8,7 @@ SELECT * FROM verdicts
 WHERE hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1))
   AND wallet_id = $1 AND player_id = $2 AND decided_at >= $3 AND decided_at <= $4
   AND (decided_at, source_partition, source_epoch, source_offset) < ($4, $5, $6, $7)
-  AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
+  AND {takes_its_id}
 ORDER BY decided_at DESC, source_partition DESC, source_epoch DESC, source_offset DESC
 LIMIT $8;
 

@@ -18,8 +18,7 @@ from worker.stores.ledger.replay_rows import between
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
-_TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format_map(_TEMPLATES) for name, text in _TEMPLATES.items()}
+_SQL = load_queries(__name__)
 _PAGE = 2000
 
 EXPORT_COLUMNS = (

@@ -9,8 +9,7 @@ from worker.core.events.seeds import SealedSeed
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
-_TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format(columns=_TEMPLATES["columns"]) for name, text in _TEMPLATES.items()}
+_SQL = load_queries(__name__)
 
 
 def _binary(commitments: Iterable[str]) -> list[bytes]:

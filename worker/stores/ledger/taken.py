@@ -3,6 +3,9 @@
 A bet may wait in `tickets`, have a row in `verdicts`, or be remembered in `archived_bets`. It only
 ever moves in that order, and is in the next place before it leaves the last. So a search in that
 order finds it, even while it moves.
+
+What needs a whole verdict, or a whole draw at once, builds on the same two searches as
+`find_taken`: `verdict_of_wanted` in `terms.sql`, and then `archived_bets.find_ids`.
 """
 
 from collections import Counter
@@ -14,12 +17,7 @@ from asyncpg import Record
 
 from worker.core.events.answers import Source
 from worker.core.events.bet import Bet, BetKey, Wager
-from worker.core.events.identity import (
-    ERASED_FINGERPRINT,
-    conflict_id,
-    fingerprint_content,
-    verdict_id,
-)
+from worker.core.events.identity import ERASED_FINGERPRINT, conflict_id, fingerprint_content
 from worker.core.settlement.facts import Facts, Received, all_readings, contested_seeds, keys_of
 from worker.stores.ledger import archived_bets
 from worker.stores.ledger.verdicts import highest_nonces
@@ -64,11 +62,9 @@ async def find_taken(
         (row["wallet_id"], row["bet_id"]): Taken(Where.LEDGER, _content(row), bool(row["funding"]))
         for row in _except(await tx.fetch(_SQL["verdicts"], *columns), ignoring)
     }
-    if await archived_bets.has_any(tx):
-        ids = {verdict_id(*key): key for key in keys if key not in in_ledger}
-        for event_id, used in (await archived_bets.find_used(tx, list(ids))).items():
-            where = Where.LOST if used.segment_id == archived_bets.NO_SEGMENT else Where.ARCHIVE
-            found[ids[event_id]] = Taken(where, used.fingerprint, used.on_contract_2)
+    for key, used in (await archived_bets.find_ids(tx, set(keys) - in_ledger.keys())).items():
+        where = Where.LOST if used.segment_id == archived_bets.NO_SEGMENT else Where.ARCHIVE
+        found[key] = Taken(where, used.fingerprint, used.on_contract_2)
     return found | in_ledger
 
 

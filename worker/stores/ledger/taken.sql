@@ -7,16 +7,11 @@ CROSS JOIN LATERAL (
 
 -- name: verdicts
 -- It leaves out the outcome, which may have a hundred cards.
-SELECT wallet_id, bet_id, found.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
-CROSS JOIN LATERAL (
-    SELECT source_partition, source_offset, source_epoch, reason, fingerprint, player_id, game,
-           currency, stake_minor::text, encode(commitment, 'hex') AS server_seed_hash, client_seed,
-           nonce, picks, round_id, funding, draw_id
-    FROM verdicts
-    WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id
-      AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
-    LIMIT 1
-) AS found;
+SELECT wanted.*, source_partition, source_offset, source_epoch, reason, fingerprint, player_id,
+       game, currency, stake_minor::text, encode(commitment, 'hex') AS server_seed_hash,
+       client_seed, nonce, picks, round_id, funding, draw_id
+FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
+CROSS JOIN LATERAL ({verdict_of_wanted}) AS found;
 
 -- name: conflicts
 SELECT encode(event_id, 'hex') AS event_id, source_partition, source_offset, source_epoch

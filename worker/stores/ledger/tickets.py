@@ -22,14 +22,13 @@ from worker.core.events.bet import BetKey
 from worker.core.events.identity import fingerprint
 from worker.core.events.pay_orders import write_pay_order
 from worker.stores.ledger import draws
-from worker.stores.ledger.archived_bets import add_nonces, without_entry
+from worker.stores.ledger.archived_bets import add_nonces, find_ids
 from worker.stores.ledger.draws import draw_damaged
 from worker.stores.postgres.copy_text import Row, format_rows
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
-_TEMPLATES = load_queries(__name__)
-_SQL = {name: text.format(**_TEMPLATES) for name, text in _TEMPLATES.items()}
+_SQL = load_queries(__name__)
 _ROWS_PER_PAGE = 500
 _ENTRIES_PER_PAGE = 5000
 _REPLAY = "run `fairsettle replay`, then again with --apply"
@@ -145,11 +144,9 @@ async def unacknowledged_partition(tx: Transaction, draw_id: str) -> int | None:
 
 async def pay_orders(tx: Transaction, draw_id: str) -> dict[int, list[bytes]]:
     """Builds a pay order for each ticket with no verdict, grouped by the ticket's partition."""
-    await require_whole(tx, draw_id)
-    orders, rows = defaultdict(list), await tx.fetch(_SQL["unanswered"], draw_id)
-    due = await without_entry(tx, [(row[1], row[2]) for row in rows])
-    for partition, wallet_id, bet_id, content in rows:
-        if (wallet_id, bet_id) in due:
+    orders = defaultdict(list)
+    for wallet_id, bet_id, partition, content, is_recorded in await _unannounced(tx, draw_id):
+        if not is_recorded:
             orders[partition].append(write_pay_order(wallet_id, bet_id, content))
     return orders
 
@@ -159,9 +156,7 @@ async def all_announced(tx: Transaction, draw_id: str) -> bool:
 
     Raises a hold if a row is missing, or a listed ticket did not get what the draw's record gives.
     """
-    await require_whole(tx, draw_id)
-    rows = await tx.fetch(_SQL["unannounced"], draw_id)
-    if await without_entry(tx, [(wallet_id, bet_id) for wallet_id, bet_id in rows]):
+    if await _unannounced(tx, draw_id):
         return False
     unpayable, mispaid = await unhonoured(tx, (await draws.find(tx, [draw_id]))[draw_id])
     if unpayable:
@@ -173,6 +168,14 @@ async def all_announced(tx: Transaction, draw_id: str) -> bool:
             f"{_REPLAY}, and with --claw-back if it was overpaid",
         )
     return True
+
+
+async def _unannounced(tx: Transaction, draw_id: str) -> list[Record]:
+    """Reads the draw's tickets whose ids have no verdict that is announced, archived or lost."""
+    await require_whole(tx, draw_id)
+    rows = {(row[0], row[1]): row for row in await tx.fetch(_SQL["unannounced"], draw_id)}
+    used = await find_ids(tx, rows)
+    return [row for key, row in rows.items() if key not in used]
 
 
 async def unhonoured(tx: Transaction, draw: Draw) -> Unhonoured:

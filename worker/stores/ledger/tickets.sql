@@ -79,21 +79,12 @@ ORDER BY draw_id, number;
 -- name: any_unacknowledged
 SELECT min(source_partition) FROM tickets WHERE draw_id = $1 AND NOT acknowledged;
 
--- name: verdict
-SELECT source_partition AS partition, source_epoch, source_offset FROM verdicts AS v
-WHERE v.bet_id = t.bet_id AND v.wallet_id = t.wallet_id
-  AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
-LIMIT 1
-
--- name: unanswered
-SELECT t.source_partition, wallet_id, bet_id, fingerprint
-FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
-WHERE draw_id = $1 AND v.partition IS NULL;
-
 -- name: unannounced
-SELECT wallet_id, bet_id FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
-LEFT JOIN partitions USING (partition)
-WHERE draw_id = $1 AND ((source_epoch, source_offset) < (epoch, announced)) IS NOT TRUE;
+SELECT wanted.wallet_id, wanted.bet_id, wanted.source_partition, wanted.fingerprint,
+       v.bet_id IS NOT NULL AS is_recorded
+FROM tickets AS wanted LEFT JOIN LATERAL ({verdict_of_wanted}) AS v ON true
+LEFT JOIN partitions ON partition = v.source_partition
+WHERE wanted.draw_id = $1 AND ((source_epoch, source_offset) < (epoch, announced)) IS NOT TRUE;
 
 -- name: unhonoured
 -- With no payout, a ticket is in order if its number is archived or given up, or if it has a row
@@ -111,9 +102,9 @@ WHERE CASE
         FROM adjustments WHERE bet_id = paid.bet_id AND wallet_id = paid.wallet_id
     ) IS NOT TRUE
     ELSE (SELECT nonces @> listed.number FROM archived_nonces WHERE commitment = $2) IS NOT TRUE
-        AND (SELECT true FROM tickets AS t LEFT JOIN LATERAL ({verdict}) AS v ON true
-             WHERE draw_id = $1 AND number = listed.number AND entry = listed.entry
-               AND v.partition IS NULL LIMIT 1) IS NULL
+        AND (SELECT true FROM tickets AS wanted LEFT JOIN LATERAL ({verdict_of_wanted}) AS v ON true
+             WHERE wanted.draw_id = $1 AND number = listed.number AND entry = listed.entry
+               AND v.bet_id IS NULL LIMIT 1) IS NULL
 END;
 
 -- name: draw_of_player

@@ -1,15 +1,10 @@
 -- name: first_verdicts
 SELECT verdicts.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
-CROSS JOIN LATERAL (
-    SELECT * FROM verdicts
-    WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id
-      AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
-    LIMIT 1
-) AS verdicts;
+CROSS JOIN LATERAL ({verdict_of_wanted}) AS verdicts;
 
 -- name: of_ids
 SELECT * FROM verdicts WHERE bet_id = ANY($1::text[]) AND ($2::text IS NULL OR wallet_id = $2)
-  AND (reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'));
+  AND {takes_its_id};
 
 -- name: conflicts
 SELECT * FROM verdicts WHERE event_id = ANY($1::bytea[]) AND reason = 'bet_id_conflict';

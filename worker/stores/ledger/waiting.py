@@ -5,14 +5,9 @@ from collections.abc import AsyncIterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from worker.core.events.answers import (
-    FIRST_POSITION,
-    Acceptance,
-    decode_acceptance,
-    position_of,
-)
+from worker.core.events.answers import Acceptance, decode_acceptance
 from worker.stores.ledger.draws import draw_damaged
-from worker.stores.ledger.marks import read_marks
+from worker.stores.ledger.marks import is_announced, read_marks
 from worker.stores.ledger.players import Player
 from worker.stores.ledger.taken import Where, find_taken
 from worker.stores.postgres.database import Database, Transaction
@@ -55,12 +50,7 @@ async def _announced(tx: Transaction, query: str, *arguments: object) -> list[Ac
     """
     rows = [(_read(row[0]), row[1]) for row in await tx.fetch(_SQL[query], *arguments)]
     marks = await read_marks(tx) if rows else {}
-    sent = {partition: each.announced_to for partition, each in marks.items()}
-    return [
-        t
-        for t, is_acknowledged in rows
-        if is_acknowledged or position_of(t.source) < sent.get(t.source.partition, FIRST_POSITION)
-    ]
+    return [t for t, is_acknowledged in rows if is_acknowledged or is_announced(t.source, marks)]
 
 
 async def _unanswered(tx: Transaction, tickets: Sequence[Acceptance]) -> list[Acceptance]:

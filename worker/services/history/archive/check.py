@@ -5,7 +5,6 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from worker.core.events.answers import VOIDED, Adjustment, Event, Payout, Verdict
@@ -17,11 +16,9 @@ from worker.services.history.archive.upkeep import Upkeep
 from worker.services.history.context import Context
 from worker.services.history.findings import Kind
 from worker.services.history.scan import streams
-from worker.services.history.scan.derive import as_settled, bet_of, derive, require_games
-from worker.services.history.scan.draws import derive_tickets
+from worker.services.history.scan.derive import derive_payouts, require_games
 from worker.services.history.scan.judge import describe, subject
 from worker.services.history.scan.plan import Plan
-from worker.services.history.scan.seeds import find_seeds
 from worker.services.history.scan.spool import Case, Spool
 from worker.services.history.scan.streams import Stream
 from worker.services.history.scope import Place, place_of, source_at
@@ -184,11 +181,7 @@ async def _check_rounds(context: Context, cases: Sequence[Case]) -> None:
     ]
     payouts = [payout for payout, _ in due]
     require_games(payouts, context.rules.games)
-    async with context.database.transaction() as tx:
-        seeds = await find_seeds(context, tx, {payout.server_seed_hash for payout in payouts})
-    bets = [as_settled(payout, bet_of(payout)) for payout in payouts if not payout.draw_id]
-    rights = derive(bets, seeds, context.rules.games, datetime.now(UTC))
-    rights |= await derive_tickets(context, payouts)
+    rights = await derive_payouts(context, [(payout, None) for payout in payouts])
     for payout, own in due:
         right = rights.get(payout.source)
         if right and own and own[-1].reason == VOIDED:

@@ -2,23 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
 
 from worker.core.events.answers import Payout, Rejection, Verdict
-from worker.core.events.bet import Bet
+from worker.core.events.bet import Reading
 from worker.core.events.erasure import is_erased
-from worker.core.settlement.facts import Received
 from worker.services.history.context import Context
 from worker.services.history.scan import streams
-from worker.services.history.scan.derive import as_settled, bet_of, derive, require_games
-from worker.services.history.scan.draws import derive_tickets
-from worker.services.history.scan.judge import answers_order, quotes
+from worker.services.history.scan.derive import derive_payouts, require_games
+from worker.services.history.scan.judge import fits_message, quotes
 from worker.services.history.scan.plan import Plan
 from worker.services.history.scan.readings import read_as_decided
-from worker.services.history.scan.seeds import find_seeds
 from worker.services.history.scan.spool import Case
 from worker.services.history.scan.streams import Stream
 from worker.services.history.scope import Place, place_of, source_at
@@ -68,8 +64,7 @@ async def _compare(
         places = {p for p in places if scope.admits(readings.get(p), rows.get(p), events.get(p))}
     context.findings.checked += len(places)
 
-    settled: list[Received] = []
-    tickets: list[Payout] = []
+    paid: list[tuple[Payout, Reading | None]] = []
     agreed: set[Place] = set()
     for place in places:
         if (event := events.get(place)) is None or event != rows.get(place):
@@ -79,20 +74,15 @@ async def _compare(
                 agreed.add(place)
         elif is_erased(event):
             agreed.add(place)
-        elif not event.draw_id:
-            settled.append(as_settled(event, readings.get(place) or bet_of(event)))
-        elif place not in messages or answers_order(event, readings[place]):
-            tickets.append(event)
+        elif place not in messages or fits_message(event, messages[place].value, readings[place]):
+            paid.append((event, readings.get(place)))
 
     window = source_at(plan.partition, start), source_at(plan.partition, end)
-    commitments = {r.reading.server_seed_hash for r in settled if isinstance(r.reading, Bet)}
     async with context.database.transaction() as tx:
-        seeds = await find_seeds(context, tx, commitments)
         bad_lines = set(map(place_of, await wrong_lines(tx, *window)))
         adjustments = await adjustments_between(tx, *window)
     require_games([event for event in events.values() if isinstance(event, Payout)], games)
-    rights = derive(settled, seeds, games, datetime.now(UTC))
-    for source, right in (rights | await derive_tickets(context, tickets)).items():
+    for source, right in (await derive_payouts(context, paid)).items():
         event = events[place := place_of(source)]
         if isinstance(event, Payout) and event == replace(right, settled_at=event.settled_at):
             agreed.add(place)

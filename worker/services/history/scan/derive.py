@@ -1,22 +1,54 @@
-"""Works out what a settled bet should have paid, with the worker's own `decide`."""
+"""Works out what a settled bet or ticket should have paid, with the worker's own rules."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from worker.core.draws.decide import redraw
 from worker.core.errors import FairsettleError
-from worker.core.events.answers import Payout, Source, Verdict, metadata_as_text
+from worker.core.events.answers import Payout, Source, metadata_as_text
 from worker.core.events.bet import Bet, Reading
+from worker.core.events.erasure import is_erased
 from worker.core.events.grouping import solo_payouts
 from worker.core.events.seeds import Seed
 from worker.core.games.catalog import Game
 from worker.core.settlement.decide import decide
 from worker.core.settlement.facts import Facts, Received
 from worker.core.settlement.rules import Rules
+from worker.services.history.context import Context
+from worker.services.history.scan.seeds import find_seeds
 
 
-def bet_of(payout: Payout) -> Bet:
+async def derive_payouts(
+    context: Context, paid: Iterable[tuple[Payout, Reading | None]]
+) -> dict[Source, Payout]:
+    """Works out the correct payouts, and leaves out any that cannot be derived.
+
+    A solo bet is decided again from the reading beside it or, with None, from what its payout
+    says. A ticket's payout follows from its draw.
+    """
+    bets: list[Received] = []
+    by_draw: defaultdict[str, list[Payout]] = defaultdict(list)
+    for payout, reading in paid:
+        if not payout.draw_id:
+            bets.append(_as_settled(payout, reading or _bet_of(payout)))
+        elif not is_erased(payout):
+            by_draw[payout.draw_id].append(payout)
+    commitments = {bet.reading.server_seed_hash for bet in bets if isinstance(bet.reading, Bet)}
+    async with context.database.transaction() as tx:
+        seeds = await find_seeds(context, tx, commitments)
+    rights = _derive(bets, seeds, context.rules.games, datetime.now(UTC))
+    for draw_id, tickets in by_draw.items():
+        async with context.database.transaction() as tx:
+            results = await context.results.of(tx, [draw_id])
+        if draw_id in results:
+            rights |= {right.source: right for right in redraw(tickets, results[draw_id])}
+    return rights
+
+
+def _bet_of(payout: Payout) -> Bet:
     return Bet(
         *(payout.wallet_id, payout.bet_id, payout.player_id, payout.game, payout.currency),
         *(int(payout.stake_minor), payout.server_seed_hash, payout.client_seed, payout.nonce),
@@ -27,8 +59,8 @@ def bet_of(payout: Payout) -> Bet:
     )
 
 
-def as_settled(payout: Verdict, reading: Reading) -> Received:
-    """Prepares a paid bet for `derive`.
+def _as_settled(payout: Payout, reading: Reading) -> Received:
+    """Prepares a paid bet for `_derive`.
 
     Its expiry is dropped, since it had not expired when it was settled.
     """
@@ -37,7 +69,7 @@ def as_settled(payout: Verdict, reading: Reading) -> Received:
     return Received(payout.source, b"", reading, traceparent=payout.traceparent)
 
 
-def derive(
+def _derive(
     bets: Sequence[Received], seeds: Mapping[str, Seed], games: Mapping[str, Game], now: datetime
 ) -> dict[Source, Payout]:
     """Works out each bet's correct payout.
@@ -51,7 +83,7 @@ def derive(
         # `decide` pays only one of two bets that share an id or a nonce. Both were paid all the
         # same, so derive each bet that has no payout by itself.
         for bet in (bet for bet in bets if bet.source not in payouts):
-            payouts |= derive([bet], _only(seeds, bet), games, now)
+            payouts |= _derive([bet], _only(seeds, bet), games, now)
     return payouts
 
 

@@ -1,15 +1,11 @@
 """A replay's part in shared draws: restoring their records and tickets, and deriving payouts."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
-from worker.core.draws.decide import redraw
 from worker.core.draws.record import FINISHED
 from worker.core.errors import FairsettleError
-from worker.core.events.answers import Acceptance, Payout, Source
+from worker.core.events.answers import Acceptance
 from worker.core.events.bet import BetKey
-from worker.core.events.erasure import is_erased
 from worker.services.caller.mirror import catch_up, still_waiting
 from worker.services.history.context import Context, chunks
 from worker.services.history.findings import Difference, Kind
@@ -159,21 +155,3 @@ async def report_lost_tickets(context: Context, *, mended: bool) -> None:
             unpaid = await tickets.without_payout(tx, draw, numbers)
         detail = f"{loss}; on its list they are {unpaid}" if unpaid else loss
         context.findings.add(Difference(kind=Kind.LOST_BETS, mended=mended, detail=detail))
-
-
-async def derive_tickets(context: Context, payouts: Sequence[Payout]) -> dict[Source, Payout]:
-    """Works out the correct payouts of the tickets among these.
-
-    A ticket that no draw lists is left out.
-    """
-    by_draw: defaultdict[str, list[Payout]] = defaultdict(list)
-    for payout in payouts:
-        if payout.draw_id and not is_erased(payout):
-            by_draw[payout.draw_id].append(payout)
-    rights: dict[Source, Payout] = {}
-    for draw_id, paid in by_draw.items():
-        async with context.database.transaction() as tx:
-            results = await context.results.of(tx, [draw_id])
-        if draw_id in results:
-            rights |= {right.source: right for right in redraw(paid, results[draw_id])}
-    return rights

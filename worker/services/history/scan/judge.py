@@ -23,7 +23,6 @@ from worker.core.events.identity import (
     verdict_id,
 )
 from worker.services.history.findings import Difference, Kind
-from worker.services.history.scan.derive import bet_of
 from worker.services.history.scan.spool import Case
 from worker.stores.ledger.replay_rows import NOT_A_NUMBER
 
@@ -81,15 +80,27 @@ def quotes(rejection: Rejection, message: bytes) -> bool:
     return rejection.raw in (message[:MAX_MESSAGE_BYTES], b"")
 
 
-def answers_order(verdict: Verdict, order: Reading) -> bool:
-    """Whether the message is a pay order, and this is a verdict on the ticket that it names."""
+def fits_message(verdict: Verdict, message: bytes | None, reading: Reading | None) -> bool:
+    """Whether the verdict can be this message's. Only a pay order gets a ticket paid."""
+    if message is None:
+        return True
+    if isinstance(reading, PayOrder):
+        return _answers_order(verdict, reading)
+    if isinstance(verdict, Rejection):
+        return quotes(verdict, message)
+    if verdict.draw_id:
+        return False
+    if isinstance(reading, Bet):
+        return _same_bet(reading, verdict)
+    # The message was paid as a bet, but today's reader is stricter. Compare the id alone.
+    return getattr(reading, "bet_id", None) == verdict.bet_id
+
+
+def _answers_order(verdict: Verdict, order: PayOrder) -> bool:
+    """Whether this is a verdict on the ticket that the pay order names."""
     content = fingerprint(verdict) if isinstance(verdict, Payout) else verdict.fingerprint
     named = verdict.wallet_id, verdict.bet_id, content
-    return isinstance(order, PayOrder) and named == (
-        order.wallet_id,
-        order.bet_id,
-        order.fingerprint,
-    )
+    return named == (order.wallet_id, order.bet_id, order.fingerprint)
 
 
 def as_corrected(case: Case) -> Payout | None:
@@ -106,10 +117,9 @@ def as_corrected(case: Case) -> Payout | None:
     return payout
 
 
-def bet_to_derive(case: Case, reading: Reading | None) -> Bet | None:
-    if not isinstance(verdict := subject(case), Payout) or verdict.draw_id:
-        return None
-    return reading if isinstance(reading, Bet) and _same_bet(reading, verdict) else bet_of(verdict)
+def own_bet(payout: Payout, reading: Reading | None) -> Bet | None:
+    """The reading, if it is the bet that this payout answers."""
+    return reading if isinstance(reading, Bet) and _same_bet(reading, payout) else None
 
 
 def describe(
@@ -195,7 +205,7 @@ class Judge:
     def _announced(self, event: Verdict) -> None:
         if not self._restore_verdict(event):
             return
-        if not self._fits_message(event):
+        if not fits_message(event, self.case.message, self.known.reading):
             self._report(Kind.OTHER_BET, event, mendable=False)
         elif isinstance(event, Payout):
             self._adjust(event)
@@ -246,7 +256,7 @@ class Judge:
         is_whole = not any(map(_has_nan, [row, *case.adjustment_rows]))
         is_right = (
             is_whole
-            and self._fits_message(row)
+            and fits_message(row, case.message, known.reading)
             and (self._is_derived(row) if isinstance(row, Payout) else self._refuses_message(row))
         )
         never_sent = known.never_paid if isinstance(row, Payout) else known.never_refused
@@ -326,7 +336,7 @@ class Judge:
     def _refuses_message(self, row: Rejection) -> bool:
         """Whether the rejection fits the message, with the same event id, player and stake."""
         bet = self.known.reading
-        if bet is None or isinstance(bet, PayOrder):  # `_fits_message` checks a pay order
+        if bet is None or isinstance(bet, PayOrder):  # `fits_message` checks a pay order
             return True
         if isinstance(bet, Malformed):
             message = self.case.message or b""
@@ -334,21 +344,6 @@ class Judge:
         event_id = verdict_id(bet.wallet_id, bet.bet_id) if row.refund else conflict_id(bet)
         stake = None if bet.stake_minor is None else str(bet.stake_minor)
         return _same_bet(bet, row) and (row.event_id, row.stake_minor) == (event_id, stake)
-
-    def _fits_message(self, verdict: Verdict) -> bool:
-        message, reading = self.case.message, self.known.reading
-        if message is None:
-            return True
-        if isinstance(reading, PayOrder):
-            return answers_order(verdict, reading)
-        if isinstance(verdict, Rejection):
-            return quotes(verdict, message)
-        if verdict.draw_id:
-            return False
-        if isinstance(reading, Bet):
-            return _same_bet(reading, verdict)
-        # The message was paid as a bet, but today's reader is stricter. Compare the id alone.
-        return getattr(reading, "bet_id", None) == verdict.bet_id
 
     def _report(self, kind: Kind, about: object, owed: int = 0, *, mendable: bool = True) -> None:
         difference = describe(kind, self.case, about, self.known.right, owed)

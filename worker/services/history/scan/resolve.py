@@ -16,21 +16,20 @@ from worker.core.settlement.facts import Facts, Received, all_readings, keys_of,
 from worker.services.history.context import CHUNK, Context, chunks
 from worker.services.history.findings import Kind
 from worker.services.history.mender import Mender
-from worker.services.history.scan.derive import as_settled, derive
-from worker.services.history.scan.draws import derive_tickets
+from worker.services.history.scan.derive import derive_payouts
 from worker.services.history.scan.judge import (
     Judge,
     Knowledge,
     Mend,
     as_corrected,
-    bet_to_derive,
     credit,
     describe,
+    own_bet,
     subject,
 )
 from worker.services.history.scan.plan import Plan
 from worker.services.history.scan.readings import read_as_decided
-from worker.services.history.scan.seeds import find_seeds, open_seeds
+from worker.services.history.scan.seeds import open_seeds
 from worker.services.history.scan.spool import Case
 from worker.services.history.scope import place_of
 from worker.stores.kafka.outputs import read_answers
@@ -187,20 +186,15 @@ class Resolver:
             structs.replace(case, message=None) if case.source in erased else case for case in cases
         ]
         readings = {c.source: _reading(c) for c in cases if c.message is not None}
-        bets = [
-            as_settled(verdict, bet)
+        paid = [
+            (verdict, own_bet(verdict, readings.get(case.source)))
             for case in cases
-            if case.source not in erased
-            and (verdict := subject(case))
-            and (bet := bet_to_derive(case, readings.get(case.source)))
+            if case.source not in erased and isinstance(verdict := subject(case), Payout)
         ]
-        payouts = [verdict for case in cases if isinstance(verdict := subject(case), Payout)]
-        of_tickets = await derive_tickets(context, payouts)
+        rights = await derive_payouts(context, paid)
         claw_back = bool(mender and mender.permissions.claw_back)
         mend = Mend()
         async with mender.transaction() if mender else context.database.transaction() as tx:
-            seeds = await find_seeds(context, tx, _commitments(bets))
-            rights = derive(bets, seeds, context.rules.games, now) | of_tickets
             rivals = await self._rivals(tx, cases, mend)
             for case in cases:
                 known = self._knowledge(case, readings, rights, case.source in rivals)

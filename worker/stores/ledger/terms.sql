@@ -1,0 +1,20 @@
+-- The rules that queries in several files share. `load_queries` puts each in place of its name.
+
+-- name: takes_its_id
+-- Whether a verdict is its id's one answer. It must match the index `one_verdict_per_bet`.
+(reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict'))
+
+-- name: verdict_of_wanted
+SELECT * FROM verdicts
+WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id AND {takes_its_id} LIMIT 1
+
+-- name: is_solo
+-- This and the next say what counts in the totals. `Group.is_solo_play` gives the reasons.
+draw_id IS NULL
+
+-- name: corrects_solo_play
+-- Of a row of `adjustments AS a`.
+a.reason <> 'voided' AND (
+    SELECT {is_solo} FROM verdicts WHERE (source_partition, source_epoch, source_offset)
+                                       = (a.source_partition, a.source_epoch, a.source_offset)
+) IS NOT FALSE
