@@ -9,7 +9,9 @@ from rich import box
 from rich.table import Table
 
 
-def listing(names: Iterable[str], figures: Iterable[str] = (), whole: Collection[str] = ()) -> Table:
+def listing(
+    names: Iterable[str], figures: Iterable[str] = (), whole: Collection[str] = ()
+) -> Table:
     """A row for each record: its names, then its figures. The columns in `whole` never wrap."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in names:

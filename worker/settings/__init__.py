@@ -12,7 +12,6 @@ from pathlib import Path
 from worker.core.drift.budget import ROUNDS_PER_FALSE_ALARM
 from worker.core.errors import FairsettleError
 from worker.core.events.fields import FieldError
-from worker.core.games.hall import Hall
 from worker.core.money import MAX_STAKE_MINOR
 from worker.core.settlement.rules import ANY_GAME, Rules
 from worker.files.games import load_rules

@@ -10,6 +10,7 @@ from worker.core.events.answers import Digits
 from worker.core.fair.draw import Pool, Scheme
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall, ShownStage
+from worker.core.rtp.figures import Rtp
 from worker.core.rtp.returns import OutcomeCount, outcome_counts, returns
 from worker.core.rtp.totals import Total, TotalKey, add_together
 from worker.core.settlement.rules import Rules
@@ -114,8 +115,8 @@ async def rtp_body(
             "observed_rtp": entry.observed,
             "expected_rtp": entry.expected,
             "theoretical_rtp": entry.theoretical,
-            "windows": {name: Band(**rtp._asdict()) for name, rtp in recent.get(key, {}).items()},
-            "trail": [Band(**rtp._asdict()) for rtp in trail.get(key, [])],
+            "windows": {name: _band(rtp) for name, rtp in recent.get(key, {}).items()},
+            "trail": [_band(rtp) for rtp in trail.get(key, [])],
             "outcomes": outcome_counts(parts[key], games),
         }
         for entry in returns(totals, games)
@@ -151,4 +152,13 @@ def _game_rules(game: Game | Hall, is_closed: bool) -> GameRules:
         "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in pools],
         "tables": [{"spots": t.spots, "pay100": t.pay100} for t in tables],
         "hall": hall,
+    }
+
+
+def _band(rtp: Rtp) -> Band:
+    return {
+        "rounds": rtp.rounds,
+        "observed_rtp": rtp.observed_rtp,
+        "expected_rtp": rtp.expected_rtp,
+        "tolerance": rtp.tolerance,
     }
