@@ -11,7 +11,7 @@ from datetime import datetime
 
 from worker.core.draws.record import Draw
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
-from worker.core.events.log_entry import Action, LogEntry
+from worker.core.events.log_entry import Action, LogEntry, reading
 
 CLOSURE_ACTIONS = Action.GAMES_CLOSE, Action.GAMES_OPEN
 GAME_CLOSED = "an operator closed its game"
@@ -24,9 +24,12 @@ class Closures:
         """The log must have its oldest entry first."""
         self._spans: defaultdict[str, list[tuple[datetime, datetime]]] = defaultdict(list)
         for entry in log:
-            if entry.action not in CLOSURE_ACTIONS or entry.subject["wallet_id"] is not None:
+            if entry.action not in CLOSURE_ACTIONS:
                 continue
-            game = entry.subject["game"]
+            with reading(entry):
+                game, wallet_id = entry.subject["game"], entry.subject["wallet_id"]
+            if wallet_id is not None:
+                continue
             if entry.action == Action.GAMES_CLOSE and not self.is_closed(game):
                 self._spans[game].append((entry.at, LATEST_TIME))
             elif entry.action == Action.GAMES_OPEN and self.is_closed(game):

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from worker.core.events.answers import Digits
 from worker.core.events.fields import FieldError
-from worker.core.events.log_entry import Action, LogEntry
+from worker.core.events.log_entry import Action, LogEntry, reading
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
@@ -39,5 +39,10 @@ def read_name(value: object) -> str:
 
 def schedules_in(log: Iterable[LogEntry]) -> dict[str, Schedule]:
     """Returns the schedules in force, by name. The log must have its oldest entry first."""
-    latest = {e.subject["name"]: e.after for e in log if e.action == Action.DRAWS_SCHEDULE}
-    return {name: msgspec.convert(after, Schedule) for name, after in latest.items() if after}
+    latest: dict[str, Schedule | None] = {}
+    for entry in log:
+        if entry.action == Action.DRAWS_SCHEDULE:
+            with reading(entry):
+                after = entry.after
+                latest[entry.subject["name"]] = msgspec.convert(after, Schedule) if after else None
+    return {name: schedule for name, schedule in latest.items() if schedule}

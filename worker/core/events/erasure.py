@@ -27,7 +27,7 @@ from worker.core.events.answers import (
     Source,
     position_of,
 )
-from worker.core.events.log_entry import Action, LogEntry
+from worker.core.events.log_entry import Action, LogEntry, reading
 from worker.core.fair.hashing import sha256_hex
 
 E = TypeVar("E", Payout, Rejection, Adjustment, Acceptance, Payout | Rejection, Event)
@@ -86,6 +86,12 @@ class Erasure(Struct, frozen=True):
     entries: frozenset[str] = frozenset()
     """The ids of the log entries that it rewrote. Release 0.2.0 did not list them."""
 
+    @classmethod
+    def of(cls, entry: LogEntry) -> Self:
+        fields = {"id": entry.id, "at": entry.at, **entry.subject, **(entry.after or {})}
+        with reading(entry):
+            return msgspec.convert(fields, cls, str_keys=True)
+
     def reaches(self, source: Source) -> bool:
         return position_of(source) < self.marks.get(source.partition, FIRST_POSITION)
 
@@ -104,12 +110,7 @@ class Erasures:
 
     @classmethod
     def from_log(cls, entries: Iterable[LogEntry], keys: Keys | None = None) -> Self:
-        fields = (
-            {"id": e.id, "at": e.at, **e.subject, **(e.after or {})}
-            for e in entries
-            if e.action == Action.ERASE
-        )
-        return cls((msgspec.convert(each, Erasure, str_keys=True) for each in fields), keys)
+        return cls((Erasure.of(entry) for entry in entries if entry.action == Action.ERASE), keys)
 
     def of_player(self, wallet_id: str, player_id: str) -> list[Erasure]:
         return [self.all[place] for place in self._find(wallet_id, [player_id])]

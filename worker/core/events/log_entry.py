@@ -1,10 +1,14 @@
 """An entry of the operators' log: who changed what, when and why."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+
+from worker.core.errors import HoldError, HoldReason
 
 
 class Action(StrEnum):
@@ -64,3 +68,20 @@ class LogEntry(Struct, frozen=True):
     subject: Annotated[dict[str, Any], Meta(description="What it was done to.")]
     before: dict[str, Any] | None
     after: dict[str, Any] | None
+
+
+def log_altered(entry_id: object) -> HoldError:
+    return HoldError(
+        HoldReason.LOG_ALTERED,
+        f"the row of operator_log with the id {entry_id} has been altered; keep a copy and "
+        "delete it as a superuser, and the next takeover will restore it from Kafka",
+    )
+
+
+@contextmanager
+def reading(entry: LogEntry) -> Iterator[None]:
+    """Names the entry as altered if its fields are not those that its action writes."""
+    try:
+        yield
+    except (KeyError, TypeError, ValueError):
+        raise log_altered(entry.id) from None

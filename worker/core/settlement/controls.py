@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from worker.core.events.log_entry import Action, LogEntry
+from worker.core.events.log_entry import Action, LogEntry, reading
 
 CONTROL_ACTIONS = (
     *(Action.GAMES_CLOSE, Action.GAMES_OPEN),
@@ -70,17 +70,18 @@ class Controls:
         currencies: dict[str | None, frozenset[str]] = {}
         for entry in sorted(entries, key=lambda entry: (entry.at, entry.id)):
             subject, after = entry.subject, entry.after
-            match entry.action:
-                case Action.GAMES_CLOSE:
-                    closed.add(Closure(**subject))
-                case Action.GAMES_OPEN:
-                    closed.discard(Closure(**subject))
-                case Action.LIMITS_SET if after:
-                    limits[LimitScope(**subject)] = Limit.from_digits(after)
-                case Action.LIMITS_CLEAR:
-                    limits.pop(LimitScope(**subject), None)
-                case Action.LIMITS_CURRENCIES if after:
-                    currencies[subject["wallet_id"]] = frozenset(after["currencies"])
-                case Action.LIMITS_CURRENCIES:
-                    currencies.pop(subject["wallet_id"], None)
+            with reading(entry):
+                match entry.action:
+                    case Action.GAMES_CLOSE:
+                        closed.add(Closure(**subject))
+                    case Action.GAMES_OPEN:
+                        closed.discard(Closure(**subject))
+                    case Action.LIMITS_SET if after:
+                        limits[LimitScope(**subject)] = Limit.from_digits(after)
+                    case Action.LIMITS_CLEAR:
+                        limits.pop(LimitScope(**subject), None)
+                    case Action.LIMITS_CURRENCIES if after:
+                        currencies[subject["wallet_id"]] = frozenset(after["currencies"])
+                    case Action.LIMITS_CURRENCIES:
+                        currencies.pop(subject["wallet_id"], None)
         return cls(frozenset(closed), limits, currencies)

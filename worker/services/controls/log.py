@@ -19,7 +19,7 @@ import msgspec
 
 from worker.core.errors import FairsettleError
 from worker.core.events.erasure import Erasures
-from worker.core.events.log_entry import Action, LogEntry
+from worker.core.events.log_entry import Action, LogEntry, log_altered
 from worker.core.events.mentions import more_erased
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.publisher import Publisher
@@ -138,7 +138,7 @@ async def _compare(
     erasures, entries = Erasures.from_log(either.values()).all, []
     for own in sorted(either.values(), key=lambda entry: (entry.at, entry.id)):
         if (entry := more_erased(own, published.get(own.id, own), erasures)) is None:
-            raise store.log_altered(own.id)
+            raise log_altered(own.id)
         entries.append(entry)
     return _Copies(stored, entries)
 

@@ -7,8 +7,7 @@ from typing import NewType
 
 import msgspec
 
-from worker.core.errors import HoldError, HoldReason
-from worker.core.events.log_entry import Author, Change, LogEntry
+from worker.core.events.log_entry import Author, Change, LogEntry, log_altered
 from worker.core.settlement.controls import CONTROL_ACTIONS, Controls
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
@@ -124,14 +123,6 @@ async def open_batches(tx: Transaction) -> set[str]:
 async def end_silent_batches(tx: Transaction, batches: Collection[str]) -> None:
     """Rolls back the batches that are waiting on their worker. Their bets are decided again."""
     await tx.execute(_SQL["end_silent_batches"], list(batches))
-
-
-def log_altered(entry_id: object) -> HoldError:
-    return HoldError(
-        HoldReason.LOG_ALTERED,
-        f"the row of operator_log with the id {entry_id} has been altered; keep a copy and "
-        "delete it as a superuser, and the next takeover will restore it from Kafka",
-    )
 
 
 def _json(value: object) -> str | None:
