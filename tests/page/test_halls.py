@@ -88,6 +88,26 @@ async def test_a_hall_plays_ball_by_ball_with_each_cards_value(verifier):
         await expect(verifier.locator(".worth")).to_have_text(worths)
 
 
+async def test_a_draw_names_its_winners_and_counts_in_calls(verifier):
+    record, _ = hall()
+    await check(verifier, record)
+    calls, first = len(record["balls"]), record["stages"][0]["call"]
+    assert f"Call {calls} of {calls}" in await verifier.locator(".call").inner_text()
+    won = f"on call {first} (ball {record['balls'][first - 1]})"
+    assert won in await verifier.locator(".stages").inner_text()
+
+    record, payouts = keno()
+    prizes = sorted((int(p["amount_minor"]) for p in payouts if p["pay100"]), reverse=True)
+    await verifier.set_viewport_size(PHONE)
+    await check(verifier, record)
+    shown = verifier.locator(".winners td[data-heading=Won]")
+    await expect(shown).to_have_text([f"{prize / 100:.2f} EUR" for prize in prizes[:10]])
+    await expect(verifier.locator(".winners")).to_contain_text(f"{len(prizes)} of 39 tickets won")
+    assert await cut_off(verifier) == []
+    await verifier.get_by_label("Balls drawn").fill("19")
+    await expect(shown).to_have_count(0)
+
+
 async def test_a_changed_record_or_payout_fails(verifier):
     record, payouts = hall()
     first, *others = record["stages"]

@@ -11,6 +11,7 @@ import { ballPlayer } from "./player.js";
 /** Also the most that a worker gives values for. */
 export const MOST_CARDS_SHOWN = 30;
 const MOST_WINNERS_NAMED = 5;
+const MOST_WINNERS_LISTED = 10;
 
 /** `called` is what `recomputeDraw` gave. With a `ticket`, its cards or picks are the ones shown. */
 export function drawReplay(called, ticket) {
@@ -18,11 +19,27 @@ export function drawReplay(called, ticket) {
   return ballPlayer(called.balls, scene);
 }
 
-function kenoScene({ game, balls }, ticket) {
+function kenoScene(called, ticket) {
+  const { game, balls } = called;
+  const winners = !ticket && kenoWinners(called);
   return (count) => {
     const outcome = keno.outcome([balls.slice(0, count)], ticket ?? {});
-    return { title: ticket ? keno.describe(outcome, ticket) : game.id, picture: html("div", { class: "picture" }, keno.board(outcome, ticket ?? {}, game)) };
+    const picture = html("div", { class: "picture" }, keno.board(outcome, ticket ?? {}, game), count === balls.length && winners);
+    return { title: ticket ? keno.describe(outcome, ticket) : game.id, picture };
   };
+}
+
+function kenoWinners({ record, amountOf, outcomeOf }) {
+  const amount = (minor) => quoted(money(minor, record.currency));
+  const winners = record.tickets.map((ticket) => ({ ticket, won: amountOf(ticket) })).filter(({ won }) => won > 0n);
+  const listed = winners.sort((a, b) => Number(b.won - a.won)).slice(0, MOST_WINNERS_LISTED);
+  const row = ({ ticket, won }) => [ticket.number, ticket.picks.join(" "), outcomeOf(ticket).hits.length, amount(ticket.stake_minor), amount(won)];
+  return html(
+    "div",
+    { class: "winners stages stacked" },
+    note(`${whole(winners.length)} of ${whole(record.tickets.length)} tickets won.`, listed.length < winners.length && " These won the most."),
+    listed.length > 0 && table(["Ticket", "Picks", "Hits", "Staked", "Won"], listed.map(row)),
+  );
 }
 
 function hallScene(called, ticket) {
@@ -41,7 +58,7 @@ function hallScene(called, ticket) {
   };
   return (count) => {
     const next = stages.find(({ call }) => call > count);
-    const rows = stages.map((stage) => [quoted(stage.name), amount(stage.prize_minor), stage.call <= count ? winnersText(stage) : "–"]);
+    const rows = stages.map((stage) => [quoted(stage.name), amount(stage.prize_minor), stage.call <= count ? winnersText(stage, balls) : "–"]);
     const picture = html(
       "div",
       { class: "picture" },
@@ -62,9 +79,9 @@ function cardsToShow({ cards, stages, outcomeOf }, ticket) {
   return [...cards].filter(isShown).slice(0, MOST_CARDS_SHOWN);
 }
 
-function winnersText({ call, winners }) {
+function winnersText({ call, winners }, balls) {
   const who = winners.length > MOST_WINNERS_NAMED ? `${whole(winners.length)} cards` : `card ${winners.join(", ")}`;
-  return `${who}, on ball ${call}`;
+  return `${who}, on call ${call} (ball ${balls[call - 1]})`;
 }
 
 export function drawFacts(record) {

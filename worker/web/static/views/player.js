@@ -7,6 +7,7 @@ const BALL_MS = 450;
 /**
  * `scene(called)` gives the `title` and the `picture` after that many balls.
  * The draw plays by itself, unless the reader has asked for less motion: then it opens at its end.
+ * A `repaint` event paints the same moment again, for a scene that has learnt something new.
  */
 export function ballPlayer(balls, scene) {
   const last = balls.length;
@@ -25,6 +26,7 @@ export function ballPlayer(balls, scene) {
   slider.addEventListener("input", () => stopAt(slider.valueAsNumber));
   const [call, stage] = [html("div", { class: "call" }), html("div", {})];
   const player = html("div", { class: "player" }, call, html("div", { class: "transport" }, backwards, play, forwards, slider), stage);
+  player.addEventListener("repaint", () => paint(called));
 
   function stopAt(count) {
     clearTimeout(timer);
@@ -45,7 +47,7 @@ export function ballPlayer(balls, scene) {
     call.setAttribute("aria-live", timer ? "off" : "polite");
     call.replaceChildren(
       html("span", { class: "ball" }, balls[called - 1] ?? "–"),
-      html("div", {}, html("h3", {}, title), note(called ? `Ball ${called} of ${last}` : "Before the first ball")),
+      html("div", {}, html("h3", {}, title), note(called ? `Call ${called} of ${last}` : "Before the first ball")),
     );
     stage.replaceChildren(picture);
     slider.value = called;
