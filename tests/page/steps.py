@@ -43,6 +43,15 @@ async def cut_off(page):
     )
 
 
+async def overprinted(page):
+    """The text of whatever spills out of its own box, and so over its neighbour."""
+    return await page.evaluate(
+        """() => [...document.querySelectorAll(".panel :is(td, dd, p, li, figcaption)")]
+            .filter((element) => element.scrollWidth > element.clientWidth + 1)
+            .map((element) => element.textContent)"""
+    )
+
+
 async def check_records(page, text="", seeds="", files=()):
     """Gives the public verifier these records, and returns its conclusion."""
     await page.get_by_role("button", name="A payout or a history").click()
