@@ -176,10 +176,10 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/AnsweredBet"}
         "202":
-          description: A ticket that waits for its draw, as the accepted topic has it.
+          description: A ticket that waits for its draw, as the accepted topic has it, with its link.
           content:
             application/json:
-              schema: {$ref: "accepted.schema.json"}
+              schema: {$ref: "#/components/schemas/WaitingTicket"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
@@ -805,8 +805,8 @@ components:
           type: string
         verify_url:
           description: >-
-            Opens the round in the public verifier. It comes with `server_seed`, unless the player has
-            been erased. Without FAIRSETTLE_VERIFIER_URL it is a path on the worker, which starts `/verify#`.
+            Opens the bet in the public verifier, unless the player has been erased. A solo bet's comes with
+            `server_seed`. Without FAIRSETTLE_VERIFIER_URL it is a path on the worker, which starts `/verify#`.
           type: string
         adjustments:
           description: If a replay has corrected the payout.
@@ -817,6 +817,14 @@ components:
         - $ref: rejection.schema.json
       properties:
         seed_imported: *seed_imported
+        verify_url: &ticket_url
+          description: Opens a ticket that was sold in the public verifier, unless the player has been erased.
+          type: string
+    WaitingTicket:
+      allOf:
+        - $ref: accepted.schema.json
+      properties:
+        verify_url: *ticket_url
     AnsweredBet:
       oneOf:
         - $ref: "#/components/schemas/SettledBet"
@@ -870,7 +878,7 @@ components:
             Up to 1,000 tickets that wait for their draws, newest first, by `accepted_at`. Only the
             first page has any.
           type: array
-          items: {$ref: "accepted.schema.json"}
+          items: {$ref: "#/components/schemas/WaitingTicket"}
         cursor: {$ref: "#/components/schemas/Cursor"}
     SeedPage:
       type: object

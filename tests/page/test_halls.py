@@ -14,16 +14,17 @@ from tests.page.steps import MARKUP, PHONE, check_records, cut_off, link, look_u
 from tests.services.draws import steps
 from worker.core.draws.decide import OnSale
 from worker.core.draws.values import card_values
-from worker.core.games.catalog import builtin_games
 from worker.core.games.definition import parse_rules
 from worker.web.verifier import build_verifier
 
 PARTLY = "recomputed, but not all was checked"
+_UNSURE = ALL["hall90.v1"].definition.replace("hall90.v1", "sure.v1")
+SURE = parse_rules(_UNSURE + "guaranteed_minor.EUR = 1001\n", "hall")
 
 
 @pytest.fixture
 async def verifier(page, tmp_path):
-    (file := tmp_path / "verify.html").write_text(build_verifier(builtin_games(), {"EUR": 2}))
+    (file := tmp_path / "verify.html").write_text(build_verifier(ALL | {SURE.id: SURE}, {"EUR": 2}))
     await page.emulate_media(reduced_motion="reduce")
     await page.goto(file.as_uri())
     return page
@@ -48,9 +49,8 @@ def keno():
 
 
 def guaranteed():
-    rules = parse_rules(ALL["hall90.v1"].definition + "guaranteed_minor.EUR = 1001\n", "hall")
-    draw = replace(opened().draw, fingerprint=rules.fingerprint)
-    return played(OnSale(draw, rules, 0), [ticket(n) for n in range(3)])
+    draw = replace(opened().draw, game=SURE.id, fingerprint=SURE.fingerprint)
+    return played(OnSale(draw, SURE, 0), [ticket(n, SURE.id) for n in range(3)])
 
 
 async def check(page, *rows):
@@ -61,7 +61,7 @@ async def test_the_browser_pays_every_ticket_what_the_worker_does(verifier):
     draws = [hall(game, 40, 9) for game in ("hall90.v1", "hall75.v1")]
     assert any(len(stage["winners"]) > 1 for record, _ in draws for stage in record["stages"])
     for record, payouts in (*draws, keno(), guaranteed()):
-        count = len(payouts) + 1
+        count = len(payouts)
         await expect(await check(verifier, *payouts, record)).to_contain_text(
             f"None failed, but {count} of {count} could be checked only in part"
         )
@@ -140,7 +140,7 @@ async def test_a_changed_record_or_payout_fails(verifier):
         {"outcome": payouts[1]["outcome"]},
     ):
         await expect(await check(verifier, record, payout | change)).to_contain_text(
-            "1 of 2 failed"
+            "fails verification"
         )
     for rows, why in (
         ([payout], "Add the public record of its draw"),
@@ -164,9 +164,9 @@ async def test_a_cancel_after_the_close_fails_unless_the_beacon_was_wrong(verifi
     await expect(verdict).to_contain_text("differ in their close")
 
 
-async def test_a_large_hall_says_that_only_its_winners_were_dealt(verifier):
+async def test_a_large_hall_shows_only_its_winners(verifier):
     record, _ = hall(count=40, cards=100)
-    await expect(await check(verifier, record)).to_contain_text("winners among 4,000 cards")
+    await expect(await check(verifier, record)).to_contain_text("All 4,000 cards")
     winners = {number for stage in record["stages"] for number in stage["winners"]}
     await expect(verifier.locator(".hall figure")).to_have_count(len(winners))
 

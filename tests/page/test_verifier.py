@@ -92,7 +92,7 @@ async def test_a_link_plays_ball_by_ball_and_asks_for_nothing(address, page):
     assert [url for url in requested if not url.startswith((address, "data:"))] == []
     policy = await page.locator("meta[http-equiv]").get_attribute("content")
     assert policy.startswith("default-src 'none'; script-src 'sha256-")
-    assert "connect-src" not in policy
+    assert "; connect-src 'self'; " in policy
     assert "unsafe" not in policy
 
 

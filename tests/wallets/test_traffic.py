@@ -10,7 +10,7 @@ from tests.harness.wallet import sha256
 from tests.wallets.documents import ASYNCAPI, operations
 from tests.wallets.traffic import Traffic
 from worker.core.events.answers import Reason
-from worker.web.page import VERIFIER_PATH, page_routes
+from worker.web.page import RECORD_PATH, VERIFIER_PATH, page_routes
 
 CHANNELS = ASYNCAPI["channels"]
 
@@ -56,7 +56,7 @@ def record_errors(message, record):
 
 
 def test_the_documented_routes_are_the_workers(traffic):
-    page = {route.path for route in page_routes()} | {VERIFIER_PATH}
+    page = {route.path for route in page_routes()} | {VERIFIER_PATH, RECORD_PATH}
     served = {(verb, path) for verb, path in traffic.routes if verb != "HEAD" and path not in page}
     assert served == operations().keys()
 

@@ -38,6 +38,7 @@ from worker.web.metrics_access import guard_metrics, serve_metrics
 from worker.web.page import page_routes, verifier_route
 from worker.web.pipeline import Pipeline
 from worker.web.probes import Probes
+from worker.web.records import Records
 from worker.web.replies import explain_errors
 from worker.web.shedding import shed_load
 from worker.web.verifier import build_verifier
@@ -70,7 +71,7 @@ async def _run(settings: Settings) -> None:
     pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
     metrics_address = settings.metrics_http()
-    verifier_url, verifier = settings.verifier_url(), build_verifier(rules.games, decimals)
+    verifier_url, verifier = settings.verifier_url(), build_verifier(rules.catalog, decimals)
 
     for game in rules.games.values():
         check_engine(game.pools, game.scheme)
@@ -109,7 +110,9 @@ async def _run(settings: Settings) -> None:
         def add_routes(app: web.Application) -> None:
             app.middlewares.extend((explain_errors, limit, shed_load(access, budget)))
             app.middlewares.extend((guard_metrics(probes, access), refuse_stale_answers(freshness)))
-            app.add_routes([*page_routes(), verifier_route(verifier)])
+            app.add_routes(
+                [*page_routes(), verifier_route(verifier), Records(api_database).route()]
+            )
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
 

@@ -17,11 +17,11 @@ from worker.web.verifier import build_verifier
 def command(out: Path, as_json: bool) -> None:
     """Write the public verifier: one HTML file in which players check their bets.
 
-    It holds the built-in games and those in FAIRSETTLE_GAMES_DIR, and no secret. It makes no
-    network call, so it works on any host, or opened from a disk.
+    It holds the built-in games and those in FAIRSETTLE_GAMES_DIR, and no secret. It works on any
+    host, or opened from a disk. For tickets' links, see `fairsettle draws publish`.
     """
     settings = load_settings()
-    games = settings.rules().games
+    games = settings.rules().catalog
     page = build_verifier(games, settings.currency_decimals()).encode()
     try:
         out.write_bytes(page)

@@ -24,7 +24,7 @@ from worker.stores.ledger.operator_log import read_controls
 from worker.stores.ledger.waiting import announced_ticket
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
-from worker.web.bets import find_bet, show_bets
+from worker.web.bets import find_bet, show_bets, show_waiting
 from worker.web.budget import Budget
 from worker.web.log import log_route
 from worker.web.players import Players
@@ -146,7 +146,7 @@ class Api:
             bet = await find_bet(self.lookup, request, wallet_id)
         except RequestError as error:
             if ticket and error.status == 404:
-                return reply(ticket, 202)
+                return reply(show_waiting(self._verifier_url, ticket), 202)
             raise
         (shown,) = await show_bets(self.database, self.vault, self._verifier_url, wallet_id, [bet])
         return reply(shown)

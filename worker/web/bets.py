@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote, urlencode
 
 from aiohttp import web
 
 from worker.core.events import fields
-from worker.core.events.answers import Adjustment, Payout, Verdict, event_fields
+from worker.core.events.answers import Acceptance, Adjustment, Payout, Verdict, event_fields
 from worker.core.events.erasure import is_erased
 from worker.core.events.origin import seed_imported
 from worker.services.vault.vault import Vault
 from worker.stores.archive.lookup import Answered, Lookup
 from worker.stores.ledger import seeds
 from worker.stores.postgres.database import Database
-from worker.web.page import VERIFIER_PATH
+from worker.web.links import link, ticket_link
 from worker.web.replies import RequestError
 from worker.web.requests import path_part
 from worker.web.shedding import archive_turn
@@ -47,6 +46,8 @@ async def show_bets(
             secret = shown["server_seed"] = secrets[verdict.server_seed_hash]
             if not is_erased(verdict):
                 shown["verify_url"] = verifier_link(verifier_url, verdict, secret)
+        if url := ticket_link(verifier_url, verdict, adjustments):
+            shown["verify_url"] = url
         if adjustments:
             shown["adjustments"] = adjustments
         return shown
@@ -54,19 +55,22 @@ async def show_bets(
     return [show(*bet) for bet in bets]
 
 
-def verifier_link(verifier_url: str, payout: Payout, secret: str) -> str:
-    """Builds the link that opens a round in the public verifier: by default, the worker's own.
+def show_waiting(verifier_url: str, ticket: Acceptance) -> dict[str, Any]:
+    """Builds a reply's entry for a ticket that waits for its draw."""
+    url = ticket_link(verifier_url, ticket)
+    return event_fields(ticket) | ({"verify_url": url} if url else {})
 
-    The round is in the fragment, which a browser does not send, so no server can log it.
-    """
+
+def verifier_link(verifier_url: str, payout: Payout, secret: str) -> str:
+    """Builds the link that opens a solo bet's round in the public verifier."""
     round_ = {
         "game": payout.game,
         "server_seed": secret,
         "commitment": payout.server_seed_hash,
         "client_seed": payout.client_seed,
         "nonce": payout.nonce,
-        **({"picks": ",".join(map(str, payout.picks))} if payout.picks else {}),
+        "picks": payout.picks or None,
         "stake_minor": payout.stake_minor,
         "currency": payout.currency,
     }
-    return f"{verifier_url or VERIFIER_PATH}#{urlencode(round_, safe=',', quote_via=quote)}"
+    return link(verifier_url, round_)

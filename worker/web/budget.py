@@ -14,9 +14,12 @@ _CREDIT_SECONDS = 0.01  # a shorter pause is deferred, so a lone request never w
 
 
 class Budget:
-    """Times work on the event loop, and delays new work until the average is back within SHARE."""
+    """Times work on the event loop, and delays new work until the average is within `share`."""
 
-    def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
+    def __init__(
+        self, clock: Callable[[], float] = time.perf_counter, share: float = SHARE
+    ) -> None:
+        self._share = share
         self._clock = clock
         self._repaid_at = clock()
         self._line = asyncio.Lock()
@@ -53,7 +56,7 @@ class Budget:
                 return result
             finally:
                 spent = self._clock() - started
-                self._repaid_at = max(self._repaid_at, started) + spent / SHARE
+                self._repaid_at = max(self._repaid_at, started) + spent / self._share
             try:
                 error = yield awaited
             except BaseException as thrown:  # a cancellation, which `work` must handle

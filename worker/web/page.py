@@ -6,6 +6,7 @@ from aiohttp import web
 
 STATIC = Path(__file__).with_name("static")
 VERIFIER_PATH = "/verify"
+RECORD_PATH = "/verify/draws/{draw_id}.json"
 
 # Listed here because the system's table may be wrong, and a browser refuses a module that is served
 # with the wrong type.

@@ -14,7 +14,7 @@ from worker.stores.ledger.players import BetPosition, Player, SeedPosition, open
 from worker.stores.ledger.waiting import tickets_of_player
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
-from worker.web.bets import show_bets
+from worker.web.bets import show_bets, show_waiting
 from worker.web.query import Query, cursor_at, require_order
 from worker.web.replies import reply
 from worker.web.requests import path_part
@@ -67,7 +67,7 @@ class Players:
         cursor = cursor_at(BetPosition.of(page[-1].verdict)) if len(found) > limit else None
         answered = {each.verdict.bet_id for each in found}
         waiting = [
-            ticket
+            show_waiting(self._verifier_url, ticket)
             for ticket in tickets
             if since <= ticket.accepted_at < until and ticket.bet_id not in answered
         ]

@@ -28,6 +28,10 @@ def test_a_waiting_ticket_is_shown_once_announced_and_voided_by_when_it_was_boug
     buy(8)
 
     (event,) = (t for t in accepted(site, draw) if t["bet_id"] == cash[0])
+    event["verify_url"] = (
+        f"/verify#draw={draw['draw_id']}&ticket=1&game=hall90.v1&stake_minor=75&currency=EUR"
+        f"&client_seed=chosen-2&commitment={draw['commitment']}"
+    )
     found = get(f"bets/main/{cash[0]}")
     assert (found.status, found.json) == (202, event)
     assert get(f"bets/other/{cash[0]}", "other").status == 404

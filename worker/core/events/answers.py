@@ -204,7 +204,7 @@ def metadata_as_text(metadata: Raw | UnsetType) -> str | None:
     return None if metadata is UNSET else bytes(metadata).decode()
 
 
-def event_fields(event: Event) -> dict[str, Any]:
+def event_fields(event: Event | Acceptance) -> dict[str, Any]:
     """The event's JSON as a dict, for a reply that adds to it. msgspec can encode the result."""
     fields: dict[str, Any] = msgspec.to_builtins(event, builtin_types=[Raw])
     fields.pop("traceparent", None)

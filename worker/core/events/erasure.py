@@ -46,9 +46,14 @@ def keyed_pseudonym(key: bytes, wallet_id: str, player_id: str) -> str:
 
 def pseudonym(wallet_id: str, player_id: str) -> str:
     """The pseudonym that release 0.2.0 gave, with no key. What it stored needs this unchanged."""
-    if _PSEUDONYM.fullmatch(player_id):
+    if is_pseudonym(player_id):
         return player_id
     return "erased-" + sha256_hex(f"player\0{wallet_id}\0{player_id}")[:32]
+
+
+def is_pseudonym(player_id: str) -> bool:
+    """Whether it has a pseudonym's form. A wallet may use such an id too."""
+    return bool(_PSEUDONYM.fullmatch(player_id))
 
 
 def is_erased(event: Event) -> bool:

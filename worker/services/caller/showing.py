@@ -31,6 +31,14 @@ async def public_record(database: Database, draw_id: str, *, values: bool = Fals
     return replace(record, values=await asyncio.to_thread(card_values, draw, rules, listed))
 
 
+async def decided_record(database: Database, draw_id: str) -> PublicRecord:
+    """The record that anyone may have. Until a draw is settled or cancelled, it does not exist."""
+    found = await database.ask(lambda tx: store.find(tx, [draw_id]))
+    if draw_id not in found or not found[draw_id].decided_at:
+        raise NoSuchDrawError
+    return await public_record(database, draw_id)
+
+
 async def with_sales(tx: Transaction, draw: Draw) -> Draw:
     """Fills in an open draw's sales so far."""
     if draw.state is not State.OPEN:

@@ -34,7 +34,7 @@ export function clearDraws() {
 /** A settled draw, recomputed in this browser. */
 export async function callDraw(record) {
   const { games } = await get(["games"]);
-  return recomputeDraw(record, new Map(games.filter((game) => !game.hall).map((game) => [game.id, game])));
+  return recomputeDraw(record, new Map(games.map((game) => [game.id, game])));
 }
 
 async function read(id) {

@@ -1,8 +1,18 @@
 // The draw, as docs/games.md gives it.
 
-import { hmac, sha256 } from "./sha256.js";
+import { hmacWith, sha256 } from "./sha256.js";
 
-const utf8 = (text) => new TextEncoder().encode(text);
+const encoder = new TextEncoder();
+
+/** Nearly every message is short and ASCII, and for those the encoder costs more than the hash. */
+function utf8(text) {
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) {
+    if (text.charCodeAt(i) > 0x7f) return encoder.encode(text);
+    bytes[i] = text.charCodeAt(i);
+  }
+  return bytes;
+}
 
 export const commitment = (serverSeed) =>
   Array.from(sha256(utf8(serverSeed)), (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -11,14 +21,21 @@ export const commitment = (serverSeed) =>
 const SCHEMES = new Map([["default", defaultTaker], ["stake", stakeTaker]]);
 
 /** The numbers drawn from each pool. The hashes run on across pools. */
-export function draw(serverSeed, clientSeed, nonce, pools, scheme = "default") {
+export const draw = (serverSeed, clientSeed, nonce, pools, scheme) => drawer(serverSeed, pools, scheme)(clientSeed, nonce);
+
+/** The same for many rounds on one server seed: a function of the client seed and the nonce. */
+export function drawer(serverSeed, pools, scheme = "default") {
   if (!SCHEMES.has(scheme)) throw new Error(`no draw scheme is called ${scheme}`);
-  const key = utf8(serverSeed);
-  const takeOne = SCHEMES.get(scheme)((message) => hmac(key, utf8(message)), clientSeed, nonce);
-  return pools.map(({ first, size, take }) => {
-    const remaining = Array.from({ length: size }, (_, i) => first + i);
-    return Array.from({ length: take }, () => takeOne(remaining));
-  });
+  const hmac = hmacWith(utf8(serverSeed));
+  const full = pools.map(({ first, size }) => Array.from({ length: size }, (_, i) => first + i));
+  return (clientSeed, nonce) => {
+    const takeOne = SCHEMES.get(scheme)((message) => hmac(utf8(message)), clientSeed, nonce);
+    return pools.map(({ take }, i) => {
+      const [remaining, taken] = [full[i].slice(), []];
+      while (taken.length < take) taken.push(takeOne(remaining));
+      return taken;
+    });
+  };
 }
 
 function defaultTaker(digestOf, clientSeed, nonce) {
@@ -31,10 +48,19 @@ function stakeTaker(digestOf, clientSeed, nonce) {
   let taken = 0;
   let block;
   return (remaining) => {
-    if (taken % 8 === 0) block = new DataView(digestOf(`${clientSeed}:${nonce}:${taken / 8}`).buffer);
-    const word = block.getUint32(4 * (taken++ % 8));
-    return remaining.splice(Math.floor((word * remaining.length) / 2 ** 32), 1)[0];
+    if (taken % 8 === 0) block = digestOf(`${clientSeed}:${nonce}:${taken / 8}`);
+    const at = 4 * (taken++ % 8);
+    const word = ((block[at] << 24) | (block[at + 1] << 16) | (block[at + 2] << 8) | block[at + 3]) >>> 0;
+    return pull(remaining, Math.floor((word * remaining.length) / 2 ** 32));
   };
+}
+
+/** Removes one number and closes the gap, several times faster than `splice`. */
+function pull(remaining, index) {
+  const number = remaining[index];
+  for (let i = index + 1; i < remaining.length; i++) remaining[i - 1] = remaining[i];
+  remaining.pop();
+  return number;
 }
 
 /** Rounded to a double once, which can give exactly 1. */

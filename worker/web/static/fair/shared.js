@@ -1,13 +1,15 @@
 // Recomputes a shared draw from its public record, as `fairsettle verify --draw` does.
 
 import { whole } from "../format.js";
-import { deal, prizesOf, race, readHall } from "../games/hall.js";
+import { dealer, prizesOf, Race, readHall, sharesText } from "../games/hall.js";
 import * as keno from "../games/keno.js";
+import { pacer } from "../pacer.js";
 import { commitment, draw } from "./draw.js";
+import { damagedFields } from "./record.js";
 import { amountDue, fail, pass, unknown } from "./verify.js";
 
-// Each card takes six HMACs, and the page must not freeze.
-const MOST_CARDS_DEALT = 3000;
+const MOST_CARDS = 250_000;
+const MOST_CARDS_KEPT = 30;
 const MOST_CARDS_A_TICKET = 100;
 const MOST_PAY100 = 2 ** 31 - 1;
 // The SHA-256 of its public key, genesis and period, with spaces between.
@@ -21,24 +23,29 @@ const dueAt = (chain, round) => 1000 * (chain.genesis + (round - 1) * chain.peri
 const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0n);
 const claim = (holds, text, otherwise) => (holds ? pass(text) : fail(otherwise));
 
-export const numbersOn = ({ number, cards }) => Array.from({ length: cards }, (_, i) => number + i);
+export const numbersOn = ({ number, cards }) => Array(cards).fill(number).map((first, i) => first + i);
 
 /**
- * Returns the `checks`. If all that the result follows from holds, it also returns the `record`, the
- * `balls`, the `stages`, the `tickets` by number, a hall's `cards` or keno's `game`, and three
- * functions of a ticket: `outcomeOf`, `pay100Of` and `amountOf`.
+ * Gives the `checks`. If all that the result follows from holds, it also gives the `record`, the true
+ * `balls` and `stages`, the `tickets` by number, a few of a hall's `cards` or keno's `game`, and three
+ * functions of a ticket: `outcomeOf`, `pay100Of` and `amountOf`. `games` has the known games and halls by id.
  */
-export function recomputeDraw(record, games) {
-  if (record.state === "cancelled" && record.tickets_digest) return { checks: [lateCancelCheck(record)] };
-  if (record.state !== "settled") return { checks: [unknown(`The draw is ${record.state}, and only a settled one has a result`)] };
+export async function recomputeDraw(record, games, pace = pacer()) {
+  const damaged = damagedFields(record);
+  if (damaged.length) return { checks: [unknown(`The draw's record is too damaged to read, in its ${damaged.join(", ")}. Get it again from the house`)] };
+  if (record.state === "cancelled") return { checks: [record.tickets_digest ? lateCancelCheck(record) : earlyCancelCheck(record)] };
+  if (record.state !== "settled") return { checks: [unknown(`The draw is ${record.state}, and only a settled one has a result. Get its record again once it has been played`)] };
   const hall = readHall(record.rules);
-  const game = games.get(record.game);
-  if (!hall && (game?.kind !== "keno" || game.fingerprint !== record.fingerprint)) return { checks: [unknown("This page does not know the draw's game")] };
+  // Release 0.2.0 let a hall have a solo game's id.
+  const game = [games.get(record.game)].find((known) => Boolean(known?.hall) === Boolean(hall));
+  const rules = rulesCheck(record, hall, game);
+  if (!hall && !rules.passed) return { checks: [rules] };
 
   const { tickets } = record;
-  const listed = tickets.map((t) => `${[t.number, t.cards, t.key, t.stake_minor, ...(t.picks ?? [])].join(" ")}\n`).join("");
+  const listed = tickets.map((t) => `${t.number} ${t.cards} ${t.key} ${t.stake_minor}${t.picks?.length ? ` ${t.picks.join(" ")}` : ""}\n`).join("");
+  await pace("Reading ticket", 0, tickets.length);
   const checks = [
-    claim(sha256(record.rules) === record.fingerprint && (hall ?? game).id === record.game, "The rules are those that the draw opened with", "The rules do not match their fingerprint"),
+    rules,
     claim(commitment(record.server_seed) === record.commitment, "The seed matches the draw's commitment", "The seed is not the one that was committed to"),
     claim(sha256(listed) === record.tickets_digest, "The tickets match their digest", "The tickets do not match their digest"),
     claim(ticketsFit(record, hall, game), "The tickets fit the rules, and add up to the sales", "The tickets break the rules, or do not add up to the sales"),
@@ -48,21 +55,39 @@ export function recomputeDraw(record, games) {
 
   const pool = hall ? { first: 1, size: hall.balls, take: hall.balls } : game.pools[0];
   const [balls] = draw(record.server_seed, sha256(record.tickets_digest + (record.beacon?.signature ?? "")), 0, [pool], "stake");
-  const result = hall ? playHall(record, hall, balls) : playKeno(game, balls);
-  const paid = sum(tickets.map(result.amountOf));
-  const own = [result.balls, result.stages, String(paid), String(BigInt(record.sales_minor) - paid)];
-  const stages = record.stages.map(({ name, call, winners, prize_minor }) => ({ name, call, winners, prize_minor }));
-  const isSame = JSON.stringify(own) === JSON.stringify([record.balls, stages, record.prizes_minor, record.house_minor]);
-  checks.push(claim(isSame, "The balls, the winners and the prizes follow from these", "The seed and the tickets give other balls, winners or prizes"), ...result.unchecked);
-  return isSame ? { ...result, checks, record, tickets: new Map(tickets.map((ticket) => [ticket.number, ticket])) } : { checks };
+  const result = await (hall ? playHall(record, hall, balls, pace) : playKeno(record, game, balls, pace));
+  return { ...result, checks: [...checks, resultCheck(record, result)], record, tickets: new Map(tickets.map((ticket) => [ticket.number, ticket])) };
+}
+
+/** The house wrote both the rules and their fingerprint, so only rules that are known from elsewhere prove anything. */
+function rulesCheck({ rules, fingerprint, game: id, currency }, hall, known) {
+  if (sha256(rules) !== fingerprint || !rules.startsWith(`id = "${id}"\n`)) return fail("The rules do not match the draw's game and fingerprint");
+  const shares = hall ? `. Their shares of the sales are: ${sharesText(hall, currency)}` : "";
+  if (!known && hall) return unknown(`This page does not know ${id}, so it took the rules from the record${shares}. Compare them with what you were offered`);
+  if (!known) return unknown(`This page does not know ${id}. Ask the house for a page that does, or run \`fairsettle verify --draw\``);
+  const isKnown = known.fingerprint === fingerprint && (hall || known.kind === "keno");
+  return claim(isKnown, `The rules are those of ${id}${shares}`, `The record's rules are not those of ${id}${shares}`);
+}
+
+function resultCheck(record, { balls, stages, paid, played }) {
+  for (const [i, { name, winners }] of stages.entries()) {
+    const omitted = winners.find((number) => !record.stages[i]?.winners.includes(number));
+    if (omitted !== undefined) return fail(`The record leaves out card ${omitted}, which won ${name}`);
+  }
+  const stated = record.stages.map(({ name, call, winners, prize_minor }) => ({ name, call, winners, prize_minor }));
+  const own = [balls, stages, String(paid), String(BigInt(record.sales_minor) - paid)];
+  const isSame = JSON.stringify(own) === JSON.stringify([record.balls, stated, record.prizes_minor, record.house_minor]);
+  return claim(isSame, `${played}, and the balls, the winners and the prizes are right`, "The seed and the tickets give other balls, winners or prizes");
 }
 
 function ticketsFit({ tickets, price_minor: price, ticket_count: count, sales_minor: sales }, hall, game) {
   const fits = ({ number, cards, stake_minor: stake, picks }, i) =>
     number >= (i ? tickets[i - 1].number + tickets[i - 1].cards : 0) &&
+    number + cards <= MOST_CARDS &&
     BigInt(stake) > 0n &&
     (!price || BigInt(stake) === BigInt(cards) * BigInt(price)) &&
-    (hall ? cards >= 1 && cards <= MOST_CARDS_A_TICKET && !picks : cards === 1 && !keno.picksProblem(picks, game));
+    (hall ? cards >= 1 && cards <= MOST_CARDS_A_TICKET && !picks?.length : cards === 1 && !keno.picksProblem(picks, game));
+  if (hall && !(price && count)) return false;
   return tickets.every(fits) && tickets.length === count && sum(tickets.map((t) => BigInt(t.stake_minor))) === BigInt(sales);
 }
 
@@ -92,29 +117,52 @@ function lateCancelCheck({ beacon, decided_at }) {
   return unknown(`The draw was cancelled after its close, for naming a wrong chain. The real chain is ${source}`);
 }
 
-function playKeno(game, balls) {
-  const outcomeOf = (ticket) => keno.outcome([balls], ticket);
-  const pay100Of = (ticket) => keno.pay100(outcomeOf(ticket), game, ticket);
-  return { game, balls, stages: [], unchecked: [], outcomeOf, pay100Of, amountOf: (ticket) => amountDue(ticket.stake_minor, pay100Of(ticket)) };
+/** Such a draw has no list and no seed. */
+function earlyCancelCheck({ beacon, balls, decided_at, cancelled_because: because }) {
+  if (balls) return fail("The record says that the draw was cancelled, but it has a result");
+  const cancelled = `The draw was cancelled, because ${because ?? "of something that its record does not name"}`;
+  if (beacon && Date.parse(decided_at) >= dueAt(beacon.chain, beacon.round)) {
+    return unknown(`${cancelled}. Its beacon's round was out by then, so the house could have known the balls. Ask why, if this happens often`);
+  }
+  return { ...unknown(`${cancelled}. It was never played, and this page cannot tell whether the reason is true`), isUnplayed: true };
 }
 
-/** In a large hall, only the winners that the record names are dealt and raced. */
-function playHall(record, hall, allBalls) {
-  const sold = record.tickets.flatMap((ticket) => numbersOn(ticket).map((number) => [number, ticket.key]));
-  const named = new Set(record.stages.flatMap(({ winners }) => winners));
-  const racing = sold.length > MOST_CARDS_DEALT ? sold.filter(([number]) => named.has(number)).slice(0, MOST_CARDS_DEALT) : sold;
-  const cards = new Map(racing.map(([number, key]) => [number, deal(hall, record.server_seed, key, number)]));
+async function playKeno({ tickets }, game, balls, pace) {
+  const outcomeOf = (ticket) => keno.outcome([balls], ticket);
+  const pay100Of = (ticket) => keno.pay100(outcomeOf(ticket), game, ticket);
+  const amountOf = (ticket) => amountDue(ticket.stake_minor, pay100Of(ticket));
+  let paid = 0n;
+  for (const [i, ticket] of tickets.entries()) {
+    paid += amountOf(ticket);
+    await pace("Checking ticket", i, tickets.length);
+  }
+  return { game, balls, stages: [], paid, played: "Every ticket was played again", outcomeOf, pay100Of, amountOf };
+}
+
+async function playHall(record, hall, allBalls, pace) {
+  const [deal, race] = [dealer(hall, record.server_seed), new Race(hall, allBalls)];
+  const count = record.tickets.reduce((total, { cards }) => total + cards, 0);
+  const keys = new Map();
+  for (const ticket of record.tickets) {
+    for (const number of numbersOn(ticket)) {
+      race.enter(number, deal(ticket.key, number));
+      keys.set(number, ticket.key);
+    }
+    await pace("Dealing card", keys.size, count);
+  }
   const prizes = prizesOf(hall, BigInt(record.sales_minor), record.currency);
-  const stages = race(hall, cards, allBalls).map((stage, i) => ({ ...stage, prize_minor: String(prizes[i]) }));
+  const stages = race.stages.map((stage, i) => ({ ...stage, prize_minor: String(prizes[i]) }));
   const balls = allBalls.slice(0, stages.at(-1).call);
 
   const won = new Map();
   for (const stage of stages) for (const number of stage.winners) won.set(number, (won.get(number) ?? 0n) + shareOf(stage, number));
   const amountOf = (ticket) => sum(numbersOn(ticket).map((number) => won.get(number) ?? 0n));
   const pay100Of = (ticket) => Math.min(Number((100n * amountOf(ticket)) / BigInt(ticket.stake_minor)), MOST_PAY100);
-  const outcomeOf = (ticket) => ({ balls, cards: numbersOn(ticket).map((number) => deal(hall, record.server_seed, ticket.key, number)) });
-  const tooMany = `Only the winners among ${whole(sold.length)} cards were dealt again. \`fairsettle verify --draw\` checks that no other card beat them`;
-  return { cards, balls, stages, unchecked: racing === sold ? [] : [unknown(tooMany)], outcomeOf, pay100Of, amountOf };
+  const outcomeOf = (ticket) => ({ balls, cards: numbersOn(ticket).map((number) => deal(ticket.key, number)) });
+  const kept = [...(count <= MOST_CARDS_KEPT ? keys : won).keys()].slice(0, MOST_CARDS_KEPT);
+  const cards = new Map(kept.map((number) => [number, deal(keys.get(number), number)]));
+  const played = count > 1 ? `All ${whole(count)} cards were dealt again` : "The one card was dealt again";
+  return { cards, balls, stages, paid: sum(prizes), played, outcomeOf, pay100Of, amountOf };
 }
 
 /** Cards that tie share equally. Odd units go one each to those that were sold first. */

@@ -1,8 +1,9 @@
 // A bingo hall's rules and cards, as docs/draws.md gives them.
 
 import { html } from "../dom.js";
-import { draw } from "../fair/draw.js";
+import { drawer } from "../fair/draw.js";
 import { plural } from "../format.js";
+import { money } from "../money.js";
 import { CENTRE, FREE, LINES } from "./bingo.js";
 
 const FIVE = [0, 1, 2, 3, 4];
@@ -28,31 +29,65 @@ export function readHall(text) {
   return id && { id, balls: Number(balls), stages };
 }
 
-/** A card, as a list of rows. */
-export function deal(hall, seed, key, number) {
-  if (hall.balls === 75) {
-    const columns = draw(seed, key, number, POOLS_75, "stake");
-    return FIVE.map((row) => FIVE.map((column) => (5 * row + column === CENTRE ? FREE : columns[column][row])));
-  }
-  const [first, second, order, ...drawn] = draw(seed, key, number, POOLS_90, "stake");
-  const isUsed = (column) => first.includes(column) || second.includes(column);
-  const rows = [first, second, order.toSorted((a, b) => isUsed(a) - isUsed(b)).slice(0, 5)];
-  const columns = drawn.map((numbers, column) => ascending(numbers.slice(0, rows.filter((row) => row.includes(column)).length)));
-  return rows.map((row) => ascending(row).map((column) => columns[column].shift()));
+/** Such as "one line 15%, full house 56.66%", with any guarantee in the currency. */
+export function sharesText({ stages }, currency) {
+  const guarantee = (least) => (least ? ` (at least ${money(least, currency)})` : "");
+  return stages.map(({ name, share, least }) => `${name} ${Number(share) / 100}%${guarantee(least.get(currency))}`).join(", ");
 }
 
-const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
+/** Returns the function that deals a card, as a list of rows, from its ticket's key and its number. */
+export function dealer(hall, seed) {
+  const [pools, layOut] = hall.balls === 75 ? [POOLS_75, card75] : [POOLS_90, card90];
+  const draw = drawer(seed, pools, "stake");
+  return (key, number) => layOut(draw(key, number));
+}
 
-const linesOf = (rows) => (rows.length === 3 ? rows : LINES.map((line) => line.map((cell) => rows.flat()[cell])));
+const card75 = (columns) => FIVE.map((row) => FIVE.map((column) => (5 * row + column === CENTRE ? FREE : columns[column][row])));
 
-/** Each stage's winning call and cards. `cards` maps numbers to rows, in the order sold. */
-export function race(hall, cards, balls) {
-  const callOf = new Map([FREE, ...balls].map((ball, call) => [ball, call]));
-  const completed = [...cards].map(([number, rows]) => [number, ascending(linesOf(rows).map((line) => Math.max(...line.map((ball) => callOf.get(ball)))))]);
-  return hall.stages.map(({ name, lines }) => {
-    const call = Math.min(...completed.map(([, calls]) => calls[lines - 1]));
-    return { name, call, winners: completed.filter(([, calls]) => calls[lines - 1] === call).map(([number]) => number) };
-  });
+function card90([first, second, order, ...drawn]) {
+  const isUsed = (column) => first.includes(column) || second.includes(column);
+  const third = order.filter((column) => !isUsed(column)).concat(order.filter(isUsed)).slice(0, 5);
+  const [filled, rows] = [[first, second, third], [[], [], []]];
+  for (const column of NINE) {
+    const cells = rows.filter((_, row) => filled[row].includes(column));
+    const numbers = ascending(drawn[column].slice(0, cells.length));
+    cells.forEach((row, i) => row.push(numbers[i]));
+  }
+  return rows;
+}
+
+/** Sorts in place. On a few numbers this is much faster than `sort`, and a full hall sorts millions of lists. */
+function ascending(numbers) {
+  for (let i = 1; i < numbers.length; i++) {
+    const number = numbers[i];
+    let at = i;
+    for (; at > 0 && numbers[at - 1] > number; at--) numbers[at] = numbers[at - 1];
+    numbers[at] = number;
+  }
+  return numbers;
+}
+
+const linesOf = (rows) => (rows.length === 3 ? rows : LINES.map((line) => line.map((cell) => rows[Math.floor(cell / 5)][cell % 5])));
+
+/** Each stage's winning call and cards, among those entered so far. Cards are entered in the order sold. */
+export class Race {
+  #callOf = [];
+  #lines;
+
+  constructor(hall, balls) {
+    [FREE, ...balls].forEach((ball, call) => (this.#callOf[ball] = call));
+    this.#lines = hall.stages.map(({ lines }) => lines);
+    this.stages = hall.stages.map(({ name }) => ({ name, call: Infinity, winners: [] }));
+  }
+
+  enter(number, rows) {
+    const completed = ascending(linesOf(rows).map((line) => line.reduce((last, ball) => Math.max(last, this.#callOf[ball]), 0)));
+    this.stages.forEach((stage, i) => {
+      const call = completed[this.#lines[i] - 1];
+      if (call < stage.call) Object.assign(stage, { call, winners: [] });
+      if (call === stage.call) stage.winners.push(number);
+    });
+  }
 }
 
 /** The running total is rounded down. */

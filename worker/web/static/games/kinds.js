@@ -15,3 +15,6 @@ import * as keno from "./keno.js";
 const KINDS = new Map([["bingo", bingo], ["keno", keno]]);
 
 export const kindOf = (game) => KINDS.get(game?.kind);
+
+/** Leaves out the halls, which have no round of one bet. */
+export const soloGames = (games) => new Map([...games].filter(([, game]) => kindOf(game)));

@@ -1,12 +1,11 @@
 // Checks pasted bets: events, a history's entries and an export's rows, in any mix.
 
-import { verifyTicket } from "../fair/ticket.js";
 import { credited, fail, isVoid, unknown, verifyRound } from "../fair/verify.js";
 import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
-import { drawReplay } from "../views/draw.js";
 import { readAmount, readCount, readHash, readPicks, readSeed, readStake, readText } from "./fields.js";
 import { replayView } from "./round.js";
+import { paidTicket, refundedTicket } from "./tickets.js";
 
 const PAID = { currency: readText, amount_minor: readAmount, pay100: readCount };
 const PAYOUT = { ...PAID, game: readText, stake_minor: readStake, server_seed_hash: readHash, client_seed: readSeed, nonce: readCount };
@@ -29,7 +28,7 @@ export const bets = {
     const isShared = (payout) => rounds.get(roundKey(payout)).some((other) => betKey(other) !== betKey(payout));
     return [
       ...[...settled.values()].map((own) => () => settledEntry(own, known, isShared)),
-      ...[...refused.values()].map(([row]) => () => refusedEntry(row)),
+      ...[...refused.values()].map(([row]) => () => refundedTicket(refusedEntry(row), row, known)),
     ];
   },
 };
@@ -54,7 +53,8 @@ const refusedEntry = (row) => ({
   checks: [unknown("The bet was refused, so it has no round. This page cannot tell whether the reason was right")],
 });
 
-function settledEntry(rows, { games, seeds, draws }, isShared) {
+function settledEntry(rows, known, isShared) {
+  const { games, seeds } = known;
   const entry = { name: nameOf(rows[0]) };
   try {
     const payout = joined(rows);
@@ -63,7 +63,8 @@ function settledEntry(rows, { games, seeds, draws }, isShared) {
     entry.about = about(payout);
     if (payout.adjustments.some(({ currency }) => currency !== payout.currency)) throw new Stop(fail("An adjustment is in another currency than its bet"));
     if (rows.some((row) => row.type === "payout" && isShared(row))) throw new Stop(fail("Another bet here has the same seed and nonce, which may settle only once"));
-    if (payout.draw_id) return { ...entry, ...ticketEntry(payout, draws.get(payout.draw_id)?.()) };
+    const ticket = paidTicket(payout, rows.find(({ type }) => type === "payout"), known);
+    if (ticket) return { ...entry, ...ticket };
     const problem = kindOf(game)?.picksProblem(payout.picks, game);
     if (problem) throw new Stop(payout.picks ? fail(problem) : unknown(problem));
     const isDrawn = game && payout.client_seed;
@@ -72,12 +73,6 @@ function settledEntry(rows, { games, seeds, draws }, isShared) {
   } catch (error) {
     return { ...entry, checks: [error.check ?? unknown("This bet is too damaged to read")] };
   }
-}
-
-function ticketEntry(payout, called) {
-  if (!called) throw new Stop(unknown(`This is a ticket. Add the public record of its draw, ${payout.draw_id}`));
-  const ticket = called.tickets?.get(payout.nonce);
-  return { checks: verifyTicket(payout, called), isRecomputed: Boolean(ticket), replay: ticket && (() => [drawReplay(called, ticket)]) };
 }
 
 function about(payout) {

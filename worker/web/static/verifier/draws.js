@@ -2,46 +2,84 @@
 
 import { html } from "../dom.js";
 import { recomputeDraw } from "../fair/shared.js";
-import { fail, unknown } from "../fair/verify.js";
-import { drawFacts, drawReplay } from "../views/draw.js";
-import { readText } from "./fields.js";
+import { fail } from "../fair/verify.js";
+import { drawFacts } from "../views/draw.js";
+import { readHash, readText } from "./fields.js";
+import { finderView } from "./finder.js";
+
+const FIXED = ["game", "currency", "price_minor", "fingerprint", "commitment", "tickets_digest"];
 
 const isRecord = (row) => row?.type === undefined && Boolean(readText(row?.draw_id)) && "rules" in row;
+const isDecided = ({ state }) => state === "settled" || state === "cancelled";
 
-export const draws = {
-  takes: isRecord,
-  cases: (rows, known) => [...new Set(rows.map(({ draw_id }) => draw_id))].map((id) => () => drawEntry(id, known.draws.get(id)())),
-};
+export const draws = { takes: isRecord, cases: (_, known) => known.draws.cases() };
 
-/** By id, a function that recomputes the draw when it is first called. */
-export function drawsIn(rows, games) {
-  const records = rows.filter(isRecord);
-  const once = (id, called) => () => (called ??= recompute(records.filter(({ draw_id }) => draw_id === id), games));
-  return new Map(records.map(({ draw_id: id }) => [id, once(id)]));
+/** The draws whose records are among the rows. Await `recompute` before any case is checked. */
+export class Draws {
+  #copies = new Map();
+  #games;
+  #called = new Map();
+  #cited = new Set();
+
+  constructor(rows, games) {
+    this.#games = games;
+    for (const record of rows.filter(isRecord)) this.#copies.set(record.draw_id, [...(this.#copies.get(record.draw_id) ?? []), record]);
+  }
+
+  async recompute(pace) {
+    for (const [id, copies] of this.#copies) this.#called.set(id, await recompute(copies, this.#games, pace));
+  }
+
+  /** The draw that a payout names, or whose seed it was played on. */
+  idOf({ draw_id: id, server_seed_hash: hash }) {
+    return id || [...this.#copies].find(([, [record]]) => readHash(hash) && record.commitment === readHash(hash))?.[0];
+  }
+
+  /**
+   * What `recomputeDraw` gave, with the record as it was `given`. The caller must show its checks,
+   * since a draw that is cited gets no entry of its own.
+   */
+  cite(id) {
+    this.#cited.add(id);
+    return this.#called.get(id);
+  }
+
+  /** These run after the tickets' cases. */
+  cases() {
+    return [...this.#copies.keys()].map((id) => () => !this.#cited.has(id) && drawEntry(id, this.#called.get(id)));
+  }
 }
 
-/** A record that was saved at an earlier step must have the same commitment and digest. */
-function recompute(copies, games) {
+/** A record that was saved at an earlier step must have the same terms, commitment and digest. */
+async function recompute(copies, games, pace) {
   const differ = (name) => new Set(copies.map((copy) => copy[name]).filter(Boolean)).size > 1;
-  const changed = ["fingerprint", "commitment", "tickets_digest"].filter(differ);
+  const changed = FIXED.filter(differ);
   const beacons = new Set(copies.map(({ beacon }) => JSON.stringify([beacon?.chain, beacon?.round])));
   if (beacons.size > 1) changed.push("beacon");
-  const decided = copies.filter(({ state }) => state === "settled" || state === "cancelled");
+  const decided = copies.filter(isDecided);
   const closes = [...decided, ...copies.filter(({ state }) => state === "closed")];
   const closeOf = ({ tickets_digest, beacon }) => JSON.stringify([Boolean(tickets_digest), beacon?.latest_at_close]);
   if (new Set(closes.map(closeOf)).size > 1) changed.push("close");
   if (new Set(decided.map(({ state }) => state)).size > 1) changed.push("state");
   if (changed.length) return { checks: [fail(`Two records of this draw differ in their ${changed.join(", ")}`)] };
-  try {
-    const results = (decided.length ? decided : copies).map((copy) => recomputeDraw(copy, games));
-    return results.find(({ record }) => !record) ?? results[0];
-  } catch {
-    return { checks: [unknown("The draw's record is too damaged to read")] };
-  }
+
+  const results = [];
+  for (const given of decided.length ? decided : copies) results.push({ ...(await recomputeDraw(given, games, pace)), given });
+  const having = (state) => results.find(({ checks }) => checks.some(({ passed }) => passed === state));
+  return having(false) ?? having(null) ?? results[0];
 }
+
+export const recordView = (record) => html("details", {}, html("summary", {}, "The draw's record"), drawFacts(record));
 
 function drawEntry(id, called) {
   const { checks, record } = called;
-  const details = () => html("details", {}, html("summary", {}, "The draw's record"), drawFacts(record));
-  return { name: `Draw ${id}`, about: record?.game, checks, isRecomputed: Boolean(record), replay: record && (() => [drawReplay(called), details()]) };
+  return {
+    name: `Draw ${id}`,
+    about: record?.game,
+    checks,
+    titles: { good: "This draw is verified", plain: "This draw was cancelled" },
+    isRefused: called.isUnplayed,
+    isRecomputed: Boolean(record),
+    replay: record && (() => [finderView(called), recordView(record)]),
+  };
 }

@@ -1,6 +1,7 @@
 // The public verifier's wiring: the games that were written into the page, its two views, and links.
 
 import { byId } from "../dom.js";
+import { soloGames } from "../games/kinds.js";
 import { setDecimals } from "../money.js";
 import { RecordsForm } from "./records-form.js";
 import { SeedsForm } from "./seeds-form.js";
@@ -10,8 +11,8 @@ const VIEWS = ["seeds", "records"];
 const site = JSON.parse(byId("site").textContent);
 const games = new Map(site.games.map((game) => [game.id, game]));
 setDecimals(site.decimals);
-const seedsForm = new SeedsForm(games);
-new RecordsForm(games);
+const seedsForm = new SeedsForm(soloGames(games));
+const recordsForm = new RecordsForm(games);
 
 function showView(chosen) {
   for (const view of VIEWS) {
@@ -22,6 +23,10 @@ function showView(chosen) {
 
 function followLink() {
   const link = new URLSearchParams(location.hash.slice(1));
+  if (link.has("draw")) {
+    showView("records");
+    return recordsForm.follow(link);
+  }
   if (!link.has("game") && !link.has("server_seed")) return;
   showView("seeds");
   seedsForm.follow(link);

@@ -3,12 +3,13 @@
 import { byId, html, note } from "../dom.js";
 import { unknown } from "../fair/verify.js";
 import { whole } from "../format.js";
+import { pacer } from "../pacer.js";
 import { box } from "../views/verdict.js";
 import { dispatch } from "./dispatch.js";
 import { entryView, reportView } from "./report.js";
+import { fetchRecord, ticketIn } from "./ticket-link.js";
 
 const PROMPT = "Paste one payout or a whole history. Each bet is drawn again and compared with what was paid. For a ticket, add its draw's record.";
-const SLICE_MS = 50;
 
 export class RecordsForm {
   #games;
@@ -19,11 +20,33 @@ export class RecordsForm {
     byId("records-form").addEventListener("input", () => this.#reset());
     byId("records-form").addEventListener("submit", (event) => {
       event.preventDefault();
-      this.#reset();
-      const { signal } = this.#run;
-      this.#check(signal).catch((error) => signal.aborted || showReport(box("wary", "Nothing could be checked", [unknown(error.message)])));
+      this.#start((signal) => this.#check(signal));
     });
     this.#reset();
+  }
+
+  /** Fills the form in with a link's ticket and its draw's record, and checks them. */
+  follow(link) {
+    this.#start(async (signal) => {
+      byId("records-form").reset();
+      const ticket = ticketIn(link);
+      if (ticket) byId("pasted").value = JSON.stringify(ticket);
+      showReport(note("Fetching the draw's record…"), html("progress", {}));
+      const chosen = new DataTransfer();
+      chosen.items.add(await fetchRecord(link.get("draw"), signal));
+      byId("files").files = chosen.files;
+      await this.#check(signal);
+    });
+  }
+
+  #start(work) {
+    this.#reset();
+    const { signal } = this.#run;
+    work(signal).catch((error) => {
+      if (signal.aborted) return;
+      showReport(box("wary", "Nothing could be checked", [unknown(error.message)]));
+      byId("report").focus();
+    });
   }
 
   /** No verdict stays beside text that it was not made from. */
@@ -36,28 +59,27 @@ export class RecordsForm {
   async #check(signal) {
     const files = await Promise.all([...byId("files").files].map((file) => file.text()));
     signal.throwIfAborted();
-    const { cases, warnings } = dispatch([byId("pasted").value, ...files], byId("revealed").value, this.#games);
+    const { cases, draws, warnings } = dispatch([byId("pasted").value, ...files], byId("revealed").value, this.#games);
     if (!cases.length) throw new Error("No bet was given. Paste a payout or a history, or choose a file");
-    const entries = await checkAll(cases, signal);
+    const pace = pacer(showProgress, signal);
+    await draws.recompute(pace);
+    const entries = await checkAll(cases, pace);
     if (entries.length === 1 && !warnings.length) showReport(...entryView(entries[0]));
     else showReport(...reportView(entries, warnings, open));
     byId("report").focus();
   }
 }
 
-async function checkAll(cases, signal) {
+async function checkAll(cases, pace) {
   const entries = [];
-  let pauseAt = performance.now() + SLICE_MS;
   for (const check of cases) {
     entries.push(check());
-    if (performance.now() < pauseAt) continue;
-    showReport(note(`Checking ${whole(entries.length)} of ${whole(cases.length)}…`), html("progress", { value: entries.length, max: cases.length }));
-    await new Promise((resume) => setTimeout(resume));
-    signal.throwIfAborted();
-    pauseAt = performance.now() + SLICE_MS;
+    await pace("Checking", entries.length, cases.length);
   }
-  return entries;
+  return entries.filter(Boolean);
 }
+
+const showProgress = (doing, done, total) => showReport(note(`${doing} ${whole(done)} of ${whole(total)}…`), html("progress", { value: done, max: total }));
 
 function showReport(...parts) {
   byId("report").replaceChildren(...parts);

@@ -28,7 +28,7 @@ export function entryView(entry) {
   const { mood, title } = stateOf(entry);
   return [
     html("div", {}, html("h2", {}, quoted(entry.name)), note(quoted(entry.about))),
-    box(mood, title, entry.checks, mood === "good" && html("p", { class: "trust" }, TRUST)),
+    box(mood, entry.titles?.[mood] ?? title, entry.checks, mood === "good" && html("p", { class: "trust" }, TRUST)),
     ...(entry.replay ? entry.replay() : []),
   ];
 }

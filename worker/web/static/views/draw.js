@@ -73,11 +73,7 @@ function hallScene(called, ticket) {
 }
 
 /** A ticket's own cards. Otherwise all of a small hall's, or a large one's winners. */
-function cardsToShow({ cards, stages, outcomeOf }, ticket) {
-  if (ticket) return outcomeOf(ticket).cards.map((rows, i) => [ticket.number + i, rows]);
-  const isShown = ([number]) => cards.size <= MOST_CARDS_SHOWN || stages.some(({ winners }) => winners.includes(number));
-  return [...cards].filter(isShown).slice(0, MOST_CARDS_SHOWN);
-}
+const cardsToShow = ({ cards, outcomeOf }, ticket) => (ticket ? outcomeOf(ticket).cards.map((rows, i) => [ticket.number + i, rows]) : [...cards]);
 
 function winnersText({ call, winners }, balls) {
   const who = winners.length > MOST_WINNERS_NAMED ? `${whole(winners.length)} cards` : `card ${winners.join(", ")}`;
