@@ -118,5 +118,5 @@ def test_a_hall_has_its_stages_and_says_when_a_guarantee_costs_the_house(
         rules + "lines = 3\nshare = 80\nguaranteed_minor = {EUR = 1000}\n"
     )
     code, out, err = odds(str(path))
-    assert (code, "1,250 EUR" in out, "under 85%" in err) == (0, True, True)
+    assert (code, "12.50 EUR" in out, "under 85%" in err) == (0, True, True)
     assert odds("hall90.v1", "--spots", "2")[0] == 2

@@ -125,7 +125,9 @@ def test_a_days_totals_are_right_to_the_unit(site):
     assert [later[n] for n in ("period", "adjustments_minor", "ggr_minor")] == [
         *("2026-07-03", "-7", "7")
     ]
-    assert "42*" in site.cli("report", "--totals", "--timezone", "CET", "--until", NIGHT).stdout
+    assert (
+        "0.42 EUR*" in site.cli("report", "--totals", "--timezone", "CET", "--until", NIGHT).stdout
+    )
 
 
 def test_an_export_adds_up_to_the_totals(site, tmp_path):

@@ -94,7 +94,8 @@ async def test_stake_bands_split_a_row_and_add_up_to_it(database, database_url, 
     assert own[0]["expected_rtp"] == pytest.approx(0.8236, abs=1e-4)
     written = csv.DictReader((tmp_path / "bands.csv").read_text().splitlines())
     assert [row["stake_to_minor"] for row in written] == ["1", "499", ""]
-    assert {"2-499", "500+"} <= set((await run(*edges)).stdout.split())
+    shown = (await run(*edges)).stdout
+    assert ("0.02 EUR to 4.99 EUR" in shown, "5.00 EUR and up" in shown) == (True, True)
 
     for wrong in (["--band-from", "1,000"], ["--band-from", 0], ["--by-stake", "--totals"]):
         assert (await run(*wrong)).exit_code == 2

@@ -8,6 +8,7 @@ import click
 from msgspec import Struct
 
 from worker.cli.controls import impatient_cluster
+from worker.cli.money import known_decimals
 from worker.cli.options import TEXT, who
 from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.cli.whole_ledger import require_whole_ledger
@@ -64,7 +65,10 @@ async def _read(acknowledged_too: bool) -> Listing:
     async with open_database(settings) as database:
         async with database.transaction("REPEATABLE READ") as tx:
             passed_at, unwatched = await progress(tx)
-            listing = Listing(await list_alarms(tx, acknowledged_too=acknowledged_too), unwatched)
+            alarms = await list_alarms(
+                tx, None, known_decimals(), acknowledged_too=acknowledged_too
+            )
+            listing = Listing(alarms, unwatched)
         try:
             listing.ledger_checked = await require_whole_ledger(settings, database)
             _require_monitor(time.time() - passed_at, unwatched)

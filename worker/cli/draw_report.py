@@ -4,6 +4,7 @@ from datetime import UTC
 
 from rich.text import Text
 
+from worker.cli.money import money
 from worker.cli.output import print_json, printable, stdout, warn
 from worker.cli.tables import labelled
 from worker.core.draws.public import check_record, warning_of
@@ -15,7 +16,7 @@ _MOST_WINNERS = 10
 
 def print_draw(draw: Draw) -> None:
     facts = labelled()
-    price = f", at {draw.price_minor} each" if draw.price_minor else ""
+    price = f", at {money(draw.price_minor, draw.currency)} each" if draw.price_minor else ""
     closes_at = (draw.closed_at or draw.closes_at).astimezone(UTC)
     rows = {
         "Draw": draw.draw_id,
@@ -27,7 +28,7 @@ def print_draw(draw: Draw) -> None:
         "Commitment": draw.commitment,
         "Beacon": draw.beacon and f"round {draw.beacon.round}",
         "Tickets": f"{draw.ticket_count:,}",
-        "Sales": draw.sales_minor,
+        "Sales": money(draw.sales_minor, draw.currency),
         "Server seed": draw.server_seed,
         "Balls": draw.balls and " ".join(map(str, draw.balls)),
     }
@@ -37,10 +38,10 @@ def print_draw(draw: Draw) -> None:
     for stage in draw.stages:
         more = " and others" if stage.winners[_MOST_WINNERS:] else ""
         cards = ", ".join(map(str, stage.winners[:_MOST_WINNERS])) + more
-        won = f"{stage.prize_minor} on call {stage.call}, to card {cards}"
+        won = f"{money(stage.prize_minor, draw.currency)} on call {stage.call}, to card {cards}"
         facts.add_row(Text(printable(stage.name.capitalize())), Text(won))
-    if draw.balls:
-        facts.add_row("House", Text(printable(draw.house_minor or "")))
+    if draw.balls and draw.house_minor:
+        facts.add_row("House", Text(money(draw.house_minor, draw.currency)))
     stdout.print(facts)
 
 

@@ -10,9 +10,10 @@ import click
 from rich.table import Table
 
 from worker.cli.draw_report import print_draw
+from worker.cli.money import money
 from worker.cli.options import CURRENCY, ID, TEXT, by_option, read_with
 from worker.cli.output import json_option, print_json, printable, stdout, warn
-from worker.cli.tables import listing
+from worker.cli.tables import listing, print_listing
 from worker.cli.wiring import load_settings, open_database, open_vault
 from worker.core.draws.public import PublicRecord
 from worker.core.draws.record import Draw, State
@@ -104,8 +105,10 @@ def list_(game: str | None, state: str | None, unfinished: bool, limit: int, as_
     draws = _read(lambda _, ledger: list_draws(ledger, newest, limit, wanted))
     if as_json:
         print_json({"draws": draws})
+    elif draws:
+        print_listing(_table_of(draws))
     else:
-        stdout.print(_table_of(draws) if draws else "No draws.", crop=False)
+        stdout.print("No draws.")
 
 
 @command.command()
@@ -153,7 +156,7 @@ def schedule(
         print_json({"schedules": schedules})
         return
     for each in schedules:
-        cost = f"{each.price_minor} {each.currency}" if each.price_minor else each.currency
+        cost = money(each.price_minor, each.currency) if each.price_minor else each.currency
         stdout.print(f"{each.name}: {each.game}, {cost}, every {each.every_seconds} s")
     if not schedules:
         stdout.print("No schedules.")
@@ -204,6 +207,6 @@ def _table_of(draws: list[Draw]) -> Table:
         table.add_row(
             *map(printable, (draw.draw_id, draw.game, draw.state)),
             f"{draw.closed_at or draw.closes_at:%Y-%m-%d %H:%M:%S}",
-            *(f"{draw.ticket_count:,}", f"{int(draw.sales_minor):,} {printable(draw.currency)}"),
+            *(f"{draw.ticket_count:,}", money(draw.sales_minor, draw.currency)),
         )
     return table

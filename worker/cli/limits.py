@@ -7,6 +7,7 @@ import click
 
 from worker.cli import tables
 from worker.cli.controls import for_whom, make_change, read_log_and_rules
+from worker.cli.money import money
 from worker.cli.options import CURRENCY, ID, by_option, read_with, reason_option
 from worker.cli.output import json_option, print_json, printable, stdout, warn
 from worker.core.events import fields
@@ -27,7 +28,7 @@ _game_option = click.option("--game", type=ID, help="On this game alone.")
 
 @click.group()
 def command() -> None:
-    """Limit stakes, wins and currencies. Amounts are in minor units.
+    """Limit stakes, wins and currencies. Give amounts in minor units.
 
     A bet must be within every limit that applies to it, or it is refunded.
     """
@@ -156,10 +157,13 @@ def _print(listing: ControlList, warnings: list[str]) -> None:
         bounds = (each.min_stake_minor, each.max_stake_minor, each.max_win_minor)
         table.add_row(
             *(each.currency, printable(each.wallet_id or "(all)"), each.game or "(all)"),
-            *(f"{int(bound):,}" if bound else "-" for bound in bounds),
+            *(money(bound, each.currency) if bound else "-" for bound in bounds),
             each.set_by,
         )
-    stdout.print(table if listing.limits else "No limits on stakes or wins.")
+    if listing.limits:
+        tables.print_listing(table)
+    else:
+        stdout.print("No limits on stakes or wins.")
     for allowed in listing.currencies:
         codes = ", ".join(allowed.currencies)
         stdout.print(f"Currencies for {for_whom(allowed.wallet_id)}: {codes}", soft_wrap=True)

@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from worker.cli.controls import read_log_and_rules
+from worker.cli.money import each_currency, money
 from worker.cli.options import TIME
 from worker.cli.output import json_option, print_json, printable, stdout
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
@@ -36,20 +37,26 @@ def command(since: datetime | None, until: datetime | None, as_json: bool) -> No
 
 
 def _print(entry: LogEntry) -> None:
-    heading = f"{entry.at:%Y-%m-%d %H:%M:%SZ}  {entry.action}  {_values(entry.subject)}"
+    currency = entry.subject.get("currency")
+    heading = f"{entry.at:%Y-%m-%d %H:%M:%SZ}  {entry.action}  {_values(entry.subject, currency)}"
     stdout.print(printable(heading.rstrip()), style="bold", soft_wrap=True)
     for line in (
         f"by {entry.by}: {entry.reason}",
-        f"before: {_values(entry.before) or 'none'}",
-        f"after:  {_values(entry.after) or 'none'}",
+        f"before: {_values(entry.before, currency) or 'none'}",
+        f"after:  {_values(entry.after, currency) or 'none'}",
     ):
         stdout.print(printable(f"    {line}"), soft_wrap=True)
 
 
-def _values(values: dict[str, Any] | None) -> str:
+def _values(values: dict[str, Any] | None, currency: str | None) -> str:
     """Formats the values that are set, each as `name=value`."""
-    return " ".join(
-        f"{name}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
-        for name, value in (values or {}).items()
-        if value not in (None, [], {})
-    )
+    given = {name: value for name, value in (values or {}).items() if value not in (None, [], {})}
+    currency = given.get("currency", currency)
+    return " ".join(_value(name, value, currency) for name, value in given.items())
+
+
+def _value(name: str, value: Any, currency: str | None) -> str:
+    if name.endswith("_minor"):
+        amounts = each_currency(value) if isinstance(value, dict) else money(value, currency)
+        return f"{name.removesuffix('_minor')}={amounts}"
+    return f"{name}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}"

@@ -3,10 +3,13 @@
 Cells wrap, since a figure cut short on a narrow terminal would read as a different number.
 """
 
+import sys
 from collections.abc import Collection, Iterable
 
 from rich import box
 from rich.table import Table
+
+from worker.cli.output import stdout
 
 
 def listing(
@@ -19,6 +22,14 @@ def listing(
     for heading in figures:
         table.add_column(heading, justify="right", overflow="fold")
     return table
+
+
+def print_listing(table: Table) -> None:
+    """Prints a table. In a file or a pipe, which has no width, each row keeps to one line."""
+    if not stdout.is_terminal:
+        endless = stdout.options.update_width(sys.maxsize)
+        table.width = stdout.measure(table, options=endless).maximum
+    stdout.print(table, crop=False)
 
 
 def framed(*headings: str) -> Table:

@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 import click
 import uvloop
-from rich import box
-from rich.table import Table
 
+from worker.cli.money import money
 from worker.cli.options import ID, TEXT, by_option
 from worker.cli.output import json_option, print_json, stdout
 from worker.cli.replay.scanning import jobs_option, open_scan, range_options, read_scope
+from worker.cli.tables import listing, print_listing
 from worker.cli.wiring import load_settings
 from worker.core.events.answers import Acceptance
 from worker.core.events.bet import Funding
@@ -101,14 +101,15 @@ def _waiting_row(ticket: Acceptance) -> list[object]:
 def _print(summary: VoidSummary) -> None:
     verb = "Voided" if summary.run_id else "Would void"
     stdout.print(f"{verb} {summary.voided:,} bets.", style="bold")
-    table = Table("Currency", box=box.SIMPLE_HEAD, caption="In minor units", pad_edge=False)
-    for heading in ("Staked", "Paid", "Net to players"):
-        table.add_column(heading, justify="right", overflow="fold")
+    table = listing((), ("Staked", "Paid", "Net to players"))
     for currency, net in summary.net_minor.items():
-        staked, paid = int(summary.stake_minor[currency]), int(summary.paid_minor[currency])
-        table.add_row(currency, f"{staked:,}", f"{paid:,}", f"{int(net):+,}")
+        table.add_row(
+            money(summary.stake_minor[currency], currency),
+            money(summary.paid_minor[currency], currency),
+            money(net, currency, signed=True),
+        )
     if summary.voided:
-        stdout.print(table)
+        print_listing(table)
     if summary.voided_before:
         stdout.print(f"{summary.voided_before:,} more were voided before.")
     if summary.unproven:

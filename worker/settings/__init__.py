@@ -267,8 +267,8 @@ class Settings:
                 raise FairsettleError(
                     f"FAIRSETTLE_{name} names {unknown[0]!r}; the games are: {', '.join(games)}"
                 )
-        keeps_raw = self._env.switch("RAW_BODIES")
-        return Rules({}, disabled, limits, keeps_raw=keeps_raw).with_games(games)
+        keeps_raw, decimals = self._env.switch("RAW_BODIES"), self.currency_decimals()
+        return Rules({}, disabled, limits, keeps_raw=keeps_raw, decimals=decimals).with_games(games)
 
     def _topic(self, name: str) -> str:
         value = kafka_name(self._env, name)

@@ -9,6 +9,7 @@ from worker.settings.environment import Environment
 
 _ENTRY = re.compile(r"(?P<currency>[A-Za-z0-9]{2,12})\s*=\s*(?P<decimals>[0-9]{1,2})")
 _MOST_DECIMALS = 30
+_ISO = {each.code: each.exponent for each in Currency if each.exponent is not None}
 
 
 def read_decimals(env: Environment) -> dict[str, int]:
@@ -23,4 +24,4 @@ def read_decimals(env: Environment) -> dict[str, int]:
             )
         if own.setdefault(match["currency"].upper(), decimals) != decimals:
             raise FairsettleError(f"FAIRSETTLE_CURRENCY_DECIMALS: {entry!r} contradicts another")
-    return {each.code: each.exponent for each in Currency if each.exponent is not None} | own
+    return _ISO | own

@@ -10,6 +10,7 @@ from worker.core.events.answers import Digits
 from worker.core.fair.draw import Pool, Scheme
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall, ShownStage
+from worker.core.money import Decimals
 from worker.core.rtp.figures import Rtp
 from worker.core.rtp.returns import OutcomeCount, outcome_counts, returns
 from worker.core.rtp.totals import Total, TotalKey, add_together
@@ -96,9 +97,11 @@ async def rtp_body(
     games: Mapping[str, Game],
     wallet_id: str | None,
     counts: CorrectedCounts | None = None,
+    decimals: Decimals | None = None,
 ) -> RtpReport:
     async with database.transaction("REPEATABLE READ") as tx:
-        totals, alarms = (await read_sums(tx, wallet_id)).net, await list_alarms(tx, wallet_id)
+        totals = (await read_sums(tx, wallet_id)).net
+        alarms = await list_alarms(tx, wallet_id, decimals)
         recent, trail = await windows(tx, wallet_id), await trails(tx, wallet_id)
         totals = add_together(totals, await (counts or CorrectedCounts()).moves(tx, wallet_id))
         games = await readable_games(tx, games)

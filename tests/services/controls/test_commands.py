@@ -64,7 +64,7 @@ def test_controls_show_everywhere_and_survive_a_restore_and_a_rebuild(site):
     site.ask("games", "close", BINGO, "--wallet", "other", *WHY)
     site.ask("limits", "set", "--currency", "eur", "--max-stake", 100, *WHY)
     capped = site.ask("limits", "set", "--currency", "JPY", "--max-win", 5000, *WHY)
-    assert "a stake of 1 returns 82.36%" in capped["warnings"][0]
+    assert "a stake of 1 JPY returns 82.36%" in capped["warnings"][0]
     site.ask("limits", "currencies", "eur,", "JPY", *WHY)
 
     def assert_they_bind():

@@ -173,7 +173,7 @@ def test_a_wallet_is_shown_no_other_wallets_controls(operator):
 def test_a_least_stake_that_rounding_makes_unfair_is_warned_of(operator):
     scope = LimitScope("EUR", None, BINGO)
     (warning,) = warnings_about(operator.limit(min_stake=1).rules, scope)
-    assert "a stake of 1 returns 82.36%" in warning
+    assert "a stake of 1 minor units of EUR returns 82.36%" in warning
     assert warnings_about(operator.limit(min_stake=2).rules, scope) == []
     assert "leave no stake" in warnings_about(operator.limit(max_win=999).rules, scope)[0]
 

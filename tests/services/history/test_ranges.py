@@ -106,7 +106,7 @@ def test_the_summary_says_what_is_owed_and_what_to_do(site):
     text = site.cli("replay", expect=1).stdout
     for line in (
         "Checked 20 messages: 20 differences",
-        "Net owed to players, in minor units: -2,000 EUR",
+        "Net owed to players: -20.00 EUR",
         "Nothing was changed.",
         "overpaid is repaired only with --claw-back",
     ):

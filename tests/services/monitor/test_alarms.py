@@ -104,6 +104,7 @@ async def test_one_row_that_does_not_derive_again_is_an_alarm(house, change):
     (alarm,) = await house.watch()
     assert (alarm.check, alarm.evidence["bet_id"]) == ("rederivation", payout.bet_id)
     assert (alarm.bet_id, alarm.currency) == (payout.bet_id, payout.currency)
+    assert [figure.name for figure in alarm.figures] == ["Paid"] * ("payout_minor" in change)
     assert await house.watch() == [alarm]
 
 

@@ -165,7 +165,10 @@ def command(
     )
     document = as_document(audit, checks, game_id, rtp, skipped)
     document |= {"top_prize": top_prize, "exact_payouts": exact_payouts, "rounded_rounds": rounded}
-    (print_json if as_json else show)(document)
+    if as_json:
+        print_json(document)
+    else:
+        show(document, decimals)
     if audit.alarms:
         sys.exit(1)
 

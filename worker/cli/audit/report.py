@@ -7,10 +7,12 @@ import rich.table
 from rich import box
 from rich.text import Text
 
+from worker.cli.money import known_decimals
 from worker.cli.output import printable, stdout
 from worker.core.drift.audit import MOST_OPTIONS, Audit, Totals
 from worker.core.drift.band import tolerance
 from worker.core.drift.checks import Coverage
+from worker.core.money import as_money
 
 _MOST_ALARMS_SHOWN = 20
 _MOST_GAMES_SHOWN = 20
@@ -78,7 +80,8 @@ def _currency(name: str, totals: Totals, has_table: bool) -> dict[str, Any]:
     }
 
 
-def show(document: dict[str, Any]) -> None:
+def show(document: dict[str, Any], places: int) -> None:
+    """Prints the findings. `places` are the decimals of the file's amounts, if it has any."""
     totals = rich.table.Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
     for heading in ("Currency", "Rounds", "RTP", "Expected", "95% band"):
         totals.add_column(heading, justify="right", overflow="fold")
@@ -121,6 +124,8 @@ def show(document: dict[str, Any]) -> None:
         where = f" at round {alarm['round']:,} (line {alarm['line']:,}){who}"
         stdout.print(Text.assemble((alarm["check"], "bold red"), where))
         stdout.print(f"  {alarm['evidence']['summary']}")
+        if "payout_minor" in alarm["evidence"]:
+            stdout.print(f"  {_amounts(alarm['evidence'], places)}")
     if (more := document["alarm_count"] - _MOST_ALARMS_SHOWN) > 0:
         stdout.print(f"and {more:,} more; see --json")
     for line in _shortfall_lines(document):
@@ -133,6 +138,15 @@ def show(document: dict[str, Any]) -> None:
             f": no check that ran fired in {document['rounds']:,} rounds",
         )
     stdout.print(Text.assemble(*verdict))
+
+
+def _amounts(evidence: dict[str, Any], places: int) -> str:
+    currency = evidence["currency"]
+    decimals = {currency: places} if places and currency else known_decimals()
+    stake, paid = (
+        as_money(evidence[f"{x}_minor"], currency, decimals) for x in ("stake", "payout")
+    )
+    return f"Staked {stake}, paid {paid}"
 
 
 def _shortfall_lines(document: dict[str, Any]) -> list[str]:

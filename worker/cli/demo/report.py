@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from worker.cli.card import render_round
 from worker.cli.demo.hall import DemoHall
+from worker.cli.money import money
 from worker.cli.output import multiplier, stderr, stdout
 from worker.core.events.answers import Payout
 from worker.core.fair.draw import commitment
@@ -95,7 +96,7 @@ def print_report(report: DemoReport) -> None:
             f"against the exact {each.theoretical_rtp:.2%}",
             style="bold",
         )
-        staked, paid = _money(each.stake_minor), _money(each.payout_minor)
+        staked, paid = money(each.stake_minor, CURRENCY), money(each.payout_minor, CURRENCY)
         stdout.print(f"  {each.rounds:,} rounds staked {staked} and paid {paid}")
         stdout.print(f"  For these stakes chance allows {low:.2%} to {high:.2%} ({SIGMAS} sigma)")
     stdout.print()
@@ -114,11 +115,11 @@ def _print_hall(hall: DemoHall) -> None:
         for payout in hall.payouts
         for place in range(payout.outcome.count)
     }
-    sales = _money(record.sales_minor)
+    sales = money(record.sales_minor, record.currency)
     stdout.print(f"\n{record.game}: a hall of {len(owners)} cards sold for {sales}", style="bold")
     for stage in record.stages:
         winners = " and ".join(dict.fromkeys(owners.get(card, "?") for card in stage.winners))
-        prize = _money(stage.prize_minor)
+        prize = money(stage.prize_minor, record.currency)
         stdout.print(f"  {stage.name.capitalize()} on call {stage.call}: {prize} to {winners}")
     _check(hall.verified, "Its public record verifies, and its payouts add up to its prizes")
     stdout.print(record.warning or "", style="dim")
@@ -142,8 +143,3 @@ def print_addresses(env: Mapping[str, str], worker: WorkerProcess, best: Payout)
 def _check(passed: bool, claim: str) -> None:
     stdout.print("ok    " if passed else "FAILED", style="green" if passed else "red", end=" ")
     stdout.print(claim)
-
-
-def _money(minor: str) -> str:
-    whole, cents = divmod(int(minor), 100)
-    return f"{whole:,}.{cents:02} {CURRENCY}"

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from worker.cli.money import money
 from worker.cli.output import stdout
 from worker.cli.tables import framed
 from worker.core.games.hall import WHOLE, Hall
@@ -35,12 +36,12 @@ def show_hall(hall: Hall) -> None:
         least = sorted(stage.guaranteed_minor.items())
         rows.add_row(
             *(stage.name, str(stage.lines), f"{stage.share / WHOLE:.2%}"),
-            "\n".join(f"{prize:,} {currency}" for currency, prize in least) or "-",
-            "\n".join(f"{-(-prize * WHOLE // stage.share):,} {c}" for c, prize in least) or "-",
+            "\n".join(money(prize, currency) for currency, prize in least) or "-",
+            "\n".join(money(-(-prize * WHOLE // stage.share), c) for c, prize in least) or "-",
         )
     stdout.print(rows)
     stdout.print(Text.assemble("Return to player ", (f"{float(hall.rtp):.4%}", "bold green")))
     if any(stage.guaranteed_minor for stage in hall.stages):
-        stdout.print("It is more whenever a guarantee is paid. Amounts are in minor units.")
+        stdout.print("It is more whenever a guarantee is paid.")
     stdout.print("Every card in a draw has the same chance of each prize.")
     stdout.print(f"Fingerprint {hall.fingerprint}", style="dim", soft_wrap=True)

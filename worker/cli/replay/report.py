@@ -1,10 +1,9 @@
 """A replay's summary, for a terminal."""
 
-from collections.abc import Mapping
-
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 
+from worker.cli.money import each_currency, money
 from worker.cli.output import printable, stdout
 from worker.services.history.findings import UNMENDABLE, Kind, Summary
 
@@ -45,7 +44,7 @@ def print_summary(summary: Summary) -> None:
         stdout.print(_kinds(summary))
     if summary.largest:
         stdout.print(_largest(summary))
-        stdout.print(f"Net owed to players, in minor units: {_money(summary.net_minor)}")
+        stdout.print(f"Net owed to players: {each_currency(summary.net_minor, signed=True)}")
     for note in summary.notes:
         stdout.print(f"Note: {note}.", style="yellow", soft_wrap=True)
     if summary.resent:
@@ -61,9 +60,10 @@ def print_summary(summary: Summary) -> None:
 
 
 def _kinds(summary: Summary) -> Table:
-    table = Table("Kind", "Found", "Repaired", "Owed", "Meaning", box=box.SIMPLE_HEAD)
+    owed_column = Column("Owed", overflow="fold")
+    table = Table("Kind", "Found", "Repaired", owed_column, "Meaning", box=box.SIMPLE_HEAD)
     for kind, count in summary.differences.items():
-        owed = _money(summary.net_minor_by_kind.get(kind, {}))
+        owed = each_currency(summary.net_minor_by_kind.get(kind, {}), signed=True)
         mended = summary.mended.get(kind, 0)
         table.add_row(kind, f"{count:,}", f"{mended:,}", owed, _MEANINGS[Kind(kind)])
     return table
@@ -75,9 +75,5 @@ def _largest(summary: Summary) -> Table:
         table.add_column(heading, overflow="fold")
     for each in summary.largest:
         ids = (printable(text or "") for text in (each.wallet_id, each.player_id, each.bet_id))
-        table.add_row(*ids, each.kind, _money({each.currency or "": each.owed_minor}))
+        table.add_row(*ids, each.kind, money(each.owed_minor, each.currency, signed=True))
     return table
-
-
-def _money(amounts: Mapping[str, str]) -> str:
-    return ", ".join(f"{int(owed):+,} {printable(name)}" for name, owed in amounts.items())

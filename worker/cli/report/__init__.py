@@ -14,6 +14,7 @@ from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, stdout
 from worker.cli.report import rtp, totals
 from worker.cli.report.rtp import BandRow, Row
+from worker.cli.tables import print_listing
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
 from worker.core.money import MAX_STAKE_MINOR
@@ -110,8 +111,10 @@ def command(
                 write(astuple(row))
     if as_json:
         print_json({"timezone": str(zone), "rows": rows, "ledger_checked": checked})
+    elif rows:
+        print_listing(table)
     else:
-        stdout.print(table if rows else "No rounds.", crop=False)
+        stdout.print("No rounds.")
 
 
 async def _from_whole_ledger(read: Callable[[Transaction], Awaitable[T]]) -> tuple[T, bool]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from rich.table import Table
 
+from worker.cli.money import money
 from worker.cli.output import printable
 from worker.cli.tables import listing
 from worker.core.rtp.periods import period_name
@@ -59,7 +60,7 @@ def row_of(line: ReportLine, period: str) -> Row:
 
 
 def table_of(rows: list[Row]) -> Table:
-    names = ["Period", "Game", "Wallet", "Currency"]
+    names = ["Period", "Game", "Wallet"]
     figures = ["Rounds", "Staked", "Paid", "RTP", "Expected"]
     if any(isinstance(row, BandRow) for row in rows):
         names.append("Stakes")
@@ -67,21 +68,23 @@ def table_of(rows: list[Row]) -> Table:
         figures.append("Voids")
     table = listing(names, figures, whole=("Period", "Game"))
     for row in rows:
+        voided = money(row.voids_minor, row.currency, signed=True)
         table.add_row(
-            *map(printable, (row.period, row.game, row.wallet_id, row.currency)),
+            *map(printable, (row.period, row.game, row.wallet_id)),
             *([_band_name(row)] if isinstance(row, BandRow) else []),
-            *(f"{int(number):,}" for number in (row.rounds, row.stake_minor, row.payout_minor)),
+            f"{row.rounds:,}",
+            *(money(amount, row.currency) for amount in (row.stake_minor, row.payout_minor)),
             f"{row.observed_rtp:.2%}{'*' if row.within_tolerance is False else ' '}",
             f"{row.expected_rtp:.2%}"
             + ("" if row.tolerance is None else f" ±{100 * row.tolerance:.2f}"),
-            *([f"{row.voids:,} for {int(row.voids_minor):+,}"] if has_voids else []),
+            *([f"{row.voids:,} for {voided}"] if has_voids else []),
         )
-    table.caption = "Amounts in minor units, adjustments included. * outside the tolerance"
+    table.caption = "Adjustments are included. * outside the tolerance"
     if has_voids:
         table.caption += ". Voided rounds count as they were played"
     return table
 
 
 def _band_name(row: BandRow) -> str:
-    least, most = row.stake_from_minor, row.stake_to_minor
-    return f"{least}-{most}" if most else f"{least}+"
+    least, most = money(row.stake_from_minor, row.currency), row.stake_to_minor
+    return f"{least} to {money(most, row.currency)}" if most else f"{least} and up"

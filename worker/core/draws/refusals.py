@@ -6,7 +6,7 @@ from worker.core.errors import FairsettleError
 from worker.core.events.bet import MAX_CARDS
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
-from worker.core.money import MAX_STAKE_MINOR
+from worker.core.money import MAX_STAKE_MINOR, as_money
 from worker.core.settlement.rules import Rules
 
 DEFAULT_SALE = timedelta(minutes=10)
@@ -36,7 +36,9 @@ def rules_for(rules: Rules, game: str, price_minor: int | None, sale: timedelta)
     if game in rules.halls and price_minor is None:
         raise DrawRefusedError("a hall needs a price for its cards")
     if price_minor is not None and not 1 <= price_minor <= MAX_STAKE_MINOR // MAX_CARDS:
-        raise DrawRefusedError(f"the price must be from 1 to {MAX_STAKE_MINOR // MAX_CARDS}")
+        raise DrawRefusedError(
+            f"the price must be from 1 to {MAX_STAKE_MINOR // MAX_CARDS:,} minor units"
+        )
     if not SHORTEST_SALE <= sale <= LONGEST_SALE:
         raise DrawRefusedError("a draw must be on sale for between 1 second and 7 days")
     return drawn[game]
@@ -59,7 +61,8 @@ def require_allowed(rules: Rules, game: Game | Hall, currency: str, price: int |
     else:
         stakes, highest = [price or lowest], max(map(terms.highest_stake, game.tables()))
     if not any(lowest <= stake <= highest for stake in stakes):
+        least, most = (as_money(each, currency, rules.decimals) for each in (lowest, highest))
         raise DrawConflictError(
-            f"no ticket could be sold: the limits on {game.id} allow stakes from {lowest} to "
-            f"{highest} in {currency}; change the price, or see `fairsettle limits list`"
+            f"no ticket could be sold: the limits on {game.id} allow stakes from {least} to "
+            f"{most}; change the price, or see `fairsettle limits list`"
         )

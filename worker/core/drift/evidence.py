@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from worker.core.money import Decimals, as_money
+
 
 class Figure(Struct, frozen=True):
     """A name and a value, both written for people."""
@@ -14,8 +16,8 @@ class Figure(Struct, frozen=True):
 
 # Only what is listed here is shown, in this order.
 _NAMES = {
-    "stake_minor": "Stake, in minor units",
-    "payout_minor": "Paid, in minor units",
+    "stake_minor": "Stake",
+    "payout_minor": "Paid",
     "recent_rounds": "Recent rounds",
     "recent_wins": "Wins in them",
     "recent_top_prizes": "Top prizes in them",
@@ -33,14 +35,20 @@ _NAMES = {
 }
 
 
-def figures_of(evidence: Mapping[str, object]) -> list[Figure]:
+def figures_of(evidence: Mapping[str, object], decimals: Decimals | None = None) -> list[Figure]:
     """Lists the figures that the evidence has, each beside what honest play would give."""
+
+    def written(key: str, value: object) -> str:
+        if key.endswith("_minor"):
+            return as_money(str(value), str(evidence.get("currency") or ""), decimals or {})
+        return _written(key, value)
+
     figures = []
     for key, name in _NAMES.items():
         if key in evidence:
-            value = _written(key, evidence[key])
+            value = written(key, evidence[key])
             if (expected := evidence.get(f"{key}_expected")) is not None:
-                value += f", against {_written(key, expected)} expected"
+                value += f", against {written(key, expected)} expected"
             figures.append(Figure(name, value))
     return figures
 

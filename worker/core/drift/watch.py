@@ -198,7 +198,7 @@ class _Batch:
     def _unpayable(self, at: int) -> dict[str, object]:
         stake, payout = self.rounds.stakes_minor[at], self.rounds.payouts_minor[at]
         return {
-            "summary": f"A stake of {stake} was paid {payout}, which no prize of the game gives.",
+            "summary": "A round was paid an amount that no prize of the game gives.",
             "stake_minor": str(stake),
             "payout_minor": str(payout),
             "currency": self.rounds.currencies[at],

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from worker.core.games.catalog import Game, halls_among, solo_games
 from worker.core.games.hall import Hall
 from worker.core.games.odds import Table
-from worker.core.money import MAX_STAKE_MINOR
+from worker.core.money import MAX_STAKE_MINOR, Decimals
 from worker.core.settlement.controls import Closure, Controls, Limit, LimitScope, strictest
 
 ANY_GAME = "*"
@@ -41,6 +41,8 @@ class Rules:
     """From the ledger. The fields above come from the settings."""
     keeps_raw: bool = True
     """Whether a rejection holds the message that it refuses. Also from the settings."""
+    decimals: Decimals = field(default_factory=dict)
+    """For the amounts in messages to operators. Also from the settings."""
 
     halls: Mapping[str, Hall] = field(default_factory=dict)
 

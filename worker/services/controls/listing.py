@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from worker.core.events.answers import Digits
 from worker.core.games.odds import LEAST_FAIR_RETURN
-from worker.core.money import MAX_STAKE_MINOR
+from worker.core.money import MAX_STAKE_MINOR, as_money
 from worker.core.settlement.controls import Limit, LimitScope
 from worker.core.settlement.rules import ANY_GAME, Rules
 
@@ -100,8 +100,9 @@ def _problem(rules: Rules, wallet_id: str | None, game: str, currency: str) -> s
     ]
     if returns and min(returns) < LEAST_FAIR_RETURN:
         return (
-            f"a stake of {stake} returns {float(min(returns)):.2%}, because prizes are rounded "
-            "down; raise the least stake with `fairsettle limits set --min-stake`"
+            f"a stake of {as_money(stake, currency, rules.decimals)} returns "
+            f"{float(min(returns)):.2%}, because prizes are rounded down; "
+            "raise the least stake with `fairsettle limits set --min-stake`"
         )
     return None
 

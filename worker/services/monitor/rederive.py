@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from worker.core.draws.amounts import Published
 from worker.core.draws.record import State
@@ -24,6 +25,12 @@ from worker.stores.postgres.database import Transaction
 _NEW_PER_PASS = 20
 _OLD_PER_PASS = 4
 _LONGEST_WALLET_ID = 256  # only an altered row has more, and a key must fit its index
+
+
+class _Problem(NamedTuple):
+    text: str
+    amounts: tuple[int | None, ...] = ()
+    """What was paid and what was due, if they differ."""
 
 
 async def check_sample(
@@ -72,17 +79,17 @@ async def check_sample(
     return alarms
 
 
-async def _ticket_problem(tx: Transaction, payout: Payout) -> str | None:
+async def _ticket_problem(tx: Transaction, payout: Payout) -> _Problem | None:
     """Compares a ticket's payout with its draw's published balls and prizes."""
     found = await draws.find(tx, [payout.draw_id or ""])
     if (draw := found.get(payout.draw_id or "")) is None or draw.state is not State.SETTLED:
-        return "its draw is unknown, or was not played"
+        return _Problem("its draw is unknown, or was not played")
     record = Published(draw, await draws.read_rules(tx, draw))
     adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
     paid, last = _as_corrected(payout, adjustments)
     if paid != (right := record.owed_for(payout)):
-        return f"it paid {paid}, and its draw gives {right}"
-    return None if last.outcome.balls == record.balls else "its balls are not its draw's"
+        return _Problem("it did not pay what its draw gives", (paid, right))
+    return None if last.outcome.balls == record.balls else _Problem("its balls are not its draw's")
 
 
 def _as_corrected(payout: Payout, adjustments: list[Adjustment]) -> tuple[int, Payout | Adjustment]:
@@ -100,20 +107,23 @@ def _fits(payout: Payout, secret: str | None, game: Game | None) -> bool:
 
 def _problem(
     payout: Payout, adjustments: list[Adjustment], secret: str | None, game: Game | None
-) -> str | None:
+) -> _Problem | None:
     if secret is None or game is None or game.check_picks(payout.picks):
-        return "its seed, its game or its picks are unknown"
+        return _Problem("its seed, its game or its picks are unknown")
     outcome, pay100 = game.play((secret, payout.client_seed, payout.nonce), payout.picks)
     right = payout_minor(int(payout.stake_minor), pay100)
     paid, last = _as_corrected(payout, adjustments)
     if paid != right:
-        return f"it paid {paid}, and its round gives {right}"
+        return _Problem("it did not pay what its round gives", (paid, right))
     if (last.outcome, last.pay100) != (outcome, pay100):
-        return "its outcome is not its round's"
+        return _Problem("its outcome is not its round's")
     return None
 
 
-def _alarm(payout: Payout, game: str, problem: str) -> Alarm:
+def _alarm(payout: Payout, game: str, problem: _Problem) -> Alarm:
+    amounts = zip(
+        ("payout_minor", "payout_minor_expected"), map(str, problem.amounts), strict=False
+    )
     return Alarm(
         # The third part keeps it apart from the keys of `damage`, whatever a wallet is called.
         key=key_of(Check.REDERIVATION, game, "wallet", payout.wallet_id[:_LONGEST_WALLET_ID]),
@@ -123,8 +133,10 @@ def _alarm(payout: Payout, game: str, problem: str) -> Alarm:
         player_id=None,
         round=0,
         evidence={
-            "summary": f"A ledger row fails to derive again: {problem}. Run `fairsettle replay`.",
+            "summary": f"A ledger row fails to derive again: {problem.text}. "
+            "Run `fairsettle replay`.",
             "bet_id": payout.bet_id,
             "source": payout.source,
+            **dict(amounts),
         },
     )

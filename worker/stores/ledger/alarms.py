@@ -12,6 +12,7 @@ from worker.core.drift.checks import Alarm, Check
 from worker.core.drift.evidence import Figure, figures_of
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Action, Author, Change
+from worker.core.money import Decimals
 from worker.stores.ledger.monitor import forget_state, take_lock, unread
 from worker.stores.ledger.operator_log import Logged, write_entry
 from worker.stores.postgres.database import Transaction
@@ -52,23 +53,27 @@ async def raise_alarm(tx: Transaction, alarm: Alarm) -> int | None:
 
 
 async def list_alarms(
-    tx: Transaction, wallet_id: str | None = None, *, acknowledged_too: bool = False
+    tx: Transaction,
+    wallet_id: str | None = None,
+    decimals: Decimals | None = None,
+    *,
+    acknowledged_too: bool = False,
 ) -> list[StoredAlarm]:
     """Lists up to MOST_LISTED alarms, the newest first."""
     rows = await tx.fetch(_SQL["list"], wallet_id, acknowledged_too, MOST_LISTED)
-    return [_explained(dict(row)) for row in rows]
+    return [_explained(dict(row), decimals) for row in rows]
 
 
-def _explained(row: dict[str, Any]) -> StoredAlarm:
+def _explained(row: dict[str, Any], decimals: Decimals | None) -> StoredAlarm:
     key, bet_wallet_id = row.pop("key"), row.pop("bet_wallet_id")
     evidence = row["evidence"] = msgspec.json.decode(row["evidence"])
-    shown = dict(evidence)
+    shown = evidence | {"currency": row["currency"]}
     if bet_wallet_id not in (None, row["wallet_id"]):
         shown["bet_wallet_id"] = bet_wallet_id
     # An alarm on damaged data names no wallet, and its key ends with the kind of data.
     is_damage = row["check"] == Check.REDERIVATION and row["wallet_id"] is None
     advice = advice_for(row["check"], evidence, key.rpartition("/")[2] if is_damage else None)
-    return StoredAlarm(**row, figures=figures_of(shown), **advice._asdict())
+    return StoredAlarm(**row, figures=figures_of(shown, decimals), **advice._asdict())
 
 
 async def ringing(tx: Transaction) -> set[tuple[str, str]]:
