@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
+from tests.harness.wallet import sha256
+
+HEX_SEED = "7692c3ad3540bb803c020b3aee66cd8887123234ea0c6e7143c0add73ff431ed"
+OF_DECODED_BYTES = "fe8d7a873dc48961a6af334c996b2cb3ce37149d5ce9c9253952a54c6a92c1ad"
 SERVER_SEED = "0" * 63 + "1"
 COMMITMENT = "c386d8e8d07342f2e39e189c8e6c57bb205bb373fe4e3a6f69404a8bb767b417"
 ROUND = ["--server-seed", SERVER_SEED, "--client-seed", "betkyo", "--nonce", "1"]
@@ -20,7 +24,7 @@ def verify(monkeypatch, cli):
     """Runs `verify` on ROUND. An option given again replaces the one there."""
 
     # The same text whatever terminal runs the tests.
-    monkeypatch.setattr("worker.cli.verify.stdout", Console(width=80, color_system=None))
+    monkeypatch.setattr("worker.cli.round_report.stdout", Console(width=80, color_system=None))
     return lambda *options, base=ROUND: cli("verify", *base, *options)
 
 
@@ -71,16 +75,67 @@ def test_a_commitment_matches_in_either_case(verify, given):
     assert "matches the commitment" in out
 
 
-def test_a_mismatch_is_a_finding(verify):
-    code, out, _ = verify("--commitment", SERVER_SEED)
+def test_a_mismatch_is_a_finding_and_states_no_prize(verify):
+    code, out, _ = verify("--commitment", "f" * 64, "--stake", "250")
     assert code == 1
     assert "MISMATCH" in out
-    assert SERVER_SEED not in out
+    assert [text for text in (SERVER_SEED, "x1.5", "375", "Balls") if text in out] == []
 
-    code, out, _ = verify("--commitment", "f" * 64, "--json")
+    code, out, _ = verify("--commitment", "f" * 64, "--stake", "250", "--json")
     assert code == 1
-    assert json.loads(out)["commitment"] == COMMITMENT
-    assert json.loads(out)["commitment_matches"] is False
+    assert json.loads(out) == {
+        "game": "bingo75.v1",
+        "commitment": COMMITMENT,
+        "commitment_matches": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("seed", "given", "said"),
+    [
+        (HEX_SEED.upper(), sha256(HEX_SEED), "in lower case"),
+        (f"{HEX_SEED[:40]}\n{HEX_SEED[40:]}", sha256(HEX_SEED), "line breaks"),
+        (f' "0X{HEX_SEED.upper()}"\r', f"0x{sha256(HEX_SEED)}\n", "its 0x and in lower case"),
+        (sha256(HEX_SEED), HEX_SEED.upper(), "swapped"),
+    ],
+)
+def test_a_seed_is_repaired_where_the_commitment_proves_it(verify, seed, given, said):
+    clean = json.loads(verify("--server-seed", HEX_SEED, "--json")[1])
+    code, out, _ = verify("--server-seed", seed, "--commitment", given, "--json")
+    report = json.loads(out)
+    assert said in report.pop("note")
+    assert (code, report) == (0, clean | {"commitment_matches": True})
+    code, out, _ = verify("--server-seed", seed, "--commitment", given)
+    assert said in " ".join(out.split())
+    assert HEX_SEED not in out
+
+
+def test_a_seed_of_words_is_found_in_the_commitments_place(verify):
+    code, out, _ = verify("--server-seed", sha256("A b"), "--commitment", "A b", "--json")
+    assert (code, json.loads(out)["commitment"]) == (0, sha256("A b"))
+
+
+@pytest.mark.parametrize(
+    ("seed", "given", "said"),
+    [
+        (HEX_SEED, OF_DECODED_BYTES, "decoded from hex, which is not this game's scheme"),
+        (HEX_SEED, HEX_SEED, "are the same"),
+        (HEX_SEED[:-1], sha256(HEX_SEED), "only 63 characters"),
+        (f"{HEX_SEED[:8]}...", sha256(HEX_SEED), "shortened"),
+    ],
+)
+def test_a_slip_is_named_and_not_called_a_mismatch(verify, seed, given, said):
+    keno = "--game", "keno40-low.v1", "--picks", "1"
+    code, out, _ = verify("--server-seed", seed, "--commitment", given, *keno)
+    assert code == 1
+    assert said in " ".join(out.split())
+    assert [text for text in ("MISMATCH", "Pays", seed) if text in out] == []
+
+
+def test_a_match_does_not_vouch_for_the_other_values(verify):
+    out = " ".join(verify("--commitment", COMMITMENT)[1].split())
+    assert "one capital" in out
+    assert "--draw" in out
 
 
 def test_the_longest_seeds_are_accepted(verify):
@@ -102,7 +157,7 @@ def test_the_longest_seeds_are_accepted(verify):
         (["--stake", "0"], "--stake"),
         (["--stake", str(10**30 + 1)], "--stake"),
         (["--commitment", ""], "--commitment"),
-        (["--commitment", SERVER_SEED + "\n"], "--commitment"),
+        (["--commitment", SERVER_SEED + "0"], "--commitment"),
         (["--game", SERVER_SEED], "bingo75.v1"),
         (["--picks", "1,2"], "add --game"),
         (KENO, "--picks is missing"),

@@ -1,18 +1,14 @@
 """`fairsettle verify`: draw a round again from its seeds, with no services."""
 
-import math
 import re
-from dataclasses import dataclass
 
 import click
-import msgspec
-from rich.table import Table
-from rich.text import Text
 
-from worker.cli.card import line_name, render_round
 from worker.cli.draw_report import verify_draw
 from worker.cli.known_games import known_games
-from worker.cli.output import json_option, multiplier, print_json, printable, stdout
+from worker.cli.output import json_option
+from worker.cli.round_report import Round, print_mismatch, print_round
+from worker.cli.seed_repair import proven_reading, read_commitment, slip_in
 from worker.core.errors import FairsettleError
 from worker.core.fair.draw import (
     MAX_CLIENT_SEED_BYTES,
@@ -21,27 +17,7 @@ from worker.core.fair.draw import (
     commitment,
 )
 from worker.core.games.catalog import DEFAULT_GAME, Game
-from worker.core.games.outcome import Outcome
-from worker.core.money import MAX_STAKE_MINOR, payout_minor
-
-_MOST_BALLS_PER_ROW = 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Round:
-    game: Game
-    picks: tuple[int, ...] | None
-    client_seed: str
-    nonce: int
-    outcome: Outcome
-    pay100: int
-    stake_minor: int | None
-    commitment: str
-    expected_commitment: str | None
-
-    @property
-    def mismatch(self) -> bool:
-        return self.expected_commitment not in (None, self.commitment)
+from worker.core.money import MAX_STAKE_MINOR
 
 
 class _DiscreetCommand(click.Command):
@@ -90,12 +66,10 @@ def command(
 
     Exits 1 if the server seed does not hash to --commitment, or a draw's record is false.
     """
-    if expected is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", expected):
-        raise FairsettleError("--commitment must be a SHA-256 hash: 64 hex characters")
     if record is not None:
         if any(each is not None for each in (server_seed, client_seed, nonce, picked, stake)):
             raise FairsettleError("--draw takes no other option but --commitment and --json")
-        holds = verify_draw(record, expected and expected.lower(), as_json)
+        holds = verify_draw(record, None if expected is None else _commitment(expected), as_json)
         click.get_current_context().exit(0 if holds else 1)
     if server_seed is None or client_seed is None or nonce is None:
         given = {"--server-seed": server_seed, "--client-seed": client_seed, "--nonce": nonce}
@@ -110,8 +84,16 @@ def command(
 
     game = games[game_id]
     picks = _picks(game, picked)
+    note = None
+    if expected is not None:
+        reading = proven_reading(server_seed, expected.encode(errors="replace").decode())
+        if reading is None:
+            slip = slip_in(server_seed, _commitment(expected))
+            print_mismatch(game, commitment(server_seed), slip, as_json)
+            click.get_current_context().exit(1)
+        server_seed, note = reading
     outcome, pay100 = game.play((server_seed, client_seed, round_nonce), picks)
-    played = _Round(
+    played = Round(
         game=game,
         picks=picks,
         client_seed=client_seed,
@@ -120,14 +102,16 @@ def command(
         pay100=pay100,
         stake_minor=stake_minor,
         commitment=commitment(server_seed),
-        expected_commitment=None if expected is None else expected.lower(),
+        is_seed_checked=expected is not None,
+        note=note,
     )
-    if as_json:
-        print_json(_as_json(played))
-    else:
-        _show(played)
-    if played.mismatch:
-        click.get_current_context().exit(1)
+    print_round(played, as_json)
+
+
+def _commitment(text: str) -> str:
+    if (expected := read_commitment(text)) is None:
+        raise FairsettleError("--commitment must be a SHA-256 hash: 64 hex characters")
+    return expected
 
 
 def _check_seed(option: str, seed: str, max_bytes: int) -> None:
@@ -161,65 +145,3 @@ def _picks(game: Game, text: str | None) -> tuple[int, ...] | None:
     if problem := game.check_picks(picks):
         raise FairsettleError(f"--{problem}")
     return picks
-
-
-def _as_json(played: _Round) -> dict[str, object]:
-    report: dict[str, object] = {
-        "game": played.game.id,
-        **({"picks": played.picks} if played.picks else {}),
-        **msgspec.to_builtins(played.outcome),
-        "pay100": played.pay100,
-        "commitment": played.commitment,
-    }
-    if played.expected_commitment is not None:
-        report["commitment_matches"] = not played.mismatch
-    if played.stake_minor is not None:
-        # Digit strings, as in the payout event.
-        report["stake_minor"] = str(played.stake_minor)
-        report["amount_minor"] = str(payout_minor(played.stake_minor, played.pay100))
-    return report
-
-
-def _show(played: _Round) -> None:
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="dim", no_wrap=True)
-    facts.add_column(overflow="fold")
-    facts.add_row("Client seed", Text(f'"{printable(played.client_seed)}"'))
-    facts.add_row("Nonce", str(played.nonce))
-    facts.add_row("Balls", _balls(played.outcome))
-    if played.picks:
-        hits = played.outcome.hits or []
-        facts.add_row("Picks", " ".join(map(str, played.picks)))
-        listed = " ".join(map(str, hits)) or "none"
-        facts.add_row("Hits", f"{listed} ({len(hits)} of {len(played.picks)})")
-    else:
-        facts.add_row("Lines", ", ".join(map(line_name, played.outcome.lines or ())) or "none")
-    facts.add_row("Pays", Text(multiplier(played.pay100) if played.pay100 else "nothing", "bold"))
-    if played.stake_minor is not None:
-        amount_minor = payout_minor(played.stake_minor, played.pay100)
-        facts.add_row("Payout", f"{amount_minor} on a stake of {played.stake_minor} (minor units)")
-    facts.add_row("Commitment", played.commitment)
-
-    stdout.print(Text(played.game.id, "bold"))
-    stdout.print(render_round(played.game, played.outcome, played.picks))
-    stdout.print()
-    stdout.print(facts)
-    stdout.print()
-    stdout.print(_verdict(played))
-
-
-def _balls(outcome: Outcome) -> Text:
-    marked = set(outcome.card or outcome.hits or ())
-    balls = [Text(f"{ball:2}", "yellow" if ball in marked else "dim") for ball in outcome.balls]
-    rows = math.ceil(len(balls) / _MOST_BALLS_PER_ROW)
-    per_row = math.ceil(len(balls) / rows)
-    starts = range(0, len(balls), per_row)
-    return Text("\n").join(Text(" ").join(balls[at : at + per_row]) for at in starts)
-
-
-def _verdict(played: _Round) -> Text:
-    if played.expected_commitment is None:
-        return Text("The seed was not checked: add --commitment with the bet's hash.", "dim")
-    if played.mismatch:
-        return Text("MISMATCH: this is not the server seed that was committed to.", "bold red")
-    return Text("The server seed matches the commitment.", "bold green")
