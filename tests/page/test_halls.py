@@ -17,7 +17,7 @@ from worker.core.draws.values import card_values
 from worker.core.games.definition import parse_rules
 from worker.web.verifier import build_verifier
 
-PARTLY = "recomputed, but not all was checked"
+VERIFIED = "This draw is verified"
 _UNSURE = ALL["hall90.v1"].definition.replace("hall90.v1", "sure.v1")
 SURE = parse_rules(_UNSURE + "guaranteed_minor.EUR = 1001\n", "hall")
 
@@ -61,21 +61,19 @@ async def test_the_browser_pays_every_ticket_what_the_worker_does(verifier):
     draws = [hall(game, 40, 9) for game in ("hall90.v1", "hall75.v1")]
     assert any(len(stage["winners"]) > 1 for record, _ in draws for stage in record["stages"])
     for record, payouts in (*draws, keno(), guaranteed()):
-        count = len(payouts)
-        await expect(await check(verifier, *payouts, record)).to_contain_text(
-            f"None failed, but {count} of {count} could be checked only in part"
-        )
+        verdict = await check(verifier, *payouts, record)
+        await expect(verdict).to_contain_text(f"All {len(payouts)} settled bets are verified")
+        await expect(verdict).to_contain_class("good")
         await verifier.locator(".entries button").nth(1).click()
-        await expect(verifier.locator("#opened .unchecked")).to_have_text(
-            f"The beacon's signature was not checked. Round {record['beacon']['round']} of "
-            f"drand's quicknet should have {record['beacon']['signature']}"
+        await expect(verifier.locator("#opened .verdict")).to_contain_text(
+            f"drand's quicknet, signed round {record['beacon']['round']}"
         )
 
 
 async def test_a_hall_plays_ball_by_ball_with_each_cards_value(verifier):
     record, _ = hall(values=True)
     await verifier.set_viewport_size(PHONE)
-    await expect(await check(verifier, record)).to_contain_text(PARTLY)
+    await expect(await check(verifier, record)).to_contain_text(VERIFIED)
     await expect(verifier.locator(".balls li")).to_have_text(list(map(str, record["balls"])))
     assert await cut_off(verifier) == []
 
@@ -127,7 +125,7 @@ async def test_a_changed_record_or_payout_fails(verifier):
     ):
         await expect(await check(verifier, record | change)).to_contain_text("fails verification")
     earlier = record | {"state": "closed", "balls": None}
-    await expect(await check(verifier, earlier, record)).to_contain_text(PARTLY)
+    await expect(await check(verifier, earlier, record)).to_contain_text(VERIFIED)
     other = earlier | {"tickets_digest": "0" * 64}
     await expect(await check(verifier, other, record)).to_contain_text("Two records of this draw")
 

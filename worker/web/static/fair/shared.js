@@ -4,6 +4,7 @@ import { whole } from "../format.js";
 import { dealer, prizesOf, Race, readHall, sharesText } from "../games/hall.js";
 import * as keno from "../games/keno.js";
 import { pacer } from "../pacer.js";
+import { beaconCheck, dueAt, lateCancelCheck } from "./beacon.js";
 import { commitment, draw } from "./draw.js";
 import { damagedFields } from "./record.js";
 import { amountDue, fail, pass, unknown } from "./verify.js";
@@ -12,14 +13,8 @@ const MOST_CARDS = 250_000;
 const MOST_CARDS_KEPT = 30;
 const MOST_CARDS_A_TICKET = 100;
 const MOST_PAY100 = 2 ** 31 - 1;
-// The SHA-256 of its public key, genesis and period, with spaces between.
-const QUICKNET = "b7233f87642a053d93de1626c1c6349ce15211159682dcd082fa5ff5888bf5b7";
-const QUICKNET_TIMING = { genesis: 1692803367, period_seconds: 3 };
-const FAR_OFF_MS = 3_600_000;
 
 const sha256 = commitment;
-const isQuicknet = (chain) => sha256(`${chain.public_key} ${chain.genesis} ${chain.period_seconds}`) === QUICKNET;
-const dueAt = (chain, round) => 1000 * (chain.genesis + (round - 1) * chain.period_seconds);
 const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0n);
 const claim = (holds, text, otherwise) => (holds ? pass(text) : fail(otherwise));
 
@@ -89,32 +84,6 @@ function ticketsFit({ tickets, price_minor: price, ticket_count: count, sales_mi
     (hall ? cards >= 1 && cards <= MOST_CARDS_A_TICKET && !picks?.length : cards === 1 && !keno.picksProblem(picks, game));
   if (hall && !(price && count)) return false;
   return tickets.every(fits) && tickets.length === count && sum(tickets.map((t) => BigInt(t.stake_minor))) === BigInt(sales);
-}
-
-/** A beacon's signature needs pairings, which this page does not have. */
-function beaconCheck({ beacon, closes_at, closed_at }) {
-  if (!beacon) return unknown("The draw had no beacon, so someone at the house could have foreseen the balls while tickets were on sale");
-  const { chain, round, signature, latest_at_close: latest } = beacon;
-  if (latest && !(latest.round + 1 < round)) return fail("The beacon's round may have been out at the close");
-  if (!(dueAt(chain, round) > Math.max(Date.parse(closes_at), Date.parse(closed_at)))) return fail("The beacon's round was due before the close");
-  if (!isQuicknet(chain)) {
-    return unknown("The beacon is not drand's quicknet, and whoever has its key could foresee the balls. Its signature was not checked");
-  }
-  return unknown(`The beacon's signature was not checked. Round ${round} of drand's quicknet should have \`${signature}\``);
-}
-
-/** A draw that has closed may be cancelled only if it named a chain that would never give its round. */
-function lateCancelCheck({ beacon, decided_at }) {
-  const groundless = fail("The draw was cancelled after its close, and nothing shows that it could not have played");
-  if (!beacon || beacon.signature || beacon.latest_at_close || isQuicknet(beacon.chain)) return groundless;
-  const { chain, round, real_chain: real } = beacon;
-  if (!real) return unknown("The draw was cancelled after its close, for a beacon key that is not valid. `fairsettle verify --draw` checks that");
-  if (isQuicknet({ ...chain, ...QUICKNET_TIMING }) && !isQuicknet(real)) return groundless;
-  const isSameTiming = chain.genesis === real.genesis && chain.period_seconds === real.period_seconds;
-  const isFarOff = dueAt(real, round) > Date.parse(decided_at) + FAR_OFF_MS;
-  if (!(chain.public_key === real.public_key ? !isSameTiming && isFarOff : isSameTiming)) return groundless;
-  const source = isQuicknet(real) ? "drand's quicknet" : "one that a relay named. Compare `real_chain` with what its makers publish";
-  return unknown(`The draw was cancelled after its close, for naming a wrong chain. The real chain is ${source}`);
 }
 
 /** Such a draw has no list and no seed. */
