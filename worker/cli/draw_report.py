@@ -4,10 +4,11 @@ from datetime import UTC
 
 from rich.text import Text
 
+from worker.cli.known_games import known_rules
 from worker.cli.money import money
 from worker.cli.output import print_json, printable, stdout, warn
 from worker.cli.tables import labelled
-from worker.core.draws.public import check_record, warning_of
+from worker.core.draws.public import check_record, doubts_about
 from worker.core.draws.record import Draw
 from worker.files.draw_records import read_draw_record
 
@@ -47,8 +48,9 @@ def print_draw(draw: Draw) -> None:
 
 def verify_draw(path: str, expected_commitment: str | None, as_json: bool) -> bool:
     """Checks a public record, prints the result, and returns whether every check passed."""
-    record = read_draw_record(path)
-    checks, warning = check_record(record, expected_commitment), warning_of(record)
+    record, known = read_draw_record(path), known_rules()
+    checks = check_record(record, known, expected_commitment)
+    warning = " ".join(doubts_about(record, known)) or None
     holds = all(check.holds for check in checks)
     if as_json:
         listed = [check._asdict() for check in checks]

@@ -10,6 +10,7 @@ import click
 from rich.table import Table
 
 from worker.cli.draw_report import print_draw
+from worker.cli.draws_publish import publish
 from worker.cli.money import money
 from worker.cli.options import CURRENCY, ID, TEXT, by_option, read_with
 from worker.cli.output import json_option, print_json, printable, stdout, warn
@@ -47,6 +48,9 @@ _reason_option = click.option("--reason", type=TEXT, help="Why, for the record."
 @click.group()
 def command() -> None:
     """Run bingo halls and scheduled keno."""
+
+
+command.add_command(publish)
 
 
 @command.command("open")

@@ -30,7 +30,7 @@ def write_table(path: Path, columns: Sequence[str], *, whole: bool = False) -> I
         raise FileError(str(path), None, "the name must end in .csv or .jsonl")
     with contextlib.ExitStack() as stack:
         try:
-            target = stack.enter_context(_replacing(path)) if whole else path
+            target = stack.enter_context(replacing(path)) if whole else path
             # Without a byte order mark, Excel would not read CSV as UTF-8.
             encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
             file = stack.enter_context(target.open("w", encoding=encoding, newline=""))
@@ -48,7 +48,7 @@ def write_table(path: Path, columns: Sequence[str], *, whole: bool = False) -> I
 
 
 @contextlib.contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
     """Yields a file beside `path`, which takes its place if the block succeeds."""
     if path.exists() and not path.is_file():  # a pipe cannot be replaced
         yield path

@@ -73,13 +73,13 @@ def test_a_close_needs_its_list_our_clock_and_the_beacon(published, behind, seco
 def test_a_record_fails_if_its_latest_round_at_the_close_is_too_late_or_forged(number):
     beacon = Beacon(QUICKNET, ROUND, SIGNATURE, Round(number, SIGNATURE))
     record = record_of(settle(replace(CLOSED, beacon=beacon), HALL, ENTRIES, CLOSES))
-    (failed,) = (check.claim for check in check_record(record) if not check.holds)
+    (failed,) = (check.claim for check in check_record(record, ALL) if not check.holds)
     assert "latest at the close" in failed
 
 
 @pytest.mark.parametrize(("beacon", "is_justified"), [*LATE_CANCELS, (Beacon(OURS, ROUND), False)])
 def test_a_cancel_after_the_close_verifies_only_if_the_beacon_was_wrong(beacon, is_justified):
     record = cancelled_late(beacon)
-    assert all(check.holds for check in check_record(record)) == is_justified
+    assert all(check.holds for check in check_record(record, ALL)) == is_justified
     if is_justified:
         assert ("relay's word" in warning_of(record)) == (beacon.real_chain == THEIRS)

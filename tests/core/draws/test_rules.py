@@ -79,7 +79,7 @@ def test_keno_pays_its_table_on_shared_balls():
     amounts = [int(payout.amount_minor) for payout in paid(sold, result)]
     assert (result.draw.balls, amounts) == plain.play("keno80.v1", SEED, SIGNATURE, tickets)
     assert 0 < sum(amounts) == int(result.draw.prizes_minor)
-    assert all(check.holds for check in check_record(record_of(result)))
+    assert all(check.holds for check in check_record(record_of(result), ALL))
 
 
 def test_every_90_ball_ticket_is_valid():
@@ -247,7 +247,7 @@ def test_the_real_beacon_verifies_only_under_its_own_round():
 def test_a_record_fails_its_check_if_any_part_is_changed():
     sold, _ = offer(on_sale := opened(), [ticket(n, cards=2) for n in range(4)])
     record = record_of(called(on_sale, sold))
-    assert [check.holds for check in check_record(record)] == [True] * 7
+    assert [check.holds for check in check_record(record, ALL)] == [True] * 8
     first, *others = record.stages
     for change in (
         {"server_seed": "6e" * 32},
@@ -262,7 +262,9 @@ def test_a_record_fails_its_check_if_any_part_is_changed():
         {"house_minor": "0"},
         {"sales_minor": "1"},
     ):
-        assert not all(check.holds for check in check_record(replace(record, **change))), change
+        assert not all(check.holds for check in check_record(replace(record, **change), ALL)), (
+            change
+        )
 
 
 @pytest.mark.parametrize(

@@ -52,5 +52,5 @@ async def play_hall(settings: Settings, cluster: Cluster, wallet: DemoWallet) ->
         if isinstance(event, Payout)
     ]
     paid = len(payouts), str(sum(int(payout.amount_minor) for payout in payouts))
-    is_right = all(check.holds for check in check_record(record))
+    is_right = all(check.holds for check in check_record(record, caller.rules.catalog))
     return DemoHall(record, payouts, is_right and paid == (len(_CARDS), record.prizes_minor))

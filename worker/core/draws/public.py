@@ -1,5 +1,7 @@
 """A draw's public record, and the check that anyone can make of it."""
 
+import re
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
@@ -11,6 +13,7 @@ from worker.core.draws.record import MOST_CARDS, Draw, Entry, State, are_in_orde
 from worker.core.draws.result import settle
 from worker.core.draws.stuck import rests_on_a_relay, why_stuck
 from worker.core.errors import FairsettleError
+from worker.core.events.bet import MAX_CARDS
 from worker.core.fair.draw import commitment
 from worker.core.games.catalog import Game
 from worker.core.games.definition import parse_rules
@@ -25,6 +28,7 @@ _ON_A_RELAYS_WORD = (
     "The draw was cancelled after its close, on a relay's word that it named a wrong chain. "
     "Compare the record's `real_chain` with what that beacon's makers publish."
 )
+_KEY = re.compile("[0-9a-f]{16}")  # with a line break, one could hide a ticket from the digest
 
 
 class PublicRecord(Draw, frozen=True, kw_only=True):
@@ -55,17 +59,31 @@ def warning_of(draw: Draw) -> str | None:
     return None if draw.beacon.chain == QUICKNET else _OTHER_BEACON
 
 
-def check_record(record: PublicRecord, shown_commitment: str | None = None) -> list[Check]:
+def doubts_about(record: PublicRecord, known: Mapping[str, Game | Hall]) -> list[str]:
+    """What `check_record` cannot rule out, with these games and halls known."""
+    doubts = [warning] if (warning := warning_of(record)) else []
+    if _known_as(_rules_of(record), known) is None:
+        doubts.append(
+            f"{record.game} is not built in or in FAIRSETTLE_GAMES_DIR, so its rules were taken "
+            "from the record. Compare them with what players were offered."
+        )
+    return doubts
+
+
+def check_record(
+    record: PublicRecord, known: Mapping[str, Game | Hall], shown_commitment: str | None = None
+) -> list[Check]:
     """Checks the record of a draw that was settled, or was cancelled after its close.
 
-    The result is recomputed only if every other check passes.
+    The house wrote both the rules and their fingerprint, so an id in `known` is held to those
+    rules. The result is recomputed only if every other check passes.
     """
     if record.state not in (State.SETTLED, State.CANCELLED) or record.tickets is None:
         raise FairsettleError(f"the draw is {record.state}, and only a settled one has a result")
-    rules, tickets = parse_rules(record.rules, "the record's rules"), record.tickets
+    rules, tickets = _rules_of(record), record.tickets
     checks = [
         Check(
-            "The rules are those that it opened with",
+            f"The rules match their fingerprint{_shares(rules, record.currency)}",
             (rules.id, rules.fingerprint) == (record.game, record.fingerprint),
         ),
         Check(
@@ -75,6 +93,9 @@ def check_record(record: PublicRecord, shown_commitment: str | None = None) -> l
         Check("The tickets match their digest", digest_of(tickets) == record.tickets_digest),
         Check("The tickets fit the rules, and add up to the sales", _fit(record, rules, tickets)),
     ]
+    if same_id := _known_as(rules, known):
+        is_same = same_id.fingerprint == rules.fingerprint
+        checks.insert(1, Check(f"The rules are those of {rules.id}", is_same))
     if shown_commitment is not None:
         checks.append(Check("It has the commitment given", shown_commitment == record.commitment))
     beacon = record.beacon
@@ -99,13 +120,34 @@ def check_record(record: PublicRecord, shown_commitment: str | None = None) -> l
     return checks
 
 
+def _rules_of(record: PublicRecord) -> Game | Hall:
+    return parse_rules(record.rules, "the record's rules")
+
+
+def _known_as(rules: Game | Hall, known: Mapping[str, Game | Hall]) -> Game | Hall | None:
+    """Release 0.2.0 let a hall have a solo game's id, so only like is compared with like."""
+    same_id = known.get(rules.id)
+    return same_id if isinstance(same_id, Hall) == isinstance(rules, Hall) else None
+
+
+def _shares(rules: Game | Hall, currency: str) -> str:
+    if not isinstance(rules, Hall):
+        return ""
+    shares = (
+        f"{stage.name} {stage.share / 100:g}%"
+        + (" or its guarantee" if currency in stage.guaranteed_minor else "")
+        for stage in rules.stages
+    )
+    return f", and give these shares of the sales: {', '.join(shares)}"
+
+
 def _closed_at(draw: Draw) -> datetime:
     return draw.closed_at or draw.closes_at
 
 
 def _fit(draw: Draw, rules: Game | Hall, tickets: list[Entry]) -> bool:
     return (
-        bool(tickets or not isinstance(rules, Hall))
+        bool((tickets and draw.price_minor) or not isinstance(rules, Hall))
         and are_in_order(tickets)
         and all(0 <= t.number <= MOST_CARDS - t.cards for t in tickets)
         and all(_fits(ticket, draw, rules) for ticket in tickets)
@@ -116,11 +158,13 @@ def _fit(draw: Draw, rules: Game | Hall, tickets: list[Entry]) -> bool:
 
 def _fits(ticket: Entry, draw: Draw, rules: Game | Hall) -> bool:
     stake_minor = int(ticket.stake_minor)
+    if not _KEY.fullmatch(ticket.key):
+        return False
     if stake_minor < 1 or (
         draw.price_minor and stake_minor != ticket.cards * int(draw.price_minor)
     ):
         return False
     if isinstance(rules, Hall):
-        return ticket.cards >= 1 and not ticket.picks
+        return 1 <= ticket.cards <= MAX_CARDS and not ticket.picks
     is_ascending = list(ticket.picks) == sorted(set(ticket.picks))
     return ticket.cards == 1 and is_ascending and not rules.check_picks(ticket.picks)

@@ -64,7 +64,10 @@ async function recompute(copies, games, pace) {
   if (changed.length) return { checks: [fail(`Two records of this draw differ in their ${changed.join(", ")}`)] };
 
   const results = [];
-  for (const given of decided.length ? decided : copies) results.push({ ...(await recomputeDraw(given, games, pace)), given });
+  for (const given of decided.length ? decided : copies) {
+    const called = await recomputeDraw(given, games, pace);
+    results.push({ ...called, given, isUnplayed: called.checks.some(({ isUnplayed }) => isUnplayed) });
+  }
   const having = (state) => results.find(({ checks }) => checks.some(({ passed }) => passed === state));
   return having(false) ?? having(null) ?? results[0];
 }
