@@ -48,7 +48,7 @@ FORGED, GROUNDLESS = "The signature is not the beacon's", "nothing shows that it
 LATER = (QUICKNET, LATER_ROUND, LATER_SIGNATURE)
 CASES = [
     (settled(QUICKNET, ROUND, SIGNATURE), "good", f"quicknet, signed round {ROUND}"),
-    (settled(*LATER, Round(ROUND, SIGNATURE)), "good", f"quicknet, signed round {LATER_ROUND}"),
+    (settled(*LATER, Round(ROUND, SIGNATURE)), "good", "due 7,167 seconds after the close"),
     (settled(QUICKNET, ROUND, LATER_SIGNATURE), "bad", FORGED),
     (settled(QUICKNET, ROUND, ours(ROUND)), "bad", FORGED),
     (settled(QUICKNET, ROUND, SIGNATURE.upper()), "bad", FORGED),
@@ -67,7 +67,7 @@ CASES = [
 
 
 def mood_of_the_command(record):
-    if not all(check.holds for check in check_record(record)):
+    if not all(check.holds for check in check_record(record, builtin_rules())):
         return "bad"
     return "wary" if warning_of(record) else "good"
 

@@ -26,6 +26,7 @@ def test_the_command_names_its_games_and_the_files_hash(tmp_path):
     ("source", "complaint"),
     [
         ('import a from "./a.js";\n', "cannot be bundled"),
+        ('import { a as b } from "./a.js";\n', "cannot be bundled"),
         ("export let changing = 1;\n", "cannot be bundled"),
         ('const a = await import("./a.js");\n', "cannot be bundled"),
         ('import { a } from "./main.js";\n', "imports itself"),

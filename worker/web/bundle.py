@@ -6,8 +6,9 @@ It knows only the forms that the page's modules use, and refuses any other.
 import re
 from pathlib import Path
 
+_NAMES = r"\{\s*\w+(?:,\s*\w+)*,?\s*\}"
 _IMPORT = re.compile(
-    r'^import (?:\* as (?P<whole>\w+)|(?P<names>\{[\w\s,]+\})) from "(?P<path>\.[\w./-]+)";\n', re.M
+    rf'^import (?:\* as (?P<whole>\w+)|(?P<names>{_NAMES})) from "(?P<path>\.[\w./-]+)";\n', re.M
 )
 _EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function) (\w+))", re.M)
 _OTHER_FORM = re.compile(r"^\s*(?:import|export)\b.*|\bimport\s*[(.].*", re.M)

@@ -1,5 +1,6 @@
 // Judges the beacon in a draw's record, as `fairsettle verify --draw` does.
 
+import { whole } from "../format.js";
 import { hasSigned, isValidKey } from "./bls/signature.js";
 import { commitment } from "./draw.js";
 import { fail, pass, unknown } from "./verify.js";
@@ -21,10 +22,11 @@ export function beaconCheck({ beacon, closes_at, closed_at }) {
   const { chain, round, latest_at_close: latest } = beacon;
   const isSigned = (signed) => hasSigned(chain.public_key, signed.round, signed.signature);
   if (latest && !(latest.round + 1 < round)) return fail("The beacon's round may have been out at the close");
-  if (!(dueAt(chain, round) > Math.max(Date.parse(closes_at), Date.parse(closed_at ?? closes_at)))) return fail("The beacon's round was due before the close");
+  const delayMs = dueAt(chain, round) - Math.max(Date.parse(closes_at), Date.parse(closed_at));
+  if (!(delayMs > 0)) return fail("The beacon's round was due before the close");
   if (!isSigned(beacon)) return fail(`The signature is not the beacon's for round ${round}, so the house could have chosen the balls`);
   if (latest && !isSigned(latest)) return fail("The beacon did not sign the round that the record names as the latest at the close");
-  if (isQuicknet(chain)) return pass(`The public beacon, drand's quicknet, signed round ${round}, which was due after the close`);
+  if (isQuicknet(chain)) return pass(`The public beacon, drand's quicknet, signed round ${round}, which was due ${whole(Math.ceil(delayMs / 1000))} seconds after the close`);
   return unknown(
     "The beacon is not drand's quicknet, and whoever has its key could foresee the balls. Its signature is right. " +
       `Compare its genesis ${chain.genesis}, its period ${chain.period_seconds} and its key \`${chain.public_key}\` with what that beacon's makers publish`,
