@@ -22,7 +22,7 @@ from tests.core.draws.test_beacon_rules import (
 from tests.harness.relay import TAG
 from tests.page.steps import PHONE, check_records, cut_off, overprinted
 from worker.core.draws.beacon import QUICKNET, Beacon, Round
-from worker.core.draws.public import check_record, warning_of
+from worker.core.draws.public import check_record, doubts_about
 from worker.core.draws.result import settle
 from worker.core.games.catalog import builtin_rules
 from worker.web.verifier import build_verifier
@@ -69,7 +69,7 @@ CASES = [
 def mood_of_the_command(record):
     if not all(check.holds for check in check_record(record, builtin_rules())):
         return "bad"
-    return "wary" if warning_of(record) else "good"
+    return "wary" if doubts_about(record, builtin_rules()) else "good"
 
 
 async def test_a_draw_is_green_only_if_quicknet_signed_its_round(page, tmp_path):
