@@ -2,7 +2,7 @@
 
 import { fail, pass, unknown } from "./verify.js";
 
-const NOT_IN_EVENTS = new Set(["seed_imported", "server_seed", "verify_url", "adjustments"]);
+const NOT_IN_EVENTS = new Set(["seed_imported", "server_seed", "last_nonce", "verify_url", "adjustments"]);
 const UNCHECKED = "The row could not be checked against Kafka";
 const LONGEST_SHOWN = 40;
 

@@ -10,6 +10,9 @@ export const pass = (text) => ({ passed: true, text });
 export const fail = (text) => ({ passed: false, text });
 export const unknown = (text) => ({ passed: null, text });
 
+/** An event's id, from what the worker derives it from: its kind, its wallet, its bet and so on. */
+export const eventId = (...parts) => commitment(parts.join("\0")).slice(0, 32);
+
 export const isVoid = ({ reason }) => reason === "voided";
 
 /** A payout as it stands after its corrections. A void undoes the bet but corrects nothing in it. */
@@ -74,11 +77,14 @@ export function verifyRound(payout, game) {
   return [...verify(corrected(payout), game, kind), ...verifyVoid(payout)];
 }
 
-/** A void leaves the player with the stake, or with nothing if it took back only the payout. */
+/** A void leaves the player with the stake. It may leave nothing if no stake was taken, which no event shows. */
 export function verifyVoid(payout) {
   if (!payout.adjustments?.some(isVoid)) return [];
   const net = credited(payout);
   if (net === payout.stake_minor) return [pass("The bet was then voided, and its stake returned")];
-  if (net === "0") return [pass("The bet was then voided, and its payout taken back")];
+  if (net === "0") {
+    const stake = money(payout.stake_minor, payout.currency);
+    return [unknown(`The void does not return the stake of ${stake}. That is right only if the wallet never took it, or returned it itself: check the balance`)];
+  }
   return [fail(`The void leaves ${money(net, payout.currency)}, which is neither the stake nor nothing`)];
 }
