@@ -803,6 +803,9 @@ components:
         server_seed:
           description: Once the seed has been revealed.
           type: string
+        last_nonce:
+          description: With `server_seed`, the highest nonce that settled on the seed.
+          type: integer
         verify_url:
           description: >-
             Opens the bet in the public verifier, unless the player has been erased. A solo bet's comes with
@@ -880,6 +883,13 @@ components:
           type: array
           items: {$ref: "#/components/schemas/WaitingTicket"}
         cursor: {$ref: "#/components/schemas/Cursor"}
+        after:
+          description: The `cursor` of the page before. The first page has none.
+          type: string
+        sums:
+          description: What `bets` add up to, by currency. Left out if there are none.
+          type: array
+          items: {$ref: "replies.schema.json#/$defs/Sums"}
     SeedPage:
       type: object
       required: [seeds, cursor]

@@ -12,6 +12,7 @@ from tests.harness.wallet import Wallet, sha256
 from tests.page.steps import MARKUP, PHONE, check_records, cut_off, tally
 from worker.cli import fairsettle
 from worker.core.events.answers import decode_event
+from worker.core.events.identity import adjustment_id
 from worker.core.games.keno import Keno
 from worker.web.bets import verifier_link
 from worker.web.verifier import build_verifier
@@ -192,7 +193,8 @@ async def test_what_is_wrong_or_could_not_be_checked_is_never_verified(address, 
 
     def adjustment(amount, reason, sequence=1):
         changes = {"amount_minor": str(amount), "reason": reason, "sequence": sequence}
-        return won | changes | {"type": "adjustment", "event_id": f"e-{sequence}"}
+        event_id = adjustment_id("main", won["bet_id"], sequence)
+        return won | changes | {"type": "adjustment", "event_id": event_id}
 
     unpaid, mended = won | {"amount_minor": "0", "pay100": 0}, adjustment(paid, "underpaid")
     cases = {

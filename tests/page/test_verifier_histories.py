@@ -1,4 +1,4 @@
-"""The public verifier's verdict on histories and exports from which something is missing or changed."""
+"""The public verifier's verdict on histories and exports that lack a row, or have one changed."""
 
 import copy
 import json
@@ -153,7 +153,7 @@ async def require(judge, *cases):
 async def test_missing_nonces_are_named_with_what_they_would_have_paid(judge, page):
     payouts, won = forty()
     rest = [payout for payout in payouts if payout != won]
-    prize = f"Nonce {won.nonce} would have paid ×{won.pay100 / 100:g} ("
+    prize = f"Nonce {won.nonce} would have paid \u00d7{won.pay100 / 100:g} ("
     assert won.pay100 > 100
     (refused,) = settle(bet(won.nonce, game="roulette"))
     kenos = settle(*map(keno, (1, 2, 3)))
@@ -221,15 +221,17 @@ async def test_refunds_and_voids_are_checked(judge):
         judge,
         *((mood, texts, [*payouts, *rows]) for mood, texts, rows in cases),
         *(
-            ("bad", ["would have paid ×"], [*rest, relabelled | {"reason": reason}])
+            ("bad", ["would have paid \u00d7"], [*rest, relabelled | {"reason": reason}])
             for reason in ("expired", "bet_id_conflict", "malformed")
         ),
     )
 
 
-MONEY = {"type", "event_id", "wallet_id", "bet_id", "player_id", "currency", "amount_minor"}
+# Another id sends the money elsewhere. With none, a row still says what was staked and paid.
+IDS = {"event_id", "wallet_id", "bet_id", "player_id"}
+MONEY = {"type", "currency", "amount_minor"}
 MONEY_BY_TYPE = {
-    "payout": MONEY | {"stake_minor"},
+    "payout": MONEY | {"stake_minor", "adjustments"},
     "adjustment": MONEY,
     "rejection": MONEY | {"stake_minor", "refund"},
 }
@@ -270,9 +272,9 @@ def changes(truth, chance):
         for name, value in row.items():
             is_number = str(value).lstrip("-").isdigit()
             altered = type(value)(int(value) + chance.randint(1, 99)) if is_number else f"{value}0"
-            moves = name in MONEY_BY_TYPE[row["type"]] or name == "adjustments"
-            for other in {*OTHER_VALUES.get(name, [altered]), None} if value is not None else ():
-                if other != value and (moves or chance.random() < 0.3):
+            for other in (*OTHER_VALUES.get(name, [altered]), None) if value is not None else ():
+                moves = name in MONEY_BY_TYPE[row["type"]] or (name in IDS and other is not None)
+                if other != value:
                     whole, rows, place = copied(number)
                     rows[place][name] = other
                     yield f"{name} = {other} in {row}", moves, whole
@@ -301,7 +303,9 @@ async def test_a_change_that_leaves_an_export_green_shows_in_the_sums_to_compare
 
     assert honest[0] == "good", honest
     assert len(made) > 100
-    green = [(w, text) for (w, *_), (mood, text) in zip(made, verdicts, strict=True) if mood == "good"]
+    green = [
+        (w, text) for (w, *_), (mood, text) in zip(made, verdicts, strict=True) if mood == "good"
+    ]
     assert [what for what, text in green if sums(text) == sums(honest[1])] == []
     unprovable = ("stake_minor = ", "currency = ", "without {'type': 'adjustment'")
     assert [what for what, _ in green if not what.startswith(unprovable)] == []

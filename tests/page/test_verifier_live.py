@@ -63,6 +63,15 @@ async def test_links_histories_and_exports(site, worker, page, tmp_path):
         "secret",
         "b-31",
     ]
+    pages = [get("players/main/p-0/bets?limit=11")]
+    while cursor := pages[-1]["cursor"]:
+        pages.append(get(f"players/main/p-0/bets?limit=11&cursor={cursor}"))
+    verdict = await check_records(page, "".join(map(json.dumps, pages)))
+    await expect(verdict.locator("li")).to_contain_text(["only a refusal for nonce 31."])
+    await expect(verdict.locator("li")).to_have_count(1)
+    verdict = await check_records(page, "".join(map(json.dumps, pages[1:])))
+    await expect(verdict.locator("li")).to_contain_text(["newer pages", "nonces 22 to 30."])
+
     exports = [tmp_path / "all.csv", tmp_path / "all.jsonl"]
     for export in exports:
         await to_thread(site.cli, "export", "--out", export)

@@ -229,5 +229,4 @@ async def _store(seeds: Iterator[Seed], total: int | None) -> tuple[list[str], i
 
 async def _reveal(commitment: str, after_nonce: int | None) -> SeedView:
     async with open_vault(load_settings()) as (_, vault):
-        seed = await vault.reveal(commitment, None, after_nonce)
-        return SeedView.of(seed, await vault.disclose(seed))
+        return await vault.view(await vault.reveal(commitment, None, after_nonce))

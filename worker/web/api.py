@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import msgspec
 from aiohttp import web
-from msgspec.structs import replace
 
 from worker.core.events import fields
 from worker.core.events.answers import Payout
@@ -115,18 +114,20 @@ class Api:
             )
         await self.vault.check()
         (stored,), added = await self.vault.add([seed])
-        return reply(await self._view(stored), 201 if added else 200)
+        return reply(await self.vault.view(stored), 201 if added else 200)
 
     async def get_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.reader(request)
         seed = await self.vault.find(path_part(request, "hash", fields.seed_hash), wallet_id)
-        return reply(await self._view(seed))
+        return reply(await self.vault.view(seed))
 
     async def reveal_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.writer(request)
         commitment = path_part(request, "hash", fields.seed_hash)
         after_nonce = optional(await _read_reveal(request), "after_nonce", fields.nonce)
-        return reply(await self._view(await self.vault.reveal(commitment, wallet_id, after_nonce)))
+        return reply(
+            await self.vault.view(await self.vault.reveal(commitment, wallet_id, after_nonce))
+        )
 
     async def rotate_seed(self, request: web.Request) -> web.Response:
         wallet_id = self.access.writer(request)
@@ -176,10 +177,6 @@ class Api:
     async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
         body = await rtp_body(self.database, local, wallet_id, self._counts)
         return msgspec.Raw(msgspec.json.encode(body))
-
-    async def _view(self, seed: SealedSeed) -> SeedView:
-        secret = await self.vault.disclose(seed)
-        return SeedView.of(seed if secret else replace(seed, revealed_at=None), secret)
 
 
 async def _read_reveal(request: web.Request) -> Object:

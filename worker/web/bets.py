@@ -12,6 +12,7 @@ from worker.core.events.origin import seed_imported
 from worker.services.vault.vault import Vault
 from worker.stores.archive.lookup import Answered, Lookup
 from worker.stores.ledger import seeds
+from worker.stores.ledger.verdicts import highest_nonces
 from worker.stores.postgres.database import Database
 from worker.web.links import link, ticket_link
 from worker.web.replies import RequestError
@@ -35,6 +36,9 @@ async def show_bets(
     played = {verdict.server_seed_hash for verdict, _ in bets if isinstance(verdict, Payout)}
     async with database.transaction() as tx:
         named = await seeds.find(tx, {v.server_seed_hash for v, _ in bets if v.server_seed_hash})
+        last_nonces = await highest_nonces(
+            tx, [c for c in played if c in named and named[c].revealed_at]
+        )
     own = (seed for seed in named.values() if seed.wallet_id == wallet_id)
     secrets = await vault.disclose_many(seed for seed in own if seed.commitment in played)
 
@@ -44,6 +48,8 @@ async def show_bets(
             shown["seed_imported"] = imported
         if isinstance(verdict, Payout) and verdict.server_seed_hash in secrets:
             secret = shown["server_seed"] = secrets[verdict.server_seed_hash]
+            if verdict.server_seed_hash in last_nonces:
+                shown["last_nonce"] = last_nonces[verdict.server_seed_hash]
             if not is_erased(verdict):
                 shown["verify_url"] = verifier_link(verifier_url, verdict, secret)
         if url := ticket_link(verifier_url, verdict, adjustments):

@@ -3,13 +3,18 @@
 A wallet uses them to show a player's history, or to carry on after losing its own records.
 """
 
+from collections.abc import Iterable
+
 from aiohttp import web
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from worker.core.events import fields
+from worker.core.events.answers import Digits
 from worker.core.events.seeds import SeedView
+from worker.services.history.scan.judge import credit
 from worker.services.vault.vault import Vault
-from worker.stores.archive.lookup import Lookup
+from worker.stores.archive.lookup import Answered, Lookup
 from worker.stores.ledger.players import BetPosition, Player, SeedPosition, open_seeds_before
 from worker.stores.ledger.waiting import tickets_of_player
 from worker.stores.postgres.database import Database
@@ -29,6 +34,27 @@ class OpenSeed(SeedView, frozen=True, kw_only=True):
     """A seed that takes bets. `last_nonce` is the highest that has settled on it, if any has."""
 
     last_nonce: int | None
+
+
+class Sums(Struct, frozen=True):
+    """A page's bets in one currency, so that a reader can tell if a row was lost or changed."""
+
+    currency: str | None
+    bets: int
+    stake_minor: Digits
+    credited_minor: str
+    """Their payouts, adjustments and refunds together."""
+
+
+def sums_of(page: Iterable[Answered]) -> list[Sums]:
+    amounts: dict[str | None, list[tuple[int, int]]] = {}
+    for verdict, adjustments in page:
+        credited = credit(verdict) + sum(int(each.amount_minor) for each in adjustments)
+        amounts.setdefault(verdict.currency, []).append((int(verdict.stake_minor or 0), credited))
+    return [
+        Sums(currency, len(own), *(str(sum(column)) for column in zip(*own, strict=True)))
+        for currency, own in amounts.items()
+    ]
 
 
 class Players:
@@ -71,7 +97,10 @@ class Players:
             for ticket in tickets
             if since <= ticket.accepted_at < until and ticket.bet_id not in answered
         ]
-        return reply({"bets": bets, "waiting": waiting, "cursor": cursor})
+        after = query.cursor(BetPosition)
+        proof = {"sums": sums_of(page), "after": after and cursor_at(after)}
+        body = {"bets": bets, "waiting": waiting, "cursor": cursor}
+        return reply(body | {name: value for name, value in proof.items() if value})
 
     async def get_seeds(self, request: web.Request) -> web.Response:
         player = self._player(request)
@@ -83,7 +112,7 @@ class Players:
         page = [seed for seed, _ in found[:limit]]
         last_nonces = {seed.commitment: nonce for seed, nonce in found}
         seeds = [
-            OpenSeed(**asdict(SeedView.of(seed)), last_nonce=last_nonces[seed.commitment])
+            OpenSeed(**asdict(SeedView.of(seed, last_nonce=last_nonces[seed.commitment])))
             for seed in await self._vault.offer(page)
         ]
         cursor = cursor_at(SeedPosition.of(page[-1])) if len(found) > limit else None

@@ -18,7 +18,7 @@ from worker.web.console import Viewer
 from worker.web.draws import DrawList, ScheduleList
 from worker.web.log import Log
 from worker.web.pipeline import PipelineState
-from worker.web.players import OpenSeed
+from worker.web.players import OpenSeed, Sums
 from worker.web.probes import Health, Readiness
 from worker.web.rtp import GameList, RtpReport
 from worker.web.totals import DailyTotals
@@ -27,7 +27,7 @@ from worker.web.values import Values
 _REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Log, Health, Readiness)
 _ROTATION_REPLIES = (SeedPair, Rotation)
 _DRAW_REPLIES = (PublicRecord, DrawList, Schedule, ScheduleList)
-_PAGE_REPLIES = (Viewer, PipelineState, Announced)
+_PAGE_REPLIES = (Viewer, PipelineState, Announced, Sums)
 
 
 def schema_files() -> dict[str, str]:

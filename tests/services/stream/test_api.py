@@ -61,7 +61,8 @@ def test_a_created_seed_is_played_revealed_and_then_closed(site, worker):
     assert worker.request("GET", f"/v1/seeds/{commitment}", OPERATOR).json == revealed
     shown = worker.request("GET", path, MAIN).json
     assert shown.pop("verify_url").startswith(f"/verify#game=bingo75.v1&server_seed={secret}&")
-    assert shown == payout | {"server_seed": secret}
+    assert shown == payout | {"server_seed": secret, "last_nonce": revealed["last_nonce"]}
+    assert revealed["last_nonce"] == bet["nonce"]
 
     late = settle(site, "7")
     refused = worker.request("GET", f"/v1/bets/main/{late['bet_id']}", MAIN).json

@@ -77,9 +77,13 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
     server_seed: str | None = None
     imported: bool | None = None
     """Whether someone outside the vault chose the seed. Left out if that is not known."""
+    last_nonce: int | None = None
+    """The highest that has settled on a revealed seed, so that a verifier can miss later bets."""
 
     @classmethod
-    def of(cls, seed: SealedSeed, secret: str | None = None) -> "SeedView":
+    def of(
+        cls, seed: SealedSeed, secret: str | None = None, last_nonce: int | None = None
+    ) -> "SeedView":
         return cls(
             commitment=seed.commitment,
             server_seed_hash=seed.commitment,
@@ -90,6 +94,7 @@ class SeedView(Struct, frozen=True, omit_defaults=True):
             revealed_at=seed.revealed_at,
             server_seed=secret,
             imported=seed.imported,
+            last_nonce=last_nonce,
         )
 
 

@@ -47,7 +47,7 @@ async def rotate(
     )
     await vault.offer([active, upcoming])
     return Rotation(
-        revealed=SeedView.of(old, await vault.disclose(old)),
+        revealed=await vault.view(old),
         active=SeedView.of(active),
         next=SeedView.of(upcoming),
     )

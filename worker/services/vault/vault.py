@@ -17,7 +17,7 @@ import structlog
 from msgspec.structs import replace
 
 from worker.core.errors import FairsettleError, HoldError, HoldReason, UnavailableError
-from worker.core.events.seeds import SealedSeed, Seed
+from worker.core.events.seeds import SealedSeed, Seed, SeedView
 from worker.services.vault.admission import refuse_chained, refuse_unfit
 from worker.services.vault.keyring import Keyring, seed_damaged
 from worker.settings import KafkaSettings
@@ -26,7 +26,7 @@ from worker.stores.kafka.publisher import Publisher
 from worker.stores.kafka.records import Batch
 from worker.stores.kafka.seed_topic import seed_record, seeds_in
 from worker.stores.ledger import seeds as store
-from worker.stores.ledger.verdicts import nonce_is_answered
+from worker.stores.ledger.verdicts import highest_nonces, nonce_is_answered
 from worker.stores.mirror import REVEAL_PROOFS, SEEDS, Mirror
 from worker.stores.postgres.database import Database, Transaction
 
@@ -157,6 +157,14 @@ class Vault:
     async def disclose(self, seed: SealedSeed) -> str | None:
         """The secret of a revealed seed, and None for any other."""
         return (await self.disclose_many([seed])).get(seed.commitment)
+
+    async def view(self, seed: SealedSeed) -> SeedView:
+        """The seed as its wallet sees it, with its secret and last nonce if it is revealed."""
+        if (secret := await self.disclose(seed)) is None:
+            return SeedView.of(replace(seed, revealed_at=None))
+        async with self._database.transaction() as tx:
+            last_nonces = await highest_nonces(tx, [seed.commitment])
+        return SeedView.of(seed, secret, last_nonces.get(seed.commitment))
 
     async def disclose_many(self, seeds: Iterable[SealedSeed]) -> dict[str, str]:
         """Returns the revealed seeds' secrets, by commitment, once the topic has their reveals.

@@ -7,6 +7,8 @@ import { bare } from "../pasted.js";
 import { bets } from "./bets.js";
 import { Draws, draws } from "./draws.js";
 import { readHash, readSeed } from "./fields.js";
+import { nonceCases } from "./nonces.js";
+import { pageWarnings } from "./pages.js";
 import { readRows } from "./rows.js";
 import { Sales, tickets } from "./tickets.js";
 
@@ -15,6 +17,7 @@ import { Sales, tickets } from "./tickets.js";
 //   cases(rows, known)  a function for each thing to check, which returns its entry, if it needs one
 // An entry has a `name` and its `checks`. It may have `about` (a line of text), `titles` by mood, `isRefused`,
 // `isRecomputed` (though some check could not be made), and `replay()`, which gives its picture.
+// A bet's entry has the `money` that it moved, and a seed's has `seed`.
 const KINDS = [bets, tickets, draws];
 const LONGEST_SHOWN = 80;
 
@@ -34,13 +37,13 @@ export function dispatch(texts, seedsText, games) {
 
   const known = { games: soloGames(games), seeds, draws: new Draws(rows, games), sales: new Sales(rows) };
   const kinds = rows.map((row) => (isObject(row) ? KINDS.find((kind) => kind.takes(row)) : undefined));
+  const pages = documents.filter(isPage);
   const cases = [
     ...KINDS.flatMap((kind) => kind.cases(rows.filter((_, i) => kinds[i] === kind), known)),
+    ...nonceCases(rows.filter(isObject), pages.length > 0, known),
     ...rows.flatMap((row, i) => (kinds[i] ? [] : otherCases(row, i + 1))),
   ];
-  const pages = documents.filter(isPage);
-  const isCutShort = pages.length > 0 && pages.every(({ cursor }) => cursor);
-  return { cases, draws: known.draws, warnings: isCutShort ? ["This history has older pages, which were not given"] : [] };
+  return { cases, draws: known.draws, warnings: pageWarnings(pages) };
 }
 
 function otherCases(row, place) {

@@ -24,8 +24,8 @@ const hashOf = (row) => readHash(row.server_seed_hash) ?? readHash(row.commitmen
  * and `prizes()`, which says what the missing rounds would have paid. Its checks are the gaps.
  */
 export function nonceCases(rows, isHistory, known) {
-  const solo = rows.filter((row) => row && !row.draw_id && hashOf(row));
-  const answers = rows.filter((row) => row?.type === "payout" || row?.type === "rejection");
+  const solo = rows.filter((row) => hashOf(row) && !known.draws.idOf({ draw_id: row.draw_id || undefined, server_seed_hash: hashOf(row) }));
+  const answers = rows.filter((row) => row.type === "payout" || row.type === "rejection");
   // One bet by itself makes no claim about any other.
   const isAlone = !isHistory && new Set(answers.map(({ bet_id }) => bet_id)).size <= 1;
   const seeds = groupBy(isAlone ? solo.filter(({ type }) => type === "rejection") : solo, hashOf);

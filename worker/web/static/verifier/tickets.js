@@ -73,7 +73,7 @@ export function refundedTicket(entry, row, { draws, sales }) {
   const called = draws.cite(id);
   const own = [...verifySales(sold, refund, row, called), ...verifyRefund(row, sold[0], called, id)];
   const isUnplayed = Boolean(called?.isUnplayed) && own.every(({ passed }) => passed);
-  const checks = [...own, ...(called?.checks ?? []), ...entry.checks.filter(({ passed }) => passed !== null)];
+  const checks = [...own, ...(called?.checks ?? []), ...entry.checks];
   return { ...entry, ...nameOf(row), checks, isRefused: entry.isRefused && isUnplayed, titles: { plain: "The draw was cancelled, and your ticket was refunded" } };
 }
 

@@ -2,6 +2,7 @@
 
 import { html } from "../dom.js";
 import { compareWithAnnounced } from "../fair/announced.js";
+import { verifyRefusal } from "../fair/refusal.js";
 import { verifyTicket } from "../fair/ticket.js";
 import { fail, verifyRound } from "../fair/verify.js";
 import { box } from "./verdict.js";
@@ -13,7 +14,7 @@ const TRUSTED = "that this worker passes on its script, the paytable and Kafka's
 export function checksView(verdict, game, announced, called) {
   const isRefused = verdict.type === "rejection";
   const onKafka = compareWithAnnounced(verdict, announced);
-  const checks = [...(isRefused ? [] : called ? verifyTicket(verdict, called) : verifyRound(verdict, game)), ...onKafka];
+  const checks = [...(isRefused ? refusalChecks(verdict) : called ? verifyTicket(verdict, called) : verifyRound(verdict, game)), ...onKafka];
   const has = (state, among = checks) => among.some(({ passed }) => passed === state);
   if (has(false)) return box("bad", FAILED, checks);
   const trusted = [
@@ -27,6 +28,9 @@ export function checksView(verdict, game, announced, called) {
   if (isRefused) return box("good", "This refusal was announced", checks, trust);
   return box("good", "Verified in this browser", checks, trust);
 }
+
+/** Where the refused message is gone, the event on Kafka vouches for the stake. */
+const refusalChecks = (rejection) => verifyRefusal(rejection).filter(({ passed }) => passed !== null);
 
 export const damagedView = () =>
   box("bad", FAILED, [fail("Its row in the ledger is damaged, and cannot be a real bet's. Run `fairsettle replay`")]);
