@@ -249,8 +249,11 @@ REFUSED = [
     malformed("one zero byte", exactly(b"\0"), "not JSON"),
     malformed("a registry prefix alone", exactly(b"\0\0\0\0\x01"), "not JSON"),
     malformed("cut short", then(lambda message: message[:-1]), "not JSON"),
-    malformed("two bets in one", then(lambda message: message * 2), "not JSON"),
-    malformed("a bet in a list", then(lambda message: b"[%s]" % message), "one JSON object"),
+    refunded("one bet twice", then(lambda message: message * 2), "not JSON"),
+    refunded("a bet in a list", then(lambda message: b"[%s]" % message), "one JSON object"),
+    refunded(
+        "in an outbox", then(lambda m: json.dumps({"payload": m.decode()}).encode()), "inside"
+    ),
     malformed("[]", exactly(b"[]"), "one JSON object"),
     malformed("{}", exactly(b"{}"), "bet_id is missing"),
     malformed("null", exactly(b"null"), "one JSON object"),

@@ -21,7 +21,7 @@ Position = TypeVar("Position", bound=tuple[Any, ...])
 DEFAULT_LIMIT = 50
 MAX_LIMIT = 200
 # An offset's `+` that was not percent-encoded arrives as a space.
-_LOST_PLUS = re.compile(r"(:[0-9.]+) (?=[0-9]{2}(:?[0-9]{2})?$)")
+_LOST_PLUS = re.compile(r"(:[0-9.]+) (?=[0-9]{2}(:?[0-9]{2})?(\[|$))")
 
 
 class Query:

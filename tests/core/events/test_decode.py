@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from worker.core.events.bet import Bet, FlawedBet, Malformed
 from worker.core.events.decode import read_bet
 from worker.core.events.lenient import read_and_remark
+from worker.files.times import read_time
 
 FIELDS = {
     "bet_id": "17",
@@ -100,3 +101,32 @@ def test_a_message_with_no_readable_id_is_malformed(message):
 )
 def test_the_shortcut_agrees_with_the_full_reader(name, value):
     assert read_bet(bet(**{name: value})) == read_and_remark(bet(**{name: value}))[0]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "2026-01-31T13:00:00+01:00[Europe/Malta]",
+        "2026-01-31T13:00+01:00[Europe/Malta]",
+        "2026-01-31T13:00:00.000000000+01:00[!Europe/Malta][u-ca=iso8601]",
+        "2026-01-31T12:00Z[UTC]",
+        "2026-01-31T12:00:00.000GMT",
+        "2026-01-31 12:00:00 UTC",
+    ],
+)
+def test_a_time_may_name_its_zone_as_java_does(time):
+    noon = datetime(2026, 1, 31, 12, tzinfo=UTC)
+    assert read_bet(bet(placed_at=time)).placed_at == read_time(time) == noon
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "2026-10-25T02:30:00[Europe/Malta]",
+        "2026-01-31T13:00:00+01:00[Europe/Mal",
+        "2026-01-31T13:00:00+01:00 UTC",
+        "2026-01-31T13:00:00 CST",
+    ],
+)
+def test_a_zones_name_is_no_substitute_for_an_offset(time):
+    assert read_bet(bet(placed_at=time)).detail.startswith("placed_at")

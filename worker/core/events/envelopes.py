@@ -7,7 +7,7 @@ from worker.core.events.document import MAX_DEPTH, DocumentError, Object, parse
 from worker.core.events.keys import names_a_bet
 
 _REGISTRY_PREFIX_BYTES = 5  # a zero byte, then a four-byte schema id
-_MOST_WRAPPINGS = 4
+MOST_WRAPPINGS = 4
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _SEND_JSON = "only JSON is read, so use a JSON or JSON Schema serializer"
 
@@ -19,7 +19,7 @@ def open_message(message: bytes, flaws: list[str]) -> tuple[Object, bool]:
     appended to `flaws`.
     """
     try:
-        value = _parse(message[_REGISTRY_PREFIX_BYTES:] if message[0] == 0 else message, flaws)
+        value = _parse(without_prefix(message), flaws)
     except DocumentError:
         if (kind := _binary_kind(message)) is None:
             raise
@@ -29,7 +29,7 @@ def open_message(message: bytes, flaws: list[str]) -> tuple[Object, bool]:
         if isinstance(value, Object) and not _is_connect_envelope(value):
             return value, True
 
-    for _ in range(_MOST_WRAPPINGS):
+    for _ in range(MOST_WRAPPINGS):
         if isinstance(value, str) and value.lstrip().startswith("{"):
             value = _parse_text(value, flaws)
         if not isinstance(value, Object):
@@ -41,6 +41,10 @@ def open_message(message: bytes, flaws: list[str]) -> tuple[Object, bool]:
         else:
             return value, False
     raise DocumentError("the message must be one JSON object")
+
+
+def without_prefix(message: bytes) -> bytes:
+    return message[_REGISTRY_PREFIX_BYTES:] if message[0] == 0 else message
 
 
 def _parse(data: bytes, flaws: list[str]) -> object:

@@ -30,6 +30,7 @@ _EPOCH_COUNT = re.compile(r"[0-9]{1,30}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
 _LEAP_SECOND = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2}:)60")
 _MISSING_SECONDS = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])")
 _MISSING_ZONE_MINUTES = re.compile(r"(?<=[0-9]{2}[-+][0-9]{2})\Z")
+_UTC_BY_NAME = re.compile(r" ?(GMT|UTC)\Z")
 # An epoch count below each limit is in seconds, milliseconds, microseconds or nanoseconds.
 # So seconds reach the year 5138, and the other units start in 1973.
 _NANOSECONDS_PER_UNIT = {10**11: 10**9, 10**14: 10**6, 10**17: 10**3, 10**20: 1}
@@ -209,6 +210,9 @@ def _any_time(value: object) -> datetime:
     except msgspec.ValidationError:
         pass
     if not _EPOCH_COUNT.fullmatch(written):
+        # Java puts the zone's name in brackets after the offset, which says all that is needed.
+        written = written.partition("[")[0] if written.endswith("]") else written
+        written = _UTC_BY_NAME.sub("Z", written)
         return _strict_time(_MISSING_ZONE_MINUTES.sub(":00", _MISSING_SECONDS.sub(":00", written)))
     count = Decimal(written)
     for limit, nanoseconds in _NANOSECONDS_PER_UNIT.items():

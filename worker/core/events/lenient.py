@@ -22,6 +22,7 @@ from worker.core.events.document import DocumentError, Number
 from worker.core.events.envelopes import open_message
 from worker.core.events.identity import CANCEL_FINGERPRINT, fingerprint_fields
 from worker.core.events.keys import GAME_ID, Given, Keys
+from worker.core.events.search import search
 from worker.core.events.table import BET_1, BET_2, CANCEL, TICKET, TIME, Field, Form
 
 # Any other value of `contract` is a wallet's own field of that name, and is ignored.
@@ -30,6 +31,7 @@ _ZERO_TIME = re.compile(r"0001-01-01T00:00:00(\.0+)?(Z|\+00:00)?")  # Go's and .
 _MOST_KEYS_NAMED = 5
 _MOST_KEY_CHARACTERS = 30
 _CANCELLED = "the wallet cancelled this bet before it was decided"
+_WRAPPED = "the bet is inside another object; send the bet alone, as one JSON object"
 
 _RELEASED_TIME = TIME._replace(read=fields.time_as_released)
 _AS_RELEASED = BET_1._replace(
@@ -40,11 +42,13 @@ _AS_RELEASED = BET_1._replace(
 def read_and_remark(message: bytes | None) -> tuple[Reading, Remarks | None]:
     opened = _open(message)
     if isinstance(opened, Malformed):
-        return opened, None
+        return _refund_found(message, opened.detail) or opened, None
     keys, flaws, was_opened_before = opened
     form, contract_flaws = _choose_form(keys)
     given = {field.name: _values(keys, field, form) for field in form.fields}
     reading = _read(given, form, flaws + contract_flaws)
+    if not given["bet_id"]:
+        return _refund_found(message, _WRAPPED) or reading, None
 
     game_id = None
     if form is BET_1 and not given["game"]:
@@ -85,6 +89,25 @@ def _open(message: bytes | None) -> tuple[Keys, list[str], bool] | Malformed:
     except DocumentError as error:
         return Malformed("; ".join([*flaws, str(error)]))
     return Keys(document), flaws, was_opened_before
+
+
+def _refund_found(message: bytes | None, flaw: str) -> Wager | None:
+    """Reads the one bet that an unreadable message names, as a bet with this flaw.
+
+    Returns None if it names none or several, or if there is any doubt about the wallet.
+    """
+    if not message or len(message) > MAX_READ_BYTES:
+        return None
+    bets, wallets, may_hide_a_wallet = search(message)
+    if not bets or (may_hide_a_wallet and not wallets):
+        return None
+    if len({any(keys.values("wallet_id")) for keys in bets if keys.values("stake_minor")}) > 1:
+        return None  # one of them is the default wallet's
+    forms = (_choose_form(keys)[0] for keys in bets)
+    form = next((each for each in forms if each is not BET_1), BET_1)
+    given = {f.name: [v for keys in bets for v in _values(keys, f, form)] for f in form.fields}
+    reading = _read(given | {"wallet_id": wallets}, form, [flaw])
+    return None if isinstance(reading, Malformed) else reading
 
 
 def _too_large(size: str) -> str:
