@@ -340,6 +340,10 @@ paths:
           description: The zone of the days, and of a date in `since` or `until`.
           schema: {type: string, default: UTC}
           example: Europe/Malta
+        - name: by
+          in: query
+          description: Splits each row by game. The rows then have a `game`.
+          schema: {type: string, enum: [game]}
       responses:
         "200":
           description: A row for each day, currency and funding in which money moved.

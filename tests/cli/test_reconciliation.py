@@ -148,7 +148,12 @@ def test_a_wallet_gets_its_own_totals_over_http(site):
     assert (body["since"], body["until"]) == ("2026-06-30T22:00:00Z", "2026-07-03T22:00:00Z")
     assert worker.request("GET", path, TOKENS["operator"]).json == body
     assert worker.request("GET", path, TOKENS["other"]).status == 403
-    for query, cause in [("since=33d", "over 32 days"), ("timezone=Mars", "not a time zone")]:
+    by_game = totals(site, "--wallet", "main", "--timezone", "Europe/Malta", "--by-game")
+    assert worker.request("GET", f"{path}&by=game", TOKENS["main"]).json["rows"] == by_game
+    zoned = path.replace("2026-07-01", "2026-07-01T00:00+02:00[Europe/Malta]")
+    assert worker.request("GET", zoned, TOKENS["main"]).json == body
+    mistakes = [("since=33d", "over 32 days"), ("timezone=Mars", "not a time zone")]
+    for query, cause in [*mistakes, ("by=player", "one of: game")]:
         reply = worker.request("GET", f"/v1/totals/main?{query}", TOKENS["main"])
         assert (reply.status, cause in reply.json["detail"]) == (400, True)
     site.stop_workers()
@@ -192,3 +197,22 @@ async def test_the_time_limit_binds_but_never_raises_the_servers_own(database):
             await tx.execute(f"SET LOCAL statement_timeout = '{own}'")
             await limit_work(tx, 20)
             assert await tx.fetchval("SHOW statement_timeout") == expected
+
+
+def test_totals_by_game_add_up_to_the_whole(site, tmp_path):
+    def added(rows):
+        sums = Counter()
+        for row in rows:
+            key = tuple(row[name] for name in ("period", "wallet_id", "currency", "funding"))
+            figures = row.keys() - {"period", "wallet_id", "currency", "funding", "game"}
+            sums.update({(key, name): int(row[name]) for name in figures})
+        return sums
+
+    whole, split = totals(site), totals(site, "--by-game", "--out", tmp_path / "games.csv")
+    assert (added(split), "game" in whole[0]) == (added(whole), False)
+    refunds = {row["game"]: row["refunds_minor"] for row in split if row["refunds"]}
+    assert refunds == {"bingo75.v1": "2", "roulette": "40", None: "0"}
+    assert [row["game"] for row in split if row["adjustments"]] == ["bingo75.v1"]
+    written = csv.DictReader((tmp_path / "games.csv").read_text().splitlines())
+    assert [row["game"] or None for row in written] == [row["game"] for row in split]
+    assert "roulette" in site.cli("report", "--totals", "--by-game").stdout

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from click.testing import CliRunner
 
+from tests.core.rtp.test_periods import CHANGES, quarters_around
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.cli.report import command as report
@@ -141,3 +142,20 @@ def test_neither_command_vouches_for_a_ledger_that_is_not_whole(site, tmp_path):
                    VALUES ('k', 'game_rtp', 'bingo75.v1', '{"summary": "too high"}')""")
     ringing = site.ask("alarms", "list", expect=1)
     assert (len(ringing["alarms"]), ringing["ledger_checked"]) == (1, False)
+
+
+async def test_the_ledger_keeps_the_hours_apart_when_the_clocks_change(database, database_url):
+    wallet = Wallet()
+    wallet.seat(1)
+    times = [time for _, change, _ in CHANGES for time in quarters_around(change)]
+    async with database.transaction() as tx:
+        for offset, time in enumerate(times):
+            bet = wallet.bet(currency=f"C{offset // 16}")
+            await record(tx, verdicts_for(wallet, [bet], 0, time, offset), GAMES)
+    runner = CliRunner(env={"FAIRSETTLE_DATABASE_URL": database_url})
+    for number, (zone, _, hours) in enumerate(CHANGES):
+        for kind in ([], ["--totals"]):
+            arguments = ["--period", "hour", "--timezone", zone, "--json", *kind]
+            result = await asyncio.to_thread(runner.invoke, report, arguments)
+            rows = [r for r in json.loads(result.stdout)["rows"] if r["currency"] == f"C{number}"]
+            assert [(row["period"][11:], row["rounds"]) for row in rows] == list(hours.items())

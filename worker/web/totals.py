@@ -8,6 +8,7 @@ from typing import TypedDict
 from aiohttp import web
 
 from worker.core.errors import TooSlowError
+from worker.core.events.fields import one_of
 from worker.core.rtp.revenue import PeriodKey, PeriodTotals, add_to_periods, period_totals
 from worker.core.rtp.tally import Tally
 from worker.files.times import read_zone, start_of
@@ -52,7 +53,8 @@ class Totals:
 
     async def get_totals(self, request: web.Request) -> web.Response:
         wallet_id = self._access.wallet_in_path(request)
-        query = Query(request).only("since", "until", "timezone")
+        query = Query(request).only("since", "until", "timezone", "by")
+        by_game = query.get("by", one_of("game")) is not None
         zone = query.get("timezone", read_zone) or UTC
         until = query.time("until", zone) or datetime.now(UTC)
         yesterday = until.astimezone(zone).date() - timedelta(days=1)
@@ -62,13 +64,14 @@ class Totals:
             raise RequestError(
                 400, f"since and until are over {_MOST_DAYS} days apart; ask in parts"
             )
-        rows = await self._read(request, Selection(since, until, wallet_id), zone)
+        sums = await self._read(request, Selection(since, until, wallet_id), zone)
+        rows = period_totals(sums, "day", zone, by_game=by_game)
         since, until = since.astimezone(UTC), until.astimezone(UTC)
         return reply(DailyTotals(timezone=str(zone), since=since, until=until, rows=rows))
 
     async def _read(
         self, request: web.Request, selection: Selection, zone: tzinfo
-    ) -> list[PeriodTotals]:
+    ) -> Tally[PeriodKey]:
         """Adds up the archive's part, and then the ledger's.
 
         No snapshot is open while the archive is read. If a run archives more meanwhile, the
@@ -91,7 +94,7 @@ class Totals:
                     await limit_work(tx, _MOST_SECONDS)
                     if (latest := await listing(tx)) == segments:
                         add_to_periods(sums, await money_groups(tx, selection, "day", str(zone)))
-                        return period_totals(sums, "day")
+                        return sums
             except TooSlowError:
                 raise _too_long("the ledger") from None
             segments = latest

@@ -43,7 +43,7 @@ def report(groups):
 def revenue(groups):
     sums = Tally()
     add_to_periods(sums, groups)
-    return period_totals(sums, "day")
+    return period_totals(sums, "day", UTC)
 
 
 def test_running_totals_take_corrections_and_neither_voids_nor_tickets():

@@ -71,6 +71,7 @@ def figures(site):
     out = site.directory / "export.jsonl"
     site.ask("export", "--out", out)
     reports = [(), ("--by-stake", *ODD_ZONE), ("--totals", *ODD_ZONE), ("--game", "keno80.v1")]
+    reports.append(("--totals", "--by-game", *ODD_ZONE))
     totals = "SELECT partition, game, currency, spots, outcome_count, rounds, payout_minor"
     return {
         "export": out.read_text().splitlines(),

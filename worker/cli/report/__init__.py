@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import click
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, stdout
@@ -51,6 +50,7 @@ _POWERS_OF_TEN = [10**power for power in range(1, len(str(MAX_STAKE_MINOR)))]
 @click.option("--until", type=DATE_OR_TIME, help="Rounds settled before this time.")
 @click.option("--wallet", "wallet_id", type=ID, help="Only this wallet.")
 @click.option("--game", type=ID, help="Only this game.")
+@click.option("--by-game", is_flag=True, help="Split the totals by game, as RTP always is.")
 @click.option(
     "--by-stake", is_flag=True, help="Split each row into bands: stakes of 1-9, 10-99 and so on."
 )
@@ -72,6 +72,7 @@ def command(
     until: date | None,
     wallet_id: str | None,
     game: str | None,
+    by_game: bool,
     by_stake: bool,
     own_edges: tuple[int, ...],
     out: Path | None,
@@ -92,23 +93,24 @@ def command(
         games = await all_games(tx, load_settings().rules().games)
         lines = await rtp_report(archive, tx, games, selection, period, zone, edges)
         if edges:
-            return [rtp.band_row_of(line, period, edges) for line in lines]
-        return [rtp.row_of(line, period) for line in lines]
+            return [rtp.band_row_of(line, period, zone, edges) for line in lines]
+        return [rtp.row_of(line, period, zone) for line in lines]
 
     async def read_totals(tx: Transaction) -> list[PeriodTotals]:
-        return await money_report(archive, tx, selection, period, zone)
+        return await money_report(archive, tx, selection, period, zone, by_game)
 
     rows: Sequence[Struct]
     if as_totals:
         rows, checked = asyncio.run(_from_whole_ledger(read_totals))
-        columns, table = PeriodTotals.__struct_fields__, totals.table_of(rows)
+        columns = tuple(x for x in PeriodTotals.__struct_fields__ if by_game or x != "game")
+        table = totals.table_of(rows, by_game)
     else:
         rows, checked = asyncio.run(_from_whole_ledger(read_rtp))
         columns, table = (BandRow if edges else Row).__struct_fields__, rtp.table_of(rows)
     if out:
         with write_table(out, columns, whole=True) as write:
             for row in rows:
-                write(astuple(row))
+                write([getattr(row, column) for column in columns])
     if as_json:
         print_json({"timezone": str(zone), "rows": rows, "ledger_checked": checked})
     elif rows:

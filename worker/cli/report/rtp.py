@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import tzinfo
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -40,17 +41,18 @@ class BandRow(Row):
     """None for the highest band."""
 
 
-def band_row_of(line: ReportLine, period: str, edges: Sequence[int]) -> BandRow:
+def band_row_of(line: ReportLine, period: str, zone: tzinfo, edges: Sequence[int]) -> BandRow:
     least = edges[line.band - 1] if line.band else 1
     most = str(edges[line.band] - 1) if line.band < len(edges) else None
-    return BandRow(**asdict(row_of(line, period)), stake_from_minor=str(least), stake_to_minor=most)
+    row = row_of(line, period, zone)
+    return BandRow(**asdict(row), stake_from_minor=str(least), stake_to_minor=most)
 
 
-def row_of(line: ReportLine, period: str) -> Row:
+def row_of(line: ReportLine, period: str, zone: tzinfo) -> Row:
     figures, rtp = line.figures, line.figures.rtp()
     band = None if math.isnan(figures.variance) else rtp.tolerance
     return Row(
-        period_name(period, line.period),
+        period_name(period, line.period, zone),
         *(line.book.game, line.book.wallet_id, line.book.currency, figures.rounds),
         *(str(figures.stake_minor), str(figures.payout_minor), str(line.adjustments_minor)),
         *(rtp.observed_rtp, rtp.expected_rtp, band),

@@ -4,10 +4,10 @@ An adjustment belongs to the period in which it was made, since that is when a w
 """
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from worker.core.events.answers import Digits, Reason
 from worker.core.rtp.groups import Group
@@ -41,6 +41,12 @@ class PeriodTotals(Struct):
     ]
     voids: Annotated[int, Meta(description="Those of `adjustments` that void a bet.")]
     voids_minor: Annotated[SignedDigits, Meta(description="Their part of `adjustments_minor`.")]
+    game: (
+        Annotated[
+            str | None, Meta(description="Only if split by game. Null if a refund named none.")
+        ]
+        | UnsetType
+    ) = UNSET
 
 
 class PeriodKey(NamedTuple):
@@ -48,6 +54,7 @@ class PeriodKey(NamedTuple):
     wallet_id: str
     currency: str
     funding: str
+    game: str
 
 
 class PeriodSums(NamedTuple):
@@ -77,17 +84,24 @@ def add_to_periods(sums: Tally[PeriodKey], groups: Iterable[Group]) -> None:
             added = PeriodSums(
                 refunds=g.answers, refunded=g.stake_minor, refunds_without_stake=g.without_stake
             )
-        sums.add(PeriodKey(g.period, g.wallet_id, g.currency, g.funding), added)
+        sums.add(PeriodKey(g.period, g.wallet_id, g.currency, g.funding, g.game), added)
 
 
-def period_totals(sums: Tally[PeriodKey], period: str) -> list[PeriodTotals]:
-    keys = sorted(sums, key=lambda k: (k.start, k.wallet_id, not k.currency, k.currency, k.funding))
-    return [_totals(period, key, PeriodSums(*sums[key])) for key in keys]
+def period_totals(
+    sums: Tally[PeriodKey], period: str, zone: tzinfo, *, by_game: bool = False
+) -> list[PeriodTotals]:
+    rows: Tally[PeriodKey] = Tally()
+    for key, numbers in sums.items():
+        rows.add(key if by_game else key._replace(game=""), numbers)
+    return [
+        _totals(period_name(period, key.start, zone), key, PeriodSums(*rows[key]), by_game)
+        for key in sorted(rows, key=lambda k: (k.start, k.wallet_id, not k.currency, *k[2:]))
+    ]
 
 
-def _totals(period: str, key: PeriodKey, sums: PeriodSums) -> PeriodTotals:
+def _totals(period: str, key: PeriodKey, sums: PeriodSums, by_game: bool) -> PeriodTotals:
     return PeriodTotals(
-        period=period_name(period, key.start),
+        period=period,
         wallet_id=key.wallet_id,
         currency=key.currency or None,
         funding=key.funding,
@@ -102,4 +116,5 @@ def _totals(period: str, key: PeriodKey, sums: PeriodSums) -> PeriodTotals:
         ggr_minor=str(sums.staked - sums.paid - sums.adjusted),
         voids=sums.voids,
         voids_minor=str(sums.voided),
+        game=(key.game or None) if by_game else UNSET,
     )

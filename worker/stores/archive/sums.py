@@ -55,7 +55,12 @@ async def _draw_returns(tx: Transaction, draw_ids: set[str]) -> dict[str, Fracti
 
 
 async def money_report(
-    archive: Archive, tx: Transaction, selection: Selection, period: str, zone: tzinfo
+    archive: Archive,
+    tx: Transaction,
+    selection: Selection,
+    period: str,
+    zone: tzinfo,
+    by_game: bool,
 ) -> list[PeriodTotals]:
     """Adds up the money by period. `tx` must be a snapshot."""
     sums, split = Tally[PeriodKey](), split_by(period, zone)
@@ -65,7 +70,7 @@ async def money_report(
 
     await _each_segment(archive, tx, selection, add)
     add_to_periods(sums, await money_groups(tx, selection, period, str(zone)))
-    return period_totals(sums, period)
+    return period_totals(sums, period, zone, by_game=by_game)
 
 
 def segment_sums(

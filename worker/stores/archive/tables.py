@@ -118,6 +118,7 @@ class Contents:
                 "adjustment",
                 period=split.period_of(a.adjusted_at),
                 wallet_id=a.wallet_id,
+                game=a.game,
                 currency=a.currency,
                 funding=a.funding or "cash",
             ).adjusted_by(a)

@@ -61,15 +61,21 @@ LEFT JOIN (SELECT commitment, wallet_id AS seed_wallet, imported FROM seeds) AS 
        ON commitment = decode(server_seed_hash, 'hex')
 ORDER BY decided_at, source_partition, source_epoch, source_offset, sequence;
 
+-- name: period
+-- An hour's start is in UTC, since the zone's clocks may show it twice.
+CASE $5 WHEN 'all' THEN NULL
+        WHEN 'hour' THEN date_trunc('hour', decided_at) AT TIME ZONE 'UTC'
+        ELSE date_trunc($5, decided_at::timestamp) END
+
 -- name: money_in_span
 -- A rejection that refunds nothing can name any wallet and currency, so it is not worth a group.
-SELECT type, reason, wallet_id, currency, funding,
-       CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END AS period,
+SELECT type, reason, wallet_id, game, currency, funding,
+       {period} AS period,
        count(*) AS answers, count(*) - count(amount_minor) AS without_stake,
        sum(stake_minor) AS stake_minor, sum(amount_minor) AS amount_minor
 FROM ({entries}) AS entries
 WHERE type <> 'rejection' OR refund
-GROUP BY 1, 2, 3, 4, 5, 6;
+GROUP BY 1, 2, 3, 4, 5, 6, 7;
 
 -- name: rounds
 -- Every settlement and, beside its round's columns, every adjustment.
@@ -88,7 +94,7 @@ WHERE reason IS NULL
 SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots,
        CASE WHEN NOT is_ticket OR spots > 0 THEN stake_mod_100 END AS stake_mod_100,
        CASE WHEN picks IS NULL THEN draw_id END AS hall_draw,
-       CASE $5 WHEN 'all' THEN NULL ELSE date_trunc($5, decided_at::timestamp) END AS period,
+       {period} AS period,
        width_bucket(stake_minor, $6::numeric[]) AS band, count(*) AS answers,
        sum(stake) AS stake_minor, sum(stake * stake) AS stake_squares, sum(amount) AS amount_minor
 FROM ({rounds}) AS rounds
