@@ -1,7 +1,6 @@
 """/v1: its routes, and the handlers for seeds, single bets and RTP."""
 
 import dataclasses
-from collections.abc import Mapping
 from functools import lru_cache
 
 import msgspec
@@ -11,7 +10,6 @@ from worker.core.events import fields
 from worker.core.events.answers import Payout
 from worker.core.events.document import Object
 from worker.core.events.seeds import SealedSeed, Seed, SeedView
-from worker.core.games.catalog import Game
 from worker.core.settlement.rules import Rules
 from worker.services.vault.rotation import create_pair, rotate
 from worker.services.vault.vault import Vault
@@ -64,7 +62,7 @@ class Api:
         )
         self._rules = shared(lambda: budget.run(self._read_rules(rules)))
         self._rtp = lru_cache(_MOST_WALLETS_SHARING)(
-            lambda wallet_id: shared(lambda: budget.run(self._encode_rtp(rules.games, wallet_id)))
+            lambda wallet_id: shared(lambda: budget.run(self._encode_rtp(rules, wallet_id)))
         )
 
     def routes(self) -> list[web.RouteDef]:
@@ -174,8 +172,8 @@ class Api:
             games, controls = await read_games(tx), await read_controls(tx)
         return dataclasses.replace(local.with_games(games), controls=controls)
 
-    async def _encode_rtp(self, local: Mapping[str, Game], wallet_id: str | None) -> msgspec.Raw:
-        body = await rtp_body(self.database, local, wallet_id, self._counts)
+    async def _encode_rtp(self, local: Rules, wallet_id: str | None) -> msgspec.Raw:
+        body = await rtp_body(self.database, local.games, wallet_id, self._counts, local.decimals)
         return msgspec.Raw(msgspec.json.encode(body))
 
 
