@@ -142,3 +142,27 @@ def test_spots_as_pandas_writes_them(audit):
     )
     assert plain == pandas
     assert plain[0] == 0
+
+
+def test_the_other_columns_are_found_beside_a_nested_stake(audit):
+    games = [("dice", "usdt", 2.5, 4.95), ("limbo", "btc", 0.001, 0)]
+    names = ("game", "currency", "amount", "payout")
+    rows = [{"id": 1, "data": dict(zip(names, each, strict=True))} for each in games]
+    _, found = audit(json.dumps(rows), "--stake-column", "data.amount", "--decimals", 8)
+    assert [row["game"] for row in found["games"]] == ["dice", "limbo"]
+    assert [row["currency"] for row in found["currencies"]] == ["BTC", "USDT"]
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        ('[{"gameName": "dice", "amount": 0.01, "payout": 0}]', "--stake-column"),
+        ('{"stake": 1, "won": 0}', "--payout-column"),
+        ("amount,payout\n1,0\n", "--stake-column"),
+        ("amount,won\n1,0\n", "--stake-column"),
+        ('{"stake": 1, "payout": 0, "player": {"id": 7}}', "--player-column"),
+    ],
+)
+def test_a_column_that_is_not_found_names_its_option(audit, text, option):
+    code, said = audit(text, "--decimals", 8)
+    assert (code, option in said) == (2, True)

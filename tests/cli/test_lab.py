@@ -36,7 +36,8 @@ def test_a_file_of_draws_gives_what_the_fresh_draws_give(cli, tmp_path, game, fo
 
 def test_a_file_that_fails_exits_1_and_says_what_was_not_run(cli, tmp_path):
     rows = cli("lab", "draw", "--draws", 1000, "--server-seed", "s")[1].splitlines()
-    ordered = (json.dumps({"balls": sorted(json.loads(row)["balls"])}) for row in rows)
+    draws = (json.loads(row)["balls"] for row in rows)
+    ordered = (json.dumps({"balls": [balls[0], *sorted(balls[1:])]}) for balls in draws)
     (tmp_path / "draws").write_text("\n".join(ordered))
     code, out, _ = cli("lab", "test", tmp_path / "draws")
     assert code == 1
@@ -63,3 +64,54 @@ def test_what_cannot_be_tested_never_passes(cli, tmp_path, rows, options, messag
     code, _, err = cli("lab", "test", tmp_path / "draws", "--game", "keno40-low.v1", *options)
     assert code == 2
     assert re.search(message, err)
+
+
+KENO = "--game", "keno80.v1"
+
+
+def keno_draws(cli):
+    rows = cli("lab", "draw", *KENO, "--draws", 1000, "--server-seed", "s")[1].splitlines()
+    return [json.loads(row)["balls"] for row in rows]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorted_draws_pass_and_it_says_that_their_order_was_not_tested(cli, tmp_path, descending):
+    draws = [sorted(balls, reverse=descending) for balls in keno_draws(cli)]
+
+    def run():
+        lines = (f"{n},{' '.join(f'{b:02}' for b in balls)}" for n, balls in enumerate(draws))
+        (tmp_path / "draws").write_text("\n".join(["draw,numbers", *lines]))
+        return cli("lab", "test", tmp_path / "draws", *KENO)
+
+    code, out, _ = run()
+    assert (code, "tests of order could not run" in " ".join(out.split())) == (0, True)
+    draws[500] = draws[0]
+    assert run()[0] == 1
+
+
+@pytest.mark.parametrize("heading", ["Ball {}", "N{:02}", "{}"])
+def test_each_ball_may_have_a_column(cli, tmp_path, heading):
+    draws, names = keno_draws(cli), [heading.format(n) for n in range(1, 21)]
+    rows = [["Prize 1", "Prize 2", *names[::-1]], *([5, 5, *balls[::-1]] for balls in draws)]
+    (tmp_path / "wide").write_text("\n".join(";".join(map(str, row)) for row in rows))
+    (tmp_path / "json").write_text(json.dumps([dict(zip(names, b, strict=True)) for b in draws]))
+    (tmp_path / "list").write_text(json.dumps([{"balls": balls} for balls in draws]))
+    wide, keyed, listed = (
+        cli("lab", "test", tmp_path / name, *KENO, "--json") for name in ("wide", "json", "list")
+    )
+    assert (wide[0], wide, keyed) == (0, listed, listed)
+
+
+@pytest.mark.parametrize(
+    ("stems", "count", "row", "said"),
+    [
+        ("n", 19, "1", "each of the 20 balls"),
+        ("ab", 20, "1", "each of the 20 balls"),
+        ("n", 20, "1", "line 2: balls has an empty"),
+    ],
+)
+def test_columns_that_are_not_one_draw_are_refused(cli, tmp_path, stems, count, row, said):
+    header = ",".join(f"{stem}{n + 1}" for stem in stems for n in range(count))
+    (tmp_path / "draws").write_text(f"{header}\n{row}\n")
+    code, _, err = cli("lab", "test", tmp_path / "draws", *KENO)
+    assert (code, said in " ".join(err.split())) == (2, True)

@@ -88,8 +88,8 @@ def run_tests(
 ) -> None:
     """Run chi-square, runs, serial correlation and duplicates tests. Exits 1 if one fails.
 
-    They are run on fresh draws, or on those in FILE: CSV or JSON with a column of balls in drawn
-    order, or - for standard input.
+    They are run on fresh draws, or on those in FILE: CSV or JSON with a column of balls or a
+    column for each ball, or - for standard input. Sorted balls skip the tests of order.
     """
     if not find_spec("scipy"):
         raise FairsettleError("the tests need SciPy: pip install 'fairsettle[lab]'")
@@ -115,7 +115,7 @@ def run_tests(
         for name in ("draws", "server_seed", "client_seed", "first_nonce"):
             if source_of(name) is ParameterSource.COMMANDLINE:
                 raise click.UsageError(f"--{name.replace('_', '-')} is for fresh draws, not a FILE")
-        findings, origin = examine(game, read_draws(file, game)), {}
+        findings, origin = examine(game, read_draws(file, game), may_be_sorted=True), {}
     threshold = findings.threshold(significance)
     tests = [
         {"part": part, **found._asdict(), "passed": _passed(found.p_value, threshold)}
@@ -130,6 +130,7 @@ def run_tests(
         "significance": significance,
         "threshold": threshold,
         "tests": tests,
+        "sorted": findings.sorted_parts,
     }
     (print_json if as_json else _show)(document)
     if failed:
@@ -179,6 +180,9 @@ def _show(document: dict[str, Any]) -> None:
             f"Scaling in the {document['scheme']} scheme changes any chance by at most "
             f"{document['scaling_bias']:.2g} of itself."
         )
+    if parts := ", ".join(document["sorted"]):
+        note = f"The tests of order could not run, because every draw has these sorted: {parts}."
+        stdout.print(note, style="yellow", soft_wrap=True)
     ran = [test["passed"] for test in document["tests"] if test["passed"] is not None]
     summary = (
         f": {ran.count(False)} of {len(ran)} tests have p below {document['threshold']:.2g}, "

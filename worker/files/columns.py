@@ -1,18 +1,20 @@
 """Describes the columns that a caller wants, and finds them under the names that a file uses."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from worker.core.events import fields
-from worker.core.events.document import Number
+from worker.core.events.document import Number, Object
 from worker.core.events.fields import FieldError
 
 Row = tuple[int, list[Any]]
 """The line where a row starts, and a value for each column: None for an absent optional one."""
 
 _NOT_IN_A_NAME = re.compile(r"[\W_]+")
+_NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,3})")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -35,6 +37,10 @@ class Column:
     """Cleans a CSV cell's text before `read` gets it. An empty result means an absent value."""
     other_kinds: tuple[object, ...] = ()
     """Values that mark a row as another kind of record. Its later columns are given as None."""
+    spread_over: int = 0
+    """If set, a list may come as this many numbered columns instead, such as `ball1`, `ball2`."""
+    advice: str = ""
+    """What to do if the column is not found."""
 
 
 class Layout:
@@ -43,7 +49,9 @@ class Layout:
     def __init__(self, columns: Sequence[Column], names: Sequence[str]) -> None:
         folded = [fold(name) for name in names]
         self._places = [(column, _find(column, folded)) for column in columns]
-        self.missing = [c.name for c, places in self._places if c.required and not places]
+        absent = [column for column, places in self._places if not places]
+        self._spread = {c.name: _find_numbered(c.spread_over, folded) for c in absent}
+        self.missing = [c for c in absent if c.required and not self._spread[c.name]]
 
     def read(self, given: Sequence[Any], *, cells: bool) -> list[Any]:
         """Reads a row into a value per column. Any FieldError starts with the column's name."""
@@ -58,11 +66,16 @@ class Layout:
                         earlier, value = value, column.read(written)
                         if earlier is not None and earlier != value:
                             raise FieldError("is given twice, with different values; keep one")
+                if not places and (spread := self._spread[column.name]):
+                    value = column.read([_part(given[place], cells) for place in spread])
                 if value is None and column.required:
-                    raise FieldError("is missing; fill it in, or remove the row")
+                    advice = "" if places else column.advice
+                    raise FieldError(f"is missing; {advice or 'fill it in, or remove the row'}")
             except FieldError as error:
                 undecoded = isinstance(written, str) and _UNDECODED.search(written)
                 problem = "is not UTF-8; save the file as UTF-8" if undecoded else error
+                if isinstance(written, Object) and column.advice:
+                    problem = f"is an object; {column.advice}"
                 raise FieldError(f"{column.name} {problem}") from None
             values.append(value)
             if value in column.other_kinds:
@@ -80,6 +93,26 @@ def _find(column: Column, folded: list[str]) -> list[int]:
         if name in folded:
             return [place for place, found in enumerate(folded) if found == name]
     return []
+
+
+def _find_numbered(count: int, folded: list[str]) -> list[int]:
+    """Finds the only run of `count` names that differ in a last number, in that number's order."""
+    runs = defaultdict[str, list[tuple[int, int]]](list)
+    for place, name in enumerate(folded if count else ()):
+        if found := _NUMBERED.fullmatch(name):
+            runs[found[1]].append((int(found[2]), place))
+    whole = [
+        [place for _, place in run]
+        for run in map(sorted, runs.values())
+        if [number - run[0][0] for number, _ in run] == list(range(count))
+    ]
+    return whole[0] if len(whole) == 1 else []
+
+
+def _part(written: Any, is_cell: bool) -> object:
+    if (part := trimmed(written) if is_cell else written) in (None, ""):
+        raise FieldError("has an empty cell; fill it in, or remove the row")
+    return part
 
 
 def whole_cell(value: object) -> int:

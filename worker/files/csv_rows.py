@@ -72,7 +72,7 @@ def _find_header(
     Any title lines above it count towards the header row's size limit.
     """
     delimiters = _DELIMITERS
-    required = [column.name for column in columns if column.required]
+    required = [column for column in columns if column.required]
     nearest_line, missing = None, required
     for line, text in enumerate(islice(lines, _MOST_LINES_TO_HEADER), 1):
         if (hint := text.lstrip('"')).lower().startswith("sep=") and hint[4:5] not in '"\r\n':
@@ -89,9 +89,11 @@ def _find_header(
             if 0 < len(lacking) < len(missing):
                 nearest_line, missing = line, lacking
     if nearest_line:
-        problem = f"the header has no {missing[0]} column; add it, or rename the one that holds it"
-        raise FileError(path, nearest_line, problem)
-    problem = f"found neither JSON Lines nor a CSV header; add a first line: {','.join(required)}"
+        advice = missing[0].advice or "add it, or rename the one that holds it"
+        raise FileError(path, nearest_line, f"the header has no {missing[0].name} column; {advice}")
+    names = ",".join(column.name for column in required)
+    problem = f"found neither JSON Lines nor a CSV header; add a first line: {names}"
+    problem += "".join(f"; or {column.advice}" for column in required if column.advice)
     raise FileError(path, None, problem)
 
 

@@ -13,6 +13,7 @@ from worker.files.columns import Column, whole_cell
 from worker.files.rows import read_rows
 from worker.files.source import FileError
 
+_BALLS = ("drawn", "numbers", "winning_numbers")
 _LIST = re.compile(r"[\[{(]?\s*([0-9]{1,9}(?:[\s,;|-]+[0-9]{1,9})*)\s*[\]})]?")
 
 
@@ -23,8 +24,9 @@ class _Given(NamedTuple):
 
 def read_draws(path: str, game: Game) -> Iterator[Draw]:
     """Yields the file's draws, and raises at the first that the game could not have drawn."""
+    advice = f"give one list, or a numbered column for each of the {game.draws} balls of {game.id}"
     columns = (
-        Column("balls", _numbers, aliases=("drawn", "numbers")),
+        Column("balls", _numbers, aliases=_BALLS, spread_over=game.draws, advice=advice),
         Column("card", _numbers, required=False),
         Column("paytable_count", whole_cell, required=False),
     )
@@ -54,7 +56,7 @@ def _problem(game: Game, draw: Draw) -> str | None:
 
 def _numbers(value: object) -> list[int]:
     if isinstance(value, list):
-        return [fields.whole_number(number) for number in value]
+        return list(map(whole_cell, value))
     text = value.text if isinstance(value, Number) else value
     if not (isinstance(text, str) and _LIST.fullmatch(text)):
         raise fields.FieldError("must be a list of numbers, such as 3 11 14")

@@ -1,6 +1,6 @@
 """Values inside a JSON row, found by a dotted path such as `data.amount`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from worker.core.events.document import Object
@@ -16,7 +16,8 @@ class ObjectReader:
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
         self.required = [column.name for column in columns if column.required]
-        self._paths = {c.name: steps_of(c.name) for c in columns if "." in c.name}
+        names = (name for column in columns for name in (column.name, *column.aliases))
+        self._parents = {tuple(steps_of(name)[:-1]) for name in names if "." in name}
         self._cached = lru_cache(maxsize=64)(lambda keys: Layout(columns, keys))
 
     def is_row(self, value: object) -> bool:
@@ -35,13 +36,21 @@ class ObjectReader:
 
     def _laid_out(self, row: Object) -> tuple[Layout, Sequence[object]]:
         pairs = row.pairs
-        for name, steps in self._paths.items():
-            if (found := _follow(row, steps)) and not _follow(row, ["".join(steps)]):
-                pairs = [*pairs, *((name, value) for value in found)]
+        if self._parents:
+            literal = {fold(key) for key, _ in pairs}
+            pairs = [*pairs, *(pair for pair in self._nested(row) if pair[0] not in literal)]
         keys, given = zip(*pairs, strict=True) if pairs else ((), ())
         if sum(map(len, keys)) + len(keys) > _MAX_CACHED_CHARACTERS:
             return Layout(self._columns, keys), given
         return self._cached(keys), given
+
+    def _nested(self, row: Object) -> Iterator[tuple[str, object]]:
+        """Yields what stands where the columns' paths end, each under its folded path."""
+        for steps in self._parents:
+            for parent in _follow(row, steps):
+                items = enumerate(parent) if isinstance(parent, list) else ()
+                for key, item in parent.pairs if isinstance(parent, Object) else items:
+                    yield "".join(steps) + fold(str(key)), item
 
 
 def steps_of(path: str) -> list[str]:

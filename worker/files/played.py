@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from worker.core.events import fields
@@ -27,11 +28,12 @@ _USUAL_NAMES = {
     "player": ("player_id", "player"),
     "currency": ("currency",),
     "wallet": ("wallet_id",),
-    "game": ("game", "game_id"),
+    "game": ("game", "game_id", "game_name"),
     "spots": ("spots", "spot_count"),
     "picks": ("picks",),
 }
 ROLES = tuple(_USUAL_NAMES)
+_AMOUNTS = ("stake", "payout")
 
 _NUMBER_LIST = re.compile(r"[\[{(]?\s*[0-9]+(?:[\s,;|-]+[0-9]+)*\s*[\]})]?")
 
@@ -88,14 +90,26 @@ def read_exported(
         return stake_minor
 
     readers = stake, amounts.read_float, _label, _currency, _label, _label, _spots, _picks
-    columns = [Column("type", _kind, required=False, other_kinds=(*_OTHER_EVENTS, _TOTAL))]
+    beside = partial(_beside, [names[role] for role in _AMOUNTS if role in names])
+    kinds = (*_OTHER_EVENTS, _TOTAL)
+    columns = [Column("type", _kind, required=False, aliases=beside(["type"]), other_kinds=kinds)]
     for role, read in zip(ROLES, readers, strict=True):
-        name, *aliases = (names[role],) if role in names else _USUAL_NAMES[role]
-        required = role in ("stake", "payout")
-        columns.append(Column(name, read, required=required, aliases=tuple(aliases)))
-    columns.append(Column("draw_id", bool, required=False))
-    columns += [Column(name, _option, required=False, from_cell=str.strip) for name in options]
+        usual = _USUAL_NAMES[role]
+        name, *aliases = (names[role],) if role in names else (*usual, *beside(usual))
+        advice = f"name the {role}'s column with --{role}-column"
+        columns.append(Column(name, read, role in _AMOUNTS, tuple(aliases), advice=advice))
+    columns.append(Column("draw_id", bool, required=False, aliases=beside(["draw_id"])))
+    columns += [
+        Column(name, _option, required=False, aliases=beside([name]), from_cell=str.strip)
+        for name in options
+    ]
     return _marking_total(_exported(*row) for row in read_export(path, columns, rows_at))
+
+
+def _beside(paths: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
+    """Gives the names as paths into each object that these paths go through, innermost first."""
+    parents = (path.rsplit(".", up)[0] for path in paths for up in range(1, path.count(".") + 1))
+    return tuple(f"{parent}.{name}" for parent in dict.fromkeys(parents) for name in names)
 
 
 def _exported(line: int, values: list[Any]) -> Exported:

@@ -12,7 +12,7 @@ from worker.core.games.game import Game
 from worker.core.laboratory.counts import Counts
 from worker.core.laboratory.draws import Draw, tested_table
 from worker.core.laboratory.duplicates import Duplicates
-from worker.core.laboratory.results import Numbers, Result, goodness_of_fit
+from worker.core.laboratory.results import SORTED, Numbers, Result, goodness_of_fit
 from worker.core.laboratory.series import Series
 
 LEAST_DRAWS = 1000
@@ -24,6 +24,11 @@ class Findings(NamedTuple):
     draws: int
     results: list[tuple[str, Result]]
     """Pairs of the part of the outcome that was tested, and the result."""
+
+    @property
+    def sorted_parts(self) -> list[str]:
+        """The parts that were sorted in every draw, so that their order could not be tested."""
+        return list(dict.fromkeys(part for part, found in self.results if found.honest == SORTED))
 
     def threshold(self, significance: float) -> float:
         """Returns the p-value below which a test fails.
@@ -37,7 +42,9 @@ class Findings(NamedTuple):
 class PoolTests:
     """The tests on draws of `take` from the numbers 0 to `size - 1`."""
 
-    def __init__(self, size: int, take: int) -> None:
+    def __init__(self, size: int, take: int, may_be_sorted: bool = False) -> None:
+        # Whether every draw so far has risen, and whether every one has fallen.
+        self._rises = self._falls = may_be_sorted and take > 1
         self._counts = Counts(size, take)
         self._series = {1: Series("first number", size, 1)} if size > 1 else {}
         if 1 < take < size:
@@ -50,6 +57,9 @@ class PoolTests:
             self._duplicates.append(Duplicates(f"first {few} numbers", size, few))
 
     def add(self, numbers: Numbers) -> None:
+        steps = np.diff(numbers)
+        self._rises &= bool((steps > 0).all())
+        self._falls &= bool((steps < 0).all())
         self._counts.add(numbers)
         for take, series in self._series.items():
             series.add(numbers[:, :take].sum(axis=1))
@@ -57,13 +67,23 @@ class PoolTests:
             duplicates.add(numbers)
 
     def results(self) -> Iterator[Result]:
-        yield from self._counts.results()
-        for series in self._series.values():
-            yield from series.results()
-        yield from (duplicates.result() for duplicates in self._duplicates)
+        has_order = not (self._rises or self._falls)
+
+        def of_order(result: Result) -> Result:
+            return result if has_order else Result(result.test, honest=SORTED)
+
+        yield from self._counts.results(has_order)
+        for take, series in self._series.items():
+            yield from map(of_order, series.results()) if take == 1 else series.results()
+        whole, *first_few = self._duplicates
+        yield whole.result(has_order)
+        yield from (of_order(duplicates.result()) for duplicates in first_few)
 
 
-def examine(game: Game, draws: Iterable[Draw], batch: int = _BATCH) -> Findings:
+def examine(
+    game: Game, draws: Iterable[Draw], batch: int = _BATCH, *, may_be_sorted: bool = False
+) -> Findings:
+    """Runs the tests. Published draws are often sorted, which in our own would be a fault."""
     pools: dict[str, PoolTests] = {}
     chances = np.array(tested_table(game).probabilities, np.float64)
     paid, total, rest = np.zeros(len(chances), np.int64), 0, iter(draws)
@@ -71,7 +91,7 @@ def examine(game: Game, draws: Iterable[Draw], batch: int = _BATCH) -> Findings:
         total += len(some)
         for name, size, numbers in _parts(game, some):
             if name not in pools:
-                pools[name] = PoolTests(size, numbers.shape[1])
+                pools[name] = PoolTests(size, numbers.shape[1], may_be_sorted)
             pools[name].add(numbers)
         counts = [draw.paytable_count for draw in some if draw.paytable_count is not None]
         paid += np.bincount(np.array(counts, np.int64), minlength=len(paid))
@@ -82,7 +102,10 @@ def examine(game: Game, draws: Iterable[Draw], batch: int = _BATCH) -> Findings:
         results.append(("card", Result("all", honest="no card is given")))
     test = "chi-square: paytable count"
     fit = goodness_of_fit(test, paid, chances) if paid.any() else Result(test, honest="not given")
-    return Findings(total, [*results, ("round", fit)])
+    results.append(("round", fit))
+    if all(result.p_value is None for _, result in results):
+        raise FairsettleError("no test can run on these draws; give the balls in drawn order")
+    return Findings(total, results)
 
 
 def _parts(game: Game, draws: list[Draw]) -> Iterator[tuple[str, int, Numbers]]:

@@ -13,6 +13,7 @@ from scipy import stats
 
 from worker.core.laboratory.results import (
     LEAST_EXPECTED,
+    SORTED,
     Numbers,
     Result,
     chi_square,
@@ -44,13 +45,14 @@ class Counts:
         self._overlaps += np.bincount(shared, minlength=self._take + 1)
         self._last = drawn[-1:].copy()
 
-    def results(self) -> Iterator[Result]:
+    def results(self, has_order: bool = True) -> Iterator[Result]:
         """Yields each test's result, unless its statistic cannot vary, as when all are drawn."""
         size, take = self._size, self._take
         if take < size:
             yield self._frequency("chi-square: numbers")
         if take > 1:
-            yield self._positions("chi-square: positions")
+            test = "chi-square: positions"
+            yield self._positions(test) if has_order else Result(test, honest=SORTED)
         if 2 <= take <= size - 2:
             yield self._pairs("chi-square: pairs")
         if take < size:

@@ -36,12 +36,14 @@ class Duplicates:
             if not len(self._first):
                 self._first = full
 
-    def result(self) -> Result:
-        if self._possible < _LEAST_POSSIBLE_DRAWS:
+    def result(self, has_order: bool = True) -> Result:
+        """Without `has_order`, each draw must have been added whole, and sorted."""
+        possible = self._possible // (1 if has_order else math.factorial(self._take))
+        if possible < _LEAST_POSSIBLE_DRAWS:
             return Result(self._test, honest="too few possible draws")
         equal, compared = self._with(np.sort(self._open))
         # Two different draws share a key once in 2^64.
-        return poisson(self._test, equal, compared * (1 / self._possible + 2.0**-64))
+        return poisson(self._test, equal, compared * (1 / possible + 2.0**-64))
 
     def _with(self, keys: NDArray[np.uint64]) -> tuple[int, int]:
         """Returns the counts of equal and of compared pairs so far, plus this sorted block's."""

@@ -10,6 +10,8 @@ Numbers: TypeAlias = NDArray[np.int64]
 
 LEAST_EXPECTED = 5
 """With fewer than this expected in a cell, the chi-square distribution is a poor fit."""
+SORTED = "needs the drawn order"
+"""Why a test of order did not run."""
 
 
 class Result(NamedTuple):
