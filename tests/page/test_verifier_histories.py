@@ -166,7 +166,7 @@ async def test_missing_nonces_are_named_with_what_they_would_have_paid(judge, pa
         ("wary", ["no bet with nonces 39 to 40."], [*payouts[:-2], revealed(40)]),
         ("good", ["up to nonce 39", "later bets were left out"], payouts[:-1]),
         ("wary", [f"only a refusal for nonce {won.nonce}.", prize], [*rest, refused]),
-        ("wary", ["nonce 2.", "picks 3 11 26", "depends on the picks"], kenos[::2]),
+        ("wary", ["nonce 2.", "depends on the picks"], kenos[::2]),
         ("wary", [f"41 to {2**53 - 2}", "of 250 rounds"], [*payouts, *settle(bet(2**53 - 1))]),
     )
     await page.set_viewport_size(PHONE)
@@ -210,6 +210,7 @@ async def test_refunds_and_voids_are_checked(judge):
         ("bad", ["both a payout and a refund"], [twice]),
         ("bad", ["differ in their stake_minor"], [refund, refund | {"stake_minor": "1"}]),
         ("wary", ["2.50 EUR was refunded", "Compare it with what you staked"], [exported]),
+        ("good", ["All 40"], [plain(won) | {"client_seed": "", "player_id": "erased-" + "0" * 32}]),
         ("wary", ["whole stake back"], [cancelled]),
         ("wary", ["first answer is not here"], [conflict]),
         ("wary", ["does not know that reason"], [refund | {"reason": "luck"}]),

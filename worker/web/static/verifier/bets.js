@@ -6,7 +6,7 @@ import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { readAmount, readCount, readHash, readPicks, readSeed, readStake, readText } from "./fields.js";
 import { replayView } from "./round.js";
-import { groupBy } from "./sums.js";
+import { groupBy, playersOf } from "./sums.js";
 import { paidTicket, refundedTicket } from "./tickets.js";
 
 const PAID = { currency: readText, amount_minor: readAmount, pay100: readCount };
@@ -72,8 +72,7 @@ function verifyIds(rows) {
   const isOwn = (event) => (event.type === "adjustment" ? sequenceOf(event) : event.event_id === eventId("verdict", wallet, bet));
   const isWrong = (event) => event.event_id && event.wallet_id && event.bet_id && !(isOwn(event) && betKey(event) === betKey(rows[0]));
   if (events.some(isWrong)) return [unknown("An event's id does not follow from its wallet and bet id. A spreadsheet can change ids, so check the file as the house gave it")];
-  const players = new Set(events.map(({ player_id }) => player_id).filter(Boolean));
-  return players.size > 1 ? [unknown("This bet's events name different players. Check that your balance got each one")] : [];
+  return playersOf(events).size > 1 ? [unknown("This bet's events name different players. Check that your balance got each one")] : [];
 }
 
 /** An adjustment's number among its bet's. An export leaves it out, but the event's id is derived from it. */
@@ -137,8 +136,9 @@ function joined(rows) {
 function merged(copies) {
   const whole = {};
   for (const [name, value] of copies.flatMap(Object.entries)) {
-    if (value === undefined) continue;
-    whole[name] ??= value;
+    // A copy from after an erasure has an empty client seed.
+    if (value === undefined || (value === "" && whole[name])) continue;
+    if (whole[name] === undefined || whole[name] === "") whole[name] = value;
     if (JSON.stringify(whole[name]) !== JSON.stringify(value)) throw new Stop(fail(`Two rows of this bet differ in their ${name}`));
   }
   return whole;

@@ -8,7 +8,7 @@ import { multiplier, whole } from "../format.js";
 import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { readCount, readHash, readPicks, readSeed, readStake, readText } from "./fields.js";
-import { groupBy } from "./sums.js";
+import { groupBy, playersOf } from "./sums.js";
 
 const MOST_DRAWN = 250;
 const MOST_NAMED = 8;
@@ -46,7 +46,7 @@ function seedEntry(hash, rows, { games, seeds }) {
   const gaps = gapsIn(answered, last, stated === 0 ? 0 : 1);
 
   const name = `Seed ${hash.slice(0, 8)}…`;
-  const owners = new Set(payouts.map(({ player_id }) => player_id).filter((id) => id && !/^erased-/.test(id)).map(String));
+  const owners = playersOf(payouts);
   const checks = [
     gaps.length > 0 && `${name} has no bet with ${named(gaps)}. ${ASK}`,
     refused.length > 0 && `${name} has only a refusal for ${named([...new Set(refused.map(({ nonce }) => nonce))].sort((a, b) => a - b).map((nonce) => [nonce, nonce]))}. ${REFUSED}`,
@@ -135,11 +135,16 @@ const bestFirst = (rounds) => rounds.toSorted((a, b) => b.pay100 - a.pay100 || a
 function prizeLines(rounds, secret, count) {
   if (!secret) return ["Once this seed is revealed, add it to see what those rounds would have paid."];
   if (!rounds.length) return ["No bet here gives a game and a client seed to draw those rounds with."];
-  const best = bestFirst(rounds).slice(0, MOST_TOLD);
-  return [
-    ...best.map((round) => `Nonce ${round.nonce} would have paid ${prize(round)} in ${playedAs(round)}.${round.picks ? " That depends on the picks." : ""}`),
-    ...(rounds.length > best.length ? [`These are the largest prizes${count > MOST_DRAWN ? ` of ${MOST_DRAWN} rounds` : ""}. Choose the seed below to see the rest.`] : []),
+  const wins = bestFirst(rounds).filter(({ pay100 }) => pay100 > 0);
+  const told = rounds.length === 1 ? rounds : wins.slice(0, MOST_TOLD);
+  const lines = told.map((round) => `Nonce ${round.nonce} would have paid ${prize(round)} in ${playedAs(round)}.`);
+  const caveats = [
+    told.length ? "That is if it was played like the nearest bets." : "Played like the nearest bets, those rounds would have paid nothing.",
+    count > MOST_DRAWN && `Only the prizes of ${MOST_DRAWN} rounds were worked out.`,
+    rounds.some(({ picks }) => picks) && "A keno prize depends on the picks.",
+    "Choose the seed below to see each round.",
   ];
+  return [...lines, caveats.filter(Boolean).join(" ")];
 }
 
 function roundsView(rounds, count) {

@@ -1,4 +1,4 @@
-// Adds up what bets staked, and what the wallet was told to credit for them.
+// What rows come to together: their stakes and credits, their groups and their players.
 
 import { readAmount } from "./fields.js";
 
@@ -28,3 +28,6 @@ export function groupBy(rows, keyOf) {
   }
   return groups;
 }
+
+/** The players that these events name. An erased player's stand-in could be any of them. */
+export const playersOf = (events) => new Set(events.map(({ player_id }) => String(player_id ?? "")).filter((id) => id && !id.startsWith("erased-")));
