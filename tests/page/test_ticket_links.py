@@ -132,7 +132,7 @@ async def test_a_workers_links_lead_to_verdicts_there_and_on_a_static_host(page,
         verdicts = {
             "paid": ("wary", "Your ticket was in the draw"),  # the draw had no beacon
             "voided": ("wary", "voided, and its stake returned"),
-            "refunded": ("plain", "The draw was cancelled, and your ticket was refunded"),
+            "refunded": ("wary", "The draw was cancelled, so your stake was due back"),
             "waiting": ("wary", "is not published" if start == address else "is owed back"),
         }
         for name, (mood, text) in verdicts.items():

@@ -24,11 +24,12 @@ export const numbersOn = ({ number, cards }) => Array(cards).fill(number).map((f
  * Gives the `checks`. If all that the result follows from holds, it also gives the `record`, the true
  * `balls` and `stages`, the `tickets` by number, a few of a hall's `cards` or keno's `game`, and three
  * functions of a ticket: `outcomeOf`, `pay100Of` and `amountOf`. `games` has the known games and halls by id.
+ * A cancelled draw has only its `checks` and `isCancelled`.
  */
 export async function recomputeDraw(record, games, pace = pacer()) {
   const damaged = damagedFields(record);
   if (damaged.length) return { checks: [unknown(`The draw's record is too damaged to read, in its ${damaged.join(", ")}. Get it again from the house`)] };
-  if (record.state === "cancelled") return { checks: [record.tickets_digest ? lateCancelCheck(record) : earlyCancelCheck(record)] };
+  if (record.state === "cancelled") return { isCancelled: true, checks: [record.tickets_digest ? lateCancelCheck(record) : earlyCancelCheck(record)] };
   if (record.state !== "settled") return { checks: [unknown(`The draw is ${record.state}, and only a settled one has a result. Get its record again once it has been played`)] };
   const hall = readHall(record.rules);
   // Release 0.2.0 let a hall have a solo game's id.
@@ -90,10 +91,11 @@ function ticketsFit({ tickets, price_minor: price, ticket_count: count, sales_mi
 function earlyCancelCheck({ beacon, balls, decided_at, cancelled_because: because }) {
   if (balls) return fail("The record says that the draw was cancelled, but it has a result");
   const cancelled = `The draw was cancelled, because ${because ?? "of something that its record does not name"}`;
-  if (beacon && Date.parse(decided_at) >= dueAt(beacon.chain, beacon.round)) {
+  if (!beacon) return unknown(`${cancelled}. It had no beacon, so the house could have known the balls`);
+  if (Date.parse(decided_at) >= dueAt(beacon.chain, beacon.round)) {
     return unknown(`${cancelled}. Its beacon's round was out by then, so the house could have known the balls. Ask why, if this happens often`);
   }
-  return { ...unknown(`${cancelled}. It was never played, and this page cannot tell whether the reason is true`), isUnplayed: true };
+  return pass(`${cancelled}. That was before its balls could be known`);
 }
 
 async function playKeno({ tickets }, game, balls, pace) {

@@ -26,7 +26,9 @@ export function verifyTerms(sold, record) {
 
 /** The ticket's own checks come first. */
 export function verifyTicket(payout, called) {
-  return [...(called.record ? verifyPayout(corrected(payout), called) : []), ...verifyVoid(payout), ...called.checks];
+  const own = called.record ? verifyPayout(corrected(payout), called) : [];
+  if (called.isCancelled) own.push(fail("The record says that the draw was cancelled, but this ticket was played and not refunded"));
+  return [...own, ...verifyVoid(payout), ...called.checks];
 }
 
 function verifyPayout(payout, called) {

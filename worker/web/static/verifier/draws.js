@@ -8,6 +8,7 @@ import { readHash, readText } from "./fields.js";
 import { finderView } from "./finder.js";
 
 const FIXED = ["game", "currency", "price_minor", "fingerprint", "commitment", "tickets_digest"];
+const CANCELLED = "This draw was cancelled";
 
 const isRecord = (row) => row?.type === undefined && Boolean(readText(row?.draw_id)) && "rules" in row;
 const isDecided = ({ state }) => state === "settled" || state === "cancelled";
@@ -64,10 +65,7 @@ async function recompute(copies, games, pace) {
   if (changed.length) return { checks: [fail(`Two records of this draw differ in their ${changed.join(", ")}`)] };
 
   const results = [];
-  for (const given of decided.length ? decided : copies) {
-    const called = await recomputeDraw(given, games, pace);
-    results.push({ ...called, given, isUnplayed: called.checks.some(({ isUnplayed }) => isUnplayed) });
-  }
+  for (const given of decided.length ? decided : copies) results.push({ ...(await recomputeDraw(given, games, pace)), given });
   const having = (state) => results.find(({ checks }) => checks.some(({ passed }) => passed === state));
   return having(false) ?? having(null) ?? results[0];
 }
@@ -76,12 +74,13 @@ export const recordView = (record) => html("details", {}, html("summary", {}, "T
 
 function drawEntry(id, called) {
   const { checks, record } = called;
+  const isCalledOff = called.isCancelled && !called.given.tickets_digest;
   return {
     name: `Draw ${id}`,
     about: record?.game,
     checks,
-    titles: { good: "This draw is verified", plain: "This draw was cancelled" },
-    isRefused: called.isUnplayed,
+    titles: isCalledOff ? { plain: CANCELLED, wary: CANCELLED } : { good: called.isCancelled ? "This draw was rightly cancelled" : "This draw is verified" },
+    isRefused: isCalledOff,
     isRecomputed: Boolean(record),
     replay: record && (() => [finderView(called), recordView(record)]),
   };

@@ -1,5 +1,6 @@
 // Checks a ticket's `accepted` event, its payout or its refund against the record of its draw.
 
+import { isRefundDue } from "../fair/refusal.js";
 import { listed, verifyTerms, verifyTicket } from "../fair/ticket.js";
 import { fail, isVoid, pass, unknown } from "../fair/verify.js";
 import { money } from "../money.js";
@@ -11,12 +12,12 @@ const TERMS = {
   ...{ draw_id: readText, game: readText, currency: readText, stake_minor: readStake },
   ...{ server_seed_hash: readHash, nonce: readCount, client_seed: readSeed, picks: readPicks },
 };
-// These refuse a message, and leave the ticket of that id as it was.
-const NO_ANSWER = ["bet_id_conflict", "malformed"];
+// These say which balance is credited. An erasure or a spreadsheet may change one, so a difference proves nothing.
+const CREDITED_TO = ["player_id", "funding"];
 const IN_THE_DRAW = "Your ticket was in the draw";
 
 const termsOf = (row) => Object.fromEntries(Object.entries(TERMS).map(([name, read]) => [name, read(row[name] === "" && name !== "client_seed" ? null : row[name])]));
-const isAnswer = (row) => row?.type === "payout" || (row?.type === "rejection" && !NO_ANSWER.includes(row.reason));
+const isAnswer = (row) => row?.type === "payout" || (row?.type === "rejection" && isRefundDue(row));
 const byId = (row) => JSON.stringify([row.wallet_id, row.bet_id]);
 const byNumber = (row) => JSON.stringify([row.draw_id, "number", readCount(row.nonce)]);
 /** A link names no bet and no player, and has no cards. */
@@ -57,38 +58,36 @@ export function paidTicket(payout, row, { draws, sales }) {
   const called = draws.cite(id);
   const asSold = verifySales(sales.of(row), { ...payout, draw_id: id }, row, called);
   if (!called) return { ...nameOf(row), checks: [noRecord(id), ...asSold] };
-  const wasCancelled = called.given?.state === "cancelled" ? [fail("The record says that the draw was cancelled, but this ticket was played and not refunded")] : [];
   const voided = payout.adjustments.some(isVoid) ? ". It was then voided" : "";
   const ticket = listed(payout, called);
   const titles = ticket && { good: `${IN_THE_DRAW}, and was paid rightly${voided}`, wary: `${IN_THE_DRAW}, and was paid by its record, but not all could be checked` };
-  return { ...nameOf(row), ...played(called, ticket), titles, checks: [...wasCancelled, ...asSold, ...verifyTicket(payout, called)] };
+  return { ...nameOf(row), ...played(called, ticket), titles, checks: [...asSold, ...verifyTicket(payout, called)] };
 }
 
 /** Holds a refusal against its draw, if it is a ticket's. `entry` is what it would get as a solo bet's. */
 export function refundedTicket(entry, row, { draws, sales }) {
   const [refund, sold] = [termsOf(row), sales.of(row)];
   const id = refund.draw_id ?? sold[0]?.draw_id;
-  const wasSold = sold.length > 0 || (row.reason === "draw_closed" && refund.nonce !== undefined);
-  if (id === undefined || !isAnswer(row) || !(wasSold || row.reason === "draw_cancelled")) return entry;
+  if (id === undefined || !isAnswer(row)) return entry;
   const called = draws.cite(id);
   const own = [...verifySales(sold, refund, row, called), ...verifyRefund(row, sold[0], called, id)];
-  const isUnplayed = Boolean(called?.isUnplayed) && own.every(({ passed }) => passed);
-  const checks = [...own, ...(called?.checks ?? []), ...entry.checks];
-  return { ...entry, ...nameOf(row), checks, isRefused: entry.isRefused && isUnplayed, titles: { plain: "The draw was cancelled, and your ticket was refunded" } };
+  const titles = called?.isCancelled && { plain: "The draw was cancelled, and your ticket was refunded", wary: "The draw was cancelled, so your stake was due back" };
+  return { ...entry, ...nameOf(row), titles, checks: [...own, ...entry.checks, ...(called?.checks ?? [])] };
 }
 
 function verifyRefund(row, accepted, called, id) {
-  if (!called) return [noRecord(id)];
   const refund = termsOf(row);
-  // A ticket that came too late may have named any game.
-  const terms = refund.nonce !== undefined && called.given ? verifyTerms(refund, called.given) : [];
-  if (called.given?.state !== "settled") return terms;
-  if (row.reason === "draw_cancelled") return [fail("The ticket was refunded as cancelled, but the draw's record says that it was played")];
-  if (terms.length || !called.record) return terms;
+  const [wasSold, isCancel] = [Boolean(accepted) || refund.nonce !== undefined, row.reason === "draw_cancelled"];
+  if (!called) return wasSold || isCancel ? [noRecord(id)] : [];
+  if (isCancel && called.given?.state === "settled") return [fail("The ticket was refunded as cancelled, but the draw's record says that it was played")];
+  // One that was refused at once may have named any game, and may carry a nonce by mistake.
+  const isListable = Boolean(accepted) || (wasSold && (isCancel || row.reason === "draw_closed"));
+  const wrongTerms = isListable && (called.record || called.isCancelled) ? verifyTerms(refund, called.given) : [];
+  if (wrongTerms.length || !wasSold || !called.record) return wrongTerms;
   const ticket = accepted && listed(termsOf(accepted), called);
   if (ticket) return [fail(`The ticket is on the draw's list, and ${money(called.amountOf(ticket), called.record.currency)} was due, but it was refused`)];
   if (!accepted && called.tickets.has(refund.nonce)) return [unknown("The draw's list has a ticket of this number. Add its `accepted` event, to see whether that is yours")];
-  return [unknown("The ticket was sold, but the draw closed without it. That can follow a restore of the house's database: ask the house")];
+  return isListable ? [unknown("The ticket was sold, but the draw closed without it. That can follow a restore of the house's database: ask the house")] : [];
 }
 
 function waitingEntry(row, { draws, sales }) {
@@ -101,7 +100,7 @@ function waitingEntry(row, { draws, sales }) {
   const checks = verifySales(sales.of(row), sold, row, called);
   if (ticket) checks.push(pass("The ticket is on the draw's list"), unknown(`The draw gives it ${amount(called.amountOf(ticket))}. Add its payout, or compare that with your balance`));
   else if (called?.record) checks.push(unknown(`The draw's list does not have this ticket, so ${amount(sold.stake_minor)} is owed back. Ask the house why it was left out`));
-  else if (called?.given?.state === "cancelled") checks.push(unknown(`${amount(sold.stake_minor)} is owed back. Add the refund, or compare that with your balance`));
+  else if (called?.isCancelled) checks.push(unknown(`${amount(sold.stake_minor)} is owed back. Add the refund, or compare that with your balance`));
   const due = ticket && called.amountOf(ticket);
   return {
     ...entry,
@@ -131,9 +130,9 @@ function verifySale(accepted, answer, row, called) {
   const isGiven = (name) => answer[name] !== undefined && answer[name] !== "" && sold[name] !== "";
   const differing = Object.keys(TERMS).filter((name) => isGiven(name) && String(answer[name]) !== String(sold[name]));
   if (differing.length) return [fail(`The ticket was sold with another ${differing.join(", ")}`)];
-  const isSamePlayer = row.player_id === accepted.player_id || isLinked(row);
+  const misdirected = CREDITED_TO.filter((name) => !isLinked(row) && !isLinked(accepted) && (row[name] || "") !== (accepted[name] || ""));
   return [
-    ...(isSamePlayer ? [] : [unknown("The `accepted` event and the answer do not name the same player")]),
+    ...misdirected.map((name) => unknown(`The ticket was sold with another ${name}. Check that the right balance got its answer`)),
     ...(called?.record ? verifyTerms(sold, called.record) : []),
     ...verifyCards(accepted, called),
   ];
