@@ -33,6 +33,13 @@ def run(*arguments):
     return done.stdout
 
 
+def checked(values):
+    """A link's fragment, with the check that the manual describes."""
+    names = "game server_seed commitment client_seed nonce picks stake_minor currency"
+    check = sha256("\n".join(values.get(name, "") for name in names.split()))[:8]
+    return urlencode({"check": check} | values)
+
+
 def lines(*rows):
     return "\n".join(map(json.dumps, rows))
 
@@ -64,13 +71,13 @@ async def test_a_link_plays_ball_by_ball_and_asks_for_nothing(address, page):
     page.on("request", lambda request: requested.append(request.url))
     await page.clock.install(time=0)
     await page.clock.pause_at(1000)
-    await page.goto(f"{address}#{urlencode(ROUND)}")
+    await page.goto(f"{address}#{checked(ROUND)}")
     balls = page.locator(".balls li")
 
     async def press(name):
         await page.get_by_role("button", name=name, exact=True).click()
 
-    await expect(page.locator(".verdict.good")).to_contain_text("Caught 2 of 3")
+    await expect(page.locator(".verdict.good + .outcome")).to_contain_text("Caught 2 of 3")
     await expect(balls).to_have_count(0)
     await page.clock.run_for(1000)
     await expect(balls).to_have_text(BALLS[:2])
@@ -104,7 +111,7 @@ async def test_the_form_with_reduced_motion_on_a_phone(address, page):
     await page.locator("#game").select_option(ROUND["game"])
 
     async def submit(**changes):
-        for name, value in (ROUND | changes).items():
+        for name, value in (ROUND | {"shown": " ".join(BALLS[:5])} | changes).items():
             if name != "game":
                 await page.locator(f"#{name}").fill(value)
         await page.get_by_role("button", name="Draw the round").click()
@@ -152,7 +159,7 @@ async def test_hostile_text_in_seeds_ids_and_games_stays_text(address, played, p
     file = tmp_path / "hostile.html"
     file.write_text(build_verifier({name: Keno(name, 40, 10, {1: {1: 380}})}, {}), "utf-8")
     link = {"game": name, "picks": "8", "server_seed": MARKUP, "commitment": sha256(MARKUP)}
-    await page.goto(f"{file.as_uri()}#{urlencode(ROUND | link)}")
+    await page.goto(f"{file.as_uri()}#{checked(ROUND | link)}")
     await expect(page.locator(".verdict")).to_have_class("verdict good")
     await expect(page.locator("#game option")).to_have_text([name])
     await expect(page.locator(".view img")).to_have_count(0)

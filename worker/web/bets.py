@@ -9,6 +9,7 @@ from worker.core.events import fields
 from worker.core.events.answers import Acceptance, Adjustment, Payout, Verdict, event_fields
 from worker.core.events.erasure import is_erased
 from worker.core.events.origin import seed_imported
+from worker.core.fair.draw import commitment
 from worker.services.vault.vault import Vault
 from worker.stores.archive.lookup import Answered, Lookup
 from worker.stores.ledger import seeds
@@ -68,15 +69,18 @@ def show_waiting(verifier_url: str, ticket: Acceptance) -> dict[str, Any]:
 
 
 def verifier_link(verifier_url: str, payout: Payout, secret: str) -> str:
-    """Builds the link that opens a solo bet's round in the public verifier."""
-    round_ = {
-        "game": payout.game,
-        "server_seed": secret,
-        "commitment": payout.server_seed_hash,
+    """Builds the link that opens a solo bet's round in the public verifier.
+
+    `check` covers every value. It comes before the client seed, so a link that is cut short
+    either keeps it or has too little left to draw a round.
+    """
+    house = {"game": payout.game, "server_seed": secret, "commitment": payout.server_seed_hash}
+    bet = {
         "client_seed": payout.client_seed,
-        "nonce": payout.nonce,
-        "picks": payout.picks or None,
+        "nonce": str(payout.nonce),
+        "picks": ",".join(map(str, payout.picks)) if payout.picks else None,
         "stake_minor": payout.stake_minor,
         "currency": payout.currency,
     }
-    return link(verifier_url, round_)
+    checked = "\n".join(value or "" for value in (house | bet).values())
+    return link(verifier_url, {**house, "check": commitment(checked)[:8], **bet})

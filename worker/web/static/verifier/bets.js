@@ -1,11 +1,12 @@
 // Checks pasted bets: events, a history's entries and an export's rows, in any mix.
 
 import { isRefundDue, verifyRefusal } from "../fair/refusal.js";
-import { corrected, credited, eventId, fail, isVoid, unknown, verifyRound } from "../fair/verify.js";
+import { corrected, credited, eventId, fail, isVoid, unknown, verifyCommitment, verifyRound } from "../fair/verify.js";
 import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { readAmount, readCount, readHash, readPicks, readSeed, readStake, readText } from "./fields.js";
 import { replayView } from "./round.js";
+import { excused } from "./spreadsheet.js";
 import { groupBy, playersOf } from "./sums.js";
 import { paidTicket, refundedTicket } from "./tickets.js";
 
@@ -35,7 +36,7 @@ export const bets = {
     const isAnswered = (row) => answers.has(betKey(row));
     const refusal = (own) => refundedTicket(refusedEntry(own, known, isAnswered), own[0], known);
     const entryOf = (own) => (own.every(({ type }) => type === "rejection") ? refusal(own) : settledEntry(own, known, isShared));
-    return [...answers.values(), ...apart.values()].map((own) => () => entryOf(own));
+    return [...answers.values(), ...apart.values()].map((own) => () => excused(entryOf(own), own));
   },
 };
 
@@ -99,6 +100,8 @@ function settledEntry(rows, known, isShared) {
     if (ticket) return withIds({ ...entry, ...ticket }, rows);
     const problem = kindOf(game)?.picksProblem(payout.picks, game);
     if (problem) throw new Stop(payout.picks ? fail(problem) : unknown(problem));
+    // Another seed's round is nobody's, so no prize is worked out from it.
+    if (payout.server_seed && !verifyCommitment(payout).passed) throw new Stop(verifyCommitment(payout));
     const isDrawn = game && payout.client_seed;
     if (isDrawn && !payout.server_seed) throw new Stop(unknown("No seed that was given matches its commitment. Add its own, once that is revealed"));
     return withIds({ ...entry, checks: verifyRound(payout, game), isRecomputed: Boolean(isDrawn), replay: isDrawn && (() => replayView(payout, game)) }, rows);

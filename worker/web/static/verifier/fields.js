@@ -22,8 +22,10 @@ export function readCount(value) {
 }
 
 /** From a list, or from text with spaces or commas between the numbers. */
-export function readPicks(value) {
+export function readNumbers(value) {
   const parts = Array.isArray(value) ? value : readText(value)?.split(/[\s,;[\]]+/).filter(Boolean);
-  const picks = parts?.map(readCount);
-  return picks?.includes(undefined) ? undefined : picks?.toSorted((a, b) => a - b);
+  const numbers = parts?.map(readCount);
+  return numbers?.includes(undefined) ? undefined : numbers;
 }
+
+export const readPicks = (value) => readNumbers(value)?.toSorted((a, b) => a - b);

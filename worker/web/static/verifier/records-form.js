@@ -7,6 +7,7 @@ import { pacer } from "../pacer.js";
 import { box } from "../views/verdict.js";
 import { dispatch } from "./dispatch.js";
 import { entryView, reportView } from "./report.js";
+import { readFile } from "./rows.js";
 import { fetchRecord, ticketIn } from "./ticket-link.js";
 
 const PROMPT = "Paste one payout or a whole history. Each bet is drawn again and compared with what was paid. For a ticket, add its draw's record.";
@@ -57,15 +58,16 @@ export class RecordsForm {
   }
 
   async #check(signal) {
-    const files = await Promise.all([...byId("files").files].map((file) => file.text()));
+    const files = await Promise.all([...byId("files").files].map(readFile));
     signal.throwIfAborted();
-    const { cases, draws, warnings } = dispatch([byId("pasted").value, ...files], byId("revealed").value, this.#games);
+    const { cases, draws, warnings, notes } = dispatch([{ text: byId("pasted").value }, ...files], byId("revealed").value, this.#games);
     if (!cases.length) throw new Error("No bet was given. Paste a payout or a history, or choose a file");
     const pace = pacer(showProgress, signal);
     await draws.recompute(pace);
     const entries = await checkAll(cases, pace);
     if (entries.length === 1 && !warnings.length) showReport(...entryView(entries[0]));
     else showReport(...reportView(entries, warnings, open));
+    byId("report").querySelector(".verdict").after(...notes.map((text) => note(`${text}.`)));
     byId("report").focus();
   }
 }

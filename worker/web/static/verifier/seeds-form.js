@@ -1,23 +1,18 @@
 // "One round": seeds from the form or from a link.
 
 import { byId, html } from "../dom.js";
-import { commitment } from "../fair/draw.js";
-import { amountDue, numbersOf, unknown, verifyCommitment } from "../fair/verify.js";
-import { multiplier } from "../format.js";
+import { unknown } from "../fair/verify.js";
 import { kindOf } from "../games/kinds.js";
-import { money } from "../money.js";
 import { bare } from "../pasted.js";
 import { box } from "../views/verdict.js";
-import { readCount, readHash, readPicks, readSeed, readStake } from "./fields.js";
-import { replayView } from "./round.js";
+import { readCount, readNumbers, readPicks, readSeed, readStake } from "./fields.js";
+import { readLink } from "./link.js";
+import { provenReading, readCommitment } from "./repair.js";
+import { FEWEST_BALLS, roundView } from "./round-verdict.js";
 
-const FIELDS = ["game", "server_seed", "commitment", "client_seed", "nonce", "picks"];
+const FIELDS = ["game", "server_seed", "commitment", "client_seed", "nonce", "picks", "shown"];
 const PROMPT = "Enter a round's seeds to watch it drawn again, ball by ball.";
-const VERDICTS = new Map([
-  [true, ["good", "The seed is the one that was committed to"]],
-  [false, ["bad", "This seed does not match the commitment"]],
-  [null, ["wary", "Drawn, but the seed was not checked"]],
-]);
+const BROKEN_LINK = "This link was cut short or changed. Copy all of it, or enter the bet's values yourself";
 
 class FieldProblem extends Error {
   constructor(field, message) {
@@ -30,12 +25,16 @@ export class SeedsForm {
   #games;
   // A link's values stand until they are edited, since an input drops a seed's line breaks.
   #linked = new Map();
+  #linkState;
 
   constructor(games) {
     this.#games = games;
     byId("game").append(...[...games.keys()].map((id) => html("option", { value: id }, id)));
     byId("seeds-form").addEventListener("input", ({ target }) => {
-      for (const name of [target.id, "stake_minor"]) this.#linked.delete(name);
+      if (target.id !== "shown") {
+        for (const name of [target.id, "stake_minor"]) this.#linked.delete(name);
+        this.#linkState = undefined;
+      }
       this.#reset();
     });
     byId("seeds-form").addEventListener("submit", (event) => {
@@ -47,8 +46,9 @@ export class SeedsForm {
 
   /** Fills the form from a link's fragment, and draws its round. */
   follow(link) {
-    this.#linked = new Map(link);
-    for (const name of FIELDS) byId(name).value = link.get(name) ?? "";
+    ({ values: this.#linked, state: this.#linkState } = readLink(link));
+    this.#linked.delete("shown");
+    for (const name of FIELDS) byId(name).value = this.#linked.get(name) ?? "";
     this.#draw();
   }
 
@@ -64,31 +64,37 @@ export class SeedsForm {
   #draw() {
     this.#reset();
     try {
+      if (this.#linkState === "broken") throw new FieldProblem(undefined, BROKEN_LINK);
       const game = this.#games.get(this.#typed("game"));
       if (!game) throw new FieldProblem("game", this.#typed("game") ? "This page does not have that game. Ask the operator for a newer copy" : "Choose the game");
-      const bet = { ...readBet(this.#typed, game), stake_minor: readStake(this.#linked.get("stake_minor")), currency: this.#linked.get("currency") };
-      byId("drawn").replaceChildren(verdictView(bet, game), ...replayView(bet, game));
+      const { repair, ...seeds } = readSeeds(this.#typed);
+      const bet = { ...seeds, ...readBet(this.#typed, game), stake_minor: readStake(this.#linked.get("stake_minor")), currency: this.#linked.get("currency") };
+      byId("drawn").replaceChildren(...roundView(bet, game, { shown: readShown(this.#typed, game), repair, link: this.#linkState }));
     } catch (problem) {
       if (!(problem instanceof FieldProblem)) throw problem;
-      byId(problem.field).setAttribute("aria-invalid", true);
+      byId(problem.field)?.setAttribute("aria-invalid", true);
       byId("drawn").replaceChildren(box("wary", "Nothing was drawn", [unknown(problem.message)]));
     }
     byId("drawn").focus();
   }
 }
 
-function readBet(typed, game) {
-  const need = (field, value, problem) => {
-    if (value === undefined || value === "") throw new FieldProblem(field, problem);
-    return value;
-  };
+function need(field, value, problem) {
+  if (value === undefined || value === "") throw new FieldProblem(field, problem);
+  return value;
+}
+
+function readSeeds(typed) {
   const seed = need("server_seed", readSeed(typed("server_seed")), "Enter the server seed, of up to 1,024 characters");
-  const given = bare(typed("commitment"));
-  const hash = given ? need("commitment", readHash(given), "A commitment has 64 characters, from 0 to 9 and a to f") : undefined;
+  const given = typed("commitment");
+  if (!bare(given)) return { server_seed: seed };
+  const reading = provenReading(seed, given);
+  if (reading) return { server_seed: reading.seed, server_seed_hash: reading.hash, repair: reading.note };
+  return { server_seed: seed, server_seed_hash: need("commitment", readCommitment(given), "A commitment has 64 characters, from 0 to 9 and a to f") };
+}
+
+function readBet(typed, game) {
   const bet = {
-    // Spaces may be part of a seed, so they go only if the commitment proves that they are not.
-    server_seed: commitment(bare(seed)) === hash ? bare(seed) : seed,
-    server_seed_hash: hash,
     client_seed: need("client_seed", readSeed(typed("client_seed")), "Enter the client seed, exactly as the bet had it"),
     nonce: need("nonce", readCount(bare(typed("nonce"))), "The nonce must be a whole number from 0 to 9007199254740991"),
   };
@@ -99,17 +105,9 @@ function readBet(typed, game) {
   return { ...bet, picks };
 }
 
-function verdictView(bet, game) {
-  const kind = kindOf(game);
-  const outcome = kind.outcome(numbersOf(bet, game), bet);
-  const pay100 = kind.pay100(outcome, game, bet);
-  const check = bet.server_seed_hash ? verifyCommitment(bet) : unknown("Enter the commitment to check that the seed was fixed before you played");
-  const amount = (minor) => money(minor, bet.currency?.match(/^[A-Z0-9]{2,12}$/)?.[0]);
-  const winnings = bet.stake_minor && pay100 > 0 ? `: ${amount(amountDue(bet.stake_minor, pay100))} for a stake of ${amount(bet.stake_minor)}` : "";
-  const result = `${kind.describe(outcome, bet)}, which pays ${pay100 ? multiplier(pay100) : "nothing"}${winnings}.`;
-  const advice = [
-    "Compare the balls and the prize with what you were shown, and the commitment with the one that you saw before you played.",
-    bare(bet.client_seed) !== bet.client_seed && " The client seed has spaces or quotes around it, and they change the draw.",
-  ];
-  return box(...VERDICTS.get(check.passed), check.passed ? [] : [check], html("p", { class: "outcome" }, result), html("p", { class: "trust" }, advice));
+function readShown(typed, game) {
+  const shown = need("shown", readNumbers(typed("shown")), "Write the balls as numbers, such as 29 8 16");
+  const { take } = game.pools.at(-1);
+  if (!shown.length || shown.length >= Math.min(take, FEWEST_BALLS)) return shown;
+  throw new FieldProblem("shown", `Enter all ${take} balls, or at least the first ${FEWEST_BALLS} in the order drawn`);
 }
