@@ -60,8 +60,10 @@ export function paidTicket(payout, row, { draws, sales }) {
   if (!called) return { ...nameOf(row), checks: [noRecord(id), ...asSold] };
   const voided = payout.adjustments.some(isVoid) ? ". It was then voided" : "";
   const ticket = listed(payout, called);
-  const titles = ticket && { good: `${IN_THE_DRAW}, and was paid rightly${voided}`, wary: `${IN_THE_DRAW}, and was paid by its record, but not all could be checked` };
-  return { ...nameOf(row), ...played(called, ticket), titles, checks: [...asSold, ...verifyTicket(payout, called)] };
+  const checks = [...asSold, ...verifyTicket(payout, called)];
+  const isRight = ticket && checks.every(({ passed }) => passed !== false);
+  const titles = isRight && { good: `${IN_THE_DRAW}, and was paid rightly${voided}`, wary: `${IN_THE_DRAW}, and was paid by its record, but not all could be checked` };
+  return { ...nameOf(row), ...played(called, ticket), titles, checks };
 }
 
 /** Holds a refusal against its draw, if it is a ticket's. `entry` is what it would get as a solo bet's. */
