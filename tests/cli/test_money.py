@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
+from rich.console import Console
 
 from worker.cli import draws, limits, log
 from worker.cli.draw_report import print_draw
@@ -95,3 +96,10 @@ def test_an_audit_shows_amounts_with_the_decimals_that_it_was_given(cli, tmp_pat
     _, out, _ = cli("audit", tmp_path / "rounds", "--game", "bingo75.v1", "--decimals", 3)
     assert "2.500 LTC" in out
     assert "2.600 LTC" in out
+
+
+def test_a_narrow_terminal_splits_no_amount(capsys, monkeypatch):
+    narrow = Console(width=60, force_terminal=True, color_system=None)
+    monkeypatch.setattr("worker.cli.tables.stdout", narrow)
+    print_listing(draws._table_of([draw("EUR", str(10**20))]))
+    assert f"{10**18:,}.00" in capsys.readouterr().out

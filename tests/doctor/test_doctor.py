@@ -52,7 +52,7 @@ def test_a_sound_site_passes_unchanged_and_shows_no_secret(site):
     assert list(lines) == list(CHECKS)
     assert lines.pop("broker") == "warning"  # it is the only one
     assert lines.pop("controls") == "warning"
-    assert "a stake of 1 minor units returns 82.36%" in " ".join(done.stdout.split())
+    assert "a stake of 0.01 EUR returns 82.36%" in " ".join(done.stdout.split())
     assert {status for check, status in lines.items() if check != "kernel"} == {"ok"}
     password = site.postgres.url().split(":")[2].split("@")[0]
     for secret in (password, site.env["FAIRSETTLE_VAULT_KEY"], *TOKENS.values()):

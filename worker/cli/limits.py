@@ -151,14 +151,14 @@ def _report(
 
 def _print(listing: ControlList, warnings: list[str]) -> None:
     table = tables.listing(
-        ("Currency", "Wallet", "Game", "Least stake", "Greatest", "Top win", "Set by")
+        ("Currency", "Wallet", "Game", "Set by"), ("Least stake", "Greatest", "Top win")
     )
     for each in listing.limits:
         bounds = (each.min_stake_minor, each.max_stake_minor, each.max_win_minor)
         table.add_row(
             *(each.currency, printable(each.wallet_id or "(all)"), each.game or "(all)"),
-            *(money(bound, each.currency) if bound else "-" for bound in bounds),
             each.set_by,
+            *(money(bound, each.currency) if bound else "-" for bound in bounds),
         )
     if listing.limits:
         tables.print_listing(table)

@@ -25,7 +25,11 @@ def listing(
 
 
 def print_listing(table: Table) -> None:
-    """Prints a table. In a file or a pipe, which has no width, each row keeps to one line."""
+    """Prints a table and splits no figure. In a file or a pipe, each row keeps to one line."""
+    for column in table.columns:
+        if column.justify == "right":
+            words = (word for cell in (column.header, *column.cells) for word in str(cell).split())
+            column.min_width = max(map(len, words))
     if not stdout.is_terminal:
         endless = stdout.options.update_width(sys.maxsize)
         table.width = stdout.measure(table, options=endless).maximum
