@@ -46,6 +46,6 @@ def test_the_cause_follows_the_direction_of_the_fault(check, fault, cause):
 def test_a_figure_stands_beside_what_was_expected():
     evidence = {"recent_wins": 1200.0, "recent_wins_expected": 1290.5, "recent_rounds": 4000}
     assert figures_of(evidence | {"summary": "Wins are rarer.", "unlisted": 1}) == [
-        Figure("Recent rounds", "4,000"),
+        Figure("Rounds that led to the alarm", "4,000"),
         Figure("Wins in them", "1,200, against 1,290.5 expected"),
     ]

@@ -11,8 +11,6 @@ from worker.core.drift.arrays import Floats, Indices
 from worker.core.drift.budget import PER_ROUND
 from worker.core.drift.states import RUNG, State, has_rung, load, ratio_of, store
 
-# The evidence quotes figures for the current window and the one before it.
-_WINDOW = 2**14
 _FEW_ROWS = 128
 
 
@@ -30,6 +28,8 @@ class Accounts:
     block: int = 64
     discreet: bool = False
     """Whether to fire only at a block's end and show no ratio, so as to give no round away."""
+    earlier_figures: int = 0
+    """How many figures release 0.2.0 stored after the accounts."""
 
     def advance(
         self, state: State, key: str, scores: Floats, rows: Indices, per_round: float = PER_ROUND
@@ -41,10 +41,10 @@ class Accounts:
         if has_rung(state, key) or not len(rows):
             return None
         faults = len(self.summaries)
-        values = load(state, key, 2 + faults + 2 * len(self.figures))
+        values = self._load(state, key)
         seen = int(values[1])
         held = values[2 : 2 + faults] if seen else np.full(faults, -np.inf)
-        windows = values[2 + faults :].reshape(2, len(self.figures))
+        recent = values[2 + faults :]
 
         # Blocks go by the key's own count, so the accounts do not depend on the batching.
         starts = np.arange(-(seen % self.block), len(rows), self.block)
@@ -64,11 +64,16 @@ class Accounts:
         if self.discreet:
             ringing &= ends - starts == self.block
         last = int(ringing.argmax()) if ringing.any() else len(starts) - 1
-        window_of = (starts[: last + 1] + seen) // _WINDOW
-        for window in range(window_of[0], window_of[-1] + 1):
-            if window > (seen - 1) // _WINDOW:
-                windows[0], windows[1] = windows[1], 0
-            windows[1] += sums[: last + 1, faults:][window_of == window].sum(axis=0)
+        if self.figures:
+            # The figures are those of the climb to the alarm, which honest rounds before it would
+            # dilute. It starts at the last block that opened less than halfway, in logarithms.
+            opening = np.append(np.exp(held).sum(), totals[:last])
+            quiet = np.flatnonzero((opening < math.sqrt(per_round)) & (starts[: last + 1] >= 0))
+            first = quiet[-1] if len(quiet) else 0
+            if len(quiet):
+                recent[:] = 0
+            recent[0] += ends[last] - max(starts[first], 0)
+            recent[1:] += sums[first : last + 1, faults:].sum(axis=0)
         seen += int(ends[last])
 
         if ringing[last]:
@@ -76,15 +81,22 @@ class Accounts:
             evidence: dict[str, Any] = {"summary": f"{self.summaries[accounts[last].argmax()]}."}
             if not self.discreet:
                 evidence["rounds_watched"] = seen
-                evidence["recent_rounds"] = seen - max(int(window_of[-1]) - 1, 0) * _WINDOW
-                recent = windows.sum(axis=0).round(2).tolist()
-                evidence.update(zip(self.figures, recent, strict=True))
+                evidence["recent_rounds"] = int(recent[0])
+                evidence.update(zip(self.figures, recent[1:].round(2).tolist(), strict=True))
             return Ring(int(ends[last]) - 1, evidence)
         values[0] = 0 if self.discreet else ratio_of(math.log(max(totals[last], 1e-300)))
         values[1] = seen
         values[2 : 2 + faults] = accounts[last]
         store(state, key, values)
         return None
+
+    def _load(self, state: State, key: str) -> Floats:
+        """Reads the ratio, the rounds seen, the accounts, and any recent rounds and figures."""
+        head = 2 + len(self.summaries)
+        values = load(state, key, head + (1 + len(self.figures) if self.figures else 0))
+        if not values[1]:
+            values[:head] = load(state, key, head + self.earlier_figures)[:head]
+        return values
 
     def _block_sums(self, scores: Floats, rows: Indices, starts: Indices) -> Floats:
         if len(scores) > _FEW_ROWS:

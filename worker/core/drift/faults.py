@@ -83,7 +83,9 @@ def _from(level: int, levels: int, summary: str, tilt: Tilt) -> Fault:
 
 
 _SIZES = (0.014, 0.033, 0.08, 0.22, 0.8)
-_TAILS = (0.03, 0.003, 0.0003)
+TAILS = (0.03, 0.003, 0.0003)
+PLACES = (1, 2, 3)
+LARGEST_STAKES = (LEVELS - 2, LEVELS - 1)  # the levels of the top ninth, and of the top hundredth
 _SLOPES = (0.001, 0.004, 0.016, 0.08)
 
 OUTCOMES = (
@@ -91,15 +93,15 @@ OUTCOMES = (
     *_always("Wins are commoner than the paytable says", [_wins(np.exp(s)) for s in _SIZES]),
     *_always(
         "Top prizes are rarer than the paytable says",
-        [_top(tail, odds) for tail in _TAILS for odds in (0.02, 0.7)],
+        [_top(tail, odds) for tail in TAILS for odds in (0.02, 0.7)],
     ),
     *_always(
         "Top prizes are commoner than the paytable says",
-        [_top(tail, odds) for tail in _TAILS for odds in (1.4, 4)],
+        [_top(tail, odds) for tail in TAILS for odds in (1.4, 4)],
     ),
     *_always(
         "One prize comes at another rate than the paytable says",
-        [_only(place, odds) for place in (1, 2, 3) for odds in (0.8, 1.25)],
+        [_only(place, odds) for place in PLACES for odds in (0.8, 1.25)],
     ),
 )
 
@@ -119,7 +121,7 @@ STAKE_DEPENDENCE = (
     ),
     *(
         _from(level, LEVELS, f"The largest stakes {what} than the paytable says", tilt)
-        for level in (LEVELS - 2, LEVELS - 1)
+        for level in LARGEST_STAKES
         for what, tilt in (
             ("win less often", _wins(0.6)),
             ("win more often", _wins(1.6)),
@@ -161,7 +163,7 @@ REFUNDED_ROUNDS = tuple(
         [
             *(_foreseen(share) for share in (0.95, 0.5, 0.2, 0.06)),
             *(_foreseen(share, lambda multipliers: multipliers) for share in (0.5, 0.05)),
-            *(_foreseen_top(10 * tail, tail) for tail in _TAILS),
+            *(_foreseen_top(10 * tail, tail) for tail in TAILS),
             *(_foreseen_top(share, 0.003) for share in (0.25, 0.005)),
             _foreseen_top(0.1, 0.0003),
         ],

@@ -14,7 +14,7 @@ import numpy as np
 
 from worker.core.drift import faults
 from worker.core.drift.arrays import Amounts, Floats, Indices, amounts
-from worker.core.drift.ranks import SCORES
+from worker.core.drift.ranks import LEVELS, SCORES
 from worker.core.games.odds import Table
 from worker.core.money import payout_minor
 
@@ -110,11 +110,17 @@ def _scores(multipliers: Floats, chances: Floats, merging: Indices) -> Scores:
         return np.stack(levels, axis=1)
 
     wins = (merging > 0).astype(np.float64)
-    stakes = columns(faults.STAKE_DEPENDENCE, wins, wins)
-    stakes[:, SCORES <= 0, -4:-2] = 0
-    stakes[:, SCORES > 0, -2:] = 0
+    high, top, highest = (faults.rare(chances, tail) for tail in faults.TAILS)
+    smallest = [(np.arange(len(chances)) == place).astype(np.float64) for place in faults.PLACES]
+    # The figures are in the order in which `watch` names them.
+    ninth, hundredth = (np.arange(LEVELS) >= level for level in faults.LARGEST_STAKES)
+    by_stake = [(wins, SCORES > 0), (wins, SCORES <= 0)]
+    by_stake += [(figure, levels) for figure in (wins, high) for levels in (ninth, hundredth)]
+    stakes = columns(faults.STAKE_DEPENDENCE, *(figure for figure, _ in by_stake))
+    counted = np.repeat([levels for _, levels in by_stake], 2, axis=0)
+    stakes[:, :, len(faults.STAKE_DEPENDENCE) :] *= counted.T
     return Scores(
-        outcomes=columns(faults.OUTCOMES, wins, faults.rare(chances, 0.003)),
+        outcomes=columns(faults.OUTCOMES, wins, high, top, highest, *smallest),
         returns=columns(faults.RETURN, multipliers),
         stakes=stakes,
         player=columns(faults.PLAYER),

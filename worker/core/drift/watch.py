@@ -24,15 +24,25 @@ def _figures(*names: str) -> list[str]:
 
 
 _OUTCOMES = Accounts(
-    budget.OUTCOMES / budget.SCOPES, _summaries(faults.OUTCOMES), _figures("wins", "top_prizes")
+    budget.OUTCOMES / budget.SCOPES,
+    _summaries(faults.OUTCOMES),
+    _figures("wins", "high_prizes", "top_prizes", "highest_prizes")
+    + _figures("least_prizes", "second_prizes", "third_prizes"),
+    earlier_figures=8,
 )
 _RETURN = Accounts(
-    budget.RETURN / budget.SCOPES, _summaries(faults.RETURN), _figures("stakes_returned")
+    budget.RETURN / budget.SCOPES,
+    _summaries(faults.RETURN),
+    _figures("stakes_returned"),
+    earlier_figures=4,
 )
 _STAKES = Accounts(
     budget.STAKE_DEPENDENCE,
     _summaries(faults.STAKE_DEPENDENCE),
-    _figures("wins_on_larger_stakes", "wins_on_smaller_stakes"),
+    _figures("wins_on_larger_stakes", "wins_on_smaller_stakes")
+    + _figures("wins_on_top_ninth", "wins_on_top_hundredth")
+    + _figures("high_prizes_on_top_ninth", "high_prizes_on_top_hundredth"),
+    earlier_figures=8,
 )
 _PLAYER = _summaries(faults.PLAYER)
 
