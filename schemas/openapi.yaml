@@ -242,6 +242,26 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/erased/{wallet}/{player}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/player"
+    get:
+      operationId: getErased
+      summary: Whether a player was erased
+      responses:
+        "200":
+          description: Yes or no. A later bet under an erased id is a new player's.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Erased"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/pipeline:
     get:
       operationId: getPipeline

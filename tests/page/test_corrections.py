@@ -88,7 +88,7 @@ async def test_a_voided_bet_still_verifies_and_stays_in_the_rtp(site, page):
     )
     await page.reload()
     await expect(figures).to_have_text(before)
-    await expect(page.locator("#log")).to_contain_text("stake 1.00 EUR")
+    await expect(page.locator("#log")).to_contain_text("voided 1 bet: staked 1.00 EUR")
 
 
 async def test_closed_games_limits_and_the_log(site, page):
@@ -105,7 +105,7 @@ async def test_closed_games_limits_and_the_log(site, page):
     for text in ("keno80.v1 for wallet other", "20.00 EUR", "Only EUR, JPY for every wallet"):
         await expect(controls).to_contain_text(text)
     change = log.locator("li").nth(1)
-    await expect(change).to_contain_text("Before: max stake 50.00 EURAfter: max stake 20.00 EUR")
+    await expect(change).to_contain_text("greatest stake 20.00 EUR. Before: greatest stake 50.00")
     await expect(change).to_contain_text(MARKUP)
     await expect(page.locator("main img")).to_have_count(0)
     assert await cut_off(page) == []

@@ -162,7 +162,9 @@ async def test_the_wallet_filter_and_a_players_history(site, page):
     await page.get_by_label("Show figures of").select_option("brand")
     await expect(page.locator("#series option")).to_have_text(["bingo75.v1 · GBP"])
     await expect(page.locator("#headline")).to_contain_text("12Rounds")
-    await expect(page.get_by_role("status")).to_contain_text("No alarms for brand")
+    await expect(page.locator("#alarms")).to_contain_text("Other wallets have")
+    await expect(page.locator("#alarms")).not_to_contain_text("wallet main")
+    await expect(page.locator("#status .bad")).to_contain_text("alarm")
     await expect(page.locator("#wallet")).to_have_value("brand")
 
     bets = (await search(page, " p-0 ")).get_by_role("button")

@@ -103,7 +103,7 @@ async def _run(settings: Settings) -> None:
         pipeline = Pipeline(api_database, console_cluster, status, budget)
         secrets = KeptSecrets(api_database, console_cluster, api_vault)
         announcements = Announcements(api.lookup, console_cluster, secrets, access, budget)
-        console = Console(api_database, access, decimals, pipeline, announcements)
+        console = Console(api_database, access, decimals, pipeline, announcements, secrets)
         draws = Draws(Caller(console_cluster, api_database, api_vault, beacon, rules), access)
         probes = Probes(database, rules, status, freshness, settings.installation())
 

@@ -1,13 +1,13 @@
 """Whether shared draws can run, and are running on time."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
-from worker.core.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR
 from worker.core.draws.schedules import schedules_in
 from worker.core.errors import UnavailableError
 from worker.core.events.log_entry import Action
 from worker.doctor.report import Finding, Findings
 from worker.services.caller.relay import require_on_time
+from worker.services.caller.showing import overdue_draws
 from worker.services.controls.log import read_log
 from worker.settings import Settings
 from worker.settings.beacon import NO_RELAY, BeaconSettings
@@ -17,13 +17,7 @@ from worker.stores.ledger import draws as store
 from worker.stores.ledger import tickets
 from worker.stores.postgres.database import Database
 
-_OVERDUE = timedelta(minutes=2)
 _MOST_LISTED = 10
-_WAYS_OUT = {
-    OPEN: "start a worker, or lift the hold on any partition",
-    CLOSED: "check FAIRSETTLE_BEACON_URL on the workers, or `draws cancel` it if its key is wrong",
-    DECIDED: "lift the hold on any partition, and see the log of the worker that has partition 0",
-}
 
 
 async def check_draws(cluster: Cluster, database: Database, settings: Settings) -> Findings:
@@ -41,9 +35,8 @@ async def check_draws(cluster: Cluster, database: Database, settings: Settings) 
     for draw_id in lacking[:_MOST_LISTED]:
         repair = "run `fairsettle replay`, then again with --apply"
         yield Finding("failed", f"the ledger lacks tickets of draw {draw_id}; {repair}")
-    for draw in [each for each in unfinished if now - each.due_at > _OVERDUE][:_MOST_LISTED]:
-        wait = f"has waited for its {WAITING_FOR[draw.step]} since {draw.due_at:%Y-%m-%d %H:%M} UTC"
-        yield Finding("failed", f"draw {draw.draw_id} {wait}; {_WAYS_OUT[draw.step]}")
+    for detail in overdue_draws(unfinished, now)[:_MOST_LISTED]:
+        yield Finding("failed", detail)
     for schedule in schedules.values():
         if schedule.game not in settings.rules().names:
             lack = f"the schedule {schedule.name} needs the game {schedule.game}"

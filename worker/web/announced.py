@@ -14,14 +14,11 @@ from aiohttp import web
 
 from worker.core.errors import HoldError, UnavailableError
 from worker.core.events.answers import Adjustment, Event, Payout, Verdict, decode_event
-from worker.core.events.erasure import Erasures
 from worker.core.events.identity import adjustment_id, verdict_id
-from worker.core.events.log_entry import Action
-from worker.services.vault.erasing import open_erasures
+from worker.services.vault.erasing import read_erasures
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.archive.lookup import Lookup
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.ledger.operator_log import read_entries
 from worker.stores.ledger.verdicts import DamagedRowError
 from worker.web.access import Access
 from worker.web.bets import find_bet
@@ -65,14 +62,9 @@ class Announcements:
             except (TimeoutError, UnavailableError, HoldError):
                 return reply(Announced(search="kafka_unavailable", events=[]))
             # Kafka still names an erased player, and the row cannot be trusted to say who is one.
-            events = list(map((await self._erasures()).scrub, found))
+            events = list(map((await read_erasures(self._secrets)).scrub, found))
         is_whole = len(events) == len(rows)
         return reply(Announced(search="found" if is_whole else "not_found", events=events))
-
-    async def _erasures(self) -> Erasures:
-        async with self._secrets.database.transaction() as tx:
-            log = await read_entries(tx, [Action.ERASE])
-        return await open_erasures(self._secrets, log)
 
     async def _rows(self, request: web.Request, wallet_id: str) -> list[Verdict | Adjustment]:
         try:

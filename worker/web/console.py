@@ -1,4 +1,4 @@
-"""The routes that exist for the operators' page: /v1/viewer, /v1/pipeline and /v1/announced."""
+"""The routes that exist for the operators' page: viewer, pipeline, announced and erased."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,12 +6,16 @@ from typing import TypedDict
 
 from aiohttp import web
 
+from worker.core.events import fields
+from worker.services.vault.erasing import read_erasures
+from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.ledger.figures import wallets_that_played
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.announced import Announcements
 from worker.web.pipeline import Pipeline
 from worker.web.replies import reply
+from worker.web.requests import path_part
 
 _MOST_WALLETS = 1000
 
@@ -26,6 +30,12 @@ class Viewer(TypedDict):
     decimals: Mapping[str, int]
 
 
+class Erased(TypedDict):
+    """Whether a player of this id was erased. It leaves out their pseudonym, and the time."""
+
+    erased: bool
+
+
 @dataclass(frozen=True)
 class Console:
     database: Database
@@ -33,13 +43,21 @@ class Console:
     decimals: Mapping[str, int]
     pipeline: Pipeline
     announcements: Announcements
+    secrets: KeptSecrets
 
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/v1/viewer", self.get_viewer),
             web.get("/v1/pipeline", self.get_pipeline),
             web.get("/v1/announced/{wallet}/{bet_id:.+}", self.announcements.get),
+            web.get(r"/v1/erased/{wallet:[^/]+}/{player:[\s\S]+}", self.get_erased),
         ]
+
+    async def get_erased(self, request: web.Request) -> web.Response:
+        wallet_id = self.access.wallet_in_path(request)
+        player_id = path_part(request, "player", fields.identifier)
+        erasures = await read_erasures(self.secrets)
+        return reply(Erased(erased=erasures.has_erased(wallet_id, player_id)))
 
     async def get_pipeline(self, request: web.Request) -> web.Response:
         self.access.reader(request)

@@ -13,10 +13,12 @@ from typing import Literal
 from msgspec import Struct
 
 from worker.core.errors import HoldError, UnavailableError
+from worker.services.caller.showing import overdue_draws
 from worker.services.standing.assess import assess
 from worker.services.standing.observe import observe
 from worker.status import Status
 from worker.stores.kafka.cluster import Cluster
+from worker.stores.ledger.draws import unfinished
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.monitor import progress
 from worker.stores.postgres.database import Database
@@ -29,13 +31,21 @@ _LOOK_AGAIN_SECONDS = 2
 _TOO_OLD_SECONDS = 5
 _MONITOR_SILENT_SECONDS = 15  # it makes a pass every second
 _MONITOR_BEHIND_OFFSETS = 100_000  # as in the alert FairsettleMonitorBehind
+_MOST_DRAWS_NAMED = 10
 
 
 class Trouble(Struct, frozen=True):
     """Something that keeps bets from being answered or watched. `reason` is a hold's."""
 
     kind: Literal[
-        "kafka_down", "held", "stalled", "behind", "unchecked", "monitor_stopped", "monitor_behind"
+        "kafka_down",
+        "held",
+        "stalled",
+        "behind",
+        "unchecked",
+        "draw_overdue",
+        "monitor_stopped",
+        "monitor_behind",
     ]
     detail: str
     partition: int | None = None
@@ -87,6 +97,8 @@ class Pipeline:
         async with self._database.transaction() as tx:
             passed_at, unwatched = await progress(tx)
             now = await tx.fetchval("SELECT clock_timestamp()")  # the clock that timed the pass
+            overdue = overdue_draws(await unfinished(tx), now)
+        troubles += [Trouble("draw_overdue", detail) for detail in overdue[:_MOST_DRAWS_NAMED]]
         troubles += _monitor_troubles(now.timestamp() - passed_at, unwatched)
         return PipelineState(now, datetime.fromtimestamp(passed_at, UTC), troubles)
 

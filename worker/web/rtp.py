@@ -16,7 +16,7 @@ from worker.core.rtp.returns import OutcomeCount, outcome_counts, returns
 from worker.core.rtp.totals import Total, TotalKey, add_together
 from worker.core.settlement.rules import Rules
 from worker.services.controls.listing import ControlList, list_controls
-from worker.stores.ledger.alarms import StoredAlarm, list_alarms
+from worker.stores.ledger.alarms import StoredAlarm, count_game_wide, list_alarms
 from worker.stores.ledger.corrected_counts import CorrectedCounts
 from worker.stores.ledger.figures import read_sums, trails, windows
 from worker.stores.ledger.monitor import readable_games
@@ -50,10 +50,21 @@ class GameReturn(TypedDict):
     outcomes: list[OutcomeCount]
 
 
+class DamagedReturn(TypedDict):
+    """A game and currency whose totals have an impossible value, and so are not in `returns`."""
+
+    game: str
+    currency: str
+
+
 class RtpReport(TypedDict):
     returns: list[GameReturn]
     outcomes: list[OutcomeCount]
+    damaged: list[DamagedReturn]
     alarms: list[StoredAlarm]
+    game_wide_alarms: Annotated[
+        int, Meta(description="Open alarms that name no wallet. One wallet's `alarms` omit them.")
+    ]
 
 
 class DrawPool(TypedDict):
@@ -102,6 +113,11 @@ async def rtp_body(
     async with database.transaction("REPEATABLE READ") as tx:
         totals = (await read_sums(tx, wallet_id)).net
         alarms = await list_alarms(tx, wallet_id, decimals)
+        # `read_sums` gives a damaged game and currency no amounts.
+        damaged = {(key.game, key.currency) for key, total in totals.items() if total.rounds} - {
+            (key.game, key.currency) for key, total in totals.items() if total.stake_minor
+        }
+        game_wide = await count_game_wide(tx)
         recent, trail = await windows(tx, wallet_id), await trails(tx, wallet_id)
         totals = add_together(totals, await (counts or CorrectedCounts()).moves(tx, wallet_id))
         games = await readable_games(tx, games)
@@ -125,7 +141,13 @@ async def rtp_body(
         for entry in returns(totals, games)
         for key in [(entry.game, entry.currency)]
     ]
-    return {"returns": entries, "outcomes": outcome_counts(totals, games), "alarms": alarms}
+    return {
+        "returns": entries,
+        "outcomes": outcome_counts(totals, games),
+        "damaged": [{"game": game, "currency": currency} for game, currency in sorted(damaged)],
+        "alarms": alarms,
+        "game_wide_alarms": game_wide,
+    }
 
 
 def games_body(rules: Rules, wallet_id: str | None) -> GameList:

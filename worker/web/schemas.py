@@ -14,7 +14,7 @@ from worker.core.draws.schedules import Schedule
 from worker.core.events.schemas import DIALECT, message_schemas
 from worker.core.events.seeds import Rotation, SeedPair, SeedView
 from worker.web.announced import Announced
-from worker.web.console import Viewer
+from worker.web.console import Erased, Viewer
 from worker.web.draws import DrawList, ScheduleList
 from worker.web.log import Log
 from worker.web.pipeline import PipelineState
@@ -27,7 +27,7 @@ from worker.web.values import Values
 _REPLIES = (SeedView, OpenSeed, Values, DailyTotals, RtpReport, GameList, Log, Health, Readiness)
 _ROTATION_REPLIES = (SeedPair, Rotation)
 _DRAW_REPLIES = (PublicRecord, DrawList, Schedule, ScheduleList)
-_PAGE_REPLIES = (Viewer, PipelineState, Announced, Sums)
+_PAGE_REPLIES = (Viewer, PipelineState, Announced, Erased, Sums)
 
 
 def schema_files() -> dict[str, str]:

@@ -120,6 +120,10 @@ class Erasures:
     def of_player(self, wallet_id: str, player_id: str) -> list[Erasure]:
         return [self.all[place] for place in self._find(wallet_id, [player_id])]
 
+    def has_erased(self, wallet_id: str, player_id: str) -> bool:
+        """Whether this is an erased player's id, or their pseudonym."""
+        return bool(self.of_player(wallet_id, player_id) or self._named(wallet_id, player_id))
+
     def covers(self, event: Event | Acceptance) -> bool:
         """Whether the event is an erased player's, be it as it was sent or as it was erased.
 

@@ -1,17 +1,26 @@
 """Draws as the API and the commands show them."""
 
 import asyncio
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
 from worker.core.draws.public import PublicRecord, warning_of
-from worker.core.draws.record import Draw, State
+from worker.core.draws.record import CLOSED, DECIDED, OPEN, WAITING_FOR, Draw, State
 from worker.core.draws.refusals import DrawConflictError, NoSuchDrawError
 from worker.core.draws.values import MOST_CARDS_VALUED, card_values
 from worker.core.games.hall import Hall
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import tickets
 from worker.stores.postgres.database import Database, Transaction
+
+_OVERDUE = timedelta(minutes=2)
+_WAYS_OUT = {
+    OPEN: "start a worker, or lift the hold on any partition",
+    CLOSED: "check FAIRSETTLE_BEACON_URL on the workers, or `draws cancel` it if its key is wrong",
+    DECIDED: "lift the hold on any partition, and see the log of the worker that has partition 0",
+}
 
 
 async def public_record(database: Database, draw_id: str, *, values: bool = False) -> PublicRecord:
@@ -53,3 +62,13 @@ async def list_draws(
     async with database.transaction("REPEATABLE READ") as tx:
         page = await store.page(tx, before, limit, wanted)
         return [await with_sales(tx, draw) for draw in page]
+
+
+def overdue_draws(unfinished: Iterable[store.Unfinished], now: datetime) -> list[str]:
+    """Says of each draw whose next step is overdue what it waits for, and what to do."""
+    return [
+        f"draw {draw.draw_id} has waited for its {WAITING_FOR[draw.step]} "
+        f"since {draw.due_at:%Y-%m-%d %H:%M} UTC; {_WAYS_OUT[draw.step]}"
+        for draw in unfinished
+        if now - draw.due_at > _OVERDUE
+    ]

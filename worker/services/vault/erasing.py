@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable
 
 from worker.core.events.erasure import Erasures
-from worker.core.events.log_entry import LogEntry
+from worker.core.events.log_entry import Action, LogEntry
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.services.vault.keyring import Keyring
 from worker.stores.ledger import seeds as store
+from worker.stores.ledger.operator_log import read_entries
 from worker.stores.postgres.database import Transaction
 
 PSEUDONYM_SECRET = "pseudonyms"
@@ -16,6 +17,13 @@ async def open_erasures(secrets: KeptSecrets, log: Iterable[LogEntry]) -> Erasur
     """Reads the log's erasures, with the keys that it takes to recognise their players."""
     erasures = Erasures.from_log(log).all
     return Erasures(erasures, await secrets.find({e.keyed_by for e in erasures if e.keyed_by}))
+
+
+async def read_erasures(secrets: KeptSecrets) -> Erasures:
+    """Opens the erasures in the ledger's copy of the log."""
+    async with secrets.database.transaction() as tx:
+        log = await read_entries(tx, [Action.ERASE])
+    return await open_erasures(secrets, log)
 
 
 async def disown(

@@ -76,6 +76,12 @@ def _explained(row: dict[str, Any], decimals: Decimals | None) -> StoredAlarm:
     return StoredAlarm(**row, figures=figures_of(shown, decimals), **advice._asdict())
 
 
+async def count_game_wide(tx: Transaction) -> int:
+    """Counts the open alarms that name no wallet."""
+    count: int = await tx.fetchval(_SQL["count_game_wide"])
+    return count
+
+
 async def ringing(tx: Transaction) -> set[tuple[str, str]]:
     """Each (check, game) with an open alarm."""
     return {(row[0], row[1]) for row in await tx.fetch(_SQL["ringing"])}

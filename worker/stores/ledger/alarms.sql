@@ -22,6 +22,9 @@ LEFT JOIN verdicts AS v
    AND (a.wallet_id IS NULL OR a.wallet_id = v.wallet_id)
 ORDER BY id DESC;
 
+-- name: count_game_wide
+SELECT count(*) FROM alarms WHERE acknowledged_at IS NULL AND wallet_id IS NULL;
+
 -- name: ringing
 SELECT DISTINCT "check", game FROM alarms WHERE acknowledged_at IS NULL;
 

@@ -1,14 +1,26 @@
-// The token, and the requests that carry it.
+// The token, what its holder is looking at, and the requests that carry it.
 
 const KEY = "fairsettle-token";
+const VIEW_KEY = "fairsettle-view";
 const TIMEOUT_MS = 15_000;
 
 /** Fires `refused` when the worker does not know the token. */
 export const session = new EventTarget();
 
 export const hasToken = () => sessionStorage.getItem(KEY) !== null;
-export const keepToken = (token) => sessionStorage.setItem(KEY, token.trim());
-export const forgetToken = () => sessionStorage.removeItem(KEY);
+
+export function keepToken(token) {
+  forgetToken();
+  sessionStorage.setItem(KEY, token.trim());
+}
+
+export function forgetToken() {
+  for (const key of [KEY, VIEW_KEY]) sessionStorage.removeItem(key);
+}
+
+/** The view lasts as long as the token. It is not in the address, so no id gets into the browser's history. */
+export const recall = () => JSON.parse(sessionStorage.getItem(VIEW_KEY)) ?? {};
+export const remember = (part) => sessionStorage.setItem(VIEW_KEY, JSON.stringify({ ...recall(), ...part }));
 
 /** Reads a path under /v1. A failure that the worker explained has its HTTP `status`. */
 export async function get(segments, parameters = {}) {

@@ -31,11 +31,15 @@ export function facts(pairs) {
   return html("dl", {}, known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, quoted(value))]));
 }
 
-/** Leaves an unchanged view alone, so that a refresh does not drop the reader's selection. */
+/** Leaves an unchanged view alone, so that a refresh does not drop the reader's selection. A changed one keeps the keyboard's place. */
 export function show(id, ...children) {
   const target = byId(id);
   const fresh = fill(target.cloneNode(), {}, children);
-  if (!fresh.isEqualNode(target)) target.replaceChildren(...fresh.childNodes);
+  if (fresh.isEqualNode(target)) return;
+  const focused = document.activeElement;
+  const twin = target.contains(focused) && [...fresh.querySelectorAll(focused.localName)].find((each) => each.isEqualNode(focused));
+  target.replaceChildren(...fresh.childNodes);
+  if (twin) twin.focus({ preventScroll: true });
 }
 
 function fill(element, attributes, children) {

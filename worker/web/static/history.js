@@ -1,32 +1,28 @@
 // "Find a player": their bets, a page at a time.
 
 import { get } from "./api.js";
-import { byId, html, note, show } from "./dom.js";
+import { Pages } from "./pages.js";
 import { findPasted } from "./pasted.js";
-import { Poll } from "./poll.js";
 import { historyView } from "./views/history.js";
 
-const PAGE_SIZE = 10;
+const pages = new Pages("history", historyView);
 
-const poll = new Poll(draw);
-
-export function showHistory(wallet, typed, cursor) {
-  const read = async (player) => {
-    const page = await get(["players", wallet, player, "bets"], { limit: PAGE_SIZE, cursor });
-    return { ...page, wallet, player, isFirst: !cursor };
-  };
-  poll.start(() => findPasted(typed, read, ({ bets, waiting }) => !bets.length && !waiting.length));
-  show("history", note("Looking…"));
+export function showHistory(wallet, typed) {
+  pages.start((query, last) => {
+    const find = (player) => read(wallet, player, query, last);
+    return last ? find(last.player) : findPasted(typed, find, ({ rows, erased }) => !rows.length && !erased);
+  });
 }
 
-export const clearHistory = () => poll.stop();
+export const clearHistory = () => pages.stop();
 
-function draw({ value, error }) {
-  if (error) show("history", html("p", { class: "verdict wary" }, `Nothing to show: ${error.message}.`));
-  else show("history", value && historyView(value));
+/** An empty list is shown only with the answer to whether its player was erased. */
+async function read(wallet, player, query, last) {
+  const [{ waiting, bets, cursor }, { erased = last?.erased, error }] = await Promise.all([
+    get(["players", wallet, player, "bets"], query),
+    get(["erased", wallet, player]).catch((error) => ({ error })),
+  ]);
+  const rows = [...waiting, ...bets];
+  if (error && !rows.length) throw error;
+  return { wallet, player, rows, cursor, erased };
 }
-
-byId("history").addEventListener("click", ({ target }) => {
-  const cursor = target.closest("[data-cursor]")?.dataset.cursor;
-  if (cursor !== undefined) showHistory(poll.value.wallet, poll.value.player, cursor);
-});

@@ -1,14 +1,15 @@
 // "Check a bet". It goes on reading the bet, so a verdict, a reveal or an adjustment shows by itself.
 
 import { get } from "./api.js";
-import { html, note, quoted, show } from "./dom.js";
+import { note, quoted, show } from "./dom.js";
 import { callDraw } from "./draws.js";
 import { unknown } from "./fair/verify.js";
 import { findPasted } from "./pasted.js";
 import { Poll } from "./poll.js";
+import { polledView } from "./views/polled.js";
 import { roundView } from "./views/round.js";
 
-// The search on Kafka is the costly part, so one that failed is repeated less often.
+// The parts of a check are costly, so one that failed is repeated less often.
 const SEARCH_AGAIN_MS = 10_000;
 
 const poll = new Poll(draw);
@@ -16,7 +17,7 @@ let asked;
 
 export function lookUp(wallet, id) {
   asked = { wallet, id };
-  poll.start((last) => findPasted(last?.id ?? id, (each) => read(wallet, each, last)));
+  poll.start((last, pace) => findPasted(last?.id ?? id, (each) => read(wallet, each, last, pace)));
 }
 
 export function clearLookUp() {
@@ -24,7 +25,7 @@ export function clearLookUp() {
   poll.stop();
 }
 
-async function read(wallet, id, last) {
+async function read(wallet, id, last, pace) {
   const searchKafka = () => get(["announced", wallet, id]).catch((error) => ({ error }));
   let verdict;
   try {
@@ -35,20 +36,24 @@ async function read(wallet, id, last) {
   }
   if (verdict.type === "accepted") return { wallet, id, verdict };
   const isSame = JSON.stringify(verdict) === JSON.stringify(last?.verdict);
-  const isComplete = last?.announced?.search === "found";
-  if (isSame && (isComplete || Date.now() - last.searchedAt < SEARCH_AGAIN_MS)) return last;
-  // A refused or damaged bet has no values, and must still be shown.
-  const [announced, { games }, values] = await Promise.all([searchKafka(), get(["games"]), get(["values", wallet, id]).catch(() => null)]);
+  if (isSame && Date.now() - last.searchedAt < SEARCH_AGAIN_MS) return last;
+  const known = isSame ? last : {};
   const isTicket = verdict.type === "payout" && verdict.draw_id;
-  const called = isTicket && (await get(["draws", verdict.draw_id]).then(callDraw).catch(uncalled));
-  return { wallet, id, verdict, announced, values, called, game: games.find((game) => game.id === verdict.game && !game.hall), searchedAt: Date.now() };
+  const [announced, game, values, called] = await Promise.all([
+    known.announced?.search === "found" ? known.announced : searchKafka(),
+    known.game ?? get(["games"]).then(({ games }) => games.find((each) => each.id === verdict.game && !each.hall)),
+    known.values ?? get(["values", wallet, id]).catch(unvalued),
+    isTicket && (known.called && !known.called.error ? known.called : get(["draws", verdict.draw_id]).then((record) => callDraw(record, pace)).catch(uncalled)),
+  ]);
+  return { wallet, id, verdict, announced, game, values, called, searchedAt: Date.now() };
 }
 
-const uncalled = (error) => ({ checks: [unknown(`The draw was not recomputed: ${error.message}`)] });
+/** A refused or damaged bet has no values. After any other failure they are asked for again. */
+const unvalued = ({ status }) => (status === 404 || status === 409 ? false : undefined);
 
-function draw({ value, error }) {
-  const warning = (...text) => html("p", { class: "verdict wary" }, text, `: ${error.message}.`);
-  if (!asked) show("round", note("Give a bet's id to see its round. This browser checks it against its seeds and against Kafka."));
-  else if (error) show("round", warning("Nothing to show for bet ", quoted(asked.id), " of wallet ", quoted(asked.wallet)));
-  else show("round", value ? roundView(value) : note("Looking…"));
+const uncalled = (error) => ({ error, checks: [unknown(`The draw was not recomputed: ${error.message}`)] });
+
+function draw() {
+  if (asked) show("round", polledView(poll, roundView, ["bet ", quoted(asked.id), " of wallet ", quoted(asked.wallet)]));
+  else show("round", note("Give a bet's id to see its round. This browser checks it against its seeds and against Kafka."));
 }

@@ -1,59 +1,80 @@
 // Wiring: the token, the choice of wallet, the forms and the links.
 
-import { forgetToken, get, hasToken, keepToken, session } from "./api.js";
+import { forgetToken, get, hasToken, keepToken, recall, remember, session } from "./api.js";
 import { byId, html, show } from "./dom.js";
 import { clearDraws, openDraw, watchDraws } from "./draws.js";
 import { clearHistory, showHistory } from "./history.js";
 import { clearLookUp, lookUp } from "./lookup.js";
 import { setDecimals } from "./money.js";
-import { clearOverview, showOverview, watchLog, watchPipeline } from "./overview.js";
+import { clearOverview, showOverview, showSignInError, watchLog, watchPipeline } from "./overview.js";
 import { bare } from "./pasted.js";
 import { Poll } from "./poll.js";
 
 const WALLET_FIELDS = ["wallet", "player-wallet"];
 
-let isOpen = false;
-const viewer = new Poll(({ value }) => value && meet(value));
+let link = {}; // what a link asks for, until someone has signed in
+const viewer = new Poll(({ value, error }) => {
+  showSignInError(error);
+  if (value) meet(value);
+});
 
 function signIn() {
   clear();
   setSignedIn(true);
   watchPipeline();
-  viewer.start(async (known) => known ?? get(["viewer"]));
+  viewer.once(() => get(["viewer"]));
 }
 
 /** Amounts cannot be shown, nor a wallet chosen, until the worker has said who is asking. */
 function meet({ wallet_id: own, wallets, decimals }) {
-  if (isOpen) return;
-  isOpen = true;
   setDecimals(decimals);
+  const view = recall();
+  const picked = own ?? (wallets.includes(view.wallet) ? view.wallet : "");
   const options = () => wallets.map((wallet) => html("option", { value: wallet }, wallet));
   show("wallets", options());
   show("filter", !own && html("option", { value: "" }, "All wallets"), options());
-  byId("filter").value = own ?? "";
-  byId("filter").disabled = Boolean(own);
-  byId("filter").hidden = false;
-  const usual = wallets.includes("main") ? "main" : (wallets[0] ?? "");
-  for (const id of WALLET_FIELDS) byId(id).value ||= usual;
-  showOverview(own);
+  Object.assign(byId("filter"), { value: picked, disabled: Boolean(own), hidden: false });
+  showOverview(picked, Boolean(own));
   if (!own) watchLog();
   watchDraws();
-  if (byId("bet").value) findBet();
-  if (byId("player").value) findPlayer();
-  if (byId("draw-id").value) findDraw();
+
+  const wallet = walletNamed(link.wallet ?? (picked || (wallets.includes("main") ? "main" : (wallets[0] ?? ""))));
+  for (const id of WALLET_FIELDS) byId(id).value ||= wallet;
+  // What was typed while the worker was being asked comes first.
+  const wanted = (id, walletField) => (byId(id).value ? typed(walletField, id) : link[id] ? [wallet, link[id]] : view[id]);
+  const [bet, player, draw] = [wanted("bet", "wallet"), wanted("player", "player-wallet"), link.draw || view.draw];
+  if (bet) findBet(...bet);
+  if (player) findPlayer(...player);
+  if (draw) findDraw(draw);
+  if (link.draw) goTo("draw");
+  link = {};
 }
 
-function walletIn(id) {
-  const typed = byId(id).value;
-  return viewer.value?.wallets.includes(typed) ? typed : bare(typed) || typed;
+const walletNamed = (text) => (viewer.value?.wallets.includes(text) ? text : bare(text) || text);
+const typed = (walletField, field) => [walletNamed(byId(walletField).value), byId(field).value];
+
+function findBet(wallet, id) {
+  [byId("wallet").value, byId("bet").value] = [wallet, id];
+  remember({ bet: [wallet, id] });
+  lookUp(wallet, id);
 }
 
-const findBet = () => lookUp(walletIn("wallet"), byId("bet").value);
-const findPlayer = () => showHistory(walletIn("player-wallet"), byId("player").value);
+function findPlayer(wallet, id) {
+  [byId("player-wallet").value, byId("player").value] = [wallet, id];
+  remember({ player: [wallet, id] });
+  showHistory(wallet, id);
+}
 
-function findDraw() {
-  openDraw(byId("draw-id").value);
-  byId("draws").scrollIntoView();
+function findDraw(id) {
+  byId("draw-id").value = id;
+  remember({ draw: id });
+  openDraw(id);
+}
+
+/** Brings a result's panel into view, and the keyboard with it. */
+function goTo(id) {
+  byId(id).focus({ preventScroll: true });
+  byId(id).closest(".panel").scrollIntoView();
 }
 
 function signOut(why) {
@@ -65,18 +86,14 @@ function signOut(why) {
 }
 
 function clear() {
-  isOpen = false;
   viewer.stop();
   clearOverview();
   clearLookUp();
   clearHistory();
   clearDraws();
+  for (const id of ["find", "find-player", "find-draw"]) byId(id).reset();
   for (const id of ["filter", "wallets"]) show(id);
   byId("filter").hidden = true;
-}
-
-function clearForms() {
-  for (const id of ["find", "find-player", "find-draw"]) byId(id).reset();
 }
 
 function setSignedIn(signedIn) {
@@ -86,15 +103,10 @@ function setSignedIn(signedIn) {
 
 function followLink() {
   // A plus sign is itself here, not a space: tokens in base64 have them.
-  const link = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  const { token, ...asked } = Object.fromEntries(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")));
   history.replaceState(null, "", location.pathname + location.search);
-  if (link.has("token")) {
-    keepToken(link.get("token"));
-    clearForms();
-  }
-  if (link.has("wallet")) for (const id of WALLET_FIELDS) byId(id).value = link.get("wallet");
-  for (const id of ["bet", "player"]) if (link.has(id)) byId(id).value = link.get(id);
-  if (link.has("draw")) byId("draw-id").value = link.get("draw");
+  link = asked;
+  if (token !== undefined) keepToken(token);
   if (hasToken()) signIn();
   else signOut();
 }
@@ -103,16 +115,14 @@ function followLink() {
 function followButton({ target }) {
   const { wallet, bet, player, draw } = target.closest("[data-wallet], [data-draw]")?.dataset ?? {};
   if (bet !== undefined) {
-    [byId("wallet").value, byId("bet").value] = [wallet, bet];
-    lookUp(wallet, bet);
-    byId("lookup").scrollIntoView();
+    findBet(wallet, bet);
+    goTo("round");
   } else if (player !== undefined) {
-    [byId("player-wallet").value, byId("player").value] = [wallet, player];
-    showHistory(wallet, player);
-    byId("players").scrollIntoView();
+    findPlayer(wallet, player);
+    goTo("history");
   } else if (draw !== undefined) {
-    byId("draw-id").value = draw;
-    findDraw();
+    findDraw(draw);
+    goTo("draw");
   }
 }
 
@@ -128,15 +138,16 @@ onSubmit("sign-in", () => {
   byId("token").value = "";
   signIn();
 });
-onSubmit("find", findBet);
-onSubmit("find-player", findPlayer);
-onSubmit("find-draw", findDraw);
+onSubmit("find", () => findBet(...typed("wallet", "bet")));
+onSubmit("find-player", () => findPlayer(...typed("player-wallet", "player")));
+onSubmit("find-draw", () => findDraw(byId("draw-id").value));
 byId("filter").addEventListener("change", ({ target: { value: wallet } }) => {
   if (wallet) for (const id of WALLET_FIELDS) byId(id).value = wallet;
-  showOverview(wallet || null);
+  remember({ wallet, lastSeries: byId("series").value || recall().lastSeries });
+  showOverview(wallet);
 });
 byId("forget").addEventListener("click", () => {
-  clearForms();
+  link = {};
   signOut();
 });
 document.querySelector("main").addEventListener("click", followButton);

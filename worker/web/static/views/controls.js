@@ -3,6 +3,8 @@
 import { html, note, pill, quoted, table } from "../dom.js";
 import { money } from "../money.js";
 
+const LONGEST_IN_A_COLUMN = 18; // characters
+
 const orAll = (name) => (name == null ? html("i", {}, "All") : quoted(name));
 const walletsText = (wallet) => (wallet == null ? "every wallet" : ["wallet ", quoted(wallet)]);
 
@@ -17,13 +19,16 @@ export function controlsView({ controls, wallet }) {
   return [
     html("h2", {}, "Closed games and limits"),
     lines.map((line) => html("p", {}, line)),
-    limits.length > 0 && table(["Currency", "Wallet", "Game", "Least stake", "Greatest stake", "Greatest win", "Set by"], limits.map(limitRow)),
+    limits.length > 0 && limitsTable(limits),
     note(!closed.length && "Every game is open. ", limits.length ? "Every limit that applies to a bet binds it." : "No stake is limited."),
   ];
 }
 
-function limitRow(limit) {
-  const bounds = [limit.min_stake_minor, limit.max_stake_minor, limit.max_win_minor];
-  const amounts = bounds.map((minor) => (minor == null ? "–" : money(minor, limit.currency)));
-  return [limit.currency, orAll(limit.wallet_id), orAll(limit.game), ...amounts, limit.set_by];
+/** If an amount is too long for its column, the rows are stacked as on a phone. */
+function limitsTable(limits) {
+  const amounts = (limit) => [limit.min_stake_minor, limit.max_stake_minor, limit.max_win_minor].map((minor) => (minor == null ? "–" : money(minor, limit.currency)));
+  const row = (limit) => [limit.currency, orAll(limit.wallet_id), orAll(limit.game), ...amounts(limit).map(quoted), limit.set_by];
+  const isLong = limits.flatMap(amounts).some((text) => text.length > LONGEST_IN_A_COLUMN);
+  const headings = ["Currency", "Wallet", "Game", "Least stake", "Greatest stake", "Greatest win", "Set by"];
+  return html("div", isLong ? { class: "long" } : {}, table(headings, limits.map(row)));
 }

@@ -52,7 +52,7 @@ function hallScene(called, ticket) {
   const figure = (number, rows, count) => {
     const won = stages.filter(({ call }) => call <= count).reduce((total, stage) => total + shareOf(stage, number), 0n);
     const value = valuesOf(number)?.[count];
-    const worth = Number.isFinite(value) && html("span", { class: "worth" }, "Worth ", amount(BigInt(Math.round(value))));
+    const worth = Number.isFinite(value) && html("span", { class: "worth" }, "Worth ", amount(estimate(value)));
     const caption = html("figcaption", {}, html("b", {}, `Card ${number}`), won > 0n && pill("good", "Won ", amount(won)), worth);
     return html("figure", {}, caption, cardView(rows, balls.slice(0, count)));
   };
@@ -71,6 +71,9 @@ function hallScene(called, ticket) {
     return { title: next ? ["Playing for ", quoted(next.name)] : "Every stage is won", picture };
   };
 }
+
+/** Without the digits that a float would make up in a very large amount. */
+const estimate = (value) => BigInt(Math.round(value).toLocaleString("en", { useGrouping: false, maximumSignificantDigits: 12 }));
 
 /** A ticket's own cards. Otherwise all of a small hall's, or a large one's winners. */
 const cardsToShow = ({ cards, outcomeOf }, ticket) => (ticket ? outcomeOf(ticket).cards.map((rows, i) => [ticket.number + i, rows]) : [...cards]);

@@ -6,15 +6,15 @@ import { moment, multiplier } from "../format.js";
 import { money } from "../money.js";
 import { refundText } from "./round.js";
 
-/** Its buttons say in `data-bet` or `data-cursor` what they open. */
-export function historyView({ wallet, player, bets, waiting, cursor, isFirst }) {
-  const rows = [...waiting, ...bets].map(row);
-  const name = ["Player ", html("b", {}, quoted(player)), " of wallet ", html("b", {}, quoted(wallet))];
-  const turn = (to, text) => html("button", { class: "link", "data-cursor": to }, text);
+const ERASED = "This player was erased. Their bets remain under a pseudonym, and can be found by bet id. A later bet under this id is a new player's.";
+
+/** Its buttons say in `data-bet` what they open. */
+export function historyView({ wallet, player, rows, erased }) {
   return [
-    html("p", { class: "name" }, name),
-    rows.length ? table(["Bet", "Decided", "Game", "Result", "Staked", "Paid"], rows) : note("This player has no bets in this wallet."),
-    html("p", { class: "pages" }, !isFirst && turn("", "Newest"), cursor && turn(cursor, "Older")),
+    html("p", { class: "name" }, "Player ", html("b", {}, quoted(player)), " of wallet ", html("b", {}, quoted(wallet))),
+    erased && html("p", { class: "verdict wary" }, ERASED),
+    rows.length > 0 && table(["Bet", "Decided", "Game", "Result", "Staked", "Paid"], rows.map(row)),
+    !rows.length && !erased && note("This player has no bets in this wallet."),
   ];
 }
 

@@ -1,10 +1,17 @@
 // One game and currency in figures.
 
-import { html, note, pill, quoted, table } from "../dom.js";
+import { html, note, pill, prose, quoted, table } from "../dom.js";
 import { percent, points, whole } from "../format.js";
 import { money } from "../money.js";
 
 const WINDOWS = { hour: "Last hour", day: "Last day", "30d": "Last 30 days", all: "All time" };
+
+export const seriesName = ({ game, currency }) => `${game} · ${currency}`;
+
+export function damageView(damaged) {
+  const advice = prose(" Take RTP from `fairsettle report`, and recount them with `fairsettle replay --apply`.");
+  return damaged.length > 0 && html("div", { class: "verdict bad" }, "The totals are damaged in ", quoted(damaged.map(seriesName).join(", ")), ", so those figures are left out.", advice);
+}
 
 export function headlineView(entry) {
   const figure = (name, value) => html("p", {}, html("strong", {}, value), name);

@@ -9,28 +9,32 @@ const TITLES = {
   stalled: ["bad", "Settlement is stalled"],
   behind: ["wary", "Settlement is behind"],
   unchecked: ["wary", "Holds were not checked"],
+  draw_overdue: ["bad", "A draw is overdue"],
   monitor_stopped: ["bad", "Monitor is not running"],
   monitor_behind: ["wary", "Monitor is behind"],
 };
 const titleOf = (kind) => TITLES[kind] ?? ["bad", kind];
 
-/** Both arguments are polls. Nothing is green unless both are fresh and the pipeline is sound. */
-export function statusView(figures, pipeline) {
-  const error = figures.error ?? pipeline.error;
+/** Nothing is green unless both polls are fresh and the pipeline is sound. `watched` is the last that is known of the alarms. */
+export function statusView(figures, pipeline, watched, signInError) {
+  const error = signInError ?? figures.error ?? pipeline.error;
   const kinds = [...new Set(troublesOf(pipeline).map(({ kind }) => kind))];
-  const isSound = !error && pipeline.value && !kinds.length;
+  const hasLooked = Boolean(pipeline.value && figures.value);
+  const isSound = !error && hasLooked && !kinds.length;
   return [
     error && pill("bad", `Out of date: ${error.message}`),
-    !error && !pipeline.value && pill("plain", "Checking the pipeline"),
+    !error && !hasLooked && pill("plain", "Checking"),
     kinds.map((kind) => pill(...titleOf(kind))),
     isSound && pill("good", "Pipeline running"),
-    figures.value && alarmsPill(figures.value, isSound),
+    watched && alarmsPill(watched, isSound),
+    Boolean(watched?.isDamaged) && pill("bad", "Totals are damaged"),
   ];
 }
 
-function alarmsPill({ alarms, wallet }, isSound) {
-  if (!alarms.length && !isSound) return null;
-  return pill(alarms.length ? "bad" : "good", plural(alarms.length, "alarm"), wallet && [" for ", quoted(wallet)]);
+function alarmsPill({ alarms, unread, isDamaged, own }, isSound) {
+  const count = alarms.length + unread;
+  if (count) return pill("bad", plural(count, "alarm"));
+  return isSound && !isDamaged && pill("good", "No alarms", own && [" for ", quoted(own)]);
 }
 
 export function freshnessView(figures, pipeline) {
@@ -39,7 +43,7 @@ export function freshnessView(figures, pipeline) {
   return times.filter(Boolean).join(" · ");
 }
 
-export const troublesOf = (pipeline) => (pipeline.error ? (pipeline.error.troubles ?? []) : (pipeline.value?.troubles ?? []));
+export const troublesOf = ({ value, error }) => (error?.troubles?.length ? error.troubles : (value?.troubles ?? []));
 
 export function troublesView(troubles) {
   const item = ({ kind, partition, reason, detail }) => {
