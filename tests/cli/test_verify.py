@@ -96,6 +96,7 @@ def test_a_mismatch_is_a_finding_and_states_no_prize(verify):
         (HEX_SEED.upper(), sha256(HEX_SEED), "in lower case"),
         (f"{HEX_SEED[:40]}\n{HEX_SEED[40:]}", sha256(HEX_SEED), "line breaks"),
         (f' "0X{HEX_SEED.upper()}"\r', f"0x{sha256(HEX_SEED)}\n", "its 0x and in lower case"),
+        (f'"server_seed": "{HEX_SEED}",', sha256(HEX_SEED), "the text around it"),
         (sha256(HEX_SEED), HEX_SEED.upper(), "swapped"),
     ],
 )

@@ -179,10 +179,13 @@ async def test_what_a_spreadsheet_changed_is_not_taken_for_fraud(address, page, 
     large = export(payouts(stake=1234567890123456789))
     for write in (lambda n: f"{int(n):.14E}" if int(n) else n, lambda n: n[:15].ljust(len(n), "0")):
         texts.append(resaved(large, stake_minor=write, amount_minor=write))
-    texts.append(resaved(export(payouts()), bet_id=lambda _: "1.23457E+18"))
     for text in texts:
         mood, report = await conclusion(page, seeds=SEED, files=[file(text)])
         assert (mood, "spreadsheet" in report) == ("wary", True), (text, report)
+        assert await tally(page) == (0, BETS, 0, 0), text
+    one_id = resaved(export(payouts()), bet_id=lambda _: "1.23457E+18")
+    mood, report = await conclusion(page, seeds=SEED, files=[file(one_id)])
+    assert (mood, "turned its bet_id" in report) == ("wary", True), report
 
     def unpaid(client_seed):
         return export([bet | {"amount_minor": 0, "pay100": 0} for bet in payouts(client_seed)])

@@ -64,6 +64,7 @@ async def test_typed_values_never_give_a_green_prize_or_a_red_slip(address, page
         ({"server_seed": f"{SEED[:40]} {SEED[40:]}"}, "good", "without its spaces", True),
         ({"server_seed": f"0X{SEED.upper()}"}, "good", "without its 0x and in lower case", True),
         ({"commitment": f"0x{sha256(SEED)[:9]} {sha256(SEED)[9:]}"}, "good", "matches", True),
+        ({"server_seed": f'"server_seed": "{SEED}",'}, "good", "the text around it", True),
         (swapped, "good", "swapped", True),
         (
             {"server_seed": sha256("words"), "commitment": "words", "shown": ""},

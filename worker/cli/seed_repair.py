@@ -37,6 +37,11 @@ def _unprefixed(text: str) -> str:
     return re.sub(r"^0[xX]", "", text)
 
 
+def _unlabelled(text: str) -> str:
+    found = re.search(r"\b[0-9a-fA-F]{64}\b", text)
+    return found[0] if found else text
+
+
 def _cleaned(text: str) -> str:
     return _unprefixed(_squeezed(_bare(text))).lower()
 
@@ -45,6 +50,7 @@ _REPAIRS: tuple[tuple[Callable[[str], str], str], ...] = (
     (_bare, "without the spaces or quotes around it"),
     (_squeezed, "without its spaces and line breaks"),
     (_unprefixed, "without its 0x"),
+    (_unlabelled, "without the text around it"),
     (str.lower, "in lower case"),
     (str.upper, "in capitals"),
 )

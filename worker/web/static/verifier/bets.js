@@ -6,7 +6,7 @@ import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { readAmount, readCount, readHash, readPicks, readSeed, readStake, readText } from "./fields.js";
 import { replayView } from "./round.js";
-import { excused } from "./spreadsheet.js";
+import { doubtsOf } from "./spreadsheet.js";
 import { groupBy, playersOf } from "./sums.js";
 import { paidTicket, refundedTicket } from "./tickets.js";
 
@@ -36,7 +36,7 @@ export const bets = {
     const isAnswered = (row) => answers.has(betKey(row));
     const refusal = (own) => refundedTicket(refusedEntry(own, known, isAnswered), own[0], known);
     const entryOf = (own) => (own.every(({ type }) => type === "rejection") ? refusal(own) : settledEntry(own, known, isShared));
-    return [...answers.values(), ...apart.values()].map((own) => () => excused(entryOf(own), own));
+    return [...answers.values(), ...apart.values()].map((own) => () => ({ ...entryOf(own), doubts: doubtsOf(own) }));
   },
 };
 

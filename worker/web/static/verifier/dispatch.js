@@ -15,7 +15,7 @@ import { Sales, tickets } from "./tickets.js";
 //   cases(rows, known)  a function for each thing to check, which returns its entry, if it needs one
 // An entry has a `name` and its `checks`. It may have `about` (a line of text), `titles` by mood, `isRefused`,
 // `isRecomputed` (though some check could not be made), and `replay()`, which gives its picture.
-// A bet's entry has the `money` that it moved, and a seed's has `seed`.
+// A bet's entry has the `money` that it moved and any `doubts` about its rows, and a seed's has `seed`.
 const KINDS = [bets, tickets, draws];
 const LONGEST_SHOWN = 80;
 

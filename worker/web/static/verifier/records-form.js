@@ -8,6 +8,7 @@ import { box } from "../views/verdict.js";
 import { dispatch } from "./dispatch.js";
 import { entryView, reportView } from "./report.js";
 import { readFile } from "./rows.js";
+import { excused } from "./spreadsheet.js";
 import { fetchRecord, ticketIn } from "./ticket-link.js";
 
 const PROMPT = "Paste one payout or a whole history. Each bet is drawn again and compared with what was paid. For a ticket, add its draw's record.";
@@ -64,7 +65,7 @@ export class RecordsForm {
     if (!cases.length) throw new Error("No bet was given. Paste a payout or a history, or choose a file");
     const pace = pacer(showProgress, signal);
     await draws.recompute(pace);
-    const entries = await checkAll(cases, pace);
+    const entries = excused(await checkAll(cases, pace));
     if (entries.length === 1 && !warnings.length) showReport(...entryView(entries[0]));
     else showReport(...reportView(entries, warnings, open));
     byId("report").querySelector(".verdict").after(...notes.map((text) => note(`${text}.`)));

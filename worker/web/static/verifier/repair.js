@@ -12,6 +12,7 @@ const REPAIRS = [
   [bare, "without the spaces or quotes around it"],
   [squeezed, "without its spaces and line breaks"],
   [unprefixed, "without its 0x"],
+  [(text) => text.match(/\b[0-9a-f]{64}\b/i)?.[0] ?? text, "without the text around it"],
   [(text) => text.toLowerCase(), "in lower case"],
   [(text) => text.toUpperCase(), "in capitals"],
 ];

@@ -35,14 +35,19 @@ export function withDoubt(row, clientSeed = "", isAsExported) {
   const lost = [...NUMBERS, "bet_id", "client_seed"].find((name) => LOST.test(row[name]));
   if (lost) return doubted(`A spreadsheet has turned its ${lost} into ${row[lost]}`, true);
   const rounded = [...NUMBERS, "bet_id"].find((name) => ROUNDED.test(row[name]));
-  if (rounded) return doubted(`It does not add up, but a spreadsheet may have rounded its ${rounded}`);
+  if (rounded) return doubted(`Not all such bets add up, but a spreadsheet may have rounded their ${rounded}`);
   const isRewritten = REWRITTEN.some((pattern) => pattern.test(clientSeed));
-  return isRewritten ? doubted(`It does not add up, but a spreadsheet may have changed its client seed, which reads ${clientSeed}`) : row;
+  return isRewritten ? doubted(`Not all bets with the client seed ${clientSeed} add up, but a spreadsheet may have changed it`) : row;
 }
 
-/** A bet's entry, which is "not checked" if its failure may be a spreadsheet's work. */
-export function excused(entry, rows) {
-  const hasFailed = entry.checks.some(({ passed }) => passed === false);
-  const doubt = rows.map((row) => row[DOUBT]).find((each) => each && (each.isLost || hasFailed));
-  return doubt ? { name: entry.name, checks: [unknown(doubt.text)] } : entry;
+export const doubtsOf = (rows) => rows.flatMap((row) => row[DOUBT] ?? []);
+
+/** One failure sets aside every bet that shares its doubt, since the others may fit only by chance. */
+export function excused(entries) {
+  const failed = entries.filter(({ checks }) => checks.some(({ passed }) => passed === false));
+  const borneOut = new Set(failed.flatMap(({ doubts = [] }) => doubts.map(({ text }) => text)));
+  return entries.map((entry) => {
+    const doubt = entry.doubts?.find(({ text, isLost }) => isLost || borneOut.has(text));
+    return doubt ? { name: entry.name, about: entry.about, money: entry.money, checks: [unknown(doubt.text)] } : entry;
+  });
 }
