@@ -33,19 +33,19 @@ class _AlterQuotas(RequestStruct):
 class _SetQuota(Request[_AlterQuotas]):
     API_KEY = 49
 
-    def __init__(self, name, value):
-        self._entries = [([("client-id", "fairsettle")], [(name, value or 0, value is None)])]
+    def __init__(self, client_id, name, value):
+        self._entries = [([("client-id", client_id)], [(name, value or 0, value is None)])]
 
     def build(self, request_struct_class):
         return request_struct_class(self._entries, False)
 
 
 @contextmanager
-def quota(site, name, bytes_per_second):
-    """Limits fairsettle's clients alone. `name` is consumer_byte_rate or producer_byte_rate."""
+def quota(site, name, bytes_per_second, client_id="fairsettle"):
+    """Limits one client id, by default the workers'. `name` is consumer_byte_rate or producer_byte_rate."""
 
     def set_to(value):
-        (entry,) = ask(site.env["FAIRSETTLE_KAFKA"], _SetQuota(name, value)).entries
+        (entry,) = ask(site.env["FAIRSETTLE_KAFKA"], _SetQuota(client_id, name, value)).entries
         assert entry[0] == 0, entry
 
     set_to(bytes_per_second)

@@ -92,6 +92,7 @@ class KafkaSettings:
     security: Security = field(default_factory=Security)
     compression: str = "none"
     """The codec for what is written to the output topics."""
+    client_id: str = "fairsettle"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.harness.raw_requests import quota
 from tests.harness.site import Site
 from tests.harness.wallet import Wallet, record
 from tests.services.history.steps import start_faulty_worker
@@ -112,3 +113,8 @@ def test_the_summary_says_what_is_owed_and_what_to_do(site):
     ):
         assert line in text
     assert "\t" not in text
+
+
+def test_a_scan_does_not_use_the_workers_quota(site):
+    with quota(site, "consumer_byte_rate", 1):
+        assert site.replay(expect=1)["checked"] == 20

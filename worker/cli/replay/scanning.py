@@ -98,7 +98,9 @@ async def _require_known_wallet(settings: Settings, context: Context) -> None:
 async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
     rules = settings.rules()
     relax_collector()
-    async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
+    # Kafka keeps quotas by client id. Under the workers' id, a scan would use up theirs.
+    kafka = replace(settings.kafka(), client_id="fairsettle-history")
+    async with open_vault(settings) as (database, vault), Cluster(kafka) as cluster:
         await require_latest_schema(database)
         games = await known_games(cluster, database, rules.catalog)
         log = await read_log(cluster, database)

@@ -31,7 +31,7 @@ _CLOSE_SECONDS = 1
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
     return {
         "bootstrap_servers": settings.bootstrap,
-        "client_id": "fairsettle",
+        "client_id": settings.client_id,
         "request_timeout_ms": settings.timeout_seconds * 500,
         "retry_backoff_ms": 20,
         **_security_options(settings.security),
