@@ -3,6 +3,7 @@
 import asyncio
 import re
 from asyncio import to_thread
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -12,6 +13,7 @@ from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
 from tests.page.log_entries import ENTRIES, SENTENCES
 from tests.page.steps import PHONE, cut_off, link, look_up, overprinted, search
+from tests.page.test_halls import hall as played_hall
 from tests.services.draws import steps
 from worker.core.draws.beacon import QUICKNET
 from worker.core.events.log_entry import BOOKKEEPING, Action
@@ -57,8 +59,10 @@ async def page(page):
 
 async def refresh_until(page, locator, text):
     async with asyncio.timeout(30):
-        while text not in "".join(await locator.all_text_contents()):
+        while text not in await locator.text_content():
             await page.clock.fast_forward(3000)
+            with suppress(AssertionError):  # it may take another refresh
+                await expect(locator).to_contain_text(text, timeout=300)
 
 
 def fail(route):
@@ -90,18 +94,21 @@ async def test_long_amounts_fit_at_every_width(site, page):
         assert (width, await cut_off(page), await overprinted(page)) == (width, [], [])
 
 
-async def test_a_failed_refresh_marks_what_is_known_and_removes_nothing(site, page):
+async def test_a_failed_or_slow_refresh_marks_what_is_known_and_removes_nothing(site, page):
     await page.goto(link(site, bet="huge", player="p-0", draw=site.draws[1]))
     parts = {"#round": ".card", "#history": "table", "#draw": "dl", "#latest-draws": "table"}
     for panel, part in parts.items():
         await expect(page.locator(f"{panel} {part}")).to_be_visible()
-    await page.route("**/v1/**", fail)
-    for panel, part in parts.items():
-        await refresh_until(page, page.locator(panel), "Out of date: it broke")
-        await expect(page.locator(f"{panel} {part}")).to_be_visible()
-    await expect(page.locator("#status .good")).to_have_count(0)
+    held = []
+    for answer, why in ((fail, "it broke"), (lambda route: held.append(route), "the worker")):
+        await page.route("**/v1/**", answer)
+        for panel, part in parts.items():
+            await refresh_until(page, page.locator(panel), f"Out of date: {why}")
+            await expect(page.locator(f"{panel} {part}")).to_be_visible()
+        await expect(page.locator("#status .good")).to_have_count(0)
     await page.unroute("**/v1/**")
     await refresh_until(page, page.get_by_role("status"), "Pipeline running")
+    await page.clock.fast_forward(3000)
     await expect(page.locator("#round")).not_to_contain_text("Out of date")
 
 
@@ -127,6 +134,14 @@ async def test_a_hall_does_not_wait_for_its_cards_values(site, page):
     await (await held.get()).continue_()
     await expect(page.locator("#draw .worth")).to_have_count(2)
     await expect(page.locator("#draw .balls li")).to_have_count(7)
+
+
+async def test_a_large_hall_with_a_true_beacon_is_verified(site, page):
+    record, _ = played_hall(count=31, cards=100)
+    record["finished_at"] = record["decided_at"]
+    await page.route("**/v1/draws/d", lambda route: route.fulfill(json=record))
+    await page.goto(link(site, draw="d"))
+    await expect(page.locator("#draw .verdict.good")).to_contain_text("All 3,100 cards")
 
 
 async def test_a_draw_says_what_it_waits_for_and_when_that_is_overdue(site, page):
@@ -178,7 +193,7 @@ async def test_paging_starts_at_the_top_and_keeps_the_keyboards_place(site, page
             assert (await rows.first.bounding_box())["y"] >= header["height"]
 
     await page.route("**/v1/draws?*", fail)
-    await expect(page.locator("#latest-draws")).to_contain_text("Out of date")
+    await refresh_until(page, page.locator("#latest-draws"), "Out of date")
     await expect(rows.first).to_be_focused()
     await page.keyboard.press("Enter")
     await expect(page.locator("#draw dl")).to_be_visible()
