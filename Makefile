@@ -1,7 +1,6 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-BENCH := build/bench
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
 .PHONY: help demo test-fast test test-slow test-all soak bench bench-drift bench-pricing lint
@@ -54,8 +53,8 @@ bench-drift: $(VENV)/.has-dev
 bench-pricing: $(VENV)/.has-dev
 	$(BIN)/python -m benchmarks.pricing
 
-bench: $(BENCH)/.ready
-	@$(BENCH)/bin/python -m benchmarks $(ARGS)
+bench: $(VENV)/.has-dev
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check
@@ -84,15 +83,6 @@ constraints: | $(BIN)/pip
 $(VENV)/.has-%: pyproject.toml constraints.txt $(wildcard worker/core/fair/c/* worker/*/*/*.c) | $(BIN)/pip
 	@echo "Installing dependencies into $(VENV)"
 	@$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[$*]'
-	@touch $@
-
-# Apart from $(VENV), because Quix Streams needs an older confluent-kafka and pydantic than the
-# tests lock.
-$(BENCH)/.ready: pyproject.toml constraints.txt $(wildcard worker/core/fair/c/* worker/*/*/*.c) | $(BIN)/pip
-	@echo "Installing the benchmark's peers into $(BENCH)" >&2
-	@test -x $(BENCH)/bin/pip || $(BIN)/python -m venv $(BENCH)
-	@grep -Ev '^(confluent.kafka|pydantic)' constraints.txt > $(BENCH)/constraints.txt
-	@$(BENCH)/bin/python $(INSTALL) --constraint $(BENCH)/constraints.txt --editable '.[bench]'
 	@touch $@
 
 # pip arrives last, so an environment that has it is whole.

@@ -16,7 +16,6 @@ from benchmarks import (
     long_backlog,
     partitions,
     scale,
-    throughput,
 )
 from benchmarks.report import note, render
 from benchmarks.sizes import SMALL, Sizes
@@ -24,7 +23,6 @@ from benchmarks.stack import Stack
 
 PARTS = {
     "derive": derive.measure,
-    "throughput": throughput.measure,
     "backlog": backlog.measure,
     "partitions": partitions.measure,
     "latency": latency.measure,

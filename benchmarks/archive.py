@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from benchmarks.bets import PARTITIONS, Bets
-from benchmarks.drain import POLL_SECONDS, drain, peak_mb
+from benchmarks.drain import POLL_SECONDS, await_monitor, drain, peak_mb
 from benchmarks.report import Row, at_least, at_most, note, require
 from benchmarks.turns import in_turns
 from worker.local.process import ChildProcess
@@ -81,7 +81,7 @@ class Ledger:
 def measure(stack, sizes):
     require(sizes.cycles > _WARM_CYCLE, f"archive needs more than {_WARM_CYCLE} cycles")
     require(sizes.cycle_bets % _TURNS == 0, f"--cycle-bets must be a multiple of {_TURNS}")
-    bets, count = Bets(sizes.players), sizes.cycle_bets
+    bets, count = Bets(sizes.players, all_paid=True), sizes.cycle_bets
     with stack.site(bets.seeds) as site:
         old = Ledger(site, bets, count)
         old.run_cycles(sizes.cycles - 1)
@@ -104,7 +104,7 @@ def _settle_beside_a_young_ledger(stack, sizes, old):
 
     The old ledger's own third cycle was half an hour earlier, when the machine had another speed.
     """
-    bets, count = Bets(sizes.players), sizes.cycle_bets
+    bets, count = Bets(sizes.players, all_paid=True), sizes.cycle_bets
     with stack.site(bets.seeds) as site:
         note("  a second ledger:")
         young = Ledger(site, bets, count)
@@ -144,8 +144,7 @@ def _compare(cycles, count, stored_bytes):
 
 def _let_monitor_catch_up(site):
     """Untimed. Nothing is archived before the monitor has seen it."""
-    worker = site.start_worker()
-    worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0}, _LIMIT_SECONDS)
+    await_monitor(site.start_worker(), _LIMIT_SECONDS)
     site.stop_workers()
 
 

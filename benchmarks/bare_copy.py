@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections import Counter
 from datetime import UTC, datetime
 from itertools import zip_longest
 
 import asyncpg
 
-from benchmarks.bets import PARTITIONS
+from benchmarks.bets import PARTITIONS, is_paid
 from benchmarks.drain import check_rows
 from worker.core.events.answers import Source
 from worker.core.games.catalog import builtin_games
@@ -19,7 +20,11 @@ from worker.stores.ledger import rows
 
 
 def rows_of(records, seeds):
-    """Returns the data of each batch, and the offset at which each partition ends."""
+    """Returns the data of each batch, and how many messages of each type they answer.
+
+    Only the paid ones are taken, since the others depend on earlier batches.
+    """
+    records = list(filter(is_paid, records))
     size, facts, rules = Settings({}).batch_size(), Facts(seeds), Rules(builtin_games())
     partitions = [[value for _, value, p in records if p == n] for n in range(PARTITIONS)]
 
@@ -32,15 +37,15 @@ def rows_of(records, seeds):
 
     # The partitions advance together, as they do in a worker.
     batches = [b for turn in zip_longest(*map(build, range(PARTITIONS))) for b in turn if b]
-    return batches, dict(enumerate(map(len, partitions)))
+    return batches, Counter(map(type, records))
 
 
 def copy_batches(prepared, site):
     """Copies what `rows_of` returned, a transaction a batch. Returns the seconds that it took."""
-    batches, ends = prepared
+    batches, kinds = prepared
     site.script("CHECKPOINT")
     seconds = asyncio.run(_copy(site.postgres.url(site.name), batches))
-    check_rows(site, dict.fromkeys(ends, 0), ends)
+    check_rows(site, dict.fromkeys(range(PARTITIONS), 0), kinds)
     return seconds
 
 

@@ -1,9 +1,9 @@
 """Times a process through a backlog, the same way whichever it is, and checks its work.
 
-The clock starts at the first verdict's own timestamp, which leaves start-up out. It stops when the
-last payout becomes visible, which is read afterwards from the broker's files: watching for it would
-take CPU from the contender. The group's offsets say only that the drain is over, since a process
-may commit them late.
+The clock starts at a verdict's own timestamp: the first, which leaves start-up out, or the first
+after a warm-up. It stops when the last payout becomes visible, which is read afterwards from the
+broker's files: watching for it would take CPU from the contender. The group's offsets say only that
+the drain is over, since a process may commit them late.
 """
 
 import contextlib
@@ -13,73 +13,110 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
+from benchmarks.bets import Refused, Repeat
 from benchmarks.report import require
 from benchmarks.stack import preload
 
 POLL_SECONDS = 0.1
+_POLLS_A_READING = 5  # finding a process's children takes milliseconds
 _STALL_SECONDS = 300
-_SAMPLED_OFFSETS = 1000
+_SAMPLED_OFFSETS = 5000
 # Nulls are left out, since the last release's schema lacks any optional column added after it.
 _SAMPLE = """
 SELECT jsonb_strip_nulls(to_jsonb(t)) - 'decided_at' FROM {} AS t
 WHERE source_offset < $1 ORDER BY 1
 """
-_RANGE = "source_partition = partition AND source_epoch = 0 AND source_offset >= start"
+_NEW_ROWS = """
+unnest($1::integer[], $2::bigint[]) AS starts (partition, start) JOIN {}
+ON source_partition = partition AND source_epoch = 0 AND source_offset >= start
+"""
 _WORK_DONE = f"""
-SELECT * FROM unnest($1::integer[], $2::bigint[]) AS starts (partition, start), LATERAL (
-    SELECT count(*) FILTER (WHERE reason IS NULL) AS settled,
-           extract(epoch FROM min(decided_at))::float8 AS began,
-           coalesce(sum(length(lines)), 0) AS lines_won,
-           (SELECT count(*) FROM settlement_lines WHERE {_RANGE}) AS line_rows
-    FROM verdicts WHERE {_RANGE}
-) AS done
+SELECT count(*) FILTER (WHERE reason IS NULL), count(reason), coalesce(sum(length(lines)), 0),
+       (SELECT count(*) FROM {_NEW_ROWS.format("settlement_lines")})
+FROM {_NEW_ROWS.format("verdicts")}
+"""
+_TIMED = f"""
+WITH times AS (SELECT decided_at FROM {_NEW_ROWS.format("verdicts")})
+SELECT extract(epoch FROM min(decided_at))::float8, count(*) FROM times
+WHERE decided_at >= (
+    SELECT percentile_disc($3::float8) WITHIN GROUP (ORDER BY decided_at) FROM times
+)
 """
 
 
 class Drained(NamedTuple):
     bets: int
+    """Those that were answered on the clock. A repeat is not one."""
     seconds: float
     seconds_from_launch: float
     peak_mb: float
+    cpu_seconds: tuple[float, ...]
+    """Of the process, Postgres and the broker, on the clock."""
 
     @property
     def rate(self):
         return self.bets / self.seconds
 
 
-def drain(site, records, launch=None):
-    """`launch` starts the process, by default a worker."""
-    starts = site.kafka.ends(site.topics.bets)
-    payouts_from = site.kafka.ends(site.topics.payouts)
-    preload(site, site.topics.bets, records)
-    ends = site.kafka.ends(site.topics.bets)
+def drain(site, records, launch=None, warm_up=0):
+    """`launch` starts the process, by default a worker. `warm_up` is the share that is untimed."""
+    topics, kinds = site.topics, Counter()
+    starts = {t: site.kafka.ends(t) for t in (topics.bets, topics.payouts, topics.rejected)}
+    preload(site, topics.bets, _counted(records, kinds))
     site.script("CHECKPOINT")  # nobody pays for the writes of whoever ran before
-    launched = time.time()
+    launched, readings = time.time(), []
     process = launch() if launch else site.start_worker(ready=False)
     try:
-        _await_commits(site, process, ends)
+        for polls, left in enumerate(_bets_left(site, process)):
+            if polls % _POLLS_A_READING == 0 or not left:
+                readings.append((time.time(), *map(cpu_seconds, (process.pid, *site.server_pids))))
         peak = peak_mb(process.pid)
     finally:
         process.stop()
-    began, finished = check_rows(site, starts, ends), site.last_written_at(site.topics.payouts)
+
+    paid, refused = check_rows(site, starts[topics.bets], kinds)
+    for topic, expected in ((topics.payouts, paid), (topics.rejected, refused)):
+        events = _count_visible(site, topic, starts[topic])
+        require(events == expected, f"{topic} has {events} events for {expected} bets")
+    ((began, bets),) = site.sql(_TIMED, *zip(*starts[topics.bets].items(), strict=True), warm_up)
+    finished = site.last_written_at(topics.payouts)
     require(launched < began < finished < time.time(), "the drain's times are out of order")
-    bets = sum(ends.values()) - sum(starts.values())
-    payouts = _count_visible(site, site.topics.payouts, payouts_from)
-    require(payouts == bets, f"{payouts} payouts for {bets} bets")
-    return Drained(bets, finished - began, finished - launched, peak)
+    times, *used = zip(*readings, strict=True)
+    cpu = tuple(np.interp(finished, times, each) - np.interp(began, times, each) for each in used)
+    return Drained(bets, finished - began, finished - launched, peak, cpu)
 
 
-def check_rows(site, starts, ends):
-    """Requires a settlement and its lines for each offset. Returns the time of the first."""
-    partitions = site.sql(_WORK_DONE, list(starts), list(starts.values()))
-    for done in partitions:
-        expected = ends[done["partition"]] - done["start"]
-        require(done["settled"] == expected, f"rows are missing: {done}")
-        require(done["line_rows"] == done["lines_won"], f"lines are missing: {done}")
-    return min(done["began"] for done in partitions if done["began"])
+def _counted(records, kinds):
+    for record in records:
+        kinds[type(record)] += 1
+        yield record
+
+
+def check_rows(site, starts, kinds):
+    """Requires the rows of so many messages of each type. Returns how many are paid and refused."""
+    expected = kinds.total() - kinds[Refused] - kinds[Repeat], kinds[Refused]
+    ((*found, lines_won, line_rows),) = site.sql(_WORK_DONE, *zip(*starts.items(), strict=True))
+    require(tuple(found) == expected, f"{found} bets were paid and refused, and not {expected}")
+    require(line_rows == lines_won, f"{line_rows} rows for {lines_won} lines")
+    return expected
+
+
+def await_monitor(worker, timeout_seconds=120):
+    worker.wait_until(lambda: worker.metric("monitor_lag_offsets") == {(): 0}, timeout_seconds)
+
+
+def cpu_seconds(pid):
+    """Of the process and its children, living or ended."""
+    parent, total = psutil.Process(pid), 0
+    for process in (parent, *parent.children(recursive=True)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
 
 
 def sample_rows(site, records):
@@ -100,7 +137,9 @@ def peak_mb(pid):
     return total / 1e6
 
 
-def _await_commits(site, process, ends):
+def _bets_left(site, process):
+    """Yields their number at each poll, until it is 0."""
+    ends = site.kafka.ends(site.topics.bets)
     wanted = [TopicPartition(site.topics.bets, partition) for partition in ends]
     left, moved_at = None, time.monotonic()
     # It never subscribes, so it reads the group's offsets without joining.
@@ -117,6 +156,7 @@ def _await_commits(site, process, ends):
                 left, moved_at = now_left, time.monotonic()
             if not process.running or time.monotonic() - moved_at > _STALL_SECONDS:
                 require(False, f"{process.name} left {left} bets:\n{process.output()[-3000:]}")
+            yield left
 
 
 def _count_visible(site, topic, starts):

@@ -28,7 +28,7 @@ WHERE attrelid = 'verdicts'::regclass AND attnum > 0 AND NOT attisdropped AND at
 _PASS = """
 SET synchronous_commit = off; SET work_mem = '128MB';
 INSERT INTO verdicts ({columns}) SELECT {values}
-FROM (SELECT * FROM verdicts LIMIT 1) AS model,
+FROM (SELECT * FROM verdicts WHERE reason IS NULL LIMIT 1) AS model,
      (SELECT gen_random_uuid() AS id FROM generate_series(1, {count}) ORDER BY 1) AS ids
 """
 

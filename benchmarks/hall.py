@@ -20,7 +20,7 @@ _PAID = "SELECT count(*), sum(payout_minor) FROM verdicts WHERE draw_id = $1 AND
 def measure(stack, sizes):
     cards, solo, halls = sizes.hall_cards, [], {_STRIP: [], 1: []}
     for _ in range(sizes.turns):
-        bets = Bets(sizes.players)
+        bets = Bets(sizes.players, all_paid=True)
         with stack.site(bets.seeds) as site:
             solo.append(drain(site, bets.take(cards)).seconds)
         for per_ticket, results in halls.items():

@@ -8,11 +8,11 @@ from statistics import median
 from urllib.parse import quote
 
 from benchmarks.bets import Bets
+from benchmarks.drain import await_monitor
 from benchmarks.http_load import BURST, PAGES, eager_readers, load, open_pages, seed_bursts
-from benchmarks.latency import _MONITORED, _PROMPT, _consumer, _offer, _row
+from benchmarks.latency import _PROMPT, _consumer, _offer, _row
 from benchmarks.report import Row, at_most, require
 from tests.harness.site import TOKENS
-from worker.core.events.seeds import Seed
 
 _RATE = 1000
 _WALLETS = 2000
@@ -20,21 +20,6 @@ _PLAYERS = 4000
 _BURSTING_WALLETS = 50
 _SCRAPES = 15
 _SCRAPE_PAUSE_SECONDS = 0.1
-
-
-class _SpreadBets(Bets):
-    """The same bets, with the players dealt out to `wallets` wallets."""
-
-    def __init__(self, wallets):
-        super().__init__(_PLAYERS)
-        self._wallets = {}
-        for number, (name, seed) in enumerate(self.seeds.items()):
-            self.seeds[name] = Seed(f"w-{number % wallets}", seed.player_id, seed.secret)
-            self._wallets[seed.player_id.encode()] = b'"w-%d"' % (number % wallets)
-
-    def take(self, count):
-        for player, value, partition in super().take(count):
-            yield player, value.replace(b'"main"', self._wallets[player]), partition
 
 
 def measure(stack, sizes):
@@ -74,7 +59,7 @@ def measure(stack, sizes):
 @contextmanager
 def _serving(stack, wallets, warm_up_seconds, wallet_tokens):
     """Yields a site, its worker in a steady state, and `offer(seconds)`."""
-    bets = _SpreadBets(wallets)
+    bets = Bets(_PLAYERS, wallets=[f"w-{n}" for n in range(wallets)])
     with stack.site(bets.seeds) as site:
         worker = site.start_worker(wallet_tokens=wallet_tokens)
         producer = site.kafka.producer(**_PROMPT)
@@ -85,8 +70,7 @@ def _serving(stack, wallets, warm_up_seconds, wallet_tokens):
                 return _offer(producer, consumer, site.topics.bets, records, _RATE)
 
             offer(max(warm_up_seconds, _PLAYERS / _RATE))  # so every player has bet
-            placed = sum(site.kafka.ends(site.topics.bets).values())
-            worker.wait_until(lambda: site.sql(_MONITORED)[0][0] >= placed)
+            await_monitor(worker)
             yield site, worker, offer
 
 

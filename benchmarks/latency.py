@@ -22,7 +22,7 @@ import asyncpg
 import msgspec
 from confluent_kafka import TopicPartition
 
-from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets
+from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets, is_paid
 from benchmarks.report import Row, at_most, require
 from benchmarks.stack import MeasuredSite
 from benchmarks.turns import in_turns
@@ -130,7 +130,10 @@ def _partitions(count):
 
 
 def _offer(producer, consumer, topic, records, rate):
-    """Open loop: bets arrive at random times, whether or not the earlier ones are answered."""
+    """Open loop: bets arrive at random times, whether or not the earlier ones are answered.
+
+    Returns the waits of those that are paid.
+    """
     gaps = random.Random(rate)
     names = [_read_name(value).bet_id for _, value, _ in records]
     due = list(accumulate(gaps.expovariate(rate) for _ in records))
@@ -138,12 +141,13 @@ def _offer(producer, consumer, topic, records, rate):
     gc.collect()
     gc.disable()  # a pause here would be charged to the worker
     started = time.perf_counter()
-    while len(waits) < len(records):
+    while sent < len(records) or sent_at:
         now = time.perf_counter() - started
         require(now < due[-1] + _PATIENCE_SECONDS, f"{len(sent_at)} bets were never paid")
         while sent < len(records) and due[sent] <= now:
             key, value, partition = records[sent]
-            sent_at[names[sent]] = time.perf_counter()
+            if is_paid(records[sent]):
+                sent_at[names[sent]] = time.perf_counter()
             producer.produce(topic, value, key, partition)
             sent += 1
         producer.poll(0)

@@ -5,10 +5,8 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 
-import psutil
-
 from benchmarks.bets import PARTITIONS, Bets
-from benchmarks.drain import drain
+from benchmarks.drain import cpu_seconds, drain
 from benchmarks.report import Row, at_most, require
 from benchmarks.turns import in_turns
 
@@ -47,7 +45,7 @@ def measure(stack, sizes):
 def _starts(sites, turns):
     spent = defaultdict(list)
     for count in in_turns(sites, turns):
-        spent[count].append(_cpu_seconds(sites[count].start_worker()))
+        spent[count].append(cpu_seconds(sites[count].start_worker().pid))
         sites[count].stop_workers()
     medians = {count: statistics.median(each) for count, each in spent.items()}
     for count, seconds in medians.items():
@@ -58,9 +56,9 @@ def _starts(sites, turns):
 
 def _idle_share(worker, seconds):
     time.sleep(_SETTLING_DOWN_SECONDS)
-    before, started = _cpu_seconds(worker), time.perf_counter()
+    before, started = cpu_seconds(worker.pid), time.perf_counter()
     time.sleep(seconds)
-    share = (_cpu_seconds(worker) - before) / (time.perf_counter() - started)
+    share = (cpu_seconds(worker.pid) - before) / (time.perf_counter() - started)
     require(worker.is_ready(), "the idle worker is no longer ready")
     return share
 
@@ -70,8 +68,3 @@ def _join_seconds(site, first):
     second = site.start_worker(ready=False)
     second.wait_until(lambda: second.is_ready() and first.is_ready(), timeout_seconds=300)
     return time.perf_counter() - started
-
-
-def _cpu_seconds(worker):
-    times = psutil.Process(worker.pid).cpu_times()
-    return times.user + times.system + times.children_user + times.children_system

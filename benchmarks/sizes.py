@@ -10,8 +10,7 @@ def _size(default, meaning):
 @dataclass(frozen=True)
 class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
-    bets: int = _size(200_000, "throughput: bets for the worker and Quix Streams")
-    faust_bets: int = _size(10_000, "throughput: the first so many, for the Faust baseline")
+    bets: int = _size(450_000, "backlog: bets at each turn, of which a third warm up")
     turns: int = _size(3, "backlog, hall, history, partitions: turns of each; latency has one more")
     turn_bets: int = _size(100_000, "backlog, history: bets drained at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")
@@ -29,7 +28,6 @@ class Sizes:
 SMALL = {
     "players": 1000,
     "bets": 20_000,
-    "faust_bets": 1000,
     "turns": 1,
     "turn_bets": 10_000,
     "partitions": 8,

@@ -35,7 +35,12 @@ class MeasuredSite(Site):
 
     def __init__(self, kafka, *arguments, **settings):
         super().__init__(kafka, *arguments, **settings)
-        self._data = kafka.nodes[0].directory / "data"
+        self._broker = kafka.nodes[0]
+        self._data = self._broker.directory / "data"
+
+    @property
+    def server_pids(self):
+        return self.postgres.process.pid, self._broker.process.pid
 
     def topic_bytes(self, topic):
         return sum(segment.st_size for segment in self._segments(topic))
