@@ -15,13 +15,35 @@ import click
 from worker.cli.crash import describe_crash
 from worker.core.errors import FairsettleError
 
-# Each name is a module or package here that defines `command`. They load on use, so that `verify`
-# does not wait for Faust to import.
-COMMANDS = (
-    *("alarms", "archive", "audit", "demo", "doctor", "draws", "erase", "export", "games"),
-    *("lab", "limits", "local", "log", "migrate", "odds", "price", "replay", "report"),
-    *("run", "seeds", "settle", "simulate", "verifier", "verify", "void"),
-)
+# Each name is a module or package here that defines `command`. Only the one that runs is imported,
+# so that neither `verify` nor `--help` waits for Faust.
+COMMANDS = {
+    "alarms": "List and acknowledge the monitor's alarms.",
+    "archive": "Move old verdicts from Postgres to Parquet files.",
+    "audit": "Test a file of played rounds for drift.",
+    "demo": "Settle bets on a local Kafka and Postgres, and check the result.",
+    "doctor": "Check all that a worker needs, and say how to fix each fault.",
+    "draws": "Run bingo halls and scheduled keno.",
+    "erase": "Remove what identifies a player, and keep the money.",
+    "export": "Write a row for each payout, rejection and adjustment.",
+    "games": "Close and reopen games.",
+    "lab": "Write a game's raw draws, or test them, for a test laboratory.",
+    "limits": "Limit stakes, wins and currencies.",
+    "local": "Run real Kafka and Postgres on loopback, without Docker.",
+    "log": "Show who changed what, when and why.",
+    "migrate": "Prepare the database and the topics.",
+    "odds": "Print a game's exact odds, or a hall's prizes.",
+    "price": "Value a card, or a hall of cards, after the balls drawn so far.",
+    "replay": "Derive bets again, and compare with the ledger and the events.",
+    "report": "Sum RTP or money by period, game, wallet and currency.",
+    "run": "Run the worker.",
+    "seeds": "Create, import, reveal, rotate and rekey server seeds.",
+    "settle": "Settle a file of bets, with no Kafka or Postgres.",
+    "simulate": "Write made-up rounds, to test the checks and drill the alerts.",
+    "verifier": "Write the page in which players check their bets.",
+    "verify": "Draw a round from its seeds and show what it pays.",
+    "void": "Undo settled bets.",
+}
 
 
 class _Commands(click.Group):
@@ -33,6 +55,10 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"worker.cli.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, TypeVar
 
-import aiohttp
 import msgspec
 
 from worker.core.draws.beacon import Beacon, Chain, Round
@@ -124,6 +123,8 @@ async def _fetch_round(relay: str, chain: Chain, number: int | None) -> Round:
 
 
 async def _get(url: str, kind: type[T]) -> T:
+    import aiohttp  # slow to load, and few commands ask a relay
+
     timeout, body = aiohttp.ClientTimeout(total=_TIMEOUT_SECONDS), b""
     try:
         async with aiohttp.request(
