@@ -9,7 +9,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from tests.harness.wallet import record
+from tests.harness.wallet import cancel_of, record
 from tests.inputs import wire
 from worker.cli.verify import command as verify
 from worker.core.games.catalog import builtin_games
@@ -87,6 +87,25 @@ def test_a_bad_message_is_a_rejection_and_its_neighbours_settle(site):
     assert counted == {"malformed": 1, "unknown_seed": 1}
     assert worker.metric("repeats_total") == {(): 1}
     assert worker.metric("bet_to_payout_seconds_count") == {(): 5}
+
+
+def test_a_batch_runs_again_only_for_a_repeat_that_was_not_foreseen(site):
+    site.seat(1)
+    site.start_worker()
+    first, second = site.place(site.wallet.bets(2), 0)
+    site.drain()
+    reused = second | {"bet_id": "another"}
+    site.place([site.wallet.bet(), first, reused, cancel_of(second)], 0)
+    site.drain()
+    # A row that was rolled back would have left a gap.
+    assert [place for (place,) in site.sql("SELECT ctid FROM verdicts")] == [
+        (0, place) for place in (1, 2, 3, 4)
+    ]
+
+    site.place([site.wallet.bet(), site.wallet.bet(bet_id=first["bet_id"])], 0)
+    site.drain()
+    assert len(site.payouts()) == 4
+    assert [r["reason"] for r in site.rejections()] == ["nonce_reused", "bet_id_conflict"]
 
 
 def test_rtp_equals_the_sql_sums_after_a_restart_and_on_two_replicas(site):

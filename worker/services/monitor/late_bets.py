@@ -28,10 +28,10 @@ def late_bets(
     """Finds such bets in the batch, each as a message with only the fields the monitor needs."""
     rejections = [verdict for verdict in decided if isinstance(verdict, Rejection)]
     bare = {r.source for r in rejections if r.reason in _TESTED_REASONS and not r.raw}
-    if len(decided) == len(batch) and not bare:  # the usual batch
-        return {}
     cancelled = {(r.wallet_id, r.bet_id) for r in rejections if r.reason is Reason.CANCELLED}
     cancelled |= {key for key, content in answered.items() if content == CANCEL_FINGERPRINT}
+    if not (bare or cancelled):  # the usual batch
+        return {}
     return {
         item.source: _message(bet)
         for item in batch

@@ -3,10 +3,11 @@
 It asks about all partitions together, so an idle partition costs no request of its own.
 """
 
-from collections.abc import AsyncGenerator, Collection, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
+from worker.core.events.answers import Source
 from worker.core.events.log_entry import LogEntry
 from worker.services.standing.assess import Evidence, output_positions
 from worker.services.standing.outputs import find_floors
@@ -87,9 +88,10 @@ async def _read_outputs(
         except DamagedRowError as error:
             evidence = replace(evidence, damaged_row=str(error))
     unseen, answered = dict.fromkeys(pending), []
+    known = None if pending else marks.covers  # a timely answer then matters only if it is beyond
     for topic in evidence.outputs:
         beyond = None
-        async with aclosing(_pages(cluster, topic, marks, evidence)) as pages:
+        async with aclosing(_pages(cluster, topic, marks, evidence, known)) as pages:
             async for timely, late, _ in pages:
                 for event in (*timely, *late):
                     unseen.pop(event.source, None)
@@ -106,9 +108,13 @@ async def _read_outputs(
 
 
 def _pages(
-    cluster: Cluster, topic: str, marks: Marks, evidence: Evidence
+    cluster: Cluster,
+    topic: str,
+    marks: Marks,
+    evidence: Evidence,
+    known: Callable[[Source], bool] | None,
 ) -> AsyncGenerator[Answers]:
     """Reads an output topic from the marks' position to its end, waiting for any open commit."""
     position = output_positions(evidence.topics, marks, evidence.outputs_id)[topic]
     start, _, end = evidence.outputs[topic]
-    return read_answers(cluster, topic, marks.partition, max(start, position), end)
+    return read_answers(cluster, topic, marks.partition, max(start, position), end, known)

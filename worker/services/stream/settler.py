@@ -14,9 +14,10 @@ Why a bet is recorded once:
 - A message may be read twice, after a crash or by two workers. But `recorded` moves only from the
   value that the batch began at, so just one transaction can commit for an offset.
 - A wallet may send a bet twice, at two offsets or on two partitions. But unique indexes allow a bet
-  id one verdict and a nonce one settlement. A batch that hits one is rolled back and run again
-  *wary*: it looks up earlier verdicts first, and so gives the repeat no answer. For verdicts that
-  have been archived, `ledger.archived_bets` stands in for the indexes.
+  id one verdict and a nonce one settlement. For verdicts that have been archived,
+  `ledger.archived_bets` stands in for the indexes. A batch looks up the messages that are likely to
+  be repeats (`settlement.doubts`), and gives a repeat no answer. If it hits an index all the same,
+  it is rolled back and run again *wary*: it then looks up every message.
 
 Why a verdict is announced once:
 
@@ -41,10 +42,11 @@ from typing import NamedTuple, TypeVar
 from worker.core.draws.amounts import require_published_amounts
 from worker.core.draws.decide import Decided, DrawFacts, decide_all
 from worker.core.draws.work import Part
-from worker.core.events.answers import Acceptance, Reason, Rejection, Source, Verdict
+from worker.core.events.answers import Acceptance, Source, Verdict
 from worker.core.events.bet import Bet
 from worker.core.events.grouping import by_partition
 from worker.core.settlement.amounts import require_right_amounts
+from worker.core.settlement.doubts import Doubts, missed_a_repeat
 from worker.core.settlement.facts import Facts, Received, changed_wallet
 from worker.core.settlement.rules import Rules
 from worker.services.caller.booth import Booth
@@ -65,9 +67,8 @@ from worker.stores.postgres.database import RaceLostError, Transaction, retry_ra
 T = TypeVar("T")
 Answer = Verdict | Acceptance
 
-_WARY_BATCHES = 50
+_WARY_BATCHES = 20
 _LARGE_BATCH = 500
-_CLASHES = Reason.BET_ID_CONFLICT, Reason.NONCE_REUSED
 
 
 class _Loaded(NamedTuple):
@@ -90,6 +91,7 @@ class Settler:
         """The partitions that have had a batch since their last checkpoint."""
         self.announcer = announcer
         self._context = context
+        self._doubts = Doubts()
         self._wary_batches = 0
         self._games_used: set[str] = set()
         self._controls = ControlsCache()
@@ -97,23 +99,27 @@ class Settler:
 
     async def settle(self, batch: Mapping[int, Part]) -> None:
         received = list(chain.from_iterable(part.received for part in batch.values()))
-        attempt = partial(self._settle, batch, received)
+        attempt = partial(self._settle, batch, received, self._doubts.among(received))
         try:
             await attempt(wary=self._wary_batches > 0 or _may_have_another_id(received))
         except RaceLostError:  # the ledger has one of its ids or nonces
             await retry_races(partial(attempt, wary=True))
 
     async def _settle(
-        self, batch: Mapping[int, Part], received: Sequence[Received], wary: bool
+        self,
+        batch: Mapping[int, Part],
+        received: Sequence[Received],
+        doubted: Sequence[Received],
+        wary: bool,
     ) -> None:
         """A batch's life, for bets and tickets alike."""
         bets = [item.reading for item in received if isinstance(item.reading, Bet)]
         named = await self._use_games(bets)
         async with self._context.reserved.transaction() as tx:
-            loaded = await self._load(tx, received, bets, named, wary)
+            loaded = await self._load(tx, received, bets, named, received if wary else doubted)
             decided = await _decide(loaded)
             await self._record(tx, batch, loaded, decided)
-        self._note_recorded(batch, wary and _had_repeats(received, decided))
+        self._note_recorded(batch, wary and missed_a_repeat(received, doubted, decided.answers))
         await self._announce(decided.answers)
         self._note_announced(batch)
 
@@ -157,12 +163,12 @@ class Settler:
         received: Sequence[Received],
         bets: Sequence[Bet],
         named: set[str],
-        wary: bool,
+        doubted: Sequence[Received],
     ) -> _Loaded:
         context, games = self._context, self._context.rules.games
         games = {**games, **await games_from_ledger(tx, named - games.keys())}
         facts = Facts(await context.vault.seeds_for_play(tx, {b.server_seed_hash for b in bets}))
-        taken = await load_facts(tx, received, bets, facts, wary=wary)
+        taken = await load_facts(tx, doubted, bets, facts)
         only_bets = len(bets) == len(received)
         draws = DrawFacts() if only_bets else await self._booth.load(tx, received, facts, taken)
         rules = replace(context.rules, games=games, controls=await self._controls.for_batch(tx))
@@ -187,11 +193,11 @@ class Settler:
         late = late_bets(loaded.received, loaded.facts.answered, decided.verdicts)
         await note_late_bets(tx, late, loaded.now)
 
-    def _note_recorded(self, batch: Mapping[int, Part], had_repeats: bool) -> None:
-        """Moves the marks. Batches stay wary for as long as repeats keep coming."""
+    def _note_recorded(self, batch: Mapping[int, Part], was_surprised: bool) -> None:
+        """Moves the marks. Batches stay wary for as long as unforeseen repeats keep coming."""
         for partition, part in batch.items():
             self.marks[partition] = replace(self.marks[partition], recorded=part.end)
-        self._wary_batches = _WARY_BATCHES if had_repeats else max(0, self._wary_batches - 1)
+        self._wary_batches = _WARY_BATCHES if was_surprised else max(0, self._wary_batches - 1)
 
     async def _announce(self, answers: Sequence[Answer]) -> None:
         topics = self._context.kafka.topics
@@ -231,12 +237,6 @@ async def _decide(loaded: _Loaded) -> Decided:
     require_right_amounts(decided.verdicts, loaded.rules.games)
     require_published_amounts(decided.verdicts, loaded.draws.results)
     return decided
-
-
-def _had_repeats(received: Sequence[Received], decided: Decided) -> bool:
-    return len(decided.answers) < len(received) or any(
-        isinstance(each, Rejection) and each.reason in _CLASHES for each in decided.verdicts
-    )
 
 
 def _may_have_another_id(batch: Sequence[Received]) -> bool:

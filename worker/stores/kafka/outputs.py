@@ -1,8 +1,8 @@
 """Reading back what has been announced."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -19,6 +19,16 @@ class Answers(NamedTuple):
     late: list[Event]
     """Sent by a replay, at any time after."""
     end: int
+
+
+class _Heading(msgspec.Struct, gc=False):
+    """As much of a verdict as says which bet it answers."""
+
+    type: Literal["payout", "rejection"]
+    source: Source
+
+
+_decode_heading = msgspec.json.Decoder(_Heading).decode
 
 
 async def outputs_id(cluster: Cluster) -> str:
@@ -41,12 +51,18 @@ def event_in(message: Message) -> Event | None:
 
 
 async def read_answers(
-    cluster: Cluster, topic: str, partition: int, start: int, end: int
+    cluster: Cluster,
+    topic: str,
+    partition: int,
+    start: int,
+    end: int,
+    known: Callable[[Source], bool] | None = None,
 ) -> AsyncGenerator[Answers]:
+    """Reads events, but for timely ones whose bets are `known`. Those are not decoded in full."""
     async for batch in cluster.read(topic, partition, start, end):
         answers = Answers([], [], batch.end)
         for message in batch.messages:
-            if (event := event_in(message)) is None:
+            if (known and _is_known(message, known)) or (event := event_in(message)) is None:
                 continue
             if not isinstance(event, Adjustment) and (trace := traceparent(message.headers)):
                 event = msgspec.structs.replace(event, traceparent=trace)
@@ -55,6 +71,13 @@ async def read_answers(
             else:
                 answers.timely.append(event)
         yield answers
+
+
+def _is_known(message: Message, known: Callable[[Source], bool]) -> bool:
+    try:
+        return known(_decode_heading(message.value or b"").source) and not is_late(message.headers)
+    except (msgspec.DecodeError, UnicodeError):
+        return False
 
 
 async def first_timely(

@@ -77,27 +77,32 @@ async def is_archived(tx: Transaction, wallet_id: str | None, bet_id: str) -> bo
 
 async def load_facts(
     tx: Transaction,
-    batch: Sequence[Received],
+    doubted: Sequence[Received],
     bets: Sequence[Bet],
     facts: Facts,
     *,
-    wary: bool,
     ignoring: Collection[Source] = (),
 ) -> dict[BetKey, Taken]:
     """Adds to `facts` what the ledger knows of a batch. Returns the ids that it found taken.
 
-    `bets` are the batch's solo bets. Repeats are rare, and recording one fails. So ids and nonces
-    are looked up only if `wary`.
+    `bets` are the batch's solo bets. Recording a repeat fails, so ids and nonces need be looked up
+    only for the `doubted` messages.
     """
     taken: dict[BetKey, Taken] = {}
-    if wary:
-        taken = await find_taken(tx, keys_of(all_readings(batch)), ignoring)
+    if doubted:
+        taken = await find_taken(tx, keys_of(all_readings(doubted)), ignoring)
         facts.answered = {key: each.fingerprint for key, each in taken.items()} | facts.answered
         facts.on_contract_2 |= {key for key, each in taken.items() if each.on_contract_2}
-        facts.conflicts |= await _conflicts(tx, _contested(batch, facts), ignoring)
-        facts.played |= await _played(tx, bets, ignoring)
+        facts.conflicts |= await _conflicts(tx, _contested(doubted, facts), ignoring)
+        facts.played |= await _played(tx, _with_free_ids(doubted, facts), ignoring)
     facts.learn_nonces(await highest_nonces(tx, contested_seeds(bets, facts.played)))
     return taken
+
+
+def _with_free_ids(batch: Sequence[Received], facts: Facts) -> list[Bet]:
+    """The bets whose nonce matters. Any other is a repeat or a conflict, whatever its nonce."""
+    bets = (item.reading for item in batch if isinstance(item.reading, Bet))
+    return [bet for bet in bets if (bet.wallet_id, bet.bet_id) not in facts.answered]
 
 
 def _contested(batch: Sequence[Received], facts: Facts) -> list[Wager]:

@@ -293,7 +293,7 @@ class Resolver:
             facts.learn(context.spool.recall(verdict_id(bet.wallet_id, bet.bet_id), nonce))
             facts.learn(context.spool.recall(conflict_id(bet), None))
         bets = [item.reading for item in batch if isinstance(item.reading, Bet)]
-        await load_facts(tx, batch, bets, facts, wary=True, ignoring=set(mend.quarantine_rows))
+        await load_facts(tx, batch, bets, facts, ignoring=set(mend.quarantine_rows))
 
         rules = context.rules
         if self.mender and batch:
