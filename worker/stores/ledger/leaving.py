@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from worker.core.events.answers import Source
-from worker.stores.ledger.replay_rows import between
+from worker.stores.ledger.replay_rows import fetch_range
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -12,13 +12,13 @@ _SQL = load_queries(__name__)
 
 async def first_staying(tx: Transaction, start: Source, end: Source, before: datetime) -> Source:
     """Finds the first row from `start` that may not be archived yet. Returns `end` if all may."""
-    row = await tx.fetchrow(_SQL["first_staying"], *between(start, end), before)
-    return Source(start.partition, row[1], row[0]) if row else end
+    rows = await fetch_range(tx, _SQL["first_staying"], start, end, before)
+    return Source(start.partition, rows[0][1], rows[0][0]) if rows else end
 
 
 async def count_older(tx: Transaction, start: Source, end: Source, before: datetime) -> int:
     await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
-    return int(await tx.fetchval(_SQL["count"], *between(start, end), before))
+    return sum(row[0] for row in await fetch_range(tx, _SQL["count"], start, end, before))
 
 
 async def oldest_age(tx: Transaction) -> timedelta:
@@ -31,19 +31,18 @@ async def any_verdict(
     tx: Transaction, start: Source, end: Source, *, settled: bool, refused: bool
 ) -> bool:
     await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
-    return bool(await tx.fetchval(_SQL["any_verdict"], *between(start, end), settled, refused))
+    rows = await fetch_range(tx, _SQL["any_verdict"], start, end, settled, refused)
+    return any(row[0] for row in rows)
 
 
 async def delete_verdicts(tx: Transaction, start: Source, end: Source) -> None:
-    await tx.execute(_SQL["delete_lines"], *between(start, end))
-    await tx.execute(_SQL["delete_verdicts"], *between(start, end))
+    await fetch_range(tx, _SQL["delete_lines"], start, end)
+    await fetch_range(tx, _SQL["delete_verdicts"], start, end)
 
 
 async def delete_adjustments(tx: Transaction, start: Source, end: Source) -> dict[str, bool]:
     """Deletes the adjustments. Returns, by event id, whether the monitor had counted each."""
-    return {
-        row[0]: row[1] for row in await tx.fetch(_SQL["delete_adjustments"], *between(start, end))
-    }
+    return {row[0]: row[1] for row in await fetch_range(tx, _SQL["delete_adjustments"], start, end)}
 
 
 async def vacuum(connection: Transaction) -> None:

@@ -1,29 +1,25 @@
--- name: range
-source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5)
-
 -- name: first_staying
 -- The first verdict that is too new, is of a draw that is still being paid, or has an adjustment
 -- that the monitor has yet to count.
 (SELECT source_epoch, source_offset FROM verdicts
- WHERE {range} AND (decided_at >= $6 OR draw_id = ANY(ARRAY(SELECT draw_id FROM draws WHERE step = 2)))
+ WHERE {in_range} AND (decided_at >= $5 OR draw_id = ANY(ARRAY(SELECT draw_id FROM draws WHERE step = 2)))
  ORDER BY 1, 2 LIMIT 1)
 UNION ALL
 SELECT source_epoch, source_offset FROM adjustments AS a
-WHERE {range} AND serial > (SELECT adjustment_serial FROM monitor_progress) AND {corrects_solo_play}
+WHERE {in_range} AND serial > (SELECT adjustment_serial FROM monitor_progress) AND {corrects_solo_play}
 ORDER BY 1, 2 LIMIT 1;
 
 -- name: count
-SELECT count(*) FROM verdicts WHERE {range} AND decided_at < $6;
+SELECT count(*) FROM verdicts WHERE {in_range} AND decided_at < $5;
 
 -- name: delete_lines
-DELETE FROM settlement_lines WHERE {range};
+DELETE FROM settlement_lines WHERE {in_range};
 
 -- name: delete_verdicts
-DELETE FROM verdicts WHERE {range};
+DELETE FROM verdicts WHERE {in_range};
 
 -- name: delete_adjustments
-DELETE FROM adjustments WHERE {range}
+DELETE FROM adjustments WHERE {in_range}
 RETURNING event_id, serial <= (SELECT adjustment_serial FROM monitor_progress);
 
 -- name: vacuum
@@ -43,4 +39,4 @@ CROSS JOIN LATERAL (
 ) AS next;
 
 -- name: any_verdict
-SELECT EXISTS (SELECT FROM verdicts WHERE {range} AND (reason IS NULL AND $6 OR reason IS NOT NULL AND $7));
+SELECT EXISTS (SELECT FROM verdicts WHERE {in_range} AND (reason IS NULL AND $5 OR reason IS NOT NULL AND $6));

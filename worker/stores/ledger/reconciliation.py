@@ -14,7 +14,7 @@ from asyncpg import Record
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Source
 from worker.core.rtp.groups import Group
-from worker.stores.ledger.replay_rows import between
+from worker.stores.ledger.replay_rows import by_epoch
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -77,8 +77,12 @@ async def round_groups(
 
 async def range_groups(tx: Transaction, start: Source, end: Source) -> list[Group]:
     """Groups the verdicts in a range of one partition, and their adjustments."""
-    rounds = await _groups(tx, "rounds_in_range", *between(start, end))
-    return rounds + await _groups(tx, "rejections_in_range", *between(start, end))
+    return [
+        group
+        for part in by_epoch(start, end)
+        for query in ("rounds_in_range", "rejections_in_range")
+        for group in await _groups(tx, query, *part)
+    ]
 
 
 async def _groups(tx: Transaction, query: str, *arguments: object) -> list[Group]:

@@ -108,12 +108,10 @@ SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots, stake_m
        outcome_count, count(*) AS answers,
        sum(nullif(stake, 'NaN')) AS stake_minor, sum(nullif(amount, 'NaN')) AS amount_minor
 FROM ({rounds}) AS rounds
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5)
+WHERE {in_range}
 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9;
 
 -- name: rejections_in_range
 SELECT 'rejection' AS type, reason, count(*) AS answers FROM verdicts
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND reason IS NOT NULL
+WHERE {in_range} AND reason IS NOT NULL
 GROUP BY reason;

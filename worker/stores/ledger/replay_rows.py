@@ -1,6 +1,6 @@
 """The rows that a replay reads and repairs: verdicts by place, adjustments, the quarantine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import product
@@ -33,14 +33,30 @@ It is one digit too long for the columns, so it equals no event's amount and can
 """
 
 
-def between(start: Source, end: Source) -> tuple[int, ...]:
-    """The five query parameters for a range of one partition."""
-    return start.partition, start.epoch, start.offset, end.epoch, end.offset
+def by_epoch(start: Source, end: Source) -> Iterator[tuple[int, int, int, int]]:
+    """Splits a range of one partition into the parameters of `in_range` for each epoch."""
+    for epoch in range(start.epoch, end.epoch + 1):
+        first, last = whole_epoch(start.partition, epoch)
+        low = start.offset if epoch == start.epoch else first.offset
+        yield start.partition, epoch, low, end.offset if epoch == end.epoch else last.offset
 
 
-def whole_partition(partition: int) -> tuple[Source, Source]:
-    """A range that covers every row of a partition, even one altered to have a negative offset."""
-    return Source(partition, -(2**63), -(2**31)), Source(partition, 2**63 - 1, 2**31 - 1)
+async def fetch_range(
+    tx: Transaction, query: str, start: Source, end: Source, *arguments: object
+) -> list[Record]:
+    """Runs a query that uses `in_range` on each epoch of a range, and joins the results."""
+    return [
+        row for part in by_epoch(start, end) for row in await tx.fetch(query, *part, *arguments)
+    ]
+
+
+def whole_epoch(partition: int, epoch: int) -> tuple[Source, Source]:
+    """A range that covers every row of an epoch, even one altered to have a negative offset."""
+    return Source(partition, -(2**63), epoch), Source(partition, 2**63 - 1, epoch)
+
+
+async def epochs_with_rows(tx: Transaction, partition: int) -> list[int]:
+    return [row[0] for row in await tx.fetch(_SQL["epochs"], partition)]
 
 
 def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
@@ -48,14 +64,21 @@ def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
 
 
 async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Verdict]:
-    rows = await tx.fetch(_SQL["page"], *between(start, end), limit)
-    return [_verdict(_without_nan(row)) for row in rows]
+    return [_verdict(_without_nan(row)) for row in await _page(tx, start, end, limit)]
 
 
 async def first_verdict(tx: Transaction, start: Source, end: Source) -> Verdict | None:
     """Reads the first verdict of a range just as it is stored, NaN included."""
-    row = await tx.fetchrow(_SQL["page"], *between(start, end), 1)
-    return None if row is None else _verdict(row)
+    return next(map(_verdict, await _page(tx, start, end, 1)), None)
+
+
+async def _page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Record]:
+    rows: list[Record] = []
+    for part in by_epoch(start, end):
+        rows += await tx.fetch(_SQL["page"], *part, limit - len(rows))
+        if len(rows) == limit:
+            break
+    return rows
 
 
 async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
@@ -75,12 +98,12 @@ async def decided_between(
 
 
 async def wrong_lines(tx: Transaction, start: Source, end: Source) -> list[Source]:
-    rows = await tx.fetch(_SQL["wrong_lines"], *between(start, end))
+    rows = await fetch_range(tx, _SQL["wrong_lines"], start, end)
     return [Source(start.partition, offset, epoch) for epoch, offset in rows]
 
 
 async def adjustments_between(tx: Transaction, start: Source, end: Source) -> list[Adjustment]:
-    rows = await tx.fetch(_SQL["adjustments"], *between(start, end))
+    rows = await fetch_range(tx, _SQL["adjustments"], start, end)
     return [adjustment_from_row(_without_nan(row)) for row in rows]
 
 

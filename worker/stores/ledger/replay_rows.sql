@@ -1,8 +1,12 @@
 -- name: page
+-- The limit is hidden from the planner. If it expected fewer rows than that, as it does
+-- of any that are newer than its statistics, it would read and sort the whole range for each page.
 SELECT * FROM verdicts
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5)
-ORDER BY source_epoch, source_offset LIMIT $6;
+WHERE {in_range}
+ORDER BY source_offset LIMIT (SELECT $5::bigint);
+
+-- name: epochs
+SELECT DISTINCT source_epoch FROM verdicts WHERE source_partition = $1;
 
 -- name: at
 SELECT * FROM verdicts
@@ -19,24 +23,20 @@ SELECT DISTINCT source_epoch, source_offset FROM (
     SELECT source_epoch, source_offset, wallet_id, bet_id,
            get_byte(lines, generate_series(0, length(lines) - 1)) AS line
     FROM verdicts
-    WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-      AND (source_epoch, source_offset) < ($4, $5) AND length(lines) > 0
+    WHERE {in_range} AND length(lines) > 0
     UNION ALL
     SELECT source_epoch, source_offset, wallet_id, bet_id, line FROM settlement_lines
-    WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-      AND (source_epoch, source_offset) < ($4, $5)
+    WHERE {in_range}
 ) AS both_sides
 GROUP BY source_epoch, source_offset, wallet_id, bet_id, line HAVING count(*) <> 2
 UNION
 -- No event carries the count, and the totals are filed under it.
 SELECT source_epoch, source_offset FROM verdicts
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5) AND outcome_count <> length(coalesce(lines, hits));
+WHERE {in_range} AND outcome_count <> length(coalesce(lines, hits));
 
 -- name: adjustments
 SELECT * FROM adjustments
-WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-  AND (source_epoch, source_offset) < ($4, $5)
+WHERE {in_range}
 ORDER BY source_epoch, source_offset, sequence;
 
 -- name: adjustments_at

@@ -8,6 +8,12 @@
 SELECT * FROM verdicts
 WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id AND {takes_its_id} LIMIT 1
 
+-- name: in_range
+-- The offsets from $3 up to $4 of one epoch. `fetch_range` runs a query for each epoch of a range.
+-- Postgres ends an index scan at an offset only if the epoch is given by equality. With
+-- `(source_epoch, source_offset) < (a, b)` it would read on to the end of the epoch.
+source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4
+
 -- name: is_solo
 -- This and the next say what counts in the totals. `Group.is_solo_play` gives the reasons.
 draw_id IS NULL

@@ -8,7 +8,7 @@ from worker.core.events.grouping import by_partition
 from worker.core.games.catalog import Game
 from worker.core.rtp.totals import Counts, Total, TotalKey, add_up_adjustments, count
 from worker.stores.ledger.reconciliation import range_groups
-from worker.stores.ledger.replay_rows import verdicts_at, whole_partition
+from worker.stores.ledger.replay_rows import epochs_with_rows, verdicts_at, whole_epoch
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -77,7 +77,12 @@ async def miscounts(tx: Transaction, partition: int, games: Mapping[str, Game]) 
         stored.totals[TotalKey(*row[:width])].add(*map(int, row[width:]))
     for reason, rejections in await tx.fetch(_SQL["stored_rejections"], partition):
         stored.rejections[reason] += rejections
-    return count(await range_groups(tx, *whole_partition(partition)), games).less(stored)
+    groups = [
+        group
+        for epoch in await epochs_with_rows(tx, partition)
+        for group in await range_groups(tx, *whole_epoch(partition, epoch))
+    ]
+    return count(groups, games).less(stored)
 
 
 async def add_counts(tx: Transaction, partition: int, counts: Counts) -> None:

@@ -26,8 +26,8 @@ SELECT commitment, greatest(
 
 -- name: between
 SELECT * FROM verdicts
-WHERE source_partition = $1 AND source_epoch = $2 AND source_offset >= $3 AND source_offset < $4
-ORDER BY source_offset LIMIT $5;
+WHERE {in_range}
+ORDER BY source_offset LIMIT (SELECT $5::bigint);
 
 -- name: from
 SELECT verdicts.* FROM unnest($1::integer[], $2::integer[], $3::bigint[])

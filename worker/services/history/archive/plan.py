@@ -9,7 +9,7 @@ from worker.polling import polling
 from worker.stores.ledger import leaving, monitor
 from worker.stores.ledger.marks import Marks, read_marks
 from worker.stores.ledger.players import BetPosition
-from worker.stores.ledger.replay_rows import verdict_page, whole_partition
+from worker.stores.ledger.replay_rows import verdict_page, whole_epoch
 from worker.stores.postgres.database import Database, Transaction
 
 _POLL_SECONDS = 0.2
@@ -39,8 +39,7 @@ async def plan_stretches(
         async with database.transaction(deadline=False) as tx:
             end = await leaving.first_staying(tx, marks.archived, limit, before)
             verdicts = await leaving.count_older(tx, marks.archived, end, before)
-            _, last = whole_partition(marks.partition)
-            waiting = await leaving.count_older(tx, end, last, before)
+            waiting = await leaving.count_older(tx, end, _end_of(marks), before)
         stretches.append(Stretch(marks.partition, end, verdicts, waiting))
     return stretches
 
@@ -52,10 +51,14 @@ async def let_workers_catch_up(database: Database, before: datetime) -> None:
             nexts = [
                 verdict
                 for marks, limit in await _limits(tx)
-                for verdict in await verdict_page(tx, limit, whole_partition(marks.partition)[1], 1)
+                for verdict in await verdict_page(tx, limit, _end_of(marks), 1)
             ]
         if all(BetPosition.of(verdict).decided_at >= before for verdict in nexts):
             return
+
+
+def _end_of(marks: Marks) -> Source:
+    return whole_epoch(marks.partition, marks.epoch)[1]
 
 
 async def _limits(tx: Transaction) -> list[tuple[Marks, Source]]:
