@@ -1,12 +1,19 @@
 """Wallets and ledgers hold these values. If one changes, mend the code and not the test."""
 
+import hashlib
 import json
 
 import pytest
 
 from worker.core.events.answers import Source
 from worker.core.events.decode import read_bet
-from worker.core.events.identity import conflict_id, fingerprint, malformed_id, verdict_id
+from worker.core.events.identity import (
+    conflict_id,
+    fingerprint,
+    fingerprint_fields,
+    malformed_id,
+    verdict_id,
+)
 
 FIELDS = {
     "bet_id": "b-1",
@@ -47,3 +54,26 @@ def test_fingerprints_never_change(changes, expected):
 
 def test_wallet_and_bet_ids_do_not_run_together():
     assert verdict_id("ab", "c") != verdict_id("a", "bc")
+
+
+@pytest.mark.parametrize(
+    ("valid", "invalid", "extras"),
+    [
+        ({"picks": (), "round_id": None, "funding": "cash", "draw_id": None}, {}, []),
+        (
+            {"picks": (3,), "round_id": '"é\n\U0001f3b1'},
+            {},
+            ["(3,)", {"round_id": '"é\n\U0001f3b1'}],
+        ),
+        ({"draw_id": "d", "funding": "free"}, {}, [{"funding": "free"}, {"draw_id": "d"}]),
+        ({}, {"picks": "['\\xe9']", "funding": "cash"}, [["['\\xe9']"], {"funding": ["cash"]}]),
+    ],
+)
+def test_a_fingerprint_hashes_its_fields_as_json_dumps_writes_them(valid, invalid, extras):
+    content = ["\\é", [None], [None], "250", [None], ["[1]"], [None], *extras]
+    expected = hashlib.sha256(f"content\0{json.dumps(content)}".encode()).hexdigest()[:32]
+    valid, invalid = (
+        valid | {"player_id": "\\é", "stake_minor": 250},
+        invalid | {"client_seed": "[1]"},
+    )
+    assert fingerprint_fields(valid, invalid) == expected
