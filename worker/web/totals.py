@@ -44,8 +44,7 @@ class Totals:
         self._database = database
         self._archive = archive
         self._access = access
-        # One at a time: a request reads every row of its span, in the database that settlement
-        # needs.
+        # One at a time, since it works in the database that settlement needs.
         self._gate = Gate(budget, at_once=1, most_waiting=_MOST_WAITING)
 
     def routes(self) -> list[web.RouteDef]:

@@ -13,7 +13,7 @@ from worker.core.games.catalog import Game
 from worker.core.rtp.periods import BY_MINUTE
 from worker.core.rtp.report import ReportSums, add_to_report, report_lines
 from worker.core.rtp.totals import count, moved_rounds
-from worker.stores.ledger import leaving, monitor, segments
+from worker.stores.ledger import leaving, money_sums, monitor, segments
 from worker.stores.ledger.figures import add_to_buckets
 from worker.stores.ledger.reconciliation import range_groups
 from worker.stores.ledger.segments import Segment
@@ -42,6 +42,7 @@ async def take_in(
     _require_adjustments(segment, counted.keys() - {a.event_id for _, a in corrections})
     await _catch_up_monitor(tx, segment, contents, counted, games)
     await leaving.delete_verdicts(tx, start, end)
+    await money_sums.drop_before(tx, end)
     return segment_id
 
 

@@ -1,6 +1,6 @@
 """The ledger's rows one by one for an export, and as the groups that `worker.core.rtp` folds.
 
-An export and the money's groups come from one query, so they always agree. Each query groups only
+An export and the money's groups come from the same fragments, so they agree. Each query groups only
 by what its fold needs, which keeps the groups few. `worker.stores.archive` adds the archived part.
 """
 

@@ -21,33 +21,34 @@ SELECT set_config('statement_timeout', $1::integer || 's', true)
 WHERE current_setting('statement_timeout')::interval
       NOT BETWEEN '1 ms' AND make_interval(secs => $1);
 
--- name: entries
--- Every verdict and adjustment, dated by when it was made, with what it has the wallet credit.
-SELECT * FROM (
-    SELECT CASE WHEN reason IS NULL THEN 'payout' ELSE 'rejection' END AS type,
-           decided_at, encode(event_id, 'hex') COLLATE "C" AS event_id,
-           wallet_id, bet_id, player_id, round_id, game, currency,
-           coalesce(funding, 'cash') AS funding, stake_minor,
-           CASE WHEN reason IS NULL THEN payout_minor
-                WHEN reason IN ('malformed', 'bet_id_conflict') THEN 0
-                ELSE stake_minor END AS amount_minor,
-           coalesce(reason NOT IN ('malformed', 'bet_id_conflict'), false) AS refund,
-           reason, pay100,
-           -- What is no known commitment may be a secret seed, sent in the wrong field.
-           CASE WHEN reason IS NULL OR EXISTS (SELECT FROM seeds WHERE commitment = v.commitment)
-                THEN encode(commitment, 'hex') END AS server_seed_hash,
-           client_seed, nonce, placed_at, 0 AS sequence,
-           source_partition, source_epoch, source_offset, metadata, picks, draw_id
-    FROM verdicts AS v
-    UNION ALL
-    SELECT 'adjustment', adjusted_at, event_id, wallet_id, bet_id, player_id, round_id, game,
-           currency, coalesce(funding, 'cash'), NULL::numeric(40), amount_minor::numeric, false,
-           reason, pay100, NULL, NULL, NULL, NULL, sequence,
-           source_partition, source_epoch, source_offset, metadata, NULL, NULL
-    FROM adjustments
-) AS entries
-WHERE decided_at >= $1 AND decided_at < $2
-  AND ($3::text IS NULL OR wallet_id = $3) AND ($4::text IS NULL OR game = $4)
+-- name: verdict_entries
+-- This and the next date each answer by when it was made, with what it has the wallet credit.
+SELECT CASE WHEN reason IS NULL THEN 'payout' ELSE 'rejection' END AS type,
+       decided_at, encode(event_id, 'hex') COLLATE "C" AS event_id,
+       wallet_id, bet_id, player_id, round_id, game, currency,
+       coalesce(funding, 'cash') AS funding, stake_minor,
+       CASE WHEN reason IS NULL THEN payout_minor WHEN {takes_its_id} THEN stake_minor ELSE 0 END
+           AS amount_minor,
+       reason IS NOT NULL AND {takes_its_id} AS refund,
+       reason, pay100,
+       -- What is no known commitment may be a secret seed, sent in the wrong field.
+       CASE WHEN reason IS NULL OR EXISTS (SELECT FROM seeds WHERE commitment = v.commitment)
+            THEN encode(commitment, 'hex') END AS server_seed_hash,
+       client_seed, nonce, placed_at, 0 AS sequence,
+       source_partition, source_epoch, source_offset, metadata, picks, draw_id
+FROM verdicts AS v
+
+-- name: adjustment_entries
+SELECT 'adjustment' AS type, adjusted_at AS decided_at, event_id, wallet_id, bet_id, player_id,
+       round_id, game, currency, coalesce(funding, 'cash') AS funding,
+       NULL::numeric(40) AS stake_minor, amount_minor::numeric, false, reason, pay100,
+       NULL::text, NULL::text, NULL::bigint, NULL::timestamptz, sequence,
+       source_partition, source_epoch, source_offset, metadata, NULL::bytea, NULL::text COLLATE "C"
+FROM adjustments
+
+-- name: in_span
+decided_at >= $1 AND decided_at < $2
+AND ($3::text IS NULL OR wallet_id = $3) AND ($4::text IS NULL OR game = $4)
 
 -- name: export
 SELECT type, decided_at, event_id, wallet_id, bet_id, player_id, round_id, game, currency, funding,
@@ -56,9 +57,10 @@ SELECT type, decided_at, event_id, wallet_id, bet_id, player_id, round_id, game,
        (SELECT string_agg(get_byte(picks, place)::text, ' ' ORDER BY place)
         FROM generate_series(0, length(picks) - 1) AS place) AS picks, draw_id,
        CASE WHEN type = 'payout' OR seed_wallet = wallet_id THEN imported END AS seed_imported
-FROM ({entries}) AS entries
+FROM ({verdict_entries} UNION ALL {adjustment_entries}) AS entries
 LEFT JOIN (SELECT commitment, wallet_id AS seed_wallet, imported FROM seeds) AS seeds
        ON commitment = decode(server_seed_hash, 'hex')
+WHERE {in_span}
 ORDER BY decided_at, source_partition, source_epoch, source_offset, sequence;
 
 -- name: period
@@ -67,15 +69,114 @@ CASE $5 WHEN 'all' THEN NULL
         WHEN 'hour' THEN date_trunc('hour', decided_at) AT TIME ZONE 'UTC'
         ELSE date_trunc($5, decided_at::timestamp) END
 
+-- name: money_of_stretch
+-- The rows of the stretch `s`. A rejection that refunds nothing can name any wallet and currency,
+-- so it is not worth a group. The OFFSET keeps the planner to the primary key.
+SELECT decided_at, type, reason, wallet_id, game, currency, funding, 1 AS answers,
+       (amount_minor IS NULL)::integer AS without_stake, stake_minor, amount_minor
+FROM ({verdict_entries}) AS entries
+WHERE source_partition = s.partition AND source_epoch = s.epoch
+  AND source_offset > s.after_offset AND source_offset <= s.last_offset
+  AND (type = 'payout' OR refund)
+OFFSET 0
+
+-- name: sums_of_stretch
+SELECT date_bin('15 min', decided_at, 'epoch') AS quarter, type, reason, wallet_id, game, currency,
+       funding, count(*) AS answers, sum(without_stake) AS without_stake,
+       sum(stake_minor) AS stake_minor, sum(amount_minor) AS amount_minor,
+       min(decided_at) AS first_at, max(decided_at) AS last_at
+FROM ({money_of_stretch}) AS entries WHERE isfinite(decided_at) GROUP BY 1, 2, 3, 4, 5, 6, 7
+
+-- name: sum_columns
+quarter, type, reason, wallet_id, game, currency, funding, answers, without_stake, stake_minor,
+amount_minor
+
+-- name: unsummed
+-- For each epoch of each partition, the offsets after its last stretch. It steps down the primary
+-- key from one epoch's last row to the next's.
+WITH RECURSIVE ends AS (
+    (SELECT source_partition AS partition, source_epoch AS epoch, source_offset AS last_offset
+     FROM verdicts ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1)
+    UNION ALL
+    SELECT next.* FROM ends, LATERAL (
+        SELECT source_partition, source_epoch, source_offset FROM verdicts
+        WHERE (source_partition, source_epoch) < (partition, epoch)
+        ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1
+    ) AS next
+)
+SELECT partition, epoch, last_offset, coalesce(
+    (SELECT max(last_offset) FROM money_stretches WHERE partition = ends.partition AND epoch = ends.epoch),
+    -9223372036854775808
+) AS after_offset
+FROM ends
+
 -- name: money_in_span
--- A rejection that refunds nothing can name any wallet and currency, so it is not worth a group.
-SELECT type, reason, wallet_id, game, currency, funding,
-       {period} AS period,
-       count(*) AS answers, count(*) - count(amount_minor) AS without_stake,
+WITH touched AS MATERIALIZED (
+    SELECT *, first_at >= $1 AND last_at < $2 AS is_inside FROM money_stretches
+    WHERE last_at >= $1 AND first_at < $2
+)
+SELECT type, reason, wallet_id, game, currency, funding, {period} AS period,
+       sum(answers) AS answers, sum(without_stake) AS without_stake,
        sum(stake_minor) AS stake_minor, sum(amount_minor) AS amount_minor
-FROM ({entries}) AS entries
-WHERE type <> 'rejection' OR refund
+FROM (
+    SELECT sums.* FROM touched, LATERAL (
+        SELECT {sum_columns} FROM money_sums
+        WHERE stretch_id = id AND ($3::text IS NULL OR wallet_id = $3)
+          AND ($4::text IS NULL OR game = $4)
+        OFFSET 0
+    ) AS sums WHERE is_inside
+    UNION ALL
+    SELECT entries.* FROM (
+        SELECT partition, epoch, last_offset, after_offset FROM touched WHERE NOT is_inside
+        UNION ALL ({unsummed})
+    ) AS s, LATERAL ({money_of_stretch}) AS entries WHERE {in_span}
+    UNION ALL
+    SELECT decided_at, type, reason, wallet_id, game, currency, funding, 1, 0, stake_minor, amount_minor
+    FROM ({adjustment_entries}) AS entries WHERE {in_span}
+) AS parts (decided_at)
 GROUP BY 1, 2, 3, 4, 5, 6, 7;
+
+-- name: add_stretch
+-- After the last one, where at least $1 offsets wait. It takes at most $2 of them.
+INSERT INTO money_stretches (partition, epoch, after_offset, last_offset)
+SELECT partition, epoch, after_offset, least(last_offset, first_offset + $2::numeric - 1)
+FROM ({unsummed}) AS s, LATERAL (
+    SELECT source_offset AS first_offset FROM verdicts
+    WHERE source_partition = partition AND source_epoch = epoch AND source_offset > after_offset
+    ORDER BY source_offset LIMIT 1
+) AS first
+WHERE last_offset >= first_offset + $1::numeric - 1;
+
+-- name: sum_stretch
+WITH s AS (SELECT * FROM money_stretches WHERE last_at = 'infinity' LIMIT 1),
+sums AS (SELECT id, sums.* FROM s, LATERAL ({sums_of_stretch}) AS sums),
+forgotten AS (DELETE FROM money_sums WHERE stretch_id = (SELECT id FROM s)),
+kept AS (INSERT INTO money_sums SELECT id, {sum_columns} FROM sums)
+UPDATE money_stretches SET (first_at, last_at) = (
+    SELECT coalesce(min(first_at), 'epoch'), coalesce(max(last_at), 'epoch') FROM sums
+)
+WHERE id = (SELECT id FROM s) RETURNING true;
+
+-- name: outdate_stretches
+UPDATE money_stretches SET first_at = DEFAULT, last_at = DEFAULT WHERE id = ANY(ARRAY(
+    SELECT found.id FROM unnest($1::integer[], $2::integer[], $3::bigint[]) AS rows (p, e, o), LATERAL (
+        SELECT id FROM money_stretches WHERE partition = p AND epoch = e AND last_offset >= o
+        ORDER BY last_offset LIMIT 1
+    ) AS found
+));
+
+-- name: drop_stretches
+DELETE FROM money_stretches WHERE partition = $1 AND (epoch, last_offset) < ($2, $3);
+
+-- name: wrong_stretches
+SELECT partition, last_offset, epoch FROM money_stretches AS s
+WHERE partition = $1 AND last_at < 'infinity' AND (
+    WITH found AS ({sums_of_stretch}),
+    kept AS (SELECT {sum_columns} FROM money_sums WHERE stretch_id = s.id)
+    SELECT (SELECT count(*) FROM found) <> (SELECT count(*) FROM kept)
+        OR EXISTS (SELECT {sum_columns} FROM found EXCEPT SELECT * FROM kept)
+        OR EXISTS (SELECT FROM found WHERE first_at < s.first_at OR last_at > s.last_at)
+);
 
 -- name: rounds
 -- Every settlement and, beside its round's columns, every adjustment.
@@ -98,8 +199,7 @@ SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots,
        width_bucket(stake_minor, $6::numeric[]) AS band, count(*) AS answers,
        sum(stake) AS stake_minor, sum(stake * stake) AS stake_squares, sum(amount) AS amount_minor
 FROM ({rounds}) AS rounds
-WHERE decided_at >= $1 AND decided_at < $2
-  AND ($3::text IS NULL OR wallet_id = $3) AND ($4::text IS NULL OR game = $4)
+WHERE {in_span}
 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11;
 
 -- name: rounds_in_range

@@ -29,6 +29,10 @@ async def take_lock(tx: Transaction) -> None:
     await tx.execute(_SQL["take_lock"])
 
 
+async def try_lock(tx: Transaction) -> bool:
+    return bool(await tx.fetchval(_SQL["try_lock"]))
+
+
 async def start_run(tx: Transaction, kind: Action, author: Author, arguments: object) -> Run:
     await take_lock(tx)
     text = msgspec.json.encode(arguments).decode()

@@ -1,6 +1,9 @@
 -- name: take_lock
 SELECT pg_advisory_xact_lock(hashtext('fairsettle replay'));
 
+-- name: try_lock
+SELECT pg_try_advisory_xact_lock(hashtext('fairsettle replay'));
+
 -- name: start
 INSERT INTO replay_runs (kind, run_by, reason, arguments) VALUES ($1, $2, $3, $4)
 RETURNING run_id, started_at;

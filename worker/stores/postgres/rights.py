@@ -24,6 +24,8 @@ RIGHTS = {
     **dict.fromkeys(("watch_state", "nonce_gaps", "rtp_buckets"), _SCRATCH),
     **dict.fromkeys(("draw_records", "draws", "draw_totals", "topic_marks"), _CHANGE),
     **dict.fromkeys(("tickets", "accepted_cards"), _SCRATCH),
+    "money_stretches": _SCRATCH,
+    "money_sums": (*_APPEND, "DELETE"),
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": (*_APPEND, "DELETE"),
     "erasures": _APPEND,

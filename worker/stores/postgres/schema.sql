@@ -8,7 +8,7 @@
 --   5. Games      the rules that bets were settled under
 --   6. Replay     repairs, and their audit trail
 --   7. Monitor    drift checks, alarms and RTP over time
---   8. Sums       the totals and the RTP buckets, added up over all wallets
+--   8. Sums       the totals and the RTP buckets, added up over all wallets; money by the quarter hour
 --   9. Log        what operators did, and so the controls in force
 --  10. Archive    what is kept of verdicts that have moved to the archive
 --  11. Erasures   which players have been erased
@@ -761,6 +761,38 @@ ALTER TABLE rtp_totals
 ALTER TABLE rtp_buckets
     ENABLE ALWAYS TRIGGER sum_inserted, ENABLE ALWAYS TRIGGER sum_updated,
     ENABLE ALWAYS TRIGGER sum_deleted, ENABLE ALWAYS TRIGGER sum_truncated;
+
+-- The workers add up the verdicts' money a stretch of offsets at a time, so that the totals of a
+-- span need not read its rows. A stretch begins where the one before it in its epoch ends. One
+-- whose rows have changed has infinite times, and is read row by row until it is added up again.
+CREATE TABLE money_stretches (
+    id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    partition    integer NOT NULL,
+    epoch        integer NOT NULL,
+    after_offset bigint NOT NULL,
+    last_offset  bigint NOT NULL,
+    first_at     timestamptz NOT NULL DEFAULT '-infinity',
+    last_at      timestamptz NOT NULL DEFAULT 'infinity',
+    UNIQUE (partition, epoch, last_offset)
+);
+CREATE INDEX money_stretches_by_time ON money_stretches (last_at);
+
+-- Every time zone's hours begin on a quarter of an hour.
+CREATE TABLE money_sums (
+    stretch_id    bigint NOT NULL REFERENCES money_stretches ON DELETE CASCADE,
+    quarter       timestamptz NOT NULL,
+    type          text NOT NULL,
+    reason        text,
+    wallet_id     text COLLATE "C",
+    game          text COLLATE "C",
+    currency      text COLLATE "C",
+    funding       text NOT NULL,
+    answers       bigint NOT NULL,
+    without_stake bigint NOT NULL,
+    stake_minor   numeric,
+    amount_minor  numeric
+);
+CREATE INDEX money_sums_by_stretch ON money_sums (stretch_id, wallet_id);
 
 
 -- 9. Log ------------------------------------------------------------------------------------------
