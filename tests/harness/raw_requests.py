@@ -42,7 +42,7 @@ class _SetQuota(Request[_AlterQuotas]):
 
 @contextmanager
 def quota(site, name, bytes_per_second, client_id="fairsettle"):
-    """Limits one client id, by default the workers'. `name` is consumer_byte_rate or producer_byte_rate."""
+    """Limits one client id. `name` is consumer_byte_rate or producer_byte_rate."""
 
     def set_to(value):
         (entry,) = ask(site.env["FAIRSETTLE_KAFKA"], _SetQuota(client_id, name, value)).entries

@@ -8,6 +8,7 @@ from tests.harness.verdicts import GAMES
 from tests.services.history.steps import play, rows, start_faulty_worker
 from worker.cli.wiring import open_database
 from worker.metrics.ledger import ledger_metrics
+from worker.stores.ledger.money_sums import sum_next
 
 
 def scrape(site):
@@ -71,3 +72,30 @@ def test_no_counter_falls_when_a_replay_takes_something_back(site):
         UPDATE rejection_totals SET rejections = rejections + 5;
     """)
     assert mend(site) == {"wrong_totals": 2}
+
+
+def test_a_replay_mends_the_sums_that_the_daily_totals_are_read_from(site, bets):
+    async def add_up():
+        async with open_database(site.settings) as database, database.transaction() as tx:
+            while await sum_next(tx, least=1, most=5):
+                pass
+
+    def totals():
+        return site.ask("report", "--totals")["rows"]
+
+    site.stop_workers()
+    right = totals()
+    for damage, kind in [
+        ("UPDATE verdicts SET stake_minor = stake_minor + 1 WHERE reason IS NULL", "altered_row"),
+        ("DELETE FROM verdicts WHERE source_offset = 1", "missing_row"),
+        ("UPDATE money_sums SET amount_minor = amount_minor + 1", "wrong_totals"),
+    ]:
+        site.tamper(f"DELETE FROM money_sums; DELETE FROM money_stretches; {damage}")
+        asyncio.run(add_up())
+        if kind == "wrong_totals":
+            site.tamper(damage)
+        assert totals() != right
+        assert kind in site.replay("--apply")["mended"]
+        assert totals() == right
+        asyncio.run(add_up())
+        assert totals() == right

@@ -136,6 +136,7 @@ def _add_timers(app: faust.App, context: WorkerContext, cluster: Cluster) -> Non
     app.timer(3.0)(timers.check_ledger)
     app.timer(5.0)(timers.measure_retention)
     app.timer(10.0)(timers.probe_archive)
+    app.timer(30.0)(timers.sum_money)
 
     async def watch() -> None:
         await keep_watching(context, cluster)

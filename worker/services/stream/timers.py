@@ -1,6 +1,7 @@
 """A worker's periodic checks and measurements. None may raise: that would crash the Faust app."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 
 import structlog
@@ -14,10 +15,13 @@ from worker.status import Activity, Retention
 from worker.stores.archive.access import ID_PATH, ArchiveError
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.retention import read_retention
+from worker.stores.ledger import money_sums
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.segments import read_place
 
 log = structlog.get_logger()
+
+_SUMMING_SECONDS = 15
 
 
 class Timers:
@@ -25,6 +29,7 @@ class Timers:
         self._context = context
         self._cluster = cluster
         self._announced: dict[int, int] = {}
+        self._summing = Activity("totals")  # logged, but no part of readiness
 
     async def check_vault(self) -> None:
         with _reported_as(self._context.status.vault):
@@ -71,6 +76,14 @@ class Timers:
             Retention(topic, "bets" if topic == bets else "answers", kept)
             for topic, kept in found.items()
         ]
+
+    async def sum_money(self) -> None:
+        """Adds up the new verdicts. Until it has, totals are slower to read, and no less right."""
+        until, has_more = time.monotonic() + _SUMMING_SECONDS, True
+        with _reported_as(self._summing):
+            while has_more and time.monotonic() < until:
+                async with self._context.database.transaction() as tx:
+                    has_more = await money_sums.sum_next(tx)
 
     async def probe_archive(self) -> None:
         """Reads the archive's smallest file, so that an outage shows before a request meets it."""

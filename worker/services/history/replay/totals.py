@@ -6,7 +6,7 @@ from collections import Counter
 from worker.core.rtp.totals import Total, TotalKey, add_together, count, moved_rounds
 from worker.services.history.context import Context
 from worker.services.history.mender import Mender
-from worker.stores.ledger import segments
+from worker.stores.ledger import money_sums, segments
 from worker.stores.ledger import totals as store
 
 
@@ -25,11 +25,13 @@ async def check_totals(context: Context, partition: int, mender: Mender | None) 
 
     async with context.database.transaction("REPEATABLE READ", deadline=False) as tx:
         gaps = await store.miscounts(tx, partition, context.rules.games)
-    if gaps and mender:
+        stretches = await money_sums.wrong_stretches(tx, partition)
+    if (gaps or stretches) and mender:
         # Added rather than set, so that what live workers have counted since is kept.
         async with mender.transaction() as tx:
             await store.add_counts(tx, partition, gaps)
-    return any(damaged) or bool(gaps)
+            await money_sums.outdate(tx, stretches)
+    return any(damaged) or bool(gaps or stretches)
 
 
 async def _count_archive_again(context: Context, partition: int, mender: Mender) -> None:

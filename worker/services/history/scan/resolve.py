@@ -33,7 +33,7 @@ from worker.services.history.scan.seeds import open_seeds
 from worker.services.history.scan.spool import Case
 from worker.services.history.scope import place_of
 from worker.stores.kafka.outputs import read_answers
-from worker.stores.ledger import replay_rows
+from worker.stores.ledger import money_sums, replay_rows
 from worker.stores.ledger import seeds as store
 from worker.stores.ledger.operator_log import ControlsCache
 from worker.stores.ledger.taken import find_taken, load_facts
@@ -139,6 +139,7 @@ async def remove_strays(context: Context, plan: Plan, mender: Mender | None) -> 
             sources = [row.source for row in strays]
             async with mender.transaction() as tx:
                 await replay_rows.quarantine(tx, mender.run.id, tables, sources)
+                await money_sums.outdate(tx, sources)
         for row in strays:
             difference = describe(Kind.FORGED_ROW, Case(row.source, row=row), row)
             difference.mended = bool(mender)
@@ -335,5 +336,6 @@ async def _write(tx: Transaction, mender: Mender, mend: Mend) -> None:
     await replay_rows.quarantine(tx, run_id, ["adjustments"], mend.quarantine_adjustments)
     rows = [mender.context.erasures.scrub(row) for row in mend.rows]
     await record(tx, rows, mender.context.rules.games)
+    await money_sums.outdate(tx, [*mend.quarantine_rows, *(row.source for row in rows)])
     await replay_rows.add_adjustments(tx, run_id, mend.adjustment_rows)
     await count_adjustments(tx, mend.adjustment_rows)
