@@ -48,11 +48,7 @@ class Release:
         self.directory = directory
         self.program = (str(directory / "launch.py"),)
         """Python's arguments in place of `-m worker`, as `Site.start_worker` takes them."""
-        with tarfile.open(fileobj=io.BytesIO(_archive(version))) as archive:
-            for member in filter(tarfile.TarInfo.isfile, archive):
-                path = directory / member.name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(archive.extractfile(member).read())
+        export(COMMITS[version], directory, f"release {version}")
         (directory / "launch.py").write_text(_LAUNCHER)
         _build_extensions(directory)
 
@@ -69,8 +65,17 @@ class Release:
         return done
 
 
-def _archive(version):
-    command = ["git", "-C", ROOT, "archive", COMMITS[version], "worker", "pyproject.toml"]
+def export(commit, directory, name):
+    """Writes the source as it was at a commit. An error calls it `name`."""
+    with tarfile.open(fileobj=io.BytesIO(_archive(commit, name))) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            path = directory / member.name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(archive.extractfile(member).read())
+
+
+def _archive(commit, name):
+    command = ["git", "-C", ROOT, "archive", commit, "worker", "pyproject.toml"]
     try:
         return subprocess.run(command, capture_output=True, check=True).stdout
     except subprocess.CalledProcessError as error:
@@ -78,7 +83,7 @@ def _archive(version):
     except OSError as error:
         why = error
     remedy = "work in a git clone with its whole history (`git fetch --unshallow`)"
-    raise CannotFetchError(f"release {version}", why, remedy)
+    raise CannotFetchError(name, why, remedy)
 
 
 def _build_extensions(directory):

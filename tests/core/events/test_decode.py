@@ -3,12 +3,9 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from worker.core.events.bet import Bet, FlawedBet, Malformed
 from worker.core.events.decode import read_bet
-from worker.core.events.lenient import read_and_remark
 from worker.files.times import read_time
 
 FIELDS = {
@@ -93,14 +90,6 @@ def test_a_flaw_is_named_and_the_id_is_kept_for_the_refund(message, named):
 )
 def test_a_message_with_no_readable_id_is_malformed(message):
     assert isinstance(read_bet(message), Malformed)
-
-
-@given(
-    st.sampled_from([*FIELDS, "wallet_id", "game", "placed_at"]),
-    st.none() | st.integers() | st.floats() | st.text() | st.datetimes().map("{}Z".format),
-)
-def test_the_shortcut_agrees_with_the_full_reader(name, value):
-    assert read_bet(bet(**{name: value})) == read_and_remark(bet(**{name: value}))[0]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,6 @@ from tests.harness.wallet import Wallet
 from worker.core.events.answers import decode_event, encode_event
 from worker.core.events.bet import Bet, Reading
 from worker.core.events.decode import read_message
-from worker.core.events.lenient import read_and_remark
 from worker.stores.ledger.verdicts import record, verdicts_between
 from worker.stores.postgres.database import Database
 from worker.stores.postgres.migrate import migrate
@@ -82,22 +82,28 @@ messages = st.one_of(
 )
 
 
+def read_unsplit(message):
+    """Reads with only the parser that keeps everything, as a message with a repeated key is."""
+    with mock.patch("worker.core.events.envelopes.split", return_value=None):
+        return read_message(message)
+
+
 @settings(max_examples=500)
 @given(messages)
-def test_any_message_has_one_reading_by_either_path(message):
+def test_any_message_has_one_reading_by_either_parser(message):
     reading, remarks = read_message(message)
     assert isinstance(reading, Reading)
-    assert (reading, remarks) == read_and_remark(message)
+    assert (reading, remarks) == read_unsplit(message)
 
 
 @pytest.mark.parametrize("bet", [GOOD, GOOD_2], ids=["no contract", "contract 2"])
-def test_the_paths_agree_on_each_fragment_in_each_place(bet):
+def test_the_parsers_agree_on_each_fragment_in_each_place(bet):
     good = json.dumps(bet).encode()
     readings = set()
     for at, fragment in itertools.product(range(len(good) + 1), FRAGMENTS):
         message = good[:at] + fragment + good[at:]
         reading, remarks = read_message(message)
-        assert (reading, remarks) == read_and_remark(message), message
+        assert (reading, remarks) == read_unsplit(message), message
         readings.add(type(reading))
     assert Bet in readings
 

@@ -118,5 +118,5 @@ class Remarks(Struct, frozen=True, gc=False):
 
     game_id: str | None = None
     """Its `game_id`, if it has no `game`. The wallet may have meant that game."""
-    former: Wager | None = None
-    """How release 0.1.0 read it, if that may differ. A verdict on that reading stands."""
+    may_change_wallet: bool = False
+    """Whether release 0.1.0 may have read it as another wallet's bet."""

@@ -1,40 +1,18 @@
-"""Reads a message's bytes as a bet. It never raises: a bad message is returned as a value."""
+"""Reads a message's bytes as a bet. It never raises: a bad message is returned as a value.
 
-from typing import Any
+`envelopes` finds the bet's object, `keys` finds its fields, and `lenient` reads them.
+"""
 
-import msgspec
-from msgspec import UNSET, UnsetType
-
-from worker.core.events import fields
-from worker.core.events.bet import (
-    DEFAULT_WALLET,
-    MAX_MESSAGE_BYTES,
-    MAX_METADATA_BYTES,
-    Bet,
-    Reading,
-    Remarks,
-)
-from worker.core.events.document import MAX_DEPTH
-from worker.core.events.lenient import read_and_remark
+from worker.core.events.bet import MAX_READ_BYTES, Malformed, Reading, Remarks, Wager
+from worker.core.events.document import DocumentError, Object
+from worker.core.events.envelopes import open_message
+from worker.core.events.keys import GAME_ID, Keys, keys_in
+from worker.core.events.lenient import choose_form, read_form, values_for
 from worker.core.events.pay_orders import read_pay_order
-from worker.core.events.table import BET_1, FIELDS
-from worker.core.games.catalog import DEFAULT_GAME
+from worker.core.events.search import search
+from worker.core.events.table import BET_1, Form
 
-_PlainBet = msgspec.defstruct(
-    "_PlainBet",
-    [
-        (field.name, field.kind.plain)
-        if field.name in BET_1.required
-        else (field.name, field.kind.plain | UnsetType, UNSET)
-        for field in FIELDS
-    ],
-    kw_only=True,
-    gc=False,
-    forbid_unknown_fields=True,
-)
-_decode_plain = msgspec.json.Decoder(_PlainBet).decode
-_encode = msgspec.json.Encoder().encode
-_BACKSLASH, _SPACE = b"\\ "  # `in` finds a number ten times as fast as it finds bytes
+_WRAPPED = "the bet is inside another object; send the bet alone, as one JSON object"
 
 
 def read_bet(message: bytes | None) -> Reading:
@@ -42,78 +20,48 @@ def read_bet(message: bytes | None) -> Reading:
 
 
 def read_message(message: bytes | None) -> tuple[Reading, Remarks | None]:
-    if message and (plain := _read_plain(message)):
-        return plain
     if message and (order := read_pay_order(message)):
         return order, None
-    return read_and_remark(message)
+    flaws: list[str] = []
+    try:
+        keys, _ = open_message(message, flaws)
+    except DocumentError as error:
+        detail = "; ".join([*flaws, str(error)])
+        return _refund_found(message, detail) or Malformed(detail), None
+    form = choose_form(keys, flaws)
+    reading = read_form(keys, form, flaws)
+    if type(reading) is Malformed:
+        if keys.values("bet_id"):
+            return reading, Remarks(_game_id(keys, form), may_change_wallet=True)
+        return _refund_found(message, _WRAPPED) or reading, None
+    shape = keys.shape
+    if shape.has_game_id or shape.may_change_wallet:
+        return reading, Remarks(_game_id(keys, form), shape.may_change_wallet)
+    return reading, None
 
 
-def _read_plain(message: bytes) -> tuple[Bet, Remarks | None] | None:
-    """Reads a bet quickly if it has the usual spelling, and otherwise returns None.
+def _game_id(keys: Keys, form: Form) -> str | None:
+    if form is not BET_1 or values_for(keys, "game", form):
+        return None
+    return next((value for value in keys.values(GAME_ID) if isinstance(value, str)), "") or None
 
-    Whenever it returns a bet, `read_and_remark` would return the same.
+
+def _refund_found(message: bytes | None, flaw: str) -> Wager | None:
+    """Reads the one bet that an unreadable message names, as a bet with this flaw.
+
+    Returns None if it names none or several, or if there is any doubt about the wallet.
     """
-    # In ASCII with no escapes, a string's length is its size in bytes and it holds no NUL.
-    if len(message) > MAX_MESSAGE_BYTES or not message.isascii() or _BACKSLASH in message:
+    if not message or len(message) > MAX_READ_BYTES:
         return None
-    try:
-        compact = _compact(message) if _SPACE in message else message
-        plain: Any = _decode_plain(compact)
-        placed_at = None if plain.placed_at is UNSET else fields.time(plain.placed_at)
-    except (ValueError, RecursionError):
+    bets, wallets, may_hide_a_wallet = search(message)
+    if not bets or (may_hide_a_wallet and not wallets):
         return None
-    picks = plain.picks
-    if (
-        len(_encode(plain)) != len(compact)  # a key was given twice, and msgspec kept only one
-        or (picks and len(set(picks)) < len(picks))
-        or not plain.currency.isalnum()
-        or plain.server_seed_hash.encode().translate(None, b"0123456789abcdef")
-    ):
-        return None
-    bet = Bet(
-        plain.wallet_id or DEFAULT_WALLET,
-        plain.bet_id,
-        plain.player_id,
-        plain.game or DEFAULT_GAME,
-        plain.currency.upper(),
-        plain.stake_minor,
-        plain.server_seed_hash,
-        plain.client_seed,
-        plain.nonce,
-        placed_at,
-        tuple(sorted(picks)) if picks else None,
-    )
-    if plain.contract:
-        return _with_contract_2(bet, plain)
-    # Under contract 1 the fields of contract 2 are unknown, and ignored. Metadata may nest too
-    # deep, though, so a message that has it takes the slow path.
-    return (bet, None) if plain.metadata is UNSET else None
-
-
-def _with_contract_2(bet: Bet, plain: Any) -> tuple[Bet, Remarks] | None:
-    if not (plain.wallet_id and plain.game) or plain.type == "cancel":
-        return None
-    metadata = None if plain.metadata is UNSET else _compact(plain.metadata).decode()
-    if metadata is not None and not (
-        metadata.startswith("{")
-        and len(metadata) <= MAX_METADATA_BYTES
-        and metadata.count("{") + metadata.count("[") < MAX_DEPTH - 1
-    ):
-        return None
-    try:
-        expires_at = None if plain.expires_at is UNSET else fields.time(plain.expires_at)
-    except fields.FieldError:
-        return None
-    whole = msgspec.structs.replace(
-        bet,
-        expires_at=expires_at,
-        round_id=plain.round_id or None,
-        funding=plain.funding or "cash",
-        metadata=metadata,
-    )
-    return whole, Remarks(former=bet)
-
-
-def _compact(json: bytes) -> bytes:
-    return msgspec.json.format(json, indent=-1)
+    if len({any(keys.values("wallet_id")) for keys in bets if keys.values("stake_minor")}) > 1:
+        return None  # one of them is the default wallet's
+    forms = (choose_form(keys, []) for keys in bets)
+    form = next((each for each in forms if each is not BET_1), BET_1)
+    names = [field.name for field in form.fields if field.name != "wallet_id"]
+    pairs = [(name, v) for name in names for keys in bets for v in values_for(keys, name, form)]
+    pairs += [("wallet_id", wallet) for wallet in wallets]
+    reading = read_form(keys_in(Object(pairs)), form, [flaw])
+    return None if isinstance(reading, Malformed) else reading

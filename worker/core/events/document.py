@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 MAX_DEPTH = 32
 
@@ -42,6 +43,58 @@ _decoder = json.JSONDecoder(
     parse_constant=Number,
     strict=False,
 )
+AnyObject = Object | dict[str, object]
+"""An object from `parse`, or from `split`."""
+
+_split = msgspec.json.Decoder(float_hook=Raw).decode
+write_split = msgspec.json.Encoder().encode
+_UNMARKED = bytes(set(range(256)) - set(b":-[{"))
+_BACKSLASH = ord("\\")  # `in` finds a number ten times as fast as it finds bytes
+_ESCAPED_MARK = re.compile(rb"\\u00(?:3[aA]|2[dD])")
+
+
+def split(data: bytes) -> dict[str, object] | str | None:
+    """Parses an object or a string into Python's own values, with each float as `Raw` text.
+
+    It is several times as fast as `parse`. Returns None if that would lose something or go too
+    deep, and for anything but strict JSON in UTF-8.
+    """
+    try:
+        value = _split(data)
+        written = write_split(value)
+    except (ValueError, RecursionError):
+        return None
+    if type(value) is not dict:
+        return value if type(value) is str else None
+    marks = data.translate(None, _UNMARKED)
+    if len(marks) >= MAX_DEPTH and marks.count(b"{") + marks.count(b"[") >= MAX_DEPTH:
+        return None
+    # A repeated key would be written with a colon too few, and -0 with no minus. Only an escaped
+    # one could make up for it.
+    if written != data and (
+        written.translate(None, _UNMARKED) != marks
+        or (_BACKSLASH in data and _ESCAPED_MARK.search(data))
+    ):
+        return None
+    return value
+
+
+def number_text(value: object) -> str | None:
+    """A number as it was written, or None for any other value."""
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, Number):
+        return value.text
+    return bytes(value).decode() if isinstance(value, Raw) else None
+
+
+def as_parsed(value: object) -> object:
+    """What `parse` would have given, for a value from `split`."""
+    if isinstance(value, dict):
+        return Object([(key, as_parsed(item)) for key, item in value.items()])
+    if isinstance(value, list):
+        return list(map(as_parsed, value))
+    return Number(text) if type(value) in (int, Raw) and (text := number_text(value)) else value
 
 
 def parse(text: str) -> tuple[object, bool]:

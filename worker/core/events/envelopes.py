@@ -2,9 +2,11 @@
 
 import base64
 import re
+from codecs import BOM_UTF8
 
-from worker.core.events.document import MAX_DEPTH, DocumentError, Object, parse
-from worker.core.events.keys import names_a_bet
+from worker.core.events.bet import MAX_KEPT_BYTES, MAX_MESSAGE_BYTES, MAX_READ_BYTES
+from worker.core.events.document import MAX_DEPTH, DocumentError, Object, parse, split
+from worker.core.events.keys import Keys, keys_in
 
 _REGISTRY_PREFIX_BYTES = 5  # a zero byte, then a four-byte schema id
 MOST_WRAPPINGS = 4
@@ -12,31 +14,50 @@ _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _SEND_JSON = "only JSON is read, so use a JSON or JSON Schema serializer"
 
 
-def open_message(message: bytes, flaws: list[str]) -> tuple[Object, bool]:
+def open_message(message: bytes | None, flaws: list[str]) -> tuple[Keys, bool]:
     """Unwraps a message. Returns the bet's object, and whether release 0.1.0 could unwrap it.
 
     Raises DocumentError if there is no such object. Problems that do not stop the reading are
     appended to `flaws`.
     """
+    if message is None:
+        raise DocumentError("the message is a tombstone; send the bet as a JSON object")
+    if len(message) > MAX_MESSAGE_BYTES:
+        if len(message) > MAX_READ_BYTES:
+            raise DocumentError(_too_large(f"{MAX_KEPT_BYTES} bytes or more"))
+        if not message.isspace():
+            flaws.append(_too_large(f"{len(message)} bytes"))
+    if not message or message.isspace():
+        raise DocumentError("the message is empty; send the bet as a JSON object")
     try:
         value = _parse(without_prefix(message), flaws)
     except DocumentError:
         if (kind := _binary_kind(message)) is None:
             raise
         raise DocumentError(f"the message is not JSON but {kind}; {_SEND_JSON}") from None
-    if isinstance(value, Object) and not _is_connect_envelope(value):
+    if type(value) is Keys and not value.shape.envelope:
+        return value, True
+    return _unwrap(value, flaws)
+
+
+def _too_large(size: str) -> str:
+    return f"the message is {size}; keep it within {MAX_MESSAGE_BYTES}"
+
+
+def _unwrap(value: object, flaws: list[str]) -> tuple[Keys, bool]:
+    if type(value) is Keys and not _is_connect_envelope(value):
         value = _cloud_event_data(value, flaws) if _is_cloud_event(value) else value
-        if isinstance(value, Object) and not _is_connect_envelope(value):
+        if type(value) is Keys and not _is_connect_envelope(value):
             return value, True
 
     for _ in range(MOST_WRAPPINGS):
         if isinstance(value, str) and value.lstrip().startswith("{"):
             value = _parse_text(value, flaws)
-        if not isinstance(value, Object):
+        if type(value) is not Keys:
             break
         if _is_connect_envelope(value):
-            value = _only(value.spellings("payload"), "Kafka Connect envelope", "payload")
-        elif _is_cloud_event(value) and not names_a_bet(value):
+            value = _only(_under(value, "payload"), "Kafka Connect envelope", "payload")
+        elif _is_cloud_event(value) and not value.values("bet_id"):
             value = _cloud_event_data(value, flaws)
         else:
             return value, False
@@ -48,6 +69,12 @@ def without_prefix(message: bytes) -> bytes:
 
 
 def _parse(data: bytes, flaws: list[str]) -> object:
+    """Parses JSON. An object is returned as its `Keys`."""
+    value: object = split(data.removeprefix(BOM_UTF8)) if len(data) <= MAX_MESSAGE_BYTES else None
+    if type(value) is dict:
+        return keys_in(value)
+    if value is not None:
+        return value
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -59,7 +86,7 @@ def _parse(data: bytes, flaws: list[str]) -> object:
         raise DocumentError(f"the message is not JSON: {error}") from None
     if not whole:
         flaws.append(f"the message nests {MAX_DEPTH} levels deep or more; flatten it")
-    return value
+    return keys_in(value) if isinstance(value, Object) else value
 
 
 def _parse_text(text: str, flaws: list[str]) -> object:
@@ -78,24 +105,31 @@ def _binary_kind(message: bytes) -> str | None:
     return None
 
 
-def _is_connect_envelope(document: Object) -> bool:
-    keys = {key for key, _ in document.pairs}
-    return {"schema", "payload"} <= keys and not (
-        names_a_bet(document) or _is_cloud_event(document)
-    )
+def _under(envelope: Keys, key: str) -> list[object]:
+    return envelope.at(envelope.shape.envelope.get(key))
 
 
-def _is_cloud_event(document: Object) -> bool:
-    return bool(document.spellings("specversion") and document.spellings("data", "data_base64"))
+def _is_connect_envelope(document: Keys) -> bool:
+    keys = document.shape.envelope
+    if "schema" not in keys or "payload" not in keys:
+        return False
+    return not (document.values("bet_id") or _is_cloud_event(document))
 
 
-def _cloud_event_data(envelope: Object, flaws: list[str]) -> object:
-    data = _only(envelope.spellings("data", "data_base64"), "CloudEvents envelope", "data")
-    if isinstance(data, Object):
+def _is_cloud_event(document: Keys) -> bool:
+    if "specversion" not in document.shape.envelope or not _under(document, "specversion"):
+        return False
+    return bool(_under(document, "data") or _under(document, "data_base64"))
+
+
+def _cloud_event_data(envelope: Keys, flaws: list[str]) -> object:
+    encoded = _under(envelope, "data_base64")
+    data = _only(_under(envelope, "data") + encoded, "CloudEvents envelope", "data")
+    if type(data) is Keys:
         return data
     if not isinstance(data, str):
         raise DocumentError("the CloudEvents data must be the bet, as a JSON object")
-    if not envelope.spellings("data_base64"):
+    if not encoded:
         return _parse_text(data, flaws)
     try:
         decoded = base64.b64decode(data, validate=True)
@@ -108,4 +142,4 @@ def _only(values: list[object], envelope: str, key: str) -> object:
     if len(values) != 1:
         count = "more than one" if values else "no"
         raise DocumentError(f"the {envelope} has {count} {key}; send one")
-    return values[0]
+    return keys_in(value) if isinstance(value := values[0], (dict, Object)) else value

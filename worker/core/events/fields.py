@@ -12,7 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from worker.core.events.bet import MAX_CARDS, MAX_ID_BYTES, MAX_METADATA_BYTES, MAX_PICKS
-from worker.core.events.document import DocumentError, Number, Object, write
+from worker.core.events.document import DocumentError, Object, number_text, write, write_split
 from worker.core.events.seeds import MAX_VAULT_SEED_BYTES, MIN_NEW_SEED_BYTES, is_given_away
 from worker.core.fair.draw import MAX_CLIENT_SEED_BYTES, MAX_NONCE, MAX_SERVER_SEED_BYTES
 from worker.core.money import MAX_STAKE_MINOR
@@ -24,17 +24,13 @@ LATEST_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 _INTEGER = re.compile(r"-?[0-9]+")
 _SHORT_FLOAT = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
-_CURRENCY = re.compile(r"[A-Za-z0-9]{2,12}")
-_HASH = re.compile(r"[0-9a-fA-F]{64}")
 _EPOCH_COUNT = re.compile(r"[0-9]{1,30}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
-_LEAP_SECOND = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2}:)60")
-_MISSING_SECONDS = re.compile(r"(?<=[Tt ][0-9]{2}:[0-9]{2})(?![:0-9])")
-_MISSING_ZONE_MINUTES = re.compile(r"(?<=[0-9]{2}[-+][0-9]{2})\Z")
-_UTC_BY_NAME = re.compile(r" ?(GMT|UTC)\Z")
+_ZONE_IN_HOURS = re.compile(r"[0-9]{2}[-+][0-9]{2}")
 # An epoch count below each limit is in seconds, milliseconds, microseconds or nanoseconds.
 # So seconds reach the year 5138, and the other units start in 1973.
 _NANOSECONDS_PER_UNIT = {10**11: 10**9, 10**14: 10**6, 10**17: 10**3, 10**20: 1}
 _MOST_DIGITS = 40  # beyond every limit, and spares converting thousands of digits
+_TOO_LONG = 10**_MOST_DIGITS
 
 
 class FieldError(ValueError):
@@ -67,9 +63,11 @@ def camel_case(name: str) -> str:
     return first + "".join(map(str.title, rest))
 
 
-def text(value: object, max_bytes: int) -> str:
-    if isinstance(value, Number) and _INTEGER.fullmatch(value.text):
-        value = value.text
+def text(value: object, max_bytes: int = MAX_ID_BYTES) -> str:
+    if type(value) is str and value.isascii() and 0 < len(value) <= max_bytes and "\0" not in value:
+        return value
+    if (written := number_text(value)) and _INTEGER.fullmatch(written):
+        value = written
     if not isinstance(value, str):
         raise FieldError("must be a string or an integer")
     try:
@@ -83,8 +81,7 @@ def text(value: object, max_bytes: int) -> str:
     return value
 
 
-def identifier(value: object) -> str:
-    return text(value, MAX_ID_BYTES)
+identifier: Callable[[object], str] = text
 
 
 def client_seed(value: object) -> str:
@@ -113,26 +110,32 @@ def new_server_seed(value: object) -> str:
 
 
 def currency(value: object) -> str:
-    if not (isinstance(value, str) and _CURRENCY.fullmatch(value)):
+    if not (
+        isinstance(value, str) and 2 <= len(value) <= 12 and value.isascii() and value.isalnum()
+    ):
         raise FieldError('must be a string of 2 to 12 letters or digits, such as "EUR"')
     return value.upper()
 
 
 def seed_hash(value: object) -> str:
-    if not (isinstance(value, str) and _HASH.fullmatch(value)):
-        raise FieldError("must be the seed's commitment: a string of 64 hex digits")
-    return value.lower()
+    if isinstance(value, str) and len(value) == 64:
+        try:
+            if len(digits := bytes.fromhex(value).hex()) == 64:  # `fromhex` skips spaces
+                return digits
+        except ValueError:
+            pass
+    raise FieldError("must be the seed's commitment: a string of 64 hex digits")
 
 
 def stake(value: object) -> int:
-    stake_minor = whole_number(value)
+    stake_minor = value if type(value) is int else whole_number(value)
     if not 1 <= stake_minor <= MAX_STAKE_MINOR:
         raise RangeError("must be from 1 to 10^30 minor units")
     return stake_minor
 
 
 def nonce(value: object) -> int:
-    number = whole_number(value)
+    number = value if type(value) is int else whole_number(value)
     if not 0 <= number <= MAX_NONCE:
         raise FieldError("must be from 0 to 2^53 - 1")
     return number
@@ -158,12 +161,16 @@ def picks(value: object) -> tuple[int, ...] | None:
 
 
 def whole_number(value: object) -> int:
-    written = value.text if isinstance(value, Number) else value
-    if isinstance(written, str) and written.isascii() and written.removeprefix("-").isdigit():
+    if type(value) is int and -_TOO_LONG < value < _TOO_LONG:
+        return value
+    written = value if isinstance(value, str) else number_text(value) or ""
+    if written.isascii() and written.isdigit() and len(written) <= _MOST_DIGITS:
+        return int(written)
+    if written.isascii() and written.removeprefix("-").isdigit():
         digits = written.lstrip("-0")[:_MOST_DIGITS] or "0"
         return -int(digits) if written.startswith("-") else int(digits)
-    if isinstance(value, Number) and _SHORT_FLOAT.fullmatch(value.text):
-        exact = Decimal(value.text)
+    if not isinstance(value, str) and _SHORT_FLOAT.fullmatch(written):
+        exact = Decimal(written)
         if exact.copy_abs() >= 2**53:
             raise FieldError("is a float too large to be exact; send its digits as a string")
         if exact == int(exact):
@@ -197,57 +204,70 @@ def _checked_time(parse: Callable[[object], datetime], value: object) -> datetim
 
 def _strict_time(value: object) -> datetime:
     if isinstance(value, str) and not value.isdigit():
-        return msgspec.convert(_LEAP_SECOND.sub("59", value), datetime)
+        is_leap_second = value[16:19] == ":60"
+        return msgspec.convert(f"{value[:17]}59{value[19:]}" if is_leap_second else value, datetime)
     return EARLIEST_TIME + timedelta(milliseconds=whole_number(value))
 
 
 def _any_time(value: object) -> datetime:
-    written = value.text if isinstance(value, Number) else value
-    if not isinstance(written, str):
+    written = value if isinstance(value, str) else number_text(value)
+    if written is None:
         raise ValueError
-    try:
-        return msgspec.convert(written, datetime)
-    except msgspec.ValidationError:
-        pass
-    if not _EPOCH_COUNT.fullmatch(written):
-        # Java puts the zone's name in brackets after the offset, which says all that is needed.
-        written = written.partition("[")[0] if written.endswith("]") else written
-        written = _UTC_BY_NAME.sub("Z", written)
-        return _strict_time(_MISSING_ZONE_MINUTES.sub(":00", _MISSING_SECONDS.sub(":00", written)))
-    count = Decimal(written)
+    if ":" not in written and _EPOCH_COUNT.fullmatch(written):
+        return _epoch_time(value if type(value) is int else Decimal(written))
+    if written.endswith("]"):  # Java adds the zone's name to the offset, which says enough
+        written = written.partition("[")[0]
+    if written.endswith(("GMT", "UTC")):
+        written = written[:-3].removesuffix(" ") + "Z"
+    if written[13:14] == ":" and written[16:17] != ":":  # no seconds
+        written = f"{written[:16]}:00{written[16:]}"
+    if not written.endswith("Z") and _ZONE_IN_HOURS.fullmatch(written[-5:]):
+        written += ":00"
+    return _strict_time(written)
+
+
+def _epoch_time(count: int | Decimal) -> datetime:
     for limit, nanoseconds in _NANOSECONDS_PER_UNIT.items():
         if count < limit:
-            return EARLIEST_TIME + timedelta(microseconds=int(count * nanoseconds) // 1000)
+            return EARLIEST_TIME + timedelta(0, 0, int(count * nanoseconds) // 1000)
     raise OverflowError
 
 
 def contract(value: object) -> int:
-    if whole_number(value) != 2:
+    if value != 2 and whole_number(value) != 2:
         raise FieldError("must be 2, or left out; this release knows no later contract")
     return 2
 
 
 def one_of(*choices: str) -> Callable[[object], str]:
     def read(value: object) -> str:
-        if not (isinstance(value, str) and value.lower() in choices):
+        if not (isinstance(value, str) and (choice := value.lower()) in choices):
             raise FieldError(f"must be one of: {', '.join(choices)}")
-        return value.lower()
+        return choice
 
     return read
 
 
 def metadata(value: object) -> str:
     """Writes the object as compact JSON, keeping the keys' order and the numbers as written."""
-    if not isinstance(value, Object):
+    if not isinstance(value, (dict, Object)):
         raise FieldError('must be a JSON object, such as {"session": "s-1"}')
+    written = write_split(value) if isinstance(value, dict) else _start_of(value)
+    if len(written) > MAX_METADATA_BYTES:
+        raise FieldError(f"must be at most {MAX_METADATA_BYTES} bytes as compact JSON")
+    return written.decode()
+
+
+def _start_of(metadata: Object) -> bytearray:
+    """Its compact JSON, as far as is needed to tell that it is too large."""
     written = bytearray()
     try:
-        for piece in write(value):
+        for piece in write(metadata):
             written += piece.encode()
             if len(written) > MAX_METADATA_BYTES:
-                raise FieldError(f"must be at most {MAX_METADATA_BYTES} bytes as compact JSON")
+                break
     except UnicodeEncodeError:
         raise FieldError("is not valid Unicode; send UTF-8 with no lone surrogates") from None
     except DocumentError as error:
         raise FieldError(f"is not JSON: {error}") from None
-    return written.decode()
+    return written

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from worker.core.events.document import MAX_DEPTH, DocumentError, Object, parse
 from worker.core.events.envelopes import MOST_WRAPPINGS, without_prefix
-from worker.core.events.keys import Keys
+from worker.core.events.keys import Keys, keys_in
 
 _MOST_TOKENS = 5000  # many times what a wrapped bet has, and quick to read
 _BET_ID = re.compile(r"bet_?id", re.IGNORECASE)
@@ -46,7 +46,7 @@ def search(message: bytes) -> Found:
         elif isinstance(value, list):
             todo += [(each, wrappings) for each in value]
         elif isinstance(value, Object):
-            keys = Keys(value)
+            keys = keys_in(value)
             wallets += [each for each in keys.values("wallet_id") if each != ""]
             if keys.values("bet_id"):
                 bets.append(keys)

@@ -1,10 +1,12 @@
-"""Every field of a message on the bets topic. Both readers and the schemas are built from this."""
+"""Every field of a message on the bets topic. The reader and the schemas are built from this."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from msgspec import Meta, Raw
+from msgspec import Meta
 
 from worker.core.events import fields
 from worker.core.events.bet import (
@@ -25,10 +27,10 @@ class Kind(NamedTuple):
 
     read: Callable[[object], object]
     """Reads a value in any spelling."""
-    plain: Any
-    """The usual spelling, as a type that msgspec checks quickly."""
     schema: Any
     """What wallets are told to send, as a type."""
+    blanks: tuple[object, ...] = (None, "")
+    """The usual ways to say "not set", which are passed over with no attempt to read them."""
 
 
 class Field(NamedTuple):
@@ -53,44 +55,35 @@ def _digits_up_to(highest: int) -> str:
 
 
 def _text(read: Callable[[object], str], max_bytes: int) -> Kind:
-    plain = Annotated[str, Meta(min_length=1, max_length=max_bytes)]
-    return Kind(read, plain, Annotated[plain, Meta(pattern=r"^[^\u0000]*$")])
+    sized = Annotated[str, Meta(min_length=1, max_length=max_bytes)]
+    return Kind(read, Annotated[sized, Meta(pattern=r"^[^\u0000]*$")])
 
 
 def _choice(choices: Any) -> Kind:
-    return Kind(fields.one_of(*get_args(choices)), choices, choices)
+    return Kind(fields.one_of(*get_args(choices)), choices)
 
 
 _ID = _text(fields.identifier, MAX_ID_BYTES)
 _CLIENT_SEED = _text(fields.client_seed, MAX_CLIENT_SEED_BYTES)
 _STAKE = Kind(
     fields.stake,
-    Annotated[int, Meta(ge=1, le=2**63 - 1)],  # msgspec's own bounds stop at 64 bits
     Annotated[int, Meta(ge=1, extra_json_schema={"maximum": MAX_STAKE_MINOR})]
     | Annotated[str, Meta(pattern=f"^({_digits_up_to(MAX_STAKE_MINOR)})$")],
 )
-_CURRENCY = Kind(
-    fields.currency,
-    Annotated[str, Meta(min_length=2, max_length=12)],
-    Annotated[str, Meta(pattern="^[A-Z0-9]{2,12}$")],
-)
-_HASH = Kind(
-    fields.seed_hash,
-    Annotated[str, Meta(min_length=64, max_length=64)],
-    Annotated[str, Meta(pattern="^[0-9a-f]{64}$")],
-)
+_CURRENCY = Kind(fields.currency, Annotated[str, Meta(pattern="^[A-Z0-9]{2,12}$")])
+_HASH = Kind(fields.seed_hash, Annotated[str, Meta(pattern="^[0-9a-f]{64}$")])
 _Nonce = Annotated[int, Meta(ge=0, le=MAX_NONCE)]
 _NONCE = Kind(
-    fields.nonce, _Nonce, _Nonce | Annotated[str, Meta(pattern=f"^(0|{_digits_up_to(MAX_NONCE)})$")]
+    fields.nonce, _Nonce | Annotated[str, Meta(pattern=f"^(0|{_digits_up_to(MAX_NONCE)})$")]
 )
-TIME = Kind(fields.time, str, Annotated[datetime, Meta(tz=True)])
+TIME = Kind(fields.time, Annotated[datetime, Meta(tz=True)], (None, "", "0001-01-01T00:00:00Z"))
 _Picks = Annotated[
     list[Annotated[int, Meta(ge=1, le=255)]],
     Meta(min_length=1, max_length=MAX_PICKS, extra_json_schema={"uniqueItems": True}),
 ]
-_PICKS = Kind(fields.picks, _Picks, _Picks)
-_METADATA = Kind(fields.metadata, Raw, dict[str, Any])
-_CONTRACT = Kind(fields.contract, Literal[2], Literal[2])
+_PICKS = Kind(fields.picks, _Picks)
+_METADATA = Kind(fields.metadata, dict[str, Any])
+_CONTRACT = Kind(fields.contract, Literal[2])
 
 FIELDS = (
     Field("bet_id", _ID, "Unique within the wallet."),
@@ -116,16 +109,31 @@ FIELDS = (
 _Cards = Annotated[int, Meta(ge=1, le=MAX_CARDS)]
 TICKET_FIELDS = (
     Field("draw_id", _ID, "The shared draw that the ticket is for.", 2),
-    Field("cards", Kind(fields.cards, _Cards, _Cards), "How many, in a hall.", 2, 1),
+    Field("cards", Kind(fields.cards, _Cards), "How many, in a hall.", 2, 1),
 )
 
+SLOTS = {field.name: slot for slot, field in enumerate((*FIELDS, *TICKET_FIELDS))}
+"""Where each field is in a row of values."""
 
-class Form(NamedTuple):
+
+@dataclass(frozen=True, eq=False)
+class Form:
     """A kind of message: the fields that it has, and which of them it must give."""
 
     noun: str
     fields: tuple[Field, ...]
     required: frozenset[str]
+    is_lenient: bool = True
+    """Whether keys may be in any letter case, and a blank means "not set"."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Field]:
+        return {field.name: field for field in self.fields}
+
+    @cached_property
+    def defaults(self) -> list[Any]:
+        """The row of a message that gives nothing."""
+        return [self.by_name[name].default if name in self.by_name else None for name in SLOTS]
 
 
 _PLAY = frozenset(

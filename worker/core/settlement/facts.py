@@ -19,6 +19,7 @@ from worker.core.events.bet import (
 from worker.core.events.decode import read_message
 from worker.core.events.erasure import is_erased
 from worker.core.events.identity import ERASED_FINGERPRINT, fingerprint
+from worker.core.events.lenient import read_former
 from worker.core.events.seeds import Seed
 
 
@@ -31,7 +32,11 @@ class Received(Struct, frozen=True, gc=False):
 
     @property
     def former(self) -> Wager | None:
-        return self.remarks.former if self.remarks else None
+        """How release 0.1.0 read it, if that may differ. A verdict on that reading stands.
+
+        It reads the message again, so ask only where such a verdict could exist.
+        """
+        return read_former(self.raw)
 
 
 def receive(source: Source, message: bytes | None, traceparent: str | None = None) -> Received:
@@ -43,13 +48,19 @@ def all_readings(batch: Sequence[Received]) -> list[Reading]:
     return [item.reading for item in batch] + [former for item in batch if (former := item.former)]
 
 
+def naming_readings(received: Received) -> list[Reading]:
+    """Returns a reading for each id under which the message may have been answered."""
+    former = received.former if changed_wallet(received) else None
+    return [received.reading, former] if former else [received.reading]
+
+
 def keys_of(readings: Iterable[Reading]) -> set[BetKey]:
     return {(each.wallet_id, each.bet_id) for each in readings if not isinstance(each, Malformed)}
 
 
 def changed_wallet(received: Received) -> bool:
     """Whether release 0.1.0 read the message as another wallet's bet, and so under another id."""
-    former = received.former
+    former = received.former if received.remarks and received.remarks.may_change_wallet else None
     return former is not None and (
         isinstance(received.reading, Malformed) or former.wallet_id != received.reading.wallet_id
     )

@@ -18,7 +18,14 @@ from asyncpg import Record
 from worker.core.events.answers import Source
 from worker.core.events.bet import Bet, BetKey, Wager
 from worker.core.events.identity import ERASED_FINGERPRINT, conflict_id, fingerprint_content
-from worker.core.settlement.facts import Facts, Received, all_readings, contested_seeds, keys_of
+from worker.core.settlement.facts import (
+    Facts,
+    Received,
+    all_readings,
+    contested_seeds,
+    keys_of,
+    naming_readings,
+)
 from worker.stores.ledger import archived_bets
 from worker.stores.ledger.verdicts import highest_nonces
 from worker.stores.postgres.database import Transaction
@@ -90,7 +97,8 @@ async def load_facts(
     """
     taken: dict[BetKey, Taken] = {}
     if doubted:
-        taken = await find_taken(tx, keys_of(all_readings(doubted)), ignoring)
+        named = (each for item in doubted for each in naming_readings(item))
+        taken = await find_taken(tx, keys_of(named), ignoring)
         facts.answered = {key: each.fingerprint for key, each in taken.items()} | facts.answered
         facts.on_contract_2 |= {key for key, each in taken.items() if each.on_contract_2}
         facts.conflicts |= await _conflicts(tx, _contested(doubted, facts), ignoring)
@@ -107,14 +115,15 @@ def _with_free_ids(batch: Sequence[Received], facts: Facts) -> list[Bet]:
 
 def _contested(batch: Sequence[Received], facts: Facts) -> list[Wager]:
     """The readings that may be conflicts: their id is taken, or is in two of the messages."""
-    wagers = [
-        ((each.wallet_id, each.bet_id), item.source, each)
+    named = [
+        ((each.wallet_id, each.bet_id), item)
         for item in batch
-        for each in (item.reading, item.former)
+        for each in naming_readings(item)
         if isinstance(each, Wager)
     ]
-    counts = Counter(key for key, _ in {(key, source) for key, source, _ in wagers})
-    return [each for key, _, each in wagers if counts[key] > 1 or key in facts.answered]
+    counts = Counter(key for key, _ in named)
+    contested = [item for key, item in named if counts[key] > 1 or key in facts.answered]
+    return [each for each in all_readings(contested) if isinstance(each, Wager)]
 
 
 async def _conflicts(
