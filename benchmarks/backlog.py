@@ -1,47 +1,54 @@
-"""The same backlog through this worker on few partitions and on many, the last release, and COPY.
+"""The same backlog through this worker and Kafka Streams, and its first rows through bare COPY.
 
-They take turns, each time into a fresh database, and their median rates are compared.
+They take turns, each time into a fresh database. Half of each drain is a warm-up, in which Java
+compiles its hot paths. Each turn gives a ratio, since the machine's speed drifts.
 """
 
 import statistics
 from collections import defaultdict
 from functools import partial
 
-from benchmarks.bare_copy import copy_batches, rows_of
-from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets
-from benchmarks.drain import drain, sample_rows
-from benchmarks.report import Row, at_least, require
+from benchmarks.bare_copy import copy_rate, rows_of
+from benchmarks.bets import Bets
+from benchmarks.drain import drain, sample_answers
+from benchmarks.peers.kafka_streams import FOR_THROUGHPUT
+from benchmarks.peers.kafka_streams import NAME as PEER
+from benchmarks.report import Row, at_least, note, require
 from benchmarks.turns import in_turns
-from tests.harness.release import LAST as RELEASE
+
+_OURS, _COPY = "fairsettle", "bare COPY"
+_WARM_UP = 0.5
 
 
 def measure(stack, sizes):
-    bets = Bets(sizes.players)
-    records = list(bets.take(sizes.turn_bets))
-    spread = list(Bets(sizes.players, MANY_PARTITIONS).take(sizes.turn_bets))
-    contenders = {
-        (RELEASE, PARTITIONS): partial(_by_worker, records),
-        ("fairsettle", PARTITIONS): partial(_by_worker, records),
-        ("fairsettle", MANY_PARTITIONS): partial(_by_worker, spread),
-        ("bare COPY", PARTITIONS): partial(copy_batches, rows_of(records, bets.seeds)),
-    }
-    rates, samples = defaultdict(list), {}
-    for name, partitions in in_turns(contenders, sizes.turns):
-        with stack.site(bets.seeds, partitions, released=name == RELEASE) as site:
-            rates[name, partitions].append(len(records) / contenders[name, partitions](site))
-            sample = sample_rows(site, records)
-        if name != "bare COPY":
-            require(samples.setdefault(partitions, sample) == sample, f"{name} wrote other rows")
+    bets, peer = Bets(sizes.players), stack.kafka_streams
+    records = list(bets.take(sizes.bets))
+    rows = rows_of(records[: sizes.turn_bets], bets.seeds)
+    rates, costs, samples = defaultdict(list), defaultdict(list), []
+    for name in in_turns((_OURS, PEER, _COPY), sizes.turns):
+        with stack.site(bets.seeds) as site:
+            if name == _COPY:
+                rates[name].append(copy_rate(rows, site))
+                continue
+            launch = partial(peer.start, site, bets.seeds, FOR_THROUGHPUT) if name == PEER else None
+            drained = drain(site, records, launch, _WARM_UP)
+            samples.append(sample_answers(site, records))
+        require(samples[-1] == samples[0], f"{name} gave other answers than {_OURS}")
+        rates[name].append(drained.rate)
+        costs[name].append([seconds / drained.bets for seconds in drained.cpu_seconds])
+        note(f"  {name}: {drained.rate:,.0f} bets/s")
 
-    for (name, partitions), each in rates.items():
+    for name, each in rates.items():
         figure = f"{statistics.median(each):,.0f} bets/s ({min(each):,.0f} to {max(each):,.0f})"
-        yield Row(f"{name}, {len(records):,} bets on {partitions} partitions, median", figure)
-    released, ours, on_many, copy = map(statistics.median, rates.values())
-    yield at_least(f"against {RELEASE} (with noise)", ours / released, 0.95)
-    against_few = f"on {MANY_PARTITIONS} partitions against {PARTITIONS}"
-    yield at_least(against_few, on_many / ours, 0.85, "{:.0%}")
-    yield at_least("share of bare COPY (aim: 50%)", ours / copy, 0.3, "{:.0%}")
-
-
-def _by_worker(records, site):
-    return drain(site, records).seconds
+        yield Row(f"{name}, median", figure)
+    for name, turns in costs.items():
+        own, postgres, broker = (statistics.median(each) * 1e6 for each in zip(*turns, strict=True))
+        figure = f"{own:.1f} µs, {postgres:.1f} in Postgres, {broker:.1f} in the broker"
+        yield Row(f"CPU for a bet of {name}, median", figure)
+    ratios, shares = (
+        [ours / other for ours, other in zip(rates[_OURS], rates[name], strict=True)]
+        for name in (PEER, _COPY)
+    )
+    yield Row(f"against {PEER}, in each turn", ", ".join(map("{:.2f}x".format, ratios)))
+    yield at_least("the median of those (aim: 2x)", statistics.median(ratios), 1.3)
+    yield at_least("share of bare COPY (aim: 50%)", statistics.median(shares), 0.3, "{:.0%}")

@@ -40,13 +40,13 @@ def rows_of(records, seeds):
     return batches, Counter(map(type, records))
 
 
-def copy_batches(prepared, site):
-    """Copies what `rows_of` returned, a transaction a batch. Returns the seconds that it took."""
+def copy_rate(prepared, site):
+    """Copies what `rows_of` returned, a transaction a batch. Returns the bets a second."""
     batches, kinds = prepared
     site.script("CHECKPOINT")
     seconds = asyncio.run(_copy(site.postgres.url(site.name), batches))
     check_rows(site, dict.fromkeys(range(PARTITIONS), 0), kinds)
-    return seconds
+    return kinds.total() / seconds
 
 
 async def _copy(url, batches):

@@ -1,15 +1,20 @@
 """Times a process through a backlog, the same way whichever it is, and checks its work.
 
-The clock starts at a verdict's own timestamp: the first, which leaves start-up out, or the first
-after a warm-up. It stops when the last payout becomes visible, which is read afterwards from the
-broker's files: watching for it would take CPU from the contender. The group's offsets say only that
-the drain is over, since a process may commit them late.
+The clock starts at the first verdict's own timestamp, which leaves start-up out. It stops when the
+last payout becomes visible, which is read afterwards from the broker's files: watching for it would
+take CPU from the contender. The group's offsets say only that the drain is over, since a process
+may commit them late.
+
+With a warm-up it times the steady state: from the first verdict after the warm-up, to the last.
+That leaves out the wait for a last commit, which would penalise a long commit interval.
 """
 
 import contextlib
+import json
 import re
 import time
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +30,7 @@ POLL_SECONDS = 0.1
 _POLLS_A_READING = 5  # finding a process's children takes milliseconds
 _STALL_SECONDS = 300
 _SAMPLED_OFFSETS = 5000
-# Nulls are left out, since the last release's schema lacks any optional column added after it.
-_SAMPLE = """
-SELECT jsonb_strip_nulls(to_jsonb(t)) - 'decided_at' FROM {} AS t
-WHERE source_offset < $1 ORDER BY 1
-"""
+_SAMPLE = "SELECT to_jsonb(t) - 'decided_at' FROM {} AS t WHERE source_offset < $1 ORDER BY 1"
 _NEW_ROWS = """
 unnest($1::integer[], $2::bigint[]) AS starts (partition, start) JOIN {}
 ON source_partition = partition AND source_epoch = 0 AND source_offset >= start
@@ -39,12 +40,14 @@ SELECT count(*) FILTER (WHERE reason IS NULL), count(reason), coalesce(sum(lengt
        (SELECT count(*) FROM {_NEW_ROWS.format("settlement_lines")})
 FROM {_NEW_ROWS.format("verdicts")}
 """
-_TIMED = f"""
-WITH times AS (SELECT decided_at FROM {_NEW_ROWS.format("verdicts")})
-SELECT extract(epoch FROM min(decided_at))::float8, count(*) FROM times
-WHERE decided_at >= (
-    SELECT percentile_disc($3::float8) WITHIN GROUP (ORDER BY decided_at) FROM times
+_STEADY = f"""
+WITH times AS (
+    SELECT extract(epoch FROM decided_at)::float8 AS at FROM {_NEW_ROWS.format("verdicts")}
+), span AS (
+    SELECT percentile_disc($3::float8) WITHIN GROUP (ORDER BY at) AS began, max(at) AS ended
+    FROM times
 )
+SELECT began, ended, (SELECT count(*) FROM times WHERE at >= began AND at < ended) FROM span
 """
 
 
@@ -80,14 +83,17 @@ def drain(site, records, launch=None, warm_up=0):
 
     paid, refused = check_rows(site, starts[topics.bets], kinds)
     for topic, expected in ((topics.payouts, paid), (topics.rejected, refused)):
-        events = _count_visible(site, topic, starts[topic])
+        events = sum(1 for _ in _visible(site, topic, starts[topic]))
         require(events == expected, f"{topic} has {events} events for {expected} bets")
-    ((began, bets),) = site.sql(_TIMED, *zip(*starts[topics.bets].items(), strict=True), warm_up)
-    finished = site.last_written_at(topics.payouts)
-    require(launched < began < finished < time.time(), "the drain's times are out of order")
+    partitions = zip(*starts[topics.bets].items(), strict=True)
+    ((began, ended, bets),) = site.sql(_STEADY, *partitions, warm_up)
+    visible = site.last_written_at(topics.payouts)
+    if not warm_up:
+        ended, bets = visible, paid + refused
+    require(launched < began < ended <= visible < time.time(), "the drain's times are out of order")
     times, *used = zip(*readings, strict=True)
-    cpu = tuple(np.interp(finished, times, each) - np.interp(began, times, each) for each in used)
-    return Drained(bets, finished - began, finished - launched, peak, cpu)
+    cpu = tuple(np.interp(ended, times, each) - np.interp(began, times, each) for each in used)
+    return Drained(bets, ended - began, visible - launched, peak, cpu)
 
 
 def _counted(records, kinds):
@@ -119,10 +125,24 @@ def cpu_seconds(pid):
     return total
 
 
-def sample_rows(site, records):
-    """The first rows that these records gave, which must be the same whoever wrote them."""
+def sample_answers(site, records):
+    """The first rows and events that these records gave, less their times.
+
+    They must be the same whoever wrote them.
+    """
     offsets = min(_SAMPLED_OFFSETS, *Counter(partition for *_, partition in records).values())
-    return [site.sql(_SAMPLE.format(table), offsets) for table in ("verdicts", "settlement_lines")]
+    rows = [site.sql(_SAMPLE.format(table), offsets) for table in ("verdicts", "settlement_lines")]
+    events = {}
+    for topic, its_time in (
+        (site.topics.payouts, "settled_at"),
+        (site.topics.rejected, "rejected_at"),
+    ):
+        for partition in site.kafka.ends(topic):
+            for message in islice(_visible(site, topic, {partition: 0}), offsets // 10):
+                event = json.loads(message.value())
+                del event[its_time]
+                events[event["event_id"]] = message.key(), event
+    return rows, events
 
 
 def peak_mb(pid):
@@ -159,8 +179,8 @@ def _bets_left(site, process):
             yield left
 
 
-def _count_visible(site, topic, starts):
-    unfinished, count = set(starts), 0
+def _visible(site, topic, starts):
+    unfinished = set(starts)
     options = {"enable.partition.eof": True, "fetch.queue.backoff.ms": 5}
     with contextlib.closing(site.kafka.consumer(**options)) as consumer:
         consumer.assign([TopicPartition(topic, *start) for start in starts.items()])
@@ -170,5 +190,4 @@ def _count_visible(site, topic, starts):
                     require(error.code() == KafkaError._PARTITION_EOF, error)
                     unfinished.discard(message.partition())
                 else:
-                    count += 1
-    return count
+                    yield message

@@ -1,7 +1,8 @@
 """From just before a bet is produced until a read_committed consumer sees its payout.
 
-The contenders take turns on one warmed broker, and each one's samples are pooled. A worker lives
-for one turn only, so that none runs while another is measured.
+The contenders take turns on one warmed broker, and each one's samples are pooled. None runs while
+another is measured: a worker lives for one turn, and Kafka Streams, which must stay warm, is
+stopped with a signal between its turns.
 
 The floor is one Postgres commit and then one Kafka transaction. The target uses the *spaced* one:
 back to back, a transaction can find the last still closing, and the client's sleep before it tries
@@ -12,10 +13,11 @@ import asyncio
 import gc
 import math
 import random
+import signal
 import time
 from collections import defaultdict
 from contextlib import ExitStack, closing, contextmanager
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import asyncpg
@@ -23,17 +25,19 @@ import msgspec
 from confluent_kafka import TopicPartition
 
 from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets, is_paid
+from benchmarks.drain import await_monitor
+from benchmarks.peers.kafka_streams import NAME as PEER
+from benchmarks.peers.kafka_streams import for_latency
 from benchmarks.report import Row, at_most, require
 from benchmarks.stack import MeasuredSite
 from benchmarks.turns import in_turns
-from tests.harness.release import LAST as RELEASE
+from worker.local.process import ChildProcess
 
 _JUDGED_RATE = 1000
 _OTHER_RATES = {10: 1, 5000: 0.5}  # and how many times `seconds` each lasts
+_WARM_UP_RATE = 5000
 _FIRST_BETS_RATE = 20_000
 _LEAD_IN_SECONDS = 0.5
-_NOISE = 1.05  # equal times never measure equal
-_MONITORED = "SELECT coalesce(sum(source_offset), 0) FROM monitor_cursors"
 _SPACING_SECONDS = 0.02
 _PATIENCE_SECONDS = 120
 _PROMPT = {"linger.ms": 0, "socket.nagle.disable": True}
@@ -50,6 +54,7 @@ class _Contender(NamedTuple):
     name: str
     site: MeasuredSite
     bets: Bets
+    peer: ChildProcess | None = None
 
 
 def measure(stack, sizes):
@@ -57,16 +62,22 @@ def measure(stack, sizes):
 
         def contender(name, partitions):
             bets = Bets(sizes.players, partitions)
-            site = cleanup.enter_context(stack.site(bets.seeds, partitions, name == RELEASE))
+            site = cleanup.enter_context(stack.site(bets.seeds, partitions))
             return _Contender(f"{name} on {_partitions(partitions)}", site, bets)
 
-        released = contender(RELEASE, 1)
         one, few, many = (contender("fairsettle", n) for n in (1, PARTITIONS, MANY_PARTITIONS))
-        with _serving(few) as offer:
-            offer(_JUDGED_RATE, 3 * sizes.seconds)  # while the broker compiles its hot paths
-        waits, floors = _take_turns([released, one, few, many], few, sizes)
+        rival = contender(PEER, PARTITIONS)
+        tuning = for_latency(sizes.peer_commit_ms)
+        rival = rival._replace(peer=stack.kafka_streams.start(rival.site, rival.bets.seeds, tuning))
+        cleanup.callback(rival.peer.kill)
+        with _serving(rival) as offer:  # while it and the broker compile their hot paths
+            offer(_WARM_UP_RATE, 2 * sizes.seconds)
+            offer(_JUDGED_RATE, sizes.seconds)
+        turns, floors = _take_turns([rival, few, one, many], few, sizes)
+        waits = {each: list(chain(*seconds)) for each, seconds in turns.items()}
         for each, seconds in waits.items():
             yield _row(f"{_JUDGED_RATE:,} bets/s, {each.name}", seconds)
+            yield _spread(turns[each])
         with _serving(few) as offer:
             for rate, spell in _OTHER_RATES.items():
                 offer(rate, _LEAD_IN_SECONDS)
@@ -78,16 +89,16 @@ def measure(stack, sizes):
     p99, floor = _percentile(waits[few], 99), _percentile(floors["spaced"], 99)
     on_few, on_many = _partitions(PARTITIONS), _partitions(MANY_PARTITIONS)
     for label, ratio, target in (
-        (f"p50 on 1 partition against {RELEASE} (with noise)", p50[one] / p50[released], _NOISE),
+        (f"p50 on {on_few} against {PEER}", p50[few] / p50[rival], 1),
         (f"p50 on {on_few} against 1", p50[few] / p50[one], 1.4),
-        (f"p50 on {on_many} against 1 (aim: 1.5x)", p50[many] / p50[one], 2.5),
+        (f"p50 on {on_many} against 1", p50[many] / p50[one], 1.6),
         (f"p99 on {on_few} against the spaced floor (aim: 3x)", p99 / floor, 6),
     ):
         yield at_most(label, ratio, target)
 
 
 def _take_turns(contenders, judged, sizes):
-    """Pools each contender's waits, and the floor's, which follows each turn of the `judged`.
+    """Each contender's waits by turn, and the floor's, which follows each turn of the `judged`.
 
     The p99 of that one is judged, so its turns are twice as long: a single stall of the broker or
     the disk must be under 1% of them.
@@ -97,7 +108,7 @@ def _take_turns(contenders, judged, sizes):
     site.kafka.create_topic(topic := f"{site.name}.bare", 1)
     for each in in_turns(contenders, sizes.turns + 1):
         with _serving(each) as offer:
-            waits[each] += offer(_JUDGED_RATE, sizes.seconds / (1 if each is judged else 2))
+            waits[each].append(offer(_JUDGED_RATE, sizes.seconds / (1 if each is judged else 2)))
         if each is judged:
             for manner, pause in (("back to back", 0), ("spaced", _SPACING_SECONDS)):
                 floors[manner] += asyncio.run(_bare(site, topic, 15 * sizes.seconds, pause))
@@ -107,9 +118,10 @@ def _take_turns(contenders, judged, sizes):
 
 @contextmanager
 def _serving(contender):
-    """Starts a worker and brings it to its steady state. Yields `offer(rate, seconds)`."""
-    _, site, bets = contender
-    worker, producer = site.start_worker(), site.kafka.producer(**_PROMPT)
+    """Starts or wakes it, and brings it to its steady state. Yields `offer(rate, seconds)`."""
+    _, site, bets, peer = contender
+    process, producer = peer or site.start_worker(), site.kafka.producer(**_PROMPT)
+    process.send_signal(signal.SIGCONT)
     with _consumer(site, site.topics.payouts) as consumer:
 
         def offer(rate, seconds):
@@ -118,10 +130,13 @@ def _serving(contender):
 
         # The worker opens every seed, and its monitor gets over the burst, before the clock runs.
         _offer(producer, consumer, site.topics.bets, list(bets.one_each()), _FIRST_BETS_RATE)
-        placed = sum(site.kafka.ends(site.topics.bets).values())
-        worker.wait_until(lambda: site.sql(_MONITORED)[0][0] >= placed)
+        if not peer:
+            await_monitor(process)
         offer(_JUDGED_RATE, _LEAD_IN_SECONDS)
         yield offer
+    if peer:
+        time.sleep(_LEAD_IN_SECONDS)  # for its last commit
+        peer.send_signal(signal.SIGSTOP)
     site.stop_workers()
 
 
@@ -193,6 +208,14 @@ def _consumer(site, topic):
 
 def _percentile(values, percent):
     return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
+
+
+def _spread(turns):
+    def span(percent):
+        each = [_percentile(seconds, percent) * 1000 for seconds in turns]
+        return f"p{percent} {min(each):.1f} to {max(each):.1f} ms"
+
+    return Row("its single turns", f"{span(50)}, {span(99)}")
 
 
 def _row(measure, seconds):

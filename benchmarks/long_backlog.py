@@ -27,7 +27,7 @@ def measure_replay(stack, sizes):
     peaks, costs = [], []
     for share in (10, 1):
         site, live = _settled(stack, max(1, sizes.backlog // share), max(1, sizes.seeds // share))
-        seconds, peak = _replay(site, live.bets)
+        seconds, peak = _replay(site)
         peaks.append(peak)
         costs.append(seconds / live.bets)
         # A replay has no start-up that can be told from its work, so both count from launch.
@@ -46,7 +46,8 @@ def _settled(stack, count, seeds):
     return site, drain(site, bets.take(count))
 
 
-def _replay(site, bets):
+def _replay(site):
+    bets = sum(site.kafka.ends(site.topics.bets).values())
     command = [sys.executable, "-m", "worker", "replay", "--json"]
     log, env = site.directory / "replay.log", clean_environment(site.env)
     started, peak = time.perf_counter(), 0

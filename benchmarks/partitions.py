@@ -5,9 +5,9 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 
-from benchmarks.bets import PARTITIONS, Bets
+from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets
 from benchmarks.drain import cpu_seconds, drain
-from benchmarks.report import Row, at_most, require
+from benchmarks.report import Row, at_least, at_most, require
 from benchmarks.turns import in_turns
 
 _PAST_BETS = 10  # on each of the many partitions, so that a start has a history to check
@@ -40,6 +40,18 @@ def measure(stack, sizes):
     backlog = f"{drained.bets:,} bets on {many} partitions"
     yield Row(f"draining {backlog}", f"{drained.rate:,.0f} bets/s")
     yield at_most(f"peak RSS with {backlog}", drained.peak_mb, 400, "{:.0f} MB")
+    yield from _backlogs(stack, sizes)
+
+
+def _backlogs(stack, sizes):
+    rates = defaultdict(list)
+    for count in in_turns((PARTITIONS, MANY_PARTITIONS), sizes.turns):
+        bets = Bets(sizes.players, count)
+        with stack.site(bets.seeds, count) as site:
+            rates[count].append(drain(site, bets.take(sizes.turn_bets)).rate)
+    share = statistics.median(many / few for few, many in zip(*rates.values(), strict=True))
+    measure = f"a backlog's rate on {MANY_PARTITIONS} partitions against {PARTITIONS}, median"
+    yield at_least(measure, share, 0.85, "{:.0%}")
 
 
 def _starts(sites, turns):

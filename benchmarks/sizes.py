@@ -10,9 +10,10 @@ def _size(default, meaning):
 @dataclass(frozen=True)
 class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
-    bets: int = _size(450_000, "backlog: bets at each turn, of which a third warm up")
+    bets: int = _size(400_000, "backlog: bets at each turn, of which half warm up")
+    peer_commit_ms: int = _size(5, "latency: how often Kafka Streams commits")
     turns: int = _size(3, "backlog, hall, history, partitions: turns of each; latency has one more")
-    turn_bets: int = _size(100_000, "backlog, history: bets drained at each turn")
+    turn_bets: int = _size(100_000, "history, partitions, bare COPY: bets at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")
     seconds: int = _size(10, "the time that a load, or idleness, is watched for")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")

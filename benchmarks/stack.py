@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 import asyncpg
 
 from benchmarks.bets import PARTITIONS
-from benchmarks.release import export_release
+from benchmarks.peers.kafka_streams import KafkaStreams
 from benchmarks.report import require
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
@@ -53,22 +53,6 @@ class MeasuredSite(Site):
         return map(Path.stat, self._data.glob(f"{topic}-*/*.log"))
 
 
-class ReleasedSite(MeasuredSite):
-    """A site of the last release, on its own schema: it must not pay for later triggers."""
-
-    def __init__(self, release, *arguments, **settings):
-        super().__init__(*arguments, **settings)
-        self._release = release
-
-    def __enter__(self):
-        self.postgres.create_database(self.name)
-        self._release.cli(self.env, "migrate")
-        return self
-
-    def start_worker(self, ready=True, **settings):
-        return super().start_worker(ready, self._release.program, **settings)
-
-
 class Stack(ExitStack):
     @cached_property
     def directory(self):
@@ -85,15 +69,14 @@ class Stack(ExitStack):
         return self.enter_context(Postgres(self.directory / "postgres"))
 
     @cached_property
-    def release(self):
-        return export_release(self.directory / "release")
+    def kafka_streams(self):
+        return KafkaStreams(self.directory / "kafka-streams")
 
     @contextmanager
-    def site(self, seeds, partitions=PARTITIONS, released=False):
+    def site(self, seeds, partitions=PARTITIONS):
         """A fresh database and topics, with default settings and these seeds in the vault."""
         directory = Path(tempfile.mkdtemp(dir=self.directory))
-        kind = partial(ReleasedSite, self.release) if released else MeasuredSite
-        site = kind(self.kafka, self.postgres, directory, partitions=partitions)
+        site = MeasuredSite(self.kafka, self.postgres, directory, partitions=partitions)
         del site.env["FAIRSETTLE_SESSION_SECONDS"]  # the harness shortens it for failovers
         with site:
             _store_seeds(site, iter(seeds.values()))

@@ -3,6 +3,7 @@
 import math
 import os
 import pwd
+from collections.abc import Sequence
 from pathlib import Path
 
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once, is_complete
@@ -14,8 +15,12 @@ KAFKA_VERSION = "4.4.0"
 
 _REMEDY = "set KAFKA_HOME to an unpacked Apache Kafka 4.x release"
 
-# Kafka's artifact brings Log4j but not the bridge to it, without which the broker logs nothing.
-_POM = f"""\
+_BROKER = (
+    f"org.apache.kafka:kafka_2.13:{KAFKA_VERSION}",
+    # Kafka's artifact brings Log4j but not the bridge to it, without which the broker logs nothing.
+    "org.apache.logging.log4j:log4j-slf4j-impl:2.25.5",
+)
+_POM = """\
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>fairsettle</groupId>
@@ -23,18 +28,15 @@ _POM = f"""\
   <version>1</version>
   <packaging>pom</packaging>
   <dependencies>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
-      <version>{KAFKA_VERSION}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-slf4j-impl</artifactId>
-      <version>2.25.5</version>
-    </dependency>
-  </dependencies>
+{}  </dependencies>
 </project>
+"""
+_DEPENDENCY = """\
+    <dependency>
+      <groupId>{}</groupId>
+      <artifactId>{}</artifactId>
+      <version>{}</version>
+    </dependency>
 """
 _COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 
@@ -48,11 +50,15 @@ def find_kafka_jars() -> Path:
         return jars
     target = cache_directory() / f"kafka-{KAFKA_VERSION}"
     if not is_complete(target):
-        _fetch(target)
+        try:
+            fetch_jars(target, f"Kafka {KAFKA_VERSION}", _BROKER)
+        except (ProcessError, OSError) as error:
+            raise CannotFetchError("Kafka", error, _REMEDY) from error
     return target / "libs"
 
 
-def _fetch(target: Path) -> None:
+def fetch_jars(target: Path, title: str, artifacts: Sequence[str]) -> None:
+    """Has Maven put each `group:artifact:version`, and all it needs, in `target`'s `libs`."""
     # Maven would otherwise look for Java itself, and miss one that was fetched.
     java = find_program("java")
     env = {name: value for name, value in os.environ.items() if name != "JAVA_HOME"}
@@ -69,15 +75,13 @@ def _fetch(target: Path) -> None:
 
     def fill() -> None:
         target.mkdir()
-        (target / "pom.xml").write_text(_POM)
+        dependencies = "".join(_DEPENDENCY.format(*each.split(":")) for each in artifacts)
+        (target / "pom.xml").write_text(_POM.format(dependencies))
         if java.is_relative_to(cache_directory()):
             env["MAVEN_OPTS"] = " ".join([*trust_options(target), env.get("MAVEN_OPTS", "")])
         ChildProcess("Maven", command, log, env=env, cwd=target).run(timeout_seconds=math.inf)
 
-    try:
-        fetch_once(target, f"Kafka {KAFKA_VERSION} with Maven", fill)
-    except (ProcessError, OSError) as error:
-        raise CannotFetchError("Kafka", error, _REMEDY) from error
+    fetch_once(target, f"{title} with Maven", fill)
 
 
 def _has_writable_home() -> bool:
