@@ -12,13 +12,14 @@ class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
     bets: int = _size(400_000, "backlog: bets at each turn, of which half warm up")
     peer_commit_ms: int = _size(5, "latency: how often Kafka Streams commits")
-    turns: int = _size(3, "backlog, hall, history, partitions: turns of each; latency has one more")
+    turns: int = _size(3, "turns of each contender; latency has one more")
     turn_bets: int = _size(100_000, "history, partitions, bare COPY: bets at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")
     seconds: int = _size(10, "the time that a load, or idleness, is watched for")
     rows: int = _size(10_000_000, "scale: the larger ledger; the smaller is a tenth")
     scale_bets: int = _size(200_000, "scale: bets settled on a ledger at each turn")
     history_rows: int = _size(1_000_000, "history: the larger ledger; the smaller is a tenth")
+    growth_bets: int = _size(300_000, "growth: the longer history; the shorter is a tenth")
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
     seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
     hall_cards: int = _size(100_000, "hall: its cards, and the solo bets that it is held against")
@@ -36,6 +37,7 @@ SMALL = {
     "rows": 200_000,
     "scale_bets": 10_000,
     "history_rows": 100_000,
+    "growth_bets": 20_000,
     "backlog": 30_000,
     "seeds": 10_000,
     "hall_cards": 3000,

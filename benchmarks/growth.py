@@ -1,0 +1,178 @@
+"""What a job costs on one history, and on another that is ten times as long.
+
+The longer history begins with the shorter one's bets, so a job is the same work on both. A command
+runs in this process: the time that Python takes to start would hide how the rest grows.
+"""
+
+import statistics
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from benchmarks.bets import Bets
+from benchmarks.drain import POLL_SECONDS, await_monitor, drain, peak_mb
+from benchmarks.report import Row, at_most, require
+from benchmarks.turns import in_turns
+from tests.harness.site import TOKENS
+from worker.local.process import ChildProcess
+from worker.local.worker_process import clean_environment
+
+_TIMES = 10
+_FLAT = 1.5
+_LINEAR = 12
+_ERASE_MB = 400
+_BETS_A_PLAYER = 40  # in the shorter history
+_RANGE_BETS = 1000
+_LIMIT_SECONDS = 3600
+_APPLY = ("--apply", "--reason", "a benchmark")
+_MOST_UNSUMMED = """
+SELECT max(recorded - coalesce(
+    (SELECT max(last_offset) FROM money_stretches WHERE partition = partitions.partition), 0
+)) FROM partitions
+"""
+_LEAST_SUMMED = 2000
+
+
+class Job(NamedTuple):
+    name: str
+    run: Callable[..., object]
+    """Is given a history, and raises unless the job did its work."""
+    most: float = _FLAT
+    repeats: int = 1
+    """How many more turns it gets than others, as a factor."""
+
+
+def compare(job, shorter, longer, turns):
+    """Times the job on two histories in turns. Returns the ratio of the medians, as a row."""
+    times = defaultdict(list)
+    for history in in_turns((shorter, longer), turns * job.repeats):
+        time.sleep(0.02)  # within the API's share of a worker's time
+        started = time.perf_counter()
+        job.run(history)
+        times[history].append(time.perf_counter() - started)
+    short, long = (statistics.median(times[history]) for history in (shorter, longer))
+    row = at_most(job.name, long / short, job.most)
+    return row._replace(figure=f"{short * 1000:,.0f} ms and {long * 1000:,.0f} ms: {row.figure}")
+
+
+class History:
+    """A site with about `count` bets. Its `leavers` played only in the first `shared`."""
+
+    def __init__(self, cleanup, stack, shared, count, leavers):
+        bets = Bets(max(shared // _BETS_A_PLAYER, 2 * leavers))
+        self.site = cleanup.enter_context(stack.site(bets.seeds))
+        self.leavers = [f"player-{number}" for number in range(leavers)]
+        gone = {player.encode() for player in self.leavers}
+        in_range = min(_RANGE_BETS, shared // 4)
+
+        def of_the_rest(count):
+            return (message for message in bets.take(count) if message[0] not in gone)
+
+        self.first_range = self._settle(bets.take(in_range))
+        _, self.shared_until = self._settle(bets.take(shared - 2 * in_range))
+        if count > shared:
+            self._settle(of_the_rest(count - shared))
+        self.last_range = self._settle(of_the_rest(in_range))
+        self.site.script("VACUUM ANALYZE")  # or autovacuum would start during the measuring
+        ((self.verdicts,),) = self.site.sql("SELECT count(*) FROM verdicts")
+        ((self.first_bet,),) = self.site.sql(
+            "SELECT bet_id FROM settlements WHERE source_partition = 0 AND source_offset = 0"
+        )
+        self.worker = None
+
+    def _settle(self, messages):
+        since = _now()
+        drain(self.site, messages)
+        return since, _now()
+
+    def await_worker(self):
+        """Waits until the worker's monitor and its sums of money have caught up."""
+        await_monitor(self.worker, _LIMIT_SECONDS)
+        deadline = time.monotonic() + _LIMIT_SECONDS
+        while self.site.sql(_MOST_UNSUMMED)[0][0] > _LEAST_SUMMED:
+            require(time.monotonic() < deadline, "the sums of money did not catch up")
+            time.sleep(1)
+
+
+def _now():
+    return datetime.now(UTC).isoformat()
+
+
+def _command(name, arguments, count, most=_FLAT):
+    """A job whose summary must have a `count` above 0."""
+
+    def run(history):
+        require(history.site.ask(*arguments(history), "--jobs", 1)[count], f"{name} did nothing")
+
+    return Job(name, run, most)
+
+
+def _totals(history):
+    reply = history.worker.request("GET", "/v1/totals/main", TOKENS["main"])
+    require(reply.status == 200 and reply.json["rows"], "/v1/totals gave no rows")
+
+
+def _erase(history):
+    history.site.ask("erase", "--wallet", "main", "--player", history.leavers.pop(), *_APPLY)
+
+
+_LIVE_JOBS = (
+    _command("replay --player", lambda h: ("replay", "--player", h.leavers[0]), "checked"),
+    _command("void --player", lambda h: ("void", "--player", h.leavers[0]), "voided"),
+    _command(
+        "replay of an old, short range",
+        lambda h: ("replay", "--since", h.first_range[0], "--until", h.first_range[1]),
+        "checked",
+    ),
+    _command("void of one old --bet", lambda h: ("void", "--bet", h.first_bet), "voided"),
+    _command(
+        "replay --since --apply",
+        lambda h: ("replay", "--since", h.last_range[0], *_APPLY),
+        "checked",
+    ),
+    _command("a whole replay", lambda h: ("replay",), "checked", _LINEAR),
+    Job("GET /v1/totals", _totals, repeats=10),
+)
+
+
+def measure(stack, sizes):
+    yield from _with_more_bets(stack, sizes)
+
+
+def _with_more_bets(stack, sizes):
+    shared = sizes.growth_bets // _TIMES
+    with ExitStack() as cleanup:
+        both = [History(cleanup, stack, shared, n * shared, sizes.turns) for n in (1, _TIMES)]
+        yield Row("the histories", " and ".join(f"{each.verdicts:,}" for each in both) + " bets")
+        for history in both:
+            history.worker = history.site.start_worker()
+        for history in both:
+            history.await_worker()
+        for job in _LIVE_JOBS:
+            yield compare(job, *both, sizes.turns)
+
+        for history in both:
+            # In two runs, so that the leavers' files are alike in both archives.
+            for before in (history.shared_until, _now()):
+                history.site.ask(
+                    "archive", "--before", before, "--to", history.site.archive, "--apply"
+                )
+        yield compare(Job("erase of one archived player", _erase), *both, sizes.turns)
+        peak = _peak_of_erase(both[1].site, f"player-{sizes.turns}")
+        yield at_most("erase's peak RSS, for a player in every file", peak, _ERASE_MB, "{:.0f} MB")
+
+
+def _peak_of_erase(site, player):
+    command = [sys.executable, "-m", "worker", "erase", "--wallet", "main", "--player", player]
+    log, env = site.directory / "erase.log", clean_environment(site.env)
+    deadline, peak = time.monotonic() + _LIMIT_SECONDS, 0
+    with ChildProcess("erase", [*command, *_APPLY], log, env=env) as erase:
+        while erase.running and time.monotonic() < deadline:
+            peak = max(peak, peak_mb(erase.pid))
+            time.sleep(POLL_SECONDS)
+    require(erase.returncode == 0, f"erase failed:\n{erase.output()[-3000:]}")
+    return peak
