@@ -163,7 +163,7 @@ def picks(value: object) -> tuple[int, ...] | None:
 def whole_number(value: object) -> int:
     if type(value) is int and -_TOO_LONG < value < _TOO_LONG:
         return value
-    written = value if isinstance(value, str) else number_text(value) or ""
+    written = value if type(value) is str else number_text(value) or ""
     if written.isascii() and written.isdigit() and len(written) <= _MOST_DIGITS:
         return int(written)
     if written.isascii() and written.removeprefix("-").isdigit():
@@ -180,6 +180,12 @@ def whole_number(value: object) -> int:
 
 def time(value: object) -> datetime:
     """Reads an RFC 3339 or similar time, or a count since 1970 whose size tells its unit."""
+    if type(value) is str and value[-1:] == "Z":  # as nearly all are, with nothing to mend
+        try:
+            if EARLIEST_TIME <= (moment := msgspec.convert(value, datetime)) < LATEST_TIME:
+                return moment
+        except ValueError:
+            pass
     return _checked_time(_any_time, value)
 
 
@@ -250,9 +256,13 @@ def one_of(*choices: str) -> Callable[[object], str]:
 
 def metadata(value: object) -> str:
     """Writes the object as compact JSON, keeping the keys' order and the numbers as written."""
-    if not isinstance(value, (dict, Object)):
+    written: bytes | bytearray
+    if isinstance(value, dict):
+        written = write_split(value)
+    elif isinstance(value, Object):
+        written = _start_of(value)
+    else:
         raise FieldError('must be a JSON object, such as {"session": "s-1"}')
-    written = write_split(value) if isinstance(value, dict) else _start_of(value)
     if len(written) > MAX_METADATA_BYTES:
         raise FieldError(f"must be at most {MAX_METADATA_BYTES} bytes as compact JSON")
     return written.decode()
