@@ -15,6 +15,8 @@ from worker.core.draws.public import PublicRecord, check_record, doubts_about
 from worker.core.draws.record import digest_of
 from worker.core.draws.result import Result, settle
 from worker.core.errors import FairsettleError
+from worker.core.fair.draw import commitment
+from worker.files.draw_records import read_draw_record
 
 # No ticket's amount follows from these. Only a ticket can vouch for the record's currency.
 MOVES_NO_MONEY = {"draw_id", "schedule", "currency", "warning", "values", "expected_minor"} | {
@@ -80,3 +82,32 @@ def test_no_change_that_moves_money_leaves_a_record_green(played):
     # A keno ticket is paid on its own stake, whatever the price, and keno has no stages.
     harmless = MOVES_NO_MONEY | (set() if record["stages"] else {"price_minor", "stages"})
     assert [at for at, other in changes if harmless.isdisjoint(at) and is_green(other)] == []
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "problem"),
+    [
+        ("draw_id", b"\xff", "not valid UTF-8"),
+        ("sales_minor", b"9" * 5000, "more than 100 digits"),
+        ("stake_minor", b"9" * 5000, "more than 100 digits"),
+        ("closed_at", b"0001-01-01T00:00:00+23:00", "between the years"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_value_that_python_cannot_convert_is_named(tmp_path, field, value, problem):
+    key = f'"{field}": "'.encode()
+    before, _, after = json.dumps(hall()[0]).encode().partition(key)
+    (file := tmp_path / "draw.json").write_bytes(before + key + value + after[after.index(b'"') :])
+    with pytest.raises(FairsettleError, match=problem):
+        read_draw_record(str(file))
+
+
+def test_a_beacon_that_was_due_before_any_date_is_false(tmp_path):
+    record, _, _ = hall()
+    record["beacon"]["chain"]["genesis"] = -(2**63)
+    assert "FALSE That round was due after the close" in verify(tmp_path, record).stdout
+
+
+def test_a_missing_seed_does_not_match_the_empty_seeds_commitment(tmp_path):
+    record = hall()[0] | {"server_seed": None, "commitment": commitment("")}
+    assert "FALSE The server seed matches" in verify(tmp_path, record).stdout

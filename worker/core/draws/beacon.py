@@ -25,7 +25,11 @@ class Chain(Struct, frozen=True):
         return max(0, math.ceil((moment.timestamp() - self.genesis) / self.period_seconds)) + 1
 
     def due_at(self, number: int) -> datetime:
-        return datetime.fromtimestamp(self.genesis + (number - 1) * self.period_seconds, UTC)
+        return datetime.fromtimestamp(self.due_second(number), UTC)
+
+    def due_second(self, number: int) -> int:
+        """In seconds since 1970. A wrong chain's may be past any date."""
+        return self.genesis + (number - 1) * self.period_seconds
 
     def has_valid_key(self) -> bool:
         """Whether any signature could verify. Nearly every mistyped key fails this."""

@@ -88,7 +88,7 @@ def check_record(
         ),
         Check(
             "The server seed matches the commitment",
-            commitment(record.server_seed or "") == record.commitment,
+            record.server_seed is not None and commitment(record.server_seed) == record.commitment,
         ),
         Check("The tickets match their digest", digest_of(tickets) == record.tickets_digest),
         Check("The tickets fit the rules, and add up to the sales", _fit(record, rules, tickets)),
@@ -105,7 +105,8 @@ def check_record(
     if beacon:
         is_signed = beacon.chain.has_signed(beacon.round, beacon.signature or "")
         checks.append(Check(f"The beacon signed round {beacon.round}", is_signed))
-        was_later = is_signed and max(record.closes_at, _closed_at(record)) < beacon.due_at
+        closed_second = max(record.closes_at, _closed_at(record)).timestamp()
+        was_later = is_signed and closed_second < beacon.chain.due_second(beacon.round)
         checks.append(Check("That round was due after the close", was_later))
         if latest := beacon.latest_at_close:
             is_real = beacon.chain.has_signed(latest.round, latest.signature)

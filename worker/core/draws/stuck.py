@@ -33,8 +33,7 @@ def why_stuck(beacon: Beacon, now: datetime) -> str | None:
     if named.public_key != real.public_key:
         is_same_chain = (named.genesis, named.period_seconds) == (real.genesis, real.period_seconds)
         return "its beacon's key is not the chain's" if is_same_chain else None
-    due_at = real.genesis + (beacon.round - 1) * real.period_seconds  # may be past year 9999
-    is_far_off = due_at > now.timestamp() + _FAR_OFF_SECONDS
+    is_far_off = real.due_second(beacon.round) > now.timestamp() + _FAR_OFF_SECONDS
     return (
         "its beacon's timing is not the chain's, and its round is far off" if is_far_off else None
     )
