@@ -120,6 +120,8 @@ def set_traps():
     trap_before_commit()
     trap_after(announcer.Announcer, "announce", "announced", lambda _, events: events)
     trap_after(settler.Settler, "checkpoint", "noted")
+    # Partitions that keep getting batches have their offsets committed with no checkpoint.
+    trap_after(settler.Settler, "commit_offsets", "noted", lambda own, due: own.unsaved >= set(due))
     trap_after(claims.store, "begin_claims", "claiming")
     trap_after(claims, "fence", "stamp taken", lambda _, role: isinstance(role, int))
     trap_after(takeover, "offer_games", "taken over")

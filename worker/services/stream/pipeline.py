@@ -8,11 +8,13 @@ they share ends the pipeline: the producer, the vault, the ledger or the topic i
 """
 
 import asyncio
+import contextlib
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
 from functools import partial
 from typing import Any
 
+from worker.core.errors import FairsettleError
 from worker.services.standing.claims import Claims
 from worker.services.standing.holds import check_ledger
 from worker.services.stream.batches import Batches
@@ -62,11 +64,11 @@ async def run_pipeline(
                 if roster.free:
                     await _confirm_holds_on_all(context, cluster)
                 await loop.step()
-            await asyncio.gather(*loop.running)
+            await asyncio.gather(*loop.running, *loop.committing)
             await loop.checkpoint()
         finally:
             ended.set()  # in case a library swallows the cancellation
-            for task in (tasks := [taking, *loop.running]):
+            for task in (tasks := [taking, *loop.running, *loop.committing]):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
@@ -82,9 +84,11 @@ async def _confirm_holds_on_all(context: WorkerContext, cluster: Cluster) -> Non
 class _Loop:
     def __init__(self, batches: Batches, fetcher: Fetcher, submit: Submit) -> None:
         self.running: set[asyncio.Future[None]] = set()
+        self.committing: set[asyncio.Task[None]] = set()
         self._batches, self._fetcher, self._submit = batches, fetcher, submit
         self._settler, self._roster = batches.settler, batches.roster
-        self._fed_at = self._saved_at = time.monotonic()
+        self._fed_at = self._committed_at = time.monotonic()
+        self._last_batch_at: dict[int, float] = {}
 
     async def step(self) -> None:
         """Fetches once and starts a batch, or waits a moment. Then makes a checkpoint if due."""
@@ -99,18 +103,33 @@ class _Loop:
         elif self.running or not can_fetch:  # no fetch waited, so pause here
             await wait_at_most(self._roster.changed, _IDLE_MS / 1000)
 
-        now = time.monotonic()
+        # A checkpoint takes nearly as long as a batch, and bets would wait for it. A partition that
+        # keeps getting batches needs none: they save its mark.
+        now, unsaved = time.monotonic(), self._unsaved()
         is_idle = not self.running and now - self._fed_at >= _IDLE_MS / 1000
-        if is_idle or now - self._saved_at >= _CHECKPOINT_SECONDS:
+        quiet_since = min((self._last_batch_at.get(p, 0) for p in unsaved), default=now)
+        if is_idle or now - quiet_since >= _CHECKPOINT_SECONDS:
             await self.checkpoint()
+        elif unsaved and not self.committing and now - self._committed_at >= _CHECKPOINT_SECONDS:
+            self._committed_at = now
+            self.committing.add(task := asyncio.create_task(self._commit_offsets(unsaved)))
+            task.add_done_callback(self.committing.discard)
 
     async def checkpoint(self) -> None:
-        if due := self._settler.unsaved & self._roster.free.keys():
-            self._saved_at = time.monotonic()
+        if due := self._unsaved():
+            self._committed_at = time.monotonic()
             try:
                 await self._settler.checkpoint(due)
             except Exception as error:
                 self._roster.set_aside(due, error)
+
+    async def _commit_offsets(self, partitions: Collection[int]) -> None:
+        """Runs beside the next batch, which has no use for the producer until it has recorded."""
+        with contextlib.suppress(FairsettleError):  # the announcer's `failure` ends the pipeline
+            await self._settler.commit_offsets(partitions)
+
+    def _unsaved(self) -> set[int]:
+        return self._settler.unsaved & self._roster.free.keys()
 
     async def _fetch(self) -> dict[int, Fetched]:
         """Fetches the free partitions, and returns the data of those that have any."""
@@ -132,6 +151,7 @@ class _Loop:
 
     async def _start(self, fetched: Mapping[int, Fetched]) -> None:
         self._roster.make_busy(fetched)
+        self._last_batch_at |= dict.fromkeys(fetched, time.monotonic())
         batch = asyncio.ensure_future(self._submit(partial(self._batches.settle, fetched)))
         batch.add_done_callback(lambda _: self._roster.changed.set())
         self.running.add(batch)

@@ -143,11 +143,16 @@ class Settler:
         None of the partitions may have a batch running.
         """
         everyone = [self.marks[partition] for partition in partitions]
-        offsets = {marks.partition: Committed(marks.announced, marks.note) for marks in everyone}
         self.unsaved.difference_update(partitions)
-        await self.announcer.commit_offsets(offsets)
+        await self.commit_offsets(partitions)
         async with self._context.reserved.transaction() as tx:
             await advance_recorded(tx, [Advance(marks, marks.recorded) for marks in everyone])
+
+    async def commit_offsets(self, partitions: Collection[int]) -> None:
+        """Moves the group's offsets to the `announced` marks. Batches may be running."""
+        everyone = [self.marks[partition] for partition in partitions]
+        offsets = {marks.partition: Committed(marks.announced, marks.note) for marks in everyone}
+        await self.announcer.commit_offsets(offsets)
 
     async def _use_games(self, bets: Sequence[Bet]) -> set[str]:
         """Freezes each game before its first bet. Returns the games that the bets name."""
