@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from worker.stores.kafka.cluster import Bounds, Cluster
 from worker.stores.kafka.records import Batch
 from worker.stores.ledger import draws, operator_log, seeds
-from worker.stores.ledger.marks import read_incarnation, require_incarnation
+from worker.stores.ledger.marks import require_incarnation
 from worker.stores.ledger.topic_marks import TopicMark, read_topic_marks, save_topic_mark
 from worker.stores.postgres.database import Database, Transaction
 
@@ -47,9 +47,9 @@ class Mirror:
         name = getattr(cluster.settings.topics, self.role)
         topic = await cluster.topic(name)
         # The marks come first: one that moved after the bounds were read would seem to be too far.
-        async with database.transaction() as tx:
-            incarnation = await read_incarnation(tx)
-            marks = await read_topic_marks(tx, self.name, topic.id)
+        incarnation, marks = await database.ask(
+            lambda tx: read_topic_marks(tx, self.name, topic.id)
+        )
         found = await cluster.all_bounds(name, topic.partitions)
         lost = [p for p, bounds in found.items() if not self._still_holds(marks.get(p), bounds)]
         spans = {}

@@ -18,12 +18,13 @@ from worker.services.stream.retry import failed, keep_trying, recovered
 from worker.status import Activity, Status
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
-from worker.stores.ledger.operator_log import read_version
 
 _BUSY_SECONDS = 0.1
+_ON_SALE_SECONDS = 0.5
 _IDLE_SECONDS = 1
 _UNKNOWN = object()
 _SCHEDULE_JOB = "schedule "
+_SYNC_JOB = "draws on Kafka"
 
 Job = Callable[[], Awaitable[object]]
 
@@ -44,7 +45,7 @@ async def keep_calling(context: WorkerContext, cluster: Cluster) -> None:
             else:
                 recovered(activity)
                 calling.run(jobs)
-            await asyncio.sleep(_BUSY_SECONDS if jobs else _IDLE_SECONDS)
+            await asyncio.sleep(calling.pause_seconds(jobs))
     finally:
         calling.run({})
 
@@ -68,14 +69,18 @@ class _Calling:
         self._running: dict[str, tuple[asyncio.Task[None], Activity]] = {}
         self._schedules: tuple[object, dict[str, Schedule]] = _UNKNOWN, {}
         self._closures = Closures()
+        self._due_times: list[float] = []
 
     async def due_jobs(self) -> dict[str, Job]:
-        async with self._context.database.transaction() as tx:
-            draws, is_ahead = await store.unfinished(tx), await store.any_unpublished(tx)
-            if (version := await read_version(tx)) != self._schedules[0]:
+        database, withdrawn = self._context.database, set[str]()
+        version, is_ahead, draws = await database.ask(store.outlook)
+        self._due_times = [draw.due_at.timestamp() for draw in draws]
+        if version != self._schedules[0]:
+            async with database.transaction() as tx:
                 self._closures = await read_closures(tx)
                 self._schedules = version, await read_schedules(tx)
-            withdrawn = await due_for_cancel(tx, self._closures)
+        if draws:
+            withdrawn = await database.ask(partial(due_for_cancel, closures=self._closures))
         now, schedules = datetime.now(UTC), self._schedules[1].values()
         jobs: dict[str, Job] = {
             f"draw {draw.draw_id}": partial(self._advance, draw.draw_id)
@@ -88,8 +93,16 @@ class _Calling:
             if schedule.next_draw(now)[0] not in waiting and self._runs(schedule):
                 jobs[_SCHEDULE_JOB + schedule.name] = partial(self._open, schedule)
         if draws or schedules or is_ahead:
-            jobs["draws on Kafka"] = self._sync
+            jobs[_SYNC_JOB] = self._sync
         return jobs
+
+    def pause_seconds(self, jobs: dict[str, Job]) -> float:
+        """How long to wait before looking again. It never sleeps past a draw's next step."""
+        if not jobs:
+            return _IDLE_SECONDS
+        if jobs.keys() != {_SYNC_JOB}:
+            return _BUSY_SECONDS
+        return min([_ON_SALE_SECONDS, *(due - time.time() for due in self._due_times)])
 
     def run(self, jobs: dict[str, Job]) -> None:
         """Starts the jobs that are not running yet. If `jobs` is empty, cancels all that are."""

@@ -19,9 +19,10 @@ from worker.stores.ledger import money_sums
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.segments import read_place
 
-log = structlog.get_logger()
-
+_PUBLISH_SECONDS = 5
 _SUMMING_SECONDS = 15
+
+log = structlog.get_logger()
 
 
 class Timers:
@@ -30,11 +31,15 @@ class Timers:
         self._cluster = cluster
         self._announced: dict[int, int] = {}
         self._summing = Activity("totals")  # logged, but no part of readiness
+        self._publish_at = 0.0
 
     async def check_vault(self) -> None:
+        """Checks the vault, and now and then publishes the seeds that a dead process left."""
         with _reported_as(self._context.status.vault):
             await self._context.vault.check()
-            await self._context.vault.publish_queued()
+            if time.monotonic() >= self._publish_at:
+                await self._context.vault.publish_queued()
+                self._publish_at = time.monotonic() + _PUBLISH_SECONDS
 
     async def check_ledger(self) -> None:
         """Checks that the ledger has not fallen behind Kafka, and syncs the log and the games.
@@ -54,8 +59,8 @@ class Timers:
         """
         context = self._context
         with contextlib.suppress(Exception):  # the pipeline reports the outage
-            async with context.database.transaction() as tx:
-                self._announced = {p: m.announced for p, m in (await read_marks(tx)).items()}
+            marks = await context.database.ask(read_marks)
+            self._announced = {partition: each.announced for partition, each in marks.items()}
         activities = dict(context.status.partitions)
         try:
             found = await self._cluster.all_bounds(context.kafka.topics.bets, activities)

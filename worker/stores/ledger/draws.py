@@ -33,6 +33,14 @@ class Unfinished(NamedTuple):
     """When its next step is due."""
 
 
+class Outlook(NamedTuple):
+    """All that the caller must know to tell whether it has work."""
+
+    log_version: object
+    any_unpublished: bool
+    unfinished: list[Unfinished]
+
+
 class DrawPosition(NamedTuple):
     opened_at: datetime
     draw_id: str
@@ -82,6 +90,11 @@ async def lock(tx: Transaction, draw_ids: Collection[str], last_step: int) -> se
 async def unfinished(tx: Transaction) -> list[Unfinished]:
     """Lists the unfinished draws, the soonest due first."""
     return [Unfinished(*row) for row in await tx.fetch(_SQL["unfinished"])]
+
+
+async def outlook(tx: Transaction) -> Outlook:
+    rows = await tx.fetch(_SQL["outlook"])
+    return Outlook(rows[0][0], rows[0][1], [Unfinished(*row[2:]) for row in rows if row[2]])
 
 
 async def any_opened(tx: Transaction) -> bool:

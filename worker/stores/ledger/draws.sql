@@ -14,11 +14,18 @@ ORDER BY opened_at DESC, draw_id DESC LIMIT $6;
 SELECT draw_id FROM draws WHERE draw_id = ANY($1::text[]) AND step <= $2
 ORDER BY draw_id FOR NO KEY UPDATE;
 
--- name: unfinished
+-- name: unfinished_draws
 -- A revealed seed ends the sale, whatever the time.
 SELECT draw_id, step, least(due_at, (
     SELECT revealed_at FROM seeds WHERE commitment = draws.commitment AND step = 0
-)) FROM draws WHERE step < 3 ORDER BY 3;
+)) AS due_at FROM draws WHERE step < 3
+
+-- name: unfinished
+{unfinished_draws} ORDER BY 3;
+
+-- name: outlook
+SELECT ({log_version}), EXISTS (SELECT FROM draw_records WHERE NOT published), unfinished.*
+FROM (SELECT) AS one_row LEFT JOIN ({unfinished_draws}) AS unfinished ON true ORDER BY due_at;
 
 -- name: any
 SELECT EXISTS (SELECT FROM draws);

@@ -8,7 +8,7 @@ SELECT partition, topic_id, epoch, recorded, announced, outputs_id, first_output
 FROM partitions LEFT JOIN archived_marks USING (partition);
 
 -- name: incarnation
-SELECT concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), 'partitions'::regclass::oid);
+SELECT {current_incarnation};
 
 -- name: open
 -- Rows that exist are left out first, since a trigger refuses any attempt on a claimed one.

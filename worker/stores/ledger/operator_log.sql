@@ -37,7 +37,7 @@ WHERE ($1::text[] IS NULL OR action = ANY($1) OR id IN (SELECT unnest($3::uuid[]
 ORDER BY at, id;
 
 -- name: version
-SELECT id FROM operator_log ORDER BY serial DESC LIMIT 1;
+{log_version};
 
 -- name: version_for_batch
 SELECT log_version_for_batch();

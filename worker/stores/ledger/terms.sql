@@ -24,3 +24,10 @@ a.reason <> 'voided' AND (
     SELECT {is_solo} FROM verdicts WHERE (source_partition, source_epoch, source_offset)
                                        = (a.source_partition, a.source_epoch, a.source_offset)
 ) IS NOT FALSE
+
+-- name: current_incarnation
+-- Changes when the server restarts or fails over, or the tables are restored.
+concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), 'partitions'::regclass::oid)
+
+-- name: log_version
+SELECT id FROM operator_log ORDER BY serial DESC LIMIT 1

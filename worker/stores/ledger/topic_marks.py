@@ -15,9 +15,12 @@ class TopicMark(NamedTuple):
     position: int
 
 
-async def read_topic_marks(tx: Transaction, mirror: str, topic_id: str) -> dict[int, TopicMark]:
-    """Reads a mirror's marks by partition, leaving out any that refer to another topic."""
-    return {row[0]: TopicMark(*row[1:]) for row in await tx.fetch(_SQL["read"], mirror, topic_id)}
+async def read_topic_marks(
+    tx: Transaction, mirror: str, topic_id: str
+) -> tuple[str, dict[int, TopicMark]]:
+    """Reads the database's incarnation, and a mirror's marks on this topic by partition."""
+    rows = await tx.fetch(_SQL["read"], mirror, topic_id)
+    return rows[0][0], {row[1]: TopicMark(*row[2:]) for row in rows if row[1] is not None}
 
 
 async def save_topic_mark(tx: Transaction, mirror: str, partition: int, mark: TopicMark) -> None:

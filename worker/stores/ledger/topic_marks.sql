@@ -1,5 +1,6 @@
 -- name: read
-SELECT partition, topic_id, start, position FROM topic_marks WHERE mirror = $1 AND topic_id = $2;
+SELECT {current_incarnation}, partition, topic_id, start, position
+FROM (SELECT) AS one_row LEFT JOIN topic_marks ON mirror = $1 AND topic_id = $2;
 
 -- name: save
 -- A slow reader may move a mark back. That is safe, and has what it wrote looked at again.
