@@ -44,10 +44,13 @@ class _Tally:
         self._expected, self._variance = round_moments(
             rounds.tables, rounds.table_index, rounds.stakes_minor
         )
-        self._batches: defaultdict[tuple[datetime, Book], list[int]] = defaultdict(list)
-        keys = zip(times, rounds.wallet_ids, rounds.currencies, strict=True)
-        for index, (time, wallet_id, currency) in enumerate(keys):
-            self._batches[time, Book(wallet_id, rounds.game, currency)].append(index)
+        places: defaultdict[tuple[datetime, str, str], list[int]] = defaultdict(list)
+        for index, key in enumerate(zip(times, rounds.wallet_ids, rounds.currencies, strict=True)):
+            places[key].append(index)
+        self._batches = {
+            (time, Book(wallet_id, rounds.game, currency)): indexes
+            for (time, wallet_id, currency), indexes in places.items()
+        }
         self.books: defaultdict[Book, list[int]] = defaultdict(list)
         for (_, book), indexes in self._batches.items():
             self.books[book] += indexes

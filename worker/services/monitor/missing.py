@@ -20,23 +20,43 @@ GRACE_SECONDS = 10
 _WIDEST_GAP = 20  # a wider gap means that the wallet's nonces are not consecutive
 _MOST_WAITING = 10_000
 _MOST_PER_PASS = 200
+_MOST_SEEDS = 100_000
+
+
+class LastNonces:
+    """Remembers the last round that was read of each recent seed.
+
+    The round after it has no gap below it, so the ledger need not be searched for one.
+    """
+
+    def __init__(self) -> None:
+        self._by_seed: dict[bytes, int] = {}
+
+    def out_of_step(self, rounds: Sequence[Round]) -> list[Round]:
+        """Notes these rounds, and returns those whose previous nonce is not known to be played."""
+        last, found = self._by_seed, []
+        if len(last) > _MOST_SEEDS:
+            last.clear()
+        for r in rounds:
+            if r.nonce != last.get(r.commitment, -1) + 1:
+                found.append(r)
+            last[r.commitment] = r.nonce
+        return found
 
 
 async def check_missing(
     tx: Transaction,
-    rounds: Sequence[Round],
+    out_of_step: Sequence[Round],
     games: Mapping[str, Game],
     keyring: Keyring,
     damage: Damage,
     acknowledged: Acknowledged,
     per_round: float,
 ) -> list[Alarm]:
-    played = {(r.commitment, r.nonce) for r in rounds}
     firsts = [
         (r.commitment, r.nonce)
-        for r in rounds
-        if (r.commitment, r.nonce - 1) not in played
-        and not (acknowledged.by_key and acknowledged.covers(missing_key(r.game, r.wallet_id), r))
+        for r in out_of_step
+        if not (acknowledged.by_key and acknowledged.covers(missing_key(r.game, r.wallet_id), r))
     ]
     async with step():
         await store.note_gaps(tx, firsts, _WIDEST_GAP, _MOST_WAITING)

@@ -1,7 +1,8 @@
 """One pass of the monitor: one transaction, by whichever replica gets the lock."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import timedelta
 
 import structlog
 
@@ -10,11 +11,10 @@ from worker.core.games.catalog import Game
 from worker.services.monitor.books import correct_books
 from worker.services.monitor.damage import UNKNOWN_GAME, Damage, Subject
 from worker.services.monitor.follow import next_rounds
-from worker.services.monitor.missing import check_missing
+from worker.services.monitor.missing import LastNonces, check_missing
 from worker.services.monitor.played import check_played
 from worker.services.monitor.rederive import check_sample
 from worker.services.monitor.refunds import check_refunds
-from worker.services.monitor.rests import step
 from worker.services.vault.keyring import Keyring
 from worker.settings import DEFAULT_METRICS_WALLETS
 from worker.stores.ledger import monitor as store
@@ -26,6 +26,7 @@ from worker.stores.ledger.wallet_figures import refresh_wallet_figures
 from worker.stores.postgres.database import Database, Transaction
 
 ROUNDS_PER_PASS = 20_000
+_LONGEST_PAUSE = timedelta(seconds=5)
 
 log = structlog.get_logger()
 
@@ -38,6 +39,11 @@ class Monitor:
     per_round: float = PER_ROUND
     """The false-alarm budget."""
     metrics_wallets: int = DEFAULT_METRICS_WALLETS
+    _last_nonces: LastNonces = field(default_factory=LastNonces, init=False)
+
+    async def is_due(self) -> bool:
+        """Whether to make a pass. With no new bets, it still samples old rows now and then."""
+        return await self.database.ask(lambda tx: store.is_due(tx, _LONGEST_PAUSE))
 
     async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
         """Checks the next rounds, up to `most`. Returns whether more are waiting."""
@@ -48,15 +54,15 @@ class Monitor:
             damage = Damage(tx)
             # Games are read after the marks, so that every round below the marks has its game.
             games = damage.games = {**self.games, **await _recorded_games(tx, damage)}
-            async with step():
-                rows, more = await next_rounds(tx, unread, most)
-                rounds = [row for row in rows if isinstance(row, Round)]
-                refunds = [row for row in rows if isinstance(row, Refund)]
+            rows, more = await next_rounds(tx, unread, most)
+            rounds = [row for row in rows if isinstance(row, Round)]
+            refunds = [row for row in rows if isinstance(row, Refund)]
             rounds, ends = _real_rounds(rounds, games, damage), [end for _, end in unread]
             terms = await acknowledged_among(tx, rows), self.per_round
             alarms = await check_played(tx, rounds, games, damage, *terms)
             alarms += await check_refunds(tx, refunds, games, self.keyring, damage, *terms)
-            alarms += await check_missing(tx, rounds, games, self.keyring, damage, *terms)
+            out_of_step = self._last_nonces.out_of_step(rounds)
+            alarms += await check_missing(tx, out_of_step, games, self.keyring, damage, *terms)
             alarms += await check_sample(tx, rounds, ends, games, self.keyring, damage)
             corrections = await store.corrections(tx, serial, most)
             await correct_books(tx, corrections, damage)

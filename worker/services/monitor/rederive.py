@@ -1,5 +1,6 @@
 """Derives a sample of ledger rows again by the plain Python path. One mismatch is an alarm."""
 
+import contextlib
 import random
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -18,12 +19,12 @@ from worker.services.monitor.rests import step
 from worker.services.vault.keyring import Keyring
 from worker.stores.ledger import draws
 from worker.stores.ledger import monitor as store
-from worker.stores.ledger.monitor import Round
-from worker.stores.ledger.replay_rows import adjustments_of, first_verdict
+from worker.stores.ledger.monitor import Round, Span
+from worker.stores.ledger.replay_rows import adjustments_of
 from worker.stores.postgres.database import Transaction
 
-_NEW_PER_PASS = 20
-_OLD_PER_PASS = 4
+_ROWS_PER_PASS = 24
+_MOST_NEW = 20
 _LONGEST_WALLET_ID = 256  # only an altered row has more, and a key must fit its index
 
 
@@ -45,15 +46,7 @@ async def check_sample(
 
     New rows would show a faulty release, and old ones tampering.
     """
-    last = {end.partition: end for end in ends}
-    starts = [r.source for r in random.sample(rounds, min(len(rounds), _NEW_PER_PASS))]
-    if played := [end for end in ends if end.offset > 0]:
-        for end in random.choices(played, [end.offset for end in played], k=_OLD_PER_PASS):
-            starts.append(Source(end.partition, random.randrange(end.offset), end.epoch))
-    rows: list[Verdict | None] = []
-    for start in starts:
-        async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
-            rows.append(await first_verdict(tx, start, last[start.partition]))
+    rows = await _read(tx, _choose(rounds, ends), damage)
     sampled = [row for row in rows if isinstance(row, Payout)]
     payouts = [payout for payout in solo_payouts(sampled) if not is_erased(payout)]
 
@@ -77,6 +70,31 @@ async def check_sample(
             if problem := _problem(payout, adjustments, secret, game):
                 alarms.append(_alarm(payout, damage.label(payout.game), problem))
     return alarms
+
+
+def _choose(rounds: Sequence[Round], ends: Sequence[Source]) -> list[Span]:
+    new = random.sample(rounds, min(len(rounds), _MOST_NEW))
+    spans = [Span(r.partition, r.epoch, r.offset, r.offset + 1) for r in new]
+    if played := [end for end in ends if end.offset > 0]:
+        weights = [end.offset for end in played]
+        for end in random.choices(played, weights, k=_ROWS_PER_PASS - len(new)):
+            spans.append(Span(end.partition, end.epoch, random.randrange(end.offset), end.offset))
+    return spans
+
+
+async def _read(tx: Transaction, spans: Sequence[Span], damage: Damage) -> list[Verdict]:
+    """Reads each span's first verdict: all at once, or one by one if any is damaged."""
+    if not spans:
+        return []
+    with contextlib.suppress(store.DamagedDataError):
+        async with step(), store.savepoint(tx):
+            return await store.first_verdicts(tx, spans)
+    rows = []
+    for span in spans:
+        start = Source(span.partition, span.start, span.epoch)
+        async with step(), damage.contained(Subject.ROW, UNKNOWN_GAME, at_or_after=start):
+            rows += await store.first_verdicts(tx, [span])
+    return rows
 
 
 async def _ticket_problem(tx: Transaction, payout: Payout) -> _Problem | None:

@@ -36,19 +36,20 @@ async def keep_watching(context: WorkerContext, cluster: Cluster) -> None:
     while True:
         started, more = time.process_time(), False
         try:
-            # A restored database has an older operators' log, which may lack acknowledgements of
-            # alarms. Restore those before the monitor reads the rounds that they cover.
-            if (version := await context.database.ask(read_version)) != restored:
-                await restore_log(cluster, context.database)
-                restored = version
-            more = await monitor.make_pass(pace.size)
+            if restored is _UNKNOWN or await monitor.is_due():
+                # A restored database has an older operators' log, which may lack acknowledgements
+                # of alarms. Restore those before the monitor reads the rounds that they cover.
+                if (version := await context.database.ask(read_version)) != restored:
+                    await restore_log(cluster, context.database)
+                    restored = version
+                more = await monitor.make_pass(pace.size)
+                pace.succeeded()
         except Exception as error:
             restored = _UNKNOWN
             failed(error, activity)
             if isinstance(error, TooSlowError):
                 pace.ran_out_of_time(pace.size)
         else:
-            pace.succeeded()
             recovered(activity)
         spent = time.process_time() - started
         await asyncio.sleep(spent if more else _PAUSE_SECONDS)

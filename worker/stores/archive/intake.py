@@ -72,4 +72,4 @@ async def _catch_up_monitor(
     lines = report_lines(by_minute, games)
     await add_to_buckets(tx, [(x.period, x.book, x.figures) for x in lines if x.period])
     if position_of(cursor) < position_of(end):
-        await monitor.move_cursor(tx, end)
+        await monitor.move_cursors(tx, [end])

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import asyncpg
@@ -10,13 +10,14 @@ import msgspec
 from msgspec import Struct
 
 from worker.core.errors import FairsettleError, HoldError, UnavailableError
-from worker.core.events.answers import Source
+from worker.core.events.answers import Source, Verdict
 from worker.core.events.bet import MAX_ID_BYTES
 from worker.core.fair.draw import MAX_NONCE
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall
 from worker.core.money import MAX_STAKE_MINOR
 from worker.stores.ledger.games import recorded_game
+from worker.stores.ledger.replay_rows import checked_verdict
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -70,6 +71,15 @@ class Refund(NamedTuple):
     epoch: int
     offset: int
     settled_at: datetime
+
+
+class Span(NamedTuple):
+    """A range of offsets in one epoch."""
+
+    partition: int
+    epoch: int
+    start: int
+    stop: int
 
 
 class RoundId(NamedTuple):
@@ -137,6 +147,11 @@ async def readable_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str
     return {**local, **{name: game for name, game in sorted(played.items()) if game}}
 
 
+async def is_due(tx: Transaction, longest_pause: timedelta) -> bool:
+    """Whether there are rows or gaps to look at, or no worker has made a pass for that long."""
+    return await tx.fetchval(_SQL["is_due"], longest_pause) is not False
+
+
 async def try_lock(tx: Transaction) -> int | None:
     """Takes the monitor's lock, and returns the serial of the last adjustment counted.
 
@@ -152,7 +167,6 @@ async def take_lock(tx: Transaction) -> None:
 
 async def note_pass(tx: Transaction, adjustment_serial: int) -> None:
     await tx.execute(_SQL["note_pass"], adjustment_serial)
-    await tx.execute(_SQL["prune"])
 
 
 async def progress(tx: Transaction) -> tuple[float, int]:
@@ -172,15 +186,23 @@ async def unread(tx: Transaction) -> list[tuple[Source, Source]]:
     ]
 
 
-async def rounds(tx: Transaction, start: Source, end: Source, limit: int) -> list[Round | Refund]:
-    """Reads a partition's settlements and refunds, in the order of their messages."""
-    span = (start.partition, start.epoch, start.offset, end.epoch, end.offset)
-    rows = await tx.fetch(_SQL["rounds"], *span, limit)
-    return [Refund(*row[:4]) if row[-1] is None else Round(*row) for row in rows]
+async def rounds(tx: Transaction, spans: Sequence[Span], limit: int) -> list[list[Round | Refund]]:
+    """Reads each span's first settlements and refunds. No two spans may share a partition."""
+    pages: dict[int, list[Round | Refund]] = {span.partition: [] for span in spans}
+    for row in await tx.fetch(_SQL["rounds"], *zip(*spans, strict=True), limit):
+        pages[row[0]].append(Refund(*row[:4]) if row[-1] is None else Round(*row))
+    return list(pages.values())
 
 
-async def move_cursor(tx: Transaction, cursor: Source) -> None:
-    await tx.execute(_SQL["move_cursor"], cursor.partition, cursor.epoch, cursor.offset)
+async def first_verdicts(tx: Transaction, spans: Sequence[Span]) -> list[Verdict]:
+    """Reads each span's first verdict, if it has one, just as it is stored."""
+    rows = await tx.fetch(_SQL["first_verdicts"], *zip(*spans, strict=True), 1)
+    return list(map(checked_verdict, rows))
+
+
+async def move_cursors(tx: Transaction, cursors: Collection[Source]) -> None:
+    if cursors:
+        await tx.execute(_SQL["move_cursors"], *_columns(cursors))
 
 
 async def corrections(tx: Transaction, after_serial: int, limit: int) -> list[Correction]:

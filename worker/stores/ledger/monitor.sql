@@ -4,7 +4,22 @@ SELECT adjustment_serial FROM monitor_progress FOR UPDATE SKIP LOCKED;
 -- name: take_lock
 SELECT FROM monitor_progress FOR UPDATE;
 
+-- name: is_due
+SELECT passed_at NOT BETWEEN clock_timestamp() - $1::interval AND clock_timestamp()
+    OR EXISTS (SELECT FROM partitions LEFT JOIN monitor_cursors USING (partition)
+               WHERE (coalesce(source_epoch, 0), coalesce(source_offset, 0)) <> (epoch, recorded))
+    OR EXISTS (SELECT FROM nonce_gaps WHERE NOT examined)
+    OR EXISTS (SELECT FROM adjustments AS a WHERE serial > adjustment_serial AND {corrects_solo_play})
+FROM monitor_progress;
+
 -- name: note_pass
+-- It also deletes what is no longer needed.
+WITH gaps AS (DELETE FROM nonce_gaps WHERE examined AND found_at < now() - interval '1 day'),
+     late AS (DELETE FROM late_bets AS l USING monitor_cursors AS c
+              WHERE l.source_partition = c.partition
+                AND (l.source_epoch, l.source_offset) < (c.source_epoch, c.source_offset)),
+     hours AS (DELETE FROM rtp_buckets WHERE span = 'hour' AND starts_at < now() - interval '31 days'),
+     minutes AS (DELETE FROM rtp_buckets WHERE span = 'minute' AND starts_at < now() - interval '2 days')
 UPDATE monitor_progress SET passed_at = clock_timestamp(), adjustment_serial = $1;
 
 -- name: unread
@@ -20,36 +35,50 @@ SELECT extract(epoch FROM passed_at)::float8, (
 -- name: games
 SELECT id, fingerprint, definition FROM games WHERE first_used_at IS NOT NULL;
 
+-- name: in_span
+-- The limit is hidden from the planner. If it expected fewer rows than that, as it does of any that
+-- are newer than its statistics, it would read and sort the whole span for each page.
+(source_partition, source_epoch) = (span.partition, span.epoch)
+AND source_offset >= span.start AND source_offset < span.stop
+ORDER BY source_offset LIMIT (SELECT $5::bigint)
+
 -- name: rounds
 -- The last column is null for a refund. For a settlement it says whether the worker could have
 -- written the row. A time that it could not is replaced, since Python may be unable to hold it.
 -- NaN is above every number.
-(SELECT source_partition, source_epoch, source_offset,
-        CASE WHEN {timely} THEN decided_at ELSE 'epoch' END, wallet_id, player_id, game,
-        currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks),
-        CASE WHEN reason IS NULL THEN
-            ({timely} AND stake_minor BETWEEN 1 AND {max_stake} AND payout_minor BETWEEN 0 AND 1e40
-             AND nonce BETWEEN 0 AND {max_nonce} AND length(commitment) = 32
-             AND octet_length(wallet_id) BETWEEN 1 AND {max_id}
-             AND octet_length(player_id) <= {max_id} AND octet_length(currency) <= {max_id}) IS TRUE
-        END
- FROM verdicts
- WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-   AND (source_epoch, source_offset) < ($4, $5) AND (reason IS NULL OR {refunds_a_round})
-   AND {is_solo}
- ORDER BY source_epoch, source_offset LIMIT $6)
-UNION ALL
-(SELECT source_partition, source_epoch, source_offset,
-        CASE WHEN {timely} THEN decided_at ELSE 'epoch' END,
-        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
- FROM late_bets
- WHERE source_partition = $1 AND (source_epoch, source_offset) >= ($2, $3)
-   AND (source_epoch, source_offset) < ($4, $5)
- ORDER BY source_epoch, source_offset LIMIT $6)
-ORDER BY source_epoch, source_offset LIMIT $6;
+SELECT page.*
+FROM unnest($1::integer[], $2::integer[], $3::bigint[], $4::bigint[])
+    AS span (partition, epoch, start, stop)
+CROSS JOIN LATERAL (
+    (SELECT source_partition, source_epoch, source_offset,
+            CASE WHEN {timely} THEN decided_at ELSE 'epoch' END, wallet_id, player_id, game,
+            currency, stake_minor::text, payout_minor::text, commitment, nonce, length(picks),
+            CASE WHEN reason IS NULL THEN
+                ({timely} AND stake_minor BETWEEN 1 AND {max_stake}
+                 AND payout_minor BETWEEN 0 AND 1e40 AND nonce BETWEEN 0 AND {max_nonce}
+                 AND length(commitment) = 32 AND octet_length(wallet_id) BETWEEN 1 AND {max_id}
+                 AND octet_length(player_id) <= {max_id} AND octet_length(currency) <= {max_id}
+                ) IS TRUE
+            END
+     FROM verdicts WHERE (reason IS NULL OR {refunds_a_round}) AND {is_solo} AND {in_span})
+    UNION ALL
+    (SELECT source_partition, source_epoch, source_offset,
+            CASE WHEN {timely} THEN decided_at ELSE 'epoch' END,
+            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+     FROM late_bets WHERE {in_span})
+    ORDER BY source_offset LIMIT (SELECT $5::bigint)
+) AS page
+ORDER BY source_partition, source_offset;
 
--- name: move_cursor
-INSERT INTO monitor_cursors VALUES ($1, $2, $3) ON CONFLICT (partition) DO UPDATE
+-- name: first_verdicts
+SELECT first.*
+FROM unnest($1::integer[], $2::integer[], $3::bigint[], $4::bigint[])
+    AS span (partition, epoch, start, stop)
+CROSS JOIN LATERAL (SELECT * FROM verdicts WHERE {in_span}) AS first;
+
+-- name: move_cursors
+INSERT INTO monitor_cursors SELECT * FROM unnest($1::integer[], $2::integer[], $3::bigint[])
+ON CONFLICT (partition) DO UPDATE
 SET source_epoch = excluded.source_epoch, source_offset = excluded.source_offset;
 
 -- name: new_adjustments
@@ -145,11 +174,3 @@ WHERE (SELECT v.client_seed = refund.client_seed AND decided_at <= unknown_until
        WHERE a.commitment = refund.commitment) IS NOT TRUE
 ON CONFLICT DO NOTHING
 RETURNING encode(commitment, 'hex'), nonce, client_seed;
-
--- name: prune
-WITH gaps AS (DELETE FROM nonce_gaps WHERE examined AND found_at < now() - interval '1 day'),
-     late AS (DELETE FROM late_bets AS l USING monitor_cursors AS c
-              WHERE l.source_partition = c.partition
-                AND (l.source_epoch, l.source_offset) < (c.source_epoch, c.source_offset)),
-     hours AS (DELETE FROM rtp_buckets WHERE span = 'hour' AND starts_at < now() - interval '31 days')
-DELETE FROM rtp_buckets WHERE span = 'minute' AND starts_at < now() - interval '2 days';

@@ -64,12 +64,7 @@ def _each(sources: Sequence[Source]) -> tuple[int, list[int], list[int]]:
 
 
 async def verdict_page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Verdict]:
-    return [_verdict(_without_nan(row)) for row in await _page(tx, start, end, limit)]
-
-
-async def first_verdict(tx: Transaction, start: Source, end: Source) -> Verdict | None:
-    """Reads the first verdict of a range just as it is stored, NaN included."""
-    return next(map(_verdict, await _page(tx, start, end, 1)), None)
+    return [checked_verdict(_without_nan(row)) for row in await _page(tx, start, end, limit)]
 
 
 async def _page(tx: Transaction, start: Source, end: Source, limit: int) -> list[Record]:
@@ -83,7 +78,7 @@ async def _page(tx: Transaction, start: Source, end: Source, limit: int) -> list
 
 async def verdicts_at(tx: Transaction, sources: Sequence[Source]) -> list[Verdict]:
     rows = await tx.fetch(_SQL["at"], *_each(sources)) if sources else []
-    return [_verdict(_without_nan(row)) for row in rows]
+    return [checked_verdict(_without_nan(row)) for row in rows]
 
 
 async def decided_between(
@@ -169,7 +164,8 @@ def _without_nan(row: Record) -> Stored:
     return row
 
 
-def _verdict(row: Stored) -> Verdict:
+def checked_verdict(row: Stored) -> Verdict:
+    """Reads a row as it is stored, NaN included. Raises if it is too damaged for that."""
     try:
         verdict = verdict_from_row(row)
         if isinstance(verdict, Rejection):  # the table's constraints validate only payouts
