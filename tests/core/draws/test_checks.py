@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tests.core.draws.pure import batch_of, called, offer, opened, paid, ticket
 from worker.core.draws.amounts import require_published_amounts
-from worker.core.draws.result import Result
+from worker.core.draws.result import Result, recompute
 from worker.core.draws.work import CARDS_PER_BATCH, Part, split
 from worker.core.errors import HoldError
 from worker.core.events.answers import Source
@@ -37,6 +37,16 @@ def test_a_payout_must_have_the_published_balls_and_prize(game):
     other = Result(replace(result.draw, balls=result.draw.balls[1:]), result.rules, [])
     with pytest.raises(HoldError, match="published balls"):
         require_published_amounts(payouts, {"d": other})
+
+
+@pytest.mark.parametrize("game", ["hall90.v1", "hall75.v1"])
+def test_a_payout_has_the_cards_that_were_sold_even_past_a_gap_in_the_numbers(game):
+    sold, _ = offer(on_sale := opened(game), [ticket(n, game, cards=1 + n) for n in range(5)])
+    del sold[1]
+    first = called(on_sale, sold)
+    result = recompute(first.draw, first.rules, list(first.by_number.values()))
+    wanted = sold[:0:-1]
+    assert [p.outcome.cards for p in paid(wanted, result)] == [s.ticket.cards for s in wanted]
 
 
 SALE, ORDER, STRAY, OTHER = batch_of(

@@ -122,6 +122,6 @@ def digest_of(entries: Iterable[Entry]) -> str:
     """The SHA-256 of a line for each ticket: its number, cards, key, stake and any picks."""
     digest = sha256()
     for e in entries:
-        picks = "".join([f" {pick}" for pick in e.picks])
+        picks = "".join([f" {pick}" for pick in e.picks]) if e.picks else ""
         digest.update(f"{e.number} {e.cards} {e.key} {e.stake_minor}{picks}\n".encode())
     return digest.hexdigest()

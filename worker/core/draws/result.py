@@ -1,9 +1,10 @@
 """From a closed draw to its balls, its winners, and what each ticket is paid."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import accumulate
 
 from msgspec.structs import replace
 
@@ -73,15 +74,23 @@ def cancel(draw: Draw, because: str, now: datetime) -> Draw:
 
 def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime) -> Draw:
     """Calls the balls of a closed draw. Any beacon must have its signature by now."""
+    return _play(draw, rules, entries, now)[0]
+
+
+def _play(
+    draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime
+) -> tuple[Draw, Cards | None]:
+    """Returns the settled draw, and the cards that played if it is a hall's."""
     signature = draw.beacon.signature if draw.beacon else ""
     if draw.server_seed is None or signature is None:
         raise ValueError("the balls need the draw's seed and its beacon's signature")
-    sales, stages = _sales(entries), []
+    sales, stages, cards = _sales(entries), [], None
     pool = Pool(1, rules.balls, rules.balls if isinstance(rules, Hall) else rules.draws)
     entropy = sha256_hex(f"{draw.tickets_digest}{signature}")
     balls = list(draw_numbers(draw.server_seed, entropy, 0, [pool], Scheme.STAKE))
     if isinstance(rules, Hall):
-        won = rules.winners(deal(rules, draw.server_seed, entries), balls)
+        cards = deal(rules, draw.server_seed, entries)
+        won = rules.winners(cards, balls)
         prizes = rules.prizes(sales, draw.currency)
         numbers = [n for entry in entries for n in entry.card_numbers]
         stages = [
@@ -96,9 +105,8 @@ def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: dateti
     paid = sum(map(result.amount_minor, entries))
     if stages and paid != sum(int(stage.prize_minor) for stage in stages):
         raise ValueError("the winners' amounts do not add up to the prizes")
-    return replace(
-        called, prizes_minor=str(paid), house_minor=str(sales - paid), expected_minor=expected
-    )
+    amounts = {"prizes_minor": str(paid), "house_minor": str(sales - paid)}
+    return replace(called, expected_minor=expected, **amounts), cards
 
 
 def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Result | None":
@@ -110,7 +118,8 @@ def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Resu
         or (beacon and not beacon.chain.has_signed(beacon.round, beacon.signature or ""))
     ):
         return None
-    return Result(settle(draw, rules, entries, draw.next_step_at), rules, entries)
+    settled, cards = _play(draw, rules, entries, draw.next_step_at)
+    return Result(settled, rules, entries, cards)
 
 
 def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
@@ -120,17 +129,29 @@ def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
 
 def deal_rows(hall: Hall, seed: str, entries: Sequence[Entry]) -> list[Rows]:
     """Derives each ticket's cards, as an event has them."""
-    cards = deal(hall, seed, entries)
-    rows = iter(cards.reshape(len(cards), cards.shape[1] // ROW, ROW).tolist())
-    return [[next(rows) for _ in range(entry.cards)] for entry in entries]
+    return _in_rows(deal(hall, seed, entries), entries)
+
+
+def _in_rows(cards: Cards, entries: Sequence[Entry]) -> list[Rows]:
+    rows = cards.reshape(len(cards), cards.shape[1] // ROW, ROW).tolist()
+    return [rows[at : at + e.cards] for e, at in zip(entries, _starts(entries), strict=False)]
+
+
+def _starts(entries: Sequence[Entry]) -> Iterator[int]:
+    """Where each ticket's cards start, when all are laid one after another."""
+    return accumulate([entry.cards for entry in entries], initial=0)
 
 
 class Result:
     """What a decided draw owes its tickets."""
 
-    def __init__(self, draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> None:
+    def __init__(
+        self, draw: Draw, rules: Game | Hall, entries: Sequence[Entry], cards: Cards | None = None
+    ) -> None:
+        """`cards` are those of all the entries. Without them, each is dealt when it is wanted."""
         self.draw = draw
         self.rules = rules
+        self.cards = cards
         self._entries = entries if draw.state is State.SETTLED else ()
         self._balls = draw.balls or []
         self._called = frozenset(self._balls)
@@ -143,9 +164,14 @@ class Result:
         """The tickets that played. A cancelled draw has none."""
         return {entry.number: entry for entry in self._entries}
 
+    @cached_property
+    def _start_of(self) -> dict[int, int]:
+        return dict(zip([e.number for e in self._entries], _starts(self._entries), strict=False))
+
     def amount_minor(self, entry: Entry) -> int:
         if isinstance(self.rules, Hall):
-            return sum([self._won.get(card, 0) for card in entry.card_numbers])
+            winners = self._won.keys() & range(entry.number, entry.number + entry.cards)
+            return sum([self._won[card] for card in winners]) if winners else 0
         return payout_minor(int(entry.stake_minor), self.pay100(entry))
 
     def pay100(self, entry: Entry) -> int:
@@ -157,8 +183,12 @@ class Result:
     def outcomes_of(self, entries: Sequence[Entry]) -> list[Outcome]:
         if not (entries and isinstance(self.rules, Hall)):
             return [Outcome(balls=self._balls, hits=self._hits(entry)) for entry in entries]
-        dealt = deal_rows(self.rules, self.draw.server_seed or "", entries)
-        return [Outcome(balls=self._balls, cards=cards) for cards in dealt]
+        if self.cards is None:
+            cards = deal(self.rules, self.draw.server_seed or "", entries)
+        else:
+            start_of = self._start_of
+            cards = self.cards[[start_of[e.number] + n for e in entries for n in range(e.cards)]]
+        return [Outcome(balls=self._balls, cards=rows) for rows in _in_rows(cards, entries)]
 
     def _hits(self, entry: Entry) -> list[int]:
         return [pick for pick in entry.picks if pick in self._called]

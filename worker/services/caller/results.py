@@ -8,8 +8,9 @@ from worker.core.draws.result import Result, recompute
 from worker.stores.ledger import draws as store
 from worker.stores.postgres.database import Transaction
 
-_MOST_KEPT = 250_000  # tickets, at about 200 bytes each
+_MOST_KEPT = 250_000  # tickets, at about 300 bytes each
 _TICKETS_PER_DRAW = 50  # a draw's own overhead in the cache, counted in tickets
+_CARDS_PER_TICKET = 8  # so many take as much memory as a ticket
 
 
 class Results:
@@ -34,7 +35,8 @@ class Results:
             return found
 
     def _keep(self, result: Result) -> Result:
-        size = result.draw.ticket_count + _TICKETS_PER_DRAW
+        cards = 0 if result.cards is None else len(result.cards)
+        size = result.draw.ticket_count + cards // _CARDS_PER_TICKET + _TICKETS_PER_DRAW
         if self._size + size > _MOST_KEPT:
             self._known, self._size = {}, 0
         self._known[result.draw.draw_id] = result

@@ -1,10 +1,13 @@
 """Reading the draws topic and the accepted topic, and sending pay orders."""
 
+import asyncio
 import contextlib
+from collections import deque
 from collections.abc import Mapping, Sequence
 
 import msgspec
 from aiokafka import AIOKafkaProducer
+from aiokafka.producer.message_accumulator import BatchBuilder
 from msgspec.structs import replace
 
 from worker.core.draws.keys import is_ours
@@ -38,25 +41,34 @@ def tickets_in(batch: Batch) -> list[Acceptance]:
 async def send_orders(
     settings: KafkaSettings, orders: Mapping[int, Sequence[bytes]]
 ) -> dict[int, int]:
-    """Puts pay orders on the bets topic. Returns, by partition, the offset after the last one."""
+    """Puts pay orders on the bets topic. Returns, by partition, the offset after the last one.
+
+    The partitions take turns, a batch each, so that all of them are being paid from the start.
+    """
     topic, ends = settings.topics.bets, {}
+    waiting = {partition: deque(values) for partition, values in orders.items()}
     producer = AIOKafkaProducer(
         **client_options(settings), acks="all", max_batch_size=BET_BATCH_BYTES - 1024
     )
     try:
         async with kafka_call(settings, "start a producer"):
             await producer.start()
-        for partition, values in orders.items():
-            sent = 0
-            while sent < len(values):
-                batch = producer.create_batch()
-                while sent < len(values) and batch.append(
-                    key=None, value=values[sent], timestamp=None
-                ):
-                    sent += 1
-                async with kafka_call(settings, f"send pay orders to {topic}"):
-                    written = await (await producer.send_batch(batch, topic, partition=partition))
-                ends[partition] = written.offset + batch.record_count()
+        while batches := {p: _fill(producer, values) for p, values in waiting.items() if values}:
+            async with kafka_call(settings, f"send pay orders to {topic}"):
+                sent = [
+                    await producer.send_batch(b, topic, partition=p) for p, b in batches.items()
+                ]
+                for written in await asyncio.gather(*sent):
+                    count = batches[written.partition].record_count()
+                    ends[written.partition] = written.offset + count
     finally:
         await close_producer(producer)
     return ends
+
+
+def _fill(producer: AIOKafkaProducer, values: deque[bytes]) -> BatchBuilder:
+    """Moves as many values as fit into a new batch."""
+    batch = producer.create_batch()
+    while values and batch.append(key=None, value=values[0], timestamp=None):
+        values.popleft()
+    return batch
