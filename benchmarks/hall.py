@@ -12,13 +12,14 @@ from benchmarks.stack import preload
 from worker.local.process import holds_within
 
 _STRIP = 6  # 90-ball tickets are sold in strips of six
+_MOST = {_STRIP: 1, 1: 1.5}  # times the solo bets' time, by cards to a ticket
 _MOST_MB = 400
 _LIMIT_SECONDS = 600
 _PAID = "SELECT count(*), sum(payout_minor) FROM verdicts WHERE draw_id = $1 AND reason IS NULL"
 
 
 def measure(stack, sizes):
-    cards, solo, halls = sizes.hall_cards, [], {_STRIP: [], 1: []}
+    cards, solo, halls = sizes.hall_cards, [], {per_ticket: [] for per_ticket in _MOST}
     for _ in range(sizes.turns):
         bets = Bets(sizes.players, all_paid=True)
         with stack.site(bets.seeds) as site:
@@ -32,10 +33,7 @@ def measure(stack, sizes):
         seconds = statistics.median(seconds for seconds, _ in results)
         hall = f"a hall of {cards:,} cards, {per_ticket} to a ticket"
         yield Row(hall, f"{seconds:.2f} s")
-        if per_ticket == _STRIP:
-            yield at_most("its time against the solo bets'", seconds / solo_seconds, 1)
-        else:
-            yield Row("its time against the solo bets'", f"{seconds / solo_seconds:.2f}x")
+        yield at_most("its time against the solo bets'", seconds / solo_seconds, _MOST[per_ticket])
         yield at_most("the worker's peak RSS", max(mb for _, mb in results), _MOST_MB, "{:.0f} MB")
 
 
