@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
 .PHONY: help demo test-fast test test-slow test-all soak bench bench-drift bench-pricing lint
-.PHONY: schemas dashboards constraints upgrade-fixture
+.PHONY: fuzz schemas dashboards constraints upgrade-fixture
 
 help:
 	@echo "make demo         settle bets on a local Kafka and Postgres, and check the result"
@@ -13,6 +13,7 @@ help:
 	@echo "make test-slow    run the rest: every other test on servers, installs and fault runs"
 	@echo "make test-all     run every test"
 	@echo "make soak         200 runbook steps, then a million bets through a hundred faults"
+	@echo "make fuzz         fuzz the readers of bets and of draws' records, for two minutes"
 	@echo "make bench-drift  measure false alarms, and how soon faults are found"
 	@echo "make bench-pricing  time a card's price, and a hall's against plain Python"
 	@echo "make bench        measure speed and memory against their targets (ARGS=--help)"
@@ -47,6 +48,9 @@ soak: $(VENV)/.has-dev
 	$(BIN)/python -m tests.runbooks $(RUNBOOK_ARGS)
 	$(BIN)/python -m tests.faults.soak $(ARGS)
 
+fuzz: $(VENV)/.has-dev $(VENV)/.has-fuzz
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
 bench-drift: $(VENV)/.has-dev
 	$(BIN)/python -m benchmarks.drift $(ARGS)
 
@@ -74,7 +78,7 @@ upgrade-fixture: $(VENV)/.has-dev
 # Resolved in an empty environment, so that nothing installed by hand gets locked.
 constraints: | $(BIN)/pip
 	$(BIN)/python -m venv --clear build/constraints
-	build/constraints/bin/python $(INSTALL) --editable '.[dev]'
+	build/constraints/bin/python $(INSTALL) --editable '.[dev,fuzz]'
 	build/constraints/bin/python -m pip freeze --exclude-editable > build/constraints/versions
 	{ echo '# Written by `make constraints`.'; cat build/constraints/versions; } > constraints.txt
 	rm -rf build/constraints

@@ -17,6 +17,7 @@ from benchmarks import (
     long_backlog,
     partitions,
     scale,
+    spellings,
 )
 from benchmarks.report import note, render
 from benchmarks.sizes import SMALL, Sizes
@@ -25,6 +26,7 @@ from benchmarks.stack import Stack
 PARTS = {
     "derive": derive.measure,
     "backlog": backlog.measure,
+    "spellings": spellings.measure,
     "partitions": partitions.measure,
     "latency": latency.measure,
     "http": http.measure,

@@ -5,6 +5,7 @@ import json
 
 _LATER = "2099-01-31T12:00:30Z"
 _OPTIONAL = ("picks", "placed_at", "expires_at", "round_id", "funding", "metadata", "type")
+_OF_A_TICKET = ("wallet_id", "bet_id", "player_id", "stake_minor", "currency", "client_seed")
 
 
 def _compact(value, **options):
@@ -17,6 +18,10 @@ def _with(**changes):
 
 def _as(convert, *names):
     return lambda bet: _compact(bet | {name: convert(bet[name]) for name in names})
+
+
+def _only(bet, *names):
+    return {name: bet[name] for name in names}
 
 
 def _keys(spell):
@@ -77,3 +82,13 @@ SPELLINGS = {
     "JSON twice": lambda bet: _compact(_compact(bet).decode()),
 }
 """Each writes a bet that is given as a dict."""
+
+REFUSED = {
+    "a cancel": lambda bet: _compact(
+        {"contract": 2, "type": "cancel"} | _only(bet, "wallet_id", "bet_id", "player_id")
+    ),
+    "a ticket, for no open draw": lambda bet: _compact(
+        _two(_only(bet, *_OF_A_TICKET), game="hall90.v1", draw_id="d-1", cards=2)
+    ),
+}
+"""The other kinds of message, written from a bet. Each is answered with a rejection."""

@@ -3,12 +3,12 @@
 import asyncio
 import itertools
 import json
-from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.fuzz.messages import read_unsplit
 from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.core.events.answers import decode_event, encode_event
@@ -80,12 +80,6 @@ messages = st.one_of(
     st.lists(st.sampled_from(FRAGMENTS), max_size=8).map(b"".join),
     st.binary(),
 )
-
-
-def read_unsplit(message):
-    """Reads with only the parser that keeps everything, as a message with a repeated key is."""
-    with mock.patch("worker.core.events.envelopes.split", return_value=None):
-        return read_message(message)
 
 
 @settings(max_examples=500)
