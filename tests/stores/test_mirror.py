@@ -9,10 +9,14 @@ from worker.cli.wiring import open_vault
 from worker.core.errors import HoldError
 from worker.core.events.log_entry import FAIRSETTLE, Action, Change
 from worker.services.caller.mirror import catch_up, publish
-from worker.services.controls.log import logged, read_log, restore_log, sync_log
+from worker.services.controls import log
+from worker.services.controls.log import Audit, logged, read_log, read_unread, restore_log, sync_log
 from worker.services.registry import sync_games, use_game
+from worker.services.standing.holds import require_erasures_done
+from worker.services.vault.erasing import KnownErasures
+from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.ledger import draws
+from worker.stores.ledger import draws, operator_log
 from worker.stores.ledger.operator_log import write_entry
 
 CLOSE = Change(Action.GAMES_CLOSE, {"game": "keno80.v1", "wallet_id": None}, None, {"closed": True})
@@ -119,3 +123,59 @@ def test_the_log_is_read_on_from_its_mark_and_a_whole_read_finds_what_lies_below
     site.tamper("DELETE FROM operator_log WHERE reason = 'x'")
     on_log(site, sync_log, whole=True)
     assert len(site.sql("TABLE operator_log")) == len(site.kafka.read(site.topics.log)) == 4
+
+
+def test_past_entries_are_not_read_again_and_yet_an_audit_finds_any_change_to_them(
+    site, monkeypatch
+):
+    decoded, audit = [], Audit()
+    for module in (log, operator_log):
+        monkeypatch.setattr(
+            module, "_decode", lambda text, decode=module._decode: decoded.append(1) or decode(text)
+        )
+
+    async def decodes(work):
+        decoded.clear()
+        await work
+        return len(decoded)
+
+    async def story(cluster, database, vault):
+        subjects = [{"wallet_id": "main", "pseudonym": f"erased-{n:032x}"} for n in range(40)]
+        past = [Change(Action.ERASE, subject, None, {"marks": {}}) for subject in subjects]
+        await write(cluster, database, CLOSE, *past)
+        with pytest.raises(HoldError, match="older than an erasure"):
+            await require_erasures_done(database)
+        done = "INSERT INTO erasures SELECT id FROM operator_log WHERE action = 'erase'"
+        await asyncio.to_thread(site.script, done)
+        known = KnownErasures(KeptSecrets(database, cluster, vault))
+        assert len((await known.open()).all) == 40
+        assert await decodes(audit.sync(cluster, database)) > 80
+        for work in (
+            write(cluster, database, FLOORS),
+            audit.sync(cluster, database),
+            read_log(cluster, database, [Action.OUTPUTS]),
+            read_unread(cluster, database),
+            require_erasures_done(database),
+            known.open(),
+        ):
+            assert await decodes(work) < 10, work
+        await write(cluster, database, past[0])
+        assert len((await known.open()).all) == 41
+
+        for is_new in (False, True):
+            await audit.sync(cluster, database)
+            await write(cluster, database, FLOORS)
+            row = f"serial = (SELECT {'max' if is_new else 'min'}(serial) FROM operator_log)"
+            altering = f"UPDATE operator_log SET reason = 'x' WHERE {row}"
+            await asyncio.to_thread(site.tamper, altering)
+            for _ in range(2):
+                with pytest.raises(HoldError, match="has been altered"):
+                    await audit.sync(cluster, database)
+            for _ in range(3):  # the same entry, whose row comes back with a later number
+                deleting = f"DELETE FROM operator_log WHERE {row}"
+                await asyncio.to_thread(site.tamper, deleting)
+                await audit.sync(cluster, database)
+                assert len(await database.ask(operator_log.read_entries)) == 44 + is_new
+                row = "serial = (SELECT max(serial) FROM operator_log)"
+
+    run(site, story)

@@ -16,6 +16,7 @@ from worker.services.registry import offer_games
 from worker.services.stream.app import run_worker
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.pace import Pace
+from worker.services.vault.erasing import KnownErasures
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.services.vault.keyring import Keyring
 from worker.services.vault.vault import Vault
@@ -101,9 +102,9 @@ async def _run(settings: Settings) -> None:
             api_database, api_vault, rules, access, budget, wallets_import, archive, verifier_url
         )
         pipeline = Pipeline(api_database, console_cluster, status, budget)
-        secrets = KeptSecrets(api_database, console_cluster, api_vault)
-        announcements = Announcements(api.lookup, console_cluster, secrets, access, budget)
-        console = Console(api_database, access, decimals, pipeline, announcements, secrets)
+        erasures = KnownErasures(KeptSecrets(api_database, console_cluster, api_vault))
+        announcements = Announcements(api.lookup, console_cluster, erasures, access, budget)
+        console = Console(api_database, access, decimals, pipeline, announcements, erasures)
         draws = Draws(Caller(console_cluster, api_database, api_vault, beacon, rules), access)
         probes = Probes(database, rules, status, freshness, settings.installation())
 

@@ -3,8 +3,7 @@
 import os
 
 from worker.cli.output import warn
-from worker.core.events.log_entry import Action
-from worker.services.controls.log import read_log
+from worker.services.controls.log import read_unread
 from worker.services.standing.holds import check_ledger, require_erasures_done, require_no_mending
 from worker.settings import Settings
 from worker.settings.environment import Environment
@@ -23,5 +22,5 @@ async def require_whole_ledger(settings: Settings, database: Database) -> bool:
         return False
     async with Cluster(settings.kafka()) as cluster:
         await check_ledger(cluster, database)
-        await require_erasures_done(database, await read_log(cluster, database, [Action.ERASE]))
+        await require_erasures_done(database, await read_unread(cluster, database))
     return True

@@ -15,8 +15,7 @@ from aiohttp import web
 from worker.core.errors import HoldError, UnavailableError
 from worker.core.events.answers import Adjustment, Event, Payout, Verdict, decode_event
 from worker.core.events.identity import adjustment_id, verdict_id
-from worker.services.vault.erasing import read_erasures
-from worker.services.vault.kept_secrets import KeptSecrets
+from worker.services.vault.erasing import KnownErasures
 from worker.stores.archive.lookup import Lookup
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger.verdicts import DamagedRowError
@@ -43,10 +42,15 @@ class Announced(TypedDict):
 
 class Announcements:
     def __init__(
-        self, lookup: Lookup, cluster: Cluster, secrets: KeptSecrets, access: Access, budget: Budget
+        self,
+        lookup: Lookup,
+        cluster: Cluster,
+        erasures: KnownErasures,
+        access: Access,
+        budget: Budget,
     ) -> None:
         self._lookup = lookup
-        self._secrets = secrets
+        self._erasures = erasures
         self._cluster = cluster
         self._access = access
         self._budget = budget
@@ -62,7 +66,7 @@ class Announcements:
             except (TimeoutError, UnavailableError, HoldError):
                 return reply(Announced(search="kafka_unavailable", events=[]))
             # Kafka still names an erased player, and the row cannot be trusted to say who is one.
-            events = list(map((await read_erasures(self._secrets)).scrub, found))
+            events = list(map((await self._erasures.open()).scrub, found))
         is_whole = len(events) == len(rows)
         return reply(Announced(search="found" if is_whole else "not_found", events=events))
 

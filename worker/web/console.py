@@ -7,8 +7,7 @@ from typing import TypedDict
 from aiohttp import web
 
 from worker.core.events import fields
-from worker.services.vault.erasing import read_erasures
-from worker.services.vault.kept_secrets import KeptSecrets
+from worker.services.vault.erasing import KnownErasures
 from worker.stores.ledger.figures import wallets_that_played
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
@@ -43,7 +42,7 @@ class Console:
     decimals: Mapping[str, int]
     pipeline: Pipeline
     announcements: Announcements
-    secrets: KeptSecrets
+    erasures: KnownErasures
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -56,7 +55,7 @@ class Console:
     async def get_erased(self, request: web.Request) -> web.Response:
         wallet_id = self.access.wallet_in_path(request)
         player_id = path_part(request, "player", fields.identifier)
-        erasures = await read_erasures(self.secrets)
+        erasures = await self.erasures.open()
         return reply(Erased(erased=erasures.has_erased(wallet_id, player_id)))
 
     async def get_pipeline(self, request: web.Request) -> web.Response:

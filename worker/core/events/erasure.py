@@ -5,6 +5,7 @@ pseudonym is an HMAC of the id under a secret that the vault keeps. So whatever 
 Kafka or a backup is still recognised, and yet nobody without the vault key can test a guess.
 """
 
+import copy
 import hmac
 import re
 from collections import defaultdict
@@ -116,6 +117,16 @@ class Erasures:
     @classmethod
     def from_log(cls, entries: Iterable[LogEntry], keys: Keys | None = None) -> Self:
         return cls((Erasure.of(entry) for entry in entries if entry.action == Action.ERASE), keys)
+
+    @property
+    def secrets(self) -> set[str]:
+        """The commitments of the secrets whose `keys` it needs."""
+        return {secret for secrets in self._secrets.values() for secret in secrets if secret}
+
+    def with_keys(self, keys: Keys) -> Self:
+        keyed = copy.copy(self)
+        keyed.keys = keys
+        return keyed
 
     def of_player(self, wallet_id: str, player_id: str) -> list[Erasure]:
         return [self.all[place] for place in self._find(wallet_id, [player_id])]

@@ -6,12 +6,13 @@ before it takes a partition over, which it must after any restore. So no bet is 
 database that has forgotten a control. An entry changes only when a player that it names is erased.
 
 Most calls read on from the mirror's mark. Only a `whole` read finds a row that was altered or
-deleted below it.
+deleted below it. A worker's `Audit` finds the same, without reading everything each time.
 """
 
 import contextlib
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -43,9 +44,12 @@ class NotOnKafkaError(FairsettleError):
 
 
 class _Copies(NamedTuple):
-    stored: dict[str, LogEntry]
-    entries: list[LogEntry]
-    """The entries of both copies, oldest first, with erased players taken out."""
+    """One entry, as each side has it."""
+
+    stored: LogEntry | None
+    published: LogEntry | None
+    entry: LogEntry
+    """The copy that counts, with erased players taken out."""
 
 
 async def read_log(
@@ -55,11 +59,13 @@ async def read_log(
 
     Without `actions` it reads and compares the whole log.
     """
-    unread = await LOG.look(cluster, database, whole=actions is None)
-    published = await _published(unread)
-    async with unread.transaction() as tx:
-        entries = (await _compare(tx, published, actions)).entries
+    entries = await _read(await LOG.look(cluster, database, whole=actions is None), actions)
     return [entry for entry in entries if actions is None or entry.action in actions]
+
+
+async def read_unread(cluster: Cluster, database: Database) -> list[LogEntry]:
+    """Reads the entries that the ledger may lack. It changes nothing."""
+    return await _read(await LOG.look(cluster, database), ())
 
 
 @contextlib.asynccontextmanager
@@ -104,52 +110,131 @@ async def sync_log(cluster: Cluster, database: Database, *, whole: bool = False)
         await restore_log(cluster, database)  # an entry leaves the queue when it is read back
 
 
+class Audit:
+    """Syncs the whole log again and again, at a cost that follows what is new.
+
+    It remembers how far both sides were last found to agree. If no row up to there has been touched
+    and both have since gained the same entries, they still agree. Otherwise it reads everything.
+    What it remembers stays in memory, where whoever alters a row cannot alter it too.
+    """
+
+    def __init__(self) -> None:
+        self._agreed: tuple[store.Stamp, Unread] | None = None
+
+    async def sync(self, cluster: Cluster, database: Database) -> None:
+        await sync_log(cluster, database)
+        agreed, self._agreed = self._agreed, None
+        stamping = partial(store.read_stamp, earlier=agreed[0] if agreed else store.Stamp())
+        stamp, is_untouched = await database.ask(stamping)
+        topic = await LOG.look(cluster, database, whole=True)
+        if not (agreed and is_untouched and await _gained_the_same(topic, *agreed)):
+            await sync_log(cluster, database, whole=True)
+            if (await database.ask(stamping))[0] != stamp:
+                return  # the stamp lacks rows that the topic had already
+        self._agreed = stamp, topic
+
+
+async def _gained_the_same(topic: Unread, stamp: store.Stamp, earlier: Unread) -> bool:
+    if topic.lost or (topic.incarnation, topic.fresh) != (earlier.incarnation, earlier.fresh):
+        return False
+    spans = {p: range(earlier.spans[p].stop, span.stop) for p, span in topic.spans.items()}
+    if any(span.start > span.stop for span in spans.values()):
+        return False
+    values = await replace(topic, spans=spans).values()
+    async with topic.transaction() as tx:
+        added = [entry async for page in store.pages(tx, stamp.serial) for entry in page]
+    published = [entry for entry in map(_entry_in, values) if entry]
+    return len(published) == len(values) and store.in_order(published) == store.in_order(added)
+
+
+async def _read(unread: Unread, actions: Collection[str] | None) -> list[LogEntry]:
+    published = await _published(unread)
+    async with unread.transaction() as tx:
+        return store.in_order([each.entry async for each in _compare(tx, published, actions)])
+
+
 async def _restore(cluster: Cluster, database: Database, whole: bool) -> list[LogEntry]:
     """Stores the entries that the ledger lacks. Returns those that it found Kafka to lack."""
     unread = await LOG.follow(cluster, database, whole=whole)
     if unread.is_empty and not whole:
         return []
-    published = await _published(unread)
+    records = await _published(unread)
+    missing, unpublished, on_kafka, is_current = [], [], [], True
     async with unread.transaction() as tx:
-        stored, entries = await _compare(tx, published, None if whole else ())
-        if missing := [entry for entry in entries if entry.id not in stored]:
+        async for stored, published, entry in _compare(tx, records, None if whole else ()):
+            if stored is None:
+                missing.append(entry)
+            elif stored != entry:
+                is_current = False
+            if published == entry:
+                on_kafka.append(entry.id)
+            else:
+                unpublished.append(entry)
+        if missing := store.in_order(missing):
             await restore_acknowledgements(tx, missing)
             await store.add_entries(tx, missing)
-        unpublished = [e for e in entries if published.get(e.id, None if whole else e) != e]
         await store.queue(tx, [entry.id for entry in unpublished])
-        await store.unqueue(tx, [e.id for e in entries if published.get(e.id) == e])
+        await store.unqueue(tx, (await store.queued(tx)).intersection(on_kafka))
         # Only a replay may rewrite a row that a restore has brought back unerased. Until then the
         # mark stays, so that every reader finds the erased copy.
-        if all(stored.get(entry.id, entry) == entry for entry in entries):
+        if is_current:
             await unread.mark_as_read(tx)
-    return unpublished
+    return store.in_order(unpublished)
 
 
 async def _compare(
-    tx: Transaction, published: dict[str, LogEntry], actions: Collection[str] | None
-) -> _Copies:
-    """Merges these entries with the ledger's copies of them, and with its entries of `actions`.
+    tx: Transaction, records: dict[str, bytes], actions: Collection[str] | None
+) -> AsyncIterator[_Copies]:
+    """Pairs these records with the ledger's copies, and adds its other entries of `actions`.
 
-    Raises a hold if an entry differs.
+    It raises a hold if an entry differs. It keeps only such entries in memory, and reads the
+    erasures only if there is one.
     """
-    wanted = None if actions is None else [*actions, Action.ERASE]
-    stored = {entry.id: entry for entry in await store.read_entries(tx, wanted, also=published)}
-    either = published | stored
-    erasures, entries = Erasures.from_log(either.values()).all, []
-    for own in sorted(either.values(), key=lambda entry: (entry.at, entry.id)):
-        if (entry := more_erased(own, published.get(own.id, own), erasures)) is None:
-            raise log_altered(own.id)
-        entries.append(entry)
-    return _Copies(stored, entries)
+    unpaired, differing, new_erasures = dict(records), [], []
+    async for page in _stored(tx, actions, records):
+        for own in page:
+            record = unpaired.pop(own.id, None)
+            if (copy := _decode(record) if record else None) and copy != own:
+                differing.append((own, copy))
+            else:
+                yield _Copies(own, copy, own)
+    for copy in map(_decode, unpaired.values()):
+        if copy.action == Action.ERASE:
+            new_erasures.append(copy)
+        yield _Copies(None, copy, copy)
+    if differing:
+        erasures = Erasures.from_log(await store.read_entries(tx, [Action.ERASE]) + new_erasures)
+        for own, copy in differing:
+            if (entry := more_erased(own, copy, erasures.all)) is None:
+                raise log_altered(own.id)
+            yield _Copies(own, copy, entry)
 
 
-async def _published(unread: Unread) -> dict[str, LogEntry]:
-    entries = {}
-    for value in await unread.values():
-        with contextlib.suppress(msgspec.DecodeError, UnicodeError):  # not one of ours
-            entry = _decode(value)
-            entries[entry.id] = entry
-    return entries
+async def _stored(
+    tx: Transaction, actions: Collection[str] | None, ids: Collection[str]
+) -> AsyncIterator[list[LogEntry]]:
+    if actions is None:
+        async for page in store.pages(tx):
+            yield page
+    else:
+        yield await store.read_entries(tx, actions, also=ids)
+
+
+async def _published(unread: Unread) -> dict[str, bytes]:
+    """Reads each entry's latest record, by the entry's id. A record is smaller than its entry."""
+    return {
+        entry.id: value
+        async for _, batch in unread.batches()
+        for message in batch.messages
+        if (entry := _entry_in(value := message.value or b""))
+    }
+
+
+def _entry_in(value: bytes) -> LogEntry | None:
+    try:
+        return _decode(value)
+    except (msgspec.DecodeError, UnicodeError):  # not one of ours
+        return None
 
 
 async def _publish(cluster: Cluster, entries: Collection[LogEntry]) -> None:

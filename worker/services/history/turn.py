@@ -11,7 +11,7 @@ from worker.core.errors import FairsettleError
 from worker.core.events.answers import Position
 from worker.core.events.log_entry import Action, Author, Change
 from worker.polling import polling
-from worker.services.controls.log import logged, read_log
+from worker.services.controls.log import logged, read_unread
 from worker.services.history.context import Context
 from worker.services.standing.holds import check_ledger, require_erasures_done, require_no_mending
 from worker.stores.kafka.cluster import Cluster
@@ -92,4 +92,4 @@ async def require_quiet_ledger(cluster: Cluster, database: Database) -> None:
         await replay_runs.require_none_unfinished(tx)
     await require_no_mending(database)
     await check_ledger(cluster, database)
-    await require_erasures_done(database, await read_log(cluster, database, [Action.ERASE]))
+    await require_erasures_done(database, await read_unread(cluster, database))

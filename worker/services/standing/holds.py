@@ -9,9 +9,8 @@ from worker.services.controls.log import read_log
 from worker.services.standing.assess import CATCH_UP, assess
 from worker.services.standing.observe import Observed, observe
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.ledger.erasing import not_done
+from worker.stores.ledger.erasing import any_not_done, not_done
 from worker.stores.ledger.marks import read_marks
-from worker.stores.ledger.operator_log import read_entries
 from worker.stores.postgres.database import Database
 
 
@@ -45,14 +44,13 @@ async def require_no_mending(database: Database) -> None:
         )
 
 
-async def require_erasures_done(database: Database, log: Iterable[LogEntry] | None = None) -> None:
+async def require_erasures_done(database: Database, log: Iterable[LogEntry] = ()) -> None:
     """Raises a hold if a restore has brought back a player whom the log says was erased.
 
-    Without `log` it reads the ledger's copy, which the caller must have restored.
+    `log` must have any entries that the ledger's copy lacks.
     """
     async with database.transaction() as tx:
-        entries = await read_entries(tx, [Action.ERASE]) if log is None else log
-        if await not_done(tx, Erasures.from_log(entries)):
+        if await any_not_done(tx) or await not_done(tx, Erasures.from_log(log)):
             raise HoldError(
                 HoldReason.LEDGER_BEHIND,
                 f"the database is older than an erasure, and may name that player; {CATCH_UP}",

@@ -1,9 +1,10 @@
 """What the parts of a running worker share."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from worker.core.settlement.rules import Rules
+from worker.services.controls.log import Audit
 from worker.services.stream.pace import Pace
 from worker.services.vault.vault import Vault
 from worker.settings import KafkaSettings
@@ -30,3 +31,4 @@ class WorkerContext:
     beacon: BeaconSettings
     wallets: Collection[str]
     """Those that have a token."""
+    log_audit: Audit = field(default_factory=Audit)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from worker.core.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.core.events.log_entry import Action
 from worker.services.caller.mirror import catch_up
-from worker.services.controls.log import read_log, restore_log, sync_log
+from worker.services.controls.log import read_log, restore_log
 from worker.services.registry import offer_games
 from worker.services.standing.assess import assess, resume
 from worker.services.standing.claims import Claims
@@ -80,7 +80,7 @@ class Takeovers:
             await open_partitions(tx, partitions, bets.id, outputs)
         await self.claims.take(cluster, partitions)
 
-        await sync_log(cluster, database, whole=True)  # an earlier attempt may have left a floor
+        await context.log_audit.sync(cluster, database)  # an earlier attempt may have left a floor
 
         # Read the marks before making the checks. They carry the database's incarnation, so if the
         # database is swapped at any point from here on, the first batch will fail to record.

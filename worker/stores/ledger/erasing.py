@@ -27,8 +27,14 @@ _PAGE = 500
 
 async def not_done(tx: Transaction, erasures: Erasures) -> list[Erasure]:
     """Returns the erasures that this database has not carried out, as after a restore."""
-    done = {row[0] for row in await tx.fetch(_SQL["done"])} if erasures.all else set()
+    ids = [erasure.id for erasure in erasures.all]
+    done = {row[0] for row in await tx.fetch(_SQL["done"], ids)} if ids else set()
     return [erasure for erasure in erasures.all if erasure.id not in done]
+
+
+async def any_not_done(tx: Transaction) -> bool:
+    """Whether the ledger's log has an erasure that this database has not carried out."""
+    return bool(await tx.fetchval(_SQL["any_not_done"]))
 
 
 async def note_done(tx: Transaction, erasures: Collection[Erasure]) -> None:

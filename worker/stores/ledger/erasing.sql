@@ -12,7 +12,11 @@ wallet_id = $1 AND player_id = $2 AND (
 )
 
 -- name: done
-SELECT entry_id::text FROM erasures;
+SELECT entry_id::text FROM erasures WHERE entry_id = ANY($1::uuid[]);
+
+-- name: any_not_done
+-- EXCEPT reads each side once, whatever the statistics say.
+SELECT EXISTS (SELECT id FROM operator_log WHERE action = 'erase' EXCEPT SELECT entry_id FROM erasures);
 
 -- name: note_done
 INSERT INTO erasures (entry_id) SELECT unnest($1::uuid[]);

@@ -1,9 +1,9 @@
 """The ledger's copy of the operators' log, and the controls that it adds up to."""
 
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
 from datetime import datetime
-from typing import NewType
+from typing import Any, NamedTuple, NewType
 
 import msgspec
 
@@ -16,6 +16,8 @@ Logged = NewType("Logged", Transaction)
 """A transaction that `logged` has opened, so that what it writes to the log reaches Kafka."""
 
 _SQL = load_queries(__name__)
+_PAGE = 500
+_BEFORE_ALL = -(2**63)
 _decode = msgspec.json.Decoder(LogEntry).decode
 
 
@@ -64,6 +66,10 @@ async def unqueue(tx: Transaction, ids: Collection[str]) -> None:
     await tx.execute(_SQL["unqueue"], list(ids))
 
 
+async def queued(tx: Transaction) -> set[str]:
+    return {row[0] for row in await tx.fetch(_SQL["queued"])}
+
+
 async def any_queued(tx: Transaction) -> bool:
     return bool(await tx.fetchval(_SQL["any_queued"]))
 
@@ -82,13 +88,40 @@ async def read_entries(
     also: Collection[str] = (),
 ) -> list[LogEntry]:
     """Reads the entries with these actions, and `also` those with these ids, the oldest first."""
-    entries = []
-    for text, entry_id in await tx.fetch(_SQL["entries"], actions, since, list(also)):
-        try:
-            entries.append(_decode(text))
-        except msgspec.DecodeError:
-            raise log_altered(entry_id) from None
-    return entries
+    if actions is None:
+        return in_order([e async for page in pages(tx) for e in page if not since or e.at >= since])
+    return list(map(_entry, await tx.fetch(_SQL["entries"], list(actions), since, list(also))))
+
+
+async def pages(tx: Transaction, after: int = _BEFORE_ALL) -> AsyncIterator[list[LogEntry]]:
+    """Reads the entries beyond this serial number, so few at a time that other tasks go on."""
+    while rows := await tx.fetch(_SQL["page"], after, _PAGE):
+        yield list(map(_entry, rows))
+        after = rows[-1]["serial"]
+
+
+def in_order(entries: Iterable[LogEntry]) -> list[LogEntry]:
+    return sorted(entries, key=lambda entry: (entry.at, entry.id))
+
+
+class Stamp(NamedTuple):
+    """The table's rows at one moment."""
+
+    serial: int = 0
+    """The last row's."""
+    digest: int = 0
+    """Changes if any of them is updated, deleted or replaced."""
+
+
+async def read_stamp(tx: Transaction, earlier: Stamp) -> tuple[Stamp, bool]:
+    """Stamps the table, and says whether the rows of the `earlier` stamp are untouched."""
+    ((of_earlier, serial, digest),) = await tx.fetch(_SQL["stamp"], earlier.serial)
+    return Stamp(serial, int(digest)), of_earlier == earlier.digest
+
+
+async def read_latest(tx: Transaction, action: str) -> object:
+    """A value that changes whenever an entry with this action is added."""
+    return await tx.fetchval(_SQL["latest"], action)
 
 
 async def read_controls(tx: Transaction) -> Controls:
@@ -123,6 +156,13 @@ async def open_batches(tx: Transaction) -> set[str]:
 async def end_silent_batches(tx: Transaction, batches: Collection[str]) -> None:
     """Rolls back the batches that are waiting on their worker. Their bets are decided again."""
     await tx.execute(_SQL["end_silent_batches"], list(batches))
+
+
+def _entry(row: Any) -> LogEntry:
+    try:
+        return _decode(row[0])
+    except msgspec.DecodeError:
+        raise log_altered(row[1]) from None
 
 
 def _json(value: object) -> str | None:

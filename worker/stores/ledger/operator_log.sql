@@ -21,6 +21,9 @@ INSERT INTO unpublished_entries SELECT id FROM operator_log ORDER BY 1 ON CONFLI
 -- name: unqueue
 DELETE FROM unpublished_entries WHERE id IN (SELECT unnest($1::uuid[]));
 
+-- name: queued
+SELECT id::text FROM unpublished_entries;
+
 -- name: any_queued
 SELECT EXISTS (SELECT FROM unpublished_entries JOIN operator_log USING (id));
 
@@ -28,13 +31,29 @@ SELECT EXISTS (SELECT FROM unpublished_entries JOIN operator_log USING (id));
 SELECT id FROM unpublished_entries JOIN operator_log USING (id)
 WHERE operator_log.xmin = pg_current_xact_id_if_assigned()::xid;
 
+-- name: entry
+json_build_object('id', id, 'at', at, 'by', "by", 'reason', reason, 'action', action,
+                  'subject', subject, 'before', before, 'after', after), id
+
 -- name: entries
-SELECT json_build_object('id', id, 'at', at, 'by', "by", 'reason', reason, 'action', action,
-                         'subject', subject, 'before', before, 'after', after), id
-FROM operator_log
-WHERE ($1::text[] IS NULL OR action = ANY($1) OR id IN (SELECT unnest($3::uuid[])))
-  AND ($2::timestamptz IS NULL OR at >= $2)
+-- Each half has an index, so the cost follows the entries that are wanted.
+SELECT {entry} FROM (
+    SELECT * FROM operator_log WHERE action = ANY($1) AND at >= coalesce($2::timestamptz, '-infinity')
+    UNION ALL SELECT * FROM operator_log WHERE id = ANY($3::uuid[]) AND action <> ALL($1)
+) AS wanted
 ORDER BY at, id;
+
+-- name: page
+SELECT {entry}, serial FROM operator_log WHERE serial > $1 ORDER BY serial LIMIT $2;
+
+-- name: stamp
+-- Whatever writes a row gives it a new `xmin`. Only the first sum stops at $1.
+SELECT coalesce(sum(version) FILTER (WHERE serial <= $1), 0), coalesce(max(serial), 0),
+       coalesce(sum(version), 0)
+FROM (SELECT serial, hashtextextended(xmin::text, serial) AS version FROM operator_log) AS versions;
+
+-- name: latest
+SELECT id FROM operator_log WHERE action = $1 ORDER BY serial DESC LIMIT 1;
 
 -- name: version
 {log_version};

@@ -148,6 +148,9 @@ CREATE INDEX refused_nonces ON verdicts (commitment, nonce) WHERE reason IS NOT 
 CREATE INDEX verdicts_by_player
     ON verdicts (hashtextextended(player_id, hashtext(wallet_id)), decided_at)
     WHERE reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict');
+-- What `verdicts_by_player` leaves out. The hash is null if the row names no player or no wallet.
+CREATE INDEX other_verdicts_by_player ON verdicts (hashtextextended(player_id, hashtext(wallet_id)))
+    WHERE reason IN ('malformed', 'bet_id_conflict') OR wallet_id IS NULL OR player_id IS NULL;
 -- Lets `fairsettle report` skip most of a long ledger, at almost no cost to a write.
 CREATE INDEX verdicts_by_time ON verdicts USING brin (decided_at) WITH (autosummarize = on);
 
@@ -284,7 +287,7 @@ CREATE TABLE seeds (
     reveal_proof bytea                       -- shows that the vault itself revealed it
 );
 
-CREATE INDEX seeds_by_wallet ON seeds (wallet_id);
+CREATE INDEX seeds_by_wallet ON seeds (wallet_id, player_id);
 CREATE INDEX open_seeds_by_player ON seeds (player_id, wallet_id, created_at, commitment)
     WHERE revealed_at IS NULL;
 
@@ -379,6 +382,7 @@ CREATE TABLE adjustments (
 );
 
 CREATE INDEX adjustments_by_source ON adjustments (source_partition, source_epoch, source_offset);
+CREATE INDEX adjustments_by_player ON adjustments (player_id, wallet_id);
 CREATE INDEX adjustments_by_time ON adjustments (adjusted_at);
 
 CREATE TRIGGER append_only BEFORE TRUNCATE ON adjustments
@@ -811,6 +815,9 @@ CREATE TABLE operator_log (
     after   json
 );
 
+CREATE INDEX operator_log_by_action ON operator_log (action, serial);
+CREATE INDEX operator_log_by_time ON operator_log (at);
+
 CREATE TRIGGER append_only BEFORE DELETE OR TRUNCATE ON operator_log
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER only_erased BEFORE UPDATE ON operator_log
@@ -915,6 +922,8 @@ CREATE TABLE erasures (
     entry_id       uuid PRIMARY KEY,
     transaction_id xid8 NOT NULL DEFAULT pg_current_xact_id()  -- for `refuse_unless_erasing`
 );
+
+CREATE INDEX erasures_by_transaction ON erasures (transaction_id);
 
 
 -- 12. Draws ---------------------------------------------------------------------------------------
