@@ -14,12 +14,13 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from benchmarks.bets import Bets
-from benchmarks.drain import POLL_SECONDS, await_monitor, drain, peak_mb
+from benchmarks.drain import POLL_SECONDS, await_monitor, cpu_seconds, drain, peak_mb
 from benchmarks.report import Row, at_most, require
 from benchmarks.turns import in_turns
 from tests.harness.site import TOKENS
 from worker.local.process import ChildProcess
 from worker.local.worker_process import clean_environment
+from worker.services.history.erase import MOST_PLAYERS
 
 _TIMES = 10
 _FLAT = 1.5
@@ -28,6 +29,8 @@ _ERASE_MB = 400
 _BETS_A_PLAYER = 40  # in the shorter history
 _RANGE_BETS = 1000
 _LIMIT_SECONDS = 3600
+_ENTRIES_A_TURN = 4
+_NOTICE_SECONDS = 1.5  # a worker looks for new entries once a second
 _APPLY = ("--apply", "--reason", "a benchmark")
 _MOST_UNSUMMED = """
 SELECT max(recorded - coalesce(
@@ -141,6 +144,7 @@ _LIVE_JOBS = (
 
 def measure(stack, sizes):
     yield from _with_more_bets(stack, sizes)
+    yield from _with_more_erasures(stack, sizes)
 
 
 def _with_more_bets(stack, sizes):
@@ -176,3 +180,50 @@ def _peak_of_erase(site, player):
             time.sleep(POLL_SECONDS)
     require(erase.returncode == 0, f"erase failed:\n{erase.output()[-3000:]}")
     return peak
+
+
+def _with_more_erasures(stack, sizes):
+    counts = max(1, sizes.erasures // _TIMES), sizes.erasures
+    with ExitStack() as cleanup:
+        both = [cleanup.enter_context(stack.site(Bets(1).seeds)) for _ in counts]
+        for site, count in zip(both, counts, strict=True):
+            _erase_many(site, count)
+        yield Row("the past erasures", " and ".join(f"{count:,}" for count in counts))
+        yield compare(Job("games close, then open", _close_and_open, repeats=3), *both, sizes.turns)
+
+        costs = defaultdict(list)
+        for site in in_turns(both, sizes.turns):
+            costs[site].append(_costs_of_a_worker(site))
+        medians = [map(statistics.median, zip(*costs[site], strict=True)) for site in both]
+        names = ("a worker's start, CPU", "its peak RSS", "its CPU around a new entry of the log")
+        for name, unit, few, many in zip(names, ("ms", "MB", "ms"), *medians, strict=True):
+            row = at_most(name, many / few, _FLAT)
+            yield row._replace(figure=f"{few:,.0f} {unit} and {many:,.0f} {unit}: {row.figure}")
+
+
+def _erase_many(site, count):
+    site.start_worker()  # so that the erasures have every partition's mark
+    site.stop_workers()
+    path = site.directory / "leavers.csv"
+    for first in range(0, count, MOST_PLAYERS):
+        ids = (f"leaver-{number}" for number in range(first, min(count, first + MOST_PLAYERS)))
+        path.write_text("\n".join(["player_id", *ids]))
+        site.ask("erase", "--wallet", "main", "--players", path, *_APPLY)
+    site.script("VACUUM ANALYZE")
+
+
+def _close_and_open(site, pause_seconds=0):
+    for verb in ("close", "open"):
+        site.ask("games", verb, "keno80.v1", "--reason", "a benchmark")
+        time.sleep(pause_seconds)
+
+
+def _costs_of_a_worker(site):
+    """Its CPU until it is ready, its peak memory, and its CPU while it takes in one entry."""
+    pid = site.start_worker().pid
+    at_start = cpu_seconds(pid)
+    for _ in range(_ENTRIES_A_TURN // 2):
+        _close_and_open(site, _NOTICE_SECONDS)
+    for_entry, peak = (cpu_seconds(pid) - at_start) / _ENTRIES_A_TURN, peak_mb(pid)
+    site.stop_workers()
+    return at_start * 1000, peak, for_entry * 1000

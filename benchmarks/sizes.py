@@ -20,6 +20,9 @@ class Sizes:
     scale_bets: int = _size(200_000, "scale: bets settled on a ledger at each turn")
     history_rows: int = _size(1_000_000, "history: the larger ledger; the smaller is a tenth")
     growth_bets: int = _size(300_000, "growth: the longer history; the shorter is a tenth")
+    erasures: int = _size(
+        5000, "growth: the larger number of past erasures; the smaller is a tenth"
+    )
     backlog: int = _size(3_000_000, "memory, replay: the larger backlog; the smaller is a tenth")
     seeds: int = _size(1_000_000, "memory, replay: active seeds in the larger backlog")
     hall_cards: int = _size(100_000, "hall: its cards, and the solo bets that it is held against")
@@ -38,6 +41,7 @@ SMALL = {
     "scale_bets": 10_000,
     "history_rows": 100_000,
     "growth_bets": 20_000,
+    "erasures": 200,
     "backlog": 30_000,
     "seeds": 10_000,
     "hall_cards": 3000,

@@ -81,7 +81,8 @@ def _find_header(
         for delimiter in delimiters:
             header = _split(text, delimiter)
             lacking = Layout(columns, header).missing
-            if not lacking and (len(header) > 1 or not set(delimiters) & set(text)):
+            is_unsplit = set(delimiters) & set(text.rstrip(f"{delimiter}\r\n"))
+            if not lacking and (len(header) > 1 or not is_unsplit):
                 if len(header) > _MOST_COLUMNS:
                     problem = f"the header is past the limit of {_MOST_COLUMNS:,} columns"
                     raise FileError(path, line, f"{problem}; export only those that are needed")

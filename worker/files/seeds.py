@@ -18,7 +18,7 @@ from worker.files.source import FileError
 _NUMBER = re.compile(
     r"[0-9]+([.,][0-9]+)?[eE][-+][0-9]+|[1-9][0-9]{0,14}0*([.,]0+)?|[0-9]{1,3}([,.][0-9]{3})+"
 )
-_SPREADSHEET_MARK = re.compile(r"""^'|^=".*"$|^#[A-Z/0]+[!?]$|^#N/A$|^#{3,}$""")
+SPREADSHEET_MARK = re.compile(r"""^'|^=".*"$|^#[A-Z/0]+[!?]$|^#N/A$|^#{3,}$|\ufffd""")
 _IF_MEANT = "or if the seed really is so, give it in JSON Lines"
 
 
@@ -32,7 +32,7 @@ def _exact_cell(cell: str) -> str:
             "looks like a number that a spreadsheet has shortened; "
             f"export it again from a column formatted as text, {_IF_MEANT}"
         )
-    if _SPREADSHEET_MARK.match(cell) or "\ufffd" in cell:
+    if SPREADSHEET_MARK.search(cell):
         raise fields.FieldError(
             f"looks altered by a spreadsheet or an editor; export the bare text, {_IF_MEANT}"
         )

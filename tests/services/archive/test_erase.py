@@ -1,6 +1,7 @@
 """An erased player stays erased, and the money stays."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import pytest
 from tests.harness.wallet import cancel_of, on_contract_2
 from tests.services.archive.steps import (
     archive,
+    archive_check,
     figures,
     files,
     forget_on_kafka,
@@ -156,6 +158,43 @@ def test_an_erasure_is_safe_to_kill_and_holds_a_restored_database(site, worker):
     site.drain()
     assert site.replay("--apply")["differences"] == {}
     assert get(worker, f"/v1/bets/main/{bet['bet_id']}")["player_id"] == PLAYER
+
+
+def test_one_run_erases_a_file_of_players_or_none_of_them(site, worker):
+    messages = play_as_ann(site)
+    site.ask("void", "--player", "p-3", "--apply", "--reason", f"p-3 and {PLAYER} collude")
+    archive(site)
+    messages += play_as_ann(site)
+    path, backup, seen, before = site.directory / "list", site.dump(), money(site), state(site)
+    erase = ("erase", "--players", path, "--apply", "--reason", f"{PLAYER} and p-3 asked")
+    listed = f"wallet_id,player_id\nmain,{PLAYER}\nmain,p-3\nother,p-1\nmain,p-3\n"
+    path.write_text(f"{listed}main,1.2E+15\n")
+    assert "line 6: player_id looks altered" in site.ask(*erase, expect=2)
+    path.write_text(f"{listed}Main,p-2\n")
+    assert "no wallet 'Main'" in site.ask(*erase, expect=2)
+    assert "either" in site.ask(*erase, "--player", "p-1", expect=2)
+    assert state(site) == before
+
+    path.write_text(listed)
+    others, announced = history(worker, "p-1"), (site.payouts(), site.rejections())
+    done = site.ask(*erase)
+    assert (done["players"], done["lines_not_found"], done["found"]["seeds"]) == (3, [4], 2)
+    assert (traces(site), money(site), history(worker, "p-1")) == ({}, seen, others)
+    name = site.ask("erase", "--wallet", "main", "--player", "p-3")["pseudonym"]
+    assert (history(worker, "p-3"), bool(history(worker, name))) == ([], True)
+    manifests = [each.name for each in files(site) if each.suffix == ".json"]
+    assert max(each.rpartition("-")[2] for each in manifests) == "r2.json"  # one pass for all
+    assert "has not finished" not in archive_check(site)
+    site.place(messages)
+    site.drain()
+    assert (site.payouts(), site.rejections()) == announced
+    site.stop_workers()
+
+    for lose in (lambda: site.restore(backup), site.lose_database):
+        lose()
+        site.replay("--apply")
+        assert (traces(site), money(site), site.replay()["differences"]) == ({}, seen, {})
+        assert not re.search(r"\bp-3\b", site.dump().decode())
 
 
 def test_a_row_that_only_looks_erased_is_put_back_and_never_paid(site, worker):

@@ -1,6 +1,7 @@
 """Reading the archive in parts, and while a run adds to it."""
 
 import asyncio
+import io
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from tests.services.archive.steps import archive, get
 from tests.services.history.steps import play
 from worker.stores.archive.access import Archive
 from worker.stores.archive.folder import Folder
-from worker.stores.archive.store import Store, _to_parquet
+from worker.stores.archive.store import Store, _write_parquet
 from worker.stores.ledger.segments import File
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
@@ -25,8 +26,9 @@ def test_finding_rows_takes_one_request_for_each_group_that_has_them(tmp_path, m
     numbers, now = range(50_000), datetime.now(UTC)
     columns = {"nonce": numbers, "bet_id": map(str, numbers), "lines": ([n, 1] for n in numbers)}
     table = pa.table({name: list(values) for name, values in columns.items()})
-    store, data = Store(str(tmp_path)), _to_parquet(table)
-    store.write("file", data)
+    store, sink = Store(str(tmp_path)), io.BytesIO()
+    _write_parquet(sink, table.schema, [table])
+    store.write("file", data := sink.getvalue())
     file = File("file", "verdicts", len(table), len(data), "", now, now)
     spans, read = [], Folder.read
     monkeypatch.setattr(Folder, "read", lambda *given: spans.append(given[2]) or read(*given))

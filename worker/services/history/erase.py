@@ -1,19 +1,20 @@
-"""Erases a player, and repeats an erasure in a database that has lost it.
+"""Erases players, and repeats an erasure in a database that has lost it.
 
-One transaction logs the erasure and carries it out in the ledger. The sealed-seeds topic and the
+One transaction logs the erasures and carries them out in the ledger. The sealed-seeds topic and the
 archive's files follow. After a kill, running it again finishes them.
 """
 
 import asyncio
 import dataclasses
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from worker.core.errors import FairsettleError
-from worker.core.events.erasure import Erasure, Erasures, keyed_pseudonym
+from worker.core.events.erasure import Erasures, keyed_pseudonym
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.core.events.log_entry import Action, Author, Change, LogEntry
 from worker.core.events.mentions import Renaming
@@ -33,14 +34,17 @@ from worker.services.vault.erasing import PSEUDONYM_SECRET, disown, open_erasure
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.ledger import erasing, monitor, replay_runs
 from worker.stores.ledger.archived_bets import player_hash, segments_of_players
-from worker.stores.ledger.operator_log import read_entries, take_lock, write_entry
+from worker.stores.ledger.operator_log import read_entries, take_lock, write_entry, written_here
 from worker.stores.ledger.players import Player
 from worker.stores.ledger.tickets import draw_of_player
 from worker.stores.postgres.database import Transaction, retry_races
 
+MOST_PLAYERS = 1000
+"""In one run. Its transaction keeps every other entry out of the log, so it must stay short."""
+
 
 class Found(Struct):
-    """Counts of the records that name the player."""
+    """Counts of the records that name a player."""
 
     verdicts: int
     adjustments: int
@@ -49,19 +53,24 @@ class Found(Struct):
     archived_verdicts: int
 
 
-async def find(context: Context, player: Player) -> Found:
+def total(found: Collection[Found]) -> Found:
+    return Found(*map(sum, zip(*map(astuple, found), strict=True)))
+
+
+async def find(context: Context, players: Sequence[Player]) -> dict[Player, Found]:
     async with context.database.transaction(deadline=False) as tx:
-        rows = await erasing.count_rows(tx, player)
-        theirs = await segments_of_players(tx, [player_hash(*player)], EARLIEST_TIME, LATEST_TIME)
+        rows = {player: await erasing.count_rows(tx, player) for player in players}
+        hashes = [player_hash(*player) for player in players]
+        theirs = await segments_of_players(tx, hashes, EARLIEST_TIME, LATEST_TIME)
         store = await context.archive.open(tx) if theirs else None
-    archived = 0
+    archived = Counter[Player]()
     for file in (file for segment in theirs for file in segment.files if file.kind == "verdicts"):
         if store:
-            events = await asyncio.to_thread(
-                store.find_events, file, "player_id", [player.player_id]
-            )
-            archived += sum(event.wallet_id == player.wallet_id for event in events)
-    return Found(rows["verdicts"], rows["adjustments"], rows["alarms"], rows["seeds"], archived)
+            archived += await asyncio.to_thread(store.count, file, players)
+    return {
+        player: Found(n["verdicts"], n["adjustments"], n["alarms"], n["seeds"], archived[player])
+        for player, n in rows.items()
+    }
 
 
 async def find_pseudonym(context: Context, player: Player) -> str | None:
@@ -70,50 +79,64 @@ async def find_pseudonym(context: Context, player: Player) -> str | None:
     return keyed_pseudonym(secret.key, *player) if secret else None
 
 
-async def erase(context: Context, player: Player, author: Author) -> tuple[Found, int]:
-    """Erases the player. Returns the counts of what was erased, and the run's id."""
+async def erase(
+    context: Context, players: Sequence[Player], author: Author
+) -> tuple[dict[Player, Found], int]:
+    """Erases all of the players, or none. Returns what it found of each, and the run's id."""
     cluster, database = context.cluster, context.database
     await require_quiet_ledger(cluster, database)
     await context.vault.check()
     await restore_log(cluster, database, whole=True)  # an altered log stops it before any seed ends
     await catch_up(cluster, database)
-    async with database.transaction() as tx:
-        await _require_no_tickets(tx, player)
-    found = await find(context, player)
+    async with database.transaction(deadline=False) as tx:
+        await _require_no_tickets(tx, players)
+    found = await find(context, players)
     secret = await retry_races(partial(_secrets(context).obtain, PSEUDONYM_SECRET))
-    renaming = Renaming(*player, keyed_pseudonym(secret.key, *player))
-    await _close_seeds(context, player)
+    # By pseudonym, so that the log's order does not say who is who.
+    named = dict(sorted((keyed_pseudonym(secret.key, *player), player) for player in players))
+    renamings = [Renaming(*player, name) for name, player in named.items()]
+    for player in named.values():
+        await _close_seeds(context, player)
     # A verdict that is announced from an erased row would not tell the wallet whom to credit.
     marks = await wait_until_announced(context, "nothing was erased")
-    author = replace(author, reason=renaming.in_text(author.reason))
+    for renaming in renamings:
+        author = replace(author, reason=renaming.in_text(author.reason))
+
+    async def describe(tx: Transaction, renaming: Renaming) -> Change:
+        subject = {"wallet_id": renaming.wallet_id, "pseudonym": renaming.pseudonym}
+        after = {
+            "marks": {str(partition): list(place) for partition, place in marks.items()},
+            "keyed_by": secret.commitment,
+            "entries": await erasing.entries_naming(tx, renaming),
+        }
+        return Change(Action.ERASE, subject, None, after)
 
     async def start() -> Turn:
         begin = partial(database.transaction, deadline=False)
         async with logged(cluster, database, begin) as tx:
             await replay_runs.take_lock(tx)
-            await _require_no_tickets(tx, player)  # one may have been sold below the marks
+            await _require_no_tickets(tx, players)  # one may have been sold below the marks
             await monitor.take_lock(tx)
             await take_lock(tx)
-            subject = {"wallet_id": player.wallet_id, "pseudonym": renaming.pseudonym}
-            after = {
-                "marks": {str(partition): list(place) for partition, place in marks.items()},
-                "keyed_by": secret.commitment,
-                "entries": [entry.id for entry in renaming.in_log(await read_entries(tx))],
-            }
-            change = Change(Action.ERASE, subject, None, after)
-            turn = await start_turn(context, tx, author, change, {"command": "erase"})
-            *_, entry = await read_entries(tx, [Action.ERASE])
-            erasures = Erasures.from_log([entry], {secret.commitment: secret.key})
-            await _carry_out(context, tx, erasures, {entry.id: player}, [])
+            first, *others = [await describe(tx, renaming) for renaming in renamings]
+            turn = await start_turn(context, tx, author, first, {"command": "erase"})
+            for change in others:
+                subject = {"run_id": turn.run.id, **change.subject}
+                await write_entry(tx, author, replace(change, subject=subject))
+            erasures = Erasures.from_log(await written_here(tx), {secret.commitment: secret.key})
+            whose = {each.id: named[each.pseudonym] for each in erasures.all}
+            await _carry_out(context, tx, erasures, whose, [])
         return turn
 
     turn = await retry_races(start)
     await retry_races(context.vault.flush)
     log = await read_log(cluster, database, [Action.ERASE])
     erasures = await open_erasures(_secrets(context), log)
-    await Upkeep(dataclasses.replace(context, erasures=erasures), turn).erase(player)
-    await _finish_earlier(turn, erasures.of_player(*player), renaming.pseudonym)
-    await turn.finish(Action.ERASE_FINISHED, found, None, {"pseudonym": renaming.pseudonym})
+    await Upkeep(dataclasses.replace(context, erasures=erasures), turn).erase(players)
+    *others, last = named
+    earlier = {each.pseudonym for player in players for each in erasures.of_player(*player)}
+    await _log_finished(turn, [*await _unfinished(context, earlier - named.keys()), *others])
+    await turn.finish(Action.ERASE_FINISHED, total(found.values()), None, {"pseudonym": last})
     return found, turn.run.id
 
 
@@ -172,12 +195,14 @@ def _require_keys(context: Context, turn: Turn, erasures: Erasures) -> None:
             context.findings.notes.append(f"{loss}; erase that player again")
 
 
-async def _require_no_tickets(tx: Transaction, player: Player) -> None:
-    if draw_id := await draw_of_player(tx, *player):
-        raise FairsettleError(
-            f"nothing was erased: the player has a ticket in draw {draw_id}, and must be named "
-            "in its answer; run this again when that draw has been paid"
-        )
+async def _require_no_tickets(tx: Transaction, players: Collection[Player]) -> None:
+    for player in players:
+        if draw_id := await draw_of_player(tx, *player):
+            raise FairsettleError(
+                f"nothing was erased: the player {player.player_id!r} has a ticket in draw "
+                f"{draw_id}, and must be named in its answer; run this again when that draw has "
+                "been paid"
+            )
 
 
 async def _close_seeds(context: Context, player: Player) -> None:
@@ -207,21 +232,26 @@ async def _carry_out(
         seeds = await erasing.seeds_of(tx, players[erasure.id])
         if not all(seeds.values()):
             raise FairsettleError(
-                "nothing was erased: the wallet has just made the player a new seed; close the "
-                "player's account, and run this again"
+                "nothing was erased: the wallet has just made a new seed for the player "
+                f"{players[erasure.id].player_id!r}; close the account, and run this again"
             )
         await erasing.erase_player(tx, players[erasure.id], erasure, seeds)
         await disown(tx, context.vault.keyring, seeds, erasure.pseudonym)
     await erasing.erase_unattributed(tx, erasures)
 
 
-async def _finish_earlier(turn: Turn, erasures: list[Erasure], pseudonym: str) -> None:
-    """Logs the end of the player's killed erasures that gave another name, as 0.2.0's did."""
-    async with logged(turn.cluster, turn.database, turn.transaction) as tx:
-        log = await read_entries(tx, [Action.ERASE, Action.ERASE_FINISHED])
-        last = {(e.subject | (e.after or {}))["pseudonym"]: e.action for e in log}
-        for name in sorted({each.pseudonym for each in erasures} - {pseudonym}):
-            if last[name] == Action.ERASE:
-                subject, after = {"run_id": turn.run.id}, {"pseudonym": name}
-                change = Change(Action.ERASE_FINISHED, subject, None, after)
-                await write_entry(tx, turn.author, change)
+async def _unfinished(context: Context, pseudonyms: Collection[str]) -> list[str]:
+    """Finds which of these names were given by erasures that were killed, as 0.2.0's may be."""
+    if not pseudonyms:
+        return []
+    reading = partial(read_entries, actions=[Action.ERASE, Action.ERASE_FINISHED])
+    log = await context.database.ask(reading)
+    last = {(e.subject | (e.after or {}))["pseudonym"]: e.action for e in log}
+    return sorted(name for name in pseudonyms if last[name] == Action.ERASE)
+
+
+async def _log_finished(turn: Turn, pseudonyms: Sequence[str]) -> None:
+    async with logged(turn.cluster, turn.database, turn.long_transaction) as tx:
+        for name in pseudonyms:
+            subject, after = {"run_id": turn.run.id}, {"pseudonym": name}
+            await write_entry(tx, turn.author, Change(Action.ERASE_FINISHED, subject, None, after))

@@ -9,7 +9,7 @@ import contextlib
 import os
 import ssl
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from botocore.config import Config
@@ -50,7 +50,7 @@ class Bucket:
             with contextlib.closing(body):
                 yield from body.iter_chunks(STEP_BYTES)
 
-    def write(self, path: str, data: bytes) -> Iterator[None]:
+    def write(self, path: str, data: IO[bytes]) -> Iterator[None]:
         with _as_os_errors():
             self._client.put_object(**self._at(path), Body=data)
         yield

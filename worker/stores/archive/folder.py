@@ -1,8 +1,10 @@
 """An archive in a folder. Its methods are those of `store.Medium`."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from worker.stores.archive.deadlines import STEP_BYTES
 
@@ -26,12 +28,12 @@ class Folder:
             for start in span[::STEP_BYTES]:
                 yield file.read(min(STEP_BYTES, span.stop - start))
 
-    def write(self, path: str, data: bytes) -> Iterator[None]:
+    def write(self, path: str, data: IO[bytes]) -> Iterator[None]:
         target = self._root / path
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f"{target.name}.partial")
         with partial.open("wb") as file:
-            file.write(data)
+            shutil.copyfileobj(data, file)
             file.flush()
             os.fsync(file.fileno())
         yield  # a write that was given up on ends here, and so never takes the file's name

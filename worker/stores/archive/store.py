@@ -5,26 +5,36 @@ once a manifest lists it.
 """
 
 import contextlib
+import hashlib
 import io
 import secrets
-from collections.abc import Collection, Iterator, Sequence
-from hashlib import sha256
-from typing import Protocol
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import date
+from itertools import zip_longest
+from typing import IO, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from msgspec.structs import replace
 
 from worker.core.events.answers import Event
 from worker.core.events.erasure import Erasures
 from worker.stores.archive import tables
 from worker.stores.archive.access import ArchiveError, DamagedFileError
-from worker.stores.archive.deadlines import Watchdog
+from worker.stores.archive.deadlines import STEP_BYTES, Watchdog
 from worker.stores.archive.folder import Folder
 from worker.stores.archive.tables import Contents
+from worker.stores.ledger.archived_bets import Index
+from worker.stores.ledger.players import Player
 from worker.stores.ledger.segments import File, Kind
 
 _ROWS_PER_GROUP = 16_384
+_ROWS_PER_PAGE = 2048
+_LARGE_GROUP_BYTES = 8 * 2**20
+_LARGE_ROWS_PER_PAGE = 32  # each may have a whole raw message
 _SLOWEST_WRITE_BYTES_A_SECOND = 250_000  # a write gives no sign of life until it ends
 _STEADY_COLUMNS = ("source_offset", "nonce", "decided_at", "placed_at")
 _UNIQUE_COLUMNS = ("bet_id", "event_id", "raw")
@@ -43,7 +53,7 @@ class Medium(Protocol):
 
     def read(self, path: str, span: range | None = None) -> Iterator[bytes]: ...
 
-    def write(self, path: str, data: bytes) -> Iterator[None]:
+    def write(self, path: str, data: IO[bytes]) -> Iterator[None]:
         """Writes a file durably, and whole or not at all."""
 
     def delete(self, path: str) -> None:
@@ -74,11 +84,7 @@ class Store:
 
     def write(self, path: str, data: bytes) -> None:
         """Writes a file durably, and reads it back to check it."""
-        extra_seconds = len(data) / _SLOWEST_WRITE_BYTES_A_SECOND
-        with self._explained("write", path):
-            self._watchdog.collect(self._medium.write(path, data), extra_seconds)
-        if self.read(path) != data:
-            raise ArchiveError(f"{path} in the archive does not read back as it was written")
+        self._write(path, io.BytesIO(data))
 
     def delete(self, path: str) -> None:
         with self._explained("delete", path):
@@ -88,29 +94,40 @@ class Store:
         """Writes a file for each day, and checks that it gives the same rows back."""
         files = []
         for day, part in tables.by_day(table):
-            path = f"{kind}/day={day}/{segment_name}-{secrets.token_hex(4)}.parquet"
-            self.write(path, data := _to_parquet(part))
-            if not _from_parquet(data).equals(part):
-                raise ArchiveError(f"{path} in the archive does not give its rows back")
+            path, data = _new_path(segment_name, kind, day), io.BytesIO()
+            _write_parquet(data, part.schema, [part])
+            size, digest = self._write(path, data)
+            if not _from_parquet(data.getvalue()).equals(part):
+                raise _not_given_back(path)
             first_at, last_at = pc.min_max(part["decided_at"]).as_py().values()
-            digest = sha256(data).hexdigest()
-            files.append(File(path, kind, len(part), len(data), digest, first_at, last_at))
+            files.append(File(path, kind, len(part), size, digest, first_at, last_at))
         return files
 
     def read_table(self, file: File, columns: Sequence[str] | None = None) -> pa.Table:
         """Reads a whole file, and verifies its checksum."""
         data = self.read(file.path)
-        if sha256(data).hexdigest() != file.sha256:
+        if hashlib.sha256(data).hexdigest() != file.sha256:
             raise _damaged(file.path, "has been changed")
         return _from_parquet(data, columns)
 
     def pages_of_unlisted(self, path: str) -> Iterator[list[Event]]:
         """Reads a file that no manifest lists, and whose checksum is therefore unknown."""
-        try:
-            table = _from_parquet(self.read(path))
-        except pa.ArrowException:
-            raise _damaged(path, "is not Parquet") from None
-        return tables.pages_in("verdicts" if path.startswith("verdicts") else "adjustments", table)
+        kind: Kind = "verdicts" if path.startswith("verdicts") else "adjustments"
+        with self._local_copy(path) as copy, self._explained("read", path):
+            try:
+                for page in _pages(_open_parquet(copy)):
+                    yield tables.events_in(kind, page)
+            except pa.ArrowException:
+                raise _damaged(path, "is not Parquet") from None
+
+    def indexes(self, files: Collection[File], *, only_erased: bool) -> Iterator[Index]:
+        """Verifies the files' checksums, and indexes their verdicts a part at a time."""
+        index = tables.index_of_erased if only_erased else tables.index_of
+        for file in files:
+            with self._local_copy(file.path, file.sha256) as copy:
+                if file.kind == "verdicts":
+                    pages = _pages(_open_parquet(copy), columns=tables.INDEX_COLUMNS)
+                    yield from map(index, tables.repaged(pages, _ROWS_PER_GROUP))
 
     def contents(self, files: Collection[File], *, for_sums: bool = False) -> Contents:
         columns = tables.SUMMED_COLUMNS if for_sums else None
@@ -120,35 +137,103 @@ class Store:
 
     def find(self, file: File, column: str, values: Collection[str | None]) -> pa.Table:
         """Reads the rows that have one of these values, and as little else as it can."""
-        wanted = pa.array(values, pa.string())
-        with self._explained("read", file.path):
-            if self._watchdog.call(lambda: self._medium.size(file.path)) != file.size_bytes:
-                raise _damaged(file.path, "has been changed")
-            source = _FileInParts(self._medium, self._watchdog, file)
-            # With pre_buffer, pyarrow would read in its own threads, which know of no deadline.
-            parquet = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
-            keys = parquet.read([column], use_threads=False)[column]
-            rows = pc.indices_nonzero(pc.is_in(keys, wanted)).to_pylist()
-            parts = [parquet.read_row_groups([], use_threads=False)]
-            for group in sorted({row // _ROWS_PER_GROUP for row in rows}):
-                source.fetch(_span_of(parquet.metadata.row_group(group)))
-                parts.append(parquet.read_row_group(group, use_threads=False))
-        table = pa.concat_tables(parts)
-        return table.filter(pc.is_in(table[column], wanted))
+        return tables.join(file.kind, list(self._found(file, column, values)))
 
     def find_events(
         self, file: File, column: str, values: Collection[str | None]
     ) -> Sequence[Event]:
         return tables.events_in(file.kind, self.find(file, column, values))
 
-    def erase(self, segment_name: str, file: File, player_id: str, erasures: Erasures) -> File:
-        """Writes a copy of the file with the player erased. Returns `file` if nothing changes."""
-        candidates = self.find_events(file, "player_id", [player_id, None])
-        if all(erasures.scrub(event) == event for event in candidates):
+    def count(self, file: File, players: Collection[Player]) -> Counter[Player]:
+        """Counts each player's rows."""
+        counts = Counter[Player]()
+        for page in self._found(file, "player_id", [each.player_id for each in players]):
+            counts.update(map(Player, *page.select(Player._fields).to_pydict().values()))
+        return Counter({player: counts[player] for player in players})
+
+    def erase(
+        self, segment_name: str, file: File, player_ids: Collection[str], erasures: Erasures
+    ) -> File:
+        """Writes a copy of the file with the players erased. Returns `file` if nothing changes.
+
+        Both pass through scratch files, so that memory holds only one group and the erased rows.
+        """
+        kind, ids = file.kind, [*player_ids, None]
+        named = (tables.events_in(kind, page) for page in self._found(file, "player_id", ids))
+        if all(erasures.scrub(event) == event for page in named for event in page):
             return file
-        table = tables.scrubbed(file.kind, self.read_table(file), player_id, erasures)
-        (copy,) = self.write_table(segment_name, file.kind, table)
-        return copy
+        path = _new_path(segment_name, kind, file.first_at.date())
+        with self._local_copy(file.path, file.sha256) as old, _scratch() as new:
+
+            def groups() -> Iterator[pa.Table]:
+                pages = tables.scrubbed(kind, _pages(_open_parquet(old)), ids, erasures)
+                return tables.repaged(pages, _ROWS_PER_GROUP)
+
+            _write_parquet(new, tables.SCHEMAS[kind], groups())
+            written = _open_parquet(new)
+            read_back = (
+                written.read_row_group(group, use_threads=False)
+                for group in range(written.num_row_groups)
+            )
+            if not all(a and b and a.equals(b) for a, b in zip_longest(groups(), read_back)):
+                raise _not_given_back(path)
+            size, digest = self._write(path, new)
+        return replace(file, path=path, size_bytes=size, sha256=digest)
+
+    def _found(self, file: File, column: str, values: Collection[str | None]) -> Iterator[pa.Table]:
+        wanted = pa.array(values, pa.string())
+        with self._explained("read", file.path):
+            if self._watchdog.call(lambda: self._medium.size(file.path)) != file.size_bytes:
+                raise _damaged(file.path, "has been changed")
+            source = _FileInParts(self._medium, self._watchdog, file)
+            parquet = _open_parquet(source)
+            keys = (
+                parquet.read_row_group(group, [column], use_threads=False)[column]
+                for group in range(parquet.num_row_groups)
+            )
+            for group in [
+                n for n, each in enumerate(keys) if pc.any(pc.is_in(each, wanted)).as_py()
+            ]:
+                if not _is_large(metadata := parquet.metadata.row_group(group)):
+                    source.fetch(_span_of(metadata))
+                for page in _pages(parquet, [group]):
+                    if pc.any(mask := pc.is_in(page[column], wanted)).as_py():
+                        yield page.filter(mask)
+
+    def _write(self, path: str, data: IO[bytes]) -> tuple[int, str]:
+        """Writes a file and reads it back. Returns its size and its checksum."""
+        size, digest = data.seek(0, io.SEEK_END), hashlib.sha256()
+        data.seek(0)
+        while chunk := data.read(STEP_BYTES):
+            digest.update(chunk)
+        data.seek(0)
+        extra_seconds = size / _SLOWEST_WRITE_BYTES_A_SECOND
+        with self._explained("write", path):
+            self._watchdog.collect(self._medium.write(path, data), extra_seconds)
+        if self._read_into(path, len) != digest.hexdigest():
+            raise ArchiveError(f"{path} in the archive does not read back as it was written")
+        return size, digest.hexdigest()
+
+    def _read_into(self, path: str, take: Callable[[bytes], object]) -> str:
+        """Hands a file to `take` in pieces, and returns its checksum."""
+        digest = hashlib.sha256()
+
+        def step(chunk: bytes) -> None:
+            digest.update(chunk)
+            take(chunk)
+
+        with self._explained("read", path):
+            self._watchdog.collect(map(step, self._medium.read(path)))
+        return digest.hexdigest()
+
+    @contextlib.contextmanager
+    def _local_copy(self, path: str, sha256: str | None = None) -> Iterator[IO[bytes]]:
+        """Copies a file to scratch space, where it cannot change once it has been verified."""
+        with _scratch() as copy:
+            digest = self._read_into(path, _scratch_explained()(copy.write))
+            if sha256 not in (None, digest):
+                raise _damaged(path, "has been changed")
+            yield copy
 
     @contextlib.contextmanager
     def _explained(self, verb: str, path: str = "") -> Iterator[None]:
@@ -202,27 +287,70 @@ def _damaged(path: str, how: str) -> DamagedFileError:
     return DamagedFileError(f"the archive's file {path} {how}; put it back from a copy")
 
 
-def _to_parquet(table: pa.Table) -> bytes:
+def _not_given_back(path: str) -> ArchiveError:
+    return ArchiveError(f"{path} in the archive does not give its rows back")
+
+
+def _new_path(segment_name: str, kind: Kind, day: date) -> str:
+    return f"{kind}/day={day}/{segment_name}-{secrets.token_hex(4)}.parquet"
+
+
+@contextlib.contextmanager
+def _scratch() -> Iterator[IO[bytes]]:
+    """Opens a file that has no name, so that a kill leaves no player's data behind."""
+    with _scratch_explained(), tempfile.TemporaryFile() as file:
+        yield file
+
+
+@contextlib.contextmanager
+def _scratch_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ArchiveError(f"cannot use scratch space: {error}; set TMPDIR") from None
+
+
+def _write_parquet(sink: IO[bytes], schema: pa.Schema, parts: Iterable[pa.Table]) -> None:
     plain = (*_STEADY_COLUMNS, *_UNIQUE_COLUMNS)
     repeating = [
         f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name
-        for field in table.schema
+        for field in schema
         if field.name not in plain
     ]
-    sink = pa.BufferOutputStream()
-    pq.write_table(
-        table,
+    with pq.ParquetWriter(
         sink,
-        row_group_size=_ROWS_PER_GROUP,
+        schema,
         compression="zstd",
         use_dictionary=repeating,
-        column_encoding={
-            n: "DELTA_BINARY_PACKED" for n in _STEADY_COLUMNS if n in table.column_names
-        },
+        column_encoding={n: "DELTA_BINARY_PACKED" for n in _STEADY_COLUMNS if n in schema.names},
         write_page_checksum=True,
+        write_batch_size=2 * _LARGE_ROWS_PER_PAGE,  # a data page can end only after a batch
+    ) as writer:
+        for part in parts:
+            writer.write_table(part, _ROWS_PER_GROUP)
+
+
+def _open_parquet(source: IO[bytes] | io.RawIOBase) -> pq.ParquetFile:
+    # With pre_buffer, pyarrow would read in its own threads, which know of no deadline.
+    return pq.ParquetFile(
+        source, pre_buffer=False, buffer_size=STEP_BYTES, page_checksum_verification=True
     )
-    data: bytes = sink.getvalue().to_pybytes()
-    return data
+
+
+def _pages(
+    parquet: pq.ParquetFile,
+    groups: Sequence[int] | None = None,
+    columns: Sequence[str] | None = None,
+) -> Iterator[pa.Table]:
+    for group in range(parquet.num_row_groups) if groups is None else groups:
+        is_large = _is_large(parquet.metadata.row_group(group))
+        rows = _LARGE_ROWS_PER_PAGE if is_large else _ROWS_PER_PAGE
+        for batch in parquet.iter_batches(rows, [group], columns, use_threads=False):
+            yield pa.Table.from_batches([batch])
+
+
+def _is_large(group: pq.RowGroupMetaData) -> bool:
+    return bool(group.total_byte_size > _LARGE_GROUP_BYTES)
 
 
 def _from_parquet(data: bytes, columns: Sequence[str] | None = None) -> pa.Table:

@@ -1,9 +1,11 @@
 """A segment's verdicts and adjustments as Arrow tables. The columns are those of its files."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -63,7 +65,10 @@ SUMMED_COLUMNS = (
 _FILE_ORDER = [(name, "ascending") for name in ("wallet_id", "player_id", "source_offset")]
 _BET_ORDER = [("source_epoch", "ascending"), ("source_offset", "ascending")]
 _INDEXED_COLUMNS = ["event_id", "fingerprint", *ALL_CONTENT_FIELDS]
+INDEX_COLUMNS = list(dict.fromkeys([*_INDEXED_COLUMNS, "wallet_id", "bet_id", "reason"]))
+"""The columns of a verdict that `index_of` needs."""
 _AT_ONCE = 4000
+_PAGE_BYTES = 12 * 2**20
 
 
 @dataclass(frozen=True)
@@ -135,17 +140,25 @@ class Contents:
             yield verdicts_in(self.verdicts.take(order[start : start + _AT_ONCE]))
 
     def index(self) -> Index:
-        table = self.verdicts
-        is_settled, of_round = table["reason"].is_null(), ["server_seed_hash", "nonce"]
-        owners = table.group_by(["wallet_id", "player_id"], use_threads=False).aggregate([])
-        refused = table.select([*of_round, "wallet_id"]).filter(pc.invert(is_settled)).drop_null()
-        named = table.select(_INDEXED_COLUMNS).filter(table["bet_id"].is_valid())
-        return Index(
-            ids=[_used(row) for page in named.to_batches(_AT_ONCE) for row in page.to_pylist()],
-            players=set(map(player_hash, *owners.to_pydict().values())),
-            played=_runs(table.select(of_round).filter(is_settled)),
-            refused=list(zip(*refused.to_pydict().values(), strict=True)),
-        )
+        return index_of(self.verdicts)
+
+
+def index_of(table: pa.Table) -> Index:
+    is_settled, of_round = table["reason"].is_null(), ["server_seed_hash", "nonce"]
+    refused = table.select([*of_round, "wallet_id"]).filter(pc.invert(is_settled)).drop_null()
+    named = table.select(_INDEXED_COLUMNS).filter(table["bet_id"].is_valid())
+    return Index(
+        ids=[_used(row) for page in named.to_batches(_AT_ONCE) for row in page.to_pylist()],
+        players=_players(table),
+        played=_runs(table.select(of_round).filter(is_settled)),
+        refused=list(zip(*refused.to_pydict().values(), strict=True)),
+    )
+
+
+def index_of_erased(table: pa.Table) -> Index:
+    """The part of the verdicts' index that an erasure changes: the players, and erased payouts."""
+    erased = table.filter(pc.equal(table["client_seed"], ""))
+    return index_of(erased)._replace(players=_players(table))
 
 
 def from_events(kind: Kind, events: Sequence[Event]) -> pa.Table:
@@ -183,11 +196,48 @@ def pages_in(kind: Kind, table: pa.Table) -> Iterator[list[Event]]:
     return (events_in(kind, page) for page in table.to_batches(_AT_ONCE))
 
 
-def scrubbed(kind: Kind, table: pa.Table, player_id: str, erasures: Erasures) -> pa.Table:
-    """Applies the erasures to the rows that have this player's id, or no player's id."""
-    mask = pc.is_in(table["player_id"], pa.array([player_id, None], _TEXT))
-    clean = [erasures.scrub(event) for event in events_in(kind, table.filter(mask))]
-    return join(kind, [table.filter(pc.invert(mask)), from_events(kind, clean)])
+def repaged(pages: Iterable[pa.Table], most_rows: int) -> Iterator[pa.Table]:
+    """Makes pages of at most so many rows, or of fewer if the rows are large."""
+    parts, rows, size = list[pa.Table](), 0, 0
+    cut = (each.slice(at, most_rows) for each in pages for at in range(0, len(each), most_rows))
+    for page in cut:
+        if parts and (rows + len(page) > most_rows or size > _PAGE_BYTES):
+            yield pa.concat_tables(parts)
+            parts, rows, size = [], 0, 0
+        parts.append(page)
+        rows, size = rows + len(page), size + page.get_total_buffer_size()
+    if parts:
+        yield pa.concat_tables(parts)
+
+
+def scrubbed(
+    kind: Kind, pages: Iterable[pa.Table], player_ids: Collection[str | None], erasures: Erasures
+) -> Iterator[pa.Table]:
+    """Applies the erasures to the rows that have one of these ids.
+
+    The rows that change come last, sorted anew. In a file's order, a row that stayed in its place
+    would show between which two ids its player's had been.
+    """
+    wanted, moved = pa.array(player_ids, _TEXT), []
+    for page in pages:
+        clean, stays = [], np.ones(len(page), bool)
+        if rows := pc.indices_nonzero(pc.is_in(page["player_id"], wanted)).to_pylist():
+            for row, event in zip(rows, events_in(kind, page.take(rows)), strict=True):
+                if (erased := erasures.scrub(event)) != event:
+                    stays[row] = False
+                    clean.append(erased)
+        moved += [(key, from_events(kind, list(run))) for key, run in groupby(clean, _owner)]
+        yield page.filter(stays) if clean else page
+    yield from (rows for _, rows in sorted(moved, key=itemgetter(0)))
+
+
+def _owner(event: Event) -> tuple[str, str]:
+    return event.wallet_id or "", event.player_id or ""
+
+
+def _players(table: pa.Table) -> set[int]:
+    owners = table.group_by(["wallet_id", "player_id"], use_threads=False).aggregate([])
+    return set(map(player_hash, *owners.to_pydict().values()))
 
 
 def _row(event: Event) -> dict[str, Any]:

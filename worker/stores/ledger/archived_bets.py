@@ -69,11 +69,15 @@ def player_hash(wallet_id: str | None, player_id: str | None) -> int:
     return int(sha256_hex(pseudonym(wallet_id, player_id))[:16], 16) - 2**63
 
 
+async def forget_players(tx: Transaction, segment_id: int) -> None:
+    """Forgets whom an earlier revision of the segment named."""
+    await tx.execute(_SQL["remove_players"], segment_id)
+
+
 async def remember(tx: Transaction, segment_id: int, index: Index) -> None:
-    """Stores a segment's index, in place of any that an earlier revision had."""
+    """Stores a segment's index or a part of it, over any entries that it had for those ids."""
     await _add_ids(tx, index.ids, segment_id)
     await add_nonces(tx, index.played)
-    await tx.execute(_SQL["remove_players"], segment_id)
     await tx.execute(_SQL["add_players"], segment_id, index.players)
     if index.refused:
         await tx.execute(_SQL["add_refusals"], *zip(*index.refused, strict=True))

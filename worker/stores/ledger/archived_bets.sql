@@ -43,7 +43,7 @@ ON CONFLICT DO NOTHING;
 DELETE FROM archived_players WHERE segment = $1;
 
 -- name: add_players
-INSERT INTO archived_players SELECT unnest($2::bigint[]), $1;
+INSERT INTO archived_players SELECT unnest($2::bigint[]), $1 ON CONFLICT DO NOTHING;
 
 -- name: note_indexed
 UPDATE archived_segments SET indexed = true WHERE id = $1;

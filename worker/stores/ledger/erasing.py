@@ -60,7 +60,7 @@ async def find_players(tx: Transaction, erasures: Erasures) -> dict[str, Player]
         look_at(Player(*row) for row in page)
     records = [asdict(entry) for entry in await operator_log.read_entries(tx)]
     for table in ("alarms", "runs"):
-        records += (await _read_records(tx, table)).values()
+        records += (await _read_records(tx, table, "")).values()
     ids = {each.pseudonym for each in erasures.all}.union(*map(mentioned, records))
     look_at(Player(wallet_id, player_id) for wallet_id in wallets for player_id in ids)
     return found
@@ -76,6 +76,12 @@ async def seeds_of(tx: Transaction, player: Player) -> dict[str, bool]:
     """Lists the commitments of the player's seeds, each with whether the seed is revealed."""
     await tx.execute(_SQL["allow_scans"])
     return {row[0]: row[1] for row in await tx.fetch(_SQL["seeds"], *player)}
+
+
+async def entries_naming(tx: Transaction, renaming: Renaming) -> list[str]:
+    """Lists the ids of the log's entries that this renaming would change."""
+    ids = [row[0] for row in await tx.fetch(_SQL["entries"], renaming.player_id)]
+    return [e.id for e in renaming.in_log(await operator_log.read_entries(tx, (), also=ids))]
 
 
 async def erase_player(
@@ -96,7 +102,7 @@ async def erase_player(
     await tx.execute(_SQL["unplayed_rounds"], list(map(bytes.fromhex, commitments)))
 
     renaming = Renaming(*player, erasure.pseudonym)
-    listed = [entry for entry in await operator_log.read_entries(tx) if entry.id in erasure.entries]
+    listed = await operator_log.read_entries(tx, (), also=erasure.entries)
     for entry in renaming.in_log(listed):
         await operator_log.replace_entry(tx, entry)
     later = {row[0] for row in await tx.fetch(_SQL["later_alarms"], *player)}
@@ -115,9 +121,10 @@ async def erase_unattributed(tx: Transaction, erasures: Erasures) -> None:
                 await tx.execute(_SQL["scrub_unattributed"], *place, scrubbed.player_id)
 
 
-async def take_rewritten(tx: Transaction, log: Iterable[LogEntry]) -> None:
+async def take_rewritten(tx: Transaction, log: Collection[LogEntry]) -> None:
     """Replaces the ledger's entries by those of `log`, where an erasure has changed them."""
-    stored = {entry.id: entry for entry in await operator_log.read_entries(tx)}
+    own = await operator_log.read_entries(tx, (), also=[entry.id for entry in log])
+    stored = {entry.id: entry for entry in own}
     for entry in log:
         if stored.get(entry.id, entry) != entry:
             await operator_log.replace_entry(tx, entry)
@@ -140,14 +147,14 @@ async def _erase_tickets(tx: Transaction, player: Player, erasure: Erasure) -> N
         await tx.execute(_SQL["scrub_ticket"], player.wallet_id, bet_id, erasure.pseudonym, text)
 
 
-async def _read_records(tx: Transaction, table: str) -> dict[int, dict[str, Any]]:
-    return {row[0]: msgspec.json.decode(row[1]) for row in await tx.fetch(_SQL[table])}
+async def _read_records(tx: Transaction, table: str, player_id: str) -> dict[int, dict[str, Any]]:
+    return {row[0]: msgspec.json.decode(row[1]) for row in await tx.fetch(_SQL[table], player_id)}
 
 
 async def _rename(
     tx: Transaction, table: str, renaming: Renaming, spared: Collection[int] = ()
 ) -> None:
-    for row_id, record in (await _read_records(tx, table)).items():
+    for row_id, record in (await _read_records(tx, table, renaming.player_id)).items():
         clean = renaming.in_fields(record)
         if reason := record["reason"]:
             # A run's summary says what it found, and not whom it was about.

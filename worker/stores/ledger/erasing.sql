@@ -6,9 +6,8 @@
 -- name: theirs
 -- A player's verdicts, in a form that the indexes serve.
 wallet_id = $1 AND player_id = $2 AND (
-    hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1))
-    AND {takes_its_id}
-    OR reason IS NOT NULL
+    hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1)) AND {takes_its_id}
+    OR hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1)) AND reason IN ('malformed', 'bet_id_conflict')
 )
 
 -- name: done
@@ -22,7 +21,7 @@ SELECT EXISTS (SELECT id FROM operator_log WHERE action = 'erase' EXCEPT SELECT 
 INSERT INTO erasures (entry_id) SELECT unnest($1::uuid[]);
 
 -- name: allow_scans
--- Most tables have no index by player.
+-- The small tables have no index by player.
 SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan;
 
 -- name: named_elsewhere
@@ -98,17 +97,22 @@ WHERE (convert_from(raw, 'UTF8')::jsonb) @> jsonb_build_object('wallet_id', $1::
 
 -- name: unattributed
 SELECT * FROM verdicts
-WHERE reason IS NOT NULL AND (wallet_id IS NULL OR player_id IS NULL)
-  AND (length(raw) > 0 OR player_id IS NOT NULL);
+WHERE hashtextextended(player_id, hashtext(wallet_id)) IS NULL AND (wallet_id IS NULL OR player_id IS NULL)
+  AND reason IS NOT NULL AND (length(raw) > 0 OR player_id IS NOT NULL);
 
 -- name: scrub_unattributed
 UPDATE verdicts SET player_id = $4, metadata = NULL, raw = ''
 WHERE (source_partition, source_epoch, source_offset) = ($1, $2, $3);
 
+-- name: entries
+-- This and the next two find the records that may name the player $1, or with '', any player.
+SELECT id::text FROM operator_log
+WHERE strpos(reason, $1) > 0 OR strpos(concat(subject, before, after), '"player_id"') > 0;
+
 -- name: alarms
 SELECT id, json_build_object('key', key, 'wallet_id', wallet_id, 'player_id', player_id,
                              'reason', reason)
-FROM alarms;
+FROM alarms WHERE $1 IN ('', player_id) OR strpos(reason, $1) > 0;
 
 -- name: later_alarms
 -- The log still names their player. So they came after the erasure, and were restored from the log.
@@ -126,7 +130,8 @@ WHERE id = $1;
 
 -- name: runs
 SELECT run_id, json_build_object('reason', reason, 'arguments', arguments, 'summary', summary)
-FROM replay_runs;
+FROM replay_runs
+WHERE strpos(reason, $1) > 0 OR strpos(concat(arguments, summary), '"player_id"') > 0;
 
 -- name: scrub_runs
 UPDATE replay_runs SET reason = $2::jsonb ->> 'reason', arguments = $2::jsonb -> 'arguments',

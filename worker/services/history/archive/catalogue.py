@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from worker.core.errors import FairsettleError
 from worker.core.events.answers import Source
 from worker.core.events.log_entry import FAIRSETTLE, Action, Change, LogEntry
 from worker.core.games.catalog import Game
@@ -29,7 +30,7 @@ from worker.stores.archive.access import ID_PATH, ArchiveError, DamagedFileError
 from worker.stores.archive.intake import take_in
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import segments as catalogued
-from worker.stores.ledger.archived_bets import remember
+from worker.stores.ledger.archived_bets import forget_players, remember
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.ledger.replay_runs import TakenOverError
 from worker.stores.ledger.segments import File, Segment, read_manifest, segment_name
@@ -156,9 +157,12 @@ class Keeper:
     games: Mapping[str, Game]
 
     async def commit(
-        self, segment: Segment, contents: "Contents", kept: Collection[File] = ()
+        self, segment: Segment, contents: "Contents | None", kept: Collection[File] = ()
     ) -> None:
-        """Takes all three steps. `kept` are those of its files that an earlier revision has too."""
+        """Takes all three steps. `kept` are those of its files that an earlier revision has too.
+
+        An erasure's revision needs no `contents`.
+        """
         try:
             async with self.begin():
                 pass
@@ -168,7 +172,10 @@ class Keeper:
                 await asyncio.to_thread(self.store.delete, file.path)
             raise
         await self.log([segment])
-        await self.finish(segment, contents)
+        if contents:
+            await self.finish(segment, contents)
+        else:
+            await self.finish_revision(segment, only_erased=True)
 
     async def log(self, segments: Sequence[Segment]) -> None:
         async with logged(self.cluster, self.database, self.begin) as tx:
@@ -183,7 +190,19 @@ class Keeper:
         async with self.begin() as tx:
             segment_id = await catalogued.replace_segment(tx, segment)
             segment_id = segment_id or await take_in(tx, segment, contents, self.games)
+            await forget_players(tx, segment_id)
             await remember(tx, segment_id, index)
+
+    async def finish_revision(self, segment: Segment, *, only_erased: bool = False) -> None:
+        """Like `finish`, for a segment that the catalogue has. It reads the files in parts."""
+        await self.publish(segment)
+        indexes = self.store.indexes(segment.files, only_erased=only_erased)
+        async with self.begin() as tx:
+            if (segment_id := await catalogued.replace_segment(tx, segment)) is None:
+                raise FairsettleError("the database has been replaced meanwhile; run this again")
+            await forget_players(tx, segment_id)
+            while index := await asyncio.to_thread(next, indexes, None):
+                await remember(tx, segment_id, index)
 
     async def publish(self, segment: Segment) -> None:
         await asyncio.to_thread(self.store.write, manifest_path(segment), segment.manifest)

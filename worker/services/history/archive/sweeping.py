@@ -44,13 +44,13 @@ async def find_leftovers(
 
 async def _judge(store: "Store", database: Database, path: str, erasures: Erasures) -> Leftover:
     is_spare, names_erased = True, False
+    pages = store.pages_of_unlisted(path)
     try:
-        pages = await asyncio.to_thread(store.pages_of_unlisted, path)
+        while page := await asyncio.to_thread(next, pages, None):
+            is_spare = is_spare and await _are_answered(database, page)
+            names_erased = names_erased or any(erasures.scrub(event) != event for event in page)
     except DamagedFileError:  # it is gone, or nothing can read it
         return Leftover(path)
-    for page in pages:
-        is_spare = is_spare and await _are_answered(database, page)
-        names_erased = names_erased or any(erasures.scrub(event) != event for event in page)
     return Leftover(path, is_spare, names_erased)
 
 

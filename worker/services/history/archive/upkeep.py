@@ -1,7 +1,7 @@
 """Brings the ledger and the archive up to the log, after a kill or a restore of either."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -59,9 +59,10 @@ class Upkeep:
             async with turn.transaction() as tx:
                 await segments.set_place(tx, place["to"])
         async with context.database.transaction() as tx:
-            stored = set(await segments.read_segments(tx)) - set(await segments.read_unindexed(tx))
+            indexed = set(await segments.read_segments(tx)) - set(await segments.read_unindexed(tx))
+        stored = {each.name: each for each in indexed}
         logged = catalogue.current(catalogue.logged_manifests(log))
-        is_current = bool(logged) and stored.issuperset(logged)
+        is_current = bool(logged) and indexed.issuperset(logged)
         if is_current and not always:
             return
         try:
@@ -75,9 +76,9 @@ class Upkeep:
             return
         if turn and not logged and found.segments:
             await (await self.keeper(store)).log(found.segments)
-        due = [each for each in found.segments if each not in stored or found.missing(each)]
+        due = [each for each in found.segments if each not in indexed or found.missing(each)]
         for segment in due:
-            await self._supply(store, found, segment, is_stored=segment in stored)
+            await self._supply(store, found, segment, stored.get(segment.name))
 
     async def _open(self, url: str, archive_id: str) -> "Store":
         store = await self.context.archive.open_at(url)
@@ -87,8 +88,10 @@ class Upkeep:
         return store
 
     async def _supply(
-        self, store: "Store", found: Survey, segment: Segment, is_stored: bool
+        self, store: "Store", found: Survey, segment: Segment, stored: Segment | None
     ) -> None:
+        """`stored` is the ledger's revision of the segment."""
+        is_stored = stored == segment
         if not is_stored:
             self.supplied.add(segment.name)
         if not is_stored and not await self._is_being_archived(segment):
@@ -99,13 +102,16 @@ class Upkeep:
                 kind, damage = Kind.MISSING_ERASURE, f"{damage}, and an older one is in its place"
             await self.mend(store, found.manifests, segment, kind, damage, is_stored=is_stored)
         elif self.turn:
+            keeper = await self.keeper(store)
             try:
-                contents = await asyncio.to_thread(store.contents, segment.files)
+                if stored:
+                    await keeper.finish_revision(segment)
+                else:
+                    contents = await asyncio.to_thread(store.contents, segment.files)
+                    await keeper.finish(segment, contents)
             except DamagedFileError as error:
                 kind = Kind.DAMAGED_FILE
                 await self.mend(store, found.manifests, segment, kind, str(error), is_stored=False)
-            else:
-                await (await self.keeper(store)).finish(segment, contents)
 
     async def _is_being_archived(self, segment: Segment) -> bool:
         """Whether an archive run of this very ledger has logged the segment, and not finished."""
@@ -150,24 +156,23 @@ class Upkeep:
         self.report(kind, segment, damage, mended=mended)
         self.context.findings.notes.append(damage)
 
-    async def erase(self, player: Player) -> None:
-        """Takes a player whom the context's erasures cover out of every file."""
+    async def erase(self, players: Collection[Player]) -> None:
+        """Takes players whom the context's erasures cover out of every file, in one pass."""
         context = self.context
         await self.catch_up()
         async with context.database.transaction() as tx:
             if await segments.read_place(tx) is None:
                 return
-            store, players = await context.archive.open(tx), [player_hash(*player), NOBODY]
-            candidates = await segments_of_players(tx, players, EARLIEST_TIME, LATEST_TIME)
-        for segment in candidates:
-            erase_file = partial(
-                store.erase, segment.name, player_id=player.player_id, erasures=context.erasures
+            store, hashes = await context.archive.open(tx), [player_hash(*p) for p in players]
+            candidates = await segments_of_players(
+                tx, [*hashes, NOBODY], EARLIEST_TIME, LATEST_TIME
             )
-            files = tuple([await asyncio.to_thread(erase_file, file) for file in segment.files])
+        ids = {player.player_id for player in players}
+        for segment in candidates:
+            erase = partial(store.erase, segment.name, player_ids=ids, erasures=context.erasures)
+            files = tuple([await asyncio.to_thread(erase, file) for file in segment.files])
             if files != segment.files:
-                await self._revise(
-                    store, segment, files, await asyncio.to_thread(store.contents, files)
-                )
+                await self._revise(store, segment, files, None)
         await self.sweep()
         findings, damaged = context.findings, Kind.DAMAGED_FILE
         if self._is_unreachable or findings.found[damaged] > findings.mended[damaged]:
@@ -177,7 +182,7 @@ class Upkeep:
             )
 
     async def _revise(
-        self, store: "Store", segment: Segment, files: tuple[File, ...], contents: "Contents"
+        self, store: "Store", segment: Segment, files: tuple[File, ...], contents: "Contents | None"
     ) -> None:
         revised = replace(segment, revision=segment.revision + 1, files=files)
         await (await self.keeper(store)).commit(revised, contents, kept=segment.files)
