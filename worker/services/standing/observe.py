@@ -41,8 +41,7 @@ async def observe(
     current_outputs = joint_id(*output_topics)
 
     committed = await cluster.committed(bets.partitions)
-    async with database.transaction() as tx:
-        known = await read_marks(tx)
+    known = await database.ask(read_marks)
     logs = await cluster.all_bounds(topics.bets, [p for p in bets.partitions if p in closely])
     payouts = await cluster.all_bounds(topics.payouts, partitions)
     rejected = await cluster.all_bounds(topics.rejected, partitions)
