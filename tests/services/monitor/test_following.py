@@ -1,10 +1,16 @@
 """The monitor reads every round in order of time, and does no needless work."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
+from tests.harness.verdicts import GAMES
+from tests.services.monitor.conftest import KEYRING
 from worker.services.monitor.follow import next_rounds
+from worker.services.stream import watching
 from worker.stores.ledger import monitor as store
 
 
@@ -72,3 +78,33 @@ async def test_a_pass_is_due_for_new_rounds_for_a_gap_and_after_a_pause(house):
     await house.settle(bets[2:])
     await monitor.make_pass()
     assert await monitor.is_due()
+
+
+async def test_an_endless_backlog_leaves_the_monitor_five_minutes_behind(house, monkeypatch):
+    for minutes in (9, 8, 7, 6, 4, 3, 2, 1):
+        await house.settle(
+            house.wallet.bets(30), now=datetime.now(UTC) - timedelta(minutes=minutes)
+        )
+    has_yielded = asyncio.Event()
+
+    async def rest(_):
+        has_yielded.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr(watching, "asyncio", SimpleNamespace(sleep=rest))
+    monkeypatch.setattr(watching, "ROUNDS_PER_PASS", 10)
+    monkeypatch.setattr(watching, "restore_log", AsyncMock())
+    context = SimpleNamespace(
+        database=house.database,
+        vault=SimpleNamespace(keyring=KEYRING),
+        rules=SimpleNamespace(games=GAMES),
+        status=SimpleNamespace(is_draining=True),
+        rounds_per_false_alarm=10**8,
+        metrics_wallets=1,
+    )
+    task = asyncio.create_task(watching.keep_watching(context, None))
+    await has_yielded.wait()
+    task.cancel()
+
+    _, unread = await house.database.ask(store.progress)
+    assert 0 < unread < 4 * 30

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import structlog
 
@@ -31,7 +31,7 @@ _LONGEST_PAUSE = timedelta(seconds=5)
 log = structlog.get_logger()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Monitor:
     database: Database
     keyring: Keyring
@@ -39,6 +39,8 @@ class Monitor:
     per_round: float = PER_ROUND
     """The false-alarm budget."""
     metrics_wallets: int = DEFAULT_METRICS_WALLETS
+    behind: timedelta = field(default=timedelta(), init=False)
+    """The age of the oldest round of the last pass, if that pass left others waiting."""
     _last_nonces: LastNonces = field(default_factory=LastNonces, init=False)
 
     async def is_due(self) -> bool:
@@ -47,6 +49,7 @@ class Monitor:
 
     async def make_pass(self, most: int = ROUNDS_PER_PASS) -> bool:
         """Checks the next rounds, up to `most`. Returns whether more are waiting."""
+        self.behind = timedelta()
         async with self.database.transaction() as tx:
             if (serial := await store.try_lock(tx)) is None:
                 return False
@@ -83,6 +86,8 @@ class Monitor:
                 player_id=alarm.player_id,
                 detail=alarm.evidence["summary"],
             )
+        if more and rows:
+            self.behind = datetime.now(UTC) - rows[0].settled_at
         return more
 
 

@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,13 +17,17 @@ _REST_PER_WORK = 3
 _LONGEST_REST_SECONDS = 0.03
 _SLICE_SECONDS = 0.0005
 
+in_a_hurry = ContextVar("in_a_hurry", default=False)
+"""Whether this task must not rest, since the monitor would then fall ever further behind."""
+
 
 @contextlib.asynccontextmanager
 async def step() -> AsyncIterator[None]:
     started = time.perf_counter()
     yield
-    spent = time.perf_counter() - started
-    await asyncio.sleep(min(spent * _REST_PER_WORK, _LONGEST_REST_SECONDS))
+    if not in_a_hurry.get():
+        spent = time.perf_counter() - started
+        await asyncio.sleep(min(spent * _REST_PER_WORK, _LONGEST_REST_SECONDS))
 
 
 async def aside(compute: Callable[[], T]) -> T:
@@ -42,6 +47,6 @@ class PausingState(dict[str, bytes]):
 
     def __setitem__(self, key: str, value: bytes) -> None:
         super().__setitem__(key, value)
-        if time.perf_counter() >= self._pause_at:
+        if time.perf_counter() >= self._pause_at and not in_a_hurry.get():
             time.sleep(_SLICE_SECONDS)
             self._pause_at = time.perf_counter() + _SLICE_SECONDS

@@ -1,11 +1,13 @@
-"""Runs the monitor, giving way to settlement during a backlog."""
+"""Runs the monitor. During a backlog it gives way to settlement, until it is too far behind."""
 
 import asyncio
 import time
+from datetime import timedelta
 
 from worker.core.errors import TooSlowError
 from worker.services.controls.log import restore_log
 from worker.services.monitor.passes import ROUNDS_PER_PASS, Monitor
+from worker.services.monitor.rests import in_a_hurry
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.pace import Pace
 from worker.services.stream.retry import failed, recovered
@@ -16,6 +18,7 @@ from worker.stores.ledger.operator_log import read_version
 _UNKNOWN = object()
 _PAUSE_SECONDS = 1.0
 _REST_DURING_BACKLOG_SECONDS = 30
+_MOST_BEHIND = timedelta(minutes=5)
 
 
 async def keep_watching(context: WorkerContext, cluster: Cluster) -> None:
@@ -42,7 +45,9 @@ async def keep_watching(context: WorkerContext, cluster: Cluster) -> None:
                 if (version := await context.database.ask(read_version)) != restored:
                     await restore_log(cluster, context.database)
                     restored = version
-                more = await monitor.make_pass(pace.size)
+                # A pass waits its turn on a busy loop as often whatever its size, so only a large
+                # one gains on settlement.
+                more = await monitor.make_pass(pace.size * (3 if in_a_hurry.get() else 1))
                 pace.succeeded()
         except Exception as error:
             restored = _UNKNOWN
@@ -51,6 +56,9 @@ async def keep_watching(context: WorkerContext, cluster: Cluster) -> None:
                 pace.ran_out_of_time(pace.size)
         else:
             recovered(activity)
+        in_a_hurry.set(more and context.status.is_draining and monitor.behind > _MOST_BEHIND)
+        if in_a_hurry.get():
+            continue
         spent = time.process_time() - started
         await asyncio.sleep(spent if more else _PAUSE_SECONDS)
         rested_at = time.monotonic() + _REST_DURING_BACKLOG_SECONDS

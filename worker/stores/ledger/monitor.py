@@ -148,7 +148,7 @@ async def readable_games(tx: Transaction, local: Mapping[str, Game]) -> dict[str
 
 
 async def is_due(tx: Transaction, longest_pause: timedelta) -> bool:
-    """Whether there are rows or gaps to look at, or no worker has made a pass for that long."""
+    """Whether there is anything new to look at, or no worker has made a pass for that long."""
     return await tx.fetchval(_SQL["is_due"], longest_pause) is not False
 
 

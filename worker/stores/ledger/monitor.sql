@@ -5,11 +5,13 @@ SELECT adjustment_serial FROM monitor_progress FOR UPDATE SKIP LOCKED;
 SELECT FROM monitor_progress FOR UPDATE;
 
 -- name: is_due
+-- The order makes it use the index of adjustments, where EXISTS could read them all.
 SELECT passed_at NOT BETWEEN clock_timestamp() - $1::interval AND clock_timestamp()
     OR EXISTS (SELECT FROM partitions LEFT JOIN monitor_cursors USING (partition)
                WHERE (coalesce(source_epoch, 0), coalesce(source_offset, 0)) <> (epoch, recorded))
     OR EXISTS (SELECT FROM nonce_gaps WHERE NOT examined)
-    OR EXISTS (SELECT FROM adjustments AS a WHERE serial > adjustment_serial AND {corrects_solo_play})
+    OR (SELECT serial FROM adjustments AS a WHERE serial > adjustment_serial AND {corrects_solo_play}
+        ORDER BY serial LIMIT 1) IS NOT NULL
 FROM monitor_progress;
 
 -- name: note_pass
