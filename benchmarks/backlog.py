@@ -1,12 +1,11 @@
 """The same backlog through this worker and Kafka Streams, and its first rows through bare COPY.
 
-They take turns, each time into a fresh database. Half of each drain is a warm-up, in which Java
-compiles its hot paths. Each turn gives a ratio, since the machine's speed drifts.
+They take turns, each time into a fresh database, and each turn gives a ratio, since the machine's
+speed drifts. Java first compiles its hot paths on whole backlogs, off the clock.
 """
 
 import statistics
 from collections import defaultdict
-from functools import partial
 
 from benchmarks.bare_copy import copy_rate, rows_of
 from benchmarks.bets import Bets
@@ -17,7 +16,8 @@ from benchmarks.report import Row, at_least, note, require
 from benchmarks.turns import in_turns
 
 _OURS, _COPY = "fairsettle", "bare COPY"
-_WARM_UP = 0.5
+_WARM_UP = 1 / 3  # of each drain, in which a worker opens the seeds
+_UNTIMED_DRAINS = 2  # stopping takes new paths, which throws away some of what the first compiled
 
 
 def measure(stack, sizes):
@@ -25,13 +25,16 @@ def measure(stack, sizes):
     records = list(bets.take(sizes.bets))
     rows = rows_of(records[: sizes.turn_bets], bets.seeds)
     rates, costs, samples = defaultdict(list), defaultdict(list), []
-    for name in in_turns((_OURS, PEER, _COPY), sizes.turns):
+    for _ in range(_UNTIMED_DRAINS):
+        with stack.site(bets.seeds) as site:
+            drain(site, records, peer.settling(site, bets.seeds, FOR_THROUGHPUT))
+    for name in in_turns((_OURS, PEER, _COPY), sizes.backlog_turns):
         with stack.site(bets.seeds) as site:
             if name == _COPY:
                 rates[name].append(copy_rate(rows, site))
                 continue
-            launch = partial(peer.start, site, bets.seeds, FOR_THROUGHPUT) if name == PEER else None
-            drained = drain(site, records, launch, _WARM_UP)
+            settling = peer.settling(site, bets.seeds, FOR_THROUGHPUT) if name == PEER else None
+            drained = drain(site, records, settling, _WARM_UP)
             samples.append(sample_answers(site, records))
         require(samples[-1] == samples[0], f"{name} gave other answers than {_OURS}")
         rates[name].append(drained.rate)

@@ -65,21 +65,18 @@ class Drained(NamedTuple):
         return self.bets / self.seconds
 
 
-def drain(site, records, launch=None, warm_up=0):
-    """`launch` starts the process, by default a worker. `warm_up` is the share that is untimed."""
+def drain(site, records, peer=None, warm_up=0):
+    """`peer` is a context that settles in place of a worker. `warm_up` is the untimed share."""
     topics, kinds = site.topics, Counter()
     starts = {t: site.kafka.ends(t) for t in (topics.bets, topics.payouts, topics.rejected)}
     preload(site, topics.bets, _counted(records, kinds))
     site.script("CHECKPOINT")  # nobody pays for the writes of whoever ran before
     launched, readings = time.time(), []
-    process = launch() if launch else site.start_worker(ready=False)
-    try:
+    with peer or working(site, ready=False) as process:
         for polls, left in enumerate(_bets_left(site, process)):
             if polls % _POLLS_A_READING == 0 or not left:
                 readings.append((time.time(), *map(cpu_seconds, (process.pid, *site.server_pids))))
         peak = peak_mb(process.pid)
-    finally:
-        process.stop()
 
     paid, refused = check_rows(site, starts[topics.bets], kinds)
     for topic, expected in ((topics.payouts, paid), (topics.rejected, refused)):
@@ -94,6 +91,15 @@ def drain(site, records, launch=None, warm_up=0):
     times, *used = zip(*readings, strict=True)
     cpu = tuple(np.interp(ended, times, each) - np.interp(began, times, each) for each in used)
     return Drained(bets, ended - began, visible - launched, peak, cpu)
+
+
+@contextlib.contextmanager
+def working(site, ready=True):
+    worker = site.start_worker(ready=ready)
+    try:
+        yield worker
+    finally:
+        worker.stop()
 
 
 def _counted(records, kinds):

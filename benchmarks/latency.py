@@ -1,8 +1,8 @@
 """From just before a bet is produced until a read_committed consumer sees its payout.
 
 The contenders take turns on one warmed broker, and each one's samples are pooled. None runs while
-another is measured: a worker lives for one turn, and Kafka Streams, which must stay warm, is
-stopped with a signal between its turns.
+another is measured: a worker lives for one turn, and Kafka Streams rests between its turns. It
+competes with whichever of its tunings has the lowest median in a trial.
 
 The floor is one Postgres commit and then one Kafka transaction. The target uses the *spaced* one:
 back to back, a transaction can find the last still closing, and the client's sleep before it tries
@@ -13,10 +13,11 @@ import asyncio
 import gc
 import math
 import random
-import signal
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -25,13 +26,12 @@ import msgspec
 from confluent_kafka import TopicPartition
 
 from benchmarks.bets import MANY_PARTITIONS, PARTITIONS, Bets, is_paid
-from benchmarks.drain import await_monitor
+from benchmarks.drain import await_monitor, working
+from benchmarks.peers.kafka_streams import FOR_LATENCY
 from benchmarks.peers.kafka_streams import NAME as PEER
-from benchmarks.peers.kafka_streams import for_latency
-from benchmarks.report import Row, at_most, require
+from benchmarks.report import Row, at_most, note, require
 from benchmarks.stack import MeasuredSite
 from benchmarks.turns import in_turns
-from worker.local.process import ChildProcess
 
 _JUDGED_RATE = 1000
 _OTHER_RATES = {10: 1, 5000: 0.5}  # and how many times `seconds` each lasts
@@ -54,7 +54,8 @@ class _Contender(NamedTuple):
     name: str
     site: MeasuredSite
     bets: Bets
-    peer: ChildProcess | None = None
+    peer: Callable | None = None
+    """Makes a context that settles in place of a worker."""
 
 
 def measure(stack, sizes):
@@ -66,13 +67,8 @@ def measure(stack, sizes):
             return _Contender(f"{name} on {_partitions(partitions)}", site, bets)
 
         one, few, many = (contender("fairsettle", n) for n in (1, PARTITIONS, MANY_PARTITIONS))
-        rival = contender(PEER, PARTITIONS)
-        tuning = for_latency(sizes.peer_commit_ms)
-        rival = rival._replace(peer=stack.kafka_streams.start(rival.site, rival.bets.seeds, tuning))
-        cleanup.callback(rival.peer.kill)
-        with _serving(rival) as offer:  # while it and the broker compile their hot paths
-            offer(_WARM_UP_RATE, 2 * sizes.seconds)
-            offer(_JUDGED_RATE, sizes.seconds)
+        tuning, rival = _best_tuned(stack.kafka_streams, contender(PEER, PARTITIONS), sizes)
+        yield Row(f"the best of {len(FOR_LATENCY)} tunings of {PEER}", tuning)
         turns, floors = _take_turns([rival, few, one, many], few, sizes)
         waits = {each: list(chain(*seconds)) for each, seconds in turns.items()}
         for each, seconds in waits.items():
@@ -97,6 +93,26 @@ def measure(stack, sizes):
         yield at_most(label, ratio, target)
 
 
+def _best_tuned(peer, contender, sizes):
+    """Warms the peer and the broker, and tries each tuning. Returns the best, with its name."""
+    settling = partial(peer.settling, contender.site, contender.bets.seeds)
+    tuned = {
+        name: contender._replace(peer=partial(settling, tuning))
+        for name, tuning in FOR_LATENCY.items()
+    }
+    *_, most_commits = tuned.values()
+    with _serving(most_commits) as offer:
+        offer(_WARM_UP_RATE, sizes.seconds)
+        offer(_JUDGED_RATE, 2 * sizes.seconds)
+    medians = {}
+    for name, each in tuned.items():
+        with _serving(each) as offer:
+            medians[name] = _percentile(offer(_JUDGED_RATE, sizes.seconds / 3), 50)
+        note(f"  {PEER} with {name}: p50 {medians[name] * 1000:.1f} ms")
+    best = min(medians, key=medians.get)
+    return best, tuned[best]
+
+
 def _take_turns(contenders, judged, sizes):
     """Each contender's waits by turn, and the floor's, which follows each turn of the `judged`.
 
@@ -118,11 +134,10 @@ def _take_turns(contenders, judged, sizes):
 
 @contextmanager
 def _serving(contender):
-    """Starts or wakes it, and brings it to its steady state. Yields `offer(rate, seconds)`."""
+    """Starts it, and brings it to its steady state. Yields `offer(rate, seconds)`."""
     _, site, bets, peer = contender
-    process, producer = peer or site.start_worker(), site.kafka.producer(**_PROMPT)
-    process.send_signal(signal.SIGCONT)
-    with _consumer(site, site.topics.payouts) as consumer:
+    settling, producer = peer() if peer else working(site), site.kafka.producer(**_PROMPT)
+    with settling as process, _consumer(site, site.topics.payouts) as consumer:
 
         def offer(rate, seconds):
             records = list(bets.take(math.ceil(rate * seconds)))
@@ -134,10 +149,6 @@ def _serving(contender):
             await_monitor(process)
         offer(_JUDGED_RATE, _LEAD_IN_SECONDS)
         yield offer
-    if peer:
-        time.sleep(_LEAD_IN_SECONDS)  # for its last commit
-        peer.send_signal(signal.SIGSTOP)
-    site.stop_workers()
 
 
 def _partitions(count):

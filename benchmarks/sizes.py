@@ -10,9 +10,9 @@ def _size(default, meaning):
 @dataclass(frozen=True)
 class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
-    bets: int = _size(400_000, "backlog: bets at each turn, of which half warm up")
-    peer_commit_ms: int = _size(5, "latency: how often Kafka Streams commits")
-    turns: int = _size(3, "turns of each contender; latency has one more")
+    bets: int = _size(300_000, "backlog: bets at each turn, of which a third warm up")
+    backlog_turns: int = _size(5, "backlog: turns of each contender")
+    turns: int = _size(3, "other parts: turns of each contender; latency has one more")
     turn_bets: int = _size(100_000, "history, partitions, bare COPY: bets at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")
     seconds: int = _size(10, "the time that a load, or idleness, is watched for")
@@ -33,6 +33,7 @@ class Sizes:
 SMALL = {
     "players": 1000,
     "bets": 20_000,
+    "backlog_turns": 1,
     "turns": 1,
     "turn_bets": 10_000,
     "partitions": 8,

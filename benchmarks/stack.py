@@ -70,7 +70,7 @@ class Stack(ExitStack):
 
     @cached_property
     def kafka_streams(self):
-        return KafkaStreams(self.directory / "kafka-streams")
+        return self.enter_context(KafkaStreams(self.directory / "kafka-streams"))
 
     @contextmanager
     def site(self, seeds, partitions=PARTITIONS):

@@ -73,6 +73,14 @@ final class Ledger {
     }
   }
 
+  void close() {
+    try {
+      connection.close();
+    } catch (SQLException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+
   private static final class Table {
     private static final byte[] HEADER =
         "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.ISO_8859_1);

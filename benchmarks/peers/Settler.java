@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -14,6 +15,8 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.CloseOptions.GroupMembershipOperation;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.Topology;
@@ -52,8 +55,34 @@ public final class Settler extends ContextualProcessor<byte[], byte[], byte[], b
   private KeyValueStore<String, byte[]> ids;
   private KeyValueStore<String, Long> nonces;
 
+  /** Settles whenever the setup file exists. The process goes on, so its code stays compiled. */
   public static void main(String[] arguments) throws Exception {
-    setup = JSON.readValue(new File(arguments[0]), Setup.class);
+    File file = new File(arguments[0]);
+    while (true) {
+      await(file::exists);
+      setup = JSON.readValue(file, Setup.class);
+      var streams = new KafkaStreams(topology(), setup.streams(), new Clients());
+      streams.setUncaughtExceptionHandler(
+          error -> {
+            error.printStackTrace();
+            Runtime.getRuntime().halt(1);
+            return null;
+          });
+      streams.start();
+      await(() -> !file.exists());
+      streams.close(CloseOptions.groupMembershipOperation(GroupMembershipOperation.LEAVE_GROUP));
+      System.gc();
+      System.out.println("settler at rest");
+    }
+  }
+
+  private static void await(BooleanSupplier condition) throws InterruptedException {
+    while (!condition.getAsBoolean()) {
+      Thread.sleep(100);
+    }
+  }
+
+  private static Topology topology() {
     var text = Serdes.String();
     var ids =
         Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("ids"), text, Serdes.ByteArray());
@@ -62,22 +91,13 @@ public final class Settler extends ContextualProcessor<byte[], byte[], byte[], b
     var in = new ByteArrayDeserializer();
     var out = new ByteArraySerializer();
     StreamPartitioner<byte[], byte[]> asBet = (topic, key, value, count) -> PARTITION.get();
-    var topology =
-        new Topology()
-            .addSource("bets", in, in, setup.topics().get("bets"))
-            .addProcessor("settle", Settler::new, "bets")
-            .addStateStore(ids, "settle")
-            .addStateStore(nonces, "settle")
-            .addSink("payouts", setup.topics().get("payouts"), out, out, asBet, "settle")
-            .addSink("rejected", setup.topics().get("rejected"), out, out, asBet, "settle");
-    var streams = new KafkaStreams(topology, setup.streams(), new Clients());
-    streams.setUncaughtExceptionHandler(
-        error -> {
-          error.printStackTrace();
-          Runtime.getRuntime().halt(1);
-          return null;
-        });
-    streams.start();
+    return new Topology()
+        .addSource("bets", in, in, setup.topics().get("bets"))
+        .addProcessor("settle", Settler::new, "bets")
+        .addStateStore(ids, "settle")
+        .addStateStore(nonces, "settle")
+        .addSink("payouts", setup.topics().get("payouts"), out, out, asBet, "settle")
+        .addSink("rejected", setup.topics().get("rejected"), out, out, asBet, "settle");
   }
 
   @Override
@@ -154,6 +174,13 @@ public final class Settler extends ContextualProcessor<byte[], byte[], byte[], b
         public void commitTransaction() {
           LEDGER.get().flush();
           super.commitTransaction();
+        }
+
+        @Override
+        public void close() {
+          super.close();
+          LEDGER.get().close();
+          LEDGER.remove();
         }
       };
     }

@@ -1,4 +1,4 @@
-"""Earlier releases, taken from git's history, to write data and to be measured against."""
+"""Earlier releases, taken from git's history, to write data that an upgrade must open."""
 
 import io
 import shlex
