@@ -116,7 +116,10 @@ def test_no_draw_opens_against_the_controls_by_command_http_or_schedule(site):
 
     site.ask("limits", "currencies", "EUR", *WHY)
     site.ask("limits", "set", "--currency", "EUR", "--max-stake", 100, *WHY)
-    for changes, cause in (({"currency": "USD"}, "not allowed"), ({"price_minor": 101}, "to 100")):
+    for changes, cause in (
+        ({"currency": "USD"}, "not allowed"),
+        ({"price_minor": 101}, "to 1.00 EUR"),
+    ):
         for refusal in (post("draws", **changes), post("schedules", every="1h", **changes)):
             assert (refusal.status, cause in refusal.json["detail"]) == (409, True), refusal.text
     assert site.sql("SELECT FROM seeds") == []
