@@ -222,11 +222,11 @@ def test_a_pay_order_cannot_choose_what_is_paid():
     assert offer(opened(), strays) == ([], [])
     assert pay(batch_of([write_pay_order("w", "t0", sold[0].fingerprint)]), due, {}, NOW) == []
     for change in ({"stake_minor": "2500"}, {"player_id": "p9"}, {"client_seed": ""}):
-        altered = sold[0]._replace(ticket=replace(sold[0].ticket, **change))
+        altered = replace(sold[0], ticket=replace(sold[0].ticket, **change))
         with pytest.raises(HoldError, match="not as it was sold"):
             paid([altered], result)
     with pytest.raises(HoldError, match="not as it was sold"):
-        paid([sold[0]._replace(ticket=replace(sold[0].ticket, bet_id="t9"))], result)
+        paid([replace(sold[0], ticket=replace(sold[0].ticket, bet_id="t9"))], result)
 
 
 def test_the_real_beacon_verifies_only_under_its_own_round():

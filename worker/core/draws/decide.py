@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from worker.core.draws.record import MOST_CARDS, Draw, Entry, State, key_of
@@ -37,17 +38,19 @@ _CLOSED = Reason.DRAW_CLOSED, "the draw has closed; offer the next one"
 _UNKNOWN_WALLET = Reason.INVALID_FIELD, "wallet_id has neither a token nor a seed; ask the operator"
 
 
-class Sold(NamedTuple):
+class Sold(Struct, frozen=True, gc=False):
     """A ticket that is waiting for its verdict."""
 
     ticket: Acceptance
     fingerprint: str
+    was_checked: bool = False
+    """Whether it was found intact before, and is known not to have changed since."""
 
     @property
     def is_intact(self) -> bool:
         """Whether the ticket still has the id and the content that it was sold with."""
         t = self.ticket
-        return (fingerprint(t), t.event_id) == (
+        return self.was_checked or (fingerprint(t), t.event_id) == (
             self.fingerprint,
             acceptance_id(t.wallet_id, t.bet_id),
         )
@@ -123,8 +126,8 @@ class _DrawDesk(Desk):
                 secret = self._facts.seeds[on_sale.draw.commitment].secret
                 dealt = deal_rows(on_sale.rules, secret, [entry for _, entry in sales])
                 sold = [
-                    Sold(replace(ticket, cards=cards), content)
-                    for (ticket, content), cards in zip(sold, dealt, strict=True)
+                    Sold(replace(each.ticket, cards=cards), each.fingerprint)
+                    for each, cards in zip(sold, dealt, strict=True)
                 ]
             everything += sold
         return everything

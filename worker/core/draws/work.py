@@ -19,15 +19,16 @@ class Part(NamedTuple):
     """The next offset to read."""
 
 
-def ordered_in(batch: Iterable[Received]) -> set[BetKey]:
-    """The ids that the batch's pay orders name."""
-    return {(r.wallet_id, r.bet_id) for item in batch if isinstance(r := item.reading, PayOrder)}
+def ordered_in(batch: Iterable[Received]) -> list[BetKey]:
+    """The ids that the batch's pay orders name, in their order, which is that of their rows."""
+    keys = [(r.wallet_id, r.bet_id) for item in batch if isinstance(r := item.reading, PayOrder)]
+    return list(dict.fromkeys(keys))
 
 
 def split(batch: Mapping[int, Part], ordered: Mapping[BetKey, int]) -> Iterator[dict[int, Part]]:
     """Cuts a batch into ones of at most CARDS_PER_BATCH, keeping each partition's order.
 
-    `ordered` has the number of cards of each ticket that a pay order names.
+    `ordered` has the most cards that each ticket named by a pay order may have.
     """
     piece: dict[int, Part] = {}
     total = 0

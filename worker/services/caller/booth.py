@@ -42,7 +42,8 @@ class Booth:
         for draw_id in _refunding(batch, found.on_sale):
             await tickets.require_whole(tx, draw_id)
         answered = {key for key, each in taken.items() if each.where is not Where.WAITING}
-        found.due = await tickets.find_tickets(tx, ordered_in(batch) - answered)
+        unanswered = [key for key in ordered_in(batch) if key not in answered]
+        found.due = await tickets.find_tickets(tx, unanswered)
         if draw_ids := {sold.ticket.draw_id for sold in found.due.values()}:
             found.results = await self._results.of(tx, draw_ids)
         return found

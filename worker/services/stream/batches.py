@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from worker.core.draws.work import Part, ordered_in, split
+from worker.core.draws.work import CARDS_PER_BATCH, Part, ordered_in, split
 from worker.core.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.core.events.answers import Source
 from worker.core.events.bet import MAX_CARDS, BetKey, PayOrder, Ticket
@@ -18,7 +18,7 @@ from worker.stores.kafka.cluster import messages_of
 from worker.stores.kafka.headers import traceparent
 from worker.stores.kafka.records import Batch, Fetched
 from worker.stores.ledger.marks import Marks
-from worker.stores.ledger.tickets import count_cards
+from worker.stores.ledger.tickets import count_cards, most_cards
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,13 @@ class Batches:
                 yield piece
 
     async def _ordered(self, batch: Mapping[int, Part]) -> dict[BetKey, int]:
-        """Counts the cards of the tickets that the batch's pay orders name."""
+        """Bounds the cards of each ticket that a pay order names. It counts only if it must."""
         if not (keys := ordered_in(item for part in batch.values() for item in part.received)):
             return {}
         try:
             async with self.context.reserved.transaction() as tx:
+                if (most := await most_cards(tx)) * len(keys) <= CARDS_PER_BATCH:
+                    return dict.fromkeys(keys, most)
                 return await count_cards(tx, keys)
         except FairsettleError:  # if it lasts, the batch meets it too, and is blamed
             return dict.fromkeys(keys, MAX_CARDS)

@@ -3,10 +3,15 @@
 A row is trusted only as far as it can be checked. Its columns must fit its event, and the event its
 fingerprint. `accepted_cards` has the numbers of the cards that were acknowledged, so a missing row
 shows too. Either stalls the draw until a replay restores the row from the accepted topic.
+
+That check is slow, so a row that passes it as it is acknowledged gets a checksum of its columns.
+While they fit the checksum, they are the ones that passed. Any other row is checked in full each
+time that it is read, and a replay checks them all in full.
 """
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -50,8 +55,8 @@ def _columns(t: Acceptance, content: str) -> Row:
     )
 
 
-def _row(t: Acceptance, content: str) -> Row:
-    return *_columns(t, content), encode_event(t).decode()
+def _row(sold: Sold) -> Row:
+    return *_columns(sold.ticket, sold.fingerprint), encode_event(sold.ticket).decode()
 
 
 async def add_sold(tx: Transaction, sold: Sequence[Sold]) -> None:
@@ -60,15 +65,15 @@ async def add_sold(tx: Transaction, sold: Sequence[Sold]) -> None:
     Call it before the marks move, so that its trigger takes the stronger lock first.
     """
     if sold:
-        source: Any = memoryview(format_rows((*_row(*each), "false") for each in sold))
+        source: Any = memoryview(format_rows((*_row(each), "false", None) for each in sold))
         await tx.copy_to_table("tickets", source=source)
 
 
 async def note_acknowledged(tx: Transaction, accepted: Iterable[Acceptance]) -> None:
     """Stores the accepted topic's tickets as acknowledged. Of two with one id, the later wins."""
-    rows = {(t.wallet_id, t.bet_id): _row(t, fingerprint(t)) for t in accepted}
-    if columns := list(zip(*rows.values(), strict=True)):
-        await tx.execute(_SQL["put_back"], *columns)
+    sold = {(t.wallet_id, t.bet_id): Sold(t, fingerprint(t)) for t in accepted}.values()
+    if columns := list(zip(*map(_row, sold), strict=True)):
+        await tx.execute(_SQL["put_back"], *columns, [each.is_intact for each in sold])
         await tx.execute(_SQL["add_cards"], *columns[3:6])
 
 
@@ -78,18 +83,38 @@ async def compare(tx: Transaction, accepted: Sequence[Acceptance]) -> list[bool 
     stored = {(row[0], row[1]): tuple(row) for row in found}
     rows = [stored.get((t.bet_id, t.wallet_id)) for t in accepted]
     return [
-        None if row is None else row == _row(t, fingerprint(t))
+        None if row is None else row == _row(Sold(t, fingerprint(t)))
         for t, row in zip(accepted, rows, strict=True)
     ]
 
 
 async def find_tickets(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, Sold]:
     """Reads the stored tickets that have these ids. Some may have a verdict: see `taken`."""
-    rows = await tx.fetch(_SQL["find"], *zip(*keys, strict=True)) if keys else []
+    found = await _find_unchanged(tx, keys) if keys else {}
+    others = [key for key in keys if key not in found]
+    return found | await _find_and_check(tx, others) if others else found
+
+
+async def _find_unchanged(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, Sold]:
+    rows = await tx.fetch(_SQL["find_unchanged"], *zip(*keys, strict=True))
+    try:
+        found = [Sold(decode_acceptance(event), content, True) for event, content in rows]
+    except msgspec.DecodeError:
+        raise draw_damaged("a ticket") from None
+    return {(each.ticket.wallet_id, each.ticket.bet_id): each for each in found}
+
+
+async def _find_and_check(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, Sold]:
+    rows = await tx.fetch(_SQL["find"], *zip(*keys, strict=True))
     found = {(row["wallet_id"], row["bet_id"]): sold for row in rows if (sold := _sold(row))}
     if len(found) < len(rows):
         raise draw_damaged("a ticket")
     return found
+
+
+async def most_cards(tx: Transaction) -> int:
+    """The number of cards on the largest ticket of any unfinished draw."""
+    return int(await tx.fetchval(_SQL["most_cards"]))
 
 
 async def count_cards(tx: Transaction, keys: Collection[BetKey]) -> dict[BetKey, int]:
@@ -111,12 +136,18 @@ async def sales(tx: Transaction, draw_id: str) -> tuple[int, str]:
 async def entries(tx: Transaction, draw_id: str) -> list[Entry]:
     """Makes the draw's list. Raises a hold if a row is missing or has been altered."""
     await require_whole(tx, draw_id)
-    listed = []
+    unchanged = await tx.fetchval(_SQL["unchanged_entries"], draw_id)
+    parts = [unchanged] if unchanged else await _checked_entries(tx, draw_id)
+    return sorted(entries_in(parts), key=attrgetter("number"))
+
+
+async def _checked_entries(tx: Transaction, draw_id: str) -> list[str]:
+    parts = []
     async for page in _pages(tx, draw_id):
         if not all(map(_is_sound, page)):
             raise draw_damaged(f"a ticket of draw {draw_id}")
-        listed += entries_in([f"[{row['entry']}]" for row in page])
-    return listed
+        parts += [f"[{row['entry']}]" for row in page]
+    return parts
 
 
 async def count_players(tx: Transaction, draw_id: str, most: int) -> int:

@@ -1,12 +1,17 @@
 -- name: put_back
 INSERT INTO tickets
-SELECT *, true FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::bigint[],
-    $6::integer[], $7::numeric[], $8::integer[], $9::text[], $10::text[], $11::text[])
+SELECT bet_id, wallet_id, player_id, draw_id, number, cards, stake_minor::numeric, source_partition,
+       fingerprint, entry, event, true, CASE WHEN is_intact THEN {checksum} END
+FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::integer[], $7::text[],
+    $8::integer[], $9::text[], $10::text[], $11::text[], $12::boolean[])
+    AS new (bet_id, wallet_id, player_id, draw_id, number, cards, stake_minor, source_partition,
+            fingerprint, entry, event, is_intact)
 ON CONFLICT (bet_id, wallet_id) DO UPDATE
 SET (player_id, draw_id, number, cards, stake_minor, source_partition, fingerprint, entry, event,
-     acknowledged)
+     acknowledged, checksum)
   = (excluded.player_id, excluded.draw_id, excluded.number, excluded.cards, excluded.stake_minor,
-     excluded.source_partition, excluded.fingerprint, excluded.entry, excluded.event, true);
+     excluded.source_partition, excluded.fingerprint, excluded.entry, excluded.event, true,
+     excluded.checksum);
 
 -- name: add_cards
 INSERT INTO accepted_cards AS known
@@ -18,12 +23,30 @@ ON CONFLICT (draw_id) DO UPDATE SET numbers = known.numbers + excluded.numbers;
 bet_id, wallet_id, player_id, draw_id, number, cards, stake_minor::text, source_partition,
 fingerprint, entry, event
 
+-- name: checksum
+hash_record_extended(ROW({columns}), 0)
+
+-- name: find_unchanged
+SELECT found.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
+CROSS JOIN LATERAL (
+    SELECT event, fingerprint FROM tickets
+    WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id AND checksum = {checksum} LIMIT 1
+) AS found;
+
+-- name: unchanged_entries
+-- As a JSON array, or null unless every row of the draw fits its checksum.
+SELECT '[' || string_agg(entry, ',') || ']' FROM tickets WHERE draw_id = $1
+HAVING bool_and((checksum = {checksum}) IS TRUE);
+
 -- name: find
 SELECT found.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)
 CROSS JOIN LATERAL (
     SELECT {columns} FROM tickets
     WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id LIMIT 1
 ) AS found;
+
+-- name: most_cards
+SELECT coalesce(max(cards), 1) FROM tickets WHERE cards > 1;
 
 -- name: count_cards
 SELECT found.* FROM unnest($1::text[], $2::text[]) AS wanted (wallet_id, bet_id)

@@ -980,11 +980,13 @@ CREATE TABLE tickets (
     entry            text NOT NULL,     -- JSON: its line in the draw's public list
     event            text NOT NULL,     -- JSON: its event on the accepted topic
     acknowledged     boolean NOT NULL,  -- whether that topic is known to have it
+    checksum         bigint,            -- of the columns up to `event`, as they passed their check
     PRIMARY KEY (bet_id, wallet_id)
 );
 
 CREATE INDEX tickets_by_draw ON tickets (draw_id, number);
 CREATE INDEX tickets_by_player ON tickets (player_id, wallet_id);
+CREATE INDEX tickets_by_size ON tickets (cards) WHERE cards > 1;
 CREATE INDEX unacknowledged_tickets ON tickets (draw_id) WHERE NOT acknowledged;
 
 -- The numbers of the cards that each unfinished draw has acknowledged, so that a lost row shows.
