@@ -15,6 +15,8 @@ _STRIP = 6  # 90-ball tickets are sold in strips of six
 _MOST = {_STRIP: 1, 1: 1.5}  # times the solo bets' time, by cards to a ticket
 _MOST_MB = 400
 _LIMIT_SECONDS = 600
+# Far enough ahead that the worker wakes for it, as it does for a sale that ends on time.
+_END_SALE = "UPDATE draws SET due_at = now() + interval '2 s' RETURNING due_at"
 _PAID = "SELECT count(*), sum(payout_minor) FROM verdicts WHERE draw_id = $1 AND reason IS NULL"
 
 
@@ -46,9 +48,8 @@ def _hall(site, cards, per_ticket):
     site.drain(_LIMIT_SECONDS)
     _await(site, "SELECT WHERE NOT EXISTS (SELECT FROM tickets WHERE NOT acknowledged)")
     site.script("CHECKPOINT")  # as before a drain
-    site.reveal(draw["commitment"])  # which ends the sale, and leaves the close to the worker
+    ((closed_at,),) = site.sql(_END_SALE)
     _await(site, "SELECT FROM draws WHERE step = 3")
-    ((closed_at,),) = site.sql("SELECT revealed_at FROM seeds")
     seconds = site.last_written_at(site.topics.payouts) - closed_at.timestamp()
     require(closed_at.timestamp() + seconds < time.time(), "the hall's times are out of order")
     paid = tuple(site.sql(_PAID, draw["draw_id"])[0])
