@@ -105,13 +105,13 @@ def _now():
     return datetime.now(UTC).isoformat()
 
 
-def _command(name, arguments, count, most=_FLAT):
+def _command(name, arguments, count, most=_FLAT, repeats=3):
     """A job whose summary must have a `count` above 0."""
 
     def run(history):
         require(history.site.ask(*arguments(history), "--jobs", 1)[count], f"{name} did nothing")
 
-    return Job(name, run, most)
+    return Job(name, run, most, repeats)
 
 
 def _totals(history):
@@ -123,21 +123,30 @@ def _erase(history):
     history.site.ask("erase", "--wallet", "main", "--player", history.leavers.pop(), *_APPLY)
 
 
+def _of_a_player(count, *command):
+    name = " ".join([*command, "--player"])
+    return _command(name, lambda history: (*command, "--player", history.leavers[0]), count)
+
+
+_PLAYER = _of_a_player("checked", "replay")
+_OLD_RANGE = _command(
+    "replay of an old, short range",
+    lambda h: ("replay", "--since", h.first_range[0], "--until", h.first_range[1]),
+    "checked",
+)
 _LIVE_JOBS = (
-    _command("replay --player", lambda h: ("replay", "--player", h.leavers[0]), "checked"),
-    _command("void --player", lambda h: ("void", "--player", h.leavers[0]), "voided"),
-    _command(
-        "replay of an old, short range",
-        lambda h: ("replay", "--since", h.first_range[0], "--until", h.first_range[1]),
-        "checked",
-    ),
+    _PLAYER,
+    _of_a_player("checked", "replay", "--wallet", "main"),
+    _of_a_player("voided", "void"),
+    _of_a_player("voided", "void", "--wallet", "main"),
+    _OLD_RANGE,
     _command("void of one old --bet", lambda h: ("void", "--bet", h.first_bet), "voided"),
     _command(
         "replay --since --apply",
         lambda h: ("replay", "--since", h.last_range[0], *_APPLY),
         "checked",
     ),
-    _command("a whole replay", lambda h: ("replay",), "checked", _LINEAR),
+    _command("a whole replay", lambda h: ("replay",), "checked", _LINEAR, repeats=1),
     Job("GET /v1/totals", _totals, repeats=10),
 )
 
@@ -156,6 +165,10 @@ def _with_more_bets(stack, sizes):
             history.worker = history.site.start_worker()
         for history in both:
             history.await_worker()
+        both[0].site.replay("--since", "0s")  # so that no job pays for the imports
+        for job in (_PLAYER, _OLD_RANGE):
+            figure = compare(job._replace(repeats=1), *both, 1).figure
+            yield Row(f"the first {job.name}, which indexes the topics", figure)
         for job in _LIVE_JOBS:
             yield compare(job, *both, sizes.turns)
 

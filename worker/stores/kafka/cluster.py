@@ -16,6 +16,7 @@ from collections.abc import (
     Iterable,
     Iterator,
     Mapping,
+    Sequence,
 )
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -36,6 +37,8 @@ T = TypeVar("T")
 
 _FETCH_BYTES = 2 * 1024 * 1024  # a larger record batch still comes whole
 _LEAST_FETCH_BYTES = 16 * 1024
+_BYTES_A_MESSAGE = 4096  # more than most have
+_NEAR_OFFSETS = 500  # reading past so many costs less than a new fetch
 FETCH_WAIT_MS = 500
 _RETRY_SECONDS = 0.1
 _ATTEMPTS = 20
@@ -125,19 +128,39 @@ class Cluster:
     ) -> AsyncGenerator[Batch]:
         """Every committed message from `start` up to `end`, waiting out open transactions."""
         while start < end:
-            fetched = (await self.fetch(topic, {partition: start}, FETCH_WAIT_MS))[partition]
-            for batch in messages_of(fetched, topic, partition, start, batch_size, end):
+            size = max(_LEAST_FETCH_BYTES, _BYTES_A_MESSAGE * min(batch_size, end - start))
+            fetched = await self.fetch(topic, {partition: start}, FETCH_WAIT_MS, most_bytes=size)
+            for batch in messages_of(fetched[partition], topic, partition, start, batch_size, end):
                 start = batch.end
                 yield batch
 
+    async def read_at(
+        self, topic: str, partition: int, offsets: Sequence[int]
+    ) -> AsyncGenerator[Batch]:
+        """The committed messages at these offsets, which must be in order."""
+        runs: list[list[int]] = []
+        for offset in offsets:
+            if not runs or offset - runs[-1][-1] > _NEAR_OFFSETS:
+                runs.append([])
+            runs[-1].append(offset)
+        for run in runs:
+            wanted = set(run)
+            async for messages, end in self.read(topic, partition, run[0], run[-1] + 1):
+                yield Batch([message for message in messages if message.offset in wanted], end)
+
     async def fetch(
-        self, topic: str, starts: Mapping[int, int], wait_ms: int, topic_id: str | None = None
+        self,
+        topic: str,
+        starts: Mapping[int, int],
+        wait_ms: int,
+        topic_id: str | None = None,
+        most_bytes: int = _FETCH_BYTES,
     ) -> dict[int, Fetched]:
         """Fetches from the offsets in `starts`, waiting up to `wait_ms` for any partition's data.
 
         With a `topic_id`, it raises if its cached metadata shows another topic under that name.
         """
-        size = self._fetch_bytes
+        size = min(self._fetch_bytes, most_bytes)
 
         def request(partitions: list[int]) -> object:
             wanted = [(topic, [(p, starts[p], size) for p in partitions])]
@@ -150,7 +173,7 @@ class Cluster:
             self._fetch_bytes = max(_LEAST_FETCH_BYTES, size // 4)
             await asyncio.sleep(throttle_ms / 1000)
         else:
-            self._fetch_bytes = min(_FETCH_BYTES, size + _LEAST_FETCH_BYTES)
+            self._fetch_bytes = min(_FETCH_BYTES, self._fetch_bytes + _LEAST_FETCH_BYTES)
         found = {p: Fetched(data or b"", aborted or []) for p, *_, aborted, _, data in answers}
         return dict.fromkeys(starts, Fetched(b"", [])) | found
 

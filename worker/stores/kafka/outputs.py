@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,7 +10,7 @@ from worker.core.events.answers import Adjustment, Event, Source, Verdict, decod
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.headers import is_late, traceparent
 from worker.stores.kafka.metadata import TopicInfo
-from worker.stores.kafka.records import Message
+from worker.stores.kafka.records import Batch, Message
 
 
 class Answers(NamedTuple):
@@ -21,14 +21,16 @@ class Answers(NamedTuple):
     end: int
 
 
-class _Heading(msgspec.Struct, gc=False):
-    """As much of a verdict as says which bet it answers."""
+class Heading(msgspec.Struct, gc=False):
+    """As much of an event as says which bet it answers, and whose."""
 
-    type: Literal["payout", "rejection"]
+    type: str
     source: Source
+    player_id: str | None = None
 
 
-_decode_heading = msgspec.json.Decoder(_Heading).decode
+_decode_heading = msgspec.json.Decoder(Heading).decode
+_FEW_MESSAGES = 20
 
 
 async def outputs_id(cluster: Cluster) -> str:
@@ -50,6 +52,14 @@ def event_in(message: Message) -> Event | None:
     return event
 
 
+def heading_in(message: Message) -> Heading | None:
+    """Far quicker than `event_in`. Every message that has an event has a heading."""
+    try:
+        return _decode_heading(message.value or b"")
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+
+
 async def read_answers(
     cluster: Cluster,
     topic: str,
@@ -60,34 +70,38 @@ async def read_answers(
 ) -> AsyncGenerator[Answers]:
     """Reads events, but for timely ones whose bets are `known`. Those are not decoded in full."""
     async for batch in cluster.read(topic, partition, start, end):
-        answers = Answers([], [], batch.end)
-        for message in batch.messages:
-            if (known and _is_known(message, known)) or (event := event_in(message)) is None:
-                continue
-            if not isinstance(event, Adjustment) and (trace := traceparent(message.headers)):
-                event = msgspec.structs.replace(event, traceparent=trace)
-            if is_late(message.headers) or isinstance(event, Adjustment):
-                answers.late.append(event)
-            else:
-                answers.timely.append(event)
-        yield answers
+        yield answers_in(batch, known)
+
+
+def answers_in(batch: Batch, known: Callable[[Source], bool] | None = None) -> Answers:
+    answers = Answers([], [], batch.end)
+    for message in batch.messages:
+        if (known and _is_known(message, known)) or (event := event_in(message)) is None:
+            continue
+        if not isinstance(event, Adjustment) and (trace := traceparent(message.headers)):
+            event = msgspec.structs.replace(event, traceparent=trace)
+        if is_late(message.headers) or isinstance(event, Adjustment):
+            answers.late.append(event)
+        else:
+            answers.timely.append(event)
+    return answers
 
 
 def _is_known(message: Message, known: Callable[[Source], bool]) -> bool:
-    try:
-        return known(_decode_heading(message.value or b"").source) and not is_late(message.headers)
-    except (msgspec.DecodeError, UnicodeError):
+    heading = heading_in(message)
+    if heading is None or heading.type not in ("payout", "rejection"):
         return False
+    return known(heading.source) and not is_late(message.headers)
 
 
 async def first_timely(
     cluster: Cluster, topic: str, partition: int, start: int, end: int
 ) -> Source | None:
     """Finds the first event that a worker sent between these offsets, and its bet's place."""
-    async with aclosing(read_answers(cluster, topic, partition, start, end)) as reading:
-        async for answers in reading:
-            if answers.timely:
-                return answers.timely[0].source
+    async with aclosing(cluster.read(topic, partition, start, end, _FEW_MESSAGES)) as batches:
+        async for batch in batches:
+            if timely := answers_in(batch).timely:
+                return timely[0].source
     return None
 
 

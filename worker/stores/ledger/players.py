@@ -1,13 +1,14 @@
-"""One player's bets and open seeds, newest first and a page at a time."""
+"""Finds one player's bets and open seeds."""
 
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from worker.core.events.answers import Payout, Verdict
+from worker.core.events.answers import Payout, Source, Verdict
 from worker.core.events.seeds import SealedSeed
 from worker.stores.ledger import seeds
+from worker.stores.ledger.replay_rows import fetch_range
 from worker.stores.ledger.verdicts import highest_nonces, read_verdict
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
@@ -51,6 +52,18 @@ async def bets_before(
     """Reads a page of a player's verdicts, leaving out conflicts and unreadable messages."""
     await tx.execute(_SQL["follow_index"])
     return list(map(read_verdict, await tx.fetch(_SQL["bets"], *player, since, *before, limit)))
+
+
+async def places_naming(
+    tx: Transaction, wallet_id: str | None, player_id: str, start: Source, end: Source, limit: int
+) -> list[Source]:
+    """Finds where a verdict or an adjustment names the player. It may stop at `limit` places."""
+    await tx.execute(_SQL["one_index_at_a_time"])
+    query, ids = "places_in_any_wallet", [player_id]
+    if wallet_id is not None:
+        query, ids = "places_in_wallet", [player_id, wallet_id]
+    rows = await fetch_range(tx, _SQL[query], start, end, limit, *ids)
+    return [Source(start.partition, offset, epoch) for epoch, offset in rows]
 
 
 async def open_seeds_before(

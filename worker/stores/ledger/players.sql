@@ -18,3 +18,26 @@ WHERE wallet_id = $1 AND player_id = $2 AND revealed_at IS NULL
   AND (created_at, commitment) < ($3, $4)
 ORDER BY created_at DESC, commitment DESC
 LIMIT $5;
+
+-- name: one_index_at_a_time
+-- Or the planner would join the player's few entries to those of the whole range.
+SET LOCAL enable_bitmapscan = off; SET LOCAL plan_cache_mode = force_custom_plan;
+
+-- name: places_in_any_wallet
+-- `verdicts_by_player` needs the wallet, and a forged row may have any.
+SELECT source_epoch, source_offset FROM verdicts WHERE {in_range} AND player_id = $6
+UNION
+SELECT source_epoch, source_offset FROM adjustments WHERE {in_range} AND player_id = $6
+LIMIT (SELECT $5::bigint);
+
+-- name: places_in_wallet
+SELECT source_epoch, source_offset FROM verdicts
+WHERE {in_range} AND player_id = $6 AND {takes_its_id}
+  AND hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($6, hashtext($7))
+UNION
+SELECT source_epoch, source_offset FROM verdicts
+WHERE {in_range} AND player_id = $6 AND reason IN ('malformed', 'bet_id_conflict')
+  AND hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($6, hashtext($7))
+UNION
+SELECT source_epoch, source_offset FROM adjustments WHERE {in_range} AND player_id = $6
+LIMIT (SELECT $5::bigint);

@@ -26,6 +26,7 @@ RIGHTS = {
     **dict.fromkeys(("tickets", "accepted_cards"), _SCRATCH),
     "money_stretches": _SCRATCH,
     "money_sums": (*_APPEND, "DELETE"),
+    "topic_indexes": (*_APPEND, "DELETE"),
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": (*_APPEND, "DELETE"),
     "erasures": _APPEND,

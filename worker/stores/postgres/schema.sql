@@ -426,6 +426,18 @@ CREATE TRIGGER append_only BEFORE DELETE OR TRUNCATE ON quarantine
 CREATE TRIGGER only_erased BEFORE UPDATE ON quarantine
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_unless_erasing();
 
+-- Indexes of the topics, a range of offsets to a row. Any row can be made again from its topic.
+-- See worker/services/history/scan/index.py.
+CREATE TABLE topic_indexes (
+    topic        text,
+    partition    integer,
+    kind         text,
+    start_offset bigint,
+    end_offset   bigint NOT NULL,  -- excluded
+    sealed       bytea NOT NULL,   -- with a vault key
+    PRIMARY KEY (topic, partition, kind, start_offset)
+);
+
 -- Partitions that an operator had a replay release although bets were lost.
 CREATE TABLE acknowledged_losses (
     run_id    bigint NOT NULL REFERENCES replay_runs,

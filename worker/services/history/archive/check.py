@@ -68,7 +68,7 @@ async def check_archive(upkeep: Upkeep, plans: Sequence[Plan]) -> None:
         if own := [segment for segment in due if segment.start.partition == plan.partition]:
             start, end = place_of(own[0].start), place_of(own[-1].end)
             with contextlib.closing(Spool()) as spool:
-                below = replace(plan, start=start, end=end, catches_up=False)
+                below = replace(plan, start=start, end=end, catches_up=False, picked=None)
                 check = _Check(replace(context, spool=spool), below, store, advance)
                 await check.run(own)
             for segment, kind, damage in check.spoilt:

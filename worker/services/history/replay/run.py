@@ -18,6 +18,7 @@ from worker.services.history.replay.resend import check_destinations, resend
 from worker.services.history.replay.totals import check_totals
 from worker.services.history.scan.crew import Crew
 from worker.services.history.scan.draws import check_draws, report_lost_tickets
+from worker.services.history.scan.lookups import pick_player
 from worker.services.history.scan.losses import use_up_lost_ids
 from worker.services.history.scan.plan import Plan
 from worker.services.history.scan.planner import make_plans, require_partitions
@@ -65,7 +66,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
         await upkeep.catch_up(always=not context.scope.skip_archived)
         await redo_erasures(context, mender)
         await check_draws(context, mender)
-        plans = await _seize_held(context, mender)
+        plans = [await pick_player(context, plan) for plan in await _seize_held(context, mender)]
         await _compare(context, crew, plans, mender)
         await report_lost_tickets(context, mended=True)
         await _check_files(upkeep, plans)
@@ -86,7 +87,7 @@ async def _dry_run(context: Context, crew: Crew) -> None:
     if context.findings.found[Kind.MISSING_SEGMENT] or any(lacks_more):
         context.findings.notes.append(_TOO_OLD)
         return
-    plans = await make_plans(context)
+    plans = [await pick_player(context, plan) for plan in await make_plans(context)]
     await _compare(context, crew, plans, None)
     await _check_files(upkeep, plans)
     await redo_erasures(context, None)  # raises if a player was erased meanwhile

@@ -2,24 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
-from worker.core.events.answers import Payout, Rejection, Verdict
+from worker.core.events.answers import Adjustment, Payout, Rejection, Verdict
 from worker.core.events.bet import Reading
 from worker.core.events.erasure import is_erased
 from worker.services.history.context import Context
 from worker.services.history.scan import streams
 from worker.services.history.scan.derive import derive_payouts, require_games
 from worker.services.history.scan.judge import fits_message, quotes
-from worker.services.history.scan.plan import Plan
+from worker.services.history.scan.plan import Plan, offsets_of
 from worker.services.history.scan.readings import read_as_decided
 from worker.services.history.scan.spool import Case
 from worker.services.history.scan.streams import Stream
 from worker.services.history.scope import Place, place_of, source_at
 from worker.stores.kafka.headers import traceparent
-from worker.stores.ledger.replay_rows import adjustments_between, wrong_lines
+from worker.stores.ledger.replay_rows import adjustments_at, adjustments_between, wrong_lines
 
 
 async def scan(context: Context, plan: Plan, advance: Callable[[int], object]) -> None:
@@ -77,10 +78,7 @@ async def _compare(
         elif place not in messages or fits_message(event, messages[place].value, readings[place]):
             paid.append((event, readings.get(place)))
 
-    window = source_at(plan.partition, start), source_at(plan.partition, end)
-    async with context.database.transaction() as tx:
-        bad_lines = set(map(place_of, await wrong_lines(tx, *window)))
-        adjustments = await adjustments_between(tx, *window)
+    bad_lines, adjustments = await _beside_rows(context, plan, start, end)
     require_games([event for event in events.values() if isinstance(event, Payout)], games)
     for source, right in (await derive_payouts(context, paid)).items():
         event = events[place := place_of(source)]
@@ -105,8 +103,23 @@ async def _compare(
     context.spool.remember(e for case in cases.values() for e in case.events if e != case.row)
 
 
+async def _beside_rows(
+    context: Context, plan: Plan, start: Place, end: Place
+) -> tuple[set[Place], list[Adjustment]]:
+    """Reads where the lines are wrong in a stretch, and its adjustments."""
+    at = partial(source_at, plan.partition)
+    async with context.database.transaction(deadline=plan.picked is None) as tx:
+        if (picked := plan.picked_in(start, end)) is None:
+            wrong = await wrong_lines(tx, at(start), at(end))
+            adjustments = await adjustments_between(tx, at(start), at(end))
+        else:
+            wrong = [each for p in picked for each in await wrong_lines(tx, at(p), at(p + 1))]
+            adjustments = await adjustments_at(tx, list(map(at, picked)))
+    return set(map(place_of, wrong)), adjustments
+
+
 def _note_eaten(context: Context, plan: Plan, without_message: int) -> None:
-    start, end = streams.offsets_of(plan)
+    start, end = offsets_of(plan)
     gap_end = min(end, plan.log.start)
     expired = start < gap_end and context.spool.first_dumped(plan.partition, start + 1) is None
     # A time before the first message resolves to that message, which hides what went before it.

@@ -1,5 +1,6 @@
 """How far to replay each partition, and what would lift its hold. No I/O: `planner` does that."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -55,6 +56,10 @@ class Plan:
     outputs_id: str = ""
     lost: tuple[Span, ...] = ()
     """Where an operator has accepted that verdicts are lost."""
+    is_narrow: bool = False
+    """Whether the operator asked for less than everything, so the topics' indexes may be used."""
+    picked: tuple[Place, ...] | None = None
+    """The only places in the range that can fit the filters, in order, if those are known."""
 
     @property
     def partition(self) -> int:
@@ -75,12 +80,23 @@ class Plan:
         recorded = place_at(self.marks.epoch, self.marks.recorded)
         return source_at(self.partition, max(recorded, self.worked))
 
+    def picked_in(self, start: Place, end: Place) -> Sequence[Place] | None:
+        if self.picked is None:
+            return None
+        return self.picked[bisect_left(self.picked, start) : bisect_left(self.picked, end)]
+
     def is_lost(self, source: Source) -> bool:
         return any(span.start <= place_of(source) < span.end for span in self.lost)
 
     def is_earlier(self, source: Source) -> bool:
         """Whether a bet lies below the range. That happens only in a plan that `catches_up`."""
         return place_of(source) < self.start
+
+
+def offsets_of(plan: Plan) -> tuple[int, int]:
+    """The plan's start and end as offsets in `plan.epoch`, leaving out earlier epochs."""
+    first = place_at(plan.epoch, 0)
+    return max(0, plan.start - first), max(0, plan.end - first)
 
 
 def follow_workers(

@@ -41,7 +41,8 @@ async def make_plans(context: Context) -> list[Plan]:
     plans = []
     for marks, evidence in (await observe(context.cluster, context.database, log=log)).values():
         plan = await _up_to_announced(context.cluster, marks, evidence)
-        plan = replace(plan, lost=logged_losses(log, plan.partition))
+        lost = logged_losses(log, plan.partition)
+        plan = replace(plan, lost=lost, is_narrow=not context.scope.is_everything)
         if holds := assess(marks, evidence):
             original = all(output.floor == 0 for output in plan.outputs)
             resume = replace(marks, topic_id=evidence.topic_id, mending=False)

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from bisect import bisect_left
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from operator import itemgetter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -11,12 +12,13 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from worker.core.events.answers import Adjustment, Event, Source, Verdict
 from worker.services.history.context import CHUNK, Context, chunks
 from worker.services.history.scan.evidence import Output
-from worker.services.history.scan.plan import Plan
+from worker.services.history.scan.lookups import answers_to
+from worker.services.history.scan.plan import Plan, offsets_of
 from worker.services.history.scan.spool import digest, row_changed
 from worker.services.history.scope import Place, place_at, place_of, source_at
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.kafka.outputs import read_answers
-from worker.stores.ledger.replay_rows import verdict_page
+from worker.stores.kafka.outputs import answers_in
+from worker.stores.ledger.replay_rows import verdict_page, verdicts_at
 
 T = TypeVar("T")
 Pages = AsyncGenerator[list[tuple[Place, T]]]
@@ -74,14 +76,10 @@ async def side_by_side(
     await asyncio.gather(*(account.horizon() for account in accounts))
 
 
-def offsets_of(plan: Plan) -> tuple[int, int]:
-    """The plan's start and end as offsets in `plan.epoch`, leaving out earlier epochs."""
-    first = place_at(plan.epoch, 0)
-    return max(0, plan.start - first), max(0, plan.end - first)
-
-
 def size_of(plan: Plan) -> int:
     """Counts the plan's offsets that are still on the topic."""
+    if plan.picked is not None:
+        return len(plan.picked)
     start, end = offsets_of(plan)
     return max(0, end - max(start, plan.log.start))
 
@@ -90,19 +88,36 @@ async def messages(context: Context, plan: Plan) -> Pages[Sent]:
     first = place_at(plan.epoch, 0)
     start, end = offsets_of(plan)
     on_log = plan.log.start if plan.log.end else end
-    for chunk in chunks(context.spool.dumped(plan.partition, start, min(end, on_log))):
+    dumped = context.spool.dumped(plan.partition, start, min(end, on_log))
+    if plan.picked is not None:
+        wanted = set(plan.picked)
+        dumped = (each for each in dumped if first + each[0] in wanted)
+    for chunk in chunks(dumped):
         yield [(first + offset, Sent(value or b"", b"")) for offset, value in chunk]
-    settings = context.cluster.settings
+    settings, start = context.cluster.settings, max(start, on_log)
     async with Cluster(settings) as cluster:
-        async for batch in cluster.read(
-            settings.topics.bets, plan.partition, max(start, on_log), end, CHUNK
-        ):
+        if (picked := plan.picked_in(first + start, first + end)) is None:
+            batches = cluster.read(settings.topics.bets, plan.partition, start, end, CHUNK)
+        else:
+            offsets = [place - first for place in picked]
+            batches = cluster.read_at(settings.topics.bets, plan.partition, offsets)
+        async for batch in batches:
             yield [(first + m.offset, Sent(m.value or b"", m.headers)) for m in batch.messages]
 
 
 def rows(context: Context, plan: Plan) -> Pages[Verdict]:
+    if plan.picked is not None:
+        return _rows_at(context, [source_at(plan.partition, place) for place in plan.picked])
     span = source_at(plan.partition, plan.start), source_at(plan.partition, plan.end)
     return rows_between(context, *span)
+
+
+async def _rows_at(context: Context, sources: Sequence[Source]) -> Pages[Verdict]:
+    for chunk in chunks(sources):
+        async with context.database.transaction() as tx:
+            found = {place_of(row.source): row for row in await verdicts_at(tx, chunk)}
+        if found:
+            yield sorted(found.items())
 
 
 async def rows_between(context: Context, start: Source, end: Source) -> Pages[Verdict]:
@@ -140,9 +155,16 @@ async def events(context: Context, plan: Plan, output: Output) -> Pages[Verdict]
         first_late, start = plan.floor, await output.seek_unrecorded(plan.start, plan.announced)
     else:
         first_late, start = plan.start, await output.seek(plan.start)
-    end = output.bounds.end
+    places = range(first_late, plan.end) if plan.picked is None else plan.picked
+    if not places:
+        return
     async with Cluster(context.cluster.settings) as cluster:
-        async for answers in read_answers(cluster, output.topic, plan.partition, start, end):
+        if plan.picked or (plan.is_narrow and plan.end < plan.announced):
+            batches = answers_to(replace(context, cluster=cluster), output, start, places)
+        else:
+            batches = cluster.read(output.topic, plan.partition, start, output.bounds.end)
+        async for batch in batches:
+            answers = answers_in(batch)
             page: list[tuple[Place, Verdict]] = []
             late: list[Event] = [context.erasures.scrub(event) for event in answers.late]
             for event in map(context.erasures.scrub, answers.timely):

@@ -11,6 +11,7 @@ from datetime import datetime
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.services.history.context import Context
 from worker.services.history.scan.evidence import Output
+from worker.services.history.scan.lookups import last_stamped
 from worker.services.history.scan.plan import NO_LOG, Plan, Span, cover
 from worker.services.history.scope import place_at, place_of, source_at
 from worker.stores.ledger.replay_rows import decided_between
@@ -41,17 +42,15 @@ def _milliseconds(time: datetime) -> int:
 async def _stamped(context: Context, plan: Plan, since_ms: int, until_ms: int) -> Span:
     start = await _first_stamped(context, plan, since_ms) if context.scope.since else 0
     end = await _first_stamped(context, plan, until_ms)
-    # Kafka finds only the first later stamp. Earlier ones may follow it, so the rest is read.
+    # Kafka finds only the first later stamp. Earlier ones may follow it, so the rest is searched.
     in_range = range(since_ms, until_ms)
     last = context.spool.last_dumped(plan.partition, _archive_end(plan), in_range)
     if context.scope.until:
-        topic = context.cluster.settings.topics.bets
         stop = min(plan.log.stable, plan.end - place_at(plan.epoch, 0))
-        rest = context.cluster.read(topic, plan.partition, max(end, plan.log.start), stop)
-        async for batch in rest:
-            last = max(
-                (m.offset for m in batch.messages if m.timestamp_ms in in_range), default=last
-            )
+        later = await last_stamped(
+            context, plan.partition, max(end, plan.log.start), stop, in_range
+        )
+        last = last if later is None else later
     if last is not None:
         end = max(end, last + 1)
     return Span(place_at(plan.epoch, start), place_at(plan.epoch, end))

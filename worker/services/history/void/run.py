@@ -22,6 +22,7 @@ from worker.services.history.erase import redo_erasures
 from worker.services.history.mender import Mender
 from worker.services.history.scan import streams
 from worker.services.history.scan.crew import Crew
+from worker.services.history.scan.lookups import pick_player
 from worker.services.history.scan.plan import Plan, Span, cover
 from worker.services.history.scan.planner import unheld_plans
 from worker.services.history.scan.resolve import spooled_cases
@@ -105,7 +106,7 @@ def _narrow(plans: list[Plan], sources: list[Source]) -> list[Plan]:
     for plan in plans:
         if places := [place_of(s) for s in sources if s.partition == plan.partition]:
             start, end = max(plan.start, min(places)), min(plan.end, max(places) + 1)
-            narrowed.append(replace(plan, start=start, end=end))
+            narrowed.append(replace(plan, start=start, end=end, is_narrow=True))
     return narrowed
 
 
@@ -141,6 +142,7 @@ async def _void_all(
     on_waiting: OnWaiting,
 ) -> VoidSummary:
     request, plans, waiting, purchases_expired = selection
+    plans = [await pick_player(context, plan) for plan in plans]
     size = sum(map(streams.size_of, plans))
     await crew.scan(context, plans, context.start_stage("Comparing", size))
     advance, tally = context.start_stage("Voiding" if mender else "Adding up", size), VoidSums()
