@@ -15,7 +15,7 @@ from worker.stores.archive.store import Store
 from worker.stores.ledger.archived_bets import player_hash
 from worker.stores.ledger.players import Player
 
-IDS = ["p-1", "p-4", "p-7"]
+IDS = ["p-1", "p-3", "p-4", "p-5", "p-7"]  # their pseudonyms are in another order
 ERASURES = Erasures([erasure(each, below=90, day=n) for n, each in enumerate(IDS)], KEYS)
 
 
@@ -40,7 +40,7 @@ def test_erased_rows_leave_their_place_and_every_row_is_still_found(stored):
     kept = [event for event in events if not ERASURES.covers(event)]
     moved = [ERASURES.scrub(event) for event in events if ERASURES.covers(event)]
     moved.sort(key=lambda event: event.player_id)
-    assert (len(moved), tables.verdicts_in(store.read_table(copy))) == (27, kept + moved)
+    assert (len(moved), tables.verdicts_in(store.read_table(copy))) == (45, kept + moved)
     for name in {event.player_id for event in kept + moved}:
         theirs = [event for event in kept + moved if event.player_id == name]
         assert store.find_events(copy, "player_id", [name]) == theirs
