@@ -1,7 +1,7 @@
 """Reads one Kafka record: in C if that was built, and otherwise in Python.
 
-aiokafka's `decode_varint` is of no use here. It checks no bounds, so a wrong size could crash the
-process.
+aiokafka's reader is as fast, but fails on batches that brokers accept (see `record_batches`). Its
+`decode_varint` checks no bounds, so a wrong size could crash the process.
 """
 
 import io

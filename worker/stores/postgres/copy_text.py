@@ -1,4 +1,8 @@
-"""Writes rows in COPY's text format: in C if that was built, and otherwise in Python."""
+"""Writes rows in COPY's text format: in C if that was built, and otherwise in Python.
+
+asyncpg's binary COPY takes three times the worker's CPU for a verdict's row, and saves Postgres
+only a tenth as much as that adds.
+"""
 
 from collections.abc import Callable, Iterable
 
