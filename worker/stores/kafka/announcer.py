@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from itertools import groupby, zip_longest
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition
@@ -115,24 +115,29 @@ class Announcer:
     def _record_batches(
         self, events: Mapping[int, Sequence[Event | Acceptance]]
     ) -> dict[tuple[str, int], list[Any]]:
-        topics, untraced = self._settings.topics, event_headers(None, late=self._late)
-        topic_of = {Rejection: topics.rejected, Acceptance: topics.accepted}
+        topics = self._settings.topics
+        topic_of: dict[type, str] = {Rejection: topics.rejected, Acceptance: topics.accepted}
         batches: defaultdict[tuple[str, int], list[Any]] = defaultdict(list)
         for partition, of_partition in events.items():
-            for event in of_partition:
-                topic = topic_of.get(type(event), topics.payouts)
-                key = event.player_id.encode() if event.player_id else None
-                headers = untraced
-                if not isinstance(event, Adjustment) and event.traceparent:
-                    headers = event_headers(event.traceparent, late=self._late)
-                    event = replace(event, traceparent=None)
-                value, filled = encode_event(event), batches[topic, partition]
-                # An empty record batch takes a record of any size.
-                while not filled or (
-                    filled[-1].append(key=key, value=value, timestamp=None, headers=headers) is None
-                ):
-                    filled.append(self._producer.create_batch())
+            for kind, alike in groupby(of_partition, type):
+                self._fill(batches[topic_of.get(kind, topics.payouts), partition], alike)
         return batches
+
+    def _fill(self, filled: list[Any], events: Iterable[Event | Acceptance]) -> None:
+        """Adds the events to the last of these record batches, and then to new ones."""
+        untraced = event_headers(None, late=self._late)
+        for event in events:
+            key = event.player_id.encode() if event.player_id else None
+            headers = untraced
+            if not isinstance(event, Adjustment) and event.traceparent:
+                headers = event_headers(event.traceparent, late=self._late)
+                event = replace(event, traceparent=None)
+            value = encode_event(event)
+            # An empty record batch takes a record of any size.
+            while not filled or (
+                filled[-1].append(key=key, value=value, timestamp=None, headers=headers) is None
+            ):
+                filled.append(self._producer.create_batch())
 
 
 async def _confirmed(sendings: Sequence["asyncio.Future[Any]"]) -> list[int]:
