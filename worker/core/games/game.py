@@ -48,7 +48,15 @@ class Game(Protocol):
         self, seeds: Sequence[RoundSeeds], picks: Sequence[Picks]
     ) -> tuple[list[Outcome], list[int]]:
         """Derives many rounds by the kernel. Returns their outcomes and their multipliers."""
-        outcomes = self.outcomes(draw_batch(seeds, self.pools, self.scheme), picks)
+        return self.score_all(self.draw_all(seeds), picks)
+
+    def draw_all(self, seeds: Sequence[RoundSeeds]) -> bytes:
+        """The first half of `play_all`: the rounds' numbers. The kernel releases the GIL."""
+        return draw_batch(seeds, self.pools, self.scheme)
+
+    def score_all(self, numbers: bytes, picks: Sequence[Picks]) -> tuple[list[Outcome], list[int]]:
+        """The second half of `play_all`."""
+        outcomes = self.outcomes(numbers, picks)
         pays = [table.pay100 for table in map(self.table_for, picks)]
         return outcomes, [pay100[o.count] for pay100, o in zip(pays, outcomes, strict=True)]
 

@@ -1,7 +1,7 @@
 """Gives each message its verdict, as a pure function: no I/O, no clock, no randomness."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache
 
@@ -47,6 +47,42 @@ class Desk:
 
 
 _NO_DRAWS = Desk()
+_Playable = list[tuple[Bet, Received]]
+
+
+class Checked:
+    """A batch whose refusals are known, and whose other bets have yet to be played.
+
+    `draw` is a step of its own, so that a worker can give it to another core.
+    """
+
+    def __init__(
+        self,
+        verdicts: Sequence[Rejection | str],
+        playable: Mapping[str, _Playable],
+        facts: Facts,
+        games: Mapping[str, Game],
+        now: datetime,
+    ) -> None:
+        """In `verdicts`, a game's id stands for the payout of its next bet in `playable`."""
+        self._verdicts, self._playable, self._games, self._now = verdicts, playable, games, now
+        # The draw is given only the seeds and the nonce: no player, stake or past result.
+        seeds = facts.seeds
+        self._rounds = {
+            game: [(seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
+            for game, bets in playable.items()
+        }
+
+    def draw(self) -> dict[str, bytes]:
+        """Draws each game's rounds together."""
+        return {game: self._games[game].draw_all(rounds) for game, rounds in self._rounds.items()}
+
+    def verdicts(self, drawn: Mapping[str, bytes]) -> list[Verdict]:
+        payouts = {
+            game: iter(_pay_all(bets, self._games[game], drawn[game], self._now))
+            for game, bets in self._playable.items()
+        }
+        return [next(payouts[each]) if isinstance(each, str) else each for each in self._verdicts]
 
 
 def decide(
@@ -56,10 +92,16 @@ def decide(
 
     If a bet and its cancel both arrive, the first gets the verdict and the second is a repeat.
     """
-    # Each game's rounds are drawn together at the end. Until then, the game's id is the placeholder
-    # for each of its payouts.
+    checked = check(batch, facts, rules, now, desk)
+    return checked.verdicts(checked.draw())
+
+
+def check(
+    batch: Sequence[Received], facts: Facts, rules: Rules, now: datetime, desk: Desk = _NO_DRAWS
+) -> Checked:
+    """The first step of `decide`: finds the repeats, the refusals and the bets to play."""
     verdicts: list[Rejection | str] = []
-    playable: defaultdict[str, list[tuple[Bet, Received]]] = defaultdict(list)
+    playable: defaultdict[str, _Playable] = defaultdict(list)
     answered, terms_for = Answered(facts), cache(rules.terms)
     nonces: defaultdict[str, set[int]] = defaultdict(set)  # played in this batch, by seed
     for received in batch:
@@ -102,11 +144,7 @@ def decide(
 
     if not rules.keeps_raw:
         verdicts = [each if isinstance(each, str) else replace(each, raw=b"") for each in verdicts]
-    payouts = {
-        game_id: iter(_play_all(bets, rules.games[game_id], facts, now))
-        for game_id, bets in playable.items()
-    }
-    return [next(payouts[each]) if isinstance(each, str) else each for each in verdicts]
+    return Checked(verdicts, playable, facts, rules.games, now)
 
 
 def _flaw_of(bet: FlawedBet) -> Refusal:
@@ -177,12 +215,8 @@ def refuse_by_time(bet: Bet | Ticket, now: datetime) -> Refusal | None:
     return None
 
 
-def _play_all(
-    bets: list[tuple[Bet, Received]], game: Game, facts: Facts, now: datetime
-) -> list[Payout]:
-    # The draw is given only the seeds and the nonce: no player, stake or past result.
-    rounds = [(facts.seeds[b.server_seed_hash].secret, b.client_seed, b.nonce) for b, _ in bets]
-    outcomes, pays = game.play_all(rounds, [bet.picks for bet, _ in bets])
+def _pay_all(bets: _Playable, game: Game, numbers: bytes, now: datetime) -> list[Payout]:
+    outcomes, pays = game.score_all(numbers, [bet.picks for bet, _ in bets])
     return [
         _payout(bet, outcome, pay100, received, now)
         for (bet, received), outcome, pay100 in zip(bets, outcomes, pays, strict=True)

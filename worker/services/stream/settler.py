@@ -46,6 +46,7 @@ from worker.core.events.answers import Acceptance, Source, Verdict
 from worker.core.events.bet import Bet
 from worker.core.events.grouping import by_partition
 from worker.core.settlement.amounts import require_right_amounts
+from worker.core.settlement.decide import check
 from worker.core.settlement.doubts import Doubts, missed_a_repeat
 from worker.core.settlement.facts import Facts, Received, changed_wallet
 from worker.core.settlement.rules import Rules
@@ -236,11 +237,17 @@ class Settler:
 
 
 async def _decide(loaded: _Loaded) -> Decided:
-    # A large batch is decided in a thread, so that the loop can serve the other batches.
-    is_large = len(loaded.received) >= _LARGE_BATCH
-    decided = await asyncio.to_thread(decide_all, *loaded) if is_large else decide_all(*loaded)
-    require_right_amounts(decided.verdicts, loaded.rules.games)
-    require_published_amounts(decided.verdicts, loaded.draws.results)
+    received, facts, draws, rules, now = loaded
+    if len(received) < _LARGE_BATCH:
+        decided = decide_all(*loaded)
+    elif draws.on_sale or draws.due:  # so many cards would hold up the loop for too long
+        decided = await asyncio.to_thread(decide_all, *loaded)
+    else:
+        # Only the kernel gains from a thread. Python code there would fight the loop for the GIL.
+        checked = check(received, facts, rules, now)
+        decided = Decided(checked.verdicts(await asyncio.to_thread(checked.draw)), sold=[])
+    require_right_amounts(decided.verdicts, rules.games)
+    require_published_amounts(decided.verdicts, draws.results)
     return decided
 
 
