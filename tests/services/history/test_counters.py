@@ -99,3 +99,23 @@ def test_a_replay_mends_the_sums_that_the_daily_totals_are_read_from(site, bets)
         assert totals() == right
         asyncio.run(add_up())
         assert totals() == right
+
+
+def test_a_narrow_replay_recounts_only_when_a_row_is_in_doubt(site):
+    start_faulty_worker(site)
+    play(site)
+    site.stop_workers()
+    narrow = "--since", "2020-01-01T00:00:00Z"
+    lose_a_row = "DELETE FROM verdicts WHERE source_offset = 1"
+    assert mend(site, *narrow, "--claw-back")["overpaid"] == 13
+    site.tamper(lose_a_row)
+    assert mend(site, *narrow) == {"missing_row": 2}
+
+    site.tamper(lose_a_row)
+    site.kill_at("recorded", "replay", "--apply", "--partition", "0", *narrow)
+    site.replay("--apply", "--partition", "0", *narrow)  # finds the row back, and counted twice
+    assert mend(site, "--partition", "1", *narrow) == {"missing_row": 1}
+
+    site.tamper("UPDATE rtp_totals SET rounds = rounds + 5")
+    assert site.replay("--apply", *narrow)["differences"] == {}
+    assert mend(site, "--partition", "0", "--partition", "1") == {"wrong_totals": 2}

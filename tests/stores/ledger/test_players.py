@@ -7,6 +7,7 @@ import pytest
 
 from tests.harness.verdicts import GAMES, NOW, verdicts_for
 from tests.harness.wallet import Wallet
+from worker.core.events.answers import Source
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
 from worker.stores.ledger.players import (
     BetPosition,
@@ -14,6 +15,7 @@ from worker.stores.ledger.players import (
     SeedPosition,
     bets_before,
     open_seeds_before,
+    places_naming,
 )
 from worker.stores.ledger.verdicts import record
 
@@ -68,3 +70,20 @@ async def test_a_page_is_read_by_index_and_little_else_is_read(database, analyse
     }
     read = [n["Actual Rows"] + n.get("Rows Removed by Filter", 0) for n in nodes]
     assert max(read) < 50
+
+
+@pytest.mark.parametrize("wallet_id", [None, "main"])
+async def test_a_players_places_are_found_by_index_with_or_without_the_wallet(database, wallet_id):
+    wallet = Wallet()
+    wallet.seat(200)
+    verdicts, nodes = verdicts_for(wallet, wallet.bets(2000), 0, NOW, 0), []
+    theirs = {v.source for v in verdicts if v.player_id == verdicts[0].player_id}
+    async with database.transaction() as tx:
+        await record(tx, verdicts, GAMES)
+        await tx.execute("ANALYZE")
+        player = wallet_id, verdicts[0].player_id
+        found = await places_naming(
+            Explaining(tx, nodes), *player, Source(0, 0), Source(0, 2000), 2000
+        )
+    assert set(found) == theirs
+    assert max(n["Actual Rows"] + n.get("Rows Removed by Filter", 0) for n in nodes) < 50

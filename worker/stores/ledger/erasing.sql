@@ -5,10 +5,7 @@
 
 -- name: theirs
 -- A player's verdicts, in a form that the indexes serve.
-wallet_id = $1 AND player_id = $2 AND (
-    hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1)) AND {takes_its_id}
-    OR hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1)) AND reason IN ('malformed', 'bet_id_conflict')
-)
+({of_player} AND {takes_its_id} OR {of_player} AND reason IN ('malformed', 'bet_id_conflict'))
 
 -- name: done
 SELECT entry_id::text FROM erasures WHERE entry_id = ANY($1::uuid[]);
@@ -97,7 +94,7 @@ WHERE (convert_from(raw, 'UTF8')::jsonb) @> jsonb_build_object('wallet_id', $1::
 
 -- name: unattributed
 SELECT * FROM verdicts
-WHERE hashtextextended(player_id, hashtext(wallet_id)) IS NULL AND (wallet_id IS NULL OR player_id IS NULL)
+WHERE (wallet_id IS NULL OR player_id IS NULL)
   AND reason IS NOT NULL AND (length(raw) > 0 OR player_id IS NOT NULL);
 
 -- name: scrub_unattributed

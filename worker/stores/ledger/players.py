@@ -59,10 +59,7 @@ async def places_naming(
 ) -> list[Source]:
     """Finds where a verdict or an adjustment names the player. It may stop at `limit` places."""
     await tx.execute(_SQL["one_index_at_a_time"])
-    query, ids = "places_in_any_wallet", [player_id]
-    if wallet_id is not None:
-        query, ids = "places_in_wallet", [player_id, wallet_id]
-    rows = await fetch_range(tx, _SQL[query], start, end, limit, *ids)
+    rows = await fetch_range(tx, _SQL["places"], start, end, limit, player_id, wallet_id)
     return [Source(start.partition, offset, epoch) for epoch, offset in rows]
 
 

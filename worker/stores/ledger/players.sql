@@ -5,8 +5,7 @@ SET LOCAL enable_sort = off;
 
 -- name: bets
 SELECT * FROM verdicts
-WHERE hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($2, hashtext($1))
-  AND wallet_id = $1 AND player_id = $2 AND decided_at >= $3 AND decided_at <= $4
+WHERE {of_player} AND decided_at >= $3 AND decided_at <= $4
   AND (decided_at, source_partition, source_epoch, source_offset) < ($4, $5, $6, $7)
   AND {takes_its_id}
 ORDER BY decided_at DESC, source_partition DESC, source_epoch DESC, source_offset DESC
@@ -23,21 +22,15 @@ LIMIT $5;
 -- Or the planner would join the player's few entries to those of the whole range.
 SET LOCAL enable_bitmapscan = off; SET LOCAL plan_cache_mode = force_custom_plan;
 
--- name: places_in_any_wallet
--- `verdicts_by_player` needs the wallet, and a forged row may have any.
-SELECT source_epoch, source_offset FROM verdicts WHERE {in_range} AND player_id = $6
-UNION
-SELECT source_epoch, source_offset FROM adjustments WHERE {in_range} AND player_id = $6
-LIMIT (SELECT $5::bigint);
+-- name: in_range_naming
+{in_range} AND player_id = $6 AND hashtext(player_id) = hashtext($6)
+AND ($7::text IS NULL OR hashtext(wallet_id) = hashtext($7))
 
--- name: places_in_wallet
-SELECT source_epoch, source_offset FROM verdicts
-WHERE {in_range} AND player_id = $6 AND {takes_its_id}
-  AND hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($6, hashtext($7))
+-- name: places
+SELECT source_epoch, source_offset FROM verdicts WHERE {in_range_naming} AND {takes_its_id}
 UNION
 SELECT source_epoch, source_offset FROM verdicts
-WHERE {in_range} AND player_id = $6 AND reason IN ('malformed', 'bet_id_conflict')
-  AND hashtextextended(player_id, hashtext(wallet_id)) = hashtextextended($6, hashtext($7))
+WHERE {in_range_naming} AND reason IN ('malformed', 'bet_id_conflict')
 UNION
 SELECT source_epoch, source_offset FROM adjustments WHERE {in_range} AND player_id = $6
 LIMIT (SELECT $5::bigint);

@@ -8,6 +8,11 @@
 SELECT * FROM verdicts
 WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id AND {takes_its_id} LIMIT 1
 
+-- name: of_player
+-- The wallet $1's player $2, with the hashes that the indexes of `verdicts` hold.
+hashtext(player_id) = hashtext($2) AND hashtext(wallet_id) = hashtext($1)
+AND player_id = $2 AND wallet_id = $1
+
 -- name: in_range
 -- The offsets from $3 up to $4 of one epoch. `fetch_range` runs a query for each epoch of a range.
 -- Postgres ends an index scan at an offset only if the epoch is given by equality. With

@@ -144,12 +144,11 @@ CREATE UNIQUE INDEX one_rejection_per_conflict ON verdicts (event_id)
 -- Tells a nonce that was refused from one that never got a verdict.
 CREATE INDEX refused_nonces ON verdicts (commitment, nonce) WHERE reason IS NOT NULL;
 -- A player's history. Every bet pays for this index, and a hash of the ids is cheaper to keep than
--- the ids, however long they are. Hash partitioning uses the same function, so it never changes.
-CREATE INDEX verdicts_by_player
-    ON verdicts (hashtextextended(player_id, hashtext(wallet_id)), decided_at)
+-- the ids, however long they are. Hash indexes use the same function, so it never changes.
+CREATE INDEX verdicts_by_player ON verdicts (hashtext(player_id), hashtext(wallet_id), decided_at)
     WHERE reason IS NULL OR reason NOT IN ('malformed', 'bet_id_conflict');
--- What `verdicts_by_player` leaves out. The hash is null if the row names no player or no wallet.
-CREATE INDEX other_verdicts_by_player ON verdicts (hashtextextended(player_id, hashtext(wallet_id)))
+-- What `verdicts_by_player` leaves out, and the rows that name no player or no wallet.
+CREATE INDEX other_verdicts_by_player ON verdicts (hashtext(player_id), hashtext(wallet_id))
     WHERE reason IN ('malformed', 'bet_id_conflict') OR wallet_id IS NULL OR player_id IS NULL;
 -- Lets `fairsettle report` skip most of a long ledger, at almost no cost to a write.
 CREATE INDEX verdicts_by_time ON verdicts USING brin (decided_at) WITH (autosummarize = on);

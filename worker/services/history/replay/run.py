@@ -31,12 +31,13 @@ from worker.stores.kafka.topics import grow_outputs
 from worker.stores.ledger import games
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.replay_rows import quarantined_by_unfinished_runs
+from worker.stores.ledger.replay_runs import first_unfinished
 from worker.stores.postgres.database import retry_races
 
-_KINDS_THAT_MOVE_TOTALS = {
-    *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL),
-    *(Kind.UNDERPAID, Kind.OVERPAID, Kind.UNANNOUNCED),
+_KINDS_OF_DOUBTFUL_ROW = {
+    *(Kind.MISSING_ROW, Kind.ALTERED_ROW, Kind.FORGED_ROW, Kind.CANNOT_TELL, Kind.UNANNOUNCED)
 }
+_KINDS_THAT_MOVE_TOTALS = {*_KINDS_OF_DOUBTFUL_ROW, Kind.UNDERPAID, Kind.OVERPAID}
 _NOT_CHECKED = (
     "only what came after the backup was checked. The backup's own rows, totals and seeds were "
     "not: once betting is back, run `fairsettle replay` with no range"
@@ -180,15 +181,20 @@ async def _compare(
 
 async def _to_recount(context: Context, plans: Sequence[Plan], mender: Mender | None) -> list[int]:
     """The partitions whose totals are compared with all of their rows."""
-    partitions = [plan.partition for plan in plans]
+    scope, partitions = context.scope, [plan.partition for plan in plans]
     if not mender:
-        return partitions if context.scope.is_everything else []
-    if not context.scope.since_backup:
+        return partitions if scope.is_everything else []
+    if replace(scope, partitions=()).is_everything:
         return partitions
-    # A row is added to the totals as it is written, so only a quarantine calls for a recount: there
-    # is no telling whether the quarantined row had been added.
+    # A row is added to the totals as it is written. But there is no telling whether a row that was
+    # quarantined or had gone missing had been added, unless it went with a restore. A run that died
+    # may have mended such a row, and not recounted.
     async with context.database.transaction() as tx:
         doubtful = await quarantined_by_unfinished_runs(tx)
+        one_died = await first_unfinished(tx) != mender.run.id
+    found_a_row = context.findings.found.keys() & _KINDS_OF_DOUBTFUL_ROW
+    if not scope.since_backup and (found_a_row or one_died):
+        return partitions
     return [partition for partition in partitions if partition in doubtful]
 
 
