@@ -13,6 +13,7 @@ from tests.harness.verdicts import GAMES, verdicts_for
 from tests.harness.wallet import Wallet
 from worker.core.events.answers import Payout, Source
 from worker.stores.ledger import money_sums, replay_runs
+from worker.stores.ledger.marks import open_partitions
 from worker.stores.ledger.reconciliation import Selection, money_groups
 from worker.stores.ledger.verdicts import record
 
@@ -48,7 +49,10 @@ async def verdicts(database):
             now = START + timedelta(minutes=7 * batch, seconds=partition)
             answers = verdicts_for(wallet, [*bets, tag.encode()], partition, now, 12 * batch)
             made += [replace(v, source=replace(v.source, epoch=epoch)) for v in answers]
-    await within(database, lambda tx: record(tx, made, GAMES))
+    async with database.transaction() as tx:
+        await record(tx, made, GAMES)
+        await open_partitions(tx, [0, 1], "bets", "outputs")
+        await tx.execute("UPDATE partitions SET epoch = partition, recorded = 360")
     return [v for v in made if isinstance(v, Payout) or v.refund]
 
 
@@ -113,6 +117,44 @@ async def test_a_stretch_whose_rows_changed_is_found_and_added_up_again(database
     assert await within(database, wrong) == []
 
 
+@pytest.mark.parametrize("epoch", [0, 1])
+async def test_a_stray_row_does_not_hide_those_that_are_recorded_below_it(
+    database, verdicts, epoch
+):
+    *_, later, _stray = [v for v in verdicts if (v.source.partition, v.source.epoch) == (1, epoch)]
+    where = f"(source_partition, source_epoch, source_offset) = (1, {epoch}, {later.source.offset})"
+    recorded = 360 if epoch else later.source.offset  # or the stray is in an epoch yet to begin
+    async with database.transaction() as tx:
+        await tx.execute(f"""
+            {UNGUARDED} DELETE FROM verdicts WHERE {where};
+            DELETE FROM settlement_lines WHERE {where};
+            UPDATE partitions SET epoch = 0, recorded = {recorded} WHERE partition = 1;
+        """)
+    while await within(database, partial(money_sums.sum_next, least=1)):
+        pass
+    await within(database, lambda tx: record(tx, [later], GAMES))
+    await require_exact(database, verdicts)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM money_stretches WHERE partition = 0 AND last_offset = 49",
+        "DELETE FROM money_stretches WHERE partition = 0 AND last_offset = 99",
+        "UPDATE money_stretches SET after_offset = 20 WHERE partition = 0 AND last_offset = 99",
+    ],
+)
+async def test_stretches_that_do_not_meet_are_found_and_mended(database, verdicts, damage):
+    await sum_all(database)
+    async with database.transaction() as tx:
+        await tx.execute(damage)
+        await money_sums.outdate(tx, await money_sums.wrong_stretches(tx, 0))
+    await require_exact(database, verdicts)
+    await sum_all(database)
+    await require_exact(database, verdicts)
+    assert await within(database, partial(money_sums.wrong_stretches, partition=0)) == []
+
+
 async def test_rows_that_leave_for_the_archive_leave_the_sums(database, verdicts):
     await sum_all(database)
     where = "source_partition = 1 AND (source_epoch, source_offset) < (1, 70)"
@@ -127,6 +169,7 @@ async def test_rows_that_leave_for_the_archive_leave_the_sums(database, verdicts
     await require_exact(database, left)
     await sum_all(database)
     await require_exact(database, left)
+    assert await within(database, partial(money_sums.wrong_stretches, partition=1)) == []
 
 
 async def test_nothing_is_added_up_while_a_run_is_writing(database, verdicts):

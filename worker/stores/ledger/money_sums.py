@@ -1,6 +1,6 @@
 """Adds up the verdicts' money in the background, so that totals cost what their periods do.
 
-The sums are of stretches of offsets. A worker only ever adds rows after the last stretch, so
+The sums are of stretches of offsets below the `recorded` mark. A worker never adds a row there, so
 settlement need not know of them. A replay or an archive run does change rows inside one, and marks
 it as outdated in the same transaction. `reconciliation.money_groups` reads the rows of whatever has
 no current sums, so the totals are exact at every moment.
@@ -40,5 +40,5 @@ async def drop_before(tx: Transaction, end: Source) -> None:
 
 
 async def wrong_stretches(tx: Transaction, partition: int) -> list[Source]:
-    """Finds a place in each stretch whose sums differ from its rows."""
+    """Finds a place in each stretch whose sums differ from its rows, or that begins wrongly."""
     return [Source(*row) for row in await tx.fetch(_SQL["wrong_stretches"], partition)]

@@ -137,10 +137,15 @@ FROM (
 GROUP BY 1, 2, 3, 4, 5, 6, 7;
 
 -- name: add_stretch
--- After the last one, where at least $1 offsets wait. It takes at most $2 of them.
+-- After the last one, where at least $1 offsets wait. It takes at most $2 of them. It stays below
+-- the `recorded` mark even if a stray row lies beyond, since a worker has yet to fill that gap.
 INSERT INTO money_stretches (partition, epoch, after_offset, last_offset)
 SELECT partition, epoch, after_offset, least(last_offset, first_offset + $2::numeric - 1)
-FROM ({unsummed}) AS s, LATERAL (
+FROM (
+    SELECT partition, s.epoch, after_offset,
+           CASE WHEN s.epoch < marks.epoch THEN last_offset ELSE least(last_offset, recorded - 1) END
+    FROM ({unsummed}) AS s JOIN partitions AS marks USING (partition) WHERE s.epoch <= marks.epoch
+) AS s (partition, epoch, after_offset, last_offset), LATERAL (
     SELECT source_offset AS first_offset FROM verdicts
     WHERE source_partition = partition AND source_epoch = epoch AND source_offset > after_offset
     ORDER BY source_offset LIMIT 1
@@ -157,8 +162,18 @@ UPDATE money_stretches SET (first_at, last_at) = (
 )
 WHERE id = (SELECT id FROM s) RETURNING true;
 
+-- name: end_of_previous
+-- Where the stretch `s` must begin.
+coalesce(
+    (SELECT max(last_offset) FROM money_stretches
+     WHERE partition = s.partition AND epoch = s.epoch AND last_offset < s.last_offset),
+    -9223372036854775808
+)
+
 -- name: outdate_stretches
-UPDATE money_stretches SET first_at = DEFAULT, last_at = DEFAULT WHERE id = ANY(ARRAY(
+UPDATE money_stretches AS s
+SET first_at = DEFAULT, last_at = DEFAULT, after_offset = {end_of_previous}
+WHERE id = ANY(ARRAY(
     SELECT found.id FROM unnest($1::integer[], $2::integer[], $3::bigint[]) AS rows (p, e, o), LATERAL (
         SELECT id FROM money_stretches WHERE partition = p AND epoch = e AND last_offset >= o
         ORDER BY last_offset LIMIT 1
@@ -170,13 +185,13 @@ DELETE FROM money_stretches WHERE partition = $1 AND (epoch, last_offset) < ($2,
 
 -- name: wrong_stretches
 SELECT partition, last_offset, epoch FROM money_stretches AS s
-WHERE partition = $1 AND last_at < 'infinity' AND (
+WHERE partition = $1 AND (after_offset <> {end_of_previous} OR last_at < 'infinity' AND (
     WITH found AS ({sums_of_stretch}),
     kept AS (SELECT {sum_columns} FROM money_sums WHERE stretch_id = s.id)
     SELECT (SELECT count(*) FROM found) <> (SELECT count(*) FROM kept)
         OR EXISTS (SELECT {sum_columns} FROM found EXCEPT SELECT * FROM kept)
         OR EXISTS (SELECT FROM found WHERE first_at < s.first_at OR last_at > s.last_at)
-);
+));
 
 -- name: rounds
 -- Every settlement and, beside its round's columns, every adjustment.
