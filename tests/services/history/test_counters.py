@@ -7,7 +7,9 @@ import pytest
 from tests.harness.verdicts import GAMES
 from tests.services.history.steps import play, rows, start_faulty_worker
 from worker.cli.wiring import open_database
+from worker.core.errors import FairsettleError
 from worker.metrics.ledger import ledger_metrics
+from worker.services.history.replay import run
 from worker.stores.ledger.money_sums import sum_next
 
 
@@ -101,7 +103,7 @@ def test_a_replay_mends_the_sums_that_the_daily_totals_are_read_from(site, bets)
         assert totals() == right
 
 
-def test_a_narrow_replay_recounts_only_when_a_row_is_in_doubt(site):
+def test_a_narrow_replay_recounts_only_when_a_row_is_in_doubt(site, monkeypatch):
     start_faulty_worker(site)
     play(site)
     site.stop_workers()
@@ -115,6 +117,24 @@ def test_a_narrow_replay_recounts_only_when_a_row_is_in_doubt(site):
     site.kill_at("recorded", "replay", "--apply", "--partition", "0", *narrow)
     site.replay("--apply", "--partition", "0", *narrow)  # finds the row back, and counted twice
     assert mend(site, "--partition", "1", *narrow) == {"missing_row": 1}
+
+    async def give_up(*_):
+        raise FairsettleError("gave up")
+
+    site.tamper(lose_a_row)
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "check_totals", give_up)
+        assert "gave up" in site.replay("--apply", *narrow, expect=2)
+    site.replay("--apply", *narrow)
+    assert mend(site) == {}
+
+    # A bet was counted, and its row was deleted before it could be announced.
+    site.place(site.wallet.bets(1), 0)
+    site.tamper("""
+        UPDATE partitions SET recorded = recorded + 1, announced = recorded + 1 WHERE partition = 0;
+        UPDATE rtp_totals SET rounds = rounds + 1 WHERE partition = 0;
+    """)
+    assert mend(site, *narrow) == {"unanswered": 1, "wrong_totals": 1}
 
     site.tamper("UPDATE rtp_totals SET rounds = rounds + 5")
     assert site.replay("--apply", *narrow)["differences"] == {}

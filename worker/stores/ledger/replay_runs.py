@@ -40,16 +40,15 @@ async def start_run(tx: Transaction, kind: Action, author: Author, arguments: ob
     return Run(*row)
 
 
-async def first_unfinished(tx: Transaction) -> int | None:
-    """The id of the earliest replay or void that is running, or died and was not made good."""
-    run_id: int | None = await tx.fetchval(_SQL["unfinished"])
-    return run_id
+async def follows_broken_replay(tx: Transaction, run: Run) -> bool:
+    """Whether an earlier replay died or gave up, and has not been made good."""
+    return bool(await tx.fetchval(_SQL["follows_broken_replay"], run.id))
 
 
 async def require_none_unfinished(tx: Transaction) -> None:
     """Raises if the ledger may hold something that a run has recorded and not yet announced."""
     await take_lock(tx)
-    if run_id := await first_unfinished(tx):
+    if run_id := await tx.fetchval(_SQL["unfinished"]):
         raise FairsettleError(
             f"run {run_id}, a replay or a void, has not finished; wait for it or, if it has died, "
             "run it again with the same range, or run `fairsettle replay --apply` with none"

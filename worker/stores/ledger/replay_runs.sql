@@ -34,14 +34,20 @@ SET mending = false, topic_id = $2, epoch = $3, recorded = $4, announced = $4, o
     first_outputs = $6, payouts_position = $7, rejected_position = $8
 WHERE partition = $1;
 
--- name: unfinished
--- A replay or void that is running, or was interrupted and not made good: by a finished run with
--- the same range, or by a replay of everything.
-SELECT min(run_id) FROM replay_runs AS run
-WHERE finished_at IS NULL AND summary IS NULL AND kind IN ('replay', 'void') AND NOT EXISTS (
+-- name: not_made_good
+-- The `run` has not finished. Nor has a later one with the same range, or a replay of everything.
+finished_at IS NULL AND NOT EXISTS (
     SELECT FROM replay_runs AS later
     WHERE later.run_id > run.run_id AND later.finished_at IS NOT NULL
       AND (later.arguments - 'permissions' = run.arguments - 'permissions'
            OR jsonb_strip_nulls(later.arguments -> 'scope') - 'archive' - 'skip_archived'
               <@ '{"partitions": [], "since_backup": false}')
-);
+)
+
+-- name: unfinished
+-- A replay or void that is running, or was interrupted.
+SELECT min(run_id) FROM replay_runs AS run
+WHERE summary IS NULL AND kind IN ('replay', 'void') AND {not_made_good};
+
+-- name: follows_broken_replay
+SELECT EXISTS (SELECT FROM replay_runs AS run WHERE run_id < $1 AND kind = 'replay' AND {not_made_good});

@@ -31,7 +31,7 @@ from worker.stores.kafka.topics import grow_outputs
 from worker.stores.ledger import games
 from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.replay_rows import quarantined_by_unfinished_runs
-from worker.stores.ledger.replay_runs import first_unfinished
+from worker.stores.ledger.replay_runs import follows_broken_replay
 from worker.stores.postgres.database import retry_races
 
 _KINDS_OF_DOUBTFUL_ROW = {
@@ -187,13 +187,13 @@ async def _to_recount(context: Context, plans: Sequence[Plan], mender: Mender | 
     if replace(scope, partitions=()).is_everything:
         return partitions
     # A row is added to the totals as it is written. But there is no telling whether a row that was
-    # quarantined or had gone missing had been added, unless it went with a restore. A run that died
-    # may have mended such a row, and not recounted.
+    # quarantined or had gone missing had been added, unless it went with a restore. An unanswered
+    # bet may have had such a row. A run that did not finish may have mended one, and not recounted.
     async with context.database.transaction() as tx:
         doubtful = await quarantined_by_unfinished_runs(tx)
-        one_died = await first_unfinished(tx) != mender.run.id
-    found_a_row = context.findings.found.keys() & _KINDS_OF_DOUBTFUL_ROW
-    if not scope.since_backup and (found_a_row or one_died):
+        one_broke = await follows_broken_replay(tx, mender.run)
+    found_a_row = context.findings.found.keys() & {*_KINDS_OF_DOUBTFUL_ROW, Kind.UNANSWERED}
+    if not scope.since_backup and (found_a_row or one_broke):
         return partitions
     return [partition for partition in partitions if partition in doubtful]
 
