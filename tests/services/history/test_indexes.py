@@ -135,6 +135,15 @@ def test_a_stored_index_is_used_only_while_it_is_true(site, monkeypatch):
         fill(first_value, count)
         assert reads(0, count, first_value) == list(range(count))
 
+    # What the topic has lost leaves the index too, since it may tell of an erased player.
+    site.script(
+        "INSERT INTO topic_indexes SELECT topic, 0, 'old', 50, 60, '' FROM topic_indexes LIMIT 1"
+    )
+    site.kafka.expire(topic, {0: 2})
+    reads(2, 5, 300)
+    parts = site.sql("SELECT start_offset, end_offset FROM topic_indexes")
+    assert list(map(tuple, parts)) == [(2, 5)]
+
     site.script(f"ALTER DATABASE {site.name} SET default_transaction_read_only = on")
     fill(305, 1)
-    assert reads(0, 6, 300) == reads(0, 6, 300) == [5]
+    assert reads(2, 6, 300) == reads(2, 6, 300) == [5]

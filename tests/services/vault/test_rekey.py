@@ -85,6 +85,8 @@ def test_the_key_rotates_under_traffic_and_the_new_one_alone_rebuilds_all(site):
 def test_a_run_that_stopped_keeps_the_old_key_in_use_and_can_be_repeated(site):
     site.seat(600)
     old = add_new_key(site)
+    part = old.encrypt("a part", b"which player sent each bet")
+    site.sql("INSERT INTO topic_indexes VALUES ('bets', 0, 'players', 0, 9, $1)", part)
 
     def stop(*_):
         raise InterruptedError
@@ -96,6 +98,7 @@ def test_a_run_that_stopped_keeps_the_old_key_in_use_and_can_be_repeated(site):
 
     assert run_rekey(site).resealed == 100
     assert key_ids(site) == {NEW_ID}
+    assert site.sql("SELECT FROM topic_indexes") == []  # or the old key would still open it
     assert run_rekey(site).resealed == 0
 
 

@@ -18,6 +18,7 @@ from worker.services.vault.keyring import Keyring
 from worker.services.vault.vault import Vault
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import seeds as store
+from worker.stores.ledger import topic_indexes
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.postgres.database import Database, Transaction, retry_races
 
@@ -98,6 +99,8 @@ async def _retire(
         before = await store.key_ids(tx)
         others = before - {keyring.key_id}
         await store.drop_keys(tx, others)
+        if others:  # they may open it, and it can be made again
+            await topic_indexes.drop_all(tx)
         await write_entry(tx, author, _change(Action.REKEY_FINISHED, keyring, before, set()))
         return others
 

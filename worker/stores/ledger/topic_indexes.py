@@ -29,9 +29,13 @@ async def read_part(tx: Transaction, part: Part) -> bytes | None:
     return sealed
 
 
-async def save_part(tx: Transaction, part: Part, sealed: bytes, log_start: int) -> None:
-    """Stores a part in place of any that it overlaps, and drops those that the topic has lost."""
+async def save_part(tx: Transaction, part: Part, sealed: bytes, log: range) -> None:
+    """Stores a part in place of any that it overlaps, and drops those that reach outside `log`."""
     await tx.execute("SET LOCAL synchronous_commit = off")  # a lost part is simply made again
-    await tx.execute(_SQL["drop_expired"], part.topic, part.partition, log_start)
+    await tx.execute(_SQL["drop_expired"], part.topic, part.partition, log.start, log.stop)
     await tx.execute(_SQL["drop_overlapping"], *part)
     await tx.execute(_SQL["save"], *part, sealed)
+
+
+async def drop_all(tx: Transaction) -> None:
+    await tx.execute(_SQL["drop_all"])

@@ -15,4 +15,8 @@ DELETE FROM topic_indexes
 WHERE topic = $1 AND partition = $2 AND kind = $3 AND end_offset > $4 AND start_offset < $5;
 
 -- name: drop_expired
-DELETE FROM topic_indexes WHERE topic = $1 AND partition = $2 AND end_offset <= $3;
+DELETE FROM topic_indexes
+WHERE topic = $1 AND partition = $2 AND (start_offset < $3 OR end_offset > $4);
+
+-- name: drop_all
+DELETE FROM topic_indexes;

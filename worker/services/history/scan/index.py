@@ -9,6 +9,7 @@ A stored part is only ever a shortcut. Unless all of this holds, its messages ar
 - It opens with the vault's key, so it was not written or changed in SQL.
 - It was sealed for these very offsets of this very topic, by this release.
 - Its last message is still on the topic. A log that is cut short loses its end first.
+- Retention has taken none of its messages. Or it would go on telling who sent them.
 """
 
 import contextlib
@@ -56,9 +57,10 @@ async def entries_of(
     parts = await context.database.ask(partial(store.parts_in, wanted=wanted))
     bounds = await context.cluster.bounds(topic, partition)
     topic_id = (await context.cluster.topic(topic)).id
-    indexer = _Indexer(context, index, topic_id, bounds.start, wanted._replace(end=start))
+    log = range(bounds.start, bounds.end)
+    indexer = _Indexer(context, index, topic_id, log, wanted._replace(end=start))
     for part in parts:
-        is_on_log = bounds.start < part.end <= bounds.stable
+        is_on_log = bounds.start <= part.start < part.end <= bounds.stable
         if not is_on_log or (found := await indexer.open(part)) is None:
             continue
         async for entries in indexer.read(start, part.start):
@@ -75,7 +77,8 @@ class _Indexer:
     context: Context
     index: Index
     topic_id: str
-    log_start: int
+    log: range
+    """The offsets that the topic has."""
     _part: Part
     """The part that is being filled."""
     _entries: list[Entries] = field(default_factory=list)
@@ -113,7 +116,7 @@ class _Indexer:
         # A scan works without it: say on a read-only database, or if another scan was quicker.
         with contextlib.suppress(FairsettleError):
             async with self.context.database.transaction() as tx:
-                await store.save_part(tx, part, sealed, self.log_start)
+                await store.save_part(tx, part, sealed, self.log)
         self.go_on_from(part, entries)
 
     async def open(self, part: Part) -> Entries | None:
