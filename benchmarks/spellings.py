@@ -28,13 +28,12 @@ from worker.cli import settle
 
 _WRITERS = SPELLINGS | REFUSED
 _PLAYERS = 200  # few, since `settle` reads their seeds at every turn
-_TURNS_TO_A_PLAIN_ONE = 3
 _TARGET = 1.3
 
 
 def measure(stack, sizes):
     seeds = seeds_of(_PLAYERS)
-    bets, turns = max(1, sizes.turn_bets // 25), sizes.turns + 2
+    bets, turns = max(1, sizes.turn_bets // 25), 4 * sizes.turns - 1
     with stack.site(seeds) as site:
         in_worker = _in_worker(site, _plain_bets(seeds), bets, turns)
     in_settle = _in_settle(stack.directory, seeds, bets, turns)
@@ -122,13 +121,14 @@ def _in_settle(directory, seeds, bets, turns):
 def _compare(cpu_for, turns):
     """Returns the plainest bets' median CPU, and each other spelling's median ratio to it.
 
-    A machine's speed drifts within seconds, so a turn is held against one just before it.
+    A machine's speed jumps from one second to the next, so every turn is next to its plain one.
     """
     cpu_for(PLAINEST)  # a warm-up
     plainest, ratios = [], defaultdict(list)
     others = [name for name in _WRITERS if name != PLAINEST]
     for number, name in enumerate(in_turns(others, turns)):
-        if number % _TURNS_TO_A_PLAIN_ONE == 0:
+        spent = cpu_for(name)
+        if number % 2 == 0:
             plainest.append(cpu_for(PLAINEST))
-        ratios[name].append(cpu_for(name) / plainest[-1])
+        ratios[name].append(spent / plainest[-1])
     return median(plainest), {name: median(each) for name, each in ratios.items()}
