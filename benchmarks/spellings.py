@@ -6,6 +6,7 @@ start is counted.
 
 import contextlib
 import ctypes
+import gc
 import json
 import os
 import random
@@ -108,6 +109,7 @@ def _in_settle(directory, seeds, bets, turns):
             contextlib.redirect_stdout(events),
             contextlib.redirect_stderr(errors),
         ):
+            gc.collect()  # or every third turn would pay for a scan of the benchmark's own objects
             before = time.process_time()
             settle.command([str(files[name]), "--seeds", str(seeds_file)], standalone_mode=False)
             spent = time.process_time() - before
