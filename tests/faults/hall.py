@@ -103,7 +103,8 @@ def _close_game(arena):
 def lose_ticket_rows(arena):
     """Half of a draw's rows go, before or after it ends. It must wait for them to be restored."""
     site, hall = arena.site, arena.hall
-    draw = hall.ask("open", *terms("hall75.v1"), "--closes-in", "10m")
+    # An early close does not bring the beacon round forward, and the run must outlast that.
+    draw = hall.ask("open", *terms("hall75.v1"), "--closes-in", "90s")
     of_draw = "FROM tickets WHERE draw_id = $1"
     with arena.traffic.lock:  # a ticket sent again while its row is gone would hold its partition
         site.send([hall.next_record(draw) for _ in range(300)])
