@@ -175,6 +175,10 @@ class Model:
         if self.event_ids() <= kept | self.on_kafka():
             yield "a file's rows are said to be nowhere else, and every event has a copy"
 
+    def check_file_kept(self, event_ids):
+        if self.forgiven.isdisjoint(event_ids):
+            yield "a file is said to have bets that the ledger lacks, and none of them was lost"
+
     def _due(self, key):
         message = self.sent.get(key)
         if message is None:

@@ -3,8 +3,11 @@
 A step ends with every message answered and no runbook half done. `Run.judge` follows each.
 """
 
+import re
 import shutil
 from functools import partial
+
+import pyarrow.parquet as pq
 
 from tests.harness.wallet import cancel_of
 from tests.runbooks.model import id_of
@@ -278,6 +281,14 @@ def _replay(run, scope, kept, kill_within):
         require(run.model.check_file_demanded(kept), done.output)
         run.note("       the latest copy of the archive is copied over it")
         shutil.copytree(run.backups[-1].archive, run.site.archive, dirs_exist_ok=True)
+        done = run.command(*command)
+    if done.status == 1 and (paths := re.findall(r"file (\S+), yet it has bets", done.output)):
+        for path in (run.site.archive / path for path in paths):  # a copy has brought it back
+            require(
+                run.model.check_file_kept(pq.read_table(path)["event_id"].to_pylist()), path.name
+            )
+            run.note(f"       {path.name} is moved out of the archive")
+            path.unlink()
         done = run.command(*command)
     run.listen()
     assert done.status == 0, f"replay exited {done.status}:\n{done.output}"

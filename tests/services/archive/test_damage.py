@@ -18,6 +18,7 @@ from tests.services.archive.steps import (
     kafka_ends,
     windows,
 )
+from tests.services.draws.steps import buy, open_draw
 from tests.services.history.steps import assert_work_resumes, play, rows, start_faulty_worker
 from worker.services.history.archive import run as archive_run
 from worker.stores.archive import tables
@@ -67,6 +68,18 @@ def test_a_file_that_nothing_lists_is_kept_while_it_may_be_the_only_copy(site):
     summary = site.replay("--apply", "--acknowledge-loss", expect=1)
     assert left.exists()
     assert any(left.name in note for note in summary["notes"])
+
+
+def test_a_file_that_nothing_lists_is_not_kept_for_a_conflict_with_a_waiting_ticket(site):
+    site.start_worker()
+    (waiting,) = buy(site, open_draw(site), 1)
+    site.place([waiting | {"client_seed": "another"}], 0)
+    play(site)
+    site.kill_at("files written", "archive", "--before", "0s", "--to", site.archive, "--apply")
+    (left,) = site.archive.glob("verdicts/*/*")
+    assert waiting["bet_id"] in pq.read_table(left)["bet_id"].to_pylist()
+    site.replay("--apply")
+    assert not left.exists()
 
 
 def test_a_bet_cannot_be_taken_out_of_the_archive_unseen(site):
