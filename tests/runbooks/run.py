@@ -39,6 +39,10 @@ def require(faults, *context):
         raise AssertionError("\n".join([f"{len(found)} found:", *found[:_FAULTS_SHOWN], *context]))
 
 
+def events_in(path):
+    return pq.read_table(path)["event_id"].to_pylist()
+
+
 def client_seed(player):
     return player.replace("guest", "charm")
 
@@ -131,8 +135,7 @@ class Run:
 
     def archived(self):
         """The events in the archive's files."""
-        tables = (pq.read_table(path) for path in self.site.archive.rglob("*.parquet"))
-        return {event_id for table in tables for event_id in table["event_id"].to_pylist()}
+        return {each for path in self.site.archive.rglob("*.parquet") for each in events_in(path)}
 
     def back_up(self):
         name = f"backup-{len(self.backups)}"

@@ -7,11 +7,9 @@ import re
 import shutil
 from functools import partial
 
-import pyarrow.parquet as pq
-
 from tests.harness.wallet import cancel_of
 from tests.runbooks.model import id_of
-from tests.runbooks.run import PARTITIONS, WAIT_SECONDS, client_seed, require
+from tests.runbooks.run import PARTITIONS, WAIT_SECONDS, client_seed, events_in, require
 from tests.services.draws.steps import PRICE, await_finish, open_draw, show
 from worker.local.process import holds_within
 
@@ -284,9 +282,7 @@ def _replay(run, scope, kept, kill_within):
         done = run.command(*command)
     if done.status == 1 and (paths := re.findall(r"file (\S+), yet it has bets", done.output)):
         for path in (run.site.archive / path for path in paths):  # a copy has brought it back
-            require(
-                run.model.check_file_kept(pq.read_table(path)["event_id"].to_pylist()), path.name
-            )
+            require(run.model.check_file_kept(events_in(path)), path.name)
             run.note(f"       {path.name} is moved out of the archive")
             path.unlink()
         done = run.command(*command)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
-from worker.core.events.answers import Adjustment, Event
+from worker.core.events.answers import Event, Rejection
 from worker.core.events.erasure import Erasures
 from worker.core.events.identity import verdict_id
 from worker.services.history.archive.catalogue import Survey
@@ -55,13 +55,9 @@ async def _judge(store: "Store", database: Database, path: str, erasures: Erasur
 
 
 async def _are_answered(database: Database, events: list[Event]) -> bool:
-    """A conflict names a bet too, but is no copy of its verdict, which may be yet to come."""
-    keys = {
-        (e.wallet_id, e.bet_id)
-        for e in events
-        if e.wallet_id and e.bet_id
-        if isinstance(e, Adjustment) or e.event_id == verdict_id(e.wallet_id, e.bet_id)
-    }
+    # A conflict names a bet too, but is no copy of its verdict, which may be yet to come.
+    moving_money = (e for e in events if not isinstance(e, Rejection) or e.refund)
+    keys = {(e.wallet_id, e.bet_id) for e in moving_money if e.wallet_id and e.bet_id}
     ids = {verdict_id(*key) for key in keys}
     async with database.transaction() as tx:
         ids -= {verdict.event_id for verdict in await first_verdicts(tx, keys)}
