@@ -8,6 +8,7 @@ from dataclasses import fields
 from benchmarks import (
     archive,
     backlog,
+    binary,
     derive,
     growth,
     hall,
@@ -27,6 +28,7 @@ PARTS = {
     "derive": derive.measure,
     "backlog": backlog.measure,
     "spellings": spellings.measure,
+    "binary": binary.measure,
     "partitions": partitions.measure,
     "latency": latency.measure,
     "http": http.measure,

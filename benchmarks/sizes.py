@@ -10,7 +10,7 @@ def _size(default, meaning):
 @dataclass(frozen=True)
 class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
-    bets: int = _size(300_000, "backlog: bets at each turn, of which a third warm up")
+    bets: int = _size(300_000, "backlog, binary: bets at each turn, of which a third warm up")
     backlog_turns: int = _size(5, "backlog: turns of each contender")
     turns: int = _size(3, "other parts: turns of each contender; latency has one more")
     turn_bets: int = _size(100_000, "history, partitions, bare COPY: bets at each turn")

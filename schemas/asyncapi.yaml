@@ -89,6 +89,14 @@ channels:
       drawStep: {$ref: "#/components/messages/drawStep"}
       drawList: {$ref: "#/components/messages/drawList"}
     bindings: *compacted
+  schemas:
+    address: games.defined.schemas
+    description: |
+      The second copy of the schemas that Avro and Protobuf bets were read with. Wallets do not need
+      it. Its name is always that of the games topic, and `.schemas`.
+    messages:
+      writerSchema: {$ref: "#/components/messages/writerSchema"}
+    bindings: *compacted
 
 operations:
   receiveBets:
@@ -111,6 +119,10 @@ operations:
     action: send
     summary: A draw after each of its steps, its game, and its list of tickets.
     channel: {$ref: "#/channels/draws"}
+  sendSchemas:
+    action: send
+    summary: A registry's schema, before the first verdict that depends on it.
+    channel: {$ref: "#/channels/schemas"}
   sendSealedSeeds:
     action: send
     summary: A seed when it is stored, and again when it is revealed or sealed with a new key.
@@ -245,6 +257,20 @@ components:
       bindings:
         kafka:
           key: {type: string, pattern: "^list/.+/[0-9]{4}$", description: The draw's id and the part.}
+    writerSchema:
+      payload:
+        type: object
+        required: [format, parts]
+        additionalProperties: false
+        properties:
+          format: {enum: [avro, protobuf]}
+          parts:
+            type: array
+            items: {type: string}
+            description: Avro's JSON texts, or Protobuf's file descriptors in base64. References come first.
+      bindings:
+        kafka:
+          key: {type: string, description: The registry's id or GUID.}
     sealedSeed:
       payload: {$ref: sealed-seed.schema.json}
       bindings:

@@ -81,7 +81,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     nobody = f"{HOST}:{free_port()}"
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
-    needing_kafka = {*KAFKA_CHECKS, "controls", "caps", "holds", "archive", "draws"}
+    needing_kafka = {*KAFKA_CHECKS, "controls", "caps", "holds", "archive", "draws", "registry"}
     assert having("skipped", report) == needing_kafka - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
@@ -97,6 +97,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
         "holds",
         "archive",
         "draws",
+        "registry",
     }
     assert "hush" not in str(report)
 
@@ -124,6 +125,7 @@ def test_an_empty_database_is_left_empty(site, database_url):
             "holds",
             "archive",
             "draws",
+            "registry",
         }
 
 

@@ -21,6 +21,7 @@ EACH_FEATURE = (
     "tests/services/stream/test_games.py::test_keno_settles_beside_bingo",
     "tests/services/stream/test_api.py",
     "tests/services/stream/test_players.py::test_pages_give_each_bet_once",
+    "tests/services/schemas/test_settling.py::test_binary_bets_follow",
     "tests/services/vault/test_rotation.py::test_a_rotation_happens_once",
     "tests/services/vault/test_rekey.py::test_a_run_that_stopped",
     "tests/services/controls/test_commands.py::test_controls_show_everywhere",

@@ -22,7 +22,7 @@ from tests.harness.kafka_client import WAIT_SECONDS
 from worker.local.process import holds_within
 from worker.stores.kafka.cluster import Cluster
 
-_ROLES = ("bets", "payouts", "rejected", "seeds", "games", "accepted", "log", "draws")
+_ROLES = ("bets", "payouts", "rejected", "seeds", "games", "accepted", "log", "draws", "schemas")
 _PLACE = "<place of the archive>"
 _TIMESTAMP_TYPE = "message.timestamp.type"
 # The records keep their timestamps, whatever day it is when they are put back.

@@ -1,18 +1,26 @@
 """Provokes every reply and every kind of message from one real worker, and keeps them."""
 
+import asyncio
 import http.client
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
+from confluent_kafka.schema_registry import Schema
+
 from tests.faults.derive import derive
 from tests.harness.kafka_client import WAIT_SECONDS
+from tests.harness.registries import Front
+from tests.harness.serializers import BET_AVSC
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
 from tests.services.draws.steps import await_finish, ticket
 from tests.wallets.documents import SCHEMAS, operations, route_of
+from worker.cli.wiring import open_database
 from worker.core.games.catalog import builtin_rules
+from worker.services.writer_schemas import WriterSchemas
+from worker.settings.schema_registry import RegistrySettings
 
 MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
 TRACE = {"traceparent": f"00-{'a' * 32}-{'b' * 16}-01"}
@@ -57,10 +65,12 @@ class Traffic:
         self._play()
         self._run_draws()
         self._read()
+        self._keep_a_schema()
         self._rotate()
         self._ask_wrongly()
         self._ask_too_fast()
         topics = vars(site.topics) | {"log": site.topics.log, "draws": site.topics.draws}
+        topics["schemas"] = site.topics.schemas
         with ThreadPoolExecutor() as pool:
             self.records = dict(
                 zip(topics, pool.map(site.kafka.read, topics.values()), strict=True)
@@ -80,6 +90,18 @@ class Traffic:
         exchange = Exchange(route_of(method, path), sent, reply.status, reply.headers, body)
         self.exchanges.append(exchange)
         return exchange
+
+    def _keep_a_schema(self):
+        """As a worker does before it reads an Avro bet, which no JSON Schema could describe."""
+
+        async def keep(settings):
+            async with open_database(settings) as database:
+                schemas = WriterSchemas(settings.kafka(), database, RegistrySettings(registry.url))
+                await schemas.keep({name: each async for name, each in schemas.find([schema_id])})
+
+        with Front() as registry:
+            schema_id = str(registry.client.register_schema("bets", Schema(BET_AVSC, "AVRO")))
+            asyncio.run(keep(self.site.settings))
 
     def _each_route(self, **changes):
         parts = {"hash": self.site.wallet.current["p-0"], "wallet": "main", "bet_id": "b-1"}

@@ -42,6 +42,8 @@ class HoldReason(StrEnum):
     WRONG_AMOUNT = "wrong_amount"
     LOG_ALTERED = "log_altered"
     ARCHIVE_UNINDEXED = "archive_unindexed"
+    REGISTRY_UNAVAILABLE = "registry_unavailable"
+    EXTRA_MISSING = "extra_missing"
 
 
 class HoldError(FairsettleError):

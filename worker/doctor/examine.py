@@ -11,6 +11,7 @@ from worker.doctor.controls import check_controls
 from worker.doctor.draws import check_draws
 from worker.doctor.holds import check_holds
 from worker.doctor.report import KAFKA_CHECKS, Report
+from worker.doctor.schemas import check_registry
 from worker.doctor.seeds import check_seeds
 from worker.services.vault.keyring import Keyring
 from worker.settings import Settings
@@ -27,7 +28,7 @@ async def examine(settings: Settings) -> Report:
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
         *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
         *(settings.pools, settings.metrics_http),
-        *(settings.currency_decimals, settings.beacon),
+        *(settings.currency_decimals, settings.beacon, settings.schema_registry),
     ):
         report.read("settings", setting)
     rules = report.read("settings", settings.rules)
@@ -54,9 +55,12 @@ async def examine(settings: Settings) -> Report:
             await report.run("holds", check_holds(cluster, database, rules), needs)
             await report.run("archive", check_archive(cluster, database, settings.archive()), needs)
             await report.run("draws", check_draws(cluster, database, settings), needs)
+            await report.run("registry", check_registry(cluster, database, settings), needs)
         else:
             because = "database" if cluster and rules else "settings"
-            report.skip("controls", "caps", "holds", "archive", "draws", because=because)
+            report.skip(
+                "controls", "caps", "holds", "archive", "draws", "registry", because=because
+            )
     return report
 
 

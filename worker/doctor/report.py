@@ -14,7 +14,7 @@ CHECKS = (
     *("settings", "tokens", "kernel", "monitor"),
     *KAFKA_CHECKS,
     *("database", "durability", "disk", "schema", "grants"),
-    *("key", "seeds", "controls", "caps", "holds", "archive", "draws"),
+    *("key", "seeds", "controls", "caps", "holds", "archive", "draws", "registry"),
 )
 
 

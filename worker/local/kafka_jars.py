@@ -38,6 +38,14 @@ _DEPENDENCY = """\
       <version>{}</version>
     </dependency>
 """
+_BUNDLE = _DEPENDENCY.replace(
+    "    </dependency>",
+    """\
+      <type>{}</type>
+      <classifier>{}</classifier>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>""",
+)
 _COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 
 
@@ -58,7 +66,10 @@ def find_kafka_jars() -> Path:
 
 
 def fetch_jars(target: Path, title: str, artifacts: Sequence[str]) -> None:
-    """Has Maven put each `group:artifact:version`, and all it needs, in `target`'s `libs`."""
+    """Has Maven put each `group:artifact:version`, and all it needs, in `target`'s `libs`.
+
+    One that goes on with `:type:classifier` is a bundle, and comes alone.
+    """
     # Maven would otherwise look for Java itself, and miss one that was fetched.
     java = find_program("java")
     env = {name: value for name, value in os.environ.items() if name != "JAVA_HOME"}
@@ -75,7 +86,10 @@ def fetch_jars(target: Path, title: str, artifacts: Sequence[str]) -> None:
 
     def fill() -> None:
         target.mkdir()
-        dependencies = "".join(_DEPENDENCY.format(*each.split(":")) for each in artifacts)
+        dependencies = "".join(
+            (_BUNDLE if each.count(":") > 2 else _DEPENDENCY).format(*each.split(":"))
+            for each in artifacts
+        )
         (target / "pom.xml").write_text(_POM.format(dependencies))
         if java.is_relative_to(cache_directory()):
             env["MAVEN_OPTS"] = " ".join([*trust_options(target), env.get("MAVEN_OPTS", "")])

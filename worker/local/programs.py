@@ -36,7 +36,7 @@ _PROMETHEUS = _Source(
 )
 _SOURCES = {
     "java": _Source(
-        "Java", "openjdk", ">=17,<22", "lib/jvm/bin", "set JAVA_HOME to Java 17 or newer"
+        "Java", "openjdk", ">=21,<22", "lib/jvm/bin", "set JAVA_HOME to Java 17 or newer"
     ),
     "mvn": _Source("Maven", "maven", ">=3.8,<4", "bin", "put mvn on PATH, or set KAFKA_HOME"),
     "postgres": _Source(
@@ -104,10 +104,10 @@ _POSTGRES_TOOLS = ("initdb", "createdb", "dropdb", "pg_dump")
 _SYSTEM_CACHE = Path("/var/cache/fairsettle")
 
 
-def find_program(name: str) -> Path:
+def find_program(name: str, oldest_major: int = 0) -> Path:
     """Find an executable, fetching it if need be. Postgres's tools are beside `postgres`."""
     for candidate in _installed(name):
-        if _is_usable(name, candidate):
+        if _is_usable(name, candidate, oldest_major):
             return candidate
     if name in _DEBIAN_SOURCES and debian.is_available():
         return _unpacked(name)
@@ -129,7 +129,7 @@ def _installed(name: str) -> Iterator[Path]:
             yield from sorted(Path("/").glob(pattern), reverse=True)
 
 
-def _is_usable(name: str, program: Path) -> bool:
+def _is_usable(name: str, program: Path, oldest_major: int) -> bool:
     if name not in _OLDEST_MAJOR:
         return True
     if name == "postgres" and not all(program.with_name(tool).exists() for tool in _POSTGRES_TOOLS):
@@ -143,7 +143,7 @@ def _is_usable(name: str, program: Path) -> bool:
     except (OSError, subprocess.CalledProcessError):
         return False
     major = re.search(r" (\d+)", answer.stdout)
-    return major is not None and int(major[1]) >= _OLDEST_MAJOR[name]
+    return major is not None and int(major[1]) >= max(_OLDEST_MAJOR[name], oldest_major)
 
 
 def _unpacked(name: str) -> Path:

@@ -20,6 +20,7 @@ from worker.settings.currencies import read_decimals
 from worker.settings.environment import Environment, address
 from worker.settings.false_alarms import read_budget
 from worker.settings.installation import kafka_name, read_installation
+from worker.settings.schema_registry import RegistrySettings, read_registry
 from worker.settings.security import Security, read_security
 
 MIN_TOKEN_LENGTH = 16
@@ -68,6 +69,10 @@ class Topics:
         return f"{self.games}.draws"
 
     @property
+    def schemas(self) -> str:
+        return f"{self.games}.schemas"
+
+    @property
     def outputs(self) -> tuple[str, ...]:
         """The topics that need a partition for each partition of the bets topic."""
         return self.payouts, self.rejected, self.accepted
@@ -75,11 +80,11 @@ class Topics:
     @property
     def newer(self) -> tuple[str, ...]:
         """The topics that release 0.1.0 did not have."""
-        return self.log, self.accepted, self.draws
+        return self.log, self.accepted, self.draws, self.schemas
 
     @property
     def all(self) -> tuple[str, ...]:
-        return (*astuple(self), self.log, self.draws)
+        return (*astuple(self), self.log, self.draws, self.schemas)
 
 
 @dataclass(frozen=True)
@@ -214,6 +219,9 @@ class Settings:
 
     def beacon(self) -> BeaconSettings:
         return read_beacon(self._env)
+
+    def schema_registry(self) -> RegistrySettings:
+        return read_registry(self._env)
 
     def draw_tokens(self) -> list[str]:
         """The tokens that may open, close and cancel draws. `tokens` lists them as operators'."""

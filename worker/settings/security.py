@@ -19,6 +19,8 @@ class Tls:
     ca: str
     certificate: str
     key: str
+    prefix: str = "KAFKA"
+    """What the names of their settings start with."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,13 @@ def read_security(env: Environment) -> Security:
     if ca := env.get("KAFKA_OAUTH_CA"):
         trusting(ca, "KAFKA_OAUTH_CA")  # so that a bad one is refused here
     login = read_login(env, uses_tls=uses_tls) if uses_sasl else None
-    return Security(_tls(env) if uses_tls else None, login)
+    return Security(read_tls(env, "KAFKA") if uses_tls else None, login)
 
 
 @functools.cache  # every client asks, and loading the system's CAs is slow
 def tls_context(tls: Tls) -> ssl.SSLContext:
-    """Builds the TLS context, which always checks the broker's certificate and host name."""
-    context = trusting(tls.ca, "KAFKA_CA")
+    """Builds the TLS context, which always checks the server's certificate and host name."""
+    context = trusting(tls.ca, f"{tls.prefix}_CA")
     if tls.certificate:
         # `ssl` reads a key only from a file. This one is private, and is deleted at once.
         with tempfile.NamedTemporaryFile(buffering=0) as file:
@@ -67,8 +69,8 @@ def tls_context(tls: Tls) -> ssl.SSLContext:
                 context.load_cert_chain(file.name, password="")  # None would prompt for one
             except ssl.SSLError:
                 raise FairsettleError(
-                    "FAIRSETTLE_KAFKA_CERT and FAIRSETTLE_KAFKA_KEY are not a pair; give a "
-                    "certificate and its unencrypted key, both as PEM text"
+                    f"FAIRSETTLE_{tls.prefix}_CERT and FAIRSETTLE_{tls.prefix}_KEY are not a pair; "
+                    "give a certificate and its unencrypted key, both as PEM text"
                 ) from None
     return context
 
@@ -89,11 +91,12 @@ def trusting(ca: str, setting: str) -> ssl.SSLContext:
     return context
 
 
-def _tls(env: Environment) -> Tls:
-    tls = Tls(env.get("KAFKA_CA"), env.get("KAFKA_CERT"), env.get("KAFKA_KEY"))
+def read_tls(env: Environment, prefix: str) -> Tls:
+    tls = Tls(env.get(f"{prefix}_CA"), env.get(f"{prefix}_CERT"), env.get(f"{prefix}_KEY"), prefix)
     if bool(tls.certificate) != bool(tls.key):
         raise FairsettleError(
-            "only one of FAIRSETTLE_KAFKA_CERT and FAIRSETTLE_KAFKA_KEY is set; set both or neither"
+            f"only one of FAIRSETTLE_{prefix}_CERT and FAIRSETTLE_{prefix}_KEY is set; "
+            "set both or neither"
         )
     tls_context(tls)  # so that a bad one is refused here, with the other settings
     return tls

@@ -139,6 +139,7 @@ LOG = Mirror("log", "log", operator_log.queue_all)
 DRAWS = Mirror("draws", "draws", draws.queue_all)
 TICKETS = Mirror("accepted", "accepted", expires=True)
 GAMES = Mirror("games", "games")
+SCHEMAS = Mirror("schemas", "schemas")
 SEEDS = Mirror("seeds", "seeds", seeds.queue_all)
 REVEAL_PROOFS = Mirror("reveal proofs", "seeds")
 

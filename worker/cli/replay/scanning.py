@@ -25,6 +25,7 @@ from worker.services.history.scope import Scope
 from worker.services.registry import known_games
 from worker.services.vault.erasing import open_erasures
 from worker.services.vault.kept_secrets import KeptSecrets
+from worker.services.writer_schemas import WriterSchemas
 from worker.settings import Settings
 from worker.stores.archive.access import Archive
 from worker.stores.kafka.cluster import Cluster
@@ -106,9 +107,10 @@ async def _open(settings: Settings, scope: Scope) -> AsyncIterator[Context]:
         log = await read_log(cluster, database)
         rules = replace(rules.with_games(games), controls=Controls.from_log(log))
         erasures = await open_erasures(KeptSecrets(database, cluster, vault), log)
+        schemas = WriterSchemas(kafka, database, settings.schema_registry())
         with contextlib.closing(Spool()) as spool:
             try:
-                context = Context(cluster, database, vault, rules, scope, spool)
+                context = Context(cluster, database, vault, rules, scope, spool, schemas)
                 yield replace(context, archive=Archive(settings.archive()), erasures=erasures)
             except sqlite3.OperationalError as error:
                 raise FairsettleError(f"cannot write scratch space: {error}; set TMPDIR") from None

@@ -1,11 +1,22 @@
 """Reads a message's bytes as a bet. It never raises: a bad message is returned as a value.
 
-`envelopes` finds the bet's object, `keys` finds its fields, and `lenient` reads them.
+`envelopes` finds the bet's object, or a `binary` reader makes one. `keys` finds its fields, and
+`lenient` reads them.
 """
 
-from worker.core.events.bet import MAX_READ_BYTES, Malformed, Reading, Remarks, Wager
-from worker.core.events.document import DocumentError, Object
-from worker.core.events.envelopes import open_message
+from contextlib import suppress
+
+from worker.core.events.bet import (
+    MAX_MESSAGE_BYTES,
+    MAX_READ_BYTES,
+    Malformed,
+    Reading,
+    Remarks,
+    Wager,
+)
+from worker.core.events.binary import Binary
+from worker.core.events.document import DocumentError, Object, write_split
+from worker.core.events.envelopes import open_message, too_large
 from worker.core.events.keys import GAME_ID, Keys, keys_in
 from worker.core.events.lenient import choose_form, read_form, values_for
 from worker.core.events.pay_orders import read_pay_order
@@ -13,10 +24,11 @@ from worker.core.events.search import search
 from worker.core.events.table import BET_1, Form
 
 _WRAPPED = "the bet is inside another object; send the bet alone, as one JSON object"
+_NESTED = "the bet is inside another record; send the bet alone, as the message itself"
 
 
-def read_bet(message: bytes | None) -> Reading:
-    return read_message(message)[0]
+def read_bet(message: bytes | None, binary: Binary | None = None) -> Reading:
+    return (read_binary(binary) if binary else read_message(message))[0]
 
 
 def read_message(message: bytes | None) -> tuple[Reading, Remarks | None]:
@@ -38,6 +50,23 @@ def read_message(message: bytes | None) -> tuple[Reading, Remarks | None]:
     if shape.has_game_id or shape.may_change_wallet:
         return reading, Remarks(_game_id(keys, form), shape.may_change_wallet)
     return reading, None
+
+
+def read_binary(binary: Binary) -> tuple[Reading, Remarks | None]:
+    flaws: list[str] = []
+    try:
+        if binary.frame.size > MAX_MESSAGE_BYTES:
+            flaws.append(too_large(binary.frame.size))
+        value = binary.read(binary.frame.payload, flaws)
+    except DocumentError as error:
+        return Malformed("; ".join([*flaws, str(error)])), None
+    keys = keys_in(value if type(value) is dict else {})
+    form = choose_form(keys, flaws)
+    reading = read_form(keys, form, flaws)
+    if type(reading) is Malformed and not keys.values("bet_id"):
+        with suppress(TypeError, UnicodeEncodeError):  # JSON cannot hold it
+            return _refund_found(write_split(value), _NESTED) or reading, None
+    return reading, Remarks(_game_id(keys, form)) if keys.shape.has_game_id else None
 
 
 def _game_id(keys: Keys, form: Form) -> str | None:

@@ -6,9 +6,9 @@ from codecs import BOM_UTF8
 
 from worker.core.events.bet import MAX_KEPT_BYTES, MAX_MESSAGE_BYTES, MAX_READ_BYTES
 from worker.core.events.document import MAX_DEPTH, DocumentError, Object, parse, split
+from worker.core.events.framing import ID_BYTES
 from worker.core.events.keys import Keys, keys_in
 
-_REGISTRY_PREFIX_BYTES = 5  # a zero byte, then a four-byte schema id
 MOST_WRAPPINGS = 4
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _SEND_JSON = "only JSON is read, so use a JSON or JSON Schema serializer"
@@ -23,10 +23,9 @@ def open_message(message: bytes | None, flaws: list[str]) -> tuple[Keys, bool]:
     if message is None:
         raise DocumentError("the message is a tombstone; send the bet as a JSON object")
     if len(message) > MAX_MESSAGE_BYTES:
-        if len(message) > MAX_READ_BYTES:
-            raise DocumentError(_too_large(f"{MAX_KEPT_BYTES} bytes or more"))
+        flaw = too_large(len(message))
         if not message.isspace():
-            flaws.append(_too_large(f"{len(message)} bytes"))
+            flaws.append(flaw)
     if not message or message.isspace():
         raise DocumentError("the message is empty; send the bet as a JSON object")
     try:
@@ -40,8 +39,12 @@ def open_message(message: bytes | None, flaws: list[str]) -> tuple[Keys, bool]:
     return _unwrap(value, flaws)
 
 
-def _too_large(size: str) -> str:
-    return f"the message is {size}; keep it within {MAX_MESSAGE_BYTES}"
+def too_large(size: int) -> str:
+    """Words the flaw of an oversized message. Raises DocumentError if it is too large to read."""
+    advice = f"keep it within {MAX_MESSAGE_BYTES}"
+    if size > MAX_READ_BYTES:
+        raise DocumentError(f"the message is {MAX_KEPT_BYTES} bytes or more; {advice}")
+    return f"the message is {size} bytes; {advice}"
 
 
 def _unwrap(value: object, flaws: list[str]) -> tuple[Keys, bool]:
@@ -65,7 +68,7 @@ def _unwrap(value: object, flaws: list[str]) -> tuple[Keys, bool]:
 
 
 def without_prefix(message: bytes) -> bytes:
-    return message[_REGISTRY_PREFIX_BYTES:] if message[0] == 0 else message
+    return message[ID_BYTES:] if message[0] == 0 else message
 
 
 def _parse(data: bytes, flaws: list[str]) -> object:
@@ -97,7 +100,7 @@ def _binary_kind(message: bytes) -> str | None:
     """What a message that is not JSON looks like, if it is a binary format."""
     if message.startswith((b"Obj\x01", b"\xc3\x01")):
         return "binary Avro"
-    prefix, body = message[:_REGISTRY_PREFIX_BYTES], message[_REGISTRY_PREFIX_BYTES:]
+    prefix, body = message[:ID_BYTES], message[ID_BYTES:]
     if message[0] == 0 and body and not body.lstrip().startswith(b'{"'):
         return f"binary Avro or Protobuf, with registry schema id {int.from_bytes(prefix[1:])}"
     if message[0] != 0 and not message.startswith(b'{"') and _CONTROL_BYTE.search(message):

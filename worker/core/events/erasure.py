@@ -9,9 +9,11 @@ import copy
 import hmac
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Self, TypeVar
+from uuid import UUID
 
 import msgspec
 from msgspec import UNSET, Struct
@@ -28,6 +30,8 @@ from worker.core.events.answers import (
     Source,
     position_of,
 )
+from worker.core.events.bet import MAX_ID_BYTES
+from worker.core.events.framing import from_zigzag, is_binary, varint_at
 from worker.core.events.log_entry import Action, LogEntry, reading
 from worker.core.fair.hashing import sha256_hex
 
@@ -78,6 +82,22 @@ def possible_ids(text: str) -> set[str]:
     return {*re.split(r'\\*"', text), *spaced, *re.findall(f"{WORD}+", text)} - {""}
 
 
+def possible_binary_ids(raw: bytes) -> Iterator[str]:
+    """Yields whatever Avro or Protobuf may have written as a player id, with no schema to go by.
+
+    That is, at each byte: a number, a text of that number's length, or a UUID.
+    """
+    for start in range(len(raw)):
+        if len(fixed := raw[start : start + 16]) == 16:
+            yield str(UUID(bytes=fixed))
+        with suppress(ValueError):
+            written, end = varint_at(raw, start)
+            for number in (written, from_zigzag(written)):
+                yield str(number)
+                if 0 < number <= MAX_ID_BYTES:
+                    yield raw[end : end + number].decode(errors="replace")
+
+
 class Erasure(Struct, frozen=True):
     """A log entry's id and time, with the fields of its `subject` and `after`."""
 
@@ -91,6 +111,8 @@ class Erasure(Struct, frozen=True):
     """The commitment of the secret behind the pseudonym. Release 0.2.0 used none."""
     entries: frozenset[str] = frozenset()
     """The ids of the log entries that it rewrote. Release 0.2.0 did not list them."""
+    reads_binary: bool = False
+    """Whether it looked for the id in binary messages. Release 0.2.0 did not."""
 
     @classmethod
     def of(cls, entry: LogEntry) -> Self:
@@ -153,14 +175,21 @@ class Erasures:
             return event
         if not event.player_id:
             # The message had no player id that could be read, but may have one in it all the same.
-            raw = event.raw.decode(errors="replace") if isinstance(event, Rejection) else ""
-            place = self._next(event, possible_ids(raw), -1)
-            return event if place is None else erased(event, None)
+            is_named = isinstance(event, Rejection) and self._is_in_raw(event)
+            return erased(event, None) if is_named else event
         # A pseudonym may have been erased in its turn, as an id that a wallet used.
         name, done = event.player_id, -1
         while (place := self._next(event, [name], done)) is not None:
             name, done = self.all[place].pseudonym, place
         return event if done < 0 else erased(event, name)
+
+    def _is_in_raw(self, event: Rejection) -> bool:
+        if self._next(event, possible_ids(event.raw.decode(errors="replace")), -1) is not None:
+            return True
+        able = {at for at, e in enumerate(self.all) if e.reads_binary and e.reaches(event.source)}
+        if not (able and is_binary(event.raw)):
+            return False
+        return not able.isdisjoint(self._find(event.wallet_id, set(possible_binary_ids(event.raw))))
 
     def _next(self, event: Event | Acceptance, ids: Iterable[str], after: int) -> int | None:
         """Finds the first later erasure of one of these ids that reaches the event."""

@@ -216,6 +216,8 @@ def _strict_time(value: object) -> datetime:
 
 
 def _any_time(value: object) -> datetime:
+    if isinstance(value, datetime):  # from Avro or Protobuf
+        return value
     written = value if isinstance(value, str) else number_text(value)
     if written is None:
         raise ValueError
@@ -258,7 +260,10 @@ def metadata(value: object) -> str:
     """Writes the object as compact JSON, keeping the keys' order and the numbers as written."""
     written: bytes | bytearray
     if isinstance(value, dict):
-        written = write_split(value)
+        try:
+            written = write_split(value)
+        except (TypeError, UnicodeEncodeError):  # from Avro or Protobuf
+            raise FieldError("holds what JSON cannot, such as NaN or invalid Unicode") from None
     elif isinstance(value, Object):
         written = _start_of(value)
     else:

@@ -16,7 +16,8 @@ from worker.core.events.bet import (
     Remarks,
     Wager,
 )
-from worker.core.events.decode import read_message
+from worker.core.events.binary import Binary
+from worker.core.events.decode import read_binary, read_message
 from worker.core.events.erasure import is_erased
 from worker.core.events.identity import ERASED_FINGERPRINT, fingerprint
 from worker.core.events.lenient import read_former
@@ -29,6 +30,7 @@ class Received(Struct, frozen=True, gc=False):
     reading: Reading
     remarks: Remarks | None = None
     traceparent: str | None = None
+    is_binary: bool = False
 
     @property
     def former(self) -> Wager | None:
@@ -39,8 +41,15 @@ class Received(Struct, frozen=True, gc=False):
         return read_former(self.raw)
 
 
-def receive(source: Source, message: bytes | None, traceparent: str | None = None) -> Received:
-    return Received(source, (message or b"")[:MAX_KEPT_BYTES], *read_message(message), traceparent)
+def receive(
+    source: Source,
+    message: bytes | None,
+    traceparent: str | None = None,
+    binary: Binary | None = None,
+) -> Received:
+    reading, remarks = read_binary(binary) if binary else read_message(message)
+    raw = (message or b"")[:MAX_KEPT_BYTES]
+    return Received(source, raw, reading, remarks, traceparent, binary is not None)
 
 
 def all_readings(batch: Sequence[Received]) -> list[Reading]:

@@ -14,6 +14,7 @@ from worker.services.history.findings import Findings
 from worker.services.history.scan.spool import Spool
 from worker.services.history.scope import Scope
 from worker.services.vault.vault import Vault
+from worker.services.writer_schemas import WriterSchemas
 from worker.stores.archive.access import Archive
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.postgres.database import Database
@@ -34,6 +35,7 @@ class Context:
     rules: Rules
     scope: Scope
     spool: Spool
+    schemas: WriterSchemas
     findings: Findings = field(default_factory=lambda: Findings(lambda difference: None))
     start_stage: StartStage = lambda name, size: lambda steps: None
     archive: Archive = field(default_factory=Archive)

@@ -108,6 +108,7 @@ async def erase(
             "marks": {str(partition): list(place) for partition, place in marks.items()},
             "keyed_by": secret.commitment,
             "entries": await erasing.entries_naming(tx, renaming),
+            "reads_binary": True,
         }
         return Change(Action.ERASE, subject, None, after)
 

@@ -1,7 +1,8 @@
 """Finds the refunded bets whose round is in no ledger row, so that the monitor can test it too.
 
 There are two kinds. A cancel names no round, and the bet that follows it gets no verdict. A
-rejection has its round only in the raw message, which a setting can leave out.
+rejection has its round only in the raw message, which a setting can leave out, and which the
+monitor cannot read if it is binary.
 """
 
 from collections.abc import Mapping, Sequence
@@ -27,7 +28,9 @@ def late_bets(
 ) -> dict[Source, bytes]:
     """Finds such bets in the batch, each as a message with only the fields the monitor needs."""
     rejections = [verdict for verdict in decided if isinstance(verdict, Rejection)]
-    bare = {r.source for r in rejections if r.reason in _TESTED_REASONS and not r.raw}
+    tested = [rejection for rejection in rejections if rejection.reason in _TESTED_REASONS]
+    binary = {item.source for item in batch if item.is_binary} if tested else set()
+    bare = {r.source for r in tested if not r.raw or r.source in binary}
     cancelled = {(r.wallet_id, r.bet_id) for r in rejections if r.reason is Reason.CANCELLED}
     cancelled |= {key for key, content in answered.items() if content == CANCEL_FINGERPRINT}
     if not (bare or cancelled):  # the usual batch

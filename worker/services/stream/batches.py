@@ -9,6 +9,7 @@ from worker.core.draws.work import CARDS_PER_BATCH, Part, ordered_in, split
 from worker.core.errors import FairsettleError, TooSlowError, UnavailableError
 from worker.core.events.answers import Source
 from worker.core.events.bet import MAX_CARDS, BetKey, PayOrder, Ticket
+from worker.core.events.binary import Binary, Reader
 from worker.core.settlement.facts import receive
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.roster import Roster
@@ -16,9 +17,12 @@ from worker.services.stream.settler import Settler
 from worker.stores.kafka.batching import cut
 from worker.stores.kafka.cluster import messages_of
 from worker.stores.kafka.headers import traceparent
-from worker.stores.kafka.records import Batch, Fetched
+from worker.stores.kafka.records import Batch, Fetched, frames_in
 from worker.stores.ledger.marks import Marks
 from worker.stores.ledger.tickets import count_cards, most_cards
+
+_LOOK_UP_SECONDS = 2
+"""How long a partition's new schemas may keep the others waiting."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Batches:
         marks, sound = self.settler.marks, set(fetched)
         parts = {p: messages_of(f, topic, p, marks[p].recorded, size) for p, f in fetched.items()}
         unreadable: dict[int, Exception] = {}
-        async for batch in self._by_work(cut(parts, size, unreadable)):
+        async for batch in self._by_work(cut(parts, size, unreadable), unreadable):
             if before := {partition: marks[partition] for partition in batch.keys() & sound}:
                 failures = await self._together_or_alone({p: batch[p] for p in before})
                 for partition, error in failures.items():
@@ -47,19 +51,56 @@ class Batches:
             self.roster.blame(marks[partition], unreadable[partition])
         self.roster.make_free(sound - unreadable.keys())
 
-    async def _by_work(self, cuts: Iterable[Mapping[int, Batch]]) -> AsyncIterator[dict[int, Part]]:
+    async def _by_work(
+        self, cuts: Iterable[Mapping[int, Batch]], unreadable: dict[int, Exception]
+    ) -> AsyncIterator[dict[int, Part]]:
         """Reads each batch's messages, and cuts it further if it has too many cards.
 
-        It stops when the partitions are revoked.
+        It stops when the partitions are revoked. A partition whose next message needs a schema that
+        cannot be had goes no further, and is added to `unreadable`.
         """
+        stopped: set[int] = set()
         for each in cuts:
-            batch = {p: _read(self.settler.marks[p], part) for p, part in each.items()}
+            batch = {}
+            for partition in (p for p in each if p not in stopped):
+                part, error = await self._read(self.settler.marks[partition], each[partition])
+                if error:
+                    stopped.add(partition)
+                    unreadable[partition] = error
+                if part.received or not error:
+                    batch[partition] = part
             kinds = {type(item.reading) for part in batch.values() for item in part.received}
             has_cards = Ticket in kinds or PayOrder in kinds
             for piece in split(batch, await self._ordered(batch)) if has_cards else [batch]:
                 if self.revoked.is_set():
                     return
                 yield piece
+
+    async def _read(self, marks: Marks, batch: Batch) -> tuple[Part, Exception | None]:
+        """Reads messages up to the first whose schema cannot be had, and says why it cannot."""
+        if not (frames := frames_in(batch.messages)):
+            return _receive(marks, batch, {}), None
+        readers, error = await self._readers(frame.schema_id for frame in frames.values())
+        if error:
+            end = next(at for at, frame in frames.items() if frame.schema_id not in readers)
+            batch = Batch([message for message in batch.messages if message.offset < end], end)
+        binaries = {
+            at: Binary(f, readers[f.schema_id]) for at, f in frames.items() if at < batch.end
+        }
+        return _receive(marks, batch, binaries), error
+
+    async def _readers(self, ids: Iterable[str]) -> tuple[dict[str, Reader], Exception | None]:
+        schemas, readers, failure = self.context.schemas, {}, None
+        try:
+            async for schema_id, reader in schemas.find(ids, _LOOK_UP_SECONDS):
+                readers[schema_id] = reader
+        except Exception as error:
+            failure = error
+        try:
+            await schemas.keep(readers)
+        except Exception as error:
+            return {}, error
+        return readers, failure
 
     async def _ordered(self, batch: Mapping[int, Part]) -> dict[BetKey, int]:
         """Bounds the cards of each ticket that a pay order names. It counts only if it must."""
@@ -107,11 +148,14 @@ class Batches:
         return None
 
 
-def _read(marks: Marks, batch: Batch) -> Part:
+def _receive(marks: Marks, batch: Batch, binaries: Mapping[int, Binary]) -> Part:
     partition, epoch = marks.partition, marks.epoch
     received = [
         receive(
-            Source(partition, message.offset, epoch), message.value, traceparent(message.headers)
+            Source(partition, message.offset, epoch),
+            message.value,
+            traceparent(message.headers),
+            binaries.get(message.offset) if binaries else None,
         )
         for message in batch.messages
     ]

@@ -7,6 +7,7 @@ from worker.core.settlement.rules import Rules
 from worker.services.controls.log import Audit
 from worker.services.stream.pace import Pace
 from worker.services.vault.vault import Vault
+from worker.services.writer_schemas import WriterSchemas
 from worker.settings import KafkaSettings
 from worker.settings.beacon import BeaconSettings
 from worker.status import Status
@@ -31,4 +32,5 @@ class WorkerContext:
     beacon: BeaconSettings
     wallets: Collection[str]
     """Those that have a token."""
+    schemas: WriterSchemas
     log_audit: Audit = field(default_factory=Audit)

@@ -17,6 +17,7 @@ from worker.services.standing.outputs import log_floors
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.roster import Roster
 from worker.services.stream.settler import Settler
+from worker.services.writer_schemas import sync_schemas
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.kafka.outputs import outputs_id
 from worker.stores.kafka.topics import grow_outputs
@@ -88,6 +89,7 @@ class Takeovers:
         observed = await observe(cluster, database, closely=partitions, log=log)
         await context.vault.check()
         await offer_games(cluster, database, context.rules.catalog)
+        await sync_schemas(cluster, database)
         await restore_log(cluster, database)
         await require_erasures_done(database)
         await catch_up(cluster, database, fenced=partitions)

@@ -11,6 +11,7 @@ from worker.services.registry import sync_games
 from worker.services.standing.holds import check_ledger, require_erasures_done
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.retry import failed, recovered
+from worker.services.writer_schemas import sync_schemas
 from worker.status import Activity, Retention
 from worker.stores.archive.access import ID_PATH, ArchiveError
 from worker.stores.kafka.cluster import Cluster
@@ -42,7 +43,7 @@ class Timers:
                 self._publish_at = time.monotonic() + _PUBLISH_SECONDS
 
     async def check_ledger(self) -> None:
-        """Checks that the ledger has not fallen behind Kafka, and syncs the log and the games.
+        """Checks that the ledger has not fallen behind Kafka, and syncs the mirrors.
 
         This catches an answer that reached Kafka after the takeover had looked.
         """
@@ -51,6 +52,7 @@ class Timers:
             await sync_log(self._cluster, self._context.database)
             await require_erasures_done(self._context.database)
             await sync_games(self._cluster, self._context.database)
+            await sync_schemas(self._cluster, self._context.database)
 
     async def measure_lag(self) -> None:
         """Measures each partition's lag.

@@ -1,11 +1,13 @@
 """From the bytes of a fetch to committed messages, in batches of bounded size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from msgspec import Struct
 
+from worker.core.events.framing import Frame, frame_of
+from worker.stores.kafka.headers import schema_header
 from worker.stores.kafka.record_batches import RecordBatch, UnreadableBatchError, whole_batches
 
 # One fetch can expand without limit when it is decompressed, so batches are cut by size too. This
@@ -32,6 +34,17 @@ class Fetched(NamedTuple):
     data: bytes
     aborted: list[tuple[int, int]]
     """(producer id, first offset) of each aborted transaction that reaches into the data."""
+
+
+def frames_in(messages: Iterable[Message]) -> dict[int, Frame]:
+    """Finds the messages that are Avro or Protobuf in a registry's framing, by offset."""
+    return {
+        m.offset: frame
+        for m in messages
+        if m.value
+        and (m.value[0] == 0 or len(m.headers) > 1)  # spares plain JSON the calls
+        and (frame := frame_of(m.value, schema_header(m.headers)))
+    }
 
 
 def unpack(fetched: Fetched, start: int, end: int, batch_size: int) -> Iterator[Batch]:

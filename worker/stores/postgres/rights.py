@@ -30,6 +30,7 @@ RIGHTS = {
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": (*_APPEND, "DELETE"),
     "erasures": _APPEND,
+    "writer_schemas": _APPEND,
     "wallet_figures": (*_APPEND, "DELETE"),
     "wallet_choice": (*_READ, "UPDATE"),
     "monitor_progress": (*_READ, "UPDATE"),

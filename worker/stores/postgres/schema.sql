@@ -337,6 +337,17 @@ CREATE TRIGGER fixed_once_used BEFORE UPDATE OR DELETE ON games FOR EACH ROW
           AND OLD.fingerprint = encode(sha256(convert_to(OLD.definition, 'UTF8')), 'hex'))
     EXECUTE FUNCTION refuse_change();
 
+-- Every schema of the registry that an Avro or Protobuf message has been read with.
+-- See worker/services/writer_schemas.py.
+CREATE TABLE writer_schemas (
+    id         text COLLATE "C" PRIMARY KEY,  -- the registry's id or GUID
+    definition text NOT NULL,                 -- JSON, with all that the schema refers to
+    kept_at    timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TRIGGER fixed_once_kept BEFORE UPDATE OR DELETE ON writer_schemas FOR EACH ROW
+    EXECUTE FUNCTION refuse_change();
+
 
 -- 6. Replay ---------------------------------------------------------------------------------------
 

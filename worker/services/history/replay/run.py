@@ -27,6 +27,7 @@ from worker.services.history.scan.seeds import check_seeds
 from worker.services.history.scan.streams import size_of
 from worker.services.history.scope import Permissions
 from worker.services.registry import offer_games
+from worker.services.writer_schemas import sync_schemas
 from worker.stores.kafka.topics import grow_outputs
 from worker.stores.ledger import games
 from worker.stores.ledger.marks import read_marks
@@ -63,6 +64,7 @@ async def replay(context: Context, crew: Crew, permissions: Permissions | None) 
     arguments = {"scope": context.scope, "permissions": permissions}
     async with Mender.start(context, permissions, Action.REPLAY, arguments) as mender:
         await _check_games(context, mender)
+        await sync_schemas(context.cluster, context.database)
         upkeep = Upkeep(context, mender, permissions.acknowledge_loss)
         await upkeep.catch_up(always=not context.scope.skip_archived)
         await redo_erasures(context, mender)

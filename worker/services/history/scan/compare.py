@@ -15,11 +15,11 @@ from worker.services.history.scan import streams
 from worker.services.history.scan.derive import derive_payouts, require_games
 from worker.services.history.scan.judge import fits_message, quotes
 from worker.services.history.scan.plan import Plan, offsets_of
-from worker.services.history.scan.readings import read_as_decided
+from worker.services.history.scan.readings import read_all_as_decided
 from worker.services.history.scan.spool import Case
 from worker.services.history.scan.streams import Stream
 from worker.services.history.scope import Place, place_of, source_at
-from worker.stores.kafka.headers import traceparent
+from worker.stores.kafka.headers import schema_header, traceparent
 from worker.stores.ledger.replay_rows import adjustments_at, adjustments_between, wrong_lines
 
 
@@ -56,10 +56,11 @@ async def _compare(
     events: dict[Place, Verdict],
 ) -> None:
     scope, games = context.scope, context.rules.games
-    readings = {
-        place: read_as_decided(message, events.get(place) or rows.get(place))
-        for place, (message, _) in messages.items()
-    }
+    sent = (
+        (place, message, schema_header(headers), events.get(place) or rows.get(place))
+        for place, (message, headers) in messages.items()
+    )
+    readings = await read_all_as_decided(context.schemas, sent)
     places = messages.keys() | rows.keys() | events.keys()
     if scope.filters:
         places = {p for p in places if scope.admits(readings.get(p), rows.get(p), events.get(p))}
@@ -94,6 +95,7 @@ async def _compare(
             [events[place]] if place in events else [],
             lines_are_wrong=place in bad_lines,
             traceparent=traceparent(messages[place].headers) if place in messages else None,
+            schema_header=schema_header(messages[place].headers) if place in messages else None,
         )
         for place in sorted(suspect)
     }

@@ -9,11 +9,13 @@ import zlib
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worker.core.events.bet import Bet, Ticket
+from worker.core.events.binary import Binary
 from worker.core.events.decode import read_bet
 from worker.core.events.erasure import is_pseudonym
 from worker.core.events.lenient import read_as_released
@@ -22,15 +24,18 @@ from worker.services.history.scan.evidence import Output
 from worker.services.history.scan.index import Entries, Index, entries_of
 from worker.services.history.scan.plan import Plan, offsets_of
 from worker.services.history.scope import Place, place_at, place_of, source_at
+from worker.services.writer_schemas import WriterSchemas
 from worker.stores.kafka.draw_topics import tickets_in
 from worker.stores.kafka.outputs import heading_in
-from worker.stores.kafka.records import Batch, Message
+from worker.stores.kafka.records import Batch, Message, frames_in
 from worker.stores.ledger.players import places_naming
 
 # Fetching one bet by itself costs about as much as reading this many in a row.
 _BETS_A_FETCH = 100
 _FEW_BETS = 1000
 _MOST_BETS = 500_000
+_ANYONE = -1
+"""The player's key of a message whose schema is not kept. It may be, by the next scan."""
 
 
 def _hash(player_id: str | None) -> int:
@@ -46,7 +51,11 @@ def _stamp_keys(message: Message) -> list[tuple[int]]:
     return [(_fitted(message.timestamp_ms),)]
 
 
-def _player_keys(message: Message) -> set[tuple[int]]:
+def _player_keys(schemas: WriterSchemas, message: Message) -> set[tuple[int]]:
+    if frame := frames_in([message]).get(message.offset):
+        if (reader := schemas.at_hand(frame.schema_id)) is None:
+            return {(_ANYONE,)}
+        return {(_hash(getattr(read_bet(None, Binary(frame, reader)), "player_id", None)),)}
     readings = [read_bet(message.value)]
     if not isinstance(readings[0], Bet | Ticket):  # or the old reading names no other player
         readings.append(read_as_released(message.value))
@@ -66,7 +75,6 @@ def _ticket_keys(message: Message) -> list[tuple[int, int]]:
 
 
 _STAMPS = Index("stamps", 1, _stamp_keys)
-_PLAYERS = Index("players", 1, _player_keys)
 _ANSWERS = Index("answers", 2, _answer_keys)
 _TICKETS = Index("tickets", 2, _ticket_keys)
 
@@ -159,14 +167,14 @@ async def _places_of(
     start, end = offsets_of(plan)
     on_log = plan.log.start if plan.log.end else end
     dumped = context.spool.dumped(plan.partition, start, min(end, on_log))
-    yield (
-        first + at for at, sent in dumped if (wanted,) in _player_keys(Message(at, 0, sent, b""))
-    )
+    await context.schemas.load()
+    keys_of, theirs = partial(_player_keys, context.schemas), {(wanted,), (_ANYONE,)}
+    yield (first + at for at, sent in dumped if theirs & keys_of(Message(at, 0, sent, b"")))
     topic = context.cluster.settings.topics.bets
     async for found in entries_of(
-        context, _PLAYERS, topic, plan.partition, max(start, on_log), end
+        context, Index("players", 1, keys_of), topic, plan.partition, max(start, on_log), end
     ):
-        yield (first + found[found[:, 1] == wanted, 0]).tolist()
+        yield (first + found[np.isin(found[:, 1], (wanted, _ANYONE)), 0]).tolist()
 
     for output in plan.outputs:
         start, end = await output.seek(plan.start), output.bounds.end

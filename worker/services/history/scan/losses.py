@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from worker.core.events.answers import Source, position_of
 from worker.core.events.bet import Malformed, PayOrder
+from worker.core.events.framing import frame_of
 from worker.core.events.log_entry import Action, Change, LogEntry
 from worker.core.settlement.facts import all_readings, keys_of, receive
 from worker.services.controls.log import logged
@@ -16,8 +17,10 @@ from worker.services.history.context import Context
 from worker.services.history.mender import Mender
 from worker.services.history.scan import streams
 from worker.services.history.scan.plan import Plan, Span
+from worker.services.history.scan.readings import open_frames
 from worker.services.history.scope import place_at, source_at
 from worker.services.history.turn import Turn
+from worker.stores.kafka.headers import schema_header
 from worker.stores.ledger.archived_bets import remember_lost
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.ledger.tickets import find_tickets
@@ -45,7 +48,12 @@ async def use_up_lost_ids(context: Context, mender: Mender, plan: Plan) -> Plan:
     count = 0
     for span in plan.lost:
         async for page in streams.messages(context, replace(plan, start=span.start, end=span.end)):
-            batch = [receive(source_at(plan.partition, place), sent.value) for place, sent in page]
+            frames = {at: f for at, m in page if (f := frame_of(m.value, schema_header(m.headers)))}
+            binaries = await open_frames(context.schemas, frames)
+            batch = [
+                receive(source_at(plan.partition, place), sent.value, None, binaries.get(place))
+                for place, sent in page
+            ]
             readings = [each for each in all_readings(batch) if not isinstance(each, Malformed)]
             async with mender.transaction() as tx:
                 # A ticket whose draw is unfinished was answered only if its pay order was read.

@@ -23,11 +23,13 @@ from worker.services.history.scan.plan import (
     resume_on_new_log,
     resume_on_same_log,
 )
+from worker.services.history.scan.readings import open_frames
 from worker.services.history.scan.times import span_in_time
 from worker.services.history.scope import place_at, place_of
 from worker.services.standing.assess import Evidence, assess, output_positions
 from worker.services.standing.observe import observe
 from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.records import frames_in
 from worker.stores.ledger.marks import Marks
 
 
@@ -102,21 +104,21 @@ async def _over_gap(context: Context, plan: Plan, evidence: Evidence, hold: Gap)
     last = max(lasts, key=lambda event: place_of(event.source), default=None)
     plan, hold = follow_workers(plan, hold, group, last.source if last else None)
     spool, partition = context.spool, plan.partition
-    if log_goes_on(plan, hold.resume.topic_id) and await _is_on_log(context.cluster, plan, last):
+    if log_goes_on(plan, hold.resume.topic_id) and await _is_on_log(context, plan, last):
         archived = spool.count_dumped(partition, plan.reached.offset, plan.log.start)
         return resume_on_same_log(plan, hold, group, archived, evidence.last_stray)
     return resume_on_new_log(plan, hold, spool.last_dumped(partition, sys.maxsize))
 
 
-async def _is_on_log(cluster: Cluster, plan: Plan, event: Event | None) -> bool:
+async def _is_on_log(context: Context, plan: Plan, event: Event | None) -> bool:
     """Checks that the event's bet is at its offset on the topic. True if there is no telling."""
     if event is None or event.source.epoch != plan.epoch or event.source.offset < plan.log.start:
         return True
-    topic, offset = cluster.settings.topics.bets, event.source.offset
-    found = [
-        getattr(read(message.value), "bet_id", None)
-        async for batch in cluster.read(topic, plan.partition, offset, offset + 1)
-        for message in batch.messages
-        for read in (read_bet, read_as_released)
-    ]
-    return event.bet_id in found
+    topic, offset = context.cluster.settings.topics.bets, event.source.offset
+    batches = context.cluster.read(topic, plan.partition, offset, offset + 1)
+    messages = [message async for batch in batches for message in batch.messages]
+    readings = [read(m.value) for m in messages for read in (read_bet, read_as_released)]
+    if event.bet_id in (getattr(reading, "bet_id", None) for reading in readings):
+        return True
+    binaries = (await open_frames(context.schemas, frames_in(messages))).values()
+    return event.bet_id in (getattr(read_bet(None, each), "bet_id", None) for each in binaries)

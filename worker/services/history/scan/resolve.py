@@ -1,6 +1,6 @@
 """Judges the spooled cases a chunk at a time and, under --apply, repairs them."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -9,6 +9,7 @@ from msgspec import structs
 
 from worker.core.events.answers import Adjustment, Event, Payout, Source, Verdict
 from worker.core.events.bet import Bet, Malformed, PayOrder, Reading, Ticket, Wager
+from worker.core.events.framing import frame_of
 from worker.core.events.identity import conflict_id, verdict_id
 from worker.core.settlement.amounts import require_right_amounts
 from worker.core.settlement.decide import decide
@@ -28,7 +29,7 @@ from worker.services.history.scan.judge import (
     subject,
 )
 from worker.services.history.scan.plan import Plan
-from worker.services.history.scan.readings import read_as_decided
+from worker.services.history.scan.readings import open_frames, read_all_as_decided
 from worker.services.history.scan.seeds import open_seeds
 from worker.services.history.scan.spool import Case
 from worker.services.history.scope import place_of
@@ -53,7 +54,7 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
     for plan in plans:
         async for cases in spooled_cases(context, plan):
             unannounced = [case for case in cases if not case.events]
-            readings = all_readings([_receive(case) for case in unannounced if not case.row])
+            readings = all_readings(await _receive(context, [c for c in unannounced if not c.row]))
             async with context.database.transaction() as tx:
                 recorded = {verdict_id(*key) for key in await find_taken(tx, keys_of(readings))}
             # A repeat of a ticket or verdict that the ledger or the scan has found needs no search.
@@ -76,12 +77,24 @@ async def widen_evidence(context: Context, plans: Sequence[Plan]) -> None:
             advance(len(events))
 
 
-def _reading(case: Case) -> Reading:
-    return read_as_decided(case.message, subject(case))
+async def _readings(context: Context, cases: Iterable[Case]) -> dict[Source, Reading]:
+    """Reads the message of each case that has one."""
+    sent = (
+        (case.source, case.message, case.schema_header, subject(case))
+        for case in cases
+        if case.message is not None
+    )
+    return await read_all_as_decided(context.schemas, sent)
 
 
-def _receive(case: Case) -> Received:
-    return receive(case.source, case.message or b"", case.traceparent)
+async def _receive(
+    context: Context, cases: Collection[Case], *, keep: bool = False
+) -> list[Received]:
+    frames = {c.source: frame for c in cases if (frame := frame_of(c.message, c.schema_header))}
+    binaries = await open_frames(context.schemas, frames, keep=keep)
+    return [
+        receive(c.source, c.message or b"", c.traceparent, binaries.get(c.source)) for c in cases
+    ]
 
 
 def _names(account: Reading | Verdict) -> list[str]:
@@ -113,11 +126,12 @@ async def spooled_cases(context: Context, plan: Plan) -> AsyncIterator[list[Case
                 passed[adjustment.source].adjustment_rows.append(adjustment)
         cases = [case for case, _ in chunk]
         if context.scope.filters:
+            readings = await _readings(context, cases)
             cases = [
                 case
                 for case in cases
                 if context.scope.admits(
-                    _reading(case), case.row, *case.events, *case.adjustment_rows
+                    readings.get(case.source), case.row, *case.events, *case.adjustment_rows
                 )
             ]
         yield cases
@@ -164,7 +178,8 @@ class Resolver:
         context, mender = self.context, self.mender
         async for cases in spooled_cases(context, self.plan):
             if mender:
-                await mender.use_games(_reading(c) for c in cases if not c.events)
+                unannounced = (case for case in cases if not case.events)
+                await mender.use_games((await _readings(context, unannounced)).values())
             mend = await retry_races(partial(self._judge_and_record, cases))
             if mender and mend.events:
                 await mender.announcer.announce({self.plan.partition: mend.events})
@@ -186,7 +201,7 @@ class Resolver:
         cases = [
             structs.replace(case, message=None) if case.source in erased else case for case in cases
         ]
-        readings = {c.source: _reading(c) for c in cases if c.message is not None}
+        readings = await _readings(context, cases)
         paid = [
             (verdict, own_bet(verdict, readings.get(case.source)))
             for case in cases
@@ -284,7 +299,7 @@ class Resolver:
         """
         context, plan = self.context, self.plan
         cases = {case.source: case for case in mend.undecided if not plan.is_lost(case.source)}
-        batch = list(map(_receive, cases.values()))
+        batch = await _receive(context, cases.values(), keep=bool(self.mender))
         commitments = _commitments(batch)
         find = store.lock_for_play if self.mender else store.find
         facts = Facts(open_seeds(context, commitments, await find(tx, commitments)))

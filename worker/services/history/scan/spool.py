@@ -31,6 +31,7 @@ class Case(Struct):
     lines_are_wrong: bool = False
     traceparent: str | None = None
     """The message's trace header."""
+    schema_header: bytes | None = None
 
 
 _ROWS_AT_ONCE = 500
