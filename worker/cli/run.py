@@ -20,6 +20,7 @@ from worker.services.vault.erasing import KnownErasures
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.services.vault.keyring import Keyring
 from worker.services.vault.vault import Vault
+from worker.services.writer_schemas import WriterSchemas
 from worker.settings import Settings
 from worker.status import Status
 from worker.stores.archive.access import Archive
@@ -129,5 +130,6 @@ async def _run(settings: Settings) -> None:
             *watching,
             beacon,
             settings.wallets(),
+            WriterSchemas(kafka, reserved, settings.schema_registry()),
         )
         await run_worker(context, address, add_routes, serve_metrics(probes, metrics_address), stop)

@@ -53,6 +53,7 @@ securityContext:
 {{- define "fairsettle.secretNames" -}}
 DATABASE_URL VAULT_KEY WALLET_TOKENS OPERATOR_TOKENS DRAW_TOKENS
 KAFKA_PASSWORD KAFKA_KEY KAFKA_OAUTH_CLIENT_SECRET KAFKA_OAUTH_TOKEN
+SCHEMA_REGISTRY_URL SCHEMA_REGISTRY_KEY
 {{- end }}
 
 {{/* This and the next take `Values`, and the pod's own `settings` and `secrets`. */}}
