@@ -11,6 +11,8 @@ import click
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Reason, Rejection, Source, encode_event
 from worker.core.events.bet import MAX_MESSAGE_BYTES, Malformed
+from worker.core.events.binary import Binary, refusing
+from worker.core.events.framing import frame_of
 from worker.core.settlement.decide import decide
 from worker.core.settlement.facts import Facts, Received, receive
 from worker.files.messages import read_messages
@@ -62,12 +64,18 @@ def _batches(messages: Iterable[bytes], size: int) -> Iterator[list[Received]]:
     batch_bytes = 0
     for offset, message in enumerate(messages):
         source, is_cut = Source(0, offset), len(message) > MAX_LINE
-        batch.append(Received(source, message, _CUT) if is_cut else receive(source, message))
+        batch.append(Received(source, message, _CUT) if is_cut else _receive(source, message))
         batch_bytes += len(message)
         if len(batch) == size or batch_bytes > _MAX_BATCH_BYTES:
             yield batch
             batch, batch_bytes = [], 0
     yield batch
+
+
+def _receive(source: Source, message: bytes) -> Received:
+    """Reads a line as a worker with no schema registry would."""
+    frame = frame_of(message, None)
+    return receive(source, message, None, frame and Binary(frame, refusing(frame.schema_id)))
 
 
 def _summary(messages: int, answers: int, refusals: Counter[Reason]) -> str:

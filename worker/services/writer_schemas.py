@@ -176,16 +176,9 @@ class WriterSchemas:
                 f"a message needs schema {schema_id}, and FAIRSETTLE_SCHEMA_REGISTRY_URL is not "
                 "set; set it to the registry, or to `none` to refuse such messages",
             )
-        return _refusal(schema_id, "and FAIRSETTLE_SCHEMA_REGISTRY_URL names no registry")
+        return refusing(schema_id)
 
     def _refuse(self, schema_id: str, why: str) -> None:
         now = time.monotonic()
         self._refused = {each: found for each, found in self._refused.items() if found[0] > now}
-        self._refused[schema_id] = now + REFUSAL_SECONDS, _refusal(schema_id, why)
-
-
-def _refusal(schema_id: str, why: str) -> Reader:
-    return refusing(
-        f"the message is not JSON but binary Avro or Protobuf, with registry schema id "
-        f"{schema_id}, {why}"
-    )
+        self._refused[schema_id] = now + REFUSAL_SECONDS, refusing(schema_id, why)

@@ -25,6 +25,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NOT_SET = datetime.min.replace(tzinfo=UTC)  # Go's and .NET's
 _MOST_DECIMAL_BYTES = 64
 _MOST_SCALE = 100
+_NO_REGISTRY = "which only a worker with a FAIRSETTLE_SCHEMA_REGISTRY_URL can read"
 
 Reader = Callable[[bytes, list[str]], object]
 """Decodes a payload, and appends what is wrong with it to the list. Raises DocumentError."""
@@ -71,8 +72,9 @@ def extra_missing(extra: str) -> HoldError:
     )
 
 
-def refusing(detail: str) -> Reader:
-    """The reader for a schema that there is no reading with."""
+def refusing(schema_id: str, why: str = _NO_REGISTRY) -> Reader:
+    """The reader for an id that gives no schema. It makes every message malformed."""
+    detail = f"the message is binary Avro or Protobuf, with registry schema id {schema_id}, {why}"
 
     def refuse(payload: bytes, flaws: list[str]) -> object:
         raise DocumentError(detail)

@@ -5,6 +5,7 @@ exceptions are the zeros that mean something: an enum's first value, and the non
 """
 
 import base64
+import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -47,13 +48,13 @@ class ProtobufReader:
             *_, self._file = [pool.AddSerializedFile(base64.b64decode(part)) for part in parts]
         except (TypeError, ValueError, DecodeError):
             raise SchemaError("is not valid Protobuf") from None
-        self._classes: dict[bytes, Any] = {}
+        self._classes: dict[tuple[int, ...], Any] = {}
         self._plans: dict[object, _Plan] = {}
 
     def read(self, payload: bytes, flaws: list[str]) -> object:
-        indexes, end = ([0], 1) if payload[0] == 0 else _indexes(payload)
-        if (kind := self._classes.get(payload[:end])) is None:
-            kind = self._classes[payload[:end]] = GetMessageClass(self._type_at(indexes))
+        indexes, end = ((0,), 1) if payload[0] == 0 else _indexes(payload)
+        if (kind := self._classes.get(indexes)) is None:
+            kind = self._classes[indexes] = GetMessageClass(self._type_at(indexes))
         try:
             message = kind.FromString(payload[end:])
         except DecodeError:
@@ -66,7 +67,7 @@ class ProtobufReader:
             flaws.append("the message has fields that the schema which it names does not have")
         return self._object(message, 1)
 
-    def _type_at(self, indexes: list[int]) -> Any:
+    def _type_at(self, indexes: Sequence[int]) -> Any:
         found, types = None, list(self._file.message_types_by_name.values())
         for index in indexes:
             if not 0 <= index < len(types):
@@ -134,11 +135,12 @@ class ProtobufReader:
     def _nested(self, message: Any, depth: int) -> object:
         """Reads a message inside another. The well-known types stand for plain values."""
         name = message.DESCRIPTOR.full_name
-        with suppress(AttributeError, TypeError, KeyError):  # a schema's own type of such a name
+        with suppress(AttributeError, TypeError, ValueError):  # a schema's own type of such a name
             if name == "google.protobuf.Timestamp":
-                return binary.from_microseconds(message.seconds * 10**6 + message.nanos // 1000)
+                seconds, nanos = operator.index(message.seconds), operator.index(message.nanos)
+                return binary.from_microseconds(seconds * 10**6 + nanos // 1000)
             if name == "confluent.type.Decimal":
-                return binary.from_decimal(message.value, message.scale)
+                return binary.from_decimal(message.value, operator.index(message.scale))
         if depth + 1 >= MAX_DEPTH:
             return NO_JSON
         found = self._object(message, depth + 1)
@@ -160,7 +162,7 @@ def _symbols(enum: Any) -> dict[int, str | None]:
     return {n: None if n == 0 and _NOT_SET.fullmatch(name) else name for n, name in names.items()}
 
 
-def _indexes(payload: bytes) -> tuple[list[int], int]:
+def _indexes(payload: bytes) -> tuple[tuple[int, ...], int]:
     """Reads the path from the file down to the message's type, and returns it with its end."""
     indexes = []
     with suppress(ValueError):
@@ -169,7 +171,7 @@ def _indexes(payload: bytes) -> tuple[list[int], int]:
             for _ in range(from_zigzag(count)):
                 index, end = varint_at(payload, end)
                 indexes.append(from_zigzag(index))
-            return indexes, end
+            return tuple(indexes), end
     raise DocumentError("the message has no message indexes after its schema id")
 
 
