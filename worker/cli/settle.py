@@ -75,7 +75,8 @@ def _batches(messages: Iterable[bytes], size: int) -> Iterator[list[Received]]:
 def _receive(source: Source, message: bytes) -> Received:
     """Reads a line as a worker with no schema registry would."""
     frame = frame_of(message, None)
-    return receive(source, message, None, frame and Binary(frame, refusing(frame.schema_id)))
+    binary = Binary(frame, refusing(frame.schema_id)) if frame else None
+    return receive(source, message, None, binary)
 
 
 def _summary(messages: int, answers: int, refusals: Counter[Reason]) -> str:
