@@ -184,6 +184,10 @@ def test_a_message_that_was_refused_unread_keeps_its_verdict(site, front):
     site.drain()
     assert [r["reason"] for r in site.rejections()] == ["malformed"] * 3
 
+    # With their events gone, the rows are held against their messages, which could now be read.
+    site.kafka.expire(site.topics.rejected, site.kafka.ends(site.topics.rejected))
+    assert site.replay()["differences"] == {}
+
     # A registry that gives a kept id to another schema shows in `doctor`.
     with Front() as other:
         other.client.register_schema("other", Schema('"int"', "AVRO"))
