@@ -68,14 +68,28 @@ class ArchiveHealth:
     failed_reads: int = 0
 
 
+@dataclass
+class BettingHealth:
+    """Of betting over HTTP. No part of readiness: settlement goes on without it."""
+
+    following: Activity = field(default_factory=lambda: Activity("answers", None))
+    waiting: int = 0
+    sent: int = 0
+    unconfirmed: int = 0
+    pending: int = 0
+
+
 class Status:
-    def __init__(self) -> None:
-        self.group = Activity("group")
+    def __init__(self, settles: bool = True) -> None:
+        self.settles = settles
+        """False in a process that only serves HTTP."""
+        self.group = Activity("group") if settles else Activity("group", None)
         self.vault = Activity("vault")
         self.ledger = Activity("ledger", None)  # each takeover checks it too
         self.partitions: dict[int, PartitionActivity] = {}
         self.retention: list[Retention] = []  # of the topics whose settings could be read
         self.archive = ArchiveHealth()
+        self.betting = BettingHealth()
         self.retries = 0
         self.schedules_failing = 0
         self.rounds_per_false_alarm: int | None = None  # known if this worker runs the monitor

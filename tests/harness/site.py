@@ -135,10 +135,10 @@ class Site:
         assert expect in (None, done.exit_code), done.output
         return done.stderr if expect == 2 else json.loads(done.stdout)
 
-    def start_worker(self, ready=True, program=("-m", "worker"), **settings):
+    def start_worker(self, ready=True, program=("-m", "worker"), role="run", **settings):
         env = self.env | _variables({"http": f"{HOST}:{free_port()}"} | settings)
         kind = ForkedWorker if self.forks and program[0] == "-m" else Worker
-        worker = kind(env, self.directory / f"worker-{len(self.workers)}.log", program)
+        worker = kind(env, self.directory / f"worker-{len(self.workers)}.log", program, role)
         self.workers.append(worker)
         worker.start()
         if ready:

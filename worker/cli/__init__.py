@@ -38,6 +38,7 @@ COMMANDS = {
     "report": "Sum RTP or money by period, game, wallet and currency.",
     "run": "Run the worker.",
     "seeds": "Create, import, reveal, rotate and rekey server seeds.",
+    "serve": "Serve the HTTP API, and settle nothing.",
     "settle": "Settle a file of bets, with no Kafka or Postgres.",
     "simulate": "Write made-up rounds, to test the checks and drill the alerts.",
     "verifier": "Write the page in which players check their bets.",

@@ -31,6 +31,7 @@ from worker.stores.postgres.migrate import migrate
 from worker.web.access import Access
 from worker.web.announced import Announcements
 from worker.web.api import Api
+from worker.web.betting.routes import Betting
 from worker.web.budget import Budget
 from worker.web.console import Console
 from worker.web.draws import Draws
@@ -55,22 +56,27 @@ def command() -> None:
     Needs FAIRSETTLE_KAFKA, FAIRSETTLE_DATABASE_URL and FAIRSETTLE_VAULT_KEY. Any number of workers
     share the partitions. On SIGTERM or Ctrl-C it finishes its batches and exits 0.
     """
+    run(settles=True)
+
+
+def run(settles: bool) -> None:
     settings = load_settings()
     configure_logs(settings.log_level())
-    uvloop.run(_run(settings))
+    uvloop.run(_run(settings, Status(settles)))
 
 
-async def _run(settings: Settings) -> None:
+async def _run(settings: Settings, status: Status) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     kafka, rules, address = settings.kafka(), settings.rules(), settings.http()
     access, beacon = Access(settings.tokens(), settings.draw_tokens()), settings.beacon()
-    wallets_import, status = settings.seed_import() == "on", Status()
+    wallets_import = settings.seed_import() == "on"
     pace = Pace("settlement", settings.batch_size())
     archive = Archive(settings.archive(), status.archive)
     limit = limit_rates(access, settings.requests_per_second())
-    pools, budget, decimals = settings.pools(), Budget(), settings.currency_decimals()
+    pools, decimals = settings.pools(), settings.currency_decimals()
+    budget = Budget() if status.settles else Budget(share=1)
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
     metrics_address = settings.metrics_http()
     verifier_url, verifier = settings.verifier_url(), build_verifier(rules.catalog, decimals)
@@ -87,6 +93,7 @@ async def _run(settings: Settings) -> None:
         Vault.open(api_database, kafka, Keyring(settings.vault_key())) as api_vault,
         Cluster(kafka) as cluster,
         Cluster(kafka) as console_cluster,
+        Betting.open(kafka, budget, status.betting) as betting,
     ):
         # Fail at once on a wrong setting. After start-up, the worker waits out an outage.
         for topic in kafka.topics.all:
@@ -117,6 +124,7 @@ async def _run(settings: Settings) -> None:
             )
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
+            betting.add_to(app, api_database, api.lookup, erasures, access)
 
         context = WorkerContext(
             kafka,

@@ -21,8 +21,10 @@ def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
 
 
 class WorkerProcess(ChildProcess):
-    def __init__(self, settings: Mapping[str, str], log: Path, program: Sequence[str] = ()) -> None:
-        command = [sys.executable, *(program or module_arguments("worker")), "run"]
+    def __init__(
+        self, settings: Mapping[str, str], log: Path, program: Sequence[str] = (), role: str = "run"
+    ) -> None:
+        command = [sys.executable, *(program or module_arguments("worker")), role]
         super().__init__("the worker", command, log, env=clean_environment(settings))
         self.address = settings["FAIRSETTLE_HTTP"]
         self.url = f"http://{self.address}"

@@ -9,6 +9,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from worker.core.errors import UnavailableError
 from worker.core.settlement.rules import Rules
 from worker.metrics.archive import archive_metrics, health_metrics, retention_metric
+from worker.metrics.betting import betting_metrics
 from worker.metrics.controls import control_metrics
 from worker.metrics.ledger import ledger_metrics
 from worker.metrics.process import process_metrics
@@ -32,8 +33,22 @@ async def render_metrics(
 ) -> bytes:
     """Renders all the metrics.
 
-    Without Postgres the ledger's series are absent, never stale, and the rest are still served.
+    A process that only serves HTTP has just its own, so that no alert takes it for a worker.
     """
+    families = await _worker_metrics(database, rules, status) if status.settles else []
+    families += [*betting_metrics(status.betting), *health_metrics(status.archive)]
+    families += PROCESS_COLLECTOR.collect()
+    if installation:
+        for family in families:
+            family.samples = [
+                sample._replace(labels=sample.labels | {"installation": installation})
+                for sample in family.samples
+            ]
+    return generate_latest(_Collected(families))
+
+
+async def _worker_metrics(database: Database, rules: Rules, status: Status) -> list[Metric]:
+    """Without Postgres the ledger's series are absent, never stale, and the rest are served."""
     try:
         async with asyncio.timeout(_LEDGER_WAIT_SECONDS):
             ledger = await ledger_metrics(database, rules.games)
@@ -44,12 +59,4 @@ async def render_metrics(
     up = GaugeMetricFamily(
         "fairsettle_ledger_up", "1 if this scrape read the ledger.", bool(ledger)
     )
-    families = [up, *ledger, retention_metric(status.retention), *health_metrics(status.archive)]
-    families += [*process_metrics(status), *PROCESS_COLLECTOR.collect()]
-    if installation:
-        for family in families:
-            family.samples = [
-                sample._replace(labels=sample.labels | {"installation": installation})
-                for sample in family.samples
-            ]
-    return generate_latest(_Collected(families))
+    return [up, *ledger, retention_metric(status.retention), *process_metrics(status)]

@@ -19,7 +19,7 @@ class Budget:
     def __init__(
         self, clock: Callable[[], float] = time.perf_counter, share: float = SHARE
     ) -> None:
-        self._share = share
+        self.share = share
         self._clock = clock
         self._repaid_at = clock()
         self._line = asyncio.Lock()
@@ -56,7 +56,7 @@ class Budget:
                 return result
             finally:
                 spent = self._clock() - started
-                self._repaid_at = max(self._repaid_at, started) + spent / self._share
+                self._repaid_at = max(self._repaid_at, started) + spent / self.share
             try:
                 error = yield awaited
             except BaseException as thrown:  # a cancellation, which `work` must handle

@@ -20,6 +20,8 @@ Position = TypeVar("Position", bound=tuple[Any, ...])
 
 DEFAULT_LIMIT = 50
 MAX_LIMIT = 200
+MAX_WAIT_SECONDS = 30
+_SECONDS = re.compile(r"([0-9]*\.?[0-9]+)s?")
 # An offset's `+` that was not percent-encoded arrives as a space.
 _LOST_PLUS = re.compile(r"(:[0-9.]+) (?=[0-9]{2}(:?[0-9]{2})?(\[|$))")
 
@@ -44,12 +46,17 @@ class Query:
         when = self.get(name, lambda text: read_date_or_time(_LOST_PLUS.sub(r"\1+", str(text))))
         return start_of(when, zone) if when else None
 
-    def limit(self) -> int:
-        """Reads the page size, and caps it at MAX_LIMIT."""
+    def limit(self, default: int = DEFAULT_LIMIT, most: int = MAX_LIMIT) -> int:
+        """Reads the page size, and caps it."""
         limit = self.get("limit", fields.whole_number)
         if limit is not None and limit < 1:
             raise RequestError(400, "limit must be at least 1")
-        return min(limit or DEFAULT_LIMIT, MAX_LIMIT)
+        return min(limit or default, most)
+
+    def wait_seconds(self, default: float) -> float:
+        """Reads how long the caller will wait for an answer, and caps it at MAX_WAIT_SECONDS."""
+        seconds = self.get("wait", _seconds)
+        return default if seconds is None else min(seconds, MAX_WAIT_SECONDS)
 
     def cursor(self, kind: type[Position]) -> Position | None:
         """Reads what `cursor_at` wrote."""
@@ -65,6 +72,12 @@ class Query:
             raise fields.FieldError("is not one that this path gave; pass it on unchanged")
 
         return self.get("cursor", read)
+
+
+def _seconds(text: object) -> float:
+    if match := _SECONDS.fullmatch(str(text)):
+        return float(match[1])
+    raise fields.FieldError("must be a number of seconds, such as 5 or 0.5")
 
 
 def cursor_at(position: tuple[object, ...]) -> str:

@@ -17,9 +17,10 @@ log = structlog.get_logger()
 
 
 class RequestError(Exception):
-    def __init__(self, status: int, detail: str) -> None:
+    def __init__(self, status: int, detail: str, **fields: object) -> None:
         super().__init__(detail)
         self.status = status
+        self.fields = fields
 
 
 def reply(body: object, status: int = 200) -> web.Response:
@@ -32,10 +33,10 @@ def reply(body: object, status: int = 200) -> web.Response:
     )
 
 
-def _error(status: int, detail: str) -> web.Response:
+def _error(status: int, detail: str, **fields: object) -> web.Response:
     # Python's own name for 413 differs between its versions.
     code = "content_too_large" if status == 413 else HTTPStatus(status).name.lower()
-    response = reply({"error": code, "detail": detail}, status)
+    response = reply({"error": code, "detail": detail, **fields}, status)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if status in (429, 503):
@@ -48,7 +49,7 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
     try:
         return await handler(request)
     except RequestError as error:
-        return _error(error.status, str(error))
+        return _error(error.status, str(error), **error.fields)
     except (SeedRefusedError, DrawRefusedError) as error:
         return _error(400, str(error))
     except (NoSuchSeedError, NoSuchDrawError) as error:
@@ -60,7 +61,7 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
         return _error(503, "this needs the archive, which cannot be read; try again later")
     except (UnavailableError, HoldError) as error:
         log.warning("request failed", detail=str(error))
-        return _error(503, "the ledger or the vault is unavailable; try again shortly")
+        return _error(503, "the ledger, the vault or Kafka is unavailable; try again shortly")
     except web.HTTPMethodNotAllowed as error:
         response = _error(405, f"this path takes {', '.join(sorted(error.allowed_methods))}")
         response.headers["Allow"] = error.headers["Allow"]

@@ -98,15 +98,19 @@ def shed_load(access: Access, budget: Budget) -> Middleware:
     return shed
 
 
+async def leave_slot() -> None:
+    """Gives up the request's slot for good, so that its wait delays no other request."""
+    await _admission.get().slot.aclose()
+
+
 @contextlib.asynccontextmanager
 async def archive_turn() -> AsyncIterator[None]:
     """Waits for a turn to read the archive, and keeps it for the block.
 
-    The request first gives up its slot among the reads, for good, so that an archive that hangs
-    delays only the requests that need it.
+    The request first leaves its slot, so that an archive that hangs delays only those who need it.
     """
+    await leave_slot()
     admission = _admission.get()
-    await admission.slot.aclose()
     async with contextlib.AsyncExitStack() as turn:
         try:
             await turn.enter_async_context(admission.archive_gate.turn(admission.caller))

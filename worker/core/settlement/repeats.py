@@ -10,6 +10,12 @@ from worker.core.events.identity import (
 from worker.core.settlement.facts import Facts
 
 
+def is_same_bet(content: str, earlier: str) -> bool:
+    """Compares a message's fingerprint with what took its id, of which the start may be left."""
+    fits_any = earlier == ERASED_FINGERPRINT or CANCEL_FINGERPRINT in (content, earlier)
+    return fits_any or content.startswith(earlier)
+
+
 class Answered:
     """The ids that are taken: those in the facts, and those of the batch so far.
 
@@ -30,10 +36,7 @@ class Answered:
         earlier = fingerprint(first) if first else self._facts.answered.get(key)
         if earlier is None:
             return False
-        content = fingerprint(bet)
-        if earlier == ERASED_FINGERPRINT or CANCEL_FINGERPRINT in (content, earlier):
-            return True
-        if content.startswith(earlier):
+        if is_same_bet(fingerprint(bet), earlier):
             return True
         conflict = conflict_id(bet)
         return conflict in self.conflicts or conflict in self._facts.conflicts

@@ -72,7 +72,7 @@ async def run_worker(
     metrics_server: contextlib.AbstractAsyncContextManager[None],
     stop: asyncio.Event,
 ) -> None:
-    """Settles until `stop` is set, then finishes the batches in hand."""
+    """Settles and serves until `stop` is set, then finishes the batches in hand."""
     host, port = address
     async with contextlib.AsyncExitStack() as stack:
         app = _App(
@@ -97,7 +97,8 @@ async def run_worker(
         # After the API's, so that no probe passes before the API listens.
         await stack.enter_async_context(metrics_server)
         app.flow_control.resume()
-        feeding = asyncio.create_task(feeder.run())
+        settles = context.status.settles
+        feeding = asyncio.create_task(feeder.run() if settles else feeder.stop.wait())
         log.info("started", http=f"{host}:{port}", kernel=ENGINE_NAME)
         tasks = [feeding, *map(asyncio.create_task, (stop.wait(), app.wait_until_stopped()))]
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -132,10 +133,12 @@ def _add_agent(app: faust.App, context: WorkerContext) -> Feeder:
 def _add_timers(app: faust.App, context: WorkerContext, cluster: Cluster) -> None:
     timers = Timers(context, cluster)
     app.timer(1.0)(timers.check_vault)
-    app.timer(1.0)(timers.measure_lag)
     app.timer(3.0)(timers.check_ledger)
-    app.timer(5.0)(timers.measure_retention)
     app.timer(10.0)(timers.probe_archive)
+    if not context.status.settles:
+        return
+    app.timer(1.0)(timers.measure_lag)
+    app.timer(5.0)(timers.measure_retention)
     app.timer(30.0)(timers.sum_money)
 
     async def watch() -> None:

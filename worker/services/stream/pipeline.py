@@ -48,7 +48,7 @@ async def run_pipeline(
     """Settles the partitions until `revoked` is set. If it raises, the caller must restart it."""
     async with (
         Cluster(context.kafka) as cluster,
-        Fetcher(context.kafka) as fetcher,
+        Fetcher(context.kafka, context.kafka.topics.bets) as fetcher,
         Announcer.start(context.kafka, claims.role) as announcer,
     ):
         settler, roster = Settler(context, announcer), Roster(activities, context.status)

@@ -41,7 +41,7 @@ async def rotate(
 ) -> Rotation:
     """Reveals one seed and activates the next. Repeating it gives the same answer."""
     await vault.check()  # an older database would take a repeat for a new rotation
-    old = await vault.find_for_reveal(commitment, wallet_id)
+    old = await vault.find_for_reveal(commitment, wallet_id, after_nonce)
     old, active, upcoming = await retry_races(
         partial(_store, database, vault, old, next_commitment, after_nonce)
     )

@@ -22,10 +22,12 @@ from worker.services.vault.admission import refuse_chained, refuse_unfit
 from worker.services.vault.keyring import Keyring, seed_damaged
 from worker.settings import KafkaSettings
 from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.in_flight import InFlight
 from worker.stores.kafka.publisher import Publisher
 from worker.stores.kafka.records import Batch
 from worker.stores.kafka.seed_topic import seed_record, seeds_in
 from worker.stores.ledger import seeds as store
+from worker.stores.ledger.marks import read_marks
 from worker.stores.ledger.verdicts import highest_nonces, nonce_is_answered
 from worker.stores.mirror import REVEAL_PROOFS, SEEDS, Mirror
 from worker.stores.postgres.database import Database, Transaction
@@ -57,6 +59,7 @@ class Vault:
         self._database = database
         self._cluster = cluster
         self._publisher = publisher
+        self._in_flight = InFlight(cluster)
         self._checking = asyncio.Lock()
         self._proving = asyncio.Lock()
         self._opened: dict[str, Seed] = {}
@@ -125,20 +128,35 @@ class Vault:
         self, commitment: str, wallet_id: str | None, after_nonce: int | None = None
     ) -> SealedSeed:
         """Closes the seed to play permanently. `disclose` then gives its secret."""
-        seed = await self.find_for_reveal(commitment, wallet_id)
+        seed = await self.find_for_reveal(commitment, wallet_id, after_nonce)
         if self.keyring.is_revealed(seed):
             return seed
         async with self._database.transaction() as tx:
             return await self.close(tx, seed, after_nonce)
 
-    async def find_for_reveal(self, commitment: str, wallet_id: str | None) -> SealedSeed:
-        """Finds a seed to reveal. Raises if it is not yet revealed and its row is damaged."""
+    async def find_for_reveal(
+        self, commitment: str, wallet_id: str | None, after_nonce: int | None = None
+    ) -> SealedSeed:
+        """Finds a seed to reveal.
+
+        For an open one, it raises if the row is damaged, or if a bet that was taken over HTTP with
+        a nonce up to `after_nonce` still waits on the bets topic.
+        """
         seed = await self._with_proof(await self.find(commitment, wallet_id))
         if not self.keyring.is_revealed(seed):
             self.keyring.open(seed)  # with the wrong key, fail before the seed is closed
             if not self.keyring.is_intact(seed):
                 raise seed_damaged(commitment)
+            if after_nonce is not None:
+                await self._require_none_in_flight(seed, after_nonce)
         return seed
+
+    async def _require_none_in_flight(self, seed: SealedSeed, after_nonce: int) -> None:
+        marks = (await self._database.ask(read_marks)).values()
+        recorded = {(each.topic_id, each.partition): each.recorded for each in marks}
+        nonce = await self._in_flight.lowest_nonce(seed.wallet_id, seed.commitment, recorded)
+        if nonce is not None and nonce <= after_nonce:
+            raise _no_verdict_yet(nonce)
 
     async def close(self, tx: Transaction, seed: SealedSeed, after_nonce: int | None) -> SealedSeed:
         """Stores the reveal of a seed that `find_for_reveal` gave, and queues it for the topic."""
@@ -146,9 +164,7 @@ class Vault:
         if after_nonce is not None and not await nonce_is_answered(
             tx, seed.wallet_id, commitment, after_nonce
         ):
-            raise SeedConflictError(
-                f"the bet with nonce {after_nonce} has no verdict yet; ask again shortly"
-            )
+            raise _no_verdict_yet(after_nonce)
         await store.lock_for_reveal(tx, commitment)  # so the time is after every settlement's
         await store.reveal(tx, [self.keyring.reveal(seed, datetime.now(UTC))])
         await store.queue_for_publishing(tx, [commitment])
@@ -300,6 +316,10 @@ class Vault:
             if seed.revealed_at and not seed.reveal_proof and self.keyring.find_secret(seed)
         ]
         await store.reveal(tx, unproved)
+
+
+def _no_verdict_yet(nonce: int) -> SeedConflictError:
+    return SeedConflictError(f"the bet with nonce {nonce} has no verdict yet; ask again shortly")
 
 
 def unproved_reveal(commitment: str) -> str:

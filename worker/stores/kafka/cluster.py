@@ -124,12 +124,24 @@ class Cluster:
         return await self.call(f"read the offsets of group {group}", ask)
 
     async def read(
-        self, topic: str, partition: int, start: int, end: int, batch_size: int = 2000
+        self,
+        topic: str,
+        partition: int,
+        start: int,
+        end: int,
+        batch_size: int = 2000,
+        *,
+        committed: bool = True,
     ) -> AsyncGenerator[Batch]:
-        """Every committed message from `start` up to `end`, waiting out open transactions."""
+        """Every committed message from `start` up to `end`, waiting out open transactions.
+
+        Without `committed` it waits for none, and gives aborted messages too.
+        """
         while start < end:
             size = max(_LEAST_FETCH_BYTES, _BYTES_A_MESSAGE * min(batch_size, end - start))
-            fetched = await self.fetch(topic, {partition: start}, FETCH_WAIT_MS, most_bytes=size)
+            fetched = await self.fetch(
+                topic, {partition: start}, FETCH_WAIT_MS, most_bytes=size, committed=committed
+            )
             for batch in messages_of(fetched[partition], topic, partition, start, batch_size, end):
                 start = batch.end
                 yield batch
@@ -155,16 +167,19 @@ class Cluster:
         wait_ms: int,
         topic_id: str | None = None,
         most_bytes: int = _FETCH_BYTES,
+        *,
+        committed: bool = True,
     ) -> dict[int, Fetched]:
         """Fetches from the offsets in `starts`, waiting up to `wait_ms` for any partition's data.
 
         With a `topic_id`, it raises if its cached metadata shows another topic under that name.
         """
         size = min(self._fetch_bytes, most_bytes)
+        isolation = _READ_COMMITTED if committed else _READ_UNCOMMITTED
 
         def request(partitions: list[int]) -> object:
             wanted = [(topic, [(p, starts[p], size) for p in partitions])]
-            return FetchRequest(wait_ms, 1, size, _READ_COMMITTED, wanted)
+            return FetchRequest(wait_ms, 1, size, isolation, wanted)
 
         answers, throttle_ms = await self._ask_leaders(topic, starts, request, topic_id)
         if len(answers) < len(starts):

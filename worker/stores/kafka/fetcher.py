@@ -14,9 +14,9 @@ _Fetch = tuple[dict[int, int], asyncio.Task[dict[int, Fetched]]]
 class Fetcher:
     """Keeps one fetch open per broker, so that an idle broker does not delay the others' bets."""
 
-    def __init__(self, settings: KafkaSettings) -> None:
+    def __init__(self, settings: KafkaSettings, topic: str) -> None:
         self._cluster = Cluster(settings)
-        self._topic = settings.topics.bets
+        self._topic = topic
         self._open: dict[int, _Fetch] = {}
 
     async def __aenter__(self) -> Self:

@@ -58,3 +58,7 @@ def _decode(headers: bytes) -> dict[bytes | None, bytes | None]:
 
 
 _decode_usual = lru_cache(maxsize=256)(_decode)  # without a trace, a wallet's are all the same
+
+
+def header(headers: bytes, name: str) -> bytes | None:
+    return _decode(headers).get(name.encode())
