@@ -10,7 +10,7 @@ from urllib.parse import quote
 from benchmarks.bets import Bets
 from benchmarks.drain import await_monitor
 from benchmarks.http_load import BURST, PAGES, eager_readers, load, open_pages, seed_bursts
-from benchmarks.latency import _PROMPT, _consumer, _offer, _row
+from benchmarks.latency import _PROMPT, _consumer, _offer, wait_row
 from benchmarks.report import Row, at_most, require
 from tests.harness.site import TOKENS
 
@@ -46,9 +46,9 @@ def measure(stack, sizes):
     require(pages.keys() == {200}, f"the pages got the statuses {sorted(pages)}")
     require(seeds[201] and values[200], "no seed was created, or no value given")
     require({*seeds, *values} <= {200, 201, 429}, f"some requests failed: {seeds + values}")
-    yield _row(f"{_RATE:,} bets/s, quiet", quiet)
+    yield wait_row(f"{_RATE:,} bets/s, quiet", quiet)
     for manner, loaded in waits.items():
-        yield _row(f"{_RATE:,} bets/s, {manner}", loaded)
+        yield wait_row(f"{_RATE:,} bets/s, {manner}", loaded)
         yield at_most(f"p50 {manner}, against quiet", median(loaded) / median(quiet), 3)
     yield Row("seeds created meanwhile", f"{seeds[201]:,.0f}/s, and {seeds[429]:,.0f}/s refused")
     yield Row("values given meanwhile", f"{values[200]:,.0f}/s, and {values[429]:,.0f}/s refused")

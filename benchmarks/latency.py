@@ -50,7 +50,7 @@ class _Named(msgspec.Struct):
 _read_name = msgspec.json.Decoder(_Named).decode
 
 
-class _Contender(NamedTuple):
+class Contender(NamedTuple):
     name: str
     site: MeasuredSite
     bets: Bets
@@ -64,7 +64,7 @@ def measure(stack, sizes):
         def contender(name, partitions):
             bets = Bets(sizes.players, partitions)
             site = cleanup.enter_context(stack.site(bets.seeds, partitions))
-            return _Contender(f"{name} on {_partitions(partitions)}", site, bets)
+            return Contender(f"{name} on {_partitions(partitions)}", site, bets)
 
         one, few, many = (contender("fairsettle", n) for n in (1, PARTITIONS, MANY_PARTITIONS))
         tuning, rival = _best_tuned(stack.kafka_streams, contender(PEER, PARTITIONS), sizes)
@@ -72,17 +72,17 @@ def measure(stack, sizes):
         turns, floors = _take_turns([rival, few, one, many], few, sizes)
         waits = {each: list(chain(*seconds)) for each, seconds in turns.items()}
         for each, seconds in waits.items():
-            yield _row(f"{_JUDGED_RATE:,} bets/s, {each.name}", seconds)
-            yield _spread(turns[each])
-        with _serving(few) as offer:
+            yield wait_row(f"{_JUDGED_RATE:,} bets/s, {each.name}", seconds)
+            yield spread(turns[each])
+        with serving(few) as offer:
             for rate, spell in _OTHER_RATES.items():
                 offer(rate, _LEAD_IN_SECONDS)
-                yield _row(f"{rate:,} bets/s, {few.name}", offer(rate, spell * sizes.seconds))
+                yield wait_row(f"{rate:,} bets/s, {few.name}", offer(rate, spell * sizes.seconds))
     for manner, seconds in floors.items():
-        yield _row(f"bare Postgres commit and Kafka transaction, {manner}", seconds)
+        yield wait_row(f"bare Postgres commit and Kafka transaction, {manner}", seconds)
 
-    p50 = {each: _percentile(seconds, 50) for each, seconds in waits.items()}
-    p99, floor = _percentile(waits[few], 99), _percentile(floors["spaced"], 99)
+    p50 = {each: percentile(seconds, 50) for each, seconds in waits.items()}
+    p99, floor = percentile(waits[few], 99), percentile(floors["spaced"], 99)
     on_few, on_many = _partitions(PARTITIONS), _partitions(MANY_PARTITIONS)
     for label, ratio, target in (
         (f"p50 on {on_few} against {PEER}", p50[few] / p50[rival], 1),
@@ -101,13 +101,13 @@ def _best_tuned(peer, contender, sizes):
         for name, tuning in FOR_LATENCY.items()
     }
     *_, most_commits = tuned.values()
-    with _serving(most_commits) as offer:
+    with serving(most_commits) as offer:
         offer(_WARM_UP_RATE, sizes.seconds)
         offer(_JUDGED_RATE, 2 * sizes.seconds)
     medians = {}
     for name, each in tuned.items():
-        with _serving(each) as offer:
-            medians[name] = _percentile(offer(_JUDGED_RATE, sizes.seconds / 3), 50)
+        with serving(each) as offer:
+            medians[name] = percentile(offer(_JUDGED_RATE, sizes.seconds / 3), 50)
         note(f"  {PEER} with {name}: p50 {medians[name] * 1000:.1f} ms")
     best = min(medians, key=medians.get)
     return best, tuned[best]
@@ -123,7 +123,7 @@ def _take_turns(contenders, judged, sizes):
     site.script("CREATE TABLE bare (n integer)")
     site.kafka.create_topic(topic := f"{site.name}.bare", 1)
     for each in in_turns(contenders, sizes.turns + 1):
-        with _serving(each) as offer:
+        with serving(each) as offer:
             waits[each].append(offer(_JUDGED_RATE, sizes.seconds / (1 if each is judged else 2)))
         if each is judged:
             for manner, pause in (("back to back", 0), ("spaced", _SPACING_SECONDS)):
@@ -133,7 +133,7 @@ def _take_turns(contenders, judged, sizes):
 
 
 @contextmanager
-def _serving(contender):
+def serving(contender):
     """Starts it, and brings it to its steady state. Yields `offer(rate, seconds)`."""
     _, site, bets, peer = contender
     settling, producer = peer() if peer else working(site), site.kafka.producer(**_PROMPT)
@@ -217,18 +217,18 @@ def _consumer(site, topic):
     return closing(consumer)
 
 
-def _percentile(values, percent):
+def percentile(values, percent):
     return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
 
 
-def _spread(turns):
+def spread(turns):
     def span(percent):
-        each = [_percentile(seconds, percent) * 1000 for seconds in turns]
+        each = [percentile(seconds, percent) * 1000 for seconds in turns]
         return f"p{percent} {min(each):.1f} to {max(each):.1f} ms"
 
     return Row("its single turns", f"{span(50)}, {span(99)}")
 
 
-def _row(measure, seconds):
-    p50, p99 = (_percentile(seconds, percent) * 1000 for percent in (50, 99))
+def wait_row(measure, seconds):
+    p50, p99 = (percentile(seconds, percent) * 1000 for percent in (50, 99))
     return Row(f"{measure} ({len(seconds):,} samples)", f"p50 {p50:.1f} ms, p99 {p99:.1f} ms")

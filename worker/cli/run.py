@@ -8,7 +8,13 @@ import structlog
 import uvloop
 from aiohttp import web
 
-from worker.cli.wiring import favour_loop, load_settings, open_vault, relax_collector
+from worker.cli.wiring import (
+    allow_many_connections,
+    favour_loop,
+    load_settings,
+    open_vault,
+    relax_collector,
+)
 from worker.core.fair.batch import check_engine
 from worker.logs import configure_logs
 from worker.services.caller.steps import Caller
@@ -85,6 +91,7 @@ async def _run(settings: Settings, status: Status) -> None:
         check_engine(game.pools, game.scheme)
     relax_collector()
     favour_loop()
+    allow_many_connections()
 
     async with (
         open_vault(settings, pools.upkeep) as (database, vault),

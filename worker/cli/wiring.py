@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import resource
 import sys
 from collections.abc import AsyncIterator
 
@@ -35,6 +36,13 @@ def favour_loop() -> None:
     A batch takes the GIL again after each system call, and by default would wait 5 ms every time.
     """
     sys.setswitchinterval(0.0002)
+
+
+def allow_many_connections() -> None:
+    """Raises the limit on open files, often 1,024, so that waiting callers do not use them up."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError):  # macOS gives a hard limit that it does not allow
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 @contextlib.asynccontextmanager
