@@ -3,7 +3,8 @@ info:
   title: fairsettle HTTP API
   version: 0.3.0
   description: |
-    Seeds, verdicts and RTP. Bets and their answers travel over Kafka: see `asyncapi.yaml`.
+    Seeds, bets, their answers, and RTP. A wallet can also use Kafka for bets and answers: see
+    `asyncapi.yaml`.
 
     Give a player a pair of seeds, show both commitments, and only then ask for a client seed.
     A rotation then activates a seed that the player has already been shown.
@@ -117,7 +118,9 @@ paths:
         "404": {$ref: "#/components/responses/NoSuchSeed"}
         "409":
           $ref: "#/components/responses/Conflict"
-          description: The bet with `after_nonce` has no verdict yet. Ask again shortly.
+          description: |
+            The bet with `after_nonce`, or an earlier one that `placeBet` took, has no verdict yet.
+            Ask again shortly.
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -156,8 +159,101 @@ paths:
         "404": {$ref: "#/components/responses/NoSuchSeed"}
         "409":
           $ref: "#/components/responses/Conflict"
-          description: The bet with `after_nonce` has no verdict yet. Ask again shortly.
+          description: |
+            The bet with `after_nonce`, or an earlier one that `placeBet` took, has no verdict yet.
+            Ask again shortly.
         "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/bets:
+    post:
+      operationId: placeBet
+      summary: Place a bet, buy a ticket or cancel, and wait for the answer
+      description: |
+        The message goes on the bets topic, and the reply is the id's announced answer. Sending it
+        again is always safe, and gives the same verdict. After a 4xx this request placed nothing.
+        After a 5xx or no reply, the bet may have been placed: send it again, and do not refund it.
+
+        A message that names its id and breaks another rule gets a verdict: a rejection that refunds.
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait for the answer. Above 30 it counts as 30.
+          schema: {type: number, minimum: 0, default: 5}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [$ref: bet-2.schema.json, $ref: ticket.schema.json, $ref: cancel.schema.json]
+            example: {contract: 2, type: cancel, wallet_id: main, bet_id: b-2, player_id: p-7}
+      responses:
+        "200":
+          description: The id's verdict. A cancel that came too late gets the payout.
+          content:
+            application/json:
+              schema:
+                oneOf: [$ref: payout.schema.json, $ref: rejection.schema.json]
+        "202":
+          description: A ticket that waits for its draw, or a message that is stored and has no answer yet.
+          content:
+            application/json:
+              schema:
+                oneOf: [$ref: accepted.schema.json, $ref: "#/components/schemas/Pending"]
+        "400":
+          $ref: "#/components/responses/BadRequest"
+          description: It is not JSON, is not under contract 2, or has no valid `bet_id`.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The id is used, for other content. This content will never be played.
+        "410":
+          $ref: "#/components/responses/Conflict"
+          description: The id was answered, and the operator has acknowledged the loss of that answer.
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/answers/{wallet}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+    get:
+      operationId: getAnswers
+      summary: A wallet's payouts, rejections, adjustments and acceptances
+      description: |
+        Store the cursor in the transaction that applies its page. The feed then misses nothing and
+        gives nothing twice, on any worker. It includes the answers that `placeBet` has given.
+      parameters:
+        - name: cursor
+          in: query
+          description: That of the page before. Without it, the feed starts at the oldest event kept.
+          schema: {type: string}
+        - name: limit
+          in: query
+          description: The most events on a page. Above 1,000 it counts as 1,000.
+          schema: {type: integer, minimum: 1, default: 200}
+        - name: wait
+          in: query
+          description: Seconds to wait if there is no event yet. Above 30 it counts as 30.
+          schema: {type: number, minimum: 0, default: 0}
+      responses:
+        "200":
+          description: A page, which may be empty.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AnswerPage"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "410":
+          description: Events after the cursor are no longer kept.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EventsGone"}
         "429": {$ref: "#/components/responses/TooManyRequests"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
@@ -856,6 +952,31 @@ components:
       oneOf:
         - $ref: "#/components/schemas/SettledBet"
         - $ref: "#/components/schemas/RefusedBet"
+    Pending:
+      type: object
+      required: [type]
+      properties:
+        type: {const: pending}
+    AnswerPage:
+      type: object
+      required: [events, cursor, more]
+      properties:
+        events:
+          type: array
+          items:
+            oneOf:
+              - $ref: payout.schema.json
+              - $ref: rejection.schema.json
+              - $ref: adjustment.schema.json
+              - $ref: accepted.schema.json
+        cursor: {type: string, description: Leads to the next page. Store it even if this one is empty.}
+        more: {type: boolean, description: Whether the page ended before the feed did.}
+    EventsGone:
+      allOf:
+        - $ref: "#/components/schemas/Error"
+      required: [cursor]
+      properties:
+        cursor: {type: string, description: Goes on with the events that are still kept.}
     Duration:
       description: Such as `90s`, `4m`, `2h` or `1d`. From 1 second to 7 days.
       type: string
@@ -993,8 +1114,8 @@ components:
       content: *error
     Unavailable:
       description: |
-        The ledger or the vault cannot be reached, or is older than Kafka. The request may have
-        taken effect.
+        The ledger, the vault or Kafka cannot be reached, or the ledger is older than Kafka. The
+        request may have taken effect.
       headers:
         Retry-After: {$ref: "#/components/headers/Retry-After"}
       content: *error

@@ -32,6 +32,7 @@ EVERYTHING = {
     "archive": {"schedule": "17 3 * * *", "url": BUCKET, "credentialsSecret": "bucket"},
     "monitoring": {"enabled": True, "dashboards": True, "labels": {"release": "metrics"}},
     "autoscaling": SCALING | {"lagPerWorker": 2_000_000},
+    "api": {"replicas": 3},
     "serviceAccountName": "settler",
     "podLabels": {"team": "games"},
     "podAnnotations": {"rotated": "1"},
@@ -84,6 +85,24 @@ def test_objects_fit_the_schemas_of_kubernetes(request, values, version):
 
 def test_by_default_it_needs_no_operator_and_makes_no_secret(plain):
     assert plain.keys() == {"Deployment", "Job", "Service", "PodDisruptionBudget"}
+
+
+def test_api_pods_take_over_the_service_and_do_not_count_as_workers(plain, full):
+    def selected(objects, selector):
+        pods = [each["spec"]["template"] for each in objects["Deployment"]]
+        chosen = [p for p in pods if p["metadata"]["labels"].items() >= selector.items()]
+        return [p["spec"]["containers"][0]["args"][0] for p in chosen]
+
+    for objects, served in ((plain, ["run"]), (full, ["serve"])):
+        assert selected(objects, objects["Service"][0]["spec"]["selector"]) == served
+    for kind in ("Deployment", "PodDisruptionBudget"):
+        selectors = [each["spec"]["selector"]["matchLabels"] for each in full[kind]]
+        assert [selected(full, each) for each in selectors] == [["run"], ["serve"]]
+    assert [each["spec"].get("replicas") for each in full["Deployment"]] == [None, 3]
+    monitor = full["PodMonitor"][0]["spec"]
+    assert selected(full, monitor["selector"]["matchLabels"]) == ["run", "serve"]
+    jobs = [step["replacement"] for step in monitor["podMetricsEndpoints"][0]["relabelings"]]
+    assert jobs == ["fairsettle", "fairsettle-api"]
 
 
 def test_the_default_image_is_this_release(plain):

@@ -6,6 +6,7 @@ from secrets import token_hex
 
 import pytest
 
+from tests.betting.steps import new_bet, post
 from tests.deploy.containers import ENTRYPOINT, IMAGE_ENV, ROOT, Container, Network
 from tests.harness.site import TOKENS, Site
 from tests.harness.worker import Worker
@@ -65,6 +66,7 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         archive={"schedule": "@daily", "volumeClaim": "old-bets", "olderThan": "0s"},
         games={GAME.name: GAME.read_text()},
         monitoring={"enabled": True},
+        api={"replicas": 1},
         autoscaling={"enabled": True, "prometheusUrl": "http://prometheus:9090"},
     )
     config_maps = {each["metadata"]["name"]: each["data"] for each in objects["ConfigMap"]}
@@ -95,6 +97,12 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         service = objects["Service"][0]["spec"]["ports"][0]["targetPort"]
         answer = get(service, f"/v1/bets/main/{bet['bet_id']}", TOKENS["main"]).json
         assert (answer["type"], answer["game"]) == ("payout", "bingo30.v1")
+
+        api, _ = create(objects["Deployment"][1], network, tmp_path, secrets, config_maps)
+        door = Worker({"FAIRSETTLE_HTTP": network.address(api.name, ports[service])}, None)
+        with api.process() as server:
+            server.wait_until(door.is_ready, 60)
+            assert post(door, new_bet(site)).json["type"] == "payout"
 
         site.drain()
         scheduled = objects["CronJob"][0]["spec"]["jobTemplate"]

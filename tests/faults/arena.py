@@ -11,6 +11,7 @@ from tests.faults.archiver import Archiver
 from tests.faults.checker import check
 from tests.faults.hall import Hall
 from tests.faults.history import read_history
+from tests.faults.http_wallets import HttpWallets
 from tests.faults.proxy import PostgresRelay
 from tests.faults.traffic import Traffic
 from worker.local.process import holds_within
@@ -21,7 +22,17 @@ BETS_PER_SECOND = 200
 
 class Arena:
     def __init__(
-        self, site, kafka, seed, *, tick_seconds=0.25, players=50, workers=2, bug="", draws=False
+        self,
+        site,
+        kafka,
+        seed,
+        *,
+        tick_seconds=0.25,
+        players=50,
+        workers=2,
+        bug="",
+        draws=False,
+        http=False,
     ):
         self.site, self.kafka, self.random = site, kafka, random.Random(seed)
         self.size = workers
@@ -32,6 +43,7 @@ class Arena:
         site.wallet.random.seed(seed)
         site.configure(timeout_seconds=6, batch_size=500, test_traps=self._traps, test_bug=bug)
         self.hall = Hall(site) if draws else None
+        self._has_http, self.http = http, None
 
     def __enter__(self):
         self.relay = self._exits.enter_context(
@@ -40,6 +52,9 @@ class Arena:
         self.site.seat(self._players)
         if self.hall:
             self._exits.enter_context(self.hall).start()
+        if self._has_http:
+            self.http = HttpWallets(self.site, sells_tickets=bool(self.hall))
+            self._exits.callback(self.http.close)
         self.traffic = Traffic(self.site, BETS_PER_SECOND, self._tick_seconds, self.hall)
         self._exits.callback(self.traffic.stop)
         self.archiver = Archiver(self.site, self.traffic, self.random)
@@ -103,12 +118,18 @@ class Arena:
         """Ends the run, and returns what the checker finds."""
         self.traffic.stop()
         self.heal()
+        if self.http:
+            self.http.stop_betting()
+            self.site.drain(WAIT_SECONDS)
         if self.hall:
             self.hall.stop()
             self.wait_for(self.hall.is_empty)
             self.site.drain(WAIT_SECONDS)
         self.archiver.finish()
+        if self.http:
+            self.http.catch_up()
         self.site.stop_workers()
         bugs = [w.log for w in self.site.workers if "Traceback" in w.output()]
         history = read_history(self.site, self.hall and self.hall.signature)
-        return check(history) | ({"traceback": bugs} if bugs else {})
+        books = self.http.check(history) if self.http else {}
+        return check(history) | books | ({"traceback": bugs} if bugs else {})

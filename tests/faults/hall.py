@@ -50,7 +50,7 @@ class Hall(Relay):
             return record(earlier if roll < 0.1 else cancel_of(earlier), *partition)
         self._sold += 1
         own = {"bet_id": f"{TICKET_PREFIX}{self._sold}", "player_id": f"holder-{self._sold % 500}"}
-        draw = draw or _current_draw(random.choice(GAMES))
+        draw = draw or current_draw(random.choice(GAMES))
         self._recent.append(ticket(draw, self._sold, currency=CURRENCY, **own))
         return record(cancel_of(self._recent[-1]) if roll < 0.18 else self._recent[-1], *partition)
 
@@ -71,7 +71,7 @@ def terms(game):
     return "--game", game, "--currency", CURRENCY, "--price", PRICE
 
 
-def _current_draw(game):
+def current_draw(game):
     closes_at = datetime.fromtimestamp((time.time() // _EVERY_SECONDS + 1) * _EVERY_SECONDS, UTC)
     return {"game": game, "draw_id": f"{game}-{CURRENCY}-{closes_at:%Y%m%d-%H%M%S}"}
 

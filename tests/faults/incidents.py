@@ -4,6 +4,8 @@ Where bets are destroyed, they are exactly those sent while no worker ran, so th
 demands an answer to every other message, and none to these.
 """
 
+from contextlib import nullcontext
+
 
 def _mend(arena, reasons, *flags):
     while len(arena.workers) < arena.size:
@@ -16,8 +18,9 @@ def _mend(arena, reasons, *flags):
 def _leave_unread(arena):
     """Returns where the unread bets begin. The caller keeps the traffic still."""
     site = arena.site
-    site.drain()
-    site.stop_workers()
+    with arena.http.paused() if arena.http else nullcontext():
+        site.drain()
+        site.stop_workers()
     read = site.kafka.ends(site.topics.bets)
     site.place(site.wallet.bets(30), 0)
     return read

@@ -77,6 +77,7 @@ def soak(directory, seed, names, bets, partitions=3, archive_every=0, **arena_op
         ((settled,),) = site.sql("SELECT coalesce(sum(rounds), 0) FROM rtp_totals")
         ((refused,),) = site.sql("SELECT coalesce(sum(rejections), 0) FROM rejection_totals")
         counts = arena.archive_counts() | (arena.hall.counts() if arena.hall else {})
+        counts |= arena.http.counts() if arena.http else {}
         kafka.kill()
     print(f"seed {seed}: {len(names)} faults, {settled:,} settled, {refused:,} refused")
     print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
@@ -114,6 +115,7 @@ def main():
         tick_seconds=0.1,
         bug=options.bug,
         draws=True,
+        http=True,
     )
     print(anomalies or "none lost, none twice, none wrong")
     if anomalies:

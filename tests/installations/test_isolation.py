@@ -12,10 +12,12 @@ import pytest
 from confluent_kafka import KafkaError, admin
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.betting.steps import Reader, announced, in_any_order, post
 from tests.harness.kafka_client import KafkaClient
-from tests.harness.site import Site
+from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet, record
 from tests.managed.secured import PASSWORD, SecuredKafka, documented_acls_of
+from tests.services.draws.steps import assert_paid_rightly, await_finish, open_draw, ticket
 from worker.local.process import holds_within
 from worker.settings.installation import DEFAULT_NAMES
 
@@ -92,8 +94,12 @@ def url(site, role, database_of=None):
 
 
 def wallet_of(broker, name):
+    return client_of(broker, user(name, "wallet"))
+
+
+def client_of(broker, username):
     options = {"security.protocol": "sasl_ssl", "ssl.ca.pem": broker.authority.pem}
-    login = {"sasl.username": user(name, "wallet"), "sasl.password": PASSWORD}
+    login = {"sasl.username": username, "sasl.password": PASSWORD}
     login["sasl.mechanism"] = "SCRAM-SHA-512"
     return KafkaClient(broker.address("BOTH"), **options, **login)
 
@@ -180,3 +186,31 @@ def test_a_new_database_under_a_name_in_use_holds(broker, postgres, sites, tmp_p
         assert twin.sql("SELECT FROM verdicts") == []
     postgres.drop_database(twin.name)
     assert (len(theirs.payouts()), theirs.rejections()) == (BETS, [])
+
+
+def test_two_brands_share_a_hall_over_http_and_neither_can_see_the_other(broker, sites):
+    site, brands = sites["acme"], ("main", "other")
+    door, draw = site.workers[0], open_draw(site)
+    tickets = [ticket(draw, number) for number in range(6)]
+    assert {post(door, each).json["type"] for each in tickets} == {"accepted"}
+    site.ask("draws", "close", draw["draw_id"])
+    assert_paid_rightly(site, await_finish(site, draw), tickets)
+
+    for brand, rival in permutations(brands):
+        fed, token = Reader(brand).catch_up(door), TOKENS[brand]
+        assert in_any_order(fed) == in_any_order(announced(site, brand))
+        assert sum(event.get("draw_id") == draw["draw_id"] for event in fed) == 6
+        theirs = next(each for each in tickets if each["wallet_id"] == rival)
+        assert post(door, theirs | {"bet_id": "forged"}, token=token).status == 403
+        for path in (f"answers/{rival}", f"bets/{rival}/{theirs['bet_id']}", f"totals/{rival}"):
+            assert door.request("GET", f"/v1/{path}", token).status == 403
+        # The same id under its own name is a new bet, and tells it nothing of the other's.
+        assert post(door, theirs | {"wallet_id": brand}).json["reason"] == "draw_closed"
+        shown = door.request("GET", f"/v1/draws/{draw['draw_id']}", token)
+        assert (shown.status, rival in shown.text, theirs["player_id"] in shown.text) == (200, 0, 0)
+
+    # A brand needs no right on Kafka, and a login without one gets it nothing.
+    with closing(client_of(broker, "stranger").consumer()) as consumer:
+        for topic in site.topics.all:
+            found = consumer.list_topics(topic, timeout=60).topics[topic]
+            assert found.error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED

@@ -2,10 +2,13 @@
 
 import math
 import os
+import subprocess
 
+from tests.harness.wallet import sha256
 from worker.local.cache import CannotFetchError, cache_directory, fetch_once
 from worker.local.process import ChildProcess, ProcessError
 from worker.local.programs import find_program
+from worker.local.worker_process import clean_environment
 
 
 def with_node(env):
@@ -30,3 +33,24 @@ def fetch_with_npm(folder, what, arguments, files=()):
     except (ProcessError, OSError) as error:
         raise CannotFetchError(what, error, "put a working npm on PATH") from error
     return target
+
+
+def install(project, name, what):
+    """Returns a `node_modules` with the packages of the project's lock file."""
+    files = [project / each for each in ("package-lock.json", "package.json", ".npmrc")]
+    folder = fetch_with_npm(f"{name}-{sha256(files[0].read_text())[:12]}", what, ["ci"], files)
+    with_node({})  # fetches Node, if the packages were cached without it
+    return folder / "node_modules"
+
+
+def npm(copy, *arguments, expect_failure=False, **env):
+    done = subprocess.run(
+        ["npm", "--silent", *arguments],
+        cwd=copy,
+        env=with_node(clean_environment(env)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert bool(done.returncode) == expect_failure, done.stdout + done.stderr
+    return done.stdout

@@ -10,7 +10,7 @@ import pytest
 from tests.conftest import needing
 from tests.harness.wallet import sha256
 from tests.wallets.documents import SCHEMAS
-from tests.wallets.npm import fetch_with_npm, with_node
+from tests.wallets.npm import install, npm
 from worker.local.worker_process import clean_environment
 
 EXAMPLE = SCHEMAS.parent / "examples/node-wallet"
@@ -20,29 +20,13 @@ LOCK = EXAMPLE / "package-lock.json"
 @pytest.fixture
 def copy(tmp_path):
     """The example with its packages installed, and the schemas where it looks for them."""
-    files = [LOCK, EXAMPLE / "package.json", EXAMPLE / ".npmrc"]
     with needing("the Node wallet's packages"):
-        folder = f"node-wallet-{sha256(LOCK.read_text())[:12]}"
-        installed = fetch_with_npm(folder, "the Node wallet's packages", ["ci"], files)
-        with_node({})  # fetches Node, if the packages were cached without it
+        modules = install(EXAMPLE, "node-wallet", "the Node wallet's packages")
     shutil.copytree(SCHEMAS, tmp_path / "schemas")
     built = shutil.ignore_patterns("node_modules", "types", "dist")
     copy = shutil.copytree(EXAMPLE, tmp_path / "examples/node-wallet", ignore=built)
-    (copy / "node_modules").symlink_to(installed / "node_modules")
+    (copy / "node_modules").symlink_to(modules)
     return copy
-
-
-def npm(copy, *arguments, expect_failure=False, **env):
-    done = subprocess.run(
-        ["npm", "--silent", *arguments],
-        cwd=copy,
-        env=with_node(clean_environment(env)),
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert bool(done.returncode) == expect_failure, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_its_lock_file_names_no_registry():

@@ -14,13 +14,15 @@ from tests.harness.kafka_client import WAIT_SECONDS
 from tests.harness.registries import Front
 from tests.harness.serializers import BET_AVSC
 from tests.harness.site import TOKENS
-from tests.harness.wallet import sha256
+from tests.harness.wallet import cancel_of, on_contract_2, sha256
 from tests.services.draws.steps import await_finish, ticket
 from tests.wallets.documents import SCHEMAS, operations, route_of
 from worker.cli.wiring import open_database
+from worker.core.events.decode import read_bet
 from worker.core.games.catalog import builtin_rules
 from worker.services.writer_schemas import WriterSchemas
 from worker.settings.schema_registry import RegistrySettings
+from worker.stores.ledger.archived_bets import remember_lost
 
 MAIN, OTHER, OPERATOR = TOKENS["main"], TOKENS["other"], TOKENS["operator"]
 TRACE = {"traceparent": f"00-{'a' * 32}-{'b' * 16}-01"}
@@ -29,6 +31,7 @@ HALL = {"game": "hall90.v1", "currency": "EUR", "price_minor": 25}
 SENT = {
     "/v1/seeds": {"player_id": "p-9"},
     "/v1/seeds/pair": {"player_id": "p-9"},
+    "/v1/bets": cancel_of({"wallet_id": "main", "bet_id": "b-1", "player_id": "p-0"}),
     "/v1/draws": HALL,
     "/v1/schedules": HALL | {"every": "7d", "name": "weekly"},
 }
@@ -64,6 +67,7 @@ class Traffic:
         self._import_seeds()
         self._play()
         self._run_draws()
+        self._bet_over_http()
         self._read()
         self._keep_a_schema()
         self._rotate()
@@ -75,10 +79,11 @@ class Traffic:
             self.records = dict(
                 zip(topics, pool.map(site.kafka.read, topics.values()), strict=True)
             )
+        self._lose_answers()
         self._lose_the_database()
 
     def ask(self, method, path, token=MAIN, sent=None):
-        if token == MAIN and method == "POST" and not path.startswith("/v1/seeds"):
+        if token == MAIN and method == "POST" and not path.startswith(("/v1/seeds", "/v1/bets")):
             token = CALLER
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         with closing(http.client.HTTPConnection(self.worker.address, timeout=60)) as connection:
@@ -163,7 +168,8 @@ class Traffic:
         self.draw, cancelled = (self.ask("POST", "/v1/draws", sent=HALL).body for _ in range(2))
         for draw, step in ((self.draw, "close"), (cancelled, "cancel")):
             path = f"/v1/draws/{draw['draw_id']}"
-            site.place([ticket(draw, number) for number in (0, 2)])
+            site.place([ticket(draw, 0)])
+            self.ask("POST", "/v1/bets?wait=30", sent=ticket(draw, 2))
             site.drain()
             self.ask("GET", f"{path}?values=true")
             self.ask("GET", f"/v1/bets/main/{draw['draw_id']}%2F0")
@@ -178,6 +184,28 @@ class Traffic:
         site.sql("INSERT INTO games VALUES ('hall75.v1', $1, $2, now())", sha256(other), other)
         self.ask("POST", "/v1/draws", sent=HALL | {"game": "hall75.v1"})
         site.tamper("DELETE FROM games WHERE id = 'hall75.v1'")
+
+    def _bet_over_http(self):
+        self.bet = on_contract_2(self.site.wallet.bet("p-1", currency="EUR"))
+        late = on_contract_2(self.site.wallet.bet("p-1"), expires_at="2026-01-31T12:00:00Z")
+        self.ask("POST", "/v1/bets?wait=0", sent=self.bet)
+        for sent in (self.bet, self.bet | {"stake_minor": 7}, late):
+            self.ask("POST", "/v1/bets?wait=30", sent=sent)
+        self.site.drain()
+        self.cursor = self.ask("GET", "/v1/answers/main?limit=1").body["cursor"]
+        self.ask("GET", "/v1/answers/main?limit=0")
+
+    def _lose_answers(self):
+        site = self.site
+        site.kafka.expire(site.topics.rejected, site.kafka.ends(site.topics.rejected))
+        self.ask("GET", f"/v1/answers/main?cursor={self.cursor}")
+
+        async def lose(bet):
+            async with open_database(site.settings) as database, database.transaction() as tx:
+                await remember_lost(tx, [read_bet(json.dumps(bet).encode())])
+
+        asyncio.run(lose(lost := self.bet | {"bet_id": "lost"}))
+        self.ask("POST", "/v1/bets", sent=lost)
 
     def _read(self):
         reveal = f"/v1/seeds/{self.site.wallet.current['p-0']}/reveal"

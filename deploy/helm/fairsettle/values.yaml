@@ -60,6 +60,13 @@ resources:
   requests: {cpu: 500m, memory: 400Mi}
   limits: {memory: 1536Mi}
 
+# Pods that only serve HTTP. With any, the Service leads to them and not to the workers.
+api:
+  replicas: 0
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+    limits: {memory: 768Mi}
+
 tmpSize: 2Gi # a replay keeps its cases there
 stopSeconds: 90 # a batch's two transactions may each take TIMEOUT_SECONDS
 

@@ -20,6 +20,16 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/component: worker
 {{- end }}
 
+{{- define "fairsettle.apiLabels" -}}
+{{ include "fairsettle.labels" . }}
+app.kubernetes.io/component: api
+{{- end }}
+
+{{/* Each has a Deployment. The Service leads to the last. */}}
+{{- define "fairsettle.roles" -}}
+worker{{ if .Values.api.replicas }} api{{ end }}
+{{- end }}
+
 {{/* What all the pods have in common. */}}
 {{- define "fairsettle.pod" -}}
 automountServiceAccountToken: false

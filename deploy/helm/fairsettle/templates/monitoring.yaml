@@ -21,7 +21,9 @@ kind: PodMonitor
 metadata: {{- include "fairsettle.monitoringMetadata" . | nindent 2 }}
 spec:
   selector:
-    matchLabels: {{- include "fairsettle.workerLabels" . | nindent 6 }}
+    matchLabels: {{- include "fairsettle.labels" . | nindent 6 }}
+    matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [worker, api]}
   podMetricsEndpoints:
     - port: metrics
       path: /metrics
@@ -32,6 +34,14 @@ spec:
       relabelings:
         # The rules and dashboards expect this name.
         - {action: replace, targetLabel: job, replacement: fairsettle}
+        {{- if .Values.api.replicas }}
+        # These pods settle nothing, so they must not count as workers that are up.
+        - action: replace
+          sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]
+          regex: api
+          targetLabel: job
+          replacement: fairsettle-api
+        {{- end }}
         {{- with $installation }}
         - {action: replace, targetLabel: installation, replacement: {{ quote . }}}
         {{- end }}

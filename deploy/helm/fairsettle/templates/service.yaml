@@ -1,3 +1,4 @@
+{{- $role := include "fairsettle.roles" . | splitList " " | last -}}
 apiVersion: v1
 kind: Service
 metadata:
@@ -6,6 +7,6 @@ metadata:
   annotations: {{ toJson .Values.service.annotations }}
 spec:
   type: {{ .Values.service.type }}
-  selector: {{- include "fairsettle.workerLabels" . | nindent 4 }}
+  selector: {{- include (printf "fairsettle.%sLabels" $role) . | nindent 4 }}
   ports:
     - {name: http, port: {{ .Values.service.port }}, targetPort: http}

@@ -1,21 +1,28 @@
 {{- $given := dict "Values" .Values "settings" .Values.settings "secrets" .Values.secrets -}}
+{{- range $role := include "fairsettle.roles" . | splitList " " }}
+{{- $serves := eq $role "api" }}
+{{- $labels := include (printf "fairsettle.%sLabels" $role) $ }}
+{{- with $ }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ include "fairsettle.name" . }}
-  labels: {{- include "fairsettle.workerLabels" . | nindent 4 }}
+  name: {{ include "fairsettle.name" . }}{{ if $serves }}-api{{ end }}
+  labels: {{- $labels | nindent 4 }}
 spec:
-  {{- if not .Values.autoscaling.enabled }}
+  {{- if $serves }}
+  replicas: {{ .Values.api.replicas }}
+  {{- else if not .Values.autoscaling.enabled }}
   replicas: {{ .Values.replicas }}
   {{- end }}
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
-    matchLabels: {{- include "fairsettle.workerLabels" . | nindent 6 }}
+    matchLabels: {{- $labels | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- include "fairsettle.workerLabels" . | nindent 8 }}
+        {{- $labels | nindent 8 }}
         {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
       annotations:
         # A worker reads its games only as it starts.
@@ -30,12 +37,12 @@ spec:
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
-            matchLabels: {{- include "fairsettle.workerLabels" $ | nindent 14 }}
+            matchLabels: {{- $labels | nindent 14 }}
         {{- end }}
       containers:
-        - name: worker
+        - name: {{ $role }}
           {{- include "fairsettle.container" . | nindent 10 }}
-          args: [run]
+          args: [{{ ternary "serve" "run" $serves }}]
           env:
             {{- include "fairsettle.env" $given | trim | nindent 12 }}
             - {name: FAIRSETTLE_METRICS_HTTP, value: "0.0.0.0:9464"}
@@ -64,7 +71,7 @@ spec:
             # The Service goes on sending requests for a moment after a pod is told to end.
             preStop:
               exec: {command: [sleep, "5"]}
-          resources: {{ toJson .Values.resources }}
+          resources: {{ ternary .Values.api.resources .Values.resources $serves | toJson }}
           volumeMounts:
             {{- include "fairsettle.mounts" . | nindent 12 }}
             {{- include "fairsettle.archiveMount" . | nindent 12 }}
@@ -73,3 +80,5 @@ spec:
         {{- include "fairsettle.volumes" $given | nindent 8 }}
         {{- include "fairsettle.archiveVolume" . | nindent 8 }}
         {{- include "fairsettle.gamesVolume" . | nindent 8 }}
+{{- end }}
+{{- end }}
