@@ -30,5 +30,5 @@ def test_each_login_has_its_topics_and_a_wallet_has_no_others(name):
 
 
 def test_the_wallet_guide_names_every_topic_that_a_wallet_reads():
-    guide = section("docs/wallets.md", "3. Credit or refund")
+    guide = section("docs/kafka-wallets.md", "3. Credit or refund")
     assert [topic for topic in topics_of("").outputs if f"`{topic}`" not in guide] == []

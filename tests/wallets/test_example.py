@@ -24,7 +24,7 @@ from worker.local.process import holds_within
 from worker.local.worker_process import clean_environment
 
 ROOT = Path(__file__).parents[2]
-GUIDE = (ROOT / "docs/wallets.md").read_text()
+GUIDE = (ROOT / "docs/kafka-wallets.md").read_text()
 OWED = """
 SELECT sum(change)::text FROM (
     SELECT wallet_id, player_id, payout_minor - stake_minor AS change FROM settlements

@@ -3,15 +3,12 @@
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
 
 from tests.conftest import needing
-from tests.harness.wallet import sha256
 from tests.wallets.documents import SCHEMAS
 from tests.wallets.npm import install, npm
-from worker.local.worker_process import clean_environment
 
 EXAMPLE = SCHEMAS.parent / "examples/node-wallet"
 LOCK = EXAMPLE / "package-lock.json"
