@@ -299,6 +299,9 @@ components:
           description: W3C Trace Context. The one header that passes from a bet to its payout or rejection.
           type: string
           pattern: "^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$"
+        fairsettle-nonce:
+          description: On a solo bet that came over HTTP, its nonce, seed and wallet. Wallets do not send it.
+          type: string
     AnswerHeaders:
       type: object
       properties:

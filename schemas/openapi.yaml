@@ -972,10 +972,11 @@ components:
         cursor: {type: string, description: Leads to the next page. Store it even if this one is empty.}
         more: {type: boolean, description: Whether the page ended before the feed did.}
     EventsGone:
-      allOf:
-        - $ref: "#/components/schemas/Error"
-      required: [cursor]
+      type: object
+      required: [error, detail, cursor]
       properties:
+        error: {const: gone}
+        detail: {type: string}
         cursor: {type: string, description: Goes on with the events that are still kept.}
     Duration:
       description: Such as `90s`, `4m`, `2h` or `1d`. From 1 second to 7 days.

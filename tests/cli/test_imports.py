@@ -14,7 +14,7 @@ for arguments in sys.argv[1:]:
     fairsettle.main([*arguments.split(), "--help"], standalone_mode=False)
 print(*sys.modules)
 """
-SERVE_HTTP = {"run", "demo"}
+SERVE_HTTP = {"run", "serve", "demo"}
 
 
 @pytest.mark.parametrize(

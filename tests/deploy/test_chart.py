@@ -95,13 +95,13 @@ def test_api_pods_take_over_the_service_and_do_not_count_as_workers(plain, full)
 
     for objects, served in ((plain, ["run"]), (full, ["serve"])):
         assert selected(objects, objects["Service"][0]["spec"]["selector"]) == served
-    for kind in ("Deployment", "PodDisruptionBudget"):
+    for kind in ("Deployment", "PodDisruptionBudget", "PodMonitor"):
+        assert len({each["metadata"]["name"] for each in full[kind]}) == 2
         selectors = [each["spec"]["selector"]["matchLabels"] for each in full[kind]]
         assert [selected(full, each) for each in selectors] == [["run"], ["serve"]]
     assert [each["spec"].get("replicas") for each in full["Deployment"]] == [None, 3]
-    monitor = full["PodMonitor"][0]["spec"]
-    assert selected(full, monitor["selector"]["matchLabels"]) == ["run", "serve"]
-    jobs = [step["replacement"] for step in monitor["podMetricsEndpoints"][0]["relabelings"]]
+    endpoints = [each["spec"]["podMetricsEndpoints"][0] for each in full["PodMonitor"]]
+    jobs = [endpoint["relabelings"][0]["replacement"] for endpoint in endpoints]
     assert jobs == ["fairsettle", "fairsettle-api"]
 
 
@@ -190,9 +190,9 @@ def test_the_job_can_have_settings_of_its_own(full, kind, user):
     assert (env["FAIRSETTLE_KAFKA_USERNAME"], env["FAIRSETTLE_BATCH_SIZE"]) == (user, "999999")
 
 
-def test_selectors_pick_the_workers_and_not_the_job(full):
+def test_selectors_pick_the_workers_and_not_the_job(plain, full):
     selectors = [
-        full["Service"][0]["spec"]["selector"],
+        plain["Service"][0]["spec"]["selector"],
         *(
             full[kind][0]["spec"]["selector"]["matchLabels"]
             for kind in ("Deployment", "PodDisruptionBudget", "PodMonitor")

@@ -69,4 +69,7 @@ def test_the_examples_fit_their_schemas():
     posts = [operation for (method, _), operation in operations().items() if method == "POST"]
     for body in (post["requestBody"]["content"]["application/json"] for post in posts):
         assert body["schema"].errors(body.node["example"]) == []
-        assert body["schema"].errors(body.node["example"] | {"client_seed": "lucky"})
+        takes_bets = "/v1/bets" in body.keys
+        assert (
+            bool(body["schema"].errors(body.node["example"] | {"client_seed": "x"})) != takes_bets
+        )

@@ -15,15 +15,16 @@ labels:
 {{- if .Values.monitoring.enabled }}
 {{- $rules := .Files.Glob "rules/*.yml" }}
 {{- include "fairsettle.linked" $rules }}
+{{- range $role := include "fairsettle.roles" . | splitList " " }}
+{{- $suffix := eq $role "api" | ternary "-api" "" }}
+{{- $name := print (include "fairsettle.name" $) $suffix }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
-metadata: {{- include "fairsettle.monitoringMetadata" . | nindent 2 }}
+metadata: {{- include "fairsettle.monitoringMetadata" $ | fromYaml | merge (dict "name" $name) | toYaml | nindent 2 }}
 spec:
   selector:
-    matchLabels: {{- include "fairsettle.labels" . | nindent 6 }}
-    matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [worker, api]}
+    matchLabels: {{- include (printf "fairsettle.%sLabels" $role) $ | nindent 6 }}
   podMetricsEndpoints:
     - port: metrics
       path: /metrics
@@ -32,19 +33,12 @@ spec:
       honorLabels: true # the worker and its target both name the installation
       {{- end }}
       relabelings:
-        # The rules and dashboards expect this name.
-        - {action: replace, targetLabel: job, replacement: fairsettle}
-        {{- if .Values.api.replicas }}
-        # These pods settle nothing, so they must not count as workers that are up.
-        - action: replace
-          sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]
-          regex: api
-          targetLabel: job
-          replacement: fairsettle-api
-        {{- end }}
+        # The rules and dashboards expect this name of a worker, and of nothing else.
+        - {action: replace, targetLabel: job, replacement: fairsettle{{ $suffix }}}
         {{- with $installation }}
         - {action: replace, targetLabel: installation, replacement: {{ quote . }}}
         {{- end }}
+{{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
