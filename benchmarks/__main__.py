@@ -8,6 +8,7 @@ from dataclasses import fields
 from benchmarks import (
     archive,
     backlog,
+    betting,
     binary,
     derive,
     growth,
@@ -32,6 +33,7 @@ PARTS = {
     "partitions": partitions.measure,
     "latency": latency.measure,
     "http": http.measure,
+    "betting": betting.measure,
     "scale": scale.measure,
     "history": history.measure,
     "growth": growth.measure,
