@@ -65,10 +65,12 @@ def _latency(site, bets, sizes):
     with serving(Contender("warming up", site, bets)) as offer:
         offer(10 * _RATE, sizes.seconds)
     for way in in_turns([_KAFKA, _WORKER, _SERVER], sizes.turns):
-        with serving(Contender(way, site, bets)) as offer, _door(site, way) as door:
-            if door:
-                _, waits = (uvloop.run(_call(door, bets, s)) for s in (1, sizes.seconds / 2))
-            turns[way].append(waits if door else offer(_RATE, sizes.seconds / 2))
+        with (
+            serving(Contender(way, site, bets))
+            if way == _KAFKA
+            else _calling(site, bets, way) as offer
+        ):
+            turns[way].append(offer(_RATE, sizes.seconds / 2))
     p50 = {way: percentile(list(chain(*each)), 50) for way, each in turns.items()}
     for way, each in turns.items():
         yield wait_row(f"{_RATE} bets/s, {way}", list(chain(*each)))
@@ -78,17 +80,25 @@ def _latency(site, bets, sizes):
 
 
 @contextmanager
-def _door(site, way):
-    if way == _SERVER:
-        yield (server := site.start_worker(role="serve"))
-        server.stop()
-    else:
-        yield site.workers[-1] if way == _WORKER else None
+def _calling(site, bets, way):
+    """As `serving`: brings the processes to their steady state, and yields `offer`."""
+    with working(site) as worker:
+        door = site.start_worker(role="serve") if way == _SERVER else worker
+        site.send(bets.one_each())
+        site.drain()
+        await_monitor(worker)
+
+        def offer(rate, seconds):
+            return uvloop.run(_call(door, bets, rate, seconds))
+
+        offer(_RATE, 1)
+        yield offer
+        door.stop()
 
 
-async def _call(process, bets, seconds):
+async def _call(process, bets, rate, seconds):
     """Open loop, with the arrivals of the Kafka round trip. Returns each call's wait."""
-    bodies, gaps = [body for _, body, _ in bets.take(int(_RATE * seconds))], random.Random(_RATE)
+    bodies, gaps = [body for _, body, _ in bets.take(int(rate * seconds))], random.Random(rate)
 
     async def call(body):
         started = time.perf_counter()
@@ -99,7 +109,7 @@ async def _call(process, bets, seconds):
     async with _Client(process) as client:
         started, calls = time.perf_counter(), []
         for body, due in zip(
-            bodies, accumulate(gaps.expovariate(_RATE) for _ in bodies), strict=True
+            bodies, accumulate(gaps.expovariate(rate) for _ in bodies), strict=True
         ):
             await asyncio.sleep(started + due - time.perf_counter())
             calls.append(asyncio.create_task(call(body)))

@@ -26,7 +26,7 @@ def test_each_login_has_its_topics_and_a_wallet_has_no_others(name):
     assert allowed("wallet", "Read") == set(topics.outputs)
     assert allowed("wallet", "Write") == {topics.bets}
     assert allowed("worker", "Read") == allowed("migrate", "Create") == set(topics.all)
-    assert allowed("worker", "Write") | {topics.bets} == set(topics.all)
+    assert allowed("worker", "Write") == set(topics.all)
 
 
 def test_the_wallet_guide_names_every_topic_that_a_wallet_reads():

@@ -20,6 +20,7 @@ EACH_FEATURE = (
     "tests/services/stream/test_contract_2.py::test_metadata_and_the_trace_survive_a_crash",
     "tests/services/stream/test_games.py::test_keno_settles_beside_bingo",
     "tests/services/stream/test_api.py",
+    "tests/betting/test_clients.py::test_the_manuals_wallet",
     "tests/services/stream/test_players.py::test_pages_give_each_bet_once",
     "tests/services/schemas/test_settling.py::test_binary_bets_follow",
     "tests/services/vault/test_rotation.py::test_a_rotation_happens_once",

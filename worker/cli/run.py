@@ -131,7 +131,7 @@ async def _run(settings: Settings, status: Status) -> None:
             )
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
-            betting.add_to(app, api_database, api.lookup, erasures, access)
+            betting.add_to(app, api_database, api.lookup, freshness, erasures, access)
 
         context = WorkerContext(
             kafka,

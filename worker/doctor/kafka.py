@@ -93,6 +93,10 @@ async def check_acls(cluster: Cluster) -> Findings:
     for name in cluster.settings.topics.all:
         if await operations_on(cluster, name) is None:
             yield Finding("skipped", f"the broker does not say what a worker may do with {name}")
+    bets = cluster.settings.topics.bets
+    if "Write" not in (await operations_on(cluster, bets) or {"Write"}):
+        harm = "no bet can be placed over HTTP, and no ticket paid"
+        yield Finding("warning", f"{harm}; for those, grant Write on the topic {bets}")
     yield Finding("ok", "a worker may use its topics, its group and its transactional ids")
 
 

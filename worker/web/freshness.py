@@ -20,7 +20,7 @@ from worker.status import Status
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger.marks import read_incarnation
 from worker.stores.postgres.database import Database
-from worker.web.requests import is_for_api
+from worker.web.requests import BETS_PATH, is_for_api
 from worker.web.sharing import shared
 
 _HOLDS_THAT_STOP_THE_API = (
@@ -43,9 +43,7 @@ class Freshness:
 
     async def require(self) -> None:
         """Raises unless the database is known to hold all that Kafka does."""
-        for activity in (self._status.vault, self._status.ledger):
-            if (reason := activity.hold_reason) and reason in _HOLDS_THAT_STOP_THE_API:
-                raise HoldError(reason, str(activity.problem))
+        self.require_no_hold()
         incarnation = await self._incarnation()
         while incarnation != self._compared_incarnation:
             # Requests share one comparison, which keeps running if they time out.
@@ -55,6 +53,11 @@ class Freshness:
             if not done:
                 raise UnavailableError("the database has not been compared with Kafka yet")
             done.pop().result()
+
+    def require_no_hold(self) -> None:
+        for activity in (self._status.vault, self._status.ledger):
+            if (reason := activity.hold_reason) and reason in _HOLDS_THAT_STOP_THE_API:
+                raise HoldError(reason, str(activity.problem))
 
     async def _compare(self, incarnation: str) -> None:
         await self._vault.check()
@@ -68,7 +71,9 @@ class Freshness:
 def refuse_stale_answers(freshness: Freshness) -> Middleware:
     @web.middleware
     async def refuse(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if is_for_api(request):
+        if request.path == BETS_PATH:  # a new bet's answer comes from Kafka: see `Placing._look`
+            freshness.require_no_hold()
+        elif is_for_api(request):
             await freshness.require()
         return await handler(request)
 

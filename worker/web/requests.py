@@ -12,6 +12,7 @@ from worker.web.replies import RequestError
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 16 * 1024
+BETS_PATH = "/v1/bets"
 
 
 def is_for_api(request: web.Request) -> bool:

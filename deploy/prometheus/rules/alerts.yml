@@ -152,6 +152,18 @@ groups:
           summary: "{{ $labels.instance }} cannot read the archive, and answers 503 for old bets."
           runbook: docs/alerts.md#fairsettlearchiveunavailable
 
+      - alert: FairsettleCallsFailing
+        expr: |
+          max by (installation, instance) (
+            fairsettle_http_answers_stalled == 1
+            or rate(fairsettle_http_sends_total{result="unconfirmed"}[2m]) > 0
+          )
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot send wallets' bets to Kafka, or read their answers."
+          runbook: docs/alerts.md#fairsettlecallsfailing
+
       - alert: FairsettleDrawOverdue
         expr: max by (installation, waiting_for) (fairsettle_draw_overdue_seconds) > 120
         for: 1m

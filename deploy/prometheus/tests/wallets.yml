@@ -89,3 +89,30 @@ tests:
               summary: "Too many wallets have alarms: 7 more have no alert of their own."
               runbook: docs/alerts.md#fairsettlewalletalarmsomitted
       - {alertname: FairsettleWalletAlarmsOmitted, eval_time: 5m, exp_alerts: []}
+
+  - name: bets that keep failing over HTTP ring for that process, and a few do not
+    interval: 1m
+    input_series:
+      - series: fairsettle_http_sends_total{instance="a", result="unconfirmed"}
+        values: 0x9 5+5x10
+      - series: fairsettle_http_answers_stalled{instance="b"}
+        values: 0x9 1x10
+      - series: fairsettle_http_sends_total{instance="c", result="unconfirmed"}
+        values: 0x9 3x10
+      - series: fairsettle_http_sends_total{instance="c", result="confirmed"}
+        values: 0+9x20
+      - series: fairsettle_http_answers_stalled{instance="c"}
+        values: 0x9 1 0x9
+    alert_rule_test:
+      - {alertname: FairsettleCallsFailing, eval_time: 12m, exp_alerts: []}
+      - alertname: FairsettleCallsFailing
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: "a cannot send wallets' bets to Kafka, or read their answers."
+              runbook: docs/alerts.md#fairsettlecallsfailing
+          - exp_labels: {severity: critical, instance: b}
+            exp_annotations:
+              summary: "b cannot send wallets' bets to Kafka, or read their answers."
+              runbook: docs/alerts.md#fairsettlecallsfailing

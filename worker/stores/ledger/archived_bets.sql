@@ -2,13 +2,8 @@
 SELECT EXISTS (SELECT FROM archived_ids), EXISTS (SELECT FROM archived_segments WHERE NOT indexed);
 
 -- name: find
--- OFFSET keeps the subquery, so that each id costs one index lookup whatever the statistics say.
-SELECT event_id, entries FROM unnest($1::text[]) AS wanted (event_id) CROSS JOIN LATERAL (
-    SELECT entries FROM archived_ids
-    WHERE bucket = ('x' || left(event_id, 5))::bit(20)::integer
-      AND position(decode(right(event_id, 16), 'hex') IN entries) > 0
-    OFFSET 0
-) AS found;
+SELECT event_id, entries FROM unnest($1::text[]) AS wanted (event_id)
+CROSS JOIN LATERAL ({archived_entries_of_wanted}) AS found;
 
 -- name: played
 SELECT commitment, nonce FROM unnest($1::text[], $2::bigint[]) AS wanted (commitment, nonce)

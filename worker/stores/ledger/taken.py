@@ -17,7 +17,12 @@ from asyncpg import Record
 
 from worker.core.events.answers import Source
 from worker.core.events.bet import Bet, BetKey, Wager
-from worker.core.events.identity import ERASED_FINGERPRINT, conflict_id, fingerprint_content
+from worker.core.events.identity import (
+    ERASED_FINGERPRINT,
+    conflict_id,
+    fingerprint_content,
+    verdict_id,
+)
 from worker.core.settlement.facts import (
     Facts,
     Received,
@@ -73,6 +78,12 @@ async def find_taken(
         where = Where.LOST if used.segment_id == archived_bets.NO_SEGMENT else Where.ARCHIVE
         found[key] = Taken(where, used.fingerprint, used.on_contract_2)
     return found | in_ledger
+
+
+async def may_be_taken(tx: Transaction, keys: Sequence[BetKey]) -> list[bool]:
+    """Says in one round trip which ids are worth a `find_taken`. No verdict may rest on it."""
+    ids = [verdict_id(*key) for key in keys]
+    return [row[0] for row in await tx.fetch(_SQL["may_be_taken"], *zip(*keys, strict=True), ids)]
 
 
 async def is_archived(tx: Transaction, wallet_id: str | None, bet_id: str) -> bool:

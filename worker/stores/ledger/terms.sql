@@ -8,6 +8,13 @@
 SELECT * FROM verdicts
 WHERE bet_id = wanted.bet_id AND wallet_id = wanted.wallet_id AND {takes_its_id} LIMIT 1
 
+-- name: archived_entries_of_wanted
+-- OFFSET keeps the subquery, so that each id costs one index lookup whatever the statistics say.
+SELECT entries FROM archived_ids
+WHERE bucket = ('x' || left(wanted.event_id, 5))::bit(20)::integer
+  AND position(decode(right(wanted.event_id, 16), 'hex') IN entries) > 0
+OFFSET 0
+
 -- name: of_player
 -- The wallet $1's player $2, with the hashes that the indexes of `verdicts` hold.
 hashtext(player_id) = hashtext($2) AND hashtext(wallet_id) = hashtext($1)

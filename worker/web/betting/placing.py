@@ -27,15 +27,16 @@ from worker.stores.archive.lookup import Lookup
 from worker.stores.kafka.headers import TRACE_HEADER
 from worker.stores.kafka.in_flight import nonce_header
 from worker.stores.kafka.publisher import Publisher
-from worker.stores.ledger.taken import Taken, Where, find_taken
+from worker.stores.ledger.taken import Taken, Where, find_taken, may_be_taken
 from worker.stores.ledger.waiting import announced_ticket
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.betting.tail import Listener, Tail
 from worker.web.budget import Budget
+from worker.web.freshness import Freshness
 from worker.web.query import Query
 from worker.web.replies import RequestError, reply
-from worker.web.requests import read_body
+from worker.web.requests import BETS_PATH, read_body
 from worker.web.sharing import Batcher
 from worker.web.shedding import archive_turn, leave_slot
 
@@ -60,6 +61,7 @@ class Placing:
         self,
         database: Database,
         lookup: Lookup,
+        freshness: Freshness,
         publisher: Publisher,
         tail: Tail,
         access: Access,
@@ -68,13 +70,17 @@ class Placing:
     ) -> None:
         self._database, self._lookup, self._publisher = database, lookup, publisher
         self._tail, self._access, self._budget, self._health = tail, access, budget, health
+        self._freshness = freshness
+        self._may_be_taken: Batcher[BetKey, bool] = Batcher(
+            lambda keys: budget.run(database.ask(lambda tx: may_be_taken(tx, keys)))
+        )
         self._taken: Batcher[BetKey, Taken | None] = Batcher(
             lambda keys: budget.run(self._find_taken(keys))
         )
         self._sending: set[asyncio.Task[None]] = set()
 
     def route(self) -> web.RouteDef:
-        return web.post("/v1/bets", self._post)
+        return web.post(BETS_PATH, self._post)
 
     async def _post(self, request: web.Request) -> web.Response:
         wallet_id = self._access.writer(request)
@@ -133,6 +139,9 @@ class Placing:
 
     async def _look(self, wager: Wager) -> _Known:
         key = wager.wallet_id, wager.bet_id
+        if not await self._may_be_taken.submit(key):  # if that is wrong, the caller is pending
+            return _Known(is_taken=False)
+        await self._freshness.require()
         if (taken := await self._taken.submit(key)) is None:
             return _Known(is_taken=False)
         is_same = is_same_bet(fingerprint(wager), taken.fingerprint)

@@ -19,6 +19,7 @@ from worker.web.betting.feed import Feed
 from worker.web.betting.placing import Placing
 from worker.web.betting.tail import Tail
 from worker.web.budget import Budget
+from worker.web.freshness import Freshness
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,14 @@ class Betting:
         app: web.Application,
         database: Database,
         lookup: Lookup,
+        freshness: Freshness,
         erasures: KnownErasures,
         access: Access,
     ) -> None:
         tail, budget = self.tail, self.budget
-        placing = Placing(database, lookup, self.publisher, tail, access, budget, self.health)
+        placing = Placing(
+            database, lookup, freshness, self.publisher, tail, access, budget, self.health
+        )
         app.add_routes(
             [placing.route(), Feed(self.cluster, tail, erasures, access, budget).route()]
         )
