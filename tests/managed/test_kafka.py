@@ -141,7 +141,7 @@ def test_hidden_topic_settings_are_only_a_warning(broker, site):
     )
     warnings = site.ask("migrate", kafka_username="migrate")["warnings"]
     assert all("grant DescribeConfigs" in warning for warning in warnings)
-    assert len(warnings) == 8
+    assert len(warnings) == 9
     assert "unchecked" in site.doctor(1, kafka_username="migrate")["topics"]
     broker.allow(hiding)
 
