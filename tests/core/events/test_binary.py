@@ -218,6 +218,11 @@ def test_an_avro_schema_that_could_cost_without_bound_is_refused(texts, why):
         reader_for(avro(*texts))
 
 
+@pytest.mark.parametrize("null", ["null", {"type": "null"}])
+def test_an_array_may_hold_optional_values(null):
+    assert reader_for(avro(record(("a", {"type": "array", "items": [null, "string"]}))))
+
+
 OWN = """
 syntax = "proto3";
 import "confluent/meta.proto";

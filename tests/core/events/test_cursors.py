@@ -26,6 +26,11 @@ def test_a_cursor_keeps_every_offset_that_still_holds(cursor, payouts, is_whole)
     assert cursor.fitted_to(TOPICS) == (at(payouts), is_whole)
 
 
+def test_a_partition_that_a_broker_does_not_know_yet_is_no_loss():
+    assert at([10, 7, 0]).is_wider_than(TOPICS)
+    assert not any(each.is_wider_than(TOPICS) for each in (at([10, 7]), at([0] * 3, ids="aqr")))
+
+
 def test_acceptances_come_first_and_the_other_partitions_take_turns():
     orders = [at([10, 7], turn).unread(TOPICS) for turn in range(3)]
     assert [order[:2] for order in orders] == [[(0, 0), place] for place in orders[0][1:]]

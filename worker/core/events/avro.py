@@ -109,7 +109,8 @@ class _Copier:
         if self._count > MAX_TYPES:
             raise SchemaError(f"has over {MAX_TYPES} types")
         if isinstance(schema, list):
-            return [self.copy(s, namespace, depth + 1, repeats and s != "null") for s in schema]
+            nulls = "null", {"type": "null"}  # the union's index takes up their byte
+            return [self.copy(s, namespace, depth + 1, repeats and s not in nulls) for s in schema]
         if isinstance(schema, str):
             schema = {"type": schema}
         kind = schema["type"]

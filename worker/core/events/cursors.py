@@ -36,6 +36,11 @@ class Cursor(Struct, array_like=True):
     def oldest(cls, extents: Sequence[Extent]) -> Self:
         return cls([each.topic_id for each in extents], [list(each.starts) for each in extents])
 
+    def is_wider_than(self, extents: Sequence[Extent]) -> bool:
+        """Whether it knows more partitions. A topic cannot shrink, so the extents are stale."""
+        known = zip(self.topic_ids, self.offsets, extents, strict=True)
+        return any(name == now.topic_id and len(own) > len(now.ends) for name, own, now in known)
+
     def fitted_to(self, extents: Sequence[Extent]) -> tuple["Cursor", bool]:
         """Returns the nearest cursor that the topics have, and whether it skips or repeats nothing.
 

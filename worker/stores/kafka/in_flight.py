@@ -29,7 +29,7 @@ def _seed(wallet_id: str, commitment: str) -> bytes:
 
 
 @dataclass
-class _Searched:
+class Searched:
     topic_id: str
     start: int
     end: int
@@ -38,6 +38,12 @@ class _Searched:
     )
     """Each bet's offset and nonce, by seed."""
 
+    def forget_below(self, start: int) -> None:
+        """It waits until half can go, so that forgetting costs no more than searching did."""
+        if start - self.start > self.end - start:
+            left = {seed: [b for b in bets if b[0] >= start] for seed, bets in self.bets.items()}
+            self.start, self.bets = start, defaultdict(list, {s: b for s, b in left.items() if b})
+
 
 class InFlight:
     """It remembers what it has searched, so that it reads a backlog only once."""
@@ -45,7 +51,7 @@ class InFlight:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._searching = asyncio.Lock()
-        self._searched: dict[int, _Searched] = {}
+        self._searched: dict[int, Searched] = {}
 
     async def lowest_nonce(
         self, wallet_id: str, commitment: str, recorded: Mapping[tuple[str, int], int]
@@ -61,13 +67,14 @@ class InFlight:
                     # In a task, so that a long search does not use up the API's share of time.
                     searching = self._search(info.id, partition, start, bounds.end)
                     found = await asyncio.create_task(searching)
-                nonces += [nonce for offset, nonce in found.bets.get(seed, ()) if offset >= start]
+                    nonces += [n for offset, n in found.bets.get(seed, ()) if offset >= start]
         return min(nonces, default=None)
 
-    async def _search(self, topic_id: str, partition: int, start: int, end: int) -> _Searched:
+    async def _search(self, topic_id: str, partition: int, start: int, end: int) -> Searched:
         known = self._searched.get(partition)
         if not (known and known.topic_id == topic_id and known.start <= start < known.end):
-            known = self._searched[partition] = _Searched(topic_id, start, start)
+            known = self._searched[partition] = Searched(topic_id, start, start)
+        known.forget_below(start)
         # A wallet's open transaction must not hide the bets behind it.
         topic = self._cluster.settings.topics.bets
         async for batch in self._cluster.read(topic, partition, known.end, end, committed=False):

@@ -14,6 +14,7 @@ from operator import attrgetter
 import msgspec
 from aiohttp import web
 
+from worker.core.errors import UnavailableError
 from worker.core.events.answers import Acceptance, Event
 from worker.core.events.cursors import Cursor, Extent, Place, read_cursor
 from worker.core.events.erasure import Erasures
@@ -108,6 +109,8 @@ class Feed:
 
     async def _fill(self, page: _Page, extents: list[Extent]) -> None:
         """Reads up to the ends, or until the page is full or has taken too long."""
+        if page.cursor.is_wider_than(extents):
+            raise UnavailableError("a broker has not yet learnt of an output topic's new partition")
         cursor, is_whole = page.cursor.fitted_to(extents)
         if not is_whole:
             raise RequestError(

@@ -128,10 +128,10 @@ class Placing:
             await listener.sleep(min(left, pause_seconds) if known.is_taken else left)
             pause_seconds = min(2 * pause_seconds, _LONGEST_PAUSE_SECONDS)
             await self._budget.wait()
-            if (answer := _heard(wager, listener)) is not None:
+            if (answer := _heard(wager, listener)) is not None or self._tail.is_closing:
                 return answer
             with contextlib.suppress(FairsettleError, TimeoutError):  # it is pending, then
-                async with asyncio.timeout(max(left, _LOOK_SECONDS)):
+                async with asyncio.timeout(max(deadline - time.monotonic(), _LOOK_SECONDS)):
                     known = await self._look(wager)
             if known.answer is not None:
                 return known.answer
