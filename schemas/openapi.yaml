@@ -997,6 +997,15 @@ components:
         price_minor: &price
           $ref: "bet.schema.json#/properties/stake_minor"
           description: Of a card. A hall needs one. Without it, keno takes any stake.
+        prize_cap_minor: &cap
+          $ref: "bet.schema.json#/properties/stake_minor"
+          description: The most that a keno draw pays in all.
+        wallets: &wallets
+          description: Only these wallets' tickets are taken. Leave it out for every wallet's.
+          type: array
+          minItems: 1
+          maxItems: 200
+          items: {$ref: "#/components/schemas/Id"}
         closes_in: {$ref: "#/components/schemas/Duration", default: 10m}
     NewSchedule:
       type: object
@@ -1006,7 +1015,10 @@ components:
         game: *game
         currency: *currency
         price_minor: *price
+        prize_cap_minor: *cap
+        wallets: *wallets
         every: {$ref: "#/components/schemas/Duration"}
+        ahead: {type: integer, minimum: 1, maximum: 100, default: 1, description: Draws on sale at once.}
         name:
           description: By default, the game and the currency.
           type: string

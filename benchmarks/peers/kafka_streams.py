@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from benchmarks.bets import BINGO, KENO
-from worker.core.games.bingo import LINES
 from worker.core.games.catalog import builtin_games
+from worker.core.games.shapes import BINGO_75
 from worker.local.cache import cache_directory
 from worker.local.kafka_jars import KAFKA_VERSION, fetch_jars
 from worker.local.process import ChildProcess
@@ -93,7 +93,7 @@ def _setup(site, seeds, tuning):
             name: {"wallet_id": s.wallet_id, "player_id": s.player_id, "secret": s.secret}
             for name, s in seeds.items()
         },
-        "games": {BINGO: _rules(games[BINGO], LINES), KENO: _rules(games[KENO], None)},
+        "games": {BINGO: _rules(games[BINGO], BINGO_75.lines), KENO: _rules(games[KENO], None)},
     }
 
 

@@ -6,17 +6,10 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from worker.core.games.bingo import CELLS, FREE, LINES, SIDE
+from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import Game
 from worker.core.games.outcome import Outcome
-
-_COLUMNS = "BINGO"
-_LINE_NAMES = (
-    *(f"row {row + 1}" for row in range(SIDE)),
-    *(f"column {letter}" for letter in _COLUMNS),
-    "diagonal from top left",
-    "diagonal from top right",
-)
+from worker.core.games.shapes import BINGO_75, FREE
 
 _BOARD_WIDTH = 10
 
@@ -30,29 +23,30 @@ def render_round(
     game: Game, outcome: Outcome, picks: tuple[int, ...] | None = None
 ) -> RenderableType:
     """Bingo's card or keno's board, with a key."""
-    if outcome.card:
-        return render_card(outcome)
+    if isinstance(game, Bingo):
+        return _render_card(game, outcome)
     return _render_board(game.balls, outcome, picks or ())
 
 
-def render_card(outcome: Outcome) -> RenderableType:
+def _render_card(game: Bingo, outcome: Outcome) -> RenderableType:
     """The card with its marks and completed lines, and a key to them."""
     if outcome.card is None:
         raise ValueError("this outcome has no card")
     marked = {FREE, *outcome.balls}
-    in_line = {cell for line in outcome.lines or () for cell in LINES[line]}
+    in_line = {cell for line in outcome.lines or () for cell in game.lines[line]}
     cells = [
         _cell(number, marked=number in marked, in_line=cell in in_line)
         for cell, number in enumerate(outcome.card)
     ]
 
-    grid = Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan")
-    for letter in _COLUMNS:
+    width, is_75 = game.shape.width, game.shape is BINGO_75
+    grid = Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan", show_header=is_75)
+    for letter in "BINGO"[:width]:
         grid.add_column(Text(f"  {letter} "), no_wrap=True)
-    for start in range(0, CELLS, SIDE):
-        grid.add_row(*cells[start : start + SIDE])
+    for start in range(0, len(cells), width):
+        grid.add_row(*cells[start : start + width])
     key = Text.assemble(
-        " ", ("( )", _MARKED), " marked  ", ("[ ]", _IN_LINE), " in a line  ** free"
+        " ", ("( )", _MARKED), " marked  ", ("[ ]", _IN_LINE), " in a line", "  ** free" * is_75
     )
     return Group(grid, key)
 
@@ -76,9 +70,12 @@ def _render_board(balls: int, outcome: Outcome, picks: tuple[int, ...]) -> Rende
     return Group(board, key)
 
 
-def line_name(line: int) -> str:
-    """Returns a line's name for players, such as `row 1` or `column B`."""
-    return _LINE_NAMES[line]
+def line_names(game: Game, outcome: Outcome) -> list[str]:
+    """Names the completed lines for players, such as `row 1`, `column B` or `picture 2`."""
+    lines = outcome.lines or ()
+    if not isinstance(game, Bingo) or game.pattern:
+        return [f"picture {line + 1}" for line in lines]
+    return [list(game.shape.named_lines)[line] for line in lines]
 
 
 def _cell(number: int, *, marked: bool, in_line: bool) -> Text:

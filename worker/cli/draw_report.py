@@ -2,6 +2,7 @@
 
 from datetime import UTC
 
+from msgspec.structs import astuple
 from rich.text import Text
 
 from worker.cli.known_games import known_rules
@@ -9,7 +10,7 @@ from worker.cli.money import money
 from worker.cli.output import print_json, printable, stdout, warn
 from worker.cli.tables import labelled
 from worker.core.draws.public import check_record, doubts_about
-from worker.core.draws.record import Draw
+from worker.core.draws.record import Draw, Pot
 from worker.files.draw_records import read_draw_record
 
 _MOST_WINNERS = 10
@@ -26,6 +27,8 @@ def print_draw(draw: Draw) -> None:
         if draw.cancelled_because
         else draw.state,
         "Closes": f"{closes_at:%Y-%m-%d %H:%M:%S} UTC",
+        "Only for": draw.wallets and ", ".join(draw.wallets),
+        "Prize cap": draw.prize_cap_minor and _cap(draw, draw.prize_cap_minor),
         "Commitment": draw.commitment,
         "Beacon": draw.beacon and f"round {draw.beacon.round}",
         "Tickets": f"{draw.ticket_count:,}",
@@ -40,10 +43,23 @@ def print_draw(draw: Draw) -> None:
         more = " and others" if stage.winners[_MOST_WINNERS:] else ""
         cards = ", ".join(map(str, stage.winners[:_MOST_WINNERS])) + more
         won = f"{money(stage.prize_minor, draw.currency)} on call {stage.call}, to card {cards}"
-        facts.add_row(Text(printable(stage.name.capitalize())), Text(won))
+        unwon = f"not won within {stage.call} calls"
+        facts.add_row(Text(printable(stage.name.capitalize())), Text(won if cards else unwon))
+    if draw.jackpot:
+        facts.add_row("Jackpot", Text(_pot(draw, draw.jackpot)))
     if draw.balls and draw.house_minor:
         facts.add_row("House", Text(money(draw.house_minor, draw.currency)))
     stdout.print(facts)
+
+
+def _cap(draw: Draw, cap_minor: str) -> str:
+    cut = f", which kept back {money(draw.cut_minor or 0, draw.currency)}"
+    return money(cap_minor, draw.currency) + cut * (draw.cut_minor not in (None, "0"))
+
+
+def _pot(draw: Draw, pot: Pot) -> str:
+    before, added, paid, after = (money(each, draw.currency) for each in astuple(pot))
+    return f"{before}, {added} added, {paid} paid, {after} left" if draw.balls else before
 
 
 def verify_draw(path: str, expected_commitment: str | None, as_json: bool) -> bool:

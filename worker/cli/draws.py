@@ -19,7 +19,7 @@ from worker.cli.wiring import load_settings, open_database, open_vault
 from worker.core.draws.public import PublicRecord
 from worker.core.draws.record import Draw, State
 from worker.core.draws.refusals import DEFAULT_SALE, rules_for
-from worker.core.draws.schedules import Schedule, read_name, schedules_in
+from worker.core.draws.schedules import Schedule, Terms, read_name, schedules_in
 from worker.core.events import fields
 from worker.core.events.log_entry import Action, Author
 from worker.files.times import read_duration
@@ -29,6 +29,7 @@ from worker.services.caller.scheduling import new_schedule, set_schedule
 from worker.services.caller.showing import list_draws, public_record
 from worker.services.caller.steps import Caller
 from worker.services.controls.log import read_log
+from worker.services.controls.wallets import is_known, unknown_wallet
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger.draws import DrawFilter, DrawPosition
 from worker.stores.postgres.database import Database
@@ -41,6 +42,19 @@ _price_option = click.option(
     "--price",
     type=read_with(fields.stake, "n"),
     help="Of a card, in minor units. Without it, keno takes any stake.",
+)
+_cap_option = click.option(
+    "--prize-cap",
+    "cap",
+    type=read_with(fields.stake, "n"),
+    help="The most that a keno draw pays in all, in minor units.",
+)
+_wallets_option = click.option(
+    "--wallet",
+    "wallets",
+    type=ID,
+    multiple=True,
+    help="Only this wallet's tickets. Repeat it for more.",
 )
 _reason_option = click.option("--reason", type=TEXT, help="Why, for the record.")
 
@@ -57,15 +71,29 @@ command.add_command(publish)
 @click.option("--game", type=ID, required=True, help="A hall, or a keno game.")
 @click.option("--currency", type=CURRENCY, required=True, help="Of every ticket.")
 @_price_option
+@_cap_option
+@_wallets_option
 @click.option("--closes-in", "sale", type=_DURATION, help="Such as 60s or 2h.  [default: 10m]")
 @json_option
 def open_(
-    game: str, currency: str, price: int | None, sale: timedelta | None, as_json: bool
+    game: str,
+    currency: str,
+    price: int | None,
+    cap: int | None,
+    wallets: tuple[str, ...],
+    sale: timedelta | None,
+    as_json: bool,
 ) -> None:
     """Open a draw, and print its id and commitment. A worker closes and pays it."""
     sale = DEFAULT_SALE if sale is None else sale
-    rules = rules_for(load_settings().rules(), game, price, sale)
-    _step(lambda caller: caller.open(rules, currency, price, datetime.now(UTC) + sale), as_json)
+    terms = Terms.of(game, currency, price, cap, wallets)
+    rules = rules_for(load_settings().rules(), terms, sale)
+
+    async def open_draw(caller: Caller) -> Draw:
+        await _require_known(caller.database, wallets)
+        return await caller.open(rules, terms, datetime.now(UTC) + sale)
+
+    _step(open_draw, as_json)
 
 
 @command.command()
@@ -119,7 +147,10 @@ def list_(game: str | None, state: str | None, unfinished: bool, limit: int, as_
 @click.option("--game", type=ID, help="A hall, or a keno game.")
 @click.option("--currency", type=CURRENCY, help="Of every ticket.")
 @_price_option
+@_cap_option
+@_wallets_option
 @click.option("--every", type=_DURATION, help="Such as 4m.")
+@click.option("--ahead", type=int, metavar="N", help="Draws on sale at once.  [default: 1]")
 @click.option("--name", type=_NAME, help="[default: GAME-CURRENCY]")
 @click.option("--stop", "stopped", type=_NAME, metavar="NAME", help="End this schedule.")
 @_reason_option
@@ -129,15 +160,20 @@ def schedule(
     game: str | None,
     currency: str | None,
     price: int | None,
+    cap: int | None,
+    wallets: tuple[str, ...],
     every: timedelta | None,
+    ahead: int | None,
     name: str | None,
     stopped: str | None,
     reason: str | None,
     by: str,
     as_json: bool,
 ) -> None:
-    """Keep a draw open at all times. With no options, list the schedules."""
-    has_terms = any(each is not None for each in (game, currency, price, every, name))
+    """Keep draws on sale at all times. With no options, list the schedules."""
+    has_terms = wallets or any(
+        x is not None for x in (game, currency, price, cap, every, ahead, name)
+    )
     if has_terms and stopped:
         raise click.UsageError("--stop takes a schedule's name, and none of its terms")
     wanted = None
@@ -145,10 +181,12 @@ def schedule(
         if game is None or currency is None or every is None:
             raise click.UsageError("a schedule needs --game, --currency and --every")
         settings = load_settings()
-        wanted = new_schedule(settings.rules(), name, game, currency, price, every)
+        terms = Terms.of(game, currency, price, cap, wallets)
+        wanted = new_schedule(settings.rules(), name, terms, every, 1 if ahead is None else ahead)
         asyncio.run(prove_beacon(settings.beacon()))
 
     async def change(cluster: Cluster, database: Database) -> list[Schedule]:
+        await _require_known(database, wallets)
         if changed := wanted.name if wanted else stopped:
             rules, author = load_settings().rules(), Author(by, reason or "")
             await set_schedule(cluster, database, rules, author, changed, wanted)
@@ -160,10 +198,27 @@ def schedule(
         print_json({"schedules": schedules})
         return
     for each in schedules:
-        cost = money(each.price_minor, each.currency) if each.price_minor else each.currency
-        stdout.print(f"{each.name}: {each.game}, {cost}, every {each.every_seconds} s")
+        stdout.print(printable(_describe(each)))
     if not schedules:
         stdout.print("No schedules.")
+
+
+def _describe(each: Schedule) -> str:
+    parts = (
+        f"{each.name}: {each.game}",
+        money(each.price_minor, each.currency) if each.price_minor else each.currency,
+        f"every {each.every_seconds} s",
+        each.ahead > 1 and f"{each.ahead} ahead",
+        each.prize_cap_minor and f"prizes capped at {money(each.prize_cap_minor, each.currency)}",
+        each.wallets and f"only for {' and '.join(each.wallets)}",
+    )
+    return ", ".join(str(part) for part in parts if part)
+
+
+async def _require_known(database: Database, wallets: tuple[str, ...]) -> None:
+    for wallet_id in wallets:
+        if not await is_known(settings := load_settings(), database, wallet_id):
+            raise unknown_wallet(settings, wallet_id)
 
 
 def _step(take: Callable[[Caller], Awaitable[Draw]], as_json: bool) -> None:

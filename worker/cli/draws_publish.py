@@ -9,7 +9,7 @@ from worker.cli.output import json_option, print_json, printable, stdout
 from worker.cli.wiring import load_settings, open_database
 from worker.core.events import fields
 from worker.files.draw_records import write_draw_record
-from worker.services.caller.showing import public_record
+from worker.services.caller.showing import decided_record
 from worker.stores.ledger import draws as store
 from worker.stores.postgres.migrate import require_latest_schema
 from worker.web.page import RECORD_PATH
@@ -47,6 +47,6 @@ async def _publish(folder: Path) -> list[str]:
             for draw in draws:
                 path = folder / RECORD_PATH.format(draw_id=draw.draw_id).lstrip("/")
                 if draw.decided_at and not path.exists():
-                    write_draw_record(path, await public_record(database, draw.draw_id))
+                    write_draw_record(path, await decided_record(database, draw.draw_id))
                     written.append(draw.draw_id)
             before = store.DrawPosition(draws[-1].opened_at, draws[-1].draw_id)

@@ -7,7 +7,7 @@ import msgspec
 from rich.table import Table
 from rich.text import Text
 
-from worker.cli.card import line_name, render_round
+from worker.cli.card import line_names, render_round
 from worker.cli.output import multiplier, print_json, printable, stdout
 from worker.core.games.catalog import Game
 from worker.core.games.outcome import Outcome
@@ -90,7 +90,7 @@ def _show(played: Round) -> None:
         listed = " ".join(map(str, hits)) or "none"
         facts.add_row("Hits", f"{listed} ({len(hits)} of {len(played.picks)})")
     else:
-        facts.add_row("Lines", ", ".join(map(line_name, played.outcome.lines or ())) or "none")
+        facts.add_row("Lines", ", ".join(line_names(played.game, played.outcome)) or "none")
     facts.add_row("Pays", Text(multiplier(played.pay100) if played.pay100 else "nothing", "bold"))
     if played.stake_minor is not None:
         amount_minor = payout_minor(played.stake_minor, played.pay100)

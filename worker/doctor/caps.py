@@ -1,7 +1,8 @@
-"""Whether every currency in play has a cap on wins."""
+"""Whether every currency in play has a cap on wins, and every keno draw one on its prizes."""
 
 from dataclasses import replace
 
+from worker.core.draws.record import Draw, State
 from worker.core.draws.schedules import schedules_in
 from worker.core.rtp.figures import KENO_DRAWS
 from worker.core.settlement.controls import Controls
@@ -38,6 +39,16 @@ async def check_caps(
                 "failed",
                 f"{currency} has no cap on wins for {whom} on {', '.join(games)}{more}; "
                 f"run `fairsettle limits set --currency {currency} --max-win N --reason WHY`",
+            )
+    on_sale = [draw for draw in unfinished.values() if draw.state is State.OPEN]
+    offers = {f"the schedule {name}": each for name, each in schedules_in(log).items()}
+    for name, each in (offers | {f"draw {draw.draw_id}": draw for draw in on_sale}).items():
+        is_scheduled = isinstance(each, Draw) and f"the schedule {each.schedule}" in offers
+        if each.game in rules.games and not (each.prize_cap_minor or is_scheduled):
+            yield Finding(
+                "warning",
+                f"{name} of {each.game} has no cap on what it pays in all, so tickets with the "
+                "same picks multiply the top prize; give keno draws a --prize-cap",
             )
     lists = [rules.currencies(wallet_id) for wallet_id in play.wallets] or [rules.currencies(None)]
     if None in lists:

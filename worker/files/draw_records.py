@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import astuple
 
 from worker.core.draws.public import PublicRecord
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
@@ -34,6 +35,7 @@ def read_draw_record(path: str) -> PublicRecord:
 def _out_of_range(record: PublicRecord) -> str | None:
     """Names a value that no draw has, and that Python could not convert."""
     amounts = [record.price_minor, record.sales_minor, record.prizes_minor, record.house_minor]
+    amounts += [record.prize_cap_minor, *(astuple(record.jackpot) if record.jackpot else ())]
     amounts += [stage.prize_minor for stage in record.stages]
     amounts += [ticket.stake_minor for ticket in record.tickets or ()]
     if any(len(amount or "") > _MOST_DIGITS for amount in amounts):

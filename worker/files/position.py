@@ -5,12 +5,14 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from worker.core.games.bingo import FREE
 from worker.core.games.catalog import DEFAULT_GAME, Game
+from worker.core.games.patterns import PatternError, read_pattern
+from worker.core.games.shapes import FREE
 from worker.core.pricing.balls import PricingError
 from worker.core.pricing.hall import Card, Hall, check_count
 from worker.core.pricing.layouts import PRESETS, Layout, any_rows
@@ -21,7 +23,17 @@ MAX_CHARACTERS = 8 * 1024 * 1024
 
 _KEY_CHARACTERS = 128  # a key is cut to this before it is quoted or matched
 _SOLO_KEYS = ("game", "card", "picks", "drawn")
-_HALL_KEYS = ("layout", "balls", "draws", "cards", "drawn", "prizes", "card_price", "shares")
+_HALL_KEYS = (
+    "layout",
+    "balls",
+    "draws",
+    "cards",
+    "drawn",
+    "prizes",
+    "card_price",
+    "shares",
+    "pattern",
+)
 _NUMBER = re.compile(r"-?[0-9]{1,31}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _BLANKS = ("", "free", "*", "**")
@@ -97,7 +109,7 @@ def _solo(fields: Fields, game_named: Callable[[str], Game]) -> Solo:
 
 def _hall(fields: Fields) -> Hall:
     _check_keys(fields, _HALL_KEYS)
-    entries, layout = _list(fields["cards"], "cards"), _layout(fields)
+    entries, layout = _list(fields["cards"], "cards"), _with_pattern(_layout(fields), fields)
     check_count(len(entries))
     cards = tuple(_card(entry, place, layout) for place, entry in enumerate(entries, 1))
     _check_holders(cards)
@@ -121,6 +133,17 @@ def _layout(fields: Fields) -> Layout:
     if _whole(fields.get("balls", len(layout.board)), "balls") != len(layout.board):
         raise PricingError(f"this layout has {len(layout.board)} balls; leave balls out")
     return layout
+
+
+def _with_pattern(layout: Layout, fields: Fields) -> Layout:
+    if "pattern" not in fields:
+        return layout
+    if layout.shape is None:
+        raise PricingError("a pattern needs a bingo layout")
+    try:
+        return replace(layout, pattern=read_pattern(fields["pattern"], layout.shape))
+    except PatternError as error:
+        raise PricingError(f"pattern {error}") from None
 
 
 def _card(entry: object, place: int, layout: Layout) -> Card:

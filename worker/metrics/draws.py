@@ -7,14 +7,16 @@ from fractions import Fraction
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from worker.core.draws.record import WAITING_FOR
+from worker.core.rtp.figures import KENO_DRAWS
 from worker.core.rtp.returns import Return
 from worker.stores.ledger.draws import DrawTotal, Unfinished
+from worker.stores.ledger.pots import Balance
 
 
 def draw_returns(totals: Sequence[DrawTotal]) -> list[Return]:
     """Converts shared draws' totals to RTP figures, counting a ticket as a round.
 
-    A hall's prizes do not depend on luck, so its observed, theoretical and expected RTP are equal.
+    Their theoretical RTP is the expected one, which allows for guarantees, jackpots and caps.
     """
     return [
         Return(
@@ -22,6 +24,25 @@ def draw_returns(totals: Sequence[DrawTotal]) -> list[Return]:
         )
         for t in totals
     ]
+
+
+def prize_metrics(totals: Sequence[DrawTotal], pots: Sequence[Balance]) -> list[Metric]:
+    labels = ["game", "currency"]
+    held = GaugeMetricFamily("fairsettle_jackpot_minor", "A pot, held for players.", labels=labels)
+    for pot in pots:
+        held.add_metric([pot.pot, pot.currency], pot.amount_minor)
+    guarantees, jackpots = (
+        CounterMetricFamily(f"fairsettle_{name}_paid_minor", meaning, labels=labels)
+        for name, meaning in (
+            ("guarantees", "What guarantees added to halls' prizes."),
+            ("jackpots", "What pots paid."),
+        )
+    )
+    for total in totals:
+        if not total.game.endswith(KENO_DRAWS):
+            guarantees.add_metric([total.game, total.currency], total.guarantees_minor)
+            jackpots.add_metric([total.game, total.currency], total.jackpots_minor)
+    return [held, guarantees, jackpots]
 
 
 def draw_metrics(totals: Sequence[DrawTotal], unfinished: Sequence[Unfinished]) -> list[Metric]:

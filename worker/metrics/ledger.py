@@ -8,12 +8,13 @@ from worker.core.events.answers import Reason
 from worker.core.games.catalog import Game
 from worker.core.rtp.returns import OutcomeCount, Return, outcome_counts, returns
 from worker.core.rtp.totals import add_together
-from worker.metrics.draws import draw_metrics, draw_returns
+from worker.metrics.draws import draw_metrics, draw_returns, prize_metrics
 from worker.metrics.monitor import monitor_metrics
 from worker.metrics.wallets import wallet_metrics
 from worker.stores.ledger import draws
 from worker.stores.ledger.figures import read_sums
 from worker.stores.ledger.monitor import readable_games
+from worker.stores.ledger.pots import read_balances
 from worker.stores.ledger.totals import read_rejections, read_repeats
 from worker.stores.postgres.database import Database
 
@@ -54,6 +55,7 @@ async def ledger_metrics(database: Database, games: Mapping[str, Game]) -> list[
         watched = await monitor_metrics(tx, games, played) + await wallet_metrics(tx)
         of_draws = (await draws.read_totals(tx))[:MAX_CURRENCY_SERIES]
         watched += draw_metrics(of_draws, await draws.unfinished(tx))
+        watched += prize_metrics(of_draws, (await read_balances(tx))[:MAX_CURRENCY_SERIES])
     drawn = draw_returns(of_draws)
     net |= {(entry.game, entry.currency): entry for entry in drawn}
     return [

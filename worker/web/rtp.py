@@ -8,8 +8,9 @@ from msgspec import Meta
 
 from worker.core.events.answers import Digits
 from worker.core.fair.draw import Pool, Scheme
+from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import Game
-from worker.core.games.hall import Hall, ShownStage
+from worker.core.games.hall import Hall, ShownJackpot, ShownStage
 from worker.core.money import Decimals
 from worker.core.rtp.figures import Rtp
 from worker.core.rtp.returns import OutcomeCount, outcome_counts, returns
@@ -84,7 +85,9 @@ class Paytable(TypedDict):
 
 class HallRules(TypedDict):
     min_players: int
+    strips: bool
     stages: list[ShownStage]
+    jackpot: ShownJackpot | None
 
 
 class GameRules(TypedDict):
@@ -95,6 +98,10 @@ class GameRules(TypedDict):
     closed: Annotated[bool, Meta(description="For this wallet; to an operator, for all.")]
     pools: list[DrawPool]
     tables: Annotated[list[Paytable], Meta(description="A hall has none.")]
+    lines: Annotated[
+        list[tuple[int, ...]] | None,
+        Meta(description="Solo bingo's: each line's or picture's cells, on a card row by row."),
+    ]
     hall: HallRules | None
 
 
@@ -165,7 +172,12 @@ def _game_rules(game: Game | Hall, is_closed: bool) -> GameRules:
     hall: HallRules | None = None
     if isinstance(game, Hall):
         scheme, pools, tables = Scheme.STAKE, [Pool(1, game.balls, game.balls)], []
-        hall = {"min_players": game.min_players, "stages": [s.shown() for s in game.stages]}
+        hall = {
+            "min_players": game.min_players,
+            "strips": game.strips,
+            "stages": [stage.shown(game.shape) for stage in game.stages],
+            "jackpot": game.jackpot.shown() if game.jackpot else None,
+        }
     else:
         scheme, pools, tables = game.scheme, list(game.pools), game.tables()
     return {
@@ -176,6 +188,7 @@ def _game_rules(game: Game | Hall, is_closed: bool) -> GameRules:
         "closed": is_closed,
         "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in pools],
         "tables": [{"spots": t.spots, "pay100": t.pay100} for t in tables],
+        "lines": list(game.lines) if isinstance(game, Bingo) else None,
         "hall": hall,
     }
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from worker.cli.wiring import open_vault
 from worker.core.draws.public import PublicRecord, check_record
 from worker.core.draws.refusals import DEFAULT_SALE
+from worker.core.draws.schedules import Terms
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Payout
 from worker.local.demo_wallet import CURRENCY, DemoWallet
@@ -37,7 +38,8 @@ async def play_hall(settings: Settings, cluster: Cluster, wallet: DemoWallet) ->
     async with open_vault(settings) as (database, vault):
         caller = Caller(cluster, database, vault, settings.beacon(), settings.rules())
         rules = caller.rules.halls[_GAME]
-        draw = await caller.open(rules, CURRENCY, _PRICE_MINOR, datetime.now(UTC) + DEFAULT_SALE)
+        terms = Terms(game=_GAME, currency=CURRENCY, price_minor=str(_PRICE_MINOR))
+        draw = await caller.open(rules, terms, datetime.now(UTC) + DEFAULT_SALE)
         await wallet.buy_tickets(draw, _CARDS)
         while not (record := await public_record(database, draw.draw_id)).finished_at:
             if record.ticket_count == len(_CARDS):

@@ -10,8 +10,10 @@ from rich.text import Text
 from worker.cli.output import multiplier, stdout
 from worker.cli.tables import framed, labelled
 from worker.core.fair.draw import Scheme
+from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import Game
 from worker.core.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
+from worker.core.games.patterns import picture_of
 
 # Figures beyond these get an exponent. Otherwise keno's rarest rows would not fit in 80 columns.
 _LEAST_PLAIN_CHANCE = Fraction(1, 10**6)
@@ -27,9 +29,17 @@ def as_document(game: Game, tables: Sequence[Table]) -> dict[str, object]:
         "tables": [_table_json(table) for table in tables],
         "warnings": warnings_of(tables),
     }
+    if pictures := _pictures(game):
+        document["pattern"] = pictures
     if marks := game.mark_chances():
         document["marks"] = [_chance_json(*row) for row in enumerate(marks)]
     return document
+
+
+def _pictures(game: Game) -> list[str]:
+    if not (isinstance(game, Bingo) and game.pattern):
+        return []
+    return [picture_of(cells, game.shape) for cells in game.pattern]
 
 
 def warnings_of(tables: Sequence[Table]) -> list[str]:
@@ -41,7 +51,7 @@ def warnings_of(tables: Sequence[Table]) -> list[str]:
             warnings.append(f"{name} returns {float(table.rtp):.4%}, which is under 85%")
         if table.top_chance < RAREST_FAIR_PRIZE:
             warnings.append(
-                f"{name} pays its top prize once in {_rounds(1 / table.top_chance)} rounds, "
+                f"{name} pays its top prize once in {one_in(1 / table.top_chance)} rounds, "
                 "which is rarer than one in 100 million"
             )
     return warnings
@@ -51,7 +61,7 @@ def _table_json(table: Table) -> dict[str, object]:
     return {
         "spots": table.spots,
         "rtp": float(table.rtp),
-        "rtp_exact": _ratio(table.rtp),
+        "rtp_exact": ratio(table.rtp),
         "edge": float(1 - table.rtp),
         "hit_rate": float(table.hit_rate),
         "sd": table.sd,
@@ -68,7 +78,7 @@ def _chance_json(count: int, chance: Fraction) -> dict[str, object]:
     return {
         "count": count,
         "probability": float(chance),
-        "probability_exact": _ratio(chance),
+        "probability_exact": ratio(chance),
         "one_in": float(1 / chance) if chance else None,
         "odds_to_1": float(1 / chance - 1) if chance else None,
     }
@@ -78,13 +88,15 @@ def show(game: Game, tables: Sequence[Table]) -> None:
     scheme = "" if game.scheme is Scheme.DEFAULT else f", by the {game.scheme} scheme"
     rules = f": {game.draws} of {game.balls} balls{scheme}; pays include the stake"
     stdout.print(Text.assemble((game.id, "bold"), rules))
+    for number, picture in enumerate(_pictures(game), 1):
+        stdout.print(f"\nLine {number} is this picture:\n" + picture.replace("/", "\n"))
     for table in tables:
         if table.spots:
             stdout.print(f"\n{table.spots} spot{'s' if table.spots > 1 else ''}", style="bold")
         stdout.print(_outcomes(table))
         stdout.print(_summary(table))
     if marks := game.mark_chances():
-        stdout.print("\nNumbers marked on a card, the free cell aside", style="bold")
+        stdout.print("\nNumbers marked on a card, any free cell aside", style="bold")
         stdout.print(_marks(marks))
     elif len(tables) > 1:
         stdout.print("\nAll tables", style="bold")
@@ -103,10 +115,10 @@ def _outcomes(table: Table) -> rich.table.Table:
 
 
 def _summary(table: Table) -> rich.table.Table:
-    top = f"{multiplier(table.top_pay100)}, one round in {_rounds(1 / table.top_chance)}"
+    top = f"{multiplier(table.top_pay100)}, one round in {one_in(1 / table.top_chance)}"
     summary = labelled()
     summary.add_row("Return to player", Text(f"{float(table.rtp):.4%}", "bold green"))
-    summary.add_row("Exactly", _ratio(table.rtp))
+    summary.add_row("Exactly", ratio(table.rtp))
     summary.add_row("House edge", f"{float(1 - table.rtp):.4%}")
     summary.add_row("Hit rate", f"{float(table.hit_rate):.2%}")
     summary.add_row("Standard deviation", f"{table.sd:.2f} stakes")
@@ -133,10 +145,10 @@ def _overview(tables: Sequence[Table]) -> rich.table.Table:
 def _chance_cells(chance: Fraction) -> tuple[str, str, str]:
     if not chance:
         return "0%", "never", "-"
-    return _percent(chance), _rounds(1 / chance), _rounds(1 / chance - 1)
+    return _percent(chance), one_in(1 / chance), one_in(1 / chance - 1)
 
 
-def _ratio(value: Fraction) -> str:
+def ratio(value: Fraction) -> str:
     return f"{value.numerator}/{value.denominator}"
 
 
@@ -148,7 +160,7 @@ def _percent(value: Fraction) -> str:
     return f"{float(value):.{decimals}%}"
 
 
-def _rounds(rounds: Fraction) -> str:
+def one_in(rounds: Fraction) -> str:
     if rounds >= _MOST_PLAIN_ROUNDS:
         return f"{float(rounds):.3e}"
     return f"{float(rounds):.2f}" if rounds < 100 else f"{round(rounds):,}"

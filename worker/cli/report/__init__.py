@@ -11,17 +11,18 @@ from msgspec import Struct
 
 from worker.cli.options import DATE_OR_TIME, ID, ZONE, span_of
 from worker.cli.output import json_option, print_json, stdout
-from worker.cli.report import rtp, totals
+from worker.cli.report import draws, rtp, totals
 from worker.cli.report.rtp import BandRow, Row
 from worker.cli.tables import print_listing
 from worker.cli.whole_ledger import require_whole_ledger
 from worker.cli.wiring import load_settings, open_database
+from worker.core.draws.accounts import Account
 from worker.core.money import MAX_STAKE_MINOR
 from worker.core.rtp.periods import PERIODS
 from worker.core.rtp.revenue import PeriodTotals
 from worker.files.table import write_table
 from worker.stores.archive.access import Archive
-from worker.stores.archive.sums import money_report, rtp_report
+from worker.stores.archive.sums import draws_report, money_report, rtp_report
 from worker.stores.ledger.games import all_games
 from worker.stores.ledger.reconciliation import Selection
 from worker.stores.postgres.database import Transaction
@@ -37,6 +38,9 @@ _POWERS_OF_TEN = [10**power for power in range(1, len(str(MAX_STAKE_MINOR)))]
     "as_totals",
     is_flag=True,
     help="Stakes, payouts, refunds, adjustments and revenue, in place of RTP.",
+)
+@click.option(
+    "--draws", "as_draws", is_flag=True, help="What each wallet owes for shared draws, or is owed."
 )
 @click.option("--period", type=click.Choice(PERIODS), help="[default: month; with --totals, day]")
 @click.option(
@@ -66,6 +70,7 @@ _POWERS_OF_TEN = [10**power for power in range(1, len(str(MAX_STAKE_MINOR)))]
 @json_option
 def command(
     as_totals: bool,
+    as_draws: bool,
     period: str | None,
     zone: tzinfo,
     since: date | None,
@@ -87,6 +92,8 @@ def command(
     edges = sorted(set(own_edges)) or (_POWERS_OF_TEN if by_stake else [])
     if edges and as_totals:
         raise click.UsageError("stake bands split the RTP report; leave out --totals")
+    if as_draws and (as_totals or edges or by_game):
+        raise click.UsageError("--draws goes with no other split; for one game, give --game")
     archive, selection = Archive(load_settings().archive()), Selection(*span, wallet_id, game)
 
     async def read_rtp(tx: Transaction) -> list[Row]:
@@ -99,8 +106,14 @@ def command(
     async def read_totals(tx: Transaction) -> list[PeriodTotals]:
         return await money_report(archive, tx, selection, period, zone, by_game)
 
+    async def read_draws(tx: Transaction) -> list[Account]:
+        return await draws_report(archive, tx, selection, period, zone)
+
     rows: Sequence[Struct]
-    if as_totals:
+    if as_draws:
+        rows, checked = asyncio.run(_from_whole_ledger(read_draws))
+        columns, table = Account.__struct_fields__, draws.table_of(rows)
+    elif as_totals:
         rows, checked = asyncio.run(_from_whole_ledger(read_totals))
         columns = tuple(x for x in PeriodTotals.__struct_fields__ if by_game or x != "game")
         table = totals.table_of(rows, by_game)

@@ -174,6 +174,8 @@ def _refuse(
     ticket: Ticket, on_sale: OnSale, facts: Facts, rules: Rules, now: datetime
 ) -> Refusal | None:
     draw, seed = on_sale.draw, facts.seeds.get(on_sale.draw.commitment)
+    if draw.wallets and ticket.wallet_id not in draw.wallets:
+        return Reason.DRAW_CLOSED, "the draw is not open to this wallet; offer another"
     if draw.state is State.CANCELLED:
         return Reason.DRAW_CANCELLED, "the draw has been cancelled; offer the next one"
     if draw.state is not State.OPEN or now >= draw.closes_at or seed is None or seed.revealed:

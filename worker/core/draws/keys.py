@@ -2,6 +2,7 @@
 
 - `list/DRAW/PART`: up to 1,000 of a closed draw's tickets, as a JSON array.
 - `draw/DRAW/STEP`: the draw after that step, as a JSON object.
+- `pot/POT/CURRENCY/NUMBER`: the id of the draw that has this turn at a jackpot's pot.
 - `game/GAME`: a game file. Only 0.2.0 wrote these, and its halls are on no other topic.
 """
 
@@ -31,6 +32,14 @@ def list_prefix(draw_id: str) -> str:
     return f"list/{draw_id}/"
 
 
+def pot_prefix(pot: str, currency: str) -> str:
+    return f"pot/{pot}/{currency}/"
+
+
+def turn_key(pot: str, currency: str, number: int) -> str:
+    return f"{pot_prefix(pot, currency)}{number:012}"
+
+
 def step_key(draw_id: str, step: int) -> str:
     return f"draw/{draw_id}/{step}"
 
@@ -42,7 +51,7 @@ def is_step(key: str) -> bool:
 def is_ours(key: str, value: str) -> bool:
     """Whether a record from the topic is one that a worker could have written."""
     if not is_step(key):
-        return key.startswith(("game/", "list/")) and "\0" not in key + value
+        return key.startswith(("game/", "list/", "pot/")) and "\0" not in key + value
     try:
         draw = decode_draw(value)
     except msgspec.DecodeError:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from worker.core.draws.beacon import QUICKNET
 from worker.core.draws.record import MOST_CARDS, Draw, Entry, State, are_in_order, digest_of
-from worker.core.draws.result import settle
+from worker.core.draws.result import play
 from worker.core.draws.stuck import rests_on_a_relay, why_stuck
 from worker.core.errors import FairsettleError
 from worker.core.events.bet import MAX_CARDS
@@ -67,6 +67,11 @@ def doubts_about(record: PublicRecord, known: Mapping[str, Game | Hall]) -> list
             f"{record.game} is not built in or in FAIRSETTLE_GAMES_DIR, so its rules were taken "
             "from the record. Compare them with what players were offered."
         )
+    if record.jackpot_paid_minor and record.jackpot_follows:
+        doubts.append(
+            "The pot before this draw was taken from the record. It must be the pot after draw "
+            f"{record.jackpot_follows!r}."
+        )
     return doubts
 
 
@@ -96,6 +101,9 @@ def check_record(
     if same_id := _known_as(rules, known):
         is_same = same_id.fingerprint == rules.fingerprint
         checks.insert(1, Check(f"The rules are those of {rules.id}", is_same))
+    if record.jackpot and record.state is State.SETTLED and not record.jackpot_follows:
+        is_new = not int(record.jackpot.before_minor)
+        checks.append(Check("The pot was empty, since no draw had it before", is_new))
     if shown_commitment is not None:
         checks.append(Check("It has the commitment given", shown_commitment == record.commitment))
     beacon = record.beacon
@@ -113,8 +121,11 @@ def check_record(
             claim = "The round that it names as the latest at the close is an earlier one"
             checks.append(Check(claim, is_real and beacon.is_unknown_at(latest)))
     if all(check.holds for check in checks):
-        right = settle(record, rules, tickets, _closed_at(record))
-        same = replace(right, decided_at=record.decided_at, expected_minor=record.expected_minor)
+        same = replace(
+            play(record, rules, tickets, _closed_at(record)).draw, decided_at=record.decided_at
+        )
+        if record.guarantees_minor is None:  # release 0.2.0 did not write it
+            same = replace(same, guarantees_minor=None)
         checks.append(
             Check("The balls, the winners and the prizes follow from these", same == record)
         )
@@ -137,9 +148,12 @@ def _shares(rules: Game | Hall, currency: str) -> str:
     shares = (
         f"{stage.name} {stage.share / 100:g}%"
         + (" or its guarantee" if currency in stage.guaranteed_minor else "")
+        + (f" within {stage.within_calls} calls" if stage.within_calls else "")
         for stage in rules.stages
     )
-    return f", and give these shares of the sales: {', '.join(shares)}"
+    pot = rules.jackpot
+    jackpot = f", jackpot {pot.share / 100:g}% within {pot.within_calls} calls" if pot else ""
+    return f", and give these shares of the sales: {', '.join(shares)}{jackpot}"
 
 
 def _closed_at(draw: Draw) -> datetime:
@@ -149,6 +163,7 @@ def _closed_at(draw: Draw) -> datetime:
 def _fit(draw: Draw, rules: Game | Hall, tickets: list[Entry]) -> bool:
     return (
         bool((tickets and draw.price_minor) or not isinstance(rules, Hall))
+        and (draw.prize_cap_minor is None or not isinstance(rules, Hall))
         and are_in_order(tickets)
         and all(0 <= t.number <= MOST_CARDS - t.cards for t in tickets)
         and all(_fits(ticket, draw, rules) for ticket in tickets)

@@ -1,6 +1,6 @@
 """A draw and its list of tickets. Nothing here names a player."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
@@ -47,18 +47,31 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
 
 class StageResult(Struct, frozen=True):
     name: str
-    call: Annotated[int, Meta(description="How many balls had been called when it was won.")]
+    call: Annotated[int, Meta(description="How many balls had been called when it ended.")]
     prize_minor: Digits
     winners: Annotated[list[int], Meta(description="The numbers of the cards that share it.")]
+    """Empty if nobody won it within its calls. Its prize is then 0."""
 
     def shares(self) -> dict[int, int]:
-        """Each winner's equal part. Odd units go one each to the cards that were sold first."""
-        share, odd = divmod(int(self.prize_minor), len(self.winners))
-        return {card: share + 1 if n < odd else share for n, card in enumerate(self.winners)}
+        return equal_shares(int(self.prize_minor), self.winners)
+
+
+class Pot(Struct, frozen=True):
+    """A jackpot's pot, before and after one draw. The house's seed is part of what was added."""
+
+    before_minor: Digits
+    added_minor: Digits
+    paid_minor: Digits
+    after_minor: Digits
+
+    @classmethod
+    def at(cls, amount_minor: int) -> "Pot":
+        """The pot as a draw shows it that has not played."""
+        return cls(str(amount_minor), "0", "0", str(amount_minor))
 
 
 class Draw(Struct, frozen=True, kw_only=True):
-    """Each step of a draw adds to this, and changes only `state`."""
+    """Each step of a draw adds to this, and changes only `state` and `jackpot`."""
 
     draw_id: str
     state: State
@@ -69,6 +82,10 @@ class Draw(Struct, frozen=True, kw_only=True):
     commitment: str
     beacon: Annotated[Beacon | None, Meta(description="If null, an insider could foresee it.")]
     schedule: str | None = None
+    prize_cap_minor: (
+        Annotated[Digits, Meta(description="The most that keno pays in all.")] | None
+    ) = None
+    wallets: Annotated[list[str], Meta(description="Only their tickets are taken.")] | None = None
     opened_at: Moment
     closes_at: Moment
 
@@ -84,9 +101,19 @@ class Draw(Struct, frozen=True, kw_only=True):
     stages: list[StageResult] = []
     prizes_minor: Digits | None = None
     house_minor: (
-        Annotated[str, Meta(description="Sales less prizes. It may be negative.")] | None
+        Annotated[
+            str, Meta(description="Sales less prizes and the pot's growth. It may be negative.")
+        ]
+        | None
     ) = None
     expected_minor: Annotated[float, Meta(description="The prizes' mean.")] | None = None
+    guarantees_minor: Annotated[Digits, Meta(description="What guarantees added.")] | None = None
+    jackpot: Pot | None = None
+    jackpot_follows: Annotated[str, Meta(description="The draw that had the pot last.")] | None = (
+        None
+    )
+    cut_minor: Annotated[Digits, Meta(description="What the cap kept back.")] | None = None
+    expected_cut_minor: Annotated[float, Meta(description="Its mean.")] | None = None
 
     finished_at: (
         Annotated[datetime, Meta(description="When every ticket had its answer.")] | None
@@ -101,11 +128,21 @@ class Draw(Struct, frozen=True, kw_only=True):
         return CLOSED if self.closed_at else OPEN
 
     @property
+    def jackpot_paid_minor(self) -> int:
+        return int(self.jackpot.paid_minor) if self.jackpot else 0
+
+    @property
     def next_step_at(self) -> datetime:
         """When its next step is due."""
         if self.state is State.CLOSED and self.beacon:
             return self.beacon.due_at
         return self.decided_at or self.closed_at or self.closes_at
+
+
+def equal_shares(prize_minor: int, cards: Sequence[int]) -> dict[int, int]:
+    """Each card's equal part. Odd units go one each to the cards that were sold first."""
+    share, odd = divmod(prize_minor, len(cards) or 1)
+    return {card: share + 1 if n < odd else share for n, card in enumerate(cards)}
 
 
 def are_in_order(entries: Iterable[Entry]) -> bool:

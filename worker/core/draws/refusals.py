@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from worker.core.draws.schedules import Terms
 from worker.core.errors import FairsettleError
 from worker.core.events.bet import MAX_CARDS
 from worker.core.games.catalog import Game
@@ -11,6 +12,7 @@ from worker.core.settlement.rules import Rules
 
 DEFAULT_SALE = timedelta(minutes=10)
 SHORTEST_SALE, LONGEST_SALE = timedelta(seconds=1), timedelta(days=7)
+MOST_AHEAD, MOST_WALLETS = 100, 200
 TOO_LATE_TO_CANCEL = "the draw has closed, and can no longer be cancelled"
 
 
@@ -27,14 +29,19 @@ class DrawConflictError(FairsettleError):
     """The request is well formed, but the draw's state does not allow it."""
 
 
-def rules_for(rules: Rules, game: str, price_minor: int | None, sale: timedelta) -> Game | Hall:
+def rules_for(rules: Rules, terms: Terms, sale: timedelta) -> Game | Hall:
     """Finds the rules of a new draw, and refuses terms that do not suit them."""
+    game, price_minor = terms.game, terms.price
     drawn: dict[str, Game | Hall] = {name: g for name, g in rules.games.items() if g.takes_picks}
     drawn |= rules.halls
     if game not in drawn:
         raise DrawRefusedError(f"the game must be a hall or keno: {', '.join(sorted(drawn))}")
     if game in rules.halls and price_minor is None:
         raise DrawRefusedError("a hall needs a price for its cards")
+    if game in rules.halls and terms.prize_cap_minor is not None:
+        raise DrawRefusedError("a prize cap is for keno: a hall's prizes are shares of its sales")
+    if len(terms.wallets or ()) > MOST_WALLETS:
+        raise DrawRefusedError(f"a draw can be kept to at most {MOST_WALLETS} wallets")
     if price_minor is not None and not 1 <= price_minor <= MAX_STAKE_MINOR // MAX_CARDS:
         raise DrawRefusedError(
             f"the price must be from 1 to {MAX_STAKE_MINOR // MAX_CARDS:,} minor units"

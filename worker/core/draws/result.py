@@ -9,14 +9,26 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from worker.core.draws.beacon import Round
-from worker.core.draws.record import Draw, Entry, StageResult, State, are_in_order, digest_of
+from worker.core.draws.caps import cut_amounts, share_kept
+from worker.core.draws.jackpots import play_pot
+from worker.core.draws.record import (
+    Draw,
+    Entry,
+    StageResult,
+    State,
+    are_in_order,
+    digest_of,
+    equal_shares,
+)
 from worker.core.fair.draw import Pool, Scheme, commitment
 from worker.core.fair.draw import draw as draw_numbers
 from worker.core.fair.hashing import sha256_hex
 from worker.core.games.catalog import Game
 from worker.core.games.definition import MAX_PAY100
-from worker.core.games.hall import ROW, Cards, Hall
+from worker.core.games.hall import Hall
+from worker.core.games.hall_odds import room_chance
 from worker.core.games.outcome import Outcome
+from worker.core.games.shapes import WIDTHS, Cards
 from worker.core.money import payout_minor
 
 _CLOCK_ERROR = timedelta(seconds=1)
@@ -73,40 +85,72 @@ def cancel(draw: Draw, because: str, now: datetime) -> Draw:
 
 
 def settle(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime) -> Draw:
-    """Calls the balls of a closed draw. Any beacon must have its signature by now."""
-    return _play(draw, rules, entries, now)[0]
+    """Calls the balls of a closed draw.
+
+    Any beacon must have its signature by now, and any jackpot the pot as its turn found it.
+    """
+    settled = play(draw, rules, entries, now).draw
+    if isinstance(rules, Hall):
+        return replace(settled, expected_minor=_hall_mean(settled, rules, entries))
+    mean = _keno_mean(rules, entries)
+    if draw.prize_cap_minor is None:
+        return replace(settled, expected_minor=mean)
+    kept = mean * share_kept(rules, entries, int(draw.prize_cap_minor))
+    return replace(settled, expected_minor=kept, expected_cut_minor=mean - kept)
 
 
-def _play(
-    draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime
-) -> tuple[Draw, Cards | None]:
-    """Returns the settled draw, and the cards that played if it is a hall's."""
+def play(draw: Draw, rules: Game | Hall, entries: Sequence[Entry], now: datetime) -> "Result":
+    """Works out all of a settled draw's record but its means."""
     signature = draw.beacon.signature if draw.beacon else ""
     if draw.server_seed is None or signature is None:
         raise ValueError("the balls need the draw's seed and its beacon's signature")
-    sales, stages, cards = _sales(entries), [], None
     pool = Pool(1, rules.balls, rules.balls if isinstance(rules, Hall) else rules.draws)
     entropy = sha256_hex(f"{draw.tickets_digest}{signature}")
     balls = list(draw_numbers(draw.server_seed, entropy, 0, [pool], Scheme.STAKE))
+    sales, cards = _sales(entries), None
+    called = replace(draw, state=State.SETTLED, decided_at=now, balls=balls, sales_minor=str(sales))
     if isinstance(rules, Hall):
         cards = deal(rules, draw.server_seed, entries)
-        won = rules.winners(cards, balls)
-        prizes = rules.prizes(sales, draw.currency)
-        numbers = [n for entry in entries for n in entry.card_numbers]
-        stages = [
-            StageResult(stage.name, call, str(prize), [numbers[place] for place in winners])
-            for stage, (call, winners), prize in zip(rules.stages, won, prizes, strict=True)
-        ]
-        balls, expected = balls[: stages[-1].call], float(sum(prizes))
+        called = _call_hall(called, rules, entries, cards)
     else:
-        expected = _expected(rules, entries)
-    called = replace(draw, state=State.SETTLED, decided_at=now, balls=balls, stages=stages)
-    result = Result(called, rules, entries)
-    paid = sum(map(result.amount_minor, entries))
-    if stages and paid != sum(int(stage.prize_minor) for stage in stages):
+        called = replace(called, stages=[], jackpot=None, guarantees_minor=None)
+    result = Result(called, rules, entries, cards)
+    paid, pot = sum(map(result.amount_minor, entries)), called.jackpot
+    prizes = sum(int(stage.prize_minor) for stage in called.stages) + called.jackpot_paid_minor
+    if called.stages and paid != prizes:
         raise ValueError("the winners' amounts do not add up to the prizes")
-    amounts = {"prizes_minor": str(paid), "house_minor": str(sales - paid)}
-    return replace(called, expected_minor=expected, **amounts), cards
+    if draw.prize_cap_minor and result.cut_minor and paid != int(draw.prize_cap_minor):
+        raise ValueError("the amounts that were cut do not add up to the cap")
+    growth = int(pot.after_minor) - int(pot.before_minor) if pot else 0
+    result.draw = replace(
+        called,
+        prizes_minor=str(paid),
+        house_minor=str(sales - paid - growth),
+        cut_minor=draw.prize_cap_minor and str(result.cut_minor),
+    )
+    return result
+
+
+def _call_hall(draw: Draw, hall: Hall, entries: Sequence[Entry], cards: Cards) -> Draw:
+    """Takes a draw with all its balls, and gives it with those that were called, and its stages."""
+    balls, sales = draw.balls or [], int(draw.sales_minor)
+    numbers = [n for entry in entries for n in entry.card_numbers]
+    money = zip(hall.shares_minor(sales), hall.prizes(sales, draw.currency), strict=True)
+    stages, guarantees = [], 0
+    for stage, (call, won), (share, prize) in zip(
+        hall.stages, hall.winners(cards, balls), money, strict=True
+    ):
+        winners = [numbers[place] for place in won]
+        stages.append(StageResult(stage.name, call, str(prize if won else 0), winners))
+        guarantees += prize - share if won else 0
+    before = int(draw.jackpot.before_minor) if draw.jackpot else 0
+    return replace(
+        draw,
+        balls=balls[: max(stage.call for stage in stages)],
+        stages=stages,
+        guarantees_minor=str(guarantees),
+        jackpot=hall.jackpot and play_pot(hall.jackpot, before, draw, stages[-1]),
+    )
 
 
 def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Result | None":
@@ -118,13 +162,12 @@ def recompute(draw: Draw, rules: Game | Hall, entries: Sequence[Entry]) -> "Resu
         or (beacon and not beacon.chain.has_signed(beacon.round, beacon.signature or ""))
     ):
         return None
-    settled, cards = _play(draw, rules, entries, draw.next_step_at)
-    return Result(settled, rules, entries, cards)
+    return play(draw, rules, entries, draw.next_step_at)
 
 
 def deal(hall: Hall, seed: str, entries: Sequence[Entry]) -> Cards:
     """Derives the tickets' cards, one after another."""
-    return hall.deal([(seed, entry.key, n) for entry in entries for n in entry.card_numbers])
+    return hall.deal(seed, [(entry.key, entry.number, entry.cards) for entry in entries])
 
 
 def deal_rows(hall: Hall, seed: str, entries: Sequence[Entry]) -> list[Rows]:
@@ -133,7 +176,8 @@ def deal_rows(hall: Hall, seed: str, entries: Sequence[Entry]) -> list[Rows]:
 
 
 def _in_rows(cards: Cards, entries: Sequence[Entry]) -> list[Rows]:
-    rows = cards.reshape(len(cards), cards.shape[1] // ROW, ROW).tolist()
+    width = WIDTHS[cards.shape[1]]
+    rows = cards.reshape(len(cards), cards.shape[1] // width, width).tolist()
     return [rows[at : at + e.cards] for e, at in zip(entries, _starts(entries), strict=False)]
 
 
@@ -158,6 +202,19 @@ class Result:
         self._won: Counter[int] = Counter()
         for stage in draw.stages:
             self._won.update(stage.shares())
+        if draw.stages:
+            self._won.update(equal_shares(draw.jackpot_paid_minor, draw.stages[-1].winners))
+        self.cut: dict[int, int] = {}
+        """What the tickets that the cap cut are paid, by their numbers."""
+        if draw.prize_cap_minor and not isinstance(rules, Hall):
+            self.cut = cut_amounts(rules, self._entries, self._balls, int(draw.prize_cap_minor))
+
+    @cached_property
+    def cut_minor(self) -> int:
+        """What the cap kept back."""
+        cut = (self.by_number[number] for number in self.cut)
+        in_full = (payout_minor(int(e.stake_minor), self._table_pay100(e)) for e in cut)
+        return sum(in_full) - sum(self.cut.values())
 
     @cached_property
     def by_number(self) -> dict[int, Entry]:
@@ -172,12 +229,19 @@ class Result:
         if isinstance(self.rules, Hall):
             winners = self._won.keys() & range(entry.number, entry.number + entry.cards)
             return sum([self._won[card] for card in winners]) if winners else 0
-        return payout_minor(int(entry.stake_minor), self.pay100(entry))
+        if entry.number in self.cut:
+            return self.cut[entry.number]
+        return payout_minor(int(entry.stake_minor), self._table_pay100(entry))
 
     def pay100(self, entry: Entry) -> int:
-        """Keno's multiplier. For a hall, it is the prize over the stake, rounded down."""
-        if isinstance(self.rules, Hall):
+        """Keno's multiplier. A hall's or a cut prize's is the amount over the stake, floored."""
+        if isinstance(self.rules, Hall) or entry.number in self.cut:
             return min(100 * self.amount_minor(entry) // int(entry.stake_minor), MAX_PAY100)
+        return self._table_pay100(entry)
+
+    def _table_pay100(self, entry: Entry) -> int:
+        if isinstance(self.rules, Hall):
+            raise ValueError("a hall has no paytable")
         return self.rules.table_for(entry.picks).pay100[len(self._hits(entry))]
 
     def outcomes_of(self, entries: Sequence[Entry]) -> list[Outcome]:
@@ -198,7 +262,16 @@ def _sales(entries: Sequence[Entry]) -> int:
     return sum([int(entry.stake_minor) for entry in entries])
 
 
-def _expected(game: Game, entries: Sequence[Entry]) -> float:
+def _hall_mean(draw: Draw, hall: Hall, entries: Sequence[Entry]) -> float:
+    """A jackpot counts as it joins the pot, since all of that is won in the end."""
+    cards = sum(entry.cards for entry in entries)
+    chances = [room_chance(hall.shape, each, each.within_calls, cards) for each in hall.stages]
+    prizes = hall.prizes(int(draw.sales_minor), draw.currency)
+    added = int(draw.jackpot.added_minor) if draw.jackpot else 0
+    return added + sum(chance * prize for chance, prize in zip(chances, prizes, strict=True))
+
+
+def _keno_mean(game: Game, entries: Sequence[Entry]) -> float:
     alike = Counter((len(entry.picks), int(entry.stake_minor)) for entry in entries)
     means = (
         count * (stake * table.rtp - table.rounding_loss(stake))

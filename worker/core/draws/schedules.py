@@ -15,20 +15,45 @@ from worker.core.events.log_entry import Action, LogEntry, reading
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
-class Schedule(Struct, frozen=True, kw_only=True):
-    """Keeps one draw open at all times."""
+class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a draw is opened on."""
 
-    name: str
     game: str
     currency: str
     price_minor: Digits | None
-    every_seconds: Annotated[int, Meta(description="Draws close at its multiples since 1970.")]
+    prize_cap_minor: Digits | None = None
+    wallets: list[str] | None = None
 
-    def next_draw(self, now: datetime) -> tuple[str, datetime]:
-        """Gives the id and the close of the draw that should be open. Every worker agrees on it."""
-        number = now.timestamp() // self.every_seconds + 1
-        closes_at = datetime.fromtimestamp(number * self.every_seconds, UTC)
-        return f"{self.name}-{closes_at:%Y%m%d-%H%M%S}", closes_at
+    @classmethod
+    def of(
+        cls, game: str, currency: str, price: int | None, cap: int | None, wallets: Iterable[str]
+    ) -> "Terms":
+        return Terms(
+            game=game,
+            currency=currency,
+            price_minor=None if price is None else str(price),
+            prize_cap_minor=None if cap is None else str(cap),
+            wallets=sorted(set(wallets)) or None,
+        )
+
+    @property
+    def price(self) -> int | None:
+        return None if self.price_minor is None else int(self.price_minor)
+
+
+class Schedule(Terms, frozen=True, kw_only=True):
+    """Keeps its next draws on sale at all times."""
+
+    name: str
+    every_seconds: Annotated[int, Meta(description="Draws close at its multiples since 1970.")]
+    ahead: Annotated[int, Meta(description="How many draws are on sale at once.")] = 1
+
+    def next_draws(self, now: datetime) -> dict[str, datetime]:
+        """Gives the ids and closes of the draws that should be open. All workers agree on them."""
+        first = int(now.timestamp() // self.every_seconds) + 1
+        seconds = (number * self.every_seconds for number in range(first, first + self.ahead))
+        closes = (datetime.fromtimestamp(each, UTC) for each in seconds)
+        return {f"{self.name}-{closes_at:%Y%m%d-%H%M%S}": closes_at for closes_at in closes}
 
 
 def read_name(value: object) -> str:

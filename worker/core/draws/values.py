@@ -5,11 +5,13 @@ from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
-from worker.core.draws.record import Draw, Entry
+from worker.core.draws.record import Draw, Entry, StageResult
 from worker.core.draws.result import deal
-from worker.core.games.bingo import FREE
 from worker.core.games.hall import Hall, Stage
+from worker.core.games.hall_odds import jackpot_calls
+from worker.core.games.shapes import FREE
 from worker.core.pricing import hall as pricing
 from worker.core.pricing.balls import PricingError
 from worker.core.pricing.values import Effort, price_hall
@@ -23,12 +25,13 @@ def race_of(hall: Hall, stage: Stage, cards: Sequence[Sequence[int]], prize: int
 
     In that hall, a card's lines are all the ways in which it can complete the stage.
     """
-    ways = [set().union(*lines) for lines in combinations(hall.lines, stage.lines)]
+    ways = [set().union(*lines) for lines in combinations(stage.sets, stage.needed)]
     priced = tuple(
         pricing.Card(str(n), tuple(frozenset(card[c] for c in way) - {FREE} for way in ways))
         for n, card in enumerate(cards)
     )
-    return pricing.Hall(range(1, hall.balls + 1), hall.balls, priced, Fraction(prize), Fraction())
+    calls = stage.within_calls or hall.balls
+    return pricing.Hall(range(1, hall.balls + 1), calls, priced, Fraction(prize), Fraction())
 
 
 def card_values(draw: Draw, hall: Hall, entries: Sequence[Entry]) -> list[list[float]]:
@@ -42,8 +45,8 @@ def card_values(draw: Draw, hall: Hall, entries: Sequence[Entry]) -> list[list[f
         raise PricingError(f"values are given for halls of up to {MOST_CARDS_VALUED} cards")
     cards, balls = deal(hall, draw.server_seed or "", entries).tolist(), draw.balls or []
     values = np.zeros((len(balls) + 1, len(numbers)))
-    for stage, won in zip(hall.stages, draw.stages, strict=True):
-        if not (prize := int(won.prize_minor)):
+    for stage, prize, won in _races(draw, hall):
+        if not prize:
             continue
         race, shares = race_of(hall, stage, cards, prize), won.shares()
         for call in range(won.call):
@@ -52,3 +55,15 @@ def card_values(draw: Draw, hall: Hall, entries: Sequence[Entry]) -> list[list[f
         values[won.call :] += [float(shares.get(number, 0)) for number in numbers]
     rounded: list[list[float]] = values.T.round(2).tolist()
     return rounded
+
+
+def _races(draw: Draw, hall: Hall) -> list[tuple[Stage, int, StageResult]]:
+    """Each prize that was played for, and how it ended. A jackpot is one more."""
+    prizes = hall.prizes(int(draw.sales_minor), draw.currency)
+    races = list(zip(hall.stages, prizes, draw.stages, strict=True))
+    if (pot := draw.jackpot) and (calls := jackpot_calls(hall)):
+        stage, _, last = races[-1]
+        won = replace(last, call=min(last.call, calls), prize_minor=pot.paid_minor)
+        prize = int(pot.before_minor) + int(pot.added_minor)
+        races.append((stage._replace(within_calls=calls), prize, won))
+    return races

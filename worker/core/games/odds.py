@@ -1,9 +1,10 @@
 """A paytable with its exact chances, and the figures that follow from the two."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import comb, sqrt
 
 LEAST_FAIR_RETURN = Fraction(85, 100)
@@ -20,6 +21,33 @@ def hits_chance(hits: int, numbers: int, draws: int, balls: int) -> Fraction:
     if not 0 <= hits <= draws:
         return Fraction()
     return Fraction(comb(numbers, hits) * comb(balls - numbers, draws - hits), comb(balls, draws))
+
+
+def unions_of(sets: Sequence[Sequence[int]], free_cell: int | None) -> list[tuple[int, int]]:
+    """Every choice of some of the sets: how many it has, and a bit for each numbered cell."""
+    unions = [(0, 0)]
+    for cells in sets:
+        bits = sum(1 << cell for cell in cells if cell != free_cell)
+        unions += [(size + 1, covered | bits) for size, covered in unions]
+    return unions
+
+
+@lru_cache(maxsize=256)
+def completion_chances(
+    sets: tuple[tuple[int, ...], ...], free_cell: int | None, draws: int, balls: int
+) -> tuple[Fraction, ...]:
+    """The chance that a card completes exactly 0, 1, 2 and so on of these sets of its cells."""
+    # Inclusion-exclusion. sums[n] adds up, over every choice of n sets, the chance that all n
+    # complete. A card with k of them is in it comb(k, n) times, and the signs undo that.
+    counts = range(len(sets) + 1)
+    sums = [Fraction() for _ in counts]
+    alike = Counter((size, covered.bit_count()) for size, covered in unions_of(sets, free_cell))
+    for (size, cells), choices in alike.items():
+        sums[size] += choices * all_called(cells, draws, balls)
+    return tuple(
+        sum(((-1) ** (n - k) * comb(n, k) * sums[n] for n in counts[k:]), Fraction())
+        for k in counts
+    )
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from worker.core.games.bingo import FREE
 from worker.core.games.catalog import Game
+from worker.core.games.shapes import FREE
 from worker.core.pricing.balls import PricingError, check_drawn
 
 

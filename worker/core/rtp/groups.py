@@ -25,8 +25,10 @@ class Group(Struct, frozen=True, gc=False):
     currency: str = ""
     funding: str = "cash"
     is_ticket: bool = False
-    hall_draw: str = ""
-    """The draw of a hall's tickets, on whose sales their return depends."""
+    draw_id: str = ""
+    """Of tickets, whose return depends on their draw's sales or cap."""
+    winner: int = -1
+    """The number of a hall's ticket that won, which is a group of its own."""
     spots: int = 0
     outcome_count: int = 0
     band: int = 0

@@ -28,7 +28,7 @@ class ReportKey(NamedTuple):
     band: int
     spots: int
     stake_mod_100: int
-    hall_draw: str
+    draw_id: str
 
 
 ReportSums = Tally[ReportKey]
@@ -50,7 +50,7 @@ class ReportLine(NamedTuple):
 def add_to_report(sums: ReportSums, groups: Iterable[Group]) -> None:
     for g in groups:
         game = book_name(g.game, is_keno=g.spots > 0) if g.is_ticket else g.game
-        odds = (0, 0, g.hall_draw) if g.hall_draw else (g.spots, g.stake_mod_100, "")
+        odds = g.spots, 0 if g.is_ticket and not g.spots else g.stake_mod_100, g.draw_id
         key = ReportKey(g.period, game, g.wallet_id, g.currency, g.band, *odds)
         if g.type == "payout":
             sums.add(key, (g.answers, g.stake_minor, g.stake_squares, g.amount_minor, 0, 0, 0))
@@ -65,8 +65,9 @@ def report_lines(
 ) -> list[ReportLine]:
     """Turns the sums into one line for each period, book and band.
 
-    `draw_returns` has the prizes over the sales of each hall's draw, guarantees included. A line of
-    tickets has a variance of NaN: tickets share their balls, so variances do not add.
+    `draw_returns` has each hall's mean prizes over its sales, and for a capped keno draw the part
+    of its mean prizes that the cap lets through. A line of tickets has a variance of NaN: tickets
+    share their balls, so variances do not add.
     """
     lines: defaultdict[tuple[datetime | None, Book, int], Figures] = defaultdict(Figures)
     others: Tally[tuple[datetime | None, Book, int]] = Tally()
@@ -74,9 +75,10 @@ def report_lines(
     for key, (rounds, stake, squares, payout, adjusted, voids, voided) in sorted(sums.items()):
         if table := find_table(games, key.game.removesuffix(KENO_DRAWS), key.spots):
             expected = stake * table.rtp - rounds * table.rounding_loss(key.stake_mod_100)
+            expected *= (draw_returns or {}).get(key.draw_id, 1)
             variance = math.nan if key.game.endswith(KENO_DRAWS) else table.sd**2 * squares
-        elif draw_returns and key.hall_draw in draw_returns:
-            expected, variance = stake * draw_returns[key.hall_draw], math.nan
+        elif draw_returns and key.draw_id in draw_returns:
+            expected, variance = stake * draw_returns[key.draw_id], math.nan
         else:
             raise FairsettleError("the ledger has rounds that fit no game; run `fairsettle replay`")
         line = key.period, Book(key.wallet_id, key.game, key.currency), key.band

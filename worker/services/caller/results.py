@@ -56,4 +56,4 @@ async def _load(tx: Transaction, draw: Draw) -> Result:
 
 
 def _called(draw: Draw) -> object:
-    return draw.balls, draw.stages, draw.prizes_minor
+    return draw.balls, draw.stages, draw.prizes_minor, draw.jackpot, draw.cut_minor

@@ -4,14 +4,18 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
+from msgspec.structs import asdict
 
 from worker.core.draws.refusals import (
+    LONGEST_SALE,
+    MOST_AHEAD,
     DrawConflictError,
+    DrawRefusedError,
     NoSuchDrawError,
     require_allowed,
     rules_for,
 )
-from worker.core.draws.schedules import Schedule, schedules_in
+from worker.core.draws.schedules import Schedule, Terms, schedules_in
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.settlement.rules import Rules
 from worker.services.caller.steps import Caller
@@ -27,16 +31,19 @@ async def read_schedules(tx: Transaction) -> dict[str, Schedule]:
 
 
 def new_schedule(
-    rules: Rules, name: str | None, game: str, currency: str, price: int | None, every: timedelta
+    rules: Rules, name: str | None, terms: Terms, every: timedelta, ahead: int
 ) -> Schedule:
     """Builds a schedule, checking its terms. By default it is named after its game and currency."""
-    rules_for(rules, game, price, every)
+    rules_for(rules, terms, every)
+    if not 1 <= ahead <= MOST_AHEAD or every * ahead > LONGEST_SALE:
+        raise DrawRefusedError(
+            f"a schedule sells from 1 to {MOST_AHEAD} draws ahead, and none over 7 days away"
+        )
     return Schedule(
-        name=name or f"{game[:80]}-{currency}",
-        game=game,
-        currency=currency,
-        price_minor=None if price is None else str(price),
+        **asdict(terms),
+        name=name or f"{terms.game[:80]}-{terms.currency}",
         every_seconds=int(every.total_seconds()),
+        ahead=ahead,
     )
 
 
@@ -55,8 +62,7 @@ async def set_schedule(
             raise NoSuchDrawError("no schedule has this name; see `fairsettle draws schedule`")
         if schedule:
             rules = replace(rules, controls=await operator_log.read_controls(tx))
-            price = int(schedule.price_minor) if schedule.price_minor else None
-            require_allowed(rules, rules.catalog[schedule.game], schedule.currency, price)
+            require_allowed(rules, rules.catalog[schedule.game], schedule.currency, schedule.price)
         if earlier and schedule and earlier != schedule:
             raise DrawConflictError(
                 f"the schedule {name} has other terms; to run both, give the new one a name, and "
@@ -69,11 +75,10 @@ async def set_schedule(
 
 
 async def open_next(caller: Caller, rules: Rules, schedule: Schedule) -> None:
-    """Opens the schedule's current draw, unless that has been done."""
-    draw_id, closes_at = schedule.next_draw(datetime.now(UTC))
+    """Opens the soonest of the schedule's next draws that has not been opened."""
+    due = schedule.next_draws(datetime.now(UTC))
     async with caller.database.transaction() as tx:
-        if await store.find(tx, [draw_id]):
-            return
-    price = int(schedule.price_minor) if schedule.price_minor else None
-    game = rules_for(rules, schedule.game, price, timedelta(seconds=schedule.every_seconds))
-    await caller.open(game, schedule.currency, price, closes_at, (schedule.name, draw_id))
+        opened = await store.find(tx, due)
+    if draw_id := next((each for each in due if each not in opened), None):
+        game = rules_for(rules, schedule, timedelta(seconds=schedule.every_seconds))
+        await caller.open(game, schedule, due[draw_id], (schedule.name, draw_id))

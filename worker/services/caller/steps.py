@@ -20,6 +20,7 @@ from worker.core.draws.refusals import (
     NoSuchDrawError,
     require_allowed,
 )
+from worker.core.draws.schedules import Terms
 from worker.core.errors import HoldError, HoldReason, UnavailableError
 from worker.core.events.log_entry import Action, Author, Change
 from worker.core.events.seeds import SealedSeed
@@ -29,6 +30,7 @@ from worker.core.settlement.rules import Rules
 from worker.polling import polling
 from worker.services.caller.closures import due_for_cancel, read_closures
 from worker.services.caller.mirror import catch_up, publish
+from worker.services.caller.pots import claim_turn, pot_of, with_pot
 from worker.services.caller.refunding import cancel_stuck
 from worker.services.caller.relay import fetch_latest, fetch_signature, prove_beacon
 from worker.services.controls.log import logged, restore_log
@@ -60,8 +62,7 @@ class Caller:
     async def open(
         self,
         rules: Game | Hall,
-        currency: str,
-        price_minor: int | None,
+        terms: Terms,
         closes_at: datetime,
         scheduled: tuple[str, str] | None = None,
     ) -> Draw:
@@ -74,7 +75,7 @@ class Caller:
         incarnation = await self.sync()
         await restore_log(self.cluster, self.database)
         async with self.database.transaction() as tx:  # so that a refusal leaves no seed behind
-            await self.require_allowed(tx, rules, currency, price_minor)
+            await self.require_allowed(tx, rules, terms)
         await self._freeze(rules)
         commitment = (await self.vault.create(*_SEED_OWNER)).commitment
         schedule, draw_id = scheduled or (None, commitment[:_ID_DIGITS])
@@ -83,8 +84,10 @@ class Caller:
             state=State.OPEN,
             game=rules.id,
             fingerprint=rules.fingerprint,
-            currency=currency,
-            price_minor=None if price_minor is None else str(price_minor),
+            currency=terms.currency,
+            price_minor=terms.price_minor,
+            prize_cap_minor=terms.prize_cap_minor,
+            wallets=terms.wallets,
             commitment=commitment,
             beacon=beacon,
             schedule=schedule,
@@ -94,9 +97,10 @@ class Caller:
 
         async def records(tx: Transaction) -> Records:
             await operator_log.take_lock(tx)  # so the game closes before this, or cancels the draw
-            await self.require_allowed(tx, rules, currency, price_minor)
+            await self.require_allowed(tx, rules, terms)
             since = (await read_closures(tx)).open_since(rules.id)  # our clock may be behind
-            return step_record(replace(draw, opened_at=max(draw.opened_at, since)))
+            opened = replace(draw, opened_at=max(draw.opened_at, since))
+            return step_record(await with_pot(tx, opened, rules))
 
         return await self._take_step(incarnation, draw_id, OPEN, records)
 
@@ -119,7 +123,8 @@ class Caller:
             rules, entries = await store.read_rules(tx, draw), await tickets.entries(tx, draw_id)
             needed = rules.min_players if isinstance(rules, Hall) else 0
             players = await tickets.count_players(tx, draw_id, needed)
-            closed = result.close(draw, rules, entries, players, seed, datetime.now(UTC))
+            current = await with_pot(tx, draw, rules)
+            closed = result.close(current, rules, entries, players, seed, datetime.now(UTC))
             if closed.step != CLOSED:
                 return step_record(closed)
             parts = list_records(draw_id, entries)
@@ -191,6 +196,10 @@ class Caller:
             rules, entries = await store.read_rules(tx, signed), await store.read_list(tx, draw_id)
         if digest_of(entries) != signed.tickets_digest:
             raise store.draw_damaged(f"draw {draw_id}")
+        if pot := pot_of(rules):
+            await self._await_turn(incarnation, signed, pot)
+            async with self.database.transaction("REPEATABLE READ") as tx:
+                signed = await with_pot(tx, signed, rules)
         settled = await asyncio.to_thread(result.settle, signed, rules, entries, datetime.now(UTC))
 
         async def records(tx: Transaction) -> Records:
@@ -219,11 +228,9 @@ class Caller:
                 return draw
         raise NoSuchDrawError
 
-    async def require_allowed(
-        self, tx: Transaction, game: Game | Hall, currency: str, price_minor: int | None
-    ) -> None:
+    async def require_allowed(self, tx: Transaction, game: Game | Hall, terms: Terms) -> None:
         rules = dataclasses.replace(self.rules, controls=await operator_log.read_controls(tx))
-        require_allowed(rules, game, currency, price_minor)
+        require_allowed(rules, game, terms.currency, terms.price)
 
     async def _take_step(
         self,
@@ -242,6 +249,22 @@ class Caller:
         await retry_races(attempt)
         await publish(self.cluster, self.database)
         return await self.require(draw_id)
+
+    async def _await_turn(self, incarnation: str, draw: Draw, pot: str) -> None:
+        """Returns once the draw's turn at the pot is on Kafka, or the draw has been settled."""
+        ahead: list[Draw] = []
+
+        async def records(tx: Transaction) -> Records:
+            claim = await claim_turn(tx, draw, pot)
+            ahead[:] = [claim] if isinstance(claim, Draw) else []
+            return {} if isinstance(claim, Draw) else claim
+
+        async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
+            if (await self._take_step(incarnation, draw.draw_id, DECIDED, records)).decided_at:
+                return
+            if not ahead:
+                return
+        raise UnavailableError(f"its jackpot waits for draw {ahead[0].draw_id} to be settled")
 
     async def _freeze(self, rules: Game | Hall) -> None:
         try:
@@ -331,4 +354,6 @@ async def _is_due_for_cancel(tx: Transaction, draw_id: str) -> bool:
 async def _cancellation(tx: Transaction, draw: Draw, because: str) -> Records:
     count, sales_minor = await tickets.sales(tx, draw.draw_id)
     sold = replace(draw, ticket_count=count, sales_minor=sales_minor)
+    if draw.jackpot:
+        sold = await with_pot(tx, sold, await store.read_rules(tx, draw))
     return step_record(result.cancel(sold, because, datetime.now(UTC)))

@@ -5,7 +5,6 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from worker.core.draws.amounts import Published
 from worker.core.draws.record import State
 from worker.core.drift.checks import Alarm, Check
 from worker.core.drift.states import key_of
@@ -102,7 +101,7 @@ async def _ticket_problem(tx: Transaction, payout: Payout) -> _Problem | None:
     found = await draws.find(tx, [payout.draw_id or ""])
     if (draw := found.get(payout.draw_id or "")) is None or draw.state is not State.SETTLED:
         return _Problem("its draw is unknown, or was not played")
-    record = Published(draw, await draws.read_rules(tx, draw))
+    record = await draws.read_published(tx, draw)
     adjustments = await adjustments_of(tx, payout.wallet_id, payout.bet_id)
     paid, last = _as_corrected(payout, adjustments)
     if paid != (right := record.owed_for(payout)):

@@ -90,7 +90,7 @@ class _Calling:
         jobs |= {f"cancel {name}": partial(self._caller.withdraw, name) for name in withdrawn}
         waiting = {draw.draw_id for draw in draws}
         for schedule in schedules:
-            if schedule.next_draw(now)[0] not in waiting and self._runs(schedule):
+            if schedule.next_draws(now).keys() - waiting and self._runs(schedule):
                 jobs[_SCHEDULE_JOB + schedule.name] = partial(self._open, schedule)
         if draws or schedules or is_ahead:
             jobs[_SYNC_JOB] = self._sync

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from worker.core.events.answers import Adjustment, Event, Payout, Source, Verdict, metadata_as_text
 from worker.core.events.erasure import Erasures
@@ -58,6 +58,7 @@ SCHEMAS: dict[Kind, pa.Schema] = {
 SUMMED_COLUMNS = (
     *("decided_at", "wallet_id", "game", "currency", "funding", "reason", "picks"),
     *("outcome_count", "stake_minor", "payout_minor", "source_epoch", "source_offset", "draw_id"),
+    "nonce",
 )
 """The columns of a verdict that `groups` and `corrections` need."""
 
@@ -128,6 +129,15 @@ class Contents:
                 funding=a.funding or "cash",
             ).adjusted_by(a)
             for a in self.all_adjustments()
+        ]
+
+    def ticket_groups(self, selection: Selection, split: Split) -> list[Group]:
+        """Groups tickets' payouts and adjustments in the selection, each by when it was made."""
+        is_paid = pc.and_(self.verdicts["draw_id"].is_valid(), self.verdicts["reason"].is_null())
+        paid = Contents(self.verdicts.filter(is_paid), _select(self.adjustments, selection))
+        return paid.select(selection).groups(split) + [
+            replace(group, period=split.period_of(adjustment.adjusted_at))
+            for group, adjustment in paid.corrections(split)
         ]
 
     def all_adjustments(self) -> list[Adjustment]:
@@ -301,6 +311,8 @@ def _select(table: pa.Table, selection: Selection) -> pa.Table:
 
 
 def _group_keys(table: pa.Table, split: Split) -> pa.Table:
+    is_in_hall = pc.and_(table["draw_id"].is_valid(), table["picks"].is_null())
+    is_winner = pc.and_(is_in_hall, pc.greater(table["payout_minor"], pa.scalar(0, _MINOR)))
     return pa.table(
         {
             "at": pc.floor_temporal(table["decided_at"], split.minutes, "minute"),
@@ -309,7 +321,8 @@ def _group_keys(table: pa.Table, split: Split) -> pa.Table:
             **{x: table[x].fill_null("") for x in ("reason", "wallet_id", "game", "currency")},
             "funding": table["funding"].fill_null("cash"),
             "is_ticket": table["draw_id"].is_valid(),
-            "hall_draw": pc.if_else(table["picks"].is_valid(), "", table["draw_id"]).fill_null(""),
+            "draw_id": table["draw_id"].fill_null(""),
+            "winner": pc.if_else(is_winner, table["nonce"], -1).fill_null(-1),
             "spots": pc.list_value_length(table["picks"]).fill_null(0),
             "outcome_count": table["outcome_count"].fill_null(0),
         }

@@ -5,12 +5,15 @@ Readers see a draw as of its latest published step, so nothing is shown that a r
 
 from collections.abc import Collection
 from datetime import datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 import msgspec
 
 from worker.core.draws import keys
+from worker.core.draws.amounts import Published
 from worker.core.draws.beacon import Chain
+from worker.core.draws.caps import cut_amounts
 from worker.core.draws.keys import Records
 from worker.core.draws.record import DECIDED, FINISHED, Draw, Entry, State
 from worker.core.errors import FairsettleError, HoldError, HoldReason
@@ -60,6 +63,8 @@ class DrawTotal(NamedTuple):
     sales_minor: int
     prizes_minor: int
     expected_minor: float
+    guarantees_minor: int
+    jackpots_minor: int
 
 
 def draw_damaged(what: str) -> HoldError:
@@ -131,6 +136,14 @@ async def read_list(tx: Transaction, draw_id: str) -> list[Entry]:
         return keys.entries_in(row[0] for row in parts)
     except msgspec.DecodeError:
         raise draw_damaged(f"draw {draw_id}") from None
+
+
+async def read_published(tx: Transaction, draw: Draw) -> Published:
+    rules, cut = await read_rules(tx, draw), {}
+    if int(draw.cut_minor or 0) and not isinstance(rules, Hall):
+        listed, cap_minor = await read_list(tx, draw.draw_id), int(draw.prize_cap_minor or 0)
+        cut = cut_amounts(rules, listed, draw.balls or [], cap_minor)
+    return Published(draw, rules, cut)
 
 
 async def add(tx: Transaction, records: Records) -> None:
@@ -205,7 +218,9 @@ def _hall_in(definition: str) -> Hall | None:
 
 def _total_row(draw: Draw) -> tuple[object, ...]:
     amounts = int(draw.sales_minor), int(draw.prizes_minor or 0), draw.expected_minor
-    return book_name(draw.game, is_keno=not draw.stages), draw.currency, draw.ticket_count, *amounts
+    extras = int(draw.guarantees_minor or 0), draw.jackpot_paid_minor
+    book = book_name(draw.game, is_keno=not draw.stages), draw.currency
+    return *book, draw.ticket_count, *amounts, *extras
 
 
 async def read_totals(tx: Transaction) -> list[DrawTotal]:
@@ -213,12 +228,8 @@ async def read_totals(tx: Transaction) -> list[DrawTotal]:
 
     Rows with no sales, or with impossible amounts, are left out.
     """
-    return [
-        DrawTotal(game, currency, draws, tickets, int(sales), int(prizes), expected)
-        for game, currency, draws, tickets, sales, prizes, expected in await tx.fetch(
-            _SQL["totals"]
-        )
-    ]
+    rows = await tx.fetch(_SQL["totals"])
+    return [DrawTotal._make(int(x) if isinstance(x, Decimal) else x for x in row) for row in rows]
 
 
 def _read_draw(value: str) -> Draw:

@@ -86,14 +86,19 @@ WITH cards AS (DELETE FROM accepted_cards WHERE draw_id = ANY($1::text[]))
 DELETE FROM tickets WHERE draw_id = ANY($1::text[]);
 
 -- name: add_to_totals
-INSERT INTO draw_totals AS total VALUES ($1, $2, 1, $3, $4, $5, $6)
+INSERT INTO draw_totals AS total VALUES ($1, $2, 1, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (game, currency) DO UPDATE
 SET draws = total.draws + 1, tickets = total.tickets + excluded.tickets,
     sales_minor = total.sales_minor + excluded.sales_minor,
     prizes_minor = total.prizes_minor + excluded.prizes_minor,
-    expected_minor = total.expected_minor + excluded.expected_minor;
+    expected_minor = total.expected_minor + excluded.expected_minor,
+    guarantees_minor = total.guarantees_minor + excluded.guarantees_minor,
+    jackpots_minor = total.jackpots_minor + excluded.jackpots_minor;
 
 -- name: totals
-SELECT game, currency, draws, tickets, sales_minor, prizes_minor, expected_minor FROM draw_totals
+SELECT game, currency, draws, tickets, sales_minor, prizes_minor, expected_minor, guarantees_minor,
+       jackpots_minor
+FROM draw_totals
 WHERE sales_minor BETWEEN 1 AND 1e80 AND abs(prizes_minor) < 1e80 AND abs(expected_minor) < 1e80
+  AND abs(guarantees_minor) < 1e80 AND abs(jackpots_minor) < 1e80
 ORDER BY tickets DESC, game, currency;

@@ -75,6 +75,14 @@ async def round_groups(
     return await _groups(tx, "rounds_in_span", *selection, period, edges)
 
 
+async def ticket_groups(
+    tx: Transaction, selection: Selection, period: str, zone: str
+) -> list[Group]:
+    """Groups the payouts and adjustments of tickets, each by when it was made."""
+    await _plan_for_span(tx, zone)
+    return await _groups(tx, "tickets_in_span", *selection, period)
+
+
 async def range_groups(tx: Transaction, start: Source, end: Source) -> list[Group]:
     """Groups the verdicts in a range of one partition, and their adjustments."""
     return [

@@ -209,13 +209,32 @@ WHERE reason IS NULL
 -- name: rounds_in_span
 SELECT type, why AS reason, wallet_id, game, currency, is_ticket, spots,
        CASE WHEN NOT is_ticket OR spots > 0 THEN stake_mod_100 END AS stake_mod_100,
-       CASE WHEN picks IS NULL THEN draw_id END AS hall_draw,
+       draw_id,
        {period} AS period,
        width_bucket(stake_minor, $6::numeric[]) AS band, count(*) AS answers,
        sum(stake) AS stake_minor, sum(stake * stake) AS stake_squares, sum(amount) AS amount_minor
 FROM ({rounds}) AS rounds
 WHERE {in_span}
 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11;
+
+-- name: tickets_in_span
+-- Each payout and adjustment of a ticket is dated by when it was made.
+SELECT type, wallet_id, currency, coalesce(funding, 'cash') AS funding, {period} AS period,
+       CASE WHEN is_winner THEN draw_id END AS draw_id, CASE WHEN is_winner THEN nonce END AS winner,
+       CASE WHEN is_winner THEN outcome_count END AS outcome_count,
+       count(*) AS answers, sum(stake_minor) AS stake_minor, sum(amount_minor) AS amount_minor
+FROM (
+    SELECT 'payout' AS type, decided_at, wallet_id, game, currency, funding, stake_minor,
+           payout_minor AS amount_minor, picks IS NULL AND payout_minor > 0 AS is_winner,
+           draw_id, nonce, outcome_count
+    FROM verdicts WHERE reason IS NULL
+    UNION ALL
+    SELECT 'adjustment', adjusted_at, a.wallet_id, a.game, a.currency, a.funding, NULL, amount_minor,
+           false, draw_id, nonce, outcome_count
+    FROM adjustments AS a JOIN verdicts USING (source_partition, source_epoch, source_offset)
+) AS answers
+WHERE draw_id IS NOT NULL AND {in_span}
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8;
 
 -- name: rounds_in_range
 -- An amount that was altered to NaN counts as nothing until its row is repaired.

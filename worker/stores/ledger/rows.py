@@ -20,8 +20,8 @@ from worker.core.events.answers import (
 )
 from worker.core.events.bet import Funding
 from worker.core.events.identity import verdict_id
-from worker.core.games.hall import ROW
 from worker.core.games.outcome import Outcome
+from worker.core.games.shapes import WIDTHS
 from worker.stores.postgres.copy_text import Row, format_rows
 
 Stored = Record | dict[str, Any]
@@ -77,9 +77,9 @@ def card_numbers(outcome: Outcome) -> list[int] | None:
 
 def _cards(numbers: Sequence[int], count: int) -> list[list[list[int]]]:
     """Undoes `card_numbers`."""
-    if count < 1 or len(numbers) % (count * ROW):
+    if count < 1 or len(numbers) % count or not (width := WIDTHS.get(len(numbers) // count)):
         raise ValueError("the numbers do not make so many cards")
-    rows = [list(numbers[at : at + ROW]) for at in range(0, len(numbers), ROW)]
+    rows = [list(numbers[at : at + width]) for at in range(0, len(numbers), width)]
     height = len(rows) // count
     return [rows[at : at + height] for at in range(0, len(rows), height)]
 

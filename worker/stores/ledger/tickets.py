@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 import msgspec
 from asyncpg import Record
 
-from worker.core.draws.amounts import Published
 from worker.core.draws.decide import Sold, entry_of
 from worker.core.draws.keys import entries_in
 from worker.core.draws.record import Draw, Entry, State
@@ -214,7 +213,7 @@ async def unhonoured(tx: Transaction, draw: Draw) -> Unhonoured:
     found = Unhonoured([], [])
     if draw.state not in (State.CLOSED, State.SETTLED):
         return found
-    record = Published(draw, await draws.read_rules(tx, draw))
+    record = await draws.read_published(tx, draw)
     listed = await draws.read_list(tx, draw.draw_id)
     for start in range(0, len(listed), _ENTRIES_PER_PAGE):
         page = [

@@ -12,7 +12,7 @@ _SCRATCH = (*_CHANGE, "DELETE")
 _HISTORY = (*_APPEND, "DELETE")
 
 RIGHTS = {
-    **dict.fromkeys(("schema_migrations", "settlements", "rejections"), _READ),
+    **dict.fromkeys(("schema_migrations", "settlements", "rejections", "jackpots"), _READ),
     **dict.fromkeys(("rtp_total_sums", "rtp_bucket_sums"), _READ),
     **dict.fromkeys(("verdicts", "settlement_lines", "adjustments"), _HISTORY),
     **dict.fromkeys(("quarantine", "acknowledged_losses", "rtp_trail"), _APPEND),

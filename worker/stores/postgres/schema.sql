@@ -985,8 +985,21 @@ CREATE TABLE draw_totals (
     sales_minor    numeric NOT NULL,
     prizes_minor   numeric NOT NULL,
     expected_minor double precision NOT NULL,
+    -- Parts of `prizes_minor`. The draws of release 0.2.0 add nothing to them.
+    guarantees_minor numeric NOT NULL DEFAULT 0,
+    jackpots_minor   numeric NOT NULL DEFAULT 0,
     PRIMARY KEY (game, currency)
 );
+
+-- A row per draw that played for a jackpot. A pot is the `after_minor` of its highest `turn`.
+CREATE VIEW jackpots AS
+SELECT split_part(turn.key, '/', 2) AS pot, split_part(turn.key, '/', 3) AS currency,
+       split_part(turn.key, '/', 4)::bigint AS turn, turn.value AS draw_id, amounts.*
+FROM draw_records AS turn
+JOIN draw_records AS settled ON settled.key = 'draw/' || turn.value || '/2' AND settled.published,
+jsonb_to_record(settled.value::jsonb -> 'jackpot')
+    AS amounts (before_minor numeric, added_minor numeric, paid_minor numeric, after_minor numeric)
+WHERE turn.key > 'pot/' AND turn.key < 'pot0';
 
 -- A row per accepted ticket, until its draw is finished. By then it has a row in `verdicts`.
 CREATE TABLE tickets (

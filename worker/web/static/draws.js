@@ -42,7 +42,9 @@ export function clearDraws() {
 /** A settled draw, recomputed in this browser. */
 export async function callDraw(record, pace) {
   const { games } = await get(["games"]);
-  return recomputeDraw(record, new Map(games.map((game) => [game.id, game])), pace);
+  // A wallet may not read a draw that was for others. The check then says that it could not look.
+  const earlier = record.jackpot_follows ? await get(["draws", record.jackpot_follows]).catch(() => undefined) : undefined;
+  return recomputeDraw(record, new Map(games.map((game) => [game.id, game])), pace, earlier);
 }
 
 function drawRecord({ value: record }) {

@@ -26,6 +26,9 @@ const ANY = {
   commitment: isText,
   closes_at: isTime,
   price_minor: optional(isAmount),
+  prize_cap_minor: optional(isAmount),
+  jackpot: optional(objectOf({ before_minor: isAmount, added_minor: isAmount, paid_minor: isAmount, after_minor: isAmount })),
+  jackpot_follows: optional(isText),
   beacon: (beacon) => beacon === null || objectOf(BEACON)(beacon),
 };
 const SETTLED = {
@@ -41,6 +44,8 @@ const SETTLED = {
   stages: listOf(objectOf({ name: isText, call: isCount, prize_minor: isAmount, winners: listOf(isCount) })),
   prizes_minor: isAmount,
   house_minor: isText,
+  guarantees_minor: optional(isAmount),
+  cut_minor: optional(isAmount),
 };
 const SHAPES = new Map([["settled", SETTLED], ["cancelled", { ...ANY, decided_at: isTime }]]);
 

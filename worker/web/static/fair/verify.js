@@ -41,7 +41,7 @@ export const verifyCommitment = (bet) =>
 
 /** Derives the round from its seeds, and holds each of the payout's claims against it. An export's row claims no outcome. */
 export function verify(payout, game, kind) {
-  const outcome = kind.outcome(numbersOf(payout, game), payout);
+  const outcome = kind.outcome(numbersOf(payout, game), payout, game);
   const pay100 = kind.pay100(outcome, game, payout);
   if (pay100 === undefined) return [fail("The game has no paytable for this bet")];
   return [

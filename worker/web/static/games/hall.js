@@ -4,116 +4,108 @@ import { html } from "../dom.js";
 import { drawer } from "../fair/draw.js";
 import { plural } from "../format.js";
 import { money } from "../money.js";
-import { CENTRE, FREE, LINES } from "./bingo.js";
+import { ascending, cellViews, columnsClass, FREE, inRows, layOutStrip, shapeOf, SHAPES, STRIP, STRIP_POOLS } from "./shapes.js";
 
-const FIVE = [0, 1, 2, 3, 4];
-const NINE = [...FIVE, 5, 6, 7, 8];
-const POOLS_75 = FIVE.map((column) => ({ first: 1 + 15 * column, size: 15, take: 5 }));
-const POOLS_90 = [
-  ...[5, 5, 9].map((take) => ({ first: 0, size: 9, take })),
-  ...NINE.map((column) => ({ first: 10 * column || 1, size: column === 0 ? 9 : column === 8 ? 11 : 10, take: 3 })),
-];
-const HEAD = /^id = "(.+)"\nkind = "hall"\nballs = (75|90)\n/;
-const STAGE = /^name = "(.+)"\nlines = (\d+)\nshare = (\d+)\.(\d\d)\n((?:guaranteed_minor\..+\n)*)/gm;
-const GUARANTEE = /\.(\S+) = (\d+)/g;
+const HEAD = /^id = "(.+)"\nkind = "hall"\nballs = (30|75|80|90)\nmin_players = \d+\n(strips = true\n)?/;
+const STAGE = /^name = "(.+)"\n(?:lines = (\d+)|pattern = \[(.+)\])\n(?:within_calls = (\d+)\n)?share = (\d+)\.(\d\d)\n((?:guaranteed_minor\..+\n)*)/gm;
+const JACKPOT = /^\[jackpot\]\npot = "(.+)"\nwithin_calls = (\d+)\nshare = (\d+)\.(\d\d)\n((?:seed_minor\..+\n)*)/m;
+const AMOUNT = /\.(\S+) = (\d+)/g;
+
+const byCurrency = (lines) => new Map([...lines.matchAll(AMOUNT)].map(([, currency, minor]) => [currency, BigInt(minor)]));
+const cellsIn = (picture) => [...picture.replace(/[^X.]/g, "")].flatMap((mark, cell) => (mark === "X" ? [cell] : []));
 
 /** Reads a hall's rules in their canonical spelling. Any other text gives undefined. */
 export function readHall(text) {
-  const [, id, balls] = text.match(HEAD) ?? [];
-  const stages = [...text.matchAll(STAGE)].map(([, name, lines, percent, hundredths, guarantees]) => ({
+  const [, id, balls, strips] = text.match(HEAD) ?? [];
+  if (!id) return undefined;
+  const shape = SHAPES.get(Number(balls));
+  const stages = [...text.matchAll(STAGE)].map(([, name, lines, pictures, calls, percent, hundredths, guarantees]) => ({
     name,
-    lines: Number(lines),
+    sets: pictures ? pictures.split(",").map(cellsIn) : shape.lines,
+    needed: Number(lines ?? 1),
+    within: calls && Number(calls),
     share: BigInt(percent + hundredths),
-    least: new Map([...guarantees.matchAll(GUARANTEE)].map(([, currency, minor]) => [currency, BigInt(minor)])),
+    least: byCurrency(guarantees),
   }));
-  return id && { id, balls: Number(balls), stages };
+  const [, pot, calls, percent, hundredths, seeds] = text.match(JACKPOT) ?? [];
+  const jackpot = pot && { pot, within: Number(calls), share: BigInt(percent + hundredths), least: byCurrency(seeds) };
+  return { id, balls: shape.balls, shape, strips: Boolean(strips), stages, jackpot };
 }
 
 /** Such as "one line 15%, full house 56.66%", with any guarantee in the currency. */
-export function sharesText({ stages }, currency) {
+export function sharesText({ stages, jackpot }, currency) {
   const guarantee = (least) => (least ? ` (at least ${money(least, currency)})` : "");
-  return stages.map(({ name, share, least }) => `${name} ${Number(share) / 100}%${guarantee(least.get(currency))}`).join(", ");
+  const prizes = [...stages, ...(jackpot ? [{ ...jackpot, name: "jackpot" }] : [])];
+  return prizes.map(({ name, share, least, within }) => `${name} ${Number(share) / 100}%${guarantee(least.get(currency))}${within ? ` within ${within} calls` : ""}`).join(", ");
 }
 
-/** Returns the function that deals a card, as a list of rows, from its ticket's key and its number. */
-export function dealer(hall, seed) {
-  const [pools, layOut] = hall.balls === 75 ? [POOLS_75, card75] : [POOLS_90, card90];
-  const draw = drawer(seed, pools, "stake");
-  return (key, number) => layOut(draw(key, number));
+/** Returns the function that deals a ticket's cards. */
+export function dealer({ shape, strips }, seed) {
+  const draw = drawer(seed, strips ? STRIP_POOLS : shape.pools, "stake");
+  return ({ key, number, cards: count }) => {
+    const cards = [];
+    for (let at = 0; at < count; at += strips ? STRIP : 1) {
+      const drawn = draw(key, number + at);
+      cards.push(...(strips ? layOutStrip(drawn) : [shape.layOut(drawn)]));
+    }
+    return cards.slice(0, count);
+  };
 }
 
-const card75 = (columns) => FIVE.map((row) => FIVE.map((column) => (5 * row + column === CENTRE ? FREE : columns[column][row])));
+/** A card as an event has it. */
+export const asRows = (card) => inRows(card, shapeOf(card));
 
-function card90([first, second, order, ...drawn]) {
-  const isUsed = (column) => first.includes(column) || second.includes(column);
-  const third = order.filter((column) => !isUsed(column)).concat(order.filter(isUsed)).slice(0, 5);
-  const [filled, rows] = [[first, second, third], [[], [], []]];
-  for (const column of NINE) {
-    const cells = rows.filter((_, row) => filled[row].includes(column));
-    const numbers = ascending(drawn[column].slice(0, cells.length));
-    cells.forEach((row, i) => row.push(numbers[i]));
-  }
-  return rows;
-}
-
-/** Sorts in place. On a few numbers this is much faster than `sort`, and a full hall sorts millions of lists. */
-function ascending(numbers) {
-  for (let i = 1; i < numbers.length; i++) {
-    const number = numbers[i];
-    let at = i;
-    for (; at > 0 && numbers[at - 1] > number; at--) numbers[at] = numbers[at - 1];
-    numbers[at] = number;
-  }
-  return numbers;
-}
-
-const linesOf = (rows) => (rows.length === 3 ? rows : LINES.map((line) => line.map((cell) => rows[Math.floor(cell / 5)][cell % 5])));
-
-/** Each stage's winning call and cards, among those entered so far. Cards are entered in the order sold. */
+/** The call that ends each stage, and its winning cards, among those entered so far. Cards are entered in the order sold. */
 export class Race {
   #callOf = [];
-  #lines;
+  #rules;
 
   constructor(hall, balls) {
     [FREE, ...balls].forEach((ball, call) => (this.#callOf[ball] = call));
-    this.#lines = hall.stages.map(({ lines }) => lines);
-    this.stages = hall.stages.map(({ name }) => ({ name, call: Infinity, winners: [] }));
+    this.#rules = hall.stages;
+    this.stages = hall.stages.map(({ name, within }) => ({ name, call: within ?? Infinity, winners: [] }));
   }
 
-  enter(number, rows) {
-    const completed = ascending(linesOf(rows).map((line) => line.reduce((last, ball) => Math.max(last, this.#callOf[ball]), 0)));
+  enter(number, card) {
+    const completion = (set) => set.reduce((last, cell) => Math.max(last, this.#callOf[card[cell]]), 0);
+    let [known, completed] = [];
     this.stages.forEach((stage, i) => {
-      const call = completed[this.#lines[i] - 1];
+      const { sets, needed } = this.#rules[i];
+      if (sets !== known) [known, completed] = [sets, ascending(sets.map(completion))];
+      const call = completed[needed - 1];
       if (call < stage.call) Object.assign(stage, { call, winners: [] });
       if (call === stage.call) stage.winners.push(number);
     });
   }
 }
 
-/** The running total is rounded down. */
+/** Each stage's share of the sales, and its prize if it is won. The running total is rounded down. */
 export function prizesOf(hall, sales, currency) {
   let shares = 0n;
   return hall.stages.map(({ share, least }) => {
     const before = (sales * shares) / 10_000n;
     shares += share;
-    const prize = (sales * shares) / 10_000n - before;
-    return prize < least.get(currency) ? least.get(currency) : prize;
+    const part = (sales * shares) / 10_000n - before;
+    return { part, prize: part < least.get(currency) ? least.get(currency) : part };
   });
+}
+
+/** The pot after the house's seed and the draw's part have joined it, and the `last` stage has played for it. */
+export function potOf({ jackpot }, before, sales, currency, last) {
+  const seed = jackpot.least.get(currency) ?? 0n;
+  const added = (seed > before ? seed - before : 0n) + (sales * jackpot.share) / 10_000n;
+  const paid = last.winners.length && last.call <= jackpot.within ? before + added : 0n;
+  return { before, added, paid, after: before + added - paid };
 }
 
 export const describe = ({ cards }) => `${plural(cards.length, "card")} in a hall`;
 
 export const board = ({ cards, balls }) => html("div", { class: "hall" }, cards.map((rows) => cardView(rows, balls)));
 
-export function cardView(rows, balls) {
-  const marked = new Set([FREE, ...balls]);
-  const inLine = new Set(linesOf(rows).filter((line) => line.every((number) => marked.has(number))).flat());
-  const cell = (number) => {
-    if (number === undefined) return html("span", {});
-    const state = inLine.has(number) ? "won" : marked.has(number) ? "marked" : "unmarked";
-    return html("span", { class: `cell ${state}`, title: state }, number === FREE ? "★" : number);
-  };
-  if (rows.length !== 3) return html("div", { class: "ticket" }, rows.flat().map(cell));
-  const spread = (row) => NINE.map((column) => row.find((number) => Math.min(Math.floor(number / 10), 8) === column));
-  return html("div", { class: "ticket nine" }, rows.flatMap(spread).map(cell));
+/** With the `hall`, it lights the completed sets of its stages. Without, the completed lines. */
+export function cardView(rows, balls, hall) {
+  const [card, marked] = [rows.flat(), new Set([FREE, ...balls])];
+  const sets = hall?.stages.flatMap((stage) => stage.sets) ?? shapeOf(card).lines;
+  const won = sets.filter((set) => set.every((cell) => marked.has(card[cell]))).flat();
+  return html("div", { class: `ticket ${columnsClass(card)}` }, cellViews(card, balls, won));
 }

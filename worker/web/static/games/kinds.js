@@ -2,7 +2,7 @@
 //   counted                        what its paytable counts, as a heading
 //   takesPicks                     whether the player chooses numbers
 //   picksProblem(picks, game)      why these picks cannot be played, or undefined
-//   outcome(numbers, payout)       the round, from each pool's numbers; the last pool may be cut short
+//   outcome(numbers, payout, game) the round, from each pool's numbers; the last pool may be cut short
 //   count(outcome)                 the number that its paytable counts
 //   paytable(game, payout)         the multipliers in hundredths, by count, or undefined if no table fits
 //   pay100(outcome, game, payout)  its multiplier in hundredths, or undefined if no table fits

@@ -28,7 +28,8 @@ export class Draws {
   }
 
   async recompute(pace) {
-    for (const [id, copies] of this.#copies) this.#called.set(id, await recompute(copies, this.#games, pace));
+    const settled = (id) => this.#copies.get(id)?.find(({ state }) => state === "settled");
+    for (const [id, copies] of this.#copies) this.#called.set(id, await recompute(copies, this.#games, pace, settled));
   }
 
   /** The draw that a payout names, or whose seed it was played on. */
@@ -52,9 +53,10 @@ export class Draws {
 }
 
 /** A record that was saved at an earlier step must have the same terms, commitment and digest. */
-async function recompute(copies, games, pace) {
+async function recompute(copies, games, pace, settled) {
   const differ = (name) => new Set(copies.map((copy) => copy[name]).filter(Boolean)).size > 1;
   const changed = FIXED.filter(differ);
+  if (new Set(copies.map(({ prize_cap_minor: cap }) => cap ?? null)).size > 1) changed.push("prize_cap_minor");
   const beacons = new Set(copies.map(({ beacon }) => JSON.stringify([beacon?.chain, beacon?.round])));
   if (beacons.size > 1) changed.push("beacon");
   const decided = copies.filter(isDecided);
@@ -65,7 +67,7 @@ async function recompute(copies, games, pace) {
   if (changed.length) return { checks: [fail(`Two records of this draw differ in their ${changed.join(", ")}`)] };
 
   const results = [];
-  for (const given of decided.length ? decided : copies) results.push({ ...(await recomputeDraw(given, games, pace)), given });
+  for (const given of decided.length ? decided : copies) results.push({ ...(await recomputeDraw(given, games, pace, settled(given.jackpot_follows))), given });
   const having = (state) => results.find(({ checks }) => checks.some(({ passed }) => passed === state));
   return having(false) ?? having(null) ?? results[0];
 }

@@ -116,7 +116,7 @@ function roundsOf(own, settled, server_seed, games) {
     if (!kind || kind.picksProblem(model.picks, game)) return [];
     return [...clientSeeds].map((client_seed) => {
       const bet = { ...model, nonce: own.nonce, client_seed, server_seed };
-      const outcome = kind.outcome(numbersOf(bet, game), bet);
+      const outcome = kind.outcome(numbersOf(bet, game), bet, game);
       return { ...bet, balls: outcome.balls, pay100: kind.pay100(outcome, game, bet), isSeedInDoubt: clientSeeds.size > 1 };
     });
   });

@@ -70,7 +70,7 @@ function premise({ picks }, game, isBound) {
 
 function prize(bet, game, numbers) {
   const kind = kindOf(game);
-  const outcome = kind.outcome(numbers, bet);
+  const outcome = kind.outcome(numbers, bet, game);
   const pay100 = kind.pay100(outcome, game, bet);
   const amount = (minor) => money(minor, bet.currency);
   const winnings = bet.stake_minor && pay100 > 0 ? `: ${amount(amountDue(bet.stake_minor, pay100))} for a stake of ${amount(bet.stake_minor)}` : "";

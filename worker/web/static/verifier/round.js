@@ -12,7 +12,7 @@ export function replayView(bet, game) {
   const numbers = numbersOf(bet, game);
   const balls = numbers.at(-1);
   const scene = (called) => {
-    const outcome = kind.outcome(numbers.with(-1, balls.slice(0, called)), bet);
+    const outcome = kind.outcome(numbers.with(-1, balls.slice(0, called)), bet, game);
     const board = html("div", { class: "picture" }, kind.board(outcome, bet, game));
     const pays = paytableView(kind.counted, kind.paytable(game, bet), kind.count(outcome));
     return { title: kind.describe(outcome, bet), picture: html("div", { class: "scene" }, board, pays) };

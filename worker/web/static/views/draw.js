@@ -43,7 +43,7 @@ function kenoWinners({ record, amountOf, outcomeOf }) {
 }
 
 function hallScene(called, ticket) {
-  const { record, balls, stages } = called;
+  const { record, balls, races: stages, hall } = called;
   const amount = (minor) => quoted(money(minor, record.currency));
   const shown = cardsToShow(called, ticket);
   const sold = record.tickets.flatMap(numbersOn);
@@ -54,11 +54,11 @@ function hallScene(called, ticket) {
     const value = valuesOf(number)?.[count];
     const worth = Number.isFinite(value) && html("span", { class: "worth" }, "Worth ", amount(estimate(value)));
     const caption = html("figcaption", {}, html("b", {}, `Card ${number}`), won > 0n && pill("good", "Won ", amount(won)), worth);
-    return html("figure", {}, caption, cardView(rows, balls.slice(0, count)));
+    return html("figure", {}, caption, cardView(rows, balls.slice(0, count), hall));
   };
   return (count) => {
     const next = stages.find(({ call }) => call > count);
-    const rows = stages.map((stage) => [quoted(stage.name), amount(stage.prize_minor), stage.call <= count ? winnersText(stage, balls) : "–"]);
+    const rows = stages.map((stage) => [quoted(stage.name), amount(stage.offered), stage.call <= count ? winnersText(stage, balls) : "–"]);
     const picture = html(
       "div",
       { class: "picture" },
@@ -68,7 +68,7 @@ function hallScene(called, ticket) {
       record.values && note("A card's worth is its mean prize from here, by the house's simulation. This page does not check it."),
       html("ol", { class: "balls", "aria-label": "Balls in the order drawn" }, balls.slice(0, count).map((ball) => html("li", {}, ball))),
     );
-    return { title: next ? ["Playing for ", quoted(next.name)] : "Every stage is won", picture };
+    return { title: next ? ["Playing for ", quoted(next.name)] : stages.every(({ winners }) => winners.length) ? "Every stage is won" : "The game is over", picture };
   };
 }
 
@@ -79,9 +79,13 @@ const estimate = (value) => BigInt(Math.round(value).toLocaleString("en", { useG
 const cardsToShow = ({ cards, outcomeOf }, ticket) => (ticket ? outcomeOf(ticket).cards.map((rows, i) => [ticket.number + i, rows]) : [...cards]);
 
 function winnersText({ call, winners }, balls) {
+  if (!winners.length) return `nobody, within ${call} calls`;
   const who = winners.length > MOST_WINNERS_NAMED ? `${whole(winners.length)} cards` : `card ${winners.join(", ")}`;
   return `${who}, on call ${call} (ball ${balls[call - 1]})`;
 }
+
+const potText = ({ state, jackpot: pot }, amount) =>
+  amount(pot.before_minor) + (state === "settled" ? `, ${amount(pot.added_minor)} added, ${amount(pot.paid_minor)} paid, ${amount(pot.after_minor)} left` : "");
 
 export function drawFacts(record) {
   const amount = (minor) => (minor == null ? null : money(minor, record.currency));
@@ -92,6 +96,11 @@ export function drawFacts(record) {
     ["Tickets", whole(record.ticket_count)],
     ["Sales", amount(record.sales_minor)],
     ["Prizes", amount(record.prizes_minor)],
+    ["Of which guarantees", record.guarantees_minor > 0 ? amount(record.guarantees_minor) : null],
+    ["Jackpot", record.jackpot && potText(record, amount)],
+    ["Prize cap", amount(record.prize_cap_minor)],
+    ["Kept back by the cap", record.cut_minor > 0 ? amount(record.cut_minor) : null],
+    ["Only for", record.wallets?.join?.(", ")],
     ["Commitment", record.commitment],
     ["Server seed", record.server_seed],
     ["Tickets' digest", record.tickets_digest],

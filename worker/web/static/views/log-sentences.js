@@ -21,10 +21,11 @@ const bounds = (limit, { currency }) =>
   Object.entries(BOUNDS).filter(([key]) => limit[key] != null).map(([key, name]) => `${name} ${money(limit[key], currency)}`).join(", ");
 
 const UNITS = [[86_400, "day"], [3600, "hour"], [60, "minute"], [1, "second"]];
-function terms({ game, currency, price_minor: price, every_seconds: seconds }) {
+function terms({ game, currency, price_minor: price, every_seconds: seconds, ahead, prize_cap_minor: cap, wallets }) {
   const [length, unit] = UNITS.find(([each]) => seconds % each === 0);
   const every = seconds === length ? unit : counted(seconds / length, unit);
-  return `${game} every ${every}, ${price == null ? `at any stake in ${currency}` : `at ${money(price, currency)}`}`;
+  const more = [ahead > 1 && `, ${ahead} draws ahead`, cap && `, with prizes capped at ${money(cap, currency)}`, wallets && `, only for ${wallets.join(" and ")}`];
+  return `${game} every ${every}, ${price == null ? `at any stake in ${currency}` : `at ${money(price, currency)}`}${more.filter(Boolean).join("")}`;
 }
 
 const MOST_BETS_NAMED = 5;
