@@ -88,6 +88,7 @@ channels:
     messages:
       drawStep: {$ref: "#/components/messages/drawStep"}
       drawList: {$ref: "#/components/messages/drawList"}
+      potTurn: {$ref: "#/components/messages/potTurn"}
     bindings: *compacted
   schemas:
     address: games.defined.schemas
@@ -257,6 +258,12 @@ components:
       bindings:
         kafka:
           key: {type: string, pattern: "^list/.+/[0-9]{4}$", description: The draw's id and the part.}
+    potTurn:
+      contentType: text/plain
+      payload: {type: string, description: The id of the draw that has this turn at a jackpot.}
+      bindings:
+        kafka:
+          key: {type: string, pattern: "^pot/.+/.+/[0-9]+$", description: "The pot, its currency and the turn."}
     writerSchema:
       payload:
         type: object

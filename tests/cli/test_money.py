@@ -10,6 +10,8 @@ from worker.cli import draws, limits, log
 from worker.cli.draw_report import print_draw
 from worker.cli.report import totals
 from worker.cli.tables import print_listing
+from worker.core.draws.public import PublicRecord
+from worker.core.draws.record import StageResult
 from worker.core.draws.refusals import DrawConflictError, require_allowed
 from worker.core.drift.evidence import Figure, figures_of
 from worker.core.rtp.revenue import PeriodTotals
@@ -20,11 +22,12 @@ NOON = datetime(2026, 1, 31, 12, tzinfo=UTC)
 
 
 def draw(currency, sales_minor):
-    return SimpleNamespace(
+    return PublicRecord(
         **{"draw_id": "d-1", "game": "hall75.v1", "currency": currency, "state": "settled"},
-        **{"closed_at": NOON, "cancelled_because": None, "commitment": "", "beacon": None},
+        **{"opened_at": NOON, "closes_at": NOON, "fingerprint": "", "rules": "", "tickets": None},
+        **{"closed_at": NOON, "commitment": "", "beacon": None},
         **{"ticket_count": 3, "server_seed": "", "balls": [1], "price_minor": "200"},
-        stages=[SimpleNamespace(name="line", winners=[1], call=9, prize_minor="2500")],
+        stages=[StageResult(name="line", winners=[1], call=9, prize_minor="2500")],
         sales_minor=sales_minor,
         house_minor="-100",
     )

@@ -82,7 +82,7 @@ def test_an_unknown_game_gets_one_harmless_line(odds):
     code, out, err = odds("poker\n\x1b[2J")
     assert (code, out) == (2, "")
     games = "bingo75.v1, keno40-high.v1, keno40-low.v1, keno40-medium.v1, keno80.v1"
-    games += ", hall75.v1, hall90.v1"
+    games += ", hall75.v1, hall90-strips.v1, hall90.v1"
     assert err == f"fairsettle: no game 'poker\\n\\x1b[2J'; choose from: {games}\n"
 
 

@@ -7,9 +7,19 @@ import pytest
 from msgspec.structs import asdict
 from playwright.async_api import expect
 
-from tests.core.draws.altering import alterations, as_json, hall, keno, play, under
+from tests.core.draws.altering import (
+    alterations,
+    as_json,
+    capped_keno,
+    hall,
+    keno,
+    play,
+    room,
+    under,
+)
 from tests.core.draws.pure import ALL, CLOSES, called, offer, opened, paid, record_of, ticket
-from tests.core.draws.test_public import MOVES_NO_MONEY
+from tests.core.draws.rooms import ROOMS
+from tests.core.draws.test_public import MOVES_NO_MONEY, same_as_null
 from tests.page.steps import PHONE, check_records, cut_off
 from worker.core.draws.public import PublicRecord
 from worker.core.draws.result import Result, cancel
@@ -32,7 +42,7 @@ MOODS = """async (texts) => {
 
 @pytest.fixture
 async def verifier(page, tmp_path):
-    (file := tmp_path / "verify.html").write_text(build_verifier(ALL, {"EUR": 2}))
+    (file := tmp_path / "verify.html").write_text(build_verifier(ALL | ROOMS, {"EUR": 2}))
     await page.emulate_media(reduced_motion="reduce")
     await page.goto(file.as_uri())
     return page
@@ -181,11 +191,31 @@ async def test_a_record_in_another_shape_is_unreadable_and_not_a_fraud(verifier)
         await says(verifier, [other], "wary", f"too damaged to read, in its {name}")
 
 
+async def test_every_shape_and_a_capped_draw_are_paid_as_the_worker_pays_them(verifier):
+    draws = [room(name, 20, salt=salt) for name in ROOMS for salt in range(3)]
+    for record, sold, payouts in (*draws, capped_keno(), hall("hall90-strips.v1", 5, 13)):
+        await says(verifier, [record, *sold, *payouts], "good", f"All {len(payouts)} settled bets")
+        await says(verifier, [record], "good", "This draw is verified")
+
+
+async def test_a_pot_that_was_won_is_held_to_the_draw_before(verifier):
+    played = (room(count=30, pot=500, salt=salt)[0] for salt in range(20))
+    record = next(each for each in played if int(each["jackpot"]["paid_minor"]))
+    await says(verifier, [record], "wary", "draw earlier left 5.00 EUR in the pot")
+    played = (room(count=2, salt=salt)[0] for salt in range(20))
+    earlier = next(each for each in played if not int(each["jackpot"]["paid_minor"]))
+    earlier["draw_id"], left = "earlier", int(earlier["jackpot"]["after_minor"])
+    await says(verifier, [record, earlier], "bad")
+    played = (room(count=30, pot=left, salt=salt)[0] for salt in range(20))
+    record = next(each for each in played if int(each["jackpot"]["paid_minor"]))
+    await says(verifier, [record, earlier], "good")
+
+
 async def test_no_change_that_moves_money_is_green(verifier):
     rng = random.Random(24)
     # A row that comes twice counts once, and these fields only label or date an event.
     labels = {"event_id", "source", "accepted_at", "settled_at", "contract"}
-    for record, sold, payouts in (hall(), keno(5)):
+    for record, sold, payouts in (hall(), keno(5), room(count=3), capped_keno(count=8, cap=9)):
         best = max(range(len(sold)), key=lambda at: int(payouts[at]["amount_minor"]))
         accepted, payout = sold[best], payouts[best]
         assert int(payout["amount_minor"])
@@ -208,6 +238,7 @@ async def test_no_change_that_moves_money_is_green(verifier):
             for at, other in alterations(altered, rng)
             # An export has no outcome, but one that is given must be right.
             if harmless.isdisjoint(at) or (at[0] == "outcome" and at[1:])
+            if not (altered is record and same_as_null(record, at, other))
         ]
         cases += [("no record", [accepted, payout]), ("no payout", [accepted, record])]
         true = [[altered, *rest] for altered, rest, _ in trials]

@@ -43,7 +43,7 @@ def reply_errors(exchange):
 
 
 def record_errors(message, record):
-    is_json = "contentType" not in message.node and not record.value.startswith(b"id = ")
+    is_json = "contentType" not in message.node and record.value.startswith((b"{", b"["))
     errors = message["payload"].errors(
         json.loads(record.value) if is_json else record.value.decode()
     )

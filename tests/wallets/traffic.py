@@ -176,6 +176,7 @@ class Traffic:
             self.ask("GET", "/v1/players/main/p-0/bets")
             self.ask("POST", f"{path}/{step}")
             await_finish(site, draw)
+        self._run_a_room()
         site.place([ticket(self.draw, 4)])
         site.drain()
         self.ask("GET", "/v1/draws?limit=0")
@@ -184,6 +185,15 @@ class Traffic:
         site.sql("INSERT INTO games VALUES ('hall75.v1', $1, $2, now())", sha256(other), other)
         self.ask("POST", "/v1/draws", sent=HALL | {"game": "hall75.v1"})
         site.tamper("DELETE FROM games WHERE id = 'hall75.v1'")
+
+    def _run_a_room(self):
+        terms = HALL | {"game": "room90.v1", "wallets": ["main", "other"]}
+        draw = self.ask("POST", "/v1/draws", sent=terms).body
+        self.site.place([ticket(draw, n, cards=6, picks=None, stake_minor=150) for n in (0, 1)])
+        self.site.drain()
+        self.ask("POST", f"/v1/draws/{draw['draw_id']}/close")
+        await_finish(self.site, draw)
+        self.ask("GET", f"/v1/draws/{draw['draw_id']}")
 
     def _bet_over_http(self):
         self.bet = on_contract_2(self.site.wallet.bet("p-1", currency="EUR"))

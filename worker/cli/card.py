@@ -6,10 +6,9 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import Game
 from worker.core.games.outcome import Outcome
-from worker.core.games.shapes import BINGO_75, FREE
+from worker.core.games.shapes import FREE, WIDTHS
 
 _BOARD_WIDTH = 10
 
@@ -23,23 +22,21 @@ def render_round(
     game: Game, outcome: Outcome, picks: tuple[int, ...] | None = None
 ) -> RenderableType:
     """Bingo's card or keno's board, with a key."""
-    if isinstance(game, Bingo):
-        return _render_card(game, outcome)
+    if outcome.card:
+        return _render_card(game, outcome.card, outcome)
     return _render_board(game.balls, outcome, picks or ())
 
 
-def _render_card(game: Bingo, outcome: Outcome) -> RenderableType:
+def _render_card(game: Game, card: list[int], outcome: Outcome) -> RenderableType:
     """The card with its marks and completed lines, and a key to them."""
-    if outcome.card is None:
-        raise ValueError("this outcome has no card")
     marked = {FREE, *outcome.balls}
-    in_line = {cell for line in outcome.lines or () for cell in game.lines[line]}
+    in_line = {cell for name in line_names(game, outcome) for cell in game.named_lines[name]}
     cells = [
         _cell(number, marked=number in marked, in_line=cell in in_line)
-        for cell, number in enumerate(outcome.card)
+        for cell, number in enumerate(card)
     ]
 
-    width, is_75 = game.shape.width, game.shape is BINGO_75
+    width, is_75 = WIDTHS[len(card)], FREE in card
     grid = Table(box=box.ROUNDED, border_style="dim", header_style="bold cyan", show_header=is_75)
     for letter in "BINGO"[:width]:
         grid.add_column(Text(f"  {letter} "), no_wrap=True)
@@ -72,10 +69,7 @@ def _render_board(balls: int, outcome: Outcome, picks: tuple[int, ...]) -> Rende
 
 def line_names(game: Game, outcome: Outcome) -> list[str]:
     """Names the completed lines for players, such as `row 1`, `column B` or `picture 2`."""
-    lines = outcome.lines or ()
-    if not isinstance(game, Bingo) or game.pattern:
-        return [f"picture {line + 1}" for line in lines]
-    return [list(game.shape.named_lines)[line] for line in lines]
+    return [list(game.named_lines)[line] for line in outcome.lines or ()]
 
 
 def _cell(number: int, *, marked: bool, in_line: bool) -> Text:

@@ -8,7 +8,6 @@ from msgspec import Meta
 
 from worker.core.events.answers import Digits
 from worker.core.fair.draw import Pool, Scheme
-from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import Game
 from worker.core.games.hall import Hall, ShownJackpot, ShownStage
 from worker.core.money import Decimals
@@ -188,7 +187,7 @@ def _game_rules(game: Game | Hall, is_closed: bool) -> GameRules:
         "closed": is_closed,
         "pools": [{"first": p.first, "size": p.size, "take": p.take} for p in pools],
         "tables": [{"spots": t.spots, "pay100": t.pay100} for t in tables],
-        "lines": list(game.lines) if isinstance(game, Bingo) else None,
+        "lines": None if isinstance(game, Hall) else list(game.named_lines.values()) or None,
         "hall": hall,
     }
 

@@ -6,7 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from tests.core.draws.pure import ALL, called, offer, opened, paid, record_of, ticket
+from tests.core.draws.rooms import ROOMS
 from worker.core.draws.decide import OnSale
+from worker.core.draws.record import Pot
 from worker.core.games.definition import parse_rules
 
 REMOVED = object()
@@ -30,6 +32,20 @@ def hall(game="hall90.v1", count=3, cards=2):
 def keno(count=39):
     picks = [list(range(n, n + n % 9 + 1)) for n in range(1, count + 1)]
     return play(opened("keno80.v1"), [ticket(p[0], "keno80.v1", picks=p) for p in picks])
+
+
+def room(name="quick.v1", count=8, pot=0, salt=0, **changes):
+    """A draw of one of `ROOMS`, whose jackpot held `pot`."""
+    if pot:
+        changes = {"jackpot": Pot.at(pot), "jackpot_follows": "earlier"} | changes
+    own = [{"cards": 1 + n * 5 % 8, "client_seed": f"{salt}/{n}"} for n in range(count)]
+    return play(opened(ROOMS[name], **changes), [ticket(n, name, **own[n]) for n in range(count)])
+
+
+def capped_keno(cap=333, count=39):
+    own = [{"picks": list(range(n, n + n % 4 + 1)), "stake_minor": 7 * n} for n in range(1, count)]
+    on_sale = opened("keno80.v1", None, prize_cap_minor=str(cap))
+    return play(on_sale, [ticket(n, "keno80.v1", **each) for n, each in enumerate(own)])
 
 
 def under(game, old, new):

@@ -36,9 +36,10 @@ NOW = CLOSES - timedelta(seconds=5)
 
 
 def opened(game="hall90.v1", price="25", **changes):
-    rules = ALL[game]
+    """`game` is a built-in game's id, or any rules."""
+    rules = ALL.get(game, game)
     draw = Draw(
-        **{"draw_id": "d", "state": State.OPEN, "game": game, "fingerprint": rules.fingerprint},
+        **{"draw_id": "d", "state": State.OPEN, "game": rules.id, "fingerprint": rules.fingerprint},
         **{"currency": "EUR", "price_minor": price, "commitment": commitment(SEED)},
         **{"beacon": Beacon(QUICKNET, ROUND), "opened_at": NOW, "closes_at": CLOSES},
     )

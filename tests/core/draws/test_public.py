@@ -2,14 +2,16 @@
 
 import json
 import random
+from functools import partial
 
 import msgspec
 import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from tests.core.draws.altering import alterations, as_json, hall, keno, under
+from tests.core.draws.altering import alterations, as_json, capped_keno, hall, keno, room, under
 from tests.core.draws.pure import ALL, CLOSES, called, offer, opened, record_of, ticket
+from tests.core.draws.rooms import ROOMS
 from worker.cli import fairsettle
 from worker.core.draws.public import PublicRecord, check_record, doubts_about
 from worker.core.draws.record import digest_of
@@ -21,7 +23,7 @@ from worker.files.draw_records import read_draw_record
 # No ticket's amount follows from these. Only a ticket can vouch for the record's currency.
 MOVES_NO_MONEY = {"draw_id", "schedule", "currency", "warning", "values", "expected_minor"} | {
     *("opened_at", "closes_at", "closed_at", "decided_at", "finished_at", "cancelled_because"),
-    *("latest_at_close", "real_chain"),
+    *("latest_at_close", "real_chain", "wallets", "expected_cut_minor"),
 }
 
 
@@ -33,7 +35,8 @@ def verify(tmp_path, record, *options, env=None):
 def is_green(document):
     try:
         record = msgspec.json.decode(json.dumps(document), type=PublicRecord)
-        return all(c.holds for c in check_record(record, ALL)) and not doubts_about(record, ALL)
+        known = ALL | ROOMS
+        return all(c.holds for c in check_record(record, known)) and not doubts_about(record, known)
     except (msgspec.DecodeError, FairsettleError):
         return False
 
@@ -73,11 +76,25 @@ def test_a_ticket_cannot_be_hidden_in_anothers_key(tmp_path):
     assert verify(tmp_path, as_json(record_of(Result(draw, result.rules, merged)))).exit_code == 1
 
 
-@pytest.mark.parametrize("played", [hall, lambda: hall("hall75.v1"), lambda: keno(5)])
+def same_as_null(record, at, other):
+    """A field that release 0.2.0 did not write may be left out, if nothing is lost with it."""
+    return at[0] not in other and (record[at[0]] is None or at[0] == "guarantees_minor")
+
+
+@pytest.mark.parametrize(
+    "played",
+    [
+        hall,
+        lambda: hall("hall75.v1"),
+        lambda: keno(5),
+        capped_keno,
+        *(partial(room, n) for n in ROOMS),
+    ],
+)
 def test_no_change_that_moves_money_leaves_a_record_green(played):
     record, _, _ = played()
     assert is_green(record)
-    changes = list(alterations(record, random.Random(24)))
+    changes = [c for c in alterations(record, random.Random(24)) if not same_as_null(record, *c)]
     assert len(changes) > 120
     # A keno ticket is paid on its own stake, whatever the price, and keno has no stages.
     harmless = MOVES_NO_MONEY | (set() if record["stages"] else {"price_minor", "stages"})

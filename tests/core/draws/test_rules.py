@@ -40,6 +40,7 @@ from worker.core.errors import FairsettleError, HoldError
 from worker.core.events.identity import fingerprint
 from worker.core.events.pay_orders import write_pay_order
 from worker.core.games.definition import parse_rules
+from worker.core.games.hall_odds import whole_return
 from worker.core.pricing.values import Effort, price_hall
 from worker.core.settlement.controls import Controls, Limit, LimitScope
 from worker.core.settlement.rules import Rules
@@ -270,7 +271,7 @@ def test_a_record_fails_its_check_if_any_part_is_changed():
 @pytest.mark.parametrize(
     ("old", "new", "key"),
     [
-        ("balls = 90", "balls = 80", "balls"),
+        ("balls = 90", "balls = 85", "balls"),
         ("lines = 2", "lines = 1", "stages.lines"),
         ("lines = 3", "lines = 4", "stages.lines"),
         ("56.66", "60.01", "stages.share"),
@@ -288,4 +289,5 @@ def test_a_faulty_hall_file_is_refused_with_its_key(old, new, key):
 
 
 def test_the_built_in_halls_return_what_bingo_does():
-    assert ALL["hall90.v1"].rtp == ALL["hall75.v1"].rtp == Fraction("0.9666")
+    for game in ("hall75.v1", "hall90.v1", "hall90-strips.v1"):
+        assert whole_return(ALL[game], 100) == Fraction("0.9666")

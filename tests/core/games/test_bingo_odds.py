@@ -5,13 +5,13 @@ from fractions import Fraction
 
 import pytest
 
-from worker.core.games.bingo import BALLS, CENTRE, LINES, Bingo
+from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import DEFAULT_GAME, builtin_games
 from worker.core.games.odds import all_called
 
 GAME = builtin_games()[DEFAULT_GAME]
 TABLE = GAME.table()
-LINE_CHANCES = [all_called(len(set(cells) - {CENTRE}), GAME.draws, BALLS) for cells in LINES]
+LINE_CHANCES = [all_called(len(set(cells) - {12}), GAME.draws, 75) for cells in GAME.lines]
 
 
 def rounds_to(figure):

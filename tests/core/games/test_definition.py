@@ -99,7 +99,7 @@ def test_the_limits_themselves_are_allowed():
         (KENO, "draws", "draw", "key 'draw': is not a key of this game; did you mean 'draws'?"),
         (KENO, "kind", "Kind", "did you mean 'kind'?"),
         (KENO, "pays", "pay", "did you mean 'pays'?"),
-        (BINGO, "draws", "balls = 75\ndraws", "key 'balls': is not a key"),
+        (BINGO, "draws", "balls = 76\ndraws", "key 'balls': must be"),
         (KENO, "id", '"\\u001b" = 1\nid', "key '\\x1b'"),
         (KENO, "balls = 80", "", "key 'balls': is missing"),
         (KENO, '"keno"', '"lotto"', "key 'kind'"),

@@ -9,13 +9,13 @@ from worker.local.process import holds_within
 PRICE = 25
 
 
-def open_draw(site, game="hall90.v1", closes_in="10m", **settings):
+def open_draw(site, game="hall90.v1", closes_in="10m", *, options=(), **settings):
     terms = ("--game", game, "--currency", "EUR", "--price", PRICE, "--closes-in", closes_in)
-    return site.ask("draws", "open", *terms, **settings)
+    return site.ask("draws", "open", *terms, *options, **settings)
 
 
 def ticket(draw, number, **changes):
-    own = {"cards": 1 + number % 3} if draw["game"].startswith("hall") else {}
+    own = {"cards": 1 + number % 3} if not draw["game"].startswith("keno") else {}
     return {
         **{"contract": 2, "wallet_id": "other" if number % 2 else "main"},
         **{"bet_id": f"{draw['draw_id']}/{number}", "player_id": f"p-{number}"},
@@ -69,7 +69,7 @@ def accepted(site, draw):
     return sorted(of_draw(site.events(site.topics.accepted), draw), key=lambda t: t["nonce"])
 
 
-def assert_paid_rightly(site, record, tickets):
+def assert_paid_rightly(site, record, tickets, hall=None):
     """Each ticket has one answer, and the accepted ones have what the plain draw gives them."""
     sold, payouts = accepted(site, record), of_draw(site.payouts(), record)
     refunds = [r for r in of_draw(site.rejections(), record) if r["refund"]]
@@ -77,11 +77,25 @@ def assert_paid_rightly(site, record, tickets):
     assert answers == Counter({each["bet_id"] for each in tickets})
 
     signature = record["beacon"]["signature"] if record["beacon"] else ""
-    balls, amounts = plain.play(record["game"], record["server_seed"], signature, sold)
+    seeds, pot, cap = (
+        (record["server_seed"], signature),
+        record["jackpot"],
+        record["prize_cap_minor"],
+    )
+    before = after = int(pot["before_minor"]) if pot else 0
+    if hall:
+        balls, amounts, after = plain.play_hall(hall, *seeds, sold, before)
+    else:
+        balls, amounts = plain.play(record["game"], *seeds, sold, cap and int(cap))
+    assert after == (int(pot["after_minor"]) if pot else 0)
     paid = {p["bet_id"]: (int(p["amount_minor"]), p["outcome"]["balls"]) for p in payouts}
     assert paid == {t["bet_id"]: (amount, balls) for t, amount in zip(sold, amounts, strict=True)}
     sales = sum(int(t["stake_minor"]) for t in sold)
-    assert sum(amounts) + int(record["house_minor"]) == int(record["sales_minor"]) == sales
+    assert (
+        sum(amounts) + int(record["house_minor"]) + after - before
+        == int(record["sales_minor"])
+        == sales
+    )
     assert plain.sha256(record["server_seed"]) == record["commitment"]
 
 

@@ -10,6 +10,7 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from tests.core.draws.pure import ALL, CLOSES, SEED, called, offer, opened, record_of, ticket
 from worker.core.draws.beacon import QUICKNET
@@ -27,12 +28,16 @@ RELAY = {"FAIRSETTLE_BEACON_URL": "http://127.0.0.1:1/chain/"}
 @given(MOMENTS, st.integers(1, 7 * 86_400))
 def test_every_moment_of_a_period_names_the_same_draw(now, seconds):
     schedule = Schedule(name="s", game="g", currency="EUR", price_minor=None, every_seconds=seconds)
-    draw_id, closes_at = schedule.next_draw(now)
+    ((draw_id, closes_at),) = schedule.next_draws(now).items()
     period = timedelta(seconds=seconds)
     assert now < closes_at <= now + period
     assert closes_at.timestamp() % seconds == 0
-    assert schedule.next_draw(closes_at - period) == (draw_id, closes_at)
-    assert schedule.next_draw(closes_at)[0] != draw_id
+    assert schedule.next_draws(closes_at - period) == {draw_id: closes_at}
+    assert draw_id not in schedule.next_draws(closes_at)
+    ahead = replace(schedule, ahead=3).next_draws(now)
+    assert list(ahead.items()) == [
+        each for n in range(3) for each in schedule.next_draws(now + n * period).items()
+    ]
 
 
 @given(MOMENTS)

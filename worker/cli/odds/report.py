@@ -10,10 +10,8 @@ from rich.text import Text
 from worker.cli.output import multiplier, stdout
 from worker.cli.tables import framed, labelled
 from worker.core.fair.draw import Scheme
-from worker.core.games.bingo import Bingo
 from worker.core.games.catalog import Game
 from worker.core.games.odds import LEAST_FAIR_RETURN, RAREST_FAIR_PRIZE, Table
-from worker.core.games.patterns import picture_of
 
 # Figures beyond these get an exponent. Otherwise keno's rarest rows would not fit in 80 columns.
 _LEAST_PLAIN_CHANCE = Fraction(1, 10**6)
@@ -29,17 +27,11 @@ def as_document(game: Game, tables: Sequence[Table]) -> dict[str, object]:
         "tables": [_table_json(table) for table in tables],
         "warnings": warnings_of(tables),
     }
-    if pictures := _pictures(game):
-        document["pattern"] = pictures
+    if game.pictures:
+        document["pattern"] = game.pictures
     if marks := game.mark_chances():
         document["marks"] = [_chance_json(*row) for row in enumerate(marks)]
     return document
-
-
-def _pictures(game: Game) -> list[str]:
-    if not (isinstance(game, Bingo) and game.pattern):
-        return []
-    return [picture_of(cells, game.shape) for cells in game.pattern]
 
 
 def warnings_of(tables: Sequence[Table]) -> list[str]:
@@ -88,7 +80,7 @@ def show(game: Game, tables: Sequence[Table]) -> None:
     scheme = "" if game.scheme is Scheme.DEFAULT else f", by the {game.scheme} scheme"
     rules = f": {game.draws} of {game.balls} balls{scheme}; pays include the stake"
     stdout.print(Text.assemble((game.id, "bold"), rules))
-    for number, picture in enumerate(_pictures(game), 1):
+    for number, picture in enumerate(game.pictures, 1):
         stdout.print(f"\nLine {number} is this picture:\n" + picture.replace("/", "\n"))
     for table in tables:
         if table.spots:

@@ -80,7 +80,7 @@ def share_kept(game: Game, entries: Sequence[Entry], cap_minor: int) -> float:
         picked, others = (random.permutation(board[is_picked[ticket, 1:] == n]) for n in (1, 0))
         balls = np.concatenate([picked[:hits], others[: game.draws - hits]])
         total = stakes @ pays[spots, by_ball[balls].sum(axis=0, dtype=np.uint8)]
-        kept += weight * min(1.0, cap_minor / total)
+        kept += weight * min(1.0, cap_minor / float(total))
     return kept
 
 

@@ -13,7 +13,7 @@ from worker.core.games.canonical import definition_text, fingerprint_of
 from worker.core.games.game import Game, Picks
 from worker.core.games.odds import Table, completion_chances, hits_chance, unions_of
 from worker.core.games.outcome import Outcome
-from worker.core.games.patterns import Pattern, pattern_line
+from worker.core.games.patterns import Pattern, pattern_line, picture_of
 from worker.core.games.shapes import BINGO_75, FREE, Shape
 
 
@@ -37,8 +37,11 @@ class Bingo(Game):
         shape: Shape = BINGO_75,
         pattern: Pattern | None = None,
     ) -> None:
-        self.shape, self.balls, self.pattern = shape, shape.balls, pattern
-        self.lines = pattern or shape.lines
+        self.shape, self.balls = shape, shape.balls
+        self.pictures = [picture_of(cells, shape) for cells in pattern or ()]
+        numbered = {f"picture {n}": cells for n, cells in enumerate(pattern or (), 1)}
+        self.named_lines = numbered or shape.named_lines
+        self.lines = tuple(self.named_lines.values())
         if not 1 <= draws <= self.balls:
             raise ValueError(f"{id}: draws must be from 1 to {self.balls}, not {draws}")
         if not pays or not all(0 <= count <= len(self.lines) for count in pays):

@@ -1,13 +1,15 @@
 """What every kind of game provides. No other package asks which kind a game is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from types import MappingProxyType
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from worker.core.fair.batch import RoundSeeds, draw_batch
 from worker.core.fair.draw import Pool, Scheme, draw
 from worker.core.games.odds import Table
 from worker.core.games.outcome import Outcome
+from worker.core.games.shapes import Cells
 
 Picks = tuple[int, ...] | None
 """A bet's choice: distinct numbers in ascending order, or None where there is nothing to choose."""
@@ -34,6 +36,10 @@ class Game(Protocol):
     """Whether only the number of marks matters, and not which they are."""
     definition: str
     fingerprint: str
+    named_lines: Mapping[str, Cells] = MappingProxyType({})
+    """The sets of a card's cells that count, in the order of their numbers. Keno has none."""
+    pictures: Sequence[str] = ()
+    """Those sets as a game file draws them, if they are a pattern's."""
 
     def __hash__(self) -> int:
         """Hashes by identity, so that figures can be cached for a game."""
