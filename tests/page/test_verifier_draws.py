@@ -215,7 +215,7 @@ async def test_no_change_that_moves_money_is_green(verifier):
     rng = random.Random(24)
     # A row that comes twice counts once, and these fields only label or date an event.
     labels = {"event_id", "source", "accepted_at", "settled_at", "contract"}
-    for record, sold, payouts in (hall(), keno(5), room(count=3), capped_keno(count=8, cap=9)):
+    for record, sold, payouts in (hall(), keno(5), room(count=3), capped_keno(count=12, cap=5)):
         best = max(range(len(sold)), key=lambda at: int(payouts[at]["amount_minor"]))
         accepted, payout = sold[best], payouts[best]
         assert int(payout["amount_minor"])

@@ -6,8 +6,10 @@ from urllib.parse import urlencode
 import pytest
 from playwright.async_api import expect
 
+from tests.core.draws.altering import as_json
+from tests.core.games.test_patterns import PATTERNS, solo
 from tests.harness.wallet import sha256
-from tests.page.steps import PHONE, cut_off
+from tests.page.steps import PHONE, check_records, cut_off
 from worker.core.events.answers import decode_event
 from worker.core.games.catalog import builtin_games
 from worker.web.bets import verifier_link
@@ -125,3 +127,31 @@ async def test_a_link_is_green_only_while_it_is_whole(address, page):
     await page.locator("#nonce").fill("18")
     await page.locator("#nonce").press("Enter")
     await expect(page.locator("#drawn .verdict")).to_have_class("verdict wary")
+
+
+@pytest.mark.parametrize("has_pattern", [True, False])
+@pytest.mark.parametrize("balls", PATTERNS)
+async def test_solo_bingo_of_every_shape_is_paid_as_the_worker_pays_it(
+    page, tmp_path, balls, has_pattern
+):
+    draws, pattern = PATTERNS[balls]
+    game = solo(balls, draws + 8, pattern if has_pattern else None)
+    (file := tmp_path / "verify.html").write_text(build_verifier({game.id: game}, {}), "utf-8")
+    await page.emulate_media(reduced_motion="reduce")
+    await page.set_viewport_size(PHONE)
+    await page.goto(file.as_uri())
+    rounds = [game.play((SEED, "tulip", nonce), None) for nonce in range(1, 61)]
+    assert len({pay100 for _, pay100 in rounds}) > 1
+    payouts = [
+        PAYOUT
+        | {"game": game.id, "picks": None, "client_seed": "tulip", "nonce": nonce}
+        | {"bet_id": f"b-{nonce}", "event_id": f"{nonce:032}", "server_seed": SEED}
+        | {"outcome": as_json(outcome), "pay100": pay100, "amount_minor": str(250 * pay100 // 100)}
+        for nonce, (outcome, pay100) in enumerate(rounds, 1)
+    ]
+    verdict = await check_records(page, json.dumps(payouts))
+    await expect(verdict).to_contain_text("All 60 settled bets are verified")
+    await page.locator(".entries button").first.click()
+    assert await cut_off(page) == []
+    verdict = await check_records(page, json.dumps(payouts[0] | {"pay100": 1, "amount_minor": "2"}))
+    await expect(verdict).to_contain_class("bad")

@@ -3,12 +3,14 @@
 import asyncio
 import http.client
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
 from confluent_kafka.schema_registry import Schema
 
+from tests.core.draws.rooms import FILES
 from tests.faults.derive import derive
 from tests.harness.kafka_client import WAIT_SECONDS
 from tests.harness.registries import Front
@@ -49,7 +51,9 @@ class Exchange(NamedTuple):
 class Traffic:
     def __init__(self, site):
         self.site, self.exchanges = site, []
-        site.configure(games_dir=SCHEMAS.parent / "examples/games", disabled_games="bingo30.v1")
+        games = shutil.copytree(SCHEMAS.parent / "examples/games", site.directory / "games")
+        (games / "strips.toml").write_text(FILES["strips.v1"])
+        site.configure(games_dir=games, disabled_games="bingo30.v1")
         site.configure(stake_limits="JPY=..1000", draw_tokens=CALLER, seed_import="on")
         listing = site.directory / "routes.json"
         self.worker = site.start_worker(beacon_url="")
@@ -187,9 +191,9 @@ class Traffic:
         site.tamper("DELETE FROM games WHERE id = 'hall75.v1'")
 
     def _run_a_room(self):
-        terms = HALL | {"game": "room90.v1", "wallets": ["main", "other"]}
+        terms = HALL | {"game": "strips.v1", "wallets": ["main", "other"]}
         draw = self.ask("POST", "/v1/draws", sent=terms).body
-        self.site.place([ticket(draw, n, cards=6, picks=None, stake_minor=150) for n in (0, 1)])
+        self.site.place([ticket(draw, n, cards=6, stake_minor=150) for n in (0, 1)])
         self.site.drain()
         self.ask("POST", f"/v1/draws/{draw['draw_id']}/close")
         await_finish(self.site, draw)

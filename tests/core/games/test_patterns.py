@@ -12,7 +12,7 @@ from tests.core.draws import plain
 from worker.core.games.definition import parse_rules
 
 CORNERS_OR_CROSS = ["X.X/.../X.X", ".X./XXX/.X."]
-GAMES = {
+PATTERNS = {
     30: (12, CORNERS_OR_CROSS),
     75: (40, ["X...X/.X.X./..X../.X.X./X...X", "X...X/...../...../...../X...X"]),
     80: (45, ["XXXX/X.../X.../X...", "XXXX/...X/...X/...X", "..../.XX./.XX./...."]),
@@ -44,9 +44,9 @@ def test_exact_odds_are_those_of_every_way_to_mark_a_card(pattern):
 
 
 @pytest.mark.parametrize("has_pattern", [True, False])
-@pytest.mark.parametrize("balls", GAMES)
+@pytest.mark.parametrize("balls", PATTERNS)
 def test_rounds_are_the_plain_ones_and_follow_the_exact_odds(balls, has_pattern):
-    draws, pattern = GAMES[balls][0], GAMES[balls][1] if has_pattern else None
+    draws, pattern = PATTERNS[balls][0], PATTERNS[balls][1] if has_pattern else None
     game, key, rounds = solo(balls, draws, pattern), plain.sha256("c")[:16], 30_000
     outcomes, _ = game.play_all([("s", key, n) for n in range(rounds)], [None] * rounds)
     for nonce, outcome in enumerate(outcomes[:200]):

@@ -53,7 +53,8 @@ def pot(record):
 
 
 def held(site):
-    return [tuple(row) for row in site.sql("SELECT pot, currency, amount_minor FROM jackpots")]
+    query = "SELECT pot, currency, after_minor FROM jackpots ORDER BY turn DESC LIMIT 1"
+    return list(map(tuple, site.sql(query)))
 
 
 def assert_one_chain(records):
@@ -131,6 +132,6 @@ def test_doctor_names_a_pot_that_no_game_plays_for(site, games):
     site.start_worker()
     finish(site, *sell(site))
     site.configure(disabled_games="rare.v1")
-    assert "holds" not in site.doctor(expect=1)["draws"]
+    assert "holds" not in site.doctor()["draws"]
     (games / "sure.toml").unlink()
-    assert "the jackpot of rare.v1 holds 1.73 EUR" in site.doctor(expect=1)["draws"]
+    assert "the jackpot of rare.v1 holds 1.73 EUR" in site.doctor()["draws"]

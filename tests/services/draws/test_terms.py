@@ -6,7 +6,6 @@ from tests.services.draws.steps import (
     assert_paid_rightly,
     await_finish,
     buy,
-    of_draw,
     open_draw,
     ticket,
     verify,
@@ -19,7 +18,7 @@ def test_a_capped_draw_pays_its_cap_and_replay_and_doctor_know_it(site):
     assert draw["prize_cap_minor"] == "1001"
     tickets = site.place([ticket(draw, n, picks=[n + 1]) for n in range(80)])  # twenty must win
     site.drain()
-    assert "--prize-cap" not in site.doctor(expect=1)["caps"]
+    assert "--prize-cap" not in site.doctor()["caps"]
     site.ask("draws", "close", draw["draw_id"])
     record = await_finish(site, draw)
     assert_paid_rightly(site, record, tickets)
@@ -34,7 +33,7 @@ def test_a_capped_draw_pays_its_cap_and_replay_and_doctor_know_it(site):
     assert (site.ask("report")["rows"], site.replay()["differences"]) == (before, {})
 
     uncapped = open_draw(site, "keno80.v1")
-    assert f"draw {uncapped['draw_id']} of keno80.v1 has no cap" in site.doctor(expect=1)["caps"]
+    assert f"draw {uncapped['draw_id']} of keno80.v1 has no cap" in site.doctor()["caps"]
     terms = ("--game", "hall90.v1", "--currency", "EUR", "--price", 5, "--prize-cap", 9)
     assert "keno" in site.ask("draws", "open", *terms, expect=2)
 
@@ -44,9 +43,9 @@ def test_a_schedule_sells_ahead_and_only_to_its_wallets(site):
     terms = ("--game", "hall90.v1", "--currency", "EUR", "--price", 25, "--every", "1d")
     site.ask("draws", "schedule", *terms, "--ahead", 3, "--wallet", "main")
     worker.wait_until(lambda: len(site.sql("SELECT FROM draws")) == 3)
-    draws = worker.request("GET", "/v1/draws", TOKENS["main"]).body["draws"]
+    draws = worker.request("GET", "/v1/draws", TOKENS["main"]).json["draws"]
     assert len({draw["closes_at"] for draw in draws}) == 3
-    assert worker.request("GET", "/v1/draws", TOKENS["other"]).body["draws"] == []
+    assert worker.request("GET", "/v1/draws", TOKENS["other"]).json["draws"] == []
     for draw in draws:
         buy(site, draw, 4)
     refused = {(r["wallet_id"], r["reason"], r["refund"]) for r in site.rejections()}
@@ -69,7 +68,7 @@ def test_the_wallets_and_the_house_add_up_to_zero_and_free_tickets_are_no_cash(s
     assert [row["wallet_id"] for row in (*wallets, house)] == ["main", "other", None]
     for row in wallets:
         own = [t for t in tickets if t["wallet_id"] == row["wallet_id"]]
-        events = [e for e in of_draw(site.payouts(), draw) if e["wallet_id"] == row["wallet_id"]]
+        events = [e for e in site.payouts() if e["wallet_id"] == row["wallet_id"]]
         credited = sum(int(event["amount_minor"]) for event in events)
         assert int(row["owes_minor"]) == sum(t["stake_minor"] for t in own) - credited
         assert int(row["free_minor"]) == sum(t["stake_minor"] for t in own[1:])
