@@ -44,7 +44,8 @@ def print_draw(draw: Draw) -> None:
         cards = ", ".join(map(str, stage.winners[:_MOST_WINNERS])) + more
         won = f"{money(stage.prize_minor, draw.currency)} on call {stage.call}, to card {cards}"
         unwon = f"not won within {stage.call} calls"
-        facts.add_row(Text(printable(stage.name.capitalize())), Text(won if cards else unwon))
+        name = stage.name[:1].upper() + stage.name[1:]  # capitalize() would spoil "letter T"
+        facts.add_row(Text(printable(name)), Text(won if cards else unwon))
     if draw.jackpot:
         facts.add_row("Jackpot", Text(_pot(draw, draw.jackpot)))
     if draw.balls and draw.house_minor:

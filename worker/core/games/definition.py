@@ -53,6 +53,9 @@ def _game(document: dict[str, Any]) -> Game | Hall:
     own_keys, optional, build = _KINDS[str(kind) if known_kind else "keno"]
     required = ("id", "kind", *own_keys)
     keys = (*required, *optional)
+    if not known_kind:  # the mistake is then the kind, and not a key that only some kinds have
+        others = (key for own, more, _ in _KINDS.values() for key in own + more)
+        keys = tuple(dict.fromkeys((*keys, *others)))
     for key in document:
         if key not in keys:
             close = difflib.get_close_matches(key.lower(), keys, 1)

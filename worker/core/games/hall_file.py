@@ -1,6 +1,7 @@
 """Reads the keys of a hall's game file."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
@@ -46,6 +47,9 @@ def read_hall(id: str, document: dict[str, Any]) -> Hall:
 def _stage(entry: dict[str, Any], shape: Shape) -> Stage:
     _only(entry, "stages", _STAGE_KEYS)
     name, lines = entry.get("name"), entry.get("lines")
+    if isinstance(name, str) and not _STAGE_NAME.fullmatch(name):
+        # Loose accents, or a no-break space. A name that fits is in fingerprints, so it is kept.
+        name = unicodedata.normalize("NFKC", name)
     if not isinstance(name, str) or not _STAGE_NAME.fullmatch(name):
         raise Mistake("stages.name", "must be 1 to 40 letters, digits, spaces or hyphens")
     if is_drawn := "pattern" in entry:
