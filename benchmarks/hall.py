@@ -9,10 +9,12 @@ from benchmarks.bets import PARTITIONS, Bets
 from benchmarks.drain import drain, peak_mb
 from benchmarks.report import Row, at_most, require
 from benchmarks.stack import preload
+from worker.core.games.strips import STRIP
 from worker.local.process import holds_within
 
-_STRIP = 6  # 90-ball tickets are sold in strips of six
-_MOST = {_STRIP: 1, 1: 1.5}  # times the solo bets' time, by cards to a ticket
+# Each hall is a game, and the cards to a ticket.
+_STRIPS, _SIXES, _SINGLES = ("hall90-strips.v1", STRIP), ("hall90.v1", STRIP), ("hall90.v1", 1)
+_MOST = {_STRIPS: 1, _SIXES: 1, _SINGLES: 1.5}  # times the solo bets' time
 _MOST_MB = 400
 _LIMIT_SECONDS = 600
 # Far enough ahead that the worker wakes for it, as it does for a sale that ends on time.
@@ -21,27 +23,30 @@ _PAID = "SELECT count(*), sum(payout_minor) FROM verdicts WHERE draw_id = $1 AND
 
 
 def measure(stack, sizes):
-    cards, solo, halls = sizes.hall_cards, [], {per_ticket: [] for per_ticket in _MOST}
-    for _ in range(sizes.turns):
+    cards, solo, halls = sizes.hall_cards, [], {hall: [] for hall in _MOST}
+    for turn in range(sizes.turns):
         bets = Bets(sizes.players, all_paid=True)
         with stack.site(bets.seeds) as site:
             solo.append(drain(site, bets.take(cards)).seconds)
-        for per_ticket, results in halls.items():
+        for hall in reversed(halls) if turn % 2 else halls:
             with stack.site({}) as site:
-                results.append(_hall(site, cards, per_ticket))
+                halls[hall].append(_hall(site, cards, *hall))
     solo_seconds = statistics.median(solo)
     yield Row(f"{cards:,} solo bets", f"{solo_seconds:.2f} s")
-    for per_ticket, results in halls.items():
-        seconds = statistics.median(seconds for seconds, _ in results)
-        hall = f"a hall of {cards:,} cards, {per_ticket} to a ticket"
-        yield Row(hall, f"{seconds:.2f} s")
-        yield at_most("its time against the solo bets'", seconds / solo_seconds, _MOST[per_ticket])
-        yield at_most("the worker's peak RSS", max(mb for _, mb in results), _MOST_MB, "{:.0f} MB")
+    medians = {}
+    for hall, results in halls.items():
+        (game, per_ticket), (times, peaks) = hall, zip(*results, strict=True)
+        medians[hall] = seconds = statistics.median(times)
+        figure = f"{seconds:.2f} s ({min(times):.2f} to {max(times):.2f})"
+        yield Row(f"{cards:,} cards of {game}, {per_ticket} to a ticket", figure)
+        yield at_most("its time against the solo bets'", seconds / solo_seconds, _MOST[hall])
+        yield at_most("the worker's peak RSS", max(peaks), _MOST_MB, "{:.0f} MB")
+    yield at_most("strips' time against six loose cards'", medians[_STRIPS] / medians[_SIXES], 1)
 
 
-def _hall(site, cards, per_ticket):
+def _hall(site, cards, game, per_ticket):
     """Returns the seconds from the end of the sale until the last payout is visible, and memory."""
-    draw = site.ask("draws", "open", "--game", "hall90.v1", "--currency", "EUR", "--price", 25)
+    draw = site.ask("draws", "open", "--game", game, "--currency", "EUR", "--price", 25)
     counts = [min(per_ticket, cards - first) for first in range(0, cards, per_ticket)]
     preload(site, site.topics.bets, (_ticket(draw, *each) for each in enumerate(counts)))
     worker = site.start_worker()
