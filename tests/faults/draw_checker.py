@@ -3,10 +3,9 @@
 The traffic's tickets have ids of their own, and never change when they are sent again.
 """
 
-import json
 from collections import Counter, defaultdict
 
-from tests.core.draws import plain
+from tests.faults import prizes
 from tests.faults.controls import refusals
 
 TICKET_PREFIX = "ticket-"
@@ -38,9 +37,8 @@ def check_draws(history, messages):
 
     values = Counter(key for key, _ in set(history.draw_records))
     yield from (("draw changed", key) for key, count in values.items() if count > 1)
-    steps = sorted((key, value) for key, value in history.draw_records if key.startswith("draw/"))
-    draws = {draw["draw_id"]: draw for draw in (json.loads(value) for _, value in steps)}
-    sold = defaultdict(list)
+    yield from (("pot broken", fault) for fault in prizes.check_pots(history.draw_records))
+    draws, sold = prizes.latest_draws(history.draw_records), defaultdict(list)
     for ticket in sorted(history.accepted, key=lambda ticket: ticket["nonce"]):
         sold[ticket["draw_id"]].append(ticket)
         if not any(_is_its_message(ticket, message) for message in sent[ticket["bet_id"]]):
@@ -81,12 +79,10 @@ def _draw(history, draw, tickets, verdicts):
         right = [{"reason": "draw_cancelled", "refund": True}] * len(tickets)
     else:
         signature = history.signature(draw["beacon"]["round"])
-        balls, amounts = plain.play(draw["game"], draw["server_seed"], signature, tickets)
-        right = [{"type": "payout", "amount_minor": str(amount)} for amount in amounts]
-        sales = sum(int(ticket["stake_minor"]) for ticket in tickets)
-        shown = draw["balls"], draw["commitment"], int(draw["house_minor"])
-        if shown != (balls, plain.sha256(draw["server_seed"]), sales - sum(amounts)):
-            yield "wrong", draw["draw_id"]
+        played = prizes.play(draw, signature, tickets)
+        right = [{"type": "payout", "amount_minor": str(amount)} for amount in played.amounts]
+        paid = sum(int(verdicts.get(t["bet_id"], {}).get("amount_minor", 0)) for t in tickets)
+        yield from (("wrong", fault) for fault in prizes.check_books(draw, played, tickets, paid))
     for ticket, fields in zip(tickets, right, strict=True):
         echoed = {name: ticket[name] for name in (*_ECHOED, "stake_minor", "nonce")}
         if not verdicts.get(ticket["bet_id"], {}).items() >= (echoed | fields).items():

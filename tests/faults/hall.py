@@ -1,4 +1,4 @@
-"""Shared draws in an arena: two schedules on a beacon, their tickets, and the faults of a draw."""
+"""Shared draws in an arena: schedules on a beacon, their tickets, and the faults of a draw."""
 
 import signal
 import time
@@ -6,15 +6,19 @@ from collections import Counter, deque
 from datetime import UTC, datetime
 from functools import partial
 
+from tests.faults import prizes
 from tests.faults.draw_checker import TICKET_PREFIX
-from tests.faults.rigged_worker import DRAW_STEPS
+from tests.faults.history import read_draw_records
+from tests.faults.rigged_worker import DRAW_STEPS, POT_STEPS
 from tests.harness.relay import Relay
 from tests.harness.wallet import cancel_of, record
 from tests.services.draws.steps import PRICE, ticket
 
-GAMES = ("hall90.v1", "keno80.v1")
+GAMES = ("hall90.v1", "keno80.v1", *prizes.POT_HALLS)
 CURRENCY = "GBP"
 _EVERY_SECONDS = 6
+_SCHEDULED = {"keno80.v1": ("--prize-cap", 6 * PRICE + 1), "hall90-pot.v2": ("--ahead", 2)}
+_UNSCHEDULED = ("hall75.v1", "hall90-pot.v1")
 _BEACON_DELAY_SECONDS = 8
 # The arena's short deadlines are there to make workers give up on each other quickly.
 _PATIENT = {"timeout_seconds": 30}
@@ -25,14 +29,15 @@ class Hall(Relay):
         super().__init__()
         self._site, self._sold = site, 0
         self._recent = deque(maxlen=2000)
-        site.configure(**self.settings(_BEACON_DELAY_SECONDS))
+        site.configure(games_dir=prizes.GAMES_DIR, **self.settings(_BEACON_DELAY_SECONDS))
 
     def ask(self, *arguments):
         return self._site.ask("draws", *arguments, **_PATIENT)
 
     def start(self):
         for game in GAMES:
-            self.ask("schedule", *terms(game), "--every", f"{_EVERY_SECONDS}s")
+            own = _SCHEDULED.get(game, ())
+            self.ask("schedule", *terms(game), *own, "--every", f"{_EVERY_SECONDS}s")
 
     def stop(self):
         for game in GAMES:
@@ -51,6 +56,9 @@ class Hall(Relay):
         self._sold += 1
         own = {"bet_id": f"{TICKET_PREFIX}{self._sold}", "player_id": f"holder-{self._sold % 500}"}
         draw = draw or current_draw(random.choice(GAMES))
+        if draw["game"] in prizes.POT_HALLS:
+            cards = random.choice([1, 1, 2, 6, 7])
+            own |= {"cards": cards, "stake_minor": PRICE * cards}
         self._recent.append(ticket(draw, self._sold, currency=CURRENCY, **own))
         return record(cancel_of(self._recent[-1]) if roll < 0.18 else self._recent[-1], *partition)
 
@@ -64,6 +72,7 @@ class Hall(Relay):
             "keno draws": draws["keno80.v1@draws"],
             "tickets paid": sum(tickets for *_, tickets in totals),
             "tickets of cancelled draws": self._site.sql(refunds)[0][0] or 0,
+            **prizes.counts(read_draw_records(self._site)),
         }
 
 
@@ -78,7 +87,7 @@ def current_draw(game):
 
 def _end_early(how, arena):
     """The command races a burst of tickets."""
-    draw = arena.hall.ask("open", *terms("hall75.v1"), "--closes-in", "10s")
+    draw = arena.hall.ask("open", *terms(arena.random.choice(_UNSCHEDULED)), "--closes-in", "10s")
     with arena.traffic.lock:
         arena.site.send([arena.hall.next_record(draw) for _ in range(1500)])
     arena.hall.ask(how, draw["draw_id"], "--reason", "a fault run")
@@ -104,7 +113,7 @@ def lose_ticket_rows(arena):
     """Half of a draw's rows go, before or after it ends. It must wait for them to be restored."""
     site, hall = arena.site, arena.hall
     # An early close does not bring the beacon round forward, and the run must outlast that.
-    draw = hall.ask("open", *terms("hall75.v1"), "--closes-in", "90s")
+    draw = hall.ask("open", *terms(arena.random.choice(_UNSCHEDULED)), "--closes-in", "90s")
     of_draw = "FROM tickets WHERE draw_id = $1"
     with arena.traffic.lock:  # a ticket sent again while its row is gone would hold its partition
         site.send([hall.next_record(draw) for _ in range(300)])
@@ -141,9 +150,10 @@ def _strike_at(step, number, arena):
         worker.wait_until(lambda: worker.metric("partitions")[()] and worker.is_ready())
 
 
+_STEPS = (*DRAW_STEPS, *POT_STEPS)
 DRAW_FAULTS = {
-    **{f"kill at {step}": partial(_strike_at, step, signal.SIGKILL) for step in DRAW_STEPS},
-    **{f"freeze at {step}": partial(_strike_at, step, signal.SIGSTOP) for step in DRAW_STEPS},
+    **{f"kill at {step}": partial(_strike_at, step, signal.SIGKILL) for step in _STEPS},
+    **{f"freeze at {step}": partial(_strike_at, step, signal.SIGSTOP) for step in _STEPS},
     "close a draw": partial(_end_early, "close"),
     "cancel a draw": partial(_end_early, "cancel"),
     "close a game on sale": _close_game,

@@ -91,9 +91,7 @@ def read_history(site, signature=None):
             "HAVING sum(rejections) <> 0"
         ),
         accepted=site.events(site.topics.accepted),
-        draw_records=[
-            (r.key.decode(), r.value.decode()) for r in site.kafka.read(site.topics.draws)
-        ],
+        draw_records=read_draw_records(site),
         draw_total_rows=rows(
             "SELECT game, tickets, sales_minor, prizes_minor FROM draw_totals WHERE tickets > 0"
         ),
@@ -101,6 +99,10 @@ def read_history(site, signature=None):
     )
     _add_archived(history, site.archive)
     return history
+
+
+def read_draw_records(site):
+    return [(r.key.decode(), r.value.decode()) for r in site.kafka.read(site.topics.draws)]
 
 
 def _add_archived(history, folder):

@@ -30,6 +30,7 @@ TAKEOVER_STEPS = ("claiming", "stamp taken", "taken over")
 DRAW_STEPS = (
     *("sale ended", "listed", "list sent", "signed", "called", "orders sent", "finishing"),
 )
+POT_STEPS = ("turn taken", "turn sent")
 STEPS = (
     "seeds locked",
     "copying",
@@ -129,16 +130,20 @@ def set_traps():
 
 
 def set_draw_traps():
-    """`listed` and `called` are in Postgres alone. `list sent` lacks the step that names it."""
+    """`listed`, `turn taken` and `called` are in Postgres alone.
+
+    `list sent` and `turn sent` lack the step that follows from them.
+    """
 
     def queued(prefix, suffix=""):
         return lambda keys: any(key.startswith(prefix) and key.endswith(suffix) for key in keys)
 
     unpublished, is_list, is_result = draws.unpublished, queued("list/"), queued("draw/", "/2")
+    is_turn = queued("pot/")
 
     async def trapped(tx):
         records = await unpublished(tx)
-        for step, is_due in (("listed", is_list), ("called", is_result)):
+        for step, is_due in (("listed", is_list), ("turn taken", is_turn), ("called", is_result)):
             if is_due(records):
                 trap(step)
         return records
@@ -147,6 +152,7 @@ def set_draw_traps():
     trap_after(Caller, "_reveal", "sale ended")
     trap_after(draws, "note_published", "list sent", lambda tx, records: is_list(records))
     trap_after(Caller, "sign", "signed")
+    trap_after(Caller, "_await_turn", "turn sent")
     trap_after(paying, "send_orders", "orders sent")
     trap_after(tickets, "all_announced", "finishing")
 

@@ -5,7 +5,7 @@ Each check yields a line for every fault that it finds. Sets of events are sets 
 
 from collections import Counter, defaultdict
 
-from tests.core.draws import plain
+from tests.faults import prizes
 from tests.faults.derive import derive
 
 
@@ -32,11 +32,14 @@ class Model:
         self.accepted = {}
         self.draws = {}
         """Each draw's latest record."""
+        self.draw_records = []
+        """The draws topic, as pairs of key and value."""
         self.erased = set()
         """The words that may be stored nowhere."""
         self.forgiven = set()
         """The events whose loss an operator has acknowledged."""
         self._to_void = set()
+        self._played = {}
         self._on_topic = defaultdict(dict)
         self._deleted = []
         self._told_before_a_deletion = set()
@@ -56,6 +59,10 @@ class Model:
     def read(self, topic, events):
         """Takes events by their place on the topic, so that none counts for being read again."""
         self._on_topic[topic] |= events
+
+    def read_draws(self, records):
+        self.draw_records = records
+        self.draws |= prizes.latest_draws(records)
 
     def delete(self, topic):
         self._told_before_a_deletion = self.event_ids()
@@ -127,6 +134,27 @@ class Model:
         for key in sorted(self.sent.keys() - self.verdicts().keys() - excused):
             yield f"{key} has no verdict"
 
+    def check_draws(self):
+        """Every ticket of a settled draw must have its verdict by now."""
+        yield from prizes.check_pots(self.draw_records)
+        verdicts = self.verdicts()
+        for draw in self.draws.values():
+            if draw["state"] == "settled":
+                sold, played = self._play(draw)
+                paid = sum(_credit(verdicts[id_of(ticket)]) for ticket in sold)
+                yield from prizes.check_books(draw, played, sold, paid)
+
+    def check_pots_shown(self, shown):
+        """Takes the draws as the ledger shows them. One on sale shows its pot as it stands."""
+        left = prizes.pots_left(self.draw_records)
+        for draw in shown:
+            if (name := prizes.pot_name(draw)) and draw["state"] == "open":
+                got, due = int(draw["jackpot"]["before_minor"]), left.get(name, 0)
+            else:
+                got, due = draw["jackpot"], self.draws[draw["draw_id"]]["jackpot"]
+            if got != due:
+                yield f"draw {draw['draw_id']} shows its pot as {got}, and not {due}"
+
     def check_erased(self, places):
         """Takes each place's text by its name. A dump shows bytes in hex."""
         for name, text in places.items():
@@ -193,10 +221,15 @@ class Model:
             return "a refund"
         if draw["state"] != "settled" or key not in self.accepted:
             return "nothing yet"
+        sold, played = self._play(draw)
+        return played.amounts[sold.index(self.accepted[key])]
+
+    def _play(self, draw):
         sold = [ticket for ticket in self.accepted.values() if ticket["draw_id"] == draw["draw_id"]]
         sold.sort(key=lambda ticket: ticket["nonce"])
-        _, amounts = plain.play(draw["game"], draw["server_seed"], "", sold)
-        return amounts[sold.index(self.accepted[key])]
+        if (key := (draw["draw_id"], len(sold))) not in self._played:
+            self._played[key] = prizes.play(draw, "", sold)
+        return sold, self._played[key]
 
 
 def _credit(event):

@@ -3,10 +3,13 @@
 import random
 import time
 
-from tests.runbooks.run import Run
+from tests.faults import prizes
+from tests.runbooks.run import Run, require
 from tests.runbooks.steps import STEPS
 
 _OPENING, _ENDING = ["bets", "tickets"], ["draws"]
+_ENOUGH_DRAWS = 80
+"""Nobody chooses a draw's balls. Among so many, it is as good as certain that all comes about."""
 
 
 def schedule(seed, count=0, without=()):
@@ -28,6 +31,10 @@ def play(site, seed, names):
             run.note(f"{number:4} {name}, at {time.monotonic() - started:.0f} s")
             STEPS[name](run)
             run.judge()
+        counts = prizes.counts(run.model.draw_records)
+        run.note(", ".join(f"{count} {what}" for what, count in counts.items()))
+        if len(run.model.draws) >= _ENOUGH_DRAWS:
+            require(f"no {what}" for what, count in counts.items() if not count)
     except BaseException as error:
         where = f"Seed {seed}, with logs in {site.directory}. Step N leaves backup-N."
         error.add_note("\n".join(["", where, *run.story]))

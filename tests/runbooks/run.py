@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from tests.faults.history import read_draw_records
+from tests.faults.prizes import GAMES_DIR
 from tests.harness.forking import Forked
 from tests.harness.wallet import record
 from tests.runbooks.model import Model, id_of
@@ -58,6 +60,7 @@ class Run:
         self.worker = None
 
     def begin(self):
+        self.site.configure(games_dir=GAMES_DIR)
         self.site.archive.mkdir()
         self.back_up()
         for _ in range(3):
@@ -107,6 +110,7 @@ class Run:
             records = self.site.kafka.read(topic)
             self.model.read(topic, {(r.partition, r.offset): json.loads(r.value) for r in records})
         self.model.accepted |= {id_of(event): event for event in self.site.events(topics.accepted)}
+        self.model.read_draws(read_draw_records(self.site))
         require(self.model.check_money())
 
     # The operator
@@ -151,6 +155,9 @@ class Run:
         """Checks all that must hold between two steps, and leaves a backup."""
         self.listen()
         require(self.model.check_answered())
+        require(self.model.check_draws())
+        shown = self.site.ask("draws", "list", "--limit", len(self.model.draws) + 1)["draws"]
+        require(self.model.check_pots_shown(shown))
         self.back_up()
         require(self.model.check_erased(_texts(self.backups[-1])))
         out = self.site.directory / "export.jsonl"

@@ -5,12 +5,15 @@ A step ends with every message answered and no runbook half done. `Run.judge` fo
 
 import re
 import shutil
+import signal
 from functools import partial
 
+from tests.faults.prizes import POT_HALLS
+from tests.faults.rigged_worker import POT_STEPS
 from tests.harness.wallet import cancel_of
 from tests.runbooks.model import id_of
 from tests.runbooks.run import PARTITIONS, WAIT_SECONDS, client_seed, events_in, require
-from tests.services.draws.steps import PRICE, await_finish, open_draw, show
+from tests.services.draws.steps import PRICE, await_finish, open_draw
 from worker.local.process import holds_within
 
 APPLY = ("--apply", "--reason", "a drill")
@@ -27,20 +30,29 @@ def bets(run):
 
 
 def tickets(run):
-    """Leaves them waiting for their draw."""
-    draw = open_draw(run.site, run.chance.choice(["hall90.v1", "hall75.v1", "keno80.v1"]), "1d")
-    run.model.draws[draw["draw_id"]] = draw
-    buyers = [*run.ticket_buyers, run.chance.choice(run.players)]
-    run.place([_ticket(run, draw, player) for player in buyers])
+    """Leaves them waiting for a plain draw, a capped one, and two that may share a pot."""
+    chance = run.chance
+    terms = [
+        (chance.choice(["hall90.v1", "hall75.v1", "keno80.v1"]), "EUR"),
+        ("keno80.v1", "EUR", "--prize-cap", chance.randint(PRICE - 5, 4 * PRICE)),
+        *((game, chance.choice(["EUR", "EUR", "EUR", "USD"])) for game in POT_HALLS),
+    ]
+    for game, currency, *cap in chance.sample(terms, len(terms)):
+        options = ("--game", game, "--currency", currency, "--price", PRICE, "--closes-in", "1d")
+        draw = run.site.ask("draws", "open", *options, *cap)
+        run.model.draws[draw["draw_id"]] = draw
+        buyers = [*run.ticket_buyers, chance.choice(run.players)] * (2 if cap else 1)
+        run.place([_ticket(run, draw, player) for player in buyers])
     run.settle()
 
 
 def _ticket(run, draw, player):
-    cards, picks = run.chance.randint(1, 3), run.chance.sample(range(1, 81), 2)
+    most_cards = 8 if draw["game"] in POT_HALLS else 3
+    cards, picks = run.chance.randint(1, most_cards), run.chance.sample(range(1, 81), 2)
     is_hall = draw["game"].startswith("hall")
     return {
         **{"contract": 2, "wallet_id": "main", "bet_id": run.name("ticket"), "player_id": player},
-        **{"draw_id": draw["draw_id"], "game": draw["game"], "currency": "EUR"},
+        **{"draw_id": draw["draw_id"], "game": draw["game"], "currency": draw["currency"]},
         **{"client_seed": client_seed(player), "stake_minor": PRICE * (cards if is_hall else 1)},
         **({"cards": cards} if is_hall else {"picks": picks}),
     }
@@ -48,17 +60,23 @@ def _ticket(run, draw, player):
 
 def draws(run):
     """Closes every draw that is on sale, and waits until its tickets are paid."""
-    records = run.model.draws
+    _await_payouts(run, _close_draws(run))
 
-    def is_settled(draw):
-        records[draw["draw_id"]] = show(run.site, draw)
-        return records[draw["draw_id"]]["state"] == "settled"
 
-    on_sale = [draw for draw in records.values() if draw["state"] == "open"]
-    for draw in on_sale:
-        run.site.ask("draws", "close", draw["draw_id"])
-    for draw in on_sale:
-        assert holds_within(WAIT_SECONDS, partial(is_settled, draw)), records[draw["draw_id"]]
+def _close_draws(run):
+    on_sale = [name for name, draw in run.model.draws.items() if draw["state"] == "open"]
+    for draw_id in run.chance.sample(on_sale, len(on_sale)):
+        run.site.ask("draws", "close", draw_id)
+    return on_sale
+
+
+def _await_payouts(run, closed):
+    def are_paid():
+        run.listen()
+        return not run.model.waiting()
+
+    assert holds_within(WAIT_SECONDS, are_paid), {t["draw_id"] for t in run.model.waiting()}
+    assert all(run.model.draws[draw_id]["state"] == "settled" for draw_id in closed)
     run.settle()
 
 
@@ -192,6 +210,26 @@ def kill_worker(run):
     run.settle()
 
 
+def kill_caller(run):
+    """A worker dies with a pot in its hands, and the database may go with it."""
+    site, traps = run.site, run.site.directory / run.name("traps")
+    tickets(run)
+    site.stop_workers()
+    closed = _close_draws(run)
+    traps.mkdir()
+    (traps / (step := run.chance.choice([*POT_STEPS, "called"]))).write_text("SIGKILL")
+    program = ("-m", "tests.faults.rigged_worker")
+    run.worker = site.start_worker(ready=False, program=program, test_traps=traps)
+    assert run.worker.wait(WAIT_SECONDS) == -signal.SIGKILL
+    run.note(f"       the worker dies at {step}")
+    if run.chance.random() < 0.6:
+        run.listen()
+        restore(run, database="any", then=partial(_await_payouts, run, closed))
+    else:
+        run.worker = site.start_worker(ready=False)
+        _await_payouts(run, closed)
+
+
 def lose_ticket_rows(run):
     """Deletes most rows of a draw on sale, which must then refuse to close until a replay."""
     site = run.site
@@ -227,7 +265,7 @@ def recreate(run, topics, is_noticed=True):
         run.settle()
 
 
-def restore(run, database=None, archive=False, kill_within=0):
+def restore(run, database=None, archive=False, kill_within=0, then=lambda: None):
     """Puts back older copies, and follows the runbook. `database` is older, lost or any."""
     site, in_database = run.site, run.backups[-1].in_database
     if database == "any":
@@ -246,8 +284,11 @@ def restore(run, database=None, archive=False, kill_within=0):
         run.succeed("migrate")
         in_database = set()
 
+    if not run.worker.running:
+        run.worker = site.start_worker(ready=False)
     scope = ["--since-backup"] if database == "older" else []
     _replay(run, scope, in_database | run.archived(), kill_within)
+    then()
     run.settle()
     run.succeed("replay", "--jobs", 1)
 
@@ -301,6 +342,7 @@ STEPS = {
     "erase": erase,
     "erase-ticket-buyer": partial(erase, only_tickets=True),
     "kill-worker": kill_worker,
+    "kill-caller": kill_caller,
     "kill-void": partial(void, kill_within=4),
     "kill-archive": partial(archive, kill_within=10),
     "kill-erase": partial(erase, kill_within=6),
