@@ -52,6 +52,33 @@ def test_a_rebuild_after_the_payouts_topic_was_recreated_pays_nothing_again(site
     assert (refusal["reason"], site.payouts()) == ("nonce_reused", answers[0])
 
 
+@pytest.mark.parametrize("resent_to", [0, 1])
+def test_a_resend_that_a_lost_id_silenced_stays_a_repeat_once_its_verdict_is_back(site, resent_to):
+    worker = site.start_worker()
+    site.seat(1)
+    (bet,) = site.place(site.wallet.bets(1), 0)
+    site.drain()
+    delete_payouts_and_settle_on(site, worker)
+    site.stop_workers()
+    backup = site.dump()
+    site.lose_database()
+    site.replay("--apply", "--acknowledge-loss")
+    site.start_worker()
+    site.place([bet | {"nonce": "seven"}, *site.wallet.bets(1)], resent_to)
+    site.drain()
+    site.stop_workers()
+
+    site.restore(backup)
+    assert "cannot_tell" not in site.replay("--since-backup", "--apply")["differences"]
+    assert (site.replay()["differences"], site.rejections()) == ({}, [])
+
+    site.start_worker()
+    site.place([bet | {"nonce": 999}], resent_to)
+    site.drain()
+    assert [each["reason"] for each in site.rejections()] == ["bet_id_conflict"]
+    assert site.replay()["differences"] == {}
+
+
 def test_archiving_after_the_topic_was_recreated_makes_a_rebuild_whole_again(site):
     worker = site.start_worker()
     play(site)

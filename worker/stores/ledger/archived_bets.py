@@ -87,6 +87,7 @@ async def remember(tx: Transaction, segment_id: int, index: Index) -> None:
 async def remember_lost(tx: Transaction, readings: Sequence[Reading]) -> None:
     """Uses up the ids and nonces of messages that were answered, though nobody knows how."""
     ids = {verdict_id(r.wallet_id, r.bet_id) for r in readings if not isinstance(r, Malformed)}
+    ids -= await find_once_lost(tx, list(ids))
     await _add_ids(tx, [Used(each, ERASED_FINGERPRINT, False) for each in ids], NO_SEGMENT)
     bets = [reading for reading in readings if isinstance(reading, Bet)]
     await add_nonces(tx, [(bet.server_seed_hash, bet.nonce, bet.nonce) for bet in bets])
@@ -119,13 +120,26 @@ async def has_any(tx: Transaction) -> bool:
 async def find_used(tx: Transaction, event_ids: Sequence[str]) -> dict[str, Used]:
     """Finds these ids' entries. Of several for one id, the latest segment's counts."""
     found: dict[str, Used] = {}
+    for used in await _entries_of(tx, event_ids):
+        if used.event_id not in found or used.segment_id > found[used.event_id].segment_id:
+            found[used.event_id] = used
+    return found
+
+
+async def find_once_lost(tx: Transaction, event_ids: Sequence[str]) -> set[str]:
+    """Finds the ids that have been given up as lost, even if their verdicts are back."""
+    entries = await _entries_of(tx, event_ids)
+    return {used.event_id for used in entries if used.segment_id == NO_SEGMENT}
+
+
+async def _entries_of(tx: Transaction, event_ids: Sequence[str]) -> list[Used]:
+    found = []
     for event_id, entries in await tx.fetch(_SQL["find"], event_ids):
         at = -1
         while (at := entries.find(_key(event_id), at + 1)) >= 0:
             _, content, flags, segment_id = _ENTRY.unpack_from(entries, at)
-            if event_id not in found or segment_id > found[event_id].segment_id:
-                text = ERASED_FINGERPRINT if flags & _FITS_ANY_CONTENT else content.hex()
-                found[event_id] = Used(event_id, text, bool(flags & _ON_CONTRACT_2), segment_id)
+            text = ERASED_FINGERPRINT if flags & _FITS_ANY_CONTENT else content.hex()
+            found.append(Used(event_id, text, bool(flags & _ON_CONTRACT_2), segment_id))
     return found
 
 

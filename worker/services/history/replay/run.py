@@ -130,6 +130,10 @@ async def _seize_held(context: Context, mender: Mender) -> list[Plan]:
         seized.update(plan.partition for plan in due)
     # Until it was fenced, a worker could acknowledge a ticket. That one plays, and gets no refund.
     await catch_up(context.cluster, context.database, fenced=seized)
+    # A loss on a partition that is not held can explain a message on one that is.
+    for plan in plans:
+        if seized and not plan.hold:
+            await use_up_lost_ids(context, mender, plan)
     # Where a hold must stay, nothing beyond the marks is touched.
     return [
         await use_up_lost_ids(context, mender, plan)

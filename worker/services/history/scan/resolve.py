@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from msgspec import structs
 
-from worker.core.events.answers import Adjustment, Event, Payout, Source, Verdict
+from worker.core.events.answers import Adjustment, Event, Payout, Reason, Rejection, Source, Verdict
 from worker.core.events.bet import Bet, Malformed, PayOrder, Reading, Ticket, Wager
 from worker.core.events.framing import frame_of
 from worker.core.events.identity import conflict_id, verdict_id
@@ -36,6 +36,7 @@ from worker.services.history.scope import place_of
 from worker.stores.kafka.outputs import read_answers
 from worker.stores.ledger import money_sums, replay_rows
 from worker.stores.ledger import seeds as store
+from worker.stores.ledger.archived_bets import find_once_lost
 from worker.stores.ledger.operator_log import ControlsCache
 from worker.stores.ledger.taken import find_taken, load_facts
 from worker.stores.ledger.totals import count_adjustments
@@ -316,7 +317,8 @@ class Resolver:
             rules = replace(rules, controls=await ControlsCache().for_batch(tx))
         verdicts = decide(batch, facts, rules, now)
         require_right_amounts(verdicts, context.rules.games)
-        for verdict in verdicts:
+        silenced = await self._silenced(tx, verdicts)
+        for verdict in (each for each in verdicts if each.source not in silenced):
             case, place = cases[verdict.source], place_of(verdict.source)
             # If a worker saw the message and sent no answer, it took it for a repeat. That can be
             # ruled out only if every event ever announced can still be read.
@@ -329,6 +331,21 @@ class Resolver:
                 difference = describe(Kind.CANNOT_TELL, case, verdict)
             mend.differences.append(difference)
         mend.events.sort(key=_in_order)
+
+    async def _silenced(self, tx: Transaction, verdicts: Sequence[Verdict]) -> set[Source]:
+        """Finds the conflicts that a worker has rightly passed over.
+
+        While a verdict is lost, any message under its id is a repeat. It stays one if a restore
+        brings the verdict back, and so shows that the two differ.
+        """
+        ids = {
+            each.source: verdict_id(each.wallet_id, each.bet_id)
+            for each in verdicts
+            if isinstance(each, Rejection) and each.reason is Reason.BET_ID_CONFLICT
+            if each.wallet_id and each.bet_id and place_of(each.source) < self.plan.worked
+        }
+        lost = await find_once_lost(tx, list(set(ids.values()))) if ids else set()
+        return {source for source, name in ids.items() if name in lost}
 
 
 def _in_order(event: Event) -> int:
