@@ -1,6 +1,7 @@
 import json
 from fractions import Fraction
 from functools import partial
+from math import comb
 from pathlib import Path
 
 import pytest
@@ -120,3 +121,26 @@ def test_a_hall_has_its_stages_and_says_when_a_guarantee_costs_the_house(
     code, out, err = odds(str(path))
     assert (code, "12.50 EUR" in out, "under 85%" in err) == (0, True, True)
     assert odds("hall90.v1", "--spots", "2")[0] == 2
+
+
+def test_a_jackpots_chance_grows_with_the_cards_and_its_share_is_shown_apart(
+    odds, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("worker.cli.odds.hall.stdout", Console(width=80, color_system=None))
+    walk_through = (ROOT / "docs" / "draws.md").read_text("utf-8")
+    (path := tmp_path / "friday.toml").write_text(walk_through.split("```toml")[1].split("```")[0])
+    one, full = (json.loads(odds(str(path), "--cards", n, "--json")[1]) for n in ("1", "600"))
+    assert (full["cards"], full["rtp"], full["rtp_without_jackpot"]) == (600, 0.95, 0.9)
+    exact = Fraction(comb(48, 15), comb(90, 15))
+    assert Fraction(full["jackpot"]["card_probability_exact"]) == exact
+    assert one["jackpot"]["draw_probability"] == pytest.approx(float(exact), rel=0.01)
+    assert "about one draw in 70 wins the pot" in walk_through
+    assert 1 / full["jackpot"]["draw_probability"] == pytest.approx(70, abs=2)
+
+    code, out, err = odds(str(path), "--cards", "600")
+    assert (code, err) == (0, "")
+    assert "With 600 cards" in out
+    assert "Return to player 95.0000%\nWithout the jackpot 90.0000%; 5.00% joins the pot." in out
+    assert "The house starts each pot at 100.00 EUR" in out
+    assert odds(str(path), "--cards", "0")[0] == 2
+    assert "--cards is for a hall" in odds("keno80.v1", "--cards", "6")[2]

@@ -39,6 +39,16 @@ def one_card(rows):
     return HALL | {"cards": [{"id": "x", "rows": rows}], "drawn": []}
 
 
+def two_squares(balls):
+    """A hall of two 30-ball or 80-ball cards with no number in common."""
+    side = {30: 3, 80: 4}[balls]
+    cards = [
+        {"id": id, "rows": [[x * balls // side + y for x in range(side)] for y in tops]}
+        for id, tops in (("a", range(1, side + 1)), ("b", range(side + 1, 2 * side + 1)))
+    ]
+    return {"layout": f"bingo{balls}", "cards": cards, "drawn": [], "prizes": HALL["prizes"]}
+
+
 def test_a_card_and_its_path(price):
     answer = price(CARD, "--path")
     assert answer["value"] == answer["path"][20] == pytest.approx(0.508125796)
@@ -65,6 +75,30 @@ def test_a_hall_its_holders_and_its_split(price):
     assert sum(int(card["amount_minor"]) for card in answer["cards"]) == 10_000
     assert [(each["id"], each["cards"]) for each in answer["sets"]][1] == ("south", ["b", "c"])
     assert len(answer["cards"][0]["path"]) == 5
+
+
+@pytest.mark.parametrize("balls", [30, 80])
+def test_a_column_takes_the_line_unless_a_pattern_does(price, balls):
+    hall = two_squares(balls)
+    a, b = (card["rows"] for card in hall["cards"])
+    column, corners = [row[0] for row in a], [b[y][x] for y in (0, -1) for x in (0, -1)]
+    hall["drawn"] = column + corners
+    assert price(hall)["line_won_by"] == ["a"]
+    assert price(hall | {"pattern": "four corners"})["line_won_by"] == ["b"]
+
+
+@pytest.mark.parametrize("balls", [30, 80])
+def test_a_pattern_is_priced_exactly_and_bingo_still_needs_the_whole_card(price, balls):
+    hall = two_squares(balls) | {"pattern": "four corners"}
+    a = hall["cards"][0]["rows"]
+    hall["drawn"], cells = [a[0][0], a[0][-1], a[-1][0]], len(a) ** 2
+
+    def value_of_a(prize):
+        return Fraction(price(hall | {"prizes": {prize: 1}})["cards"][0]["value_exact"])
+
+    # The cards share no number, so the loser is the one that holds the last ball of both.
+    assert value_of_a("line") == Fraction(4, 1 + 4)
+    assert value_of_a("bingo") == Fraction(cells, cells - 3 + cells)
 
 
 def test_both_spellings_of_an_accent_are_one_holder(price):
@@ -123,6 +157,14 @@ def test_a_finished_game_still_has_a_path(price):
         (one_card([[1], []]), "", "a number in every row"),
         (one_card([1, 2]), "", "must be a list"),
         (one_card([[1]]) | {"layout": "bingo90", "balls": 90}, "", "3 by 5"),
+        (two_squares(30) | {"layout": "bingo80"}, "", "has 9 cells; give 16"),
+        (
+            two_squares(30) | {"cards": [{"rows": [[11, 1, 21], [2, 12, 22], [3, 13, 23]]}]},
+            "",
+            "11 in column 1",
+        ),
+        (two_squares(30) | {"pattern": "X..X/..../..../X..X"}, "", "3 rows"),
+        (HALL | {"pattern": "x"}, "", "a pattern needs a bingo layout"),
         (HALL | {"cards": HALL["cards"] * 2}, "", "2 cards have the id"),
         (HALL | {"cards": [{}] * 10_001}, "", "limit of 10,000"),
         (HALL | {"balls": 10**9}, "", "limit of 255"),
