@@ -41,7 +41,7 @@ class History:
         return event("payout", bet, amount_minor=str(bet["stake_minor"] * pay100 // 100))
 
     def sell(self, draw_id, state):
-        draw = {"draw_id": draw_id, "game": "hall90.v1"}
+        draw = {"draw_id": draw_id, "game": "hall90.v1", "currency": "EUR"}
         ticket = draw | {"wallet_id": "main", "bet_id": draw_id, "player_id": "p-9"}
         ticket |= {"stake_minor": 25, "client_seed": "lucky"}
         self.model.draws[draw_id] = draw | {"state": state, "server_seed": SECRET}
