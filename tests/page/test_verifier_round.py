@@ -11,6 +11,7 @@ from tests.core.games.test_patterns import PATTERNS, solo
 from tests.harness.wallet import sha256
 from tests.page.steps import PHONE, check_records, cut_off
 from worker.core.events.answers import decode_event
+from worker.core.events.identity import verdict_id
 from worker.core.games.catalog import builtin_games
 from worker.web.bets import verifier_link
 from worker.web.verifier import build_verifier
@@ -135,7 +136,7 @@ async def test_solo_bingo_of_every_shape_is_paid_as_the_worker_pays_it(
     page, tmp_path, balls, has_pattern
 ):
     draws, pattern = PATTERNS[balls]
-    game = solo(balls, draws + 8, pattern if has_pattern else None)
+    game = solo(balls, draws + 8, pattern) if has_pattern else solo(balls, draws)
     (file := tmp_path / "verify.html").write_text(build_verifier({game.id: game}, {}), "utf-8")
     await page.emulate_media(reduced_motion="reduce")
     await page.set_viewport_size(PHONE)
@@ -145,7 +146,8 @@ async def test_solo_bingo_of_every_shape_is_paid_as_the_worker_pays_it(
     payouts = [
         PAYOUT
         | {"game": game.id, "picks": None, "client_seed": "tulip", "nonce": nonce}
-        | {"bet_id": f"b-{nonce}", "event_id": f"{nonce:032}", "server_seed": SEED}
+        | {"bet_id": f"b-{nonce}", "event_id": verdict_id("main", f"b-{nonce}")}
+        | {"server_seed": SEED}
         | {"outcome": as_json(outcome), "pay100": pay100, "amount_minor": str(250 * pay100 // 100)}
         for nonce, (outcome, pay100) in enumerate(rounds, 1)
     ]
