@@ -121,6 +121,22 @@ def wallets() -> Dashboard:
     return _with(dashboard, panels)
 
 
+def halls() -> Dashboard:
+    def by_game(name: str) -> dict[str, str]:
+        return {"{{game}}": f'max by (game) (fairsettle_{name}{{currency="$currency"}})'}
+
+    panels = [
+        graph("Pots", "Held for players, in minor units, by the pot's name. A drop is a win.",
+              "locale", by_game("jackpot_minor")).span(24).min(0),
+        graph("Jackpots paid", "By pots, in minor units, for all time.", "locale",
+              by_game("jackpots_paid_minor_total")),
+        graph("Guarantees paid", "What the house added to prizes, in minor units, for all time.",
+              "locale", by_game("guarantees_paid_minor_total")),
+    ]  # fmt: skip
+    currency = choice("currency", "fairsettle_guarantees_paid_minor_total")
+    return _with(board("fairsettle-halls", "fairsettle: halls").with_variable(currency), panels)
+
+
 def pipeline() -> Dashboard:
     settled = "game_currency:fairsettle_settlements:max_rate5m"
     lag = "partition:fairsettle_lag_offsets:max"
@@ -165,7 +181,7 @@ def _with(dashboard: Dashboard, panels: list) -> Dashboard:
 
 def dashboard_files() -> dict[str, str]:
     encode = JSONEncoder(sort_keys=True, indent=2).encode
-    boards = rtp, wallets, pipeline
+    boards = rtp, wallets, halls, pipeline
     return {f"{make.__name__}.json": encode(make().build()) + "\n" for make in boards}
 
 

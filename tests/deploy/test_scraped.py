@@ -14,10 +14,12 @@ import aiohttp
 import pytest
 import yaml
 
+from tests.core.draws.rooms import FILES
 from tests.faults.derive import derive
 from tests.harness.prometheus import Prometheus
 from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
+from tests.services.draws import steps
 from worker.local.demo_wallet import DemoWallet
 from worker.local.ports import HOST, free_port
 from worker.local.process import holds_within
@@ -32,6 +34,9 @@ WAIT_SECONDS = 90
 @pytest.fixture(scope="module")
 def site(prometheus_installed, kafka, postgres, tmp_path_factory):
     with Site(kafka, postgres, tmp_path_factory.mktemp("scraped")) as site:
+        (games := site.directory / "games").mkdir()
+        (games / "quick.toml").write_text(FILES["quick.v1"])
+        site.configure(games_dir=games)
         site.targets = [f"{HOST}:{free_port()}" for _ in range(2)]
         for worker in [site.start_worker(False, metrics_http=each) for each in site.targets]:
             worker.wait_until(worker.is_ready)
@@ -50,6 +55,7 @@ def prometheus(site):
         server.wait_until(server.is_ready)
         server.wait_until(lambda: values(server, "sum(up)") == [2])
         asyncio.run(play(site, server))
+        steps.play(site, "quick.v1")  # a hall with a jackpot and a guarantee
         yield server
 
 
@@ -134,6 +140,17 @@ def test_two_replicas_do_not_double_the_rounds(site, prometheus):
     rounds = dict(queries(prometheus, DEPLOY / "grafana/dashboards/rtp.json"))["Rounds"]
     ((played,),) = site.sql("SELECT count(*) FROM settlements WHERE game = 'bingo75.v1'")
     assert values(prometheus, rounds) == [played]
+
+
+def test_two_replicas_do_not_double_a_halls_money(site, prometheus):
+    shown = dict(queries(prometheus, DEPLOY / "grafana/dashboards/halls.json"))
+    (draw,) = site.sql("SELECT draw_id FROM draws")
+    record = steps.show(site, draw)
+    pot = {name: int(amount) for name, amount in record["jackpot"].items()}
+    assert values(prometheus, shown["Pots"]) == [pot["after_minor"]]
+    assert values(prometheus, shown["Jackpots paid"]) == [pot["paid_minor"]]
+    # The full house's share is 60% of the sales, and it is guaranteed 700.
+    assert values(prometheus, shown["Guarantees paid"]) == [700 - int(record["sales_minor"]) * 0.6]
 
 
 def test_a_leaked_seed_fires_an_alert_until_it_is_acknowledged(site, prometheus):
