@@ -223,6 +223,49 @@ def test_an_older_copy_of_the_archive_is_brought_up_from_kafka(site):
     assert_work_resumes(site)
 
 
+@pytest.mark.parametrize("is_void_lost", [False, True])
+@pytest.mark.parametrize("is_archive_emptied_again", [False, True])
+def test_rows_that_were_given_up_are_archived_again_when_a_restore_brings_them_back(
+    site, is_void_lost, is_archive_emptied_again
+):
+    site.start_worker()
+    bets = play(site)
+    if is_void_lost:
+        site.ask("void", "--bet", "b-9", "--apply", "--reason", "a test")
+    ends = kafka_ends(site)
+    bets += site.place(site.wallet.bets(4), 0)  # these stay on Kafka
+    site.drain()
+    backup, seen = site.dump(), figures(site)
+    archive(site)
+    site.stop_workers()
+    forget_on_kafka(site, {topic: at for topic, at in ends.items() if topic != site.topics.bets})
+    payouts = site.payouts()
+    shutil.rmtree(site.archive)
+    site.lose_database()
+    site.replay("--apply", "--acknowledge-loss")
+    assert len(figures(site)["export"]) == 4
+    without_them = site.dump()
+
+    if is_archive_emptied_again:
+        shutil.rmtree(site.archive / "verdicts")
+    site.restore(backup)
+    site.replay("--since-backup", "--apply")
+    assert figures(site) == seen
+    assert site.replay()["differences"] == {}
+
+    site.restore(without_them)
+    site.replay("--since-backup", "--apply")
+    assert figures(site)["export"] == seen["export"]
+
+    site.lose_database()
+    site.replay("--apply")
+    assert figures(site) == seen
+    site.start_worker()
+    site.place(bets)
+    site.drain()
+    assert site.payouts() == payouts
+
+
 def test_an_older_copy_of_the_archive_does_not_undo_an_erasure(site):
     site.start_worker()
     play(site)

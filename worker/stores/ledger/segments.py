@@ -19,6 +19,7 @@ from worker.stores.postgres.queries import load_queries
 _SQL = load_queries(__name__)
 
 Kind = Literal["verdicts", "adjustments"]
+KINDS: tuple[Kind, ...] = ("verdicts", "adjustments")
 
 
 class File(Struct, frozen=True):
@@ -64,7 +65,10 @@ class Segment(Struct, frozen=True, kw_only=True):
 
     @property
     def verdicts(self) -> int:
-        return sum(file.rows for file in self.files if file.kind == "verdicts")
+        return self.rows("verdicts")
+
+    def rows(self, *kinds: Kind) -> int:
+        return sum(file.rows for file in self.files if file.kind in kinds)
 
 
 def segment_name(start: Source) -> str:
@@ -114,7 +118,10 @@ async def add_segment(tx: Transaction, segment: Segment, rejections: Counter[str
 
 async def replace_segment(tx: Transaction, segment: Segment) -> int | None:
     """Stores a new revision and returns the segment's id, or None if it is not catalogued."""
-    found: int | None = await tx.fetchval(_SQL["replace"], segment.name, segment.manifest.decode())
+    times = [at for file in segment.files for at in (file.first_at, file.last_at)]
+    span = min(times, default=None), max(times, default=None)
+    manifest = segment.manifest.decode()
+    found: int | None = await tx.fetchval(_SQL["replace"], segment.name, manifest, *span)
     return found
 
 

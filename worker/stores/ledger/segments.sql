@@ -15,7 +15,10 @@ INSERT INTO archived_segments (name, partition, first_at, last_at, manifest, rej
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id;
 
 -- name: replace
-UPDATE archived_segments SET manifest = $2 WHERE name = $1 RETURNING id;
+-- A revision may have rows that had been lost, and so span more time.
+UPDATE archived_segments
+SET manifest = $2, first_at = least(first_at, $3), last_at = greatest(last_at, $4)
+WHERE name = $1 RETURNING id;
 
 -- name: move_mark
 INSERT INTO archived_marks VALUES ($1, $2, $3) ON CONFLICT (partition) DO UPDATE

@@ -15,9 +15,7 @@ from worker.stores.archive.store import Store
 from worker.stores.archive.tables import Contents
 from worker.stores.kafka.outputs import read_answers
 from worker.stores.ledger.replay_rows import adjustments_between
-from worker.stores.ledger.segments import File, Kind, Segment
-
-_KINDS: tuple[Kind, ...] = ("verdicts", "adjustments")
+from worker.stores.ledger.segments import KINDS, File, Kind, Segment
 
 
 async def gather(
@@ -26,11 +24,12 @@ async def gather(
     """Collects the segment's rows, with erased players taken out, and counts those not found.
 
     It takes them from the sound files of any revision, then from the events on Kafka, and only
-    then from a restored ledger.
+    then from a restored ledger. It also looks for rows that a revision has given up as lost, but
+    does not count them as lacking.
     """
-    wanted = {kind: sum(f.rows for f in segment.files if f.kind == kind) for kind in _KINDS}
-    seen: dict[Kind, set[tuple[Position, int]]] = {kind: set() for kind in _KINDS}
-    parts = {kind: [tables.from_events(kind, [])] for kind in _KINDS}
+    wanted = {kind: max(each.rows(kind) for each in (segment, *revisions)) for kind in KINDS}
+    seen: dict[Kind, set[tuple[Position, int]]] = {kind: set() for kind in KINDS}
+    parts = {kind: [tables.from_events(kind, [])] for kind in KINDS}
     newest_first = sorted(revisions, key=lambda each: -each.revision)
     files = list(dict.fromkeys(file for each in newest_first for file in each.files))
     for source in (
@@ -38,7 +37,7 @@ async def gather(
         _on_kafka(context, segment),
         _in_ledger(context, segment),
     ):
-        if not (short := [kind for kind in _KINDS if len(seen[kind]) < wanted[kind]]):
+        if not (short := [kind for kind in KINDS if len(seen[kind]) < wanted[kind]]):
             break
         async for page in source:
             for kind in short:
@@ -46,8 +45,8 @@ async def gather(
                 seen[kind] |= new.keys()
                 clean = [context.erasures.scrub(event) for event in new.values()]
                 parts[kind].append(tables.from_events(kind, clean))
-    lacking = sum(max(0, wanted[kind] - len(seen[kind])) for kind in _KINDS)
-    return Contents(*(tables.join(kind, parts[kind]) for kind in _KINDS)), lacking
+    lacking = sum(max(0, segment.rows(kind) - len(seen[kind])) for kind in KINDS)
+    return Contents(*(tables.join(kind, parts[kind]) for kind in KINDS)), lacking
 
 
 async def write_files(store: Store, name: str, contents: Contents) -> tuple[File, ...]:

@@ -24,7 +24,7 @@ from worker.stores.ledger.archived_bets import NOBODY, player_hash, segments_of_
 from worker.stores.ledger.games import all_games
 from worker.stores.ledger.marks import open_partitions
 from worker.stores.ledger.players import Player
-from worker.stores.ledger.segments import File, Segment
+from worker.stores.ledger.segments import KINDS, File, Segment
 
 if TYPE_CHECKING:
     from worker.stores.archive.store import Store
@@ -108,10 +108,36 @@ class Upkeep:
                     await keeper.finish_revision(segment)
                 else:
                     contents = await asyncio.to_thread(store.contents, segment.files)
-                    await keeper.finish(segment, contents)
+                    if not await self._take_back(store, found.manifests, segment):
+                        await keeper.finish(segment, contents)
             except DamagedFileError as error:
                 kind = Kind.DAMAGED_FILE
                 await self.mend(store, found.manifests, segment, kind, str(error), is_stored=False)
+
+    async def _take_back(
+        self, store: "Store", manifests: Sequence[Segment], segment: Segment
+    ) -> bool:
+        """Revises a segment that has lost rows, if a restore has brought any of them back.
+
+        Cataloguing it as it is would delete them from the ledger, which may be their last copy.
+        """
+        from worker.services.history.archive.remaking import (  # these need pyarrow
+            gather,
+            write_files,
+        )
+
+        revisions = [each for each in manifests if each.name == segment.name]
+        if all(each.rows(*KINDS) <= segment.rows(*KINDS) for each in revisions):
+            return False
+        contents, _ = await gather(self.context, store, segment, revisions)
+        if (back := len(contents.verdicts) + len(contents.adjustments) - segment.rows(*KINDS)) <= 0:
+            return False
+        files = await write_files(store, segment.name, contents)
+        await self._revise(store, segment, files, contents)
+        self.context.findings.notes.append(
+            f"{back:,} rows of segment {segment.name} had been lost, and are in the archive again"
+        )
+        return True
 
     async def _is_being_archived(self, segment: Segment) -> bool:
         """Whether an archive run of this very ledger has logged the segment, and not finished."""
