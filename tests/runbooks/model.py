@@ -38,6 +38,8 @@ class Model:
         """The words that may be stored nowhere."""
         self.forgiven = set()
         """The events whose loss an operator has acknowledged."""
+        self._back = set()
+        """Those of them that a restore has brought back, by the latest export."""
         self._to_void = set()
         self._played = {}
         self._on_topic = defaultdict(dict)
@@ -72,6 +74,9 @@ class Model:
         """`kept` is what the database and the archive held between them."""
         self.forgiven |= self.event_ids() - self.on_kafka() - kept
 
+    def read_export(self, rows):
+        self._back = self.forgiven & {row["event_id"] for row in rows}
+
     # What is known
 
     def told(self):
@@ -98,7 +103,7 @@ class Model:
             event
             for event in self.verdicts().values()
             if event["type"] == "payout" and event["player_id"] == player
-            if event["event_id"] not in archived | self.forgiven
+            if event["event_id"] not in archived | (self.forgiven - self._back)
         ]
 
     # What always holds

@@ -162,7 +162,9 @@ class Run:
         require(self.model.check_erased(_texts(self.backups[-1])))
         out = self.site.directory / "export.jsonl"
         self.site.ask("export", "--out", out)
-        require(self.model.check_export(map(json.loads, out.read_text().splitlines())))
+        rows = [json.loads(line) for line in out.read_text().splitlines()]
+        require(self.model.check_export(rows))
+        self.model.read_export(rows)
 
 
 def _texts(backup):

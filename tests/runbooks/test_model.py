@@ -189,6 +189,15 @@ def test_voids_exit_status_must_be_true(h):
     assert_finds(model.check_void(2, "p-0", set()), "no cause")
 
 
+def test_a_lost_payout_is_voidable_only_while_a_restore_has_it_back(h):
+    h.delete("payouts")
+    (model := h.read()).acknowledge_loss(kept=set())
+    for exported, true, false in (([], 0, 1), ([h.paid], 1, 0), ([], 0, 1)):
+        model.read_export(exported)
+        assert_finds(model.check_void(true, "p-0", set()))
+        assert_finds(model.check_void(false, "p-0", set()), f"void exited {false}")
+
+
 def test_an_archive_that_leaves_an_event_behind_is_found(h):
     everything = h.read().event_ids()
     assert_finds(h.model.check_archived(everything))
