@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from worker.core.errors import FairsettleError, HoldError
@@ -79,6 +79,16 @@ class BettingHealth:
     pending: int = 0
 
 
+@dataclass
+class LogHealth:
+    """Of the public log. No part of readiness: settlement goes on without it."""
+
+    wanted_since: datetime | None = None
+    """When this worker started, if it is to keep a log."""
+    appending: Activity = field(default_factory=lambda: Activity("public log", None))
+    witnesses: dict[str, Activity] = field(default_factory=dict)
+
+
 class Status:
     def __init__(self, settles: bool = True) -> None:
         self.settles = settles
@@ -90,6 +100,7 @@ class Status:
         self.retention: list[Retention] = []  # of the topics whose settings could be read
         self.archive = ArchiveHealth()
         self.betting = BettingHealth()
+        self.log = LogHealth()
         self.retries = 0
         self.schedules_failing = 0
         self.rounds_per_false_alarm: int | None = None  # known if this worker runs the monitor

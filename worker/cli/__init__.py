@@ -41,8 +41,9 @@ COMMANDS = {
     "serve": "Serve the HTTP API, and settle nothing.",
     "settle": "Settle a file of bets, with no Kafka or Postgres.",
     "simulate": "Write made-up rounds, to test the checks and drill the alerts.",
+    "transparency": "Check the public log, or print its key.",
     "verifier": "Write the page in which players check their bets.",
-    "verify": "Draw a round from its seeds and show what it pays.",
+    "verify": "Draw a round from its seeds, or check a draw's record or a receipt.",
     "void": "Undo settled bets.",
 }
 

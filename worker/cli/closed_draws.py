@@ -70,7 +70,14 @@ async def _cancel(settings: Settings, game: str) -> None:
                 due &= await _unfinished(tx, game)
         if due:
             async with open_vault(settings) as (database, vault):
-                caller = Caller(cluster, database, vault, settings.beacon(), settings.rules())
+                caller = Caller(
+                    cluster,
+                    database,
+                    vault,
+                    settings.beacon(),
+                    settings.rules(),
+                    settings.transparency(),
+                )
                 for draw_id in sorted(due):
                     await caller.withdraw(draw_id)
 

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from worker.cli.known_games import known_rules
 from worker.cli.money import money
-from worker.cli.output import print_json, printable, stdout, warn
+from worker.cli.output import print_checks, print_json, printable, stdout, warn
 from worker.cli.tables import labelled
 from worker.core.draws.public import check_record, doubts_about
 from worker.core.draws.record import Draw, Pot
@@ -31,6 +31,8 @@ def print_draw(draw: Draw) -> None:
         "Prize cap": draw.prize_cap_minor and _cap(draw, draw.prize_cap_minor),
         "Commitment": draw.commitment,
         "Beacon": draw.beacon and f"round {draw.beacon.round}",
+        "Witnesses": draw.witnessing
+        and ", ".join(k.partition("+")[0] for k in draw.witnessing.witnesses),
         "Tickets": f"{draw.ticket_count:,}",
         "Sales": money(draw.sales_minor, draw.currency),
         "Server seed": draw.server_seed,
@@ -75,10 +77,7 @@ def verify_draw(path: str, expected_commitment: str | None, as_json: bool) -> bo
         return holds
     print_draw(record)
     stdout.print()
-    for claim, is_true in checks:
-        stdout.print(
-            f"{'ok' if is_true else 'FALSE':6}{claim}", style="green" if is_true else "bold red"
-        )
+    print_checks(checks)
     if warning:
         warn(warning.removesuffix("."))
     return holds

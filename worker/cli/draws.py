@@ -235,7 +235,7 @@ async def _open_caller() -> AsyncIterator[Caller]:
     beacon = settings.beacon()
     async with open_vault(settings) as (database, vault), Cluster(settings.kafka()) as cluster:
         await require_latest_schema(database)
-        yield Caller(cluster, database, vault, beacon, settings.rules())
+        yield Caller(cluster, database, vault, beacon, settings.rules(), settings.transparency())
 
 
 def _read(read: Callable[[Cluster, Database], Awaitable[T]]) -> T:

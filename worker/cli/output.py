@@ -1,6 +1,7 @@
 """What the commands print with: results go to stdout, logs and progress to stderr."""
 
 import contextlib
+from collections.abc import Iterable
 
 import click
 import msgspec
@@ -39,6 +40,12 @@ def multiplier(pay100: int) -> str:
     """Formats a multiplier that is in hundredths: 150 as `x1.5`, 400 as `x4`."""
     whole, hundredths = divmod(pay100, 100)
     return f"x{whole:,}.{hundredths:02}".rstrip("0").rstrip(".")
+
+
+def print_checks(checks: Iterable[tuple[str, bool]]) -> None:
+    for claim, holds in checks:
+        line = f"{'ok' if holds else 'FALSE':6}{printable(claim)}"
+        stdout.print(line, style="green" if holds else "bold red")
 
 
 def warn(text: str) -> None:

@@ -22,6 +22,7 @@ from worker.services.registry import offer_games
 from worker.services.stream.app import run_worker
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.pace import Pace
+from worker.services.transparency.receipts import Receipts
 from worker.services.vault.erasing import KnownErasures
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.services.vault.keyring import Keyring
@@ -47,6 +48,7 @@ from worker.web.metrics_access import guard_metrics, serve_metrics
 from worker.web.page import page_routes, verifier_route
 from worker.web.pipeline import Pipeline
 from worker.web.probes import Probes
+from worker.web.receipts import receipts_route
 from worker.web.records import Records
 from worker.web.replies import explain_errors
 from worker.web.shedding import shed_load
@@ -84,7 +86,7 @@ async def _run(settings: Settings, status: Status) -> None:
     pools, decimals = settings.pools(), settings.currency_decimals()
     budget = Budget() if status.settles else Budget(share=1)
     watching = settings.monitor(), settings.rounds_per_false_alarm(), settings.metrics_wallets()
-    metrics_address = settings.metrics_http()
+    metrics_address, transparency = settings.metrics_http(), settings.transparency()
     verifier_url, verifier = settings.verifier_url(), build_verifier(rules.catalog, decimals)
 
     for game in rules.games.values():
@@ -117,10 +119,12 @@ async def _run(settings: Settings, status: Status) -> None:
             api_database, api_vault, rules, access, budget, wallets_import, archive, verifier_url
         )
         pipeline = Pipeline(api_database, console_cluster, status, budget)
-        erasures = KnownErasures(KeptSecrets(api_database, console_cluster, api_vault))
+        erasures = KnownErasures(secrets := KeptSecrets(api_database, console_cluster, api_vault))
+        receipts = Receipts(secrets, transparency) if transparency else None
         announcements = Announcements(api.lookup, console_cluster, erasures, access, budget)
         console = Console(api_database, access, decimals, pipeline, announcements, erasures)
-        draws = Draws(Caller(console_cluster, api_database, api_vault, beacon, rules), access)
+        caller = Caller(console_cluster, api_database, api_vault, beacon, rules, transparency)
+        draws = Draws(caller, access)
         probes = Probes(database, rules, status, freshness, settings.installation())
 
         def add_routes(app: web.Application) -> None:
@@ -131,6 +135,9 @@ async def _run(settings: Settings, status: Status) -> None:
             )
             app.add_routes(probes.routes())
             app.add_routes([*api.routes(), *console.routes(), *draws.routes()])
+            app.add_routes(
+                [receipts_route(receipts, api_database, api.lookup, erasures, access, budget)]
+            )
             betting.add_to(app, api_database, api.lookup, freshness, erasures, access)
 
         context = WorkerContext(
@@ -146,5 +153,6 @@ async def _run(settings: Settings, status: Status) -> None:
             beacon,
             settings.wallets(),
             WriterSchemas(kafka, reserved, settings.schema_registry()),
+            transparency,
         )
         await run_worker(context, address, add_routes, serve_metrics(probes, metrics_address), stop)

@@ -7,6 +7,7 @@ import click
 from worker.cli.draw_report import verify_draw
 from worker.cli.known_games import known_games
 from worker.cli.output import json_option
+from worker.cli.receipt_report import verify_receipt
 from worker.cli.round_report import Round, print_mismatch, print_round
 from worker.cli.seed_repair import proven_reading, read_commitment, slip_in
 from worker.core.errors import FairsettleError
@@ -50,6 +51,13 @@ class _DiscreetCommand(click.Command):
 @click.option("--commitment", "expected", metavar="HASH", help="The hash given out before play.")
 @click.option("--stake", metavar="N", help="The stake in minor units, to work out the payout.")
 @click.option("--draw", "record", metavar="FILE", help="Check a shared draw's record instead.")
+@click.option(
+    "--receipt", metavar="FILE", help="Check a bet's receipt from the public log instead."
+)
+@click.option("--key", help="With --receipt: the log's verifier key.")
+@click.option(
+    "--witness", "witnesses", metavar="KEY", multiple=True, help="One that must have cosigned it."
+)
 @json_option
 def command(
     server_seed: str | None,
@@ -60,14 +68,25 @@ def command(
     expected: str | None,
     stake: str | None,
     record: str | None,
+    receipt: str | None,
+    key: str | None,
+    witnesses: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Draw a round from its seeds and show what it pays.
 
-    Exits 1 if the server seed does not hash to --commitment, or a draw's record is false.
+    Exits 1 if the server seed does not hash to --commitment, or a record or receipt is false.
     """
+    of_round = server_seed, client_seed, nonce, picked, stake
+    if receipt is not None or key is not None or witnesses:
+        if receipt is None or key is None or {*of_round, expected, record} != {None}:
+            raise FairsettleError(
+                "give both --receipt and --key, and then only --witness or --json"
+            )
+        holds = verify_receipt(receipt, key, witnesses, as_json)
+        click.get_current_context().exit(0 if holds else 1)
     if record is not None:
-        if any(each is not None for each in (server_seed, client_seed, nonce, picked, stake)):
+        if any(each is not None for each in of_round):
             raise FairsettleError("--draw takes no other option but --commitment and --json")
         holds = verify_draw(record, None if expected is None else _commitment(expected), as_json)
         click.get_current_context().exit(0 if holds else 1)

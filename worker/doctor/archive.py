@@ -139,7 +139,7 @@ async def _look(own_url: str, database: Database, log: Sequence[LogEntry]) -> Fi
         return Finding("failed", str(error))
     mend = "unless a run is under way, run `fairsettle replay --apply`"
     for segment in found.segments:
-        listed = [*(file.path for file in segment.files), catalogue.manifest_path(segment)]
+        listed = [*(file.path for file in segment.files), segment.manifest_path]
         if missing := [path for path in listed if path not in found.paths]:
             harm = "so no retention is safe"
             return Finding("failed", f"the archive's file {missing[0]} is missing, {harm}; {mend}")

@@ -10,9 +10,10 @@ from worker.doctor.caps import check_caps
 from worker.doctor.controls import check_controls
 from worker.doctor.draws import check_draws
 from worker.doctor.holds import check_holds
-from worker.doctor.report import KAFKA_CHECKS, Report
+from worker.doctor.report import CHECKS, KAFKA_CHECKS, Report
 from worker.doctor.schemas import check_registry
 from worker.doctor.seeds import check_seeds
+from worker.doctor.transparency import check_transparency
 from worker.services.vault.keyring import Keyring
 from worker.settings import Settings
 from worker.stores.kafka.cluster import Cluster
@@ -27,7 +28,7 @@ async def examine(settings: Settings) -> Report:
     for setting in (
         *(settings.http, settings.requests_per_second, settings.log_level, settings.monitor),
         *(settings.batch_size, settings.partitions, settings.timeout_seconds, settings.seed_import),
-        *(settings.pools, settings.metrics_http),
+        *(settings.pools, settings.metrics_http, settings.transparency),
         *(settings.currency_decimals, settings.beacon, settings.schema_registry),
     ):
         report.read("settings", setting)
@@ -56,11 +57,11 @@ async def examine(settings: Settings) -> Report:
             await report.run("archive", check_archive(cluster, database, settings.archive()), needs)
             await report.run("draws", check_draws(cluster, database, settings), needs)
             await report.run("registry", check_registry(cluster, database, settings), needs)
+            log = check_transparency(cluster, database, settings)
+            await report.run("transparency", log, (*needs, "key"))
         else:
             because = "database" if cluster and rules else "settings"
-            report.skip(
-                "controls", "caps", "holds", "archive", "draws", "registry", because=because
-            )
+            report.skip(*CHECKS[CHECKS.index("controls") :], because=because)
     return report
 
 

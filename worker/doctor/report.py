@@ -15,6 +15,7 @@ CHECKS = (
     *KAFKA_CHECKS,
     *("database", "durability", "disk", "schema", "grants"),
     *("key", "seeds", "controls", "caps", "holds", "archive", "draws", "registry"),
+    "transparency",
 )
 
 

@@ -58,6 +58,8 @@ class Stack:
             "FAIRSETTLE_HTTP": f"{HOST}:{self._http_port}",
             "FAIRSETTLE_METRICS_HTTP": f"{HOST}:{self._metrics_port}",
             "FAIRSETTLE_BEACON_URL": "none",
+            "FAIRSETTLE_TRANSPARENCY_URL": str(self.directory / "public-log"),
+            "FAIRSETTLE_TRANSPARENCY_ORIGIN": "localhost/fairsettle",
         }
 
     def processes(self) -> list[ChildProcess]:

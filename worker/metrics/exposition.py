@@ -13,6 +13,7 @@ from worker.metrics.betting import betting_metrics
 from worker.metrics.controls import control_metrics
 from worker.metrics.ledger import ledger_metrics
 from worker.metrics.process import process_metrics
+from worker.metrics.transparency import appender_metrics, log_metrics
 from worker.status import Status
 from worker.stores.postgres.database import Database
 
@@ -54,9 +55,11 @@ async def _worker_metrics(database: Database, rules: Rules, status: Status) -> l
             ledger = await ledger_metrics(database, rules.games)
             ledger += await control_metrics(database, rules)
             ledger += await archive_metrics(database)
+            ledger += await log_metrics(database, status.log)
     except (UnavailableError, TimeoutError):
         ledger = []
     up = GaugeMetricFamily(
         "fairsettle_ledger_up", "1 if this scrape read the ledger.", bool(ledger)
     )
-    return [up, *ledger, retention_metric(status.retention), *process_metrics(status)]
+    own = (*process_metrics(status), *appender_metrics(status.log))
+    return [up, *ledger, retention_metric(status.retention), *own]

@@ -22,6 +22,7 @@ from worker.settings.false_alarms import read_budget
 from worker.settings.installation import kafka_name, read_installation
 from worker.settings.schema_registry import RegistrySettings, read_registry
 from worker.settings.security import Security, read_security
+from worker.settings.transparency import TransparencySettings, read_transparency
 
 MIN_TOKEN_LENGTH = 16
 DEFAULT_METRICS_WALLETS = 20
@@ -73,6 +74,10 @@ class Topics:
         return f"{self.games}.schemas"
 
     @property
+    def transparency(self) -> str:
+        return f"{self.games}.transparency"
+
+    @property
     def outputs(self) -> tuple[str, ...]:
         """The topics that need a partition for each partition of the bets topic."""
         return self.payouts, self.rejected, self.accepted
@@ -80,11 +85,11 @@ class Topics:
     @property
     def newer(self) -> tuple[str, ...]:
         """The topics that release 0.1.0 did not have."""
-        return self.log, self.accepted, self.draws, self.schemas
+        return self.log, self.accepted, self.draws, self.schemas, self.transparency
 
     @property
     def all(self) -> tuple[str, ...]:
-        return (*astuple(self), self.log, self.draws, self.schemas)
+        return (*astuple(self), self.log, self.draws, self.schemas, self.transparency)
 
 
 @dataclass(frozen=True)
@@ -222,6 +227,9 @@ class Settings:
 
     def schema_registry(self) -> RegistrySettings:
         return read_registry(self._env)
+
+    def transparency(self) -> TransparencySettings | None:
+        return read_transparency(self._env)
 
     def draw_tokens(self) -> list[str]:
         """The tokens that may open, close and cancel draws. `tokens` lists them as operators'."""

@@ -13,6 +13,7 @@ from worker.core.draws.public import PublicRecord
 from worker.core.draws.schedules import Schedule
 from worker.core.events.schemas import DIALECT, message_schemas
 from worker.core.events.seeds import Rotation, SeedPair, SeedView
+from worker.core.transparency.receipts import Receipt
 from worker.web.announced import Announced
 from worker.web.console import Erased, Viewer
 from worker.web.draws import DrawList, ScheduleList
@@ -34,7 +35,7 @@ def schema_files() -> dict[str, str]:
     """Each file's name and content."""
     anything = {"description": "Any JSON value."}  # for `object`, as in an alarm's evidence
     _, parts = msgspec.json.schema_components(
-        (*_REPLIES, *_ROTATION_REPLIES, *_DRAW_REPLIES, *_PAGE_REPLIES),
+        (*_REPLIES, *_ROTATION_REPLIES, *_DRAW_REPLIES, *_PAGE_REPLIES, Receipt),
         schema_hook=lambda _: anything,
     )
     replies = {"$schema": DIALECT, "title": "fairsettle HTTP replies", "$defs": parts}

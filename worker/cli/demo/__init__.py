@@ -6,6 +6,7 @@ import shlex
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -14,10 +15,12 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from worker.cli.demo.against import play_against
 from worker.cli.demo.hall import play_hall
+from worker.cli.demo.receipt import check_own_receipt
 from worker.cli.demo.report import DemoReport, build_report, print_addresses, print_report
 from worker.cli.migrate import prepare
 from worker.cli.output import json_option, print_json, stderr
 from worker.cli.replay import run_replay
+from worker.cli.transparency import log_key
 from worker.cli.wiring import load_settings, open_database
 from worker.core.errors import FairsettleError
 from worker.core.events.log_entry import Author, Change
@@ -111,7 +114,8 @@ async def _play(
         seconds = time.monotonic() - started
         replayed = await run_replay(settings, Scope(), None, Findings(lambda _: None))
         hall = await play_hall(settings, cluster, wallet)
-        report = await build_report(wallet, tally, games, bets, seconds, replayed, hall)
+        receipt = partial(check_own_receipt, http, await log_key(settings))
+        report = await build_report(wallet, tally, games, bets, seconds, replayed, hall, receipt)
         if as_json:
             print_json(report)
         else:

@@ -1,4 +1,4 @@
-"""The demo's last step: plays one small bingo hall, and checks it as its players would."""
+"""Plays one small bingo hall, and checks it as its players would."""
 
 import asyncio
 import time
@@ -36,7 +36,9 @@ async def play_hall(settings: Settings, cluster: Cluster, wallet: DemoWallet) ->
     starts = await cluster.all_bounds(name, topic.partitions)
     deadline = time.time() + _STALL_SECONDS
     async with open_vault(settings) as (database, vault):
-        caller = Caller(cluster, database, vault, settings.beacon(), settings.rules())
+        caller = Caller(
+            cluster, database, vault, settings.beacon(), settings.rules(), settings.transparency()
+        )
         rules = caller.rules.halls[_GAME]
         terms = Terms(game=_GAME, currency=CURRENCY, price_minor=str(_PRICE_MINOR))
         draw = await caller.open(rules, terms, datetime.now(UTC) + DEFAULT_SALE)

@@ -1,12 +1,13 @@
 """What the demo found, for a terminal or as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from urllib.parse import quote, urlencode
 
 from msgspec import Struct
 
 from worker.cli.card import render_round
 from worker.cli.demo.hall import DemoHall
+from worker.cli.demo.receipt import DemoReceipt
 from worker.cli.money import money
 from worker.cli.output import multiplier, stderr, stdout
 from worker.core.events.answers import Payout
@@ -30,6 +31,7 @@ class DemoReport(Struct):
     verified: bool
     replay: Summary
     hall: DemoHall
+    receipt: DemoReceipt
 
     @property
     def passed(self) -> bool:
@@ -37,6 +39,7 @@ class DemoReport(Struct):
             self.payouts == self.bets
             and self.verified
             and self.hall.verified
+            and self.receipt.verified
             and not (self.mismatches or self.replay.differences)
         )
 
@@ -49,6 +52,7 @@ async def build_report(
     seconds: float,
     replay: Summary,
     hall: DemoHall,
+    receipt_of: Callable[[Payout], Awaitable[DemoReceipt]],
 ) -> DemoReport:
     """Reveals the seed of the best round, and checks that round as its player would."""
     if (best := tally.best) is None:
@@ -65,6 +69,7 @@ async def build_report(
         server_seed=secret,
         replay=replay,
         hall=hall,
+        receipt=await receipt_of(best),
         verified=commitment(secret) == best.server_seed_hash
         and outcome == best.outcome
         and payout_minor(int(best.stake_minor), pay100) == int(best.amount_minor),
@@ -106,6 +111,10 @@ def print_report(report: DemoReport) -> None:
         f"A replay derived {report.replay.checked:,} bets again: {found or 'no'} differences",
     )
     _print_hall(report.hall)
+    stdout.print("\nThe best card's receipt, from the public log", style="bold")
+    for claim, holds in report.receipt.checks:
+        _check(holds, claim)
+    _check(report.receipt.verified, "It checks offline, and has the amount that was paid")
 
 
 def _print_hall(hall: DemoHall) -> None:

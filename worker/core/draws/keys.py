@@ -1,6 +1,7 @@
 """The records of the draws topic. Each key is written once, so compaction loses nothing.
 
 - `list/DRAW/PART`: up to 1,000 of a closed draw's tickets, as a JSON array.
+- `listed/DRAW`: a draw with witnesses as it would close, for the public log.
 - `draw/DRAW/STEP`: the draw after that step, as a JSON object.
 - `pot/POT/CURRENCY/NUMBER`: the id of the draw that has this turn at a jackpot's pot.
 - `game/GAME`: a game file. Only 0.2.0 wrote these, and its halls are on no other topic.
@@ -32,6 +33,14 @@ def list_prefix(draw_id: str) -> str:
     return f"list/{draw_id}/"
 
 
+def listed_key(draw_id: str) -> str:
+    return f"listed/{draw_id}"
+
+
+def is_listed(key: str) -> bool:
+    return key.startswith("listed/")
+
+
 def pot_prefix(pot: str, currency: str) -> str:
     return f"pot/{pot}/{currency}/"
 
@@ -50,17 +59,21 @@ def is_step(key: str) -> bool:
 
 def is_ours(key: str, value: str) -> bool:
     """Whether a record from the topic is one that a worker could have written."""
-    if not is_step(key):
+    if not (is_step(key) or is_listed(key)):
         return key.startswith(("game/", "list/", "pot/")) and "\0" not in key + value
     try:
         draw = decode_draw(value)
     except msgspec.DecodeError:
         return False
-    return key == step_key(draw.draw_id, draw.step)
+    return key in (step_key(draw.draw_id, draw.step), listed_key(draw.draw_id))
 
 
 def step_record(draw: Draw) -> dict[str, str]:
     return {step_key(draw.draw_id, draw.step): _encode(draw).decode()}
+
+
+def listed_record(closed: Draw) -> dict[str, str]:
+    return {listed_key(closed.draw_id): _encode(closed).decode()} if closed.witnessing else {}
 
 
 def list_records(draw_id: str, entries: Sequence[Entry]) -> dict[str, str]:

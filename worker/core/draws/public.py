@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -12,12 +12,14 @@ from worker.core.draws.beacon import QUICKNET
 from worker.core.draws.record import MOST_CARDS, Draw, Entry, State, are_in_order, digest_of
 from worker.core.draws.result import play
 from worker.core.draws.stuck import rests_on_a_relay, why_stuck
+from worker.core.draws.witnessing import is_witnessed, timely_witnesses
 from worker.core.errors import FairsettleError
 from worker.core.events.bet import MAX_CARDS
 from worker.core.fair.draw import commitment
 from worker.core.games.catalog import Game
 from worker.core.games.definition import parse_rules
 from worker.core.games.hall import Hall
+from worker.core.transparency.receipts import Check
 
 NO_BEACON = (
     "This draw has no beacon. Someone with the vault key and the database could have foreseen the "
@@ -46,11 +48,6 @@ class PublicRecord(Draw, frozen=True, kw_only=True):
     ) = None
 
 
-class Check(NamedTuple):
-    claim: str
-    holds: bool
-
-
 def warning_of(draw: Draw) -> str | None:
     if draw.beacon is None:
         return NO_BEACON
@@ -71,6 +68,11 @@ def doubts_about(record: PublicRecord, known: Mapping[str, Game | Hall]) -> list
         doubts.append(
             "The pot before this draw was taken from the record. It must be the pot after draw "
             f"{record.jackpot_follows!r}."
+        )
+    if record.witnessing:
+        doubts.append(
+            "The witnesses' keys were taken from the record. Compare them with those that the "
+            "witnesses publish."
         )
     return doubts
 
@@ -120,6 +122,10 @@ def check_record(
             is_real = beacon.chain.has_signed(latest.round, latest.signature)
             claim = "The round that it names as the latest at the close is an earlier one"
             checks.append(Check(claim, is_real and beacon.is_unknown_at(latest)))
+    if witnessing := record.witnessing:
+        names = ", ".join(timely_witnesses(record, witnessing)) or "none"
+        claim = f"Most of its witnesses cosigned the list before that round: {names}"
+        checks.append(Check(claim, is_witnessed(record, witnessing)))
     if all(check.holds for check in checks):
         same = replace(
             play(record, rules, tickets, _closed_at(record)).draw, decided_at=record.decided_at

@@ -70,6 +70,14 @@ class Pot(Struct, frozen=True):
         return cls(str(amount_minor), "0", "0", str(amount_minor))
 
 
+class Witnessing(Struct, frozen=True):
+    """Who must cosign a draw's list before its beacon round. They are named when it opens."""
+
+    log_key: Annotated[str, Meta(description="The public log's verifier key.")]
+    witnesses: Annotated[list[str], Meta(description="Their keys. More than half must cosign.")]
+    proof: Annotated[str, Meta(description="Once it has closed: tlog-proof text.")] | None = None
+
+
 class Draw(Struct, frozen=True, kw_only=True):
     """Each step of a draw adds to this, and changes only `state` and `jackpot`."""
 
@@ -86,6 +94,7 @@ class Draw(Struct, frozen=True, kw_only=True):
         Annotated[Digits, Meta(description="The most that keno pays in all.")] | None
     ) = None
     wallets: Annotated[list[str], Meta(description="Only their tickets are taken.")] | None = None
+    witnessing: Witnessing | None = None
     opened_at: Moment
     closes_at: Moment
 

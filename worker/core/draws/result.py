@@ -20,6 +20,7 @@ from worker.core.draws.record import (
     digest_of,
     equal_shares,
 )
+from worker.core.draws.witnessing import is_witnessed
 from worker.core.fair.draw import Pool, Scheme, commitment
 from worker.core.fair.draw import draw as draw_numbers
 from worker.core.fair.hashing import sha256_hex
@@ -58,18 +59,21 @@ def confirm_close(
 ) -> Draw:
     """Lets a close stand only if both our clock and the beacon say that the list came in time.
 
-    `now` and the beacon's `latest` round must both be read after the list was published.
+    `now` and the beacon's `latest` round must both be read after the list was published. If the
+    draw names witnesses, their proof must say so too.
     """
     beacon = closed.beacon
     if digest_of(published) != closed.tickets_digest:
         because = "its tickets changed after their list was published"
+    elif closed.witnessing and not is_witnessed(closed, closed.witnessing):
+        because = "its list was not cosigned before its beacon round"
     elif is_too_late(closed, now):
         because = _TOO_LATE
     elif beacon and not (latest and beacon.is_unknown_at(latest)):
         because = "its beacon round may have been out before its list was fixed"
     else:
-        witnessed = beacon and replace(beacon, latest_at_close=latest)
-        return replace(closed, closed_at=now, beacon=witnessed)
+        dated = beacon and replace(beacon, latest_at_close=latest)
+        return replace(closed, closed_at=now, beacon=dated)
     unclosed = replace(closed, closed_at=None, tickets_digest=None, server_seed=None)
     return cancel(unclosed, because, now)
 

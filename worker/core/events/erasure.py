@@ -169,6 +169,14 @@ class Erasures:
             places += self._named(event.wallet_id, event.player_id)
         return any(self.all[place].reaches(event.source) for place in places)
 
+    def has_scrubbed(self, event: Event) -> bool:
+        """Whether the event is as one of these erasures would have left it."""
+        if not self.all or event != erased(event, event.player_id):
+            return False
+        if event.player_id:
+            return self.covers(event)
+        return any(each.reaches(event.source) for each in self.all)
+
     def scrub(self, event: E) -> E:
         """Returns the event with its player erased, or unchanged if no erasure covers it."""
         if not self.all:

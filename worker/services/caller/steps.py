@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from worker.core.draws import result
 from worker.core.draws.beacon import Round
 from worker.core.draws.closures import GAME_CLOSED
-from worker.core.draws.keys import Records, list_records, step_key, step_record
+from worker.core.draws.keys import Records, list_records, listed_record, step_key, step_record
 from worker.core.draws.record import CLOSED, DECIDED, FINISHED, OPEN, Draw, State, digest_of
 from worker.core.draws.refusals import (
     TOO_LATE_TO_CANCEL,
@@ -35,8 +35,11 @@ from worker.services.caller.refunding import cancel_stuck
 from worker.services.caller.relay import fetch_latest, fetch_signature, prove_beacon
 from worker.services.controls.log import logged, restore_log
 from worker.services.registry import use_game
+from worker.services.transparency.draws import await_witnesses, name_witnesses
+from worker.services.vault.kept_secrets import KeptSecrets
 from worker.services.vault.vault import Vault
 from worker.settings.beacon import BeaconSettings
+from worker.settings.transparency import TransparencySettings
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import draws as store
 from worker.stores.ledger import operator_log, seeds, tickets
@@ -58,6 +61,7 @@ class Caller:
     beacon: BeaconSettings
     rules: Rules
     """From the settings. The controls are read from the ledger."""
+    transparency: TransparencySettings | None
 
     async def open(
         self,
@@ -77,6 +81,8 @@ class Caller:
         async with self.database.transaction() as tx:  # so that a refusal leaves no seed behind
             await self.require_allowed(tx, rules, terms)
         await self._freeze(rules)
+        secrets = KeptSecrets(self.database, self.cluster, self.vault)
+        witnessing = await name_witnesses(secrets, self.transparency) if beacon else None
         commitment = (await self.vault.create(*_SEED_OWNER)).commitment
         schedule, draw_id = scheduled or (None, commitment[:_ID_DIGITS])
         draw = Draw(
@@ -90,6 +96,7 @@ class Caller:
             wallets=terms.wallets,
             commitment=commitment,
             beacon=beacon,
+            witnessing=witnessing,
             schedule=schedule,
             opened_at=datetime.now(UTC),
             closes_at=closes_at,
@@ -109,6 +116,7 @@ class Caller:
 
         The list is published first, then a relay is asked how far the beacon has got, and only then
         is the step taken. So a closed draw's list is older than its round, whatever our clock says.
+        Any witnesses must cosign the list in that time too, which lets outsiders see the same.
         """
         await self.sync()
         if (draw := await self.require(draw_id)).step != OPEN:
@@ -127,13 +135,14 @@ class Caller:
             closed = result.close(current, rules, entries, players, seed, datetime.now(UTC))
             if closed.step != CLOSED:
                 return step_record(closed)
-            parts = list_records(draw_id, entries)
+            parts = list_records(draw_id, entries) | listed_record(closed)
             stored = await store.read_values(tx, parts)  # by an attempt that got no further
             return {key: part for key, part in parts.items() if key not in stored}
 
         if (draw := await self._take_step(incarnation, draw_id, CLOSED, list_tickets)).step != OPEN:
             return draw
         listed_at, latest = datetime.now(UTC), await self._latest_round(draw)
+        closed = await await_witnesses(self.database, closed)
 
         async def records(tx: Transaction) -> Records:
             published = await store.read_list(tx, draw_id)

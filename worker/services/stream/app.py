@@ -19,6 +19,7 @@ from faust.app import BootStrategy
 
 from worker.core.errors import FairsettleError
 from worker.core.fair.batch import ENGINE_NAME
+from worker.services.stream.appending import keep_appending
 from worker.services.stream.calling import keep_calling
 from worker.services.stream.context import WorkerContext
 from worker.services.stream.feeder import Feeder
@@ -147,6 +148,10 @@ def _add_timers(app: faust.App, context: WorkerContext, cluster: Cluster) -> Non
     async def call_draws() -> None:
         await keep_calling(context, cluster)
 
+    async def append() -> None:
+        await keep_appending(context)
+
     app.task(call_draws)
+    app.task(append)
     if context.monitor:
         app.task(watch)

@@ -39,7 +39,7 @@ async def keep_calling(context: WorkerContext, cluster: Cluster) -> None:
         while True:
             jobs: dict[str, Job] = {}
             try:
-                jobs = await calling.due_jobs() if _is_caller(context.status) else {}
+                jobs = await calling.due_jobs() if is_caller(context.status) else {}
             except Exception as error:
                 failed(error, activity)
             else:
@@ -50,8 +50,8 @@ async def keep_calling(context: WorkerContext, cluster: Cluster) -> None:
         calling.run({})
 
 
-def _is_caller(status: Status) -> bool:
-    """Whether this worker is settling partition 0, and so runs the draws.
+def is_caller(status: Status) -> bool:
+    """Whether this worker is settling partition 0, and so runs the draws and the public log.
 
     Being assigned it is not enough: only settling shows that the ledger is not a stale copy.
     """
@@ -64,7 +64,12 @@ class _Calling:
     def __init__(self, context: WorkerContext, cluster: Cluster) -> None:
         self._context = context
         self._caller = Caller(
-            cluster, context.database, context.vault, context.beacon, context.rules
+            cluster,
+            context.database,
+            context.vault,
+            context.beacon,
+            context.rules,
+            context.transparency,
         )
         self._running: dict[str, tuple[asyncio.Task[None], Activity]] = {}
         self._schedules: tuple[object, dict[str, Schedule]] = _UNKNOWN, {}

@@ -10,6 +10,7 @@ from worker.services.vault.vault import Vault
 from worker.services.writer_schemas import WriterSchemas
 from worker.settings import KafkaSettings
 from worker.settings.beacon import BeaconSettings
+from worker.settings.transparency import TransparencySettings
 from worker.status import Status
 from worker.stores.archive.access import Archive
 from worker.stores.postgres.database import Database
@@ -33,4 +34,5 @@ class WorkerContext:
     wallets: Collection[str]
     """Those that have a token."""
     schemas: WriterSchemas
+    transparency: TransparencySettings | None = None
     log_audit: Audit = field(default_factory=Audit)

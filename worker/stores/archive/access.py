@@ -84,18 +84,18 @@ def _open_store(url: str) -> "Store":
     return Store(url)
 
 
-def read_url(text: str) -> str:
-    """Checks an archive's location. Returns an `s3://` URL as is, a folder as an absolute path."""
+def read_url(text: str, of: str = "an archive") -> str:
+    """Checks where files are kept. Returns an `s3://` URL as is, a folder as an absolute path."""
     parts = urlsplit(text) if "://" in text else None
     if parts is None:
         return str(Path(text).expanduser().absolute())
     if parts.scheme == "file" and parts.netloc in ("", "localhost"):
-        return read_url(unquote(parts.path))
+        return read_url(unquote(parts.path), of)
     if parts.scheme != "s3" or not parts.netloc:
-        raise FairsettleError("an archive is a folder, or s3://bucket/prefix")
+        raise FairsettleError(f"{of} is a folder, or s3://bucket/prefix")
     if "@" in text:
         raise FairsettleError(
-            "the archive's URL is logged, so it may hold no key; set AWS_ACCESS_KEY_ID and "
+            f"the URL of {of} is logged, so it may hold no key; set AWS_ACCESS_KEY_ID and "
             "AWS_SECRET_ACCESS_KEY instead"
         )
     return text

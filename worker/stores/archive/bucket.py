@@ -28,11 +28,11 @@ class Bucket:
         parts = urlsplit(url)
         self._name = parts.netloc
         self._prefix = f"{unquote(parts.path).strip('/')}/".lstrip("/")
-        with _as_os_errors():
+        with as_os_errors():
             self._client = _connect(dict(parse_qsl(parts.query)))
 
     def paths(self) -> Iterator[list[str]]:
-        with _as_os_errors():
+        with as_os_errors():
             for page in self._pages("list_objects_v2", self._prefix):
                 keys = [each["Key"] for each in page.get("Contents", [])]
                 yield [key.removeprefix(self._prefix) for key in keys if not key.endswith("/")]
@@ -40,23 +40,23 @@ class Bucket:
                 yield [upload["Key"].removeprefix(self._prefix) + _UNFINISHED]
 
     def size(self, path: str) -> int:
-        with _as_os_errors():
+        with as_os_errors():
             return int(self._client.head_object(**self._at(path))["ContentLength"])
 
     def read(self, path: str, span: range | None = None) -> Iterator[bytes]:
         part = {"Range": f"bytes={span.start}-{span.stop - 1}"} if span else {}
-        with _as_os_errors():
+        with as_os_errors():
             body = self._client.get_object(**self._at(path), **part)["Body"]
             with contextlib.closing(body):
                 yield from body.iter_chunks(STEP_BYTES)
 
     def write(self, path: str, data: IO[bytes]) -> Iterator[None]:
-        with _as_os_errors():
+        with as_os_errors():
             self._client.put_object(**self._at(path), Body=data)
         yield
 
     def delete(self, path: str) -> None:
-        with contextlib.suppress(FileNotFoundError), _as_os_errors():
+        with contextlib.suppress(FileNotFoundError), as_os_errors():
             if path.endswith(_UNFINISHED):
                 place = self._at(path.removesuffix(_UNFINISHED))
                 for upload in self._unfinished_uploads(place["Key"]):
@@ -113,7 +113,7 @@ def _connect(options: dict[str, str]) -> Any:
 
 
 @contextlib.contextmanager
-def _as_os_errors() -> Iterator[None]:
+def as_os_errors() -> Iterator[None]:
     try:
         yield
     except ClientError as error:

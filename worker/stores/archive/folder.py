@@ -38,15 +38,20 @@ class Folder:
             os.fsync(file.fileno())
         yield  # a write that was given up on ends here, and so never takes the file's name
         partial.replace(target)
-        for folder in Path(path).parents:
-            descriptor = os.open(self._root / folder, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        sync_folders(self._root, path)
 
     def delete(self, path: str) -> None:
         (self._root / path).unlink(missing_ok=True)
+
+
+def sync_folders(root: Path, path: str) -> None:
+    """Makes a file's name durable, and those of the folders that lead to it."""
+    for folder in Path(path).parents:
+        descriptor = os.open(root / folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _raise_if_there(error: OSError) -> None:

@@ -110,10 +110,10 @@ class Store:
             raise _damaged(file.path, "has been changed")
         return _from_parquet(data, columns)
 
-    def pages_of_unlisted(self, path: str) -> Iterator[list[Event]]:
-        """Reads a file that no manifest lists, and whose checksum is therefore unknown."""
+    def pages_of(self, path: str, sha256: str | None = None) -> Iterator[list[Event]]:
+        """Reads a file's events. Without a checksum, it takes the file as it finds it."""
         kind: Kind = "verdicts" if path.startswith("verdicts") else "adjustments"
-        with self._local_copy(path) as copy, self._explained("read", path):
+        with self._local_copy(path, sha256) as copy, self._explained("read", path):
             try:
                 for page in _pages(_open_parquet(copy)):
                     yield tables.events_in(kind, page)

@@ -47,7 +47,7 @@ _Found = Iterator[tuple[Harm, str]]
 def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
     name, config = topic.name, topic.config or {}
     archiving: _Found = iter(())
-    if name in (topics.seeds, topics.games, topics.log, topics.draws, topics.schemas):
+    if name not in (topics.bets, *topics.outputs):
         keeping, batch_bytes = _keeps_keys(config, name == topics.seeds), KEYED_BATCH_BYTES
     elif name == topics.bets:
         keeping, batch_bytes = _keeps_bets(config), BET_BATCH_BYTES

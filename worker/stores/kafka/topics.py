@@ -37,6 +37,7 @@ async def create_topics(cluster: Cluster, partitions: int) -> list[str]:
         topics.games: (1, {"cleanup.policy": "compact"}),
         topics.draws: (1, {"cleanup.policy": "compact"}),
         topics.schemas: (1, {"cleanup.policy": "compact"}),
+        topics.transparency: (1, {"cleanup.policy": "compact"}),
         topics.log: (1, {"cleanup.policy": "compact", "max.compaction.lag.ms": str(DAY_MS)}),
     }
     missing = [name for name in wanted if not await cluster.find_topic(name)]

@@ -116,6 +116,10 @@ async def lock_next_queued(tx: Transaction, after: str, limit: int) -> list[str]
     return [row[0].hex() for row in rows]
 
 
+async def any_queued(tx: Transaction) -> bool:
+    return bool(await tx.fetchval(_SQL["any_queued"]))
+
+
 async def lock_all_queued(tx: Transaction) -> list[str]:
     return [row[0].hex() for row in await tx.fetch(_SQL["lock_all_queued"])]
 

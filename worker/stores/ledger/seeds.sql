@@ -79,6 +79,9 @@ ORDER BY commitment FOR UPDATE;
 SELECT commitment FROM unpublished_seeds WHERE commitment > $1 AND length(commitment) = 32
 ORDER BY commitment LIMIT $2 FOR UPDATE SKIP LOCKED;
 
+-- name: any_queued
+SELECT EXISTS (SELECT FROM unpublished_seeds);
+
 -- name: lock_all_queued
 SELECT commitment FROM unpublished_seeds ORDER BY commitment FOR UPDATE;
 

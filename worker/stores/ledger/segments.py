@@ -60,6 +60,10 @@ class Segment(Struct, frozen=True, kw_only=True):
         return segment_name(self.start)
 
     @property
+    def manifest_path(self) -> str:
+        return f"manifests/{self.name}-r{self.revision}.json"
+
+    @property
     def manifest(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self))
 

@@ -29,6 +29,8 @@ RIGHTS = {
     "topic_indexes": (*_APPEND, "DELETE"),
     "late_bets": (*_APPEND, "DELETE"),
     "refunded_rounds": (*_APPEND, "DELETE"),
+    "public_log": (*_READ, "UPDATE"),
+    "public_log_index": (*_APPEND, "DELETE"),
     "erasures": _APPEND,
     "writer_schemas": _APPEND,
     "wallet_figures": (*_APPEND, "DELETE"),

@@ -1070,7 +1070,27 @@ CREATE CONSTRAINT TRIGGER ids_are_not_sold AFTER UPDATE ON partitions INITIALLY 
     EXECUTE FUNCTION refuse_sold_id();
 
 
--- 13. Migrations ----------------------------------------------------------------------------------
+-- 13. The public log ------------------------------------------------------------------------------
+-- Both tables are made again from the log itself if they are lost.
+
+-- Its last checkpoint, and how far it has followed the topics.
+CREATE TABLE public_log (
+    only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    version     uuid NOT NULL DEFAULT gen_random_uuid(),  -- new with each write, to either table
+    head        text                                      -- JSON
+);
+INSERT INTO public_log DEFAULT VALUES;
+
+-- A row for each run of entries that are dated with one second.
+CREATE TABLE public_log_index (
+    first_index bigint PRIMARY KEY,
+    second      bigint NOT NULL,  -- since 1970
+    prints      bytea NOT NULL    -- eight bytes of each entry
+);
+CREATE INDEX public_log_by_second ON public_log_index (second);
+
+
+-- 14. Migrations ----------------------------------------------------------------------------------
 
 -- A row per migration applied. A release refuses to start if a `version` is above its own.
 CREATE TABLE schema_migrations (

@@ -50,10 +50,6 @@ ACTIONS = (Action.ARCHIVE, Action.SEGMENT)
 """What a `log` must have here."""
 
 
-def manifest_path(segment: Segment) -> str:
-    return f"manifests/{segment.name}-r{segment.revision}.json"
-
-
 def last_run(log: Sequence[LogEntry]) -> dict[str, str]:
     """Gives the archive's URL as `to`, and its `archive_id`. Empty if no archive is in use."""
     return next((entry.subject for entry in reversed(log) if entry.action == Action.ARCHIVE), {})
@@ -95,7 +91,7 @@ class Survey:
 
     def unlisted(self) -> list[str]:
         """Finds what killed runs have left, or later revisions have replaced."""
-        listed = {manifest_path(segment) for segment in self.segments}
+        listed = {segment.manifest_path for segment in self.segments}
         listed |= {file.path for segment in self.segments for file in segment.files}
         return sorted(filter(_OURS.fullmatch, self.paths - listed))
 
@@ -205,4 +201,4 @@ class Keeper:
                 await remember(tx, segment_id, index)
 
     async def publish(self, segment: Segment) -> None:
-        await asyncio.to_thread(self.store.write, manifest_path(segment), segment.manifest)
+        await asyncio.to_thread(self.store.write, segment.manifest_path, segment.manifest)

@@ -128,7 +128,7 @@ class _Check:
                 self.spoilt.append((segment, Kind.DAMAGED_FILE, damage))
 
     async def _manifest_damage(self, segment: Segment) -> str:
-        path = catalogue.manifest_path(segment)
+        path = segment.manifest_path
         try:
             is_same = await asyncio.to_thread(self.store.read, path) == segment.manifest
         except DamagedFileError as error:

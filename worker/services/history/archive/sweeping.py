@@ -44,7 +44,7 @@ async def find_leftovers(
 
 async def _judge(store: "Store", database: Database, path: str, erasures: Erasures) -> Leftover:
     is_spare, names_erased = True, False
-    pages = store.pages_of_unlisted(path)
+    pages = store.pages_of(path)
     try:
         while page := await asyncio.to_thread(next, pages, None):
             is_spare = is_spare and await _are_answered(database, page)

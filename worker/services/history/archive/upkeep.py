@@ -231,7 +231,7 @@ class Upkeep:
         if turn:
             keeper = await self.keeper(store)  # after the listing, which so has no later run's file
             for segment in found.segments:
-                if catalogue.manifest_path(segment) not in found.paths:
+                if segment.manifest_path not in found.paths:
                     await keeper.publish(segment)
         for path, is_spare, names_erased in leftovers:
             if turn and is_spare:

@@ -1,0 +1,57 @@
+"""RFC 6962 and C2SP's tiles, as plainly as their texts have them, sharing no code with ours."""
+
+import base64
+import hashlib
+
+
+def root(entries):
+    if len(entries) < 2:
+        return hashlib.sha256(b"\0" + entries[0] if entries else b"").digest()
+    k = _split(len(entries))
+    return hashlib.sha256(b"\1" + root(entries[:k]) + root(entries[k:])).digest()
+
+
+def path(m, entries):
+    if len(entries) == 1:
+        return []
+    k = _split(len(entries))
+    if m < k:
+        return [*path(m, entries[:k]), root(entries[k:])]
+    return [*path(m - k, entries[k:]), root(entries[:k])]
+
+
+def subproof(m, entries, is_whole=True):
+    if m == len(entries):
+        return [] if is_whole else [root(entries)]
+    k = _split(len(entries))
+    if m <= k:
+        return [*subproof(m, entries[:k], is_whole), root(entries[k:])]
+    return [*subproof(m - k, entries[k:], False), root(entries[:k])]
+
+
+def _split(n):
+    k = 1
+    while 2 * k < n:
+        k *= 2
+    return k
+
+
+def size_and_root(checkpoint):
+    _, size, digest = checkpoint.split("\n")[:3]
+    return int(size), base64.b64decode(digest)
+
+
+def published(read):
+    """All entries of a log of under 256 million, from a function that gives a file or None."""
+    (size, digest), entries = size_and_root(read("checkpoint").decode()), []
+    while len(entries) < size:
+        high, low = divmod(len(entries) // 256, 1000)
+        name = "tile/entries/" + (f"x{high:03}/" if high else "") + f"{low:03}"
+        width = min(256, size - len(entries))
+        data = (width < 256 and read(f"{name}.p/{width}")) or read(name)
+        for _ in range(width):
+            end = 2 + int.from_bytes(data[:2], "big")
+            entries.append(data[2:end])
+            data = data[end:]
+    assert root(entries) == digest
+    return entries

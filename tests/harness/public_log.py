@@ -1,0 +1,72 @@
+"""A site's public log, as its tests turn it on, wait for it and read it."""
+
+import json
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+from tests.core.transparency import plain
+from tests.harness.site import TOKENS
+from worker.local.process import holds_within
+
+ORIGIN = "example.com/fairsettle"
+_COMPLETE_AT = "SELECT (head::jsonb ->> 'complete_at')::timestamptz FROM public_log"
+
+
+def keep_log(site, **settings):
+    """Workers that start from now on keep a log, in the folder that this returns."""
+    folder = site.directory / "public-log"
+    site.configure(**{"transparency_url": folder, "transparency_origin": ORIGIN} | settings)
+    return folder
+
+
+def log_key(site):
+    return site.cli("transparency", "key").stdout.removesuffix("\n")
+
+
+def await_logged(site, timeout_seconds=120):
+    """Waits until the log has all that has been announced by now."""
+    now = datetime.now(UTC)
+    assert holds_within(timeout_seconds, lambda: (site.sql(_COMPLETE_AT)[0][0] or now) > now), [
+        worker.output()[-3000:] for worker in site.workers if worker.running
+    ]
+
+
+def checkpoint(folder):
+    return (folder / "checkpoint").read_text()
+
+
+def entries(folder):
+    """Those under the published checkpoint, once plain code has found its root above them."""
+    return plain.published(lambda path: _read(folder / path))
+
+
+def _read(path):
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def ask_receipt(worker, bet_id, wallet_id="main", token="operator"):
+    path = f"/v1/receipts/{wallet_id}/{quote(bet_id, safe='')}"
+    return worker.request("GET", path, TOKENS[token])
+
+
+def receipt(worker, bet_id, wallet_id="main"):
+    worker.wait_until(lambda: ask_receipt(worker, bet_id, wallet_id).status != 202)
+    reply = ask_receipt(worker, bet_id, wallet_id)
+    assert reply.status == 200, reply.text
+    return reply.json
+
+
+def verify_receipt(site, document, key, *options, expect=0):
+    path = site.directory / "receipt.json"
+    path.write_text(json.dumps(document, indent=1))
+    return site.ask("verify", "--receipt", path, "--key", key, *options, expect=expect)
+
+
+def check(site, *options, kept=None, expect=0):
+    if kept:
+        (path := site.directory / "kept").write_text(kept)
+        options = (*options, "--checkpoint", path)
+    return site.ask("transparency", "check", *options, expect=expect)
