@@ -20,6 +20,7 @@ from benchmarks import (
     partitions,
     scale,
     spellings,
+    transparency,
 )
 from benchmarks.report import note, render
 from benchmarks.sizes import SMALL, Sizes
@@ -38,6 +39,7 @@ PARTS = {
     "history": history.measure,
     "growth": growth.measure,
     "hall": hall.measure,
+    "transparency": transparency.measure,
     "memory": long_backlog.measure_memory,
     "replay": long_backlog.measure_replay,
     "archive": archive.measure,

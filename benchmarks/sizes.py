@@ -10,8 +10,8 @@ def _size(default, meaning):
 @dataclass(frozen=True)
 class Sizes:
     players: int = _size(10_000, "players, wherever --seeds does not apply")
-    bets: int = _size(300_000, "backlog, binary: bets at each turn, of which a third warm up")
-    backlog_turns: int = _size(5, "backlog: turns of each contender")
+    bets: int = _size(300_000, "backlog, binary, transparency: bets at a turn; a third warm up")
+    backlog_turns: int = _size(5, "backlog, transparency: turns of each contender")
     turns: int = _size(3, "other parts: turns of each contender; latency has one more")
     turn_bets: int = _size(100_000, "history, partitions, bare COPY: bets at each turn")
     partitions: int = _size(128, "partitions: the larger number of them")

@@ -1,12 +1,22 @@
 """A site's public log, as its tests turn it on, wait for it and read it."""
 
+import contextlib
 import json
 from datetime import UTC, datetime
 from urllib.parse import quote
 
 from tests.core.transparency import plain
 from tests.harness.site import TOKENS
+from worker.cli.wiring import open_vault
 from worker.local.process import holds_within
+from worker.services.transparency.log import PublicLog, obtain_keys
+from worker.services.transparency.publishing import Checkpointer
+from worker.services.transparency.writer import Writer
+from worker.services.vault.kept_secrets import KeptSecrets
+from worker.stores.kafka.cluster import Cluster
+from worker.stores.kafka.publisher import Publisher
+from worker.stores.transparency.files import LogFiles
+from worker.stores.transparency.journal import Journal
 
 ORIGIN = "example.com/fairsettle"
 _COMPLETE_AT = "SELECT (head::jsonb ->> 'complete_at')::timestamptz FROM public_log"
@@ -70,3 +80,23 @@ def check(site, *options, kept=None, expect=0):
         (path := site.directory / "kept").write_text(kept)
         options = (*options, "--checkpoint", path)
     return site.ask("transparency", "check", *options, expect=expect)
+
+
+@contextlib.asynccontextmanager
+async def writers(site):
+    """Yields a function that takes the log over, as another worker would."""
+    settings = site.settings
+    kafka, wanted = settings.kafka(), settings.transparency()
+    async with (
+        open_vault(settings) as (database, vault),
+        Cluster(kafka) as cluster,
+        contextlib.aclosing(Publisher(kafka, kafka.topics.transparency)) as publisher,
+    ):
+        keys = await obtain_keys(KeptSecrets(database, cluster, vault), wanted)
+
+        async def take_over():
+            log, journal = PublicLog(keys, LogFiles(wanted.url)), Journal(cluster, keys.journal)
+            writer = await Writer(log, database, journal, publisher).take_over()
+            return writer, lambda: Checkpointer(writer, database, []).publish(None)
+
+        yield take_over

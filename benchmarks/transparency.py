@@ -1,0 +1,125 @@
+"""The public log: how fast it appends, what it costs a backlog, and how soon a receipt is ready."""
+
+import asyncio
+import json
+import os
+import statistics
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from benchmarks.bets import Bets
+from benchmarks.drain import drain, working
+from benchmarks.latency import Contender, serving
+from benchmarks.report import Row, at_least, at_most, note, require
+from benchmarks.turns import in_turns
+from tests.core.transparency.plain import size_and_root
+from tests.harness.public_log import ask_receipt, await_logged, checkpoint, keep_log, writers
+from worker.core.transparency.entries import Kind, make_entry, time_of
+from worker.services.transparency.writer import NO_BET
+
+_WARM_UP = 1 / 3
+_RATE = 1000
+_POLL_SECONDS = 0.05
+_FILLED_A_SECOND = 1000
+_TESSERAS_BEST = 10_567
+
+
+def measure(stack, sizes):
+    yield from _backlogs(stack, sizes)
+    yield from _receipts(stack, sizes)
+
+
+def _backlogs(stack, sizes):
+    bets, rates, appending = Bets(sizes.players), defaultdict(list), []
+    records = list(bets.take(sizes.bets))
+    for has_log in in_turns((False, True), sizes.backlog_turns):
+        with stack.site(bets.seeds) as site:
+            if has_log:
+                keep_log(site)
+            rates[has_log].append(drain(site, records, warm_up=_WARM_UP).rate)
+            note(f"  log {'on' if has_log else 'off'}: {rates[has_log][-1]:,.0f} bets/s")
+            if not has_log:
+                rate, bytes_a_bet = _append_all(site)
+                appending.append(rate)
+    for name, each in (("settling", rates[False]), ("with the log on", rates[True])):
+        yield Row(f"{name}, median", _spread(each, "{:,.0f}", "bets/s"))
+    costs = [on / off for on, off in zip(rates[True], rates[False], strict=True)]
+    yield Row("with the log on against off, in each turn", ", ".join(map("{:.0%}".format, costs)))
+    yield at_least("the median of those", statistics.median(costs), 0.9, "{:.0%}")
+    yield Row("appending, median", _spread(appending, "{:,.0f}", "entries/s"))
+    yield at_least("against Tessera's best", statistics.median(appending) / _TESSERAS_BEST, 2)
+    gains = [ours / settled for ours, settled in zip(appending, rates[False], strict=True)]
+    yield at_least("against settling, median of the turns", statistics.median(gains), 2)
+    yield at_most("tiles, for a bet", bytes_a_bet, 80, "{:.1f} bytes")
+
+
+def _append_all(site):
+    """Turns the log on, and times it from the worker's readiness until its last checkpoint."""
+    folder = keep_log(site, monitor="off")
+    with working(site):
+        started = time.time()
+        await_logged(site, 600)
+    size, _ = size_and_root(checkpoint(folder))
+    ((verdicts, seeds),) = site.sql("SELECT count(*), (SELECT count(*) FROM seeds) FROM verdicts")
+    require(size >= verdicts + seeds, f"the log has {size} entries for {verdicts} verdicts")
+    tiles = sum(path.stat().st_size for path in (folder / "tile").rglob("*") if path.is_file())
+    return size / ((folder / "checkpoint").stat().st_mtime - started), tiles / verdicts
+
+
+def _receipts(stack, sizes):
+    waits, fetches = defaultdict(list), defaultdict(list)
+    with ExitStack() as cleanup:
+        contenders = {}
+        for size in (sizes.bets, 10 * sizes.bets):
+            bets = Bets(sizes.players)
+            keep_log(site := cleanup.enter_context(stack.site(bets.seeds)))
+            asyncio.run(_fill(site, size))
+            contenders[size] = Contender("", site, bets)
+        for size in in_turns(contenders, sizes.turns):
+            site = contenders[size].site
+            with serving(contenders[size]) as offer, ThreadPoolExecutor(1) as load:
+                site.seat(1)
+                await_logged(site)
+                offering = load.submit(offer, _RATE, sizes.seconds)
+                while not offering.done():
+                    wait, fetch = _time_receipt(site)
+                    waits[size].append(wait)
+                    fetches[size].append(1000 * fetch)
+                offering.result()
+    for size, each in waits.items():
+        log = f"{size:,} entries, {_RATE:,} bets/s"
+        yield Row(f"from a bet to its receipt, {log} ({len(each)})", _spread(each, "{:.2f}", "s"))
+        yield Row("the request that gets it", _spread(fetches[size], "{:.0f}", "ms"))
+        yield at_most("the longest wait", max(each), 3, "{:.2f} s")
+    small, large = map(statistics.median, waits.values())
+    yield at_most("the median wait on ten times the log", large / small, 1.5)
+
+
+async def _fill(site, size):
+    """Gives the log a past of made-up verdicts."""
+    async with writers(site) as take_over:
+        writer, publish = await take_over()
+        for second in range(0, size // _FILLED_A_SECOND, 10):
+            times = [time_of(second + n // _FILLED_A_SECOND) for n in range(10 * _FILLED_A_SECOND)]
+            made_up = (make_entry(Kind.VERDICT, at, os.urandom(36)) for at in times)
+            await writer.append(dict.fromkeys(made_up, NO_BET))
+        await publish()
+
+
+def _time_receipt(site):
+    bet, started = site.wallet.bet(), time.perf_counter()
+    site.place([bet])
+    while True:
+        asked = time.perf_counter()
+        if (reply := ask_receipt(site.workers[-1], bet["bet_id"])).status == 200:
+            require(json.loads(reply.text)["event"]["type"] == "payout", "the bet was refused")
+            return time.perf_counter() - started, time.perf_counter() - asked
+        require(reply.status in (202, 404) and asked < started + 120, reply.text)
+        time.sleep(_POLL_SECONDS)
+
+
+def _spread(values, form, unit):
+    low, middle, high = map(form.format, (min(values), statistics.median(values), max(values)))
+    return f"{middle} {unit} ({low} to {high})"
