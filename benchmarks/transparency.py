@@ -5,13 +5,11 @@ import json
 import os
 import statistics
 import time
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict, deque
 from contextlib import ExitStack
 
 from benchmarks.bets import Bets
-from benchmarks.drain import drain, working
-from benchmarks.latency import Contender, serving
+from benchmarks.drain import await_monitor, drain, working
 from benchmarks.report import Row, at_least, at_most, note, require
 from benchmarks.turns import in_turns
 from tests.core.transparency.plain import size_and_root
@@ -21,7 +19,8 @@ from worker.services.transparency.writer import NO_BET
 
 _WARM_UP = 1 / 3
 _RATE = 1000
-_POLL_SECONDS = 0.05
+_TIMED_ONE_IN = 313
+_POLL_SECONDS = 0.02
 _FILLED_A_SECOND = 1000
 _TESSERAS_BEST = 10_567
 
@@ -73,21 +72,14 @@ def _receipts(stack, sizes):
     with ExitStack() as cleanup:
         contenders = {}
         for size in (sizes.bets, 10 * sizes.bets):
-            bets = Bets(sizes.players)
+            bets = Bets(sizes.players, all_paid=True)
             keep_log(site := cleanup.enter_context(stack.site(bets.seeds)))
             asyncio.run(_fill(site, size))
-            contenders[size] = Contender("", site, bets)
+            contenders[size] = site, bets
         for size in in_turns(contenders, sizes.turns):
-            site = contenders[size].site
-            with serving(contenders[size]) as offer, ThreadPoolExecutor(1) as load:
-                site.seat(1)
-                await_logged(site)
-                offering = load.submit(offer, _RATE, sizes.seconds)
-                while not offering.done():
-                    wait, fetch = _time_receipt(site)
-                    waits[size].append(wait)
-                    fetches[size].append(1000 * fetch)
-                offering.result()
+            for wait, fetch in _time_receipts(*contenders[size], sizes.seconds):
+                waits[size].append(wait)
+                fetches[size].append(1000 * fetch)
     for size, each in waits.items():
         log = f"{size:,} entries, {_RATE:,} bets/s"
         yield Row(f"from a bet to its receipt, {log} ({len(each)})", _spread(each, "{:.2f}", "s"))
@@ -108,16 +100,31 @@ async def _fill(site, size):
         await publish()
 
 
-def _time_receipt(site):
-    bet, started = site.wallet.bet(), time.perf_counter()
-    site.place([bet])
-    while True:
-        asked = time.perf_counter()
-        if (reply := ask_receipt(site.workers[-1], bet["bet_id"])).status == 200:
-            require(json.loads(reply.text)["event"]["type"] == "payout", "the bet was refused")
-            return time.perf_counter() - started, time.perf_counter() - asked
-        require(reply.status in (202, 404) and asked < started + 120, reply.text)
-        time.sleep(_POLL_SECONDS)
+def _time_receipts(site, bets, seconds):
+    """Yields, for some of the bets, the wait for the receipt and the last request's time."""
+    with working(site) as worker:
+        site.send(bets.one_each())
+        site.drain()
+        await_monitor(worker)
+        await_logged(site)
+        producer, waiting = site.kafka.producer(linger_ms=0), deque()
+        records, started = deque(enumerate(bets.take(_RATE * seconds))), time.perf_counter()
+        while records or waiting:
+            while records and records[0][0] < _RATE * (time.perf_counter() - started):
+                number, (key, value, partition) = records.popleft()
+                producer.produce(site.topics.bets, value, key, partition)
+                if number % _TIMED_ONE_IN == 0:
+                    waiting.append((json.loads(value)["bet_id"], time.perf_counter()))
+            producer.poll(0)
+            time.sleep(_POLL_SECONDS)
+            if waiting:
+                (bet_id, sent), asked = waiting[0], time.perf_counter()
+                reply = ask_receipt(worker, bet_id)
+                require(reply.status in (200, 202, 404) and asked < sent + 120, reply.text)
+                if reply.status == 200:
+                    waiting.popleft()
+                    yield time.perf_counter() - sent, time.perf_counter() - asked
+        producer.flush(60)
 
 
 def _spread(values, form, unit):
