@@ -12,8 +12,10 @@ from tests.faults.checker import check
 from tests.faults.hall import Hall
 from tests.faults.history import read_history
 from tests.faults.http_wallets import HttpWallets
+from tests.faults.log_watch import LogWatch
 from tests.faults.proxy import PostgresRelay
 from tests.faults.traffic import Traffic
+from tests.harness.public_log import await_logged
 from worker.local.process import holds_within
 
 WAIT_SECONDS = 120
@@ -33,6 +35,7 @@ class Arena:
         bug="",
         draws=False,
         http=False,
+        log=False,
     ):
         self.site, self.kafka, self.random = site, kafka, random.Random(seed)
         self.size = workers
@@ -43,6 +46,7 @@ class Arena:
         site.wallet.random.seed(seed)
         site.configure(timeout_seconds=6, batch_size=500, test_traps=self._traps, test_bug=bug)
         self.hall = Hall(site) if draws else None
+        self.log = LogWatch(site) if log else None
         self._has_http, self.http = http, None
 
     def __enter__(self):
@@ -50,6 +54,8 @@ class Arena:
             PostgresRelay(self.site.postgres.url(self.site.name))
         )
         self.site.seat(self._players)
+        if self.log:
+            self._exits.enter_context(self.log)
         if self.hall:
             self._exits.enter_context(self.hall).start()
         if self._has_http:
@@ -128,8 +134,12 @@ class Arena:
         self.archiver.finish()
         if self.http:
             self.http.catch_up()
+        if self.log:
+            await_logged(self.site, 5 * WAIT_SECONDS)
         self.site.stop_workers()
         bugs = [w.log for w in self.site.workers if "Traceback" in w.output()]
         history = read_history(self.site, self.hall and self.hall.signature)
         books = self.http.check(history) if self.http else {}
+        if self.log and (faults := list(self.log.faults())):
+            books["public log"] = faults
         return check(history) | books | ({"traceback": bugs} if bugs else {})

@@ -22,14 +22,17 @@ from worker.services.caller import paying
 from worker.services.caller.steps import Caller
 from worker.services.standing import claims
 from worker.services.stream import settler, takeover
+from worker.services.transparency.writer import Writer
 from worker.services.vault.vault import Vault
 from worker.stores.kafka import announcer
-from worker.stores.ledger import archived_bets, draws, tickets
+from worker.stores.ledger import archived_bets, draws, public_log, tickets
+from worker.stores.transparency.journal import Journal
 
 TAKEOVER_STEPS = ("claiming", "stamp taken", "taken over")
 DRAW_STEPS = (
     *("sale ended", "listed", "list sent", "signed", "called", "orders sent", "finishing"),
 )
+LOG_STEPS = ("entries made", "entries sent", "tiles written", "checkpoint published")
 POT_STEPS = ("turn taken", "turn sent")
 STEPS = (
     "seeds locked",
@@ -127,6 +130,18 @@ def set_traps():
     trap_after(claims, "fence", "stamp taken", lambda _, role: isinstance(role, int))
     trap_after(takeover, "offer_games", "taken over")
     set_draw_traps()
+    set_log_traps()
+
+
+def set_log_traps():
+    trap_after(public_log, "unlogged", "entries made")
+    trap_after(Journal, "write", "entries sent")
+    trap_after(Writer, "write_tiles", "tiles written", _has_grown)
+    trap_after(Writer, "publish", "checkpoint published")
+
+
+def _has_grown(writer):
+    return writer.published and writer.size > writer.published.size
 
 
 def set_draw_traps():

@@ -15,11 +15,12 @@ from tests.faults.checker import summary
 from tests.faults.faults import ALONE, FAULTS
 from tests.faults.hall import DRAW_FAULTS, lose_ticket_rows
 from tests.faults.incidents import INCIDENTS
+from tests.faults.log_faults import LOG_FAULTS
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
 from worker.local.postgres import Postgres
 
-ALL_FAULTS = FAULTS | DRAW_FAULTS
+ALL_FAULTS = FAULTS | DRAW_FAULTS | LOG_FAULTS
 _ALONE = (*ALONE, lose_ticket_rows)
 
 
@@ -78,6 +79,7 @@ def soak(directory, seed, names, bets, partitions=3, archive_every=0, **arena_op
         ((refused,),) = site.sql("SELECT coalesce(sum(rejections), 0) FROM rejection_totals")
         counts = arena.archive_counts() | (arena.hall.counts() if arena.hall else {})
         counts |= arena.http.counts() if arena.http else {}
+        counts |= {"checkpoints": len(arena.log.seen)} if arena.log else {}
         kafka.kill()
     print(f"seed {seed}: {len(names)} faults, {settled:,} settled, {refused:,} refused")
     print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
@@ -116,6 +118,7 @@ def main():
         bug=options.bug,
         draws=True,
         http=True,
+        log=True,
     )
     print(anomalies or "none lost, none twice, none wrong")
     if anomalies:

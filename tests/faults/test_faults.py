@@ -12,4 +12,4 @@ SEED = 1
 @pytest.mark.usefixtures("kafka_installed")
 def test_every_kind_of_fault_leaves_each_bet_answered_once(tmp_path):
     names = schedule(SEED, len(FAULTS))
-    assert soak(tmp_path, SEED, names, bets=0, archive_every=15, http=True) == {}
+    assert soak(tmp_path, SEED, names, bets=0, archive_every=15, http=True, log=True) == {}

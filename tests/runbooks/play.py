@@ -8,6 +8,7 @@ from tests.runbooks.run import Run, require
 from tests.runbooks.steps import STEPS
 
 _OPENING, _ENDING = ["bets", "tickets"], ["draws"]
+_STEPS_A_LOG_CHECK = 10
 _ENOUGH_DRAWS = 80
 """Nobody chooses a draw's balls. Among so many, it is as good as certain that all comes about."""
 
@@ -26,12 +27,16 @@ def play(site, seed, names):
     """Raises at the first fault, with the seed and the steps that led to it."""
     run, started = Run(site, seed), time.monotonic()
     try:
-        run.begin()
-        for number, name in enumerate([*_OPENING, *names, *_ENDING], 1):
-            run.note(f"{number:4} {name}, at {time.monotonic() - started:.0f} s")
-            STEPS[name](run)
-            run.judge()
-        counts = prizes.counts(run.model.draw_records)
+        with run.log:
+            run.begin()
+            for number, name in enumerate([*_OPENING, *names, *_ENDING], 1):
+                run.note(f"{number:4} {name}, at {time.monotonic() - started:.0f} s")
+                STEPS[name](run)
+                run.judge()
+                if number % _STEPS_A_LOG_CHECK == 0:
+                    run.judge_log()
+        run.judge_log()
+        counts = prizes.counts(run.model.draw_records) | {"checkpoints": len(run.log.seen)}
         run.note(", ".join(f"{count} {what}" for what, count in counts.items()))
         if len(run.model.draws) >= _ENOUGH_DRAWS:
             require(f"no {what}" for what, count in counts.items() if not count)

@@ -11,8 +11,10 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from tests.faults.history import read_draw_records
+from tests.faults.log_watch import LogWatch
 from tests.faults.prizes import GAMES_DIR
 from tests.harness.forking import Forked
+from tests.harness.public_log import await_logged, entries
 from tests.harness.wallet import record
 from tests.runbooks.model import Model, id_of
 from worker.local.worker_process import clean_environment
@@ -58,6 +60,7 @@ class Run:
         self.has_archived = False
         self._numbers = itertools.count(1)
         self.worker = None
+        self.log = LogWatch(site)
 
     def begin(self):
         self.site.configure(games_dir=GAMES_DIR)
@@ -165,6 +168,14 @@ class Run:
         rows = [json.loads(line) for line in out.read_text().splitlines()]
         require(self.model.check_export(rows))
         self.model.read_export(rows)
+        await_logged(self.site, WAIT_SECONDS)
+
+    def judge_log(self):
+        """Only a verdict whose loss was acknowledged may be in the public log alone."""
+        lost = {id_of(e) for e in self.model.told() if e["event_id"] in self.model.forgiven}
+        require(self.log.faults(lost))
+        logged = sum(entry[:1] in (b"V", b"A") for entry in entries(self.log.folder))
+        assert logged == len(self.model.event_ids()), "the log lacks events, or has others"
 
 
 def _texts(backup):

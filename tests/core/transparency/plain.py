@@ -11,6 +11,20 @@ def root(entries):
     return hashlib.sha256(b"\1" + root(entries[:k]) + root(entries[k:])).digest()
 
 
+def roots_at(sizes, entries):
+    """The roots of many beginnings of one log, in one pass."""
+    roots, stack = {}, []
+    for size, entry in enumerate(entries, 1):
+        stack.append(root([entry]))
+        for _ in range((size & -size).bit_length() - 1):
+            stack[-2:] = [hashlib.sha256(b"\1" + stack[-2] + stack[-1]).digest()]
+        if size in sizes:
+            roots[size] = stack[-1]
+            for left in stack[-2::-1]:
+                roots[size] = hashlib.sha256(b"\1" + left + roots[size]).digest()
+    return roots
+
+
 def path(m, entries):
     if len(entries) == 1:
         return []
