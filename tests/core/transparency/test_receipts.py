@@ -1,5 +1,6 @@
 """Entries and receipts."""
 
+import hashlib
 import json
 from datetime import UTC, datetime
 
@@ -68,6 +69,8 @@ def test_entries_never_change():
         "56697deec0ca310ad8efbfac6ea66f406266d9c8b1a7bc6818c53a9a7b4fadca9444b09c1d4c7316d0",
         "41697deec0398dafea6860c00770c9f84226cb134683ca03f4d9b8b017c04bfe08cdbb27435eb0bdc8",
     ]
+    hashed = hashlib.sha256(b"commitment " + b"5e" * 32).digest()
+    assert commitment_entry("5e" * 32, AT) == b"C" + TIME.to_bytes(4) + hashed
     assert str(KEYS.signer.key) == (
         "example.com/fairsettle+db9e6059+ATxtjojuU/DXWqS+T1n7fBSsb8BMsWjLIuLsLIr9LaqC"
     )

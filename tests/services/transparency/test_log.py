@@ -89,7 +89,8 @@ def test_every_kind_of_event_is_logged_once_and_outlasts_archive_erasure_rekey_a
     for event in events:
         for name in ("player_id", "bet_id", "client_seed", "event_id"):
             assert len(text := event.get(name) or "") < 6 or text.encode() not in public
-        assert bytes.fromhex(event["event_id"]) not in public
+        for name in ("event_id", "server_seed_hash"):
+            assert not event.get(name) or bytes.fromhex(event[name]) not in public
 
     ends = kafka_ends(site)
     archive(site)

@@ -91,15 +91,20 @@ def span_of(entry: bytes) -> range:
     return range(second_of(entry), int.from_bytes(body_of(entry)) + 1)
 
 
+def seed_body(commitment: str) -> bytes:
+    """Not the commitment itself, which in an imported chain of seeds is the next one's secret."""
+    return sha256(f"commitment {commitment}".encode()).digest()
+
+
 def commitment_entry(commitment: str, created_at: datetime) -> bytes:
-    return make_entry(Kind.COMMITMENT, created_at, bytes.fromhex(commitment))
+    return make_entry(Kind.COMMITMENT, created_at, seed_body(commitment))
 
 
 def seed_entries(seed: SealedSeed) -> Iterator[bytes]:
     if not seed.is_kept_secret:
         yield commitment_entry(seed.commitment, seed.created_at)
         if seed.revealed_at:
-            yield make_entry(Kind.REVEAL, seed.revealed_at, bytes.fromhex(seed.commitment))
+            yield make_entry(Kind.REVEAL, seed.revealed_at, seed_body(seed.commitment))
 
 
 class _Public(Struct, gc=False, omit_defaults=True):

@@ -15,6 +15,7 @@ from worker.core.transparency.entries import (
     kind_of,
     opens,
     second_of,
+    seed_body,
     time_of,
 )
 from worker.core.transparency.notes import Checkpoint, Key, from_base64
@@ -98,7 +99,7 @@ def _claims(
     event = receipt.event
     if receipt.commitment:
         committed, proven = require_logged(receipt.commitment, Kind.COMMITMENT)
-        if body_of(committed).hex() != event.get("server_seed_hash"):
+        if body_of(committed) != seed_body(str(event.get("server_seed_hash"))):
             raise UnprovenError("its commitment is not the bet's")
         if proven.index_in_log > index:
             raise UnprovenError("its commitment was logged after the verdict")

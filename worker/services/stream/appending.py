@@ -54,7 +54,7 @@ async def _append(context: WorkerContext, settings: TransparencySettings, files:
     async with (
         Cluster(kafka) as cluster,
         contextlib.aclosing(Publisher(kafka, kafka.topics.transparency)) as publisher,
-        aiohttp.ClientSession(trust_env=True) as session,
+        aiohttp.ClientSession() as session,
         contextlib.AsyncExitStack() as stack,
     ):
         keys = await obtain_keys(KeptSecrets(database, cluster, context.vault), settings)
