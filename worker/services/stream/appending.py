@@ -39,9 +39,13 @@ async def keep_appending(context: WorkerContext) -> None:
             status.log.appending.problem, status.log.witnesses = None, {}
             await asyncio.sleep(_PAUSE_SECONDS / 5)
         try:
-            if not (settings and files):
-                return await drop_witnesses(context.database)
-            await _append(context, settings, files)
+            if settings and files:
+                await _append(context, settings, files)
+            else:
+                await drop_witnesses(context.database)
+                recovered(status.log.appending)
+                while is_caller(status):
+                    await asyncio.sleep(_PAUSE_SECONDS)
         except Exception as error:
             is_first = status.log.appending.problem is None
             failed(error, status.log.appending)

@@ -6,7 +6,7 @@ The log is read from its published files, and nothing that Postgres says of it i
 import asyncio
 import time
 from collections.abc import Callable, Iterator
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -15,6 +15,7 @@ import msgspec
 from worker.core.draws.keys import listed_key, step_key
 from worker.core.draws.record import FINISHED
 from worker.core.draws.witnessing import draw_id_in, record_entry
+from worker.core.errors import FairsettleError
 from worker.core.events.answers import encode_event
 from worker.core.events.erasure import Erasures
 from worker.core.transparency.entries import (
@@ -38,6 +39,7 @@ from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.archive.access import Archive
 from worker.stores.ledger import held
 from worker.stores.ledger.public_log import read_head
+from worker.stores.ledger.segments import read_segments
 from worker.stores.postgres.database import Transaction
 from worker.stores.transparency.journal import Journal
 
@@ -92,7 +94,8 @@ class Audit:
                 self._report(Difference(kind="log_altered", detail=str(error)))
                 return self._summary
             if (earliest := self._comparison.find_unheld()) is not None:
-                await self._name_unheld(earliest)
+                with suppress(FairsettleError):  # without Kafka they go by index and time
+                    await self._name_unheld(earliest)
             for difference in self._comparison.differences():
                 self._report(difference)
         return self._summary
@@ -138,6 +141,13 @@ class Audit:
                 self._comparison.add_held(self._sealed(page, _LEDGER, erasures))
             async for path, page in archived_pages(self._archive, tx, period, as_found=True):
                 self._comparison.add_held(self._sealed(page, path, erasures))
+            segments = set(await read_segments(tx, *period or ()))
+        if not segments <= set(
+            await self._database.ask(lambda tx: read_segments(tx, *period or ()))
+        ):
+            raise FairsettleError(
+                "an erasure or a replay replaced archive files meanwhile; run this again"
+            )
         return read_at
 
     def _sealed(self, page: held.Page, holder: str, erasures: Erasures) -> Iterator[Held]:

@@ -52,7 +52,9 @@ class Writer:
         return self._edge.size
 
     async def take_over(self) -> Self:
-        recorded = await self._read_checkpoints()
+        await self._read_published()  # so that a wrong setting changes nothing
+        recorded = await self._take_head()
+        await self._read_published()  # the last writer may have gone on until now
         signed = [each for each in (self.published, recorded) if each]
         self._signed = max((each.size for each in signed), default=0)
         with suppress(UnprovenError):  # the tiles are damaged, so all are written again
@@ -122,19 +124,21 @@ class Writer:
         """Raises if another writer has taken over."""
         self._version = await self._database.ask(lambda tx: store.save(tx, self._version))
 
-    async def _read_checkpoints(self) -> Checkpoint | None:
-        """Reads the published one, takes the index back to the ledger's, and returns that one."""
+    async def _read_published(self) -> None:
+        log = self.log
+        self._published_text = text = await log.files.run(lambda: log.files.read(CHECKPOINT_PATH))
+        try:
+            self.published = None if text is None else log.checkpoint_in(text)
+        except UnprovenError as error:
+            raise HoldError(
+                Stop.FOREIGN,
+                f"at {log.files.url}, {error}; check FAIRSETTLE_TRANSPARENCY_URL and "
+                "FAIRSETTLE_TRANSPARENCY_ORIGIN",
+            ) from None
+
+    async def _take_head(self) -> Checkpoint | None:
+        """Takes the index back to the ledger's last checkpoint, and returns that."""
         log, recorded = self.log, None
-        self._published_text = await log.files.run(lambda: log.files.read(CHECKPOINT_PATH))
-        if self._published_text is not None:
-            try:
-                self.published = log.checkpoint_in(self._published_text)
-            except UnprovenError as error:
-                raise HoldError(
-                    Stop.FOREIGN,
-                    f"at {log.files.url}, {error}; check FAIRSETTLE_TRANSPARENCY_URL and "
-                    "FAIRSETTLE_TRANSPARENCY_ORIGIN",
-                ) from None
         async with self._database.transaction(deadline=False) as tx:
             self._version, head = await store.take_head(tx)
             with suppress(UnprovenError):  # it is of a log that has been given up
