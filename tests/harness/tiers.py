@@ -47,7 +47,7 @@ EACH_FEATURE = (
 )
 PROGRAM_FIXTURES = {
     *("kafka_installed", "postgres_installed", "prometheus_installed"),
-    *("promtool", "chromium", "helm", "compose", "releases", "s3"),
+    *("promtool", "chromium", "helm", "compose", "releases", "s3", "go_programs"),
 }
 
 

@@ -49,6 +49,7 @@ _SOURCES = {
     "prometheus": _PROMETHEUS,
     "promtool": _PROMETHEUS,
     "npm": _Source("Node.js", "nodejs", ">=20", "bin", "put npm on PATH"),
+    "go": _Source("Go", "go-nocgo", ">=1.25", "bin", "put Go 1.25 or newer on PATH"),
     "weed": _Source("SeaweedFS", "seaweedfs", ">=4.18,<5", "bin", "put weed on PATH"),
     "helm": _Source("Helm", "kubernetes-helm", ">=3.14", "bin", "put helm on PATH"),
     "docker-compose": _Source(
@@ -89,7 +90,8 @@ _OTHER_NAMES = {
     )
 }
 _HOME_VARIABLES = {"java": "JAVA_HOME", "postgres": "POSTGRES_HOME"}
-_OLDEST_MAJOR = {"java": 17, "postgres": 14, "chromium": 120}
+_OLDEST_MAJOR = {"java": 17, "postgres": 14, "chromium": 120, "go": 25}
+"""Go is always at version 1, so its second number counts."""
 
 # Packagers keep the server off PATH: Debian, Red Hat, Homebrew (two places).
 _POSTGRES_PATTERNS = (
@@ -135,14 +137,15 @@ def _is_usable(name: str, program: Path, oldest_major: int) -> bool:
     if name == "postgres" and not all(program.with_name(tool).exists() for tool in _POSTGRES_TOOLS):
         return False
     options = account.unprivileged_options() if name == "postgres" else {}
+    question = "version" if name == "go" else "--version"
     try:
         # Java 8 does not know --version, and is too old anyway.
         answer = subprocess.run(
-            [program, "--version"], capture_output=True, text=True, check=True, **options
+            [program, question], capture_output=True, text=True, check=True, **options
         )
     except (OSError, subprocess.CalledProcessError):
         return False
-    major = re.search(r" (\d+)", answer.stdout)
+    major = re.search(r" (?:go1\.)?(\d+)", answer.stdout)
     return major is not None and int(major[1]) >= max(_OLDEST_MAJOR[name], oldest_major)
 
 
