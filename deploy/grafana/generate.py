@@ -10,6 +10,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
 from deploy.grafana.panels import bars, board, choice, graph, stat, style
+from deploy.grafana.public_log import log_panels
 
 FOLDER = Path(__file__).with_name("dashboards")
 
@@ -173,6 +174,10 @@ def pipeline() -> Dashboard:
     return _with(board("fairsettle-pipeline", "fairsettle: pipeline"), panels)
 
 
+def transparency() -> Dashboard:
+    return _with(board("fairsettle-transparency", "fairsettle: public log"), log_panels())
+
+
 def _with(dashboard: Dashboard, panels: list) -> Dashboard:
     for number, panel in enumerate(panels, start=1):
         dashboard.with_panel(panel.id(number))
@@ -181,7 +186,7 @@ def _with(dashboard: Dashboard, panels: list) -> Dashboard:
 
 def dashboard_files() -> dict[str, str]:
     encode = JSONEncoder(sort_keys=True, indent=2).encode
-    boards = rtp, wallets, halls, pipeline
+    boards = rtp, wallets, halls, pipeline, transparency
     return {f"{make.__name__}.json": encode(make().build()) + "\n" for make in boards}
 
 

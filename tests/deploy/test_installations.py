@@ -26,6 +26,8 @@ HEALTHY = {
     'fairsettle_topic_retention_seconds{instance="z", topic="z", role="bets"}': "2592000x200",
     'fairsettle_settlements_total{instance="z", game="g", currency="EUR"}': "0+1000000x200",
     'fairsettle_rejections_total{instance="z", reason="malformed"}': "0+100x200",
+    'fairsettle_transparency_behind_seconds{instance="z"}': "1x200",
+    'fairsettle_transparency_witness_up{instance="z", witness="w1.example"}': "1x200",
 }
 NO_WORKER = {
     "summary": "No worker answers Prometheus.",

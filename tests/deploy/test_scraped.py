@@ -14,11 +14,14 @@ import aiohttp
 import pytest
 import yaml
 
+from tests.conftest import needing
 from tests.core.draws.rooms import FILES
 from tests.faults.derive import derive
 from tests.harness.prometheus import Prometheus
+from tests.harness.public_log import keep_log, log_key
 from tests.harness.site import TOKENS, Site
 from tests.harness.wallet import Wallet
+from tests.harness.witness import Witness, build_programs
 from tests.services.draws import steps
 from worker.local.demo_wallet import DemoWallet
 from worker.local.ports import HOST, free_port
@@ -32,11 +35,21 @@ WAIT_SECONDS = 90
 
 
 @pytest.fixture(scope="module")
-def site(prometheus_installed, kafka, postgres, tmp_path_factory):
+def witness(tmp_path_factory):
+    with needing("Go"):
+        programs = build_programs()
+    with Witness(programs, tmp_path_factory.mktemp("witness") / "w1", "w1.example") as witness:
+        yield witness
+
+
+@pytest.fixture(scope="module")
+def site(prometheus_installed, kafka, postgres, witness, tmp_path_factory):
     with Site(kafka, postgres, tmp_path_factory.mktemp("scraped")) as site:
         (games := site.directory / "games").mkdir()
         (games / "quick.toml").write_text(FILES["quick.v1"])
         site.configure(games_dir=games)
+        keep_log(site, witnesses=witness.setting)
+        witness.add_log(log_key(site))
         site.targets = [f"{HOST}:{free_port()}" for _ in range(2)]
         for worker in [site.start_worker(False, metrics_http=each) for each in site.targets]:
             worker.wait_until(worker.is_ready)
@@ -213,4 +226,16 @@ def test_an_alert_names_the_drifting_wallet_alone(site, prometheus):
     alarms = site.workers[0].request("GET", "/v1/rtp", TOKENS["operator"]).json["alarms"]
     assert {alarm["wallet_id"] for alarm in alarms} - {None} == {"drifting"}
     site.cli("alarms", "ack", *(alarm["id"] for alarm in alarms), "--reason", "a drill")
+    assert holds_within(WAIT_SECONDS, lambda: not named())
+
+
+def test_a_witness_that_is_down_starts_its_alert_and_ends_it_on_return(site, prometheus, witness):
+    def named():
+        alerts = prometheus.query('ALERTS{alertname="FairsettleWitnessDown"}')
+        return [alert.labels["witness"] for alert in alerts]
+
+    witness.kill()
+    site.seat(1)
+    assert holds_within(WAIT_SECONDS, lambda: named() == [witness.name])
+    witness.start()
     assert holds_within(WAIT_SECONDS, lambda: not named())

@@ -179,3 +179,33 @@ groups:
         annotations:
           summary: "A schedule has been unable to open its next draw for two minutes."
           runbook: docs/alerts.md#fairsettleschedulefailing
+
+  - name: fairsettle-transparency
+    rules:
+      - alert: FairsettlePublicLogStopped
+        expr: max by (installation, reason) (fairsettle_transparency_stopped) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The public log has stopped, and waits for an operator: {{ $labels.reason }}."
+          runbook: docs/alerts.md#fairsettlepubliclogstopped
+
+      # It gives way to a backlog of bets for a minute at a time. A stop explains its own delay.
+      - alert: FairsettlePublicLogBehind
+        expr: |
+          max by (installation) (fairsettle_transparency_behind_seconds) > 300
+          unless on (installation) fairsettle_transparency_stopped == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The public log is over five minutes behind, so new bets have no receipts.
+          runbook: docs/alerts.md#fairsettlepubliclogbehind
+
+      # Only the worker that appends has this series, and which one that is can change.
+      - alert: FairsettleWitnessDown
+        expr: max by (installation, witness) (fairsettle_transparency_witness_up) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The witness {{ $labels.witness }} is not cosigning the public log."
+          runbook: docs/alerts.md#fairsettlewitnessdown
