@@ -88,6 +88,7 @@ channels:
     messages:
       drawStep: {$ref: "#/components/messages/drawStep"}
       drawList: {$ref: "#/components/messages/drawList"}
+      drawListed: {$ref: "#/components/messages/drawListed"}
       potTurn: {$ref: "#/components/messages/potTurn"}
     bindings: *compacted
   schemas:
@@ -97,6 +98,14 @@ channels:
       it. Its name is always that of the games topic, and `.schemas`.
     messages:
       writerSchema: {$ref: "#/components/messages/writerSchema"}
+    bindings: *compacted
+  transparency:
+    address: games.defined.transparency
+    description: |
+      The journal that fixes the order of the public log's entries. It names bets, so it is not
+      public, and wallets do not need it. Its name is always that of the games topic, and `.transparency`.
+    messages:
+      append: {$ref: "#/components/messages/append"}
     bindings: *compacted
 
 operations:
@@ -124,6 +133,10 @@ operations:
     action: send
     summary: A registry's schema, before the first verdict that depends on it.
     channel: {$ref: "#/channels/schemas"}
+  sendJournal:
+    action: send
+    summary: Entries of the public log, before any checkpoint that covers them.
+    channel: {$ref: "#/channels/transparency"}
   sendSealedSeeds:
     action: send
     summary: A seed when it is stored, and again when it is revealed or sealed with a new key.
@@ -258,6 +271,12 @@ components:
       bindings:
         kafka:
           key: {type: string, pattern: "^list/.+/[0-9]{4}$", description: The draw's id and the part.}
+    drawListed:
+      summary: A draw that has witnesses, as it will close if they cosign its list in time.
+      payload: {$ref: "replies.schema.json#/$defs/Draw"}
+      bindings:
+        kafka:
+          key: {type: string, pattern: "^listed/.+$", description: The draw's id.}
     potTurn:
       contentType: text/plain
       payload: {type: string, description: The id of the draw that has this turn at a jackpot.}
@@ -278,6 +297,18 @@ components:
       bindings:
         kafka:
           key: {type: string, description: The registry's id or GUID.}
+    append:
+      contentType: application/octet-stream
+      payload:
+        type: string
+        format: binary
+        description: An HMAC-SHA256, and then MessagePack. Only workers read it.
+      bindings:
+        kafka:
+          key:
+            type: string
+            pattern: "^[0-9]+/[0-9a-f]{16}$"
+            description: The log's size before these entries, and a random part, so that compaction keeps all.
     sealedSeed:
       payload: {$ref: sealed-seed.schema.json}
       bindings:

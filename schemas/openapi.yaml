@@ -338,6 +338,47 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/receipts/{wallet}/{bet_id}:
+    parameters:
+      - $ref: "#/components/parameters/wallet"
+      - $ref: "#/components/parameters/bet_id"
+    get:
+      operationId: getReceipt
+      summary: Proof that a bet's verdict is in the public log
+      description: Give it to the player. `fairsettle verify --receipt` checks it offline.
+      responses:
+        "200":
+          description: The receipt. Ask again later for one with any newer adjustments or cosignatures.
+          content:
+            application/json:
+              schema: {$ref: "replies.schema.json#/$defs/Receipt"}
+        "202":
+          description: No checkpoint covers the verdict yet, or the bet is a ticket that waits for its draw.
+          headers:
+            Retry-After: {$ref: "#/components/headers/Retry-After"}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status, detail]
+                properties:
+                  status: {const: pending}
+                  detail: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404":
+          $ref: "#/components/responses/NotFound"
+          description: The bet has no verdict, or none yet. Or this installation keeps no public log.
+        "409":
+          $ref: "#/components/responses/Conflict"
+          description: The bet's row in the ledger is not what was logged. Tell the operator.
+        "429": {$ref: "#/components/responses/TooManyRequests"}
+        "503":
+          $ref: "#/components/responses/Unavailable"
+          description: The ledger, the archive or the log's files cannot be read.
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/erased/{wallet}/{player}:
     parameters:
       - $ref: "#/components/parameters/wallet"

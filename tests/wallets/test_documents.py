@@ -36,6 +36,8 @@ def test_both_have_the_packages_version():
 def test_the_channels_are_the_default_topics_and_each_has_its_operation():
     names = Settings({"FAIRSETTLE_KAFKA": "127.0.0.1:9092"}).kafka().topics
     topics = vars(names) | {"log": names.log, "draws": names.draws, "schemas": names.schemas}
+    topics["transparency"] = names.transparency
+    assert set(topics.values()) == set(names.all)
     assert {name: c["address"] for name, c in ASYNCAPI["channels"].node.items()} == topics
     listed = ASYNCAPI["operations"]
     actions = {

@@ -44,9 +44,9 @@ def reply_errors(exchange):
 
 def record_errors(message, record):
     is_json = "contentType" not in message.node and record.value.startswith((b"{", b"["))
-    errors = message["payload"].errors(
-        json.loads(record.value) if is_json else record.value.decode()
-    )
+    is_binary = message.node.get("contentType") == "application/octet-stream"
+    text = record.value.decode("latin-1" if is_binary else "utf-8")
+    errors = message["payload"].errors(json.loads(text) if is_json else text)
     errors += message["bindings"]["kafka"]["key"].errors(record.key and record.key.decode())
     if "headers" in message.node:
         return errors + message["headers"].errors(
@@ -133,7 +133,7 @@ def test_each_kind_of_answer_returns_the_wallets_own_data_and_verdicts_its_trace
 
 
 def test_the_topics_are_compacted_as_documented(traffic):
-    for channel, topic in vars(traffic.site.topics).items():
+    for channel, topic in traffic.topics.items():
         (config,) = traffic.site.kafka.admin.describe_configs(
             [ConfigResource("topic", topic)]
         ).values()
@@ -141,8 +141,17 @@ def test_the_topics_are_compacted_as_documented(traffic):
         assert documented["cleanup.policy"] == [config.result()["cleanup.policy"].value]
 
 
+def test_a_receipts_events_are_those_on_the_topics(traffic):
+    receipts = bodies(traffic, "/v1/receipts/{wallet}/{bet_id}")
+    shown = [part["event"] for each in receipts for part in (each, *each["adjustments"])]
+    assert {event["type"] for event in shown} == {"payout", "rejection", "adjustment"}
+    sent = events(traffic, "payouts") + events(traffic, "rejected")
+    assert [event for event in shown if event not in sent] == []
+
+
 # Each check and each kind of log entry fills these in its own way. `decimals` is by currency.
-OPEN_OBJECTS = {"evidence", "subject", "before", "after", "decimals"}
+# A receipt's `event` may lack what was erased, and the test above holds it to the topics'.
+OPEN_OBJECTS = {"evidence", "subject", "before", "after", "decimals", "event"}
 
 
 def with_a_new_field(value):

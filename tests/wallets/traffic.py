@@ -13,15 +13,20 @@ from confluent_kafka.schema_registry import Schema
 from tests.core.draws.rooms import FILES
 from tests.faults.derive import derive
 from tests.harness.kafka_client import WAIT_SECONDS
+from tests.harness.public_log import await_logged, keep_log
 from tests.harness.registries import Front
+from tests.harness.relay import Relay
 from tests.harness.serializers import BET_AVSC
 from tests.harness.site import TOKENS
 from tests.harness.wallet import cancel_of, on_contract_2, sha256
-from tests.services.draws.steps import await_finish, ticket
+from tests.services.draws.steps import await_finish, open_draw, ticket
 from tests.wallets.documents import SCHEMAS, operations, route_of
 from worker.cli.wiring import open_database
+from worker.core.draws.keys import listed_key
 from worker.core.events.decode import read_bet
 from worker.core.games.catalog import builtin_rules
+from worker.core.transparency.notes import WITNESS, Key
+from worker.local.ports import HOST, free_port
 from worker.services.writer_schemas import WriterSchemas
 from worker.settings.schema_registry import RegistrySettings
 from worker.stores.ledger.archived_bets import remember_lost
@@ -55,6 +60,7 @@ class Traffic:
         (games / "strips.toml").write_text(FILES["strips.v1"])
         site.configure(games_dir=games, disabled_games="bingo30.v1")
         site.configure(stake_limits="JPY=..1000", draw_tokens=CALLER, seed_import="on")
+        keep_log(site)
         listing = site.directory / "routes.json"
         self.worker = site.start_worker(beacon_url="")
         self.ask("POST", "/v1/schedules", sent=SENT["/v1/schedules"])
@@ -77,8 +83,9 @@ class Traffic:
         self._rotate()
         self._ask_wrongly()
         self._ask_too_fast()
-        topics = vars(site.topics) | {"log": site.topics.log, "draws": site.topics.draws}
-        topics["schemas"] = site.topics.schemas
+        self._list_a_draw()
+        derived = ("log", "draws", "schemas", "transparency")
+        self.topics = topics = vars(site.topics) | {n: getattr(site.topics, n) for n in derived}
         with ThreadPoolExecutor() as pool:
             self.records = dict(
                 zip(topics, pool.map(site.kafka.read, topics.values()), strict=True)
@@ -177,6 +184,7 @@ class Traffic:
             site.drain()
             self.ask("GET", f"{path}?values=true")
             self.ask("GET", f"/v1/bets/main/{draw['draw_id']}%2F0")
+            self.ask("GET", f"/v1/receipts/main/{draw['draw_id']}%2F0")
             self.ask("GET", "/v1/players/main/p-0/bets")
             self.ask("POST", f"{path}/{step}")
             await_finish(site, draw)
@@ -198,6 +206,15 @@ class Traffic:
         self.ask("POST", f"/v1/draws/{draw['draw_id']}/close")
         await_finish(self.site, draw)
         self.ask("GET", f"/v1/draws/{draw['draw_id']}")
+
+    def _list_a_draw(self):
+        """Its witness never answers, but by then the draw is listed."""
+        site, witness = self.site, Key("w1.example", WITNESS, bytes(32))
+        with Relay() as relay:
+            witnesses = f"{witness} http://{HOST}:{free_port()}"
+            draw = open_draw(site, "keno80.v1", "2s", witnesses=witnesses, **relay.settings(60))
+        key = listed_key(draw["draw_id"]).encode()
+        self.worker.wait_until(lambda: key in {r.key for r in site.kafka.read(site.topics.draws)})
 
     def _bet_over_http(self):
         self.bet = on_contract_2(self.site.wallet.bet("p-1", currency="EUR"))
@@ -231,6 +248,10 @@ class Traffic:
         self.ask("GET", "/metrics", OPERATOR)
         for limit in (1, 0):
             self.ask("GET", f"/v1/log?limit={limit}", OPERATOR)
+        await_logged(self.site)
+        self.site.tamper("UPDATE verdicts SET client_seed = 'another' WHERE bet_id = 'b-6'")
+        for bet_id in ("b-5", "b-6", "keno", "refused"):
+            self.ask("GET", f"/v1/receipts/main/{bet_id}")
         self.site.tamper("UPDATE verdicts SET balls = '\\x0101' WHERE bet_id = 'b-3'")
         for bet_id in ("b-3", "b-4", "keno", "refused"):
             self.ask("GET", f"/v1/bets/main/{bet_id}")
