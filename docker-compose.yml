@@ -104,10 +104,15 @@ services:
       FAIRSETTLE_OPERATOR_TOKENS_FILE: /secrets/worker/operator-token
       FAIRSETTLE_METRICS_HTTP: 0.0.0.0:9464 # for Prometheus; it needs no token, so is not published
       FAIRSETTLE_BEACON_URL: none
+      # Naming the public log turns it on.
+      FAIRSETTLE_TRANSPARENCY_ORIGIN: ${TRANSPARENCY_ORIGIN:-}
+      FAIRSETTLE_TRANSPARENCY_URL: ${TRANSPARENCY_ORIGIN:+/public-log}
+      FAIRSETTLE_WITNESSES: ${WITNESSES:-}
     ports: ["127.0.0.1:${WORKER_PORT:-8080}:8080"]
     volumes:
       - database-secrets:/secrets/database:ro
       - worker-secrets:/secrets/worker:ro
+      - public-log:/public-log
     healthcheck:
       # The image has neither curl nor wget.
       test:
@@ -181,6 +186,7 @@ services:
 volumes:
   kafka-data:
   postgres-data:
+  public-log:
   prometheus-data:
   grafana-data:
   database-secrets:

@@ -9,11 +9,19 @@ import pytest
 import yaml
 
 from tests.deploy.containers import ROOT, instructions, output
+from worker.core.transparency.notes import WITNESS, Key
+from worker.settings import Settings
 from worker.settings.environment import NAMES, SECRET_NAMES
 
 OPERATORS_KINDS = {"PodMonitor", "PrometheusRule", "ScaledObject"}
 SCALING = {"enabled": True, "prometheusUrl": "http://prometheus:9090"}
 BUCKET = "s3://ledger/eu?region=eu-west-1&endpoint_override=s3.example:9000"
+WITNESSES = [
+    {"key": str(Key(f"w{n}.example", WITNESS, bytes([n]) * 32)), "url": f"https://w{n}.example"}
+    for n in (251, 255)  # so that the keys have a + and a /
+]
+LOG = {"origin": "example.com/log", "url": "s3://ledger/eu-log?region=eu-west-1"}
+LOG_ON_VOLUME = {"origin": "example.com/log", "volumeClaim": "log"}
 EVERYTHING = {
     "image": {"repository": "example/fairsettle", "tag": "1", "pullSecrets": ["registry"]},
     "settings": {"KAFKA": "k:9093", "KAFKA_USERNAME": "settler", "BATCH_SIZE": 999_999},
@@ -30,6 +38,7 @@ EVERYTHING = {
         "grantTo": "settler",
     },
     "archive": {"schedule": "17 3 * * *", "url": BUCKET, "credentialsSecret": "bucket"},
+    "transparency": LOG | {"credentialsSecret": "bucket", "witnesses": WITNESSES},
     "monitoring": {"enabled": True, "dashboards": True, "labels": {"release": "metrics"}},
     "autoscaling": SCALING | {"lagPerWorker": 2_000_000},
     "api": {"replicas": 3},
@@ -228,6 +237,36 @@ def test_both_jobs_and_the_workers_share_a_volume(helm):
     assert "CronJob" not in helm(archive={"volumeClaim": "old-bets"})
 
 
+def log_settings(deployment):
+    (container,) = deployment["spec"]["template"]["spec"]["containers"]
+    return Settings({e["name"]: e["value"] for e in container["env"]}).transparency()
+
+
+def test_the_workers_and_the_api_share_the_public_logs_bucket_and_witnesses(helm, plain, full):
+    assert log_settings(plain["Deployment"][0]) is None
+    worker, api = map(log_settings, full["Deployment"])
+    assert worker == api
+    assert {"origin": worker.origin, "url": worker.url} == LOG
+    assert [{"key": str(key), "url": url} for key, url in worker.witnesses] == WITNESSES
+
+    alone = helm(transparency=LOG | {"credentialsSecret": "log"})
+    given = {
+        k: pod(alone, k)["spec"]["containers"][0].get("envFrom") for k in ("Deployment", "Job")
+    }
+    assert given == {"Deployment": [{"secretRef": {"name": "log"}}], "Job": None}
+
+
+def test_the_workers_and_the_api_share_the_public_logs_volume(helm):
+    worker, api = helm(transparency=LOG_ON_VOLUME, api={"replicas": 1})["Deployment"]
+    for deployment in (worker, api):
+        kubernetes_validate.validate(deployment, "1.27", strict=True)
+        spec, folder = deployment["spec"]["template"]["spec"], log_settings(deployment).url
+        assert {"name": "public-log", "persistentVolumeClaim": {"claimName": "log"}} in spec[
+            "volumes"
+        ]
+        assert {"name": "public-log", "mountPath": folder} in spec["containers"][0]["volumeMounts"]
+
+
 def test_a_changed_game_restarts_the_workers(plain, full):
     before, after = (pod(each, "Deployment")["metadata"]["annotations"] for each in (plain, full))
     assert before["checksum/games"] != after["checksum/games"]
@@ -295,6 +334,18 @@ def test_the_scaler_counts_the_lag_that_more_workers_would_drain(full, promtool,
         ({"archive": {"url": "s3://key:secret@ledger"}}, "url"),
         ({"archive": {"olderThan": "2026-01-01"}}, "olderThan"),
         ({"archive": {"url": BUCKET}, "settings": {"KAFKA": "k:1", "ARCHIVE": "/a"}}, "your own"),
+        ({"transparency": {"origin": "example.com/log"}}, "needs a place"),
+        ({"transparency": {"volumeClaim": "log"}}, "needs a name"),
+        ({"transparency": {"witnesses": WITNESSES}}, "needs a name"),
+        ({"transparency": LOG | LOG_ON_VOLUME}, "one place"),
+        ({"transparency": LOG | {"origin": "our log"}}, "origin"),
+        ({"transparency": LOG | {"url": "/a/folder/that/no/volume/holds"}}, "url"),
+        ({"transparency": LOG | {"witnesses": [WITNESSES[0] | {"key": "w1"}]}}, "key"),
+        ({"transparency": LOG_ON_VOLUME, "archive": {"volumeClaim": "log"}}, "is public"),
+        ({"transparency": LOG, "archive": {"url": "s3://ledger"}}, "is public"),
+        ({"transparency": LOG, "archive": {"url": "s3://ledger/eu-log/old/"}}, "is public"),
+        ({"transparency": LOG, "settings": {"KAFKA": "k:1", "TRANSPARENCY_URL": "/a"}}, "your own"),
+        (EVERYTHING | {"transparency": LOG | {"credentialsSecret": "log"}}, "one AWS identity"),
         ({"autoscaling": SCALING}, "monitoring.enabled"),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 
 from tests.betting.steps import new_bet, post
 from tests.deploy.containers import ENTRYPOINT, IMAGE_ENV, ROOT, Container, Network
+from tests.harness.public_log import ORIGIN, ask_receipt
 from tests.harness.site import TOKENS, Site
 from tests.harness.worker import Worker
 
@@ -64,6 +65,7 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
             "grantTo": site.name,
         },
         archive={"schedule": "@daily", "volumeClaim": "old-bets", "olderThan": "0s"},
+        transparency={"origin": ORIGIN, "volumeClaim": "log"},
         games={GAME.name: GAME.read_text()},
         monitoring={"enabled": True},
         api={"replicas": 1},
@@ -103,6 +105,8 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         with api.process() as server:
             server.wait_until(door.is_ready, 60)
             assert post(door, new_bet(site)).json["type"] == "payout"
+            server.wait_until(lambda: ask_receipt(door, bet["bet_id"]).status != 202)
+            assert ask_receipt(door, bet["bet_id"]).json["event"]["game"] == "bingo30.v1"
 
         site.drain()
         scheduled = objects["CronJob"][0]["spec"]["jobTemplate"]
@@ -118,4 +122,6 @@ def test_the_job_prepares_what_the_worker_settles_on(helm, site, tmp_path):
         cap = ["--currency", answer["currency"], "--max-win", "1000000", "--reason", "launch"]
         assert pod.succeeds([*ENTRYPOINT, "limits", "set", *cap])
         assert pod.succeeds([*ENTRYPOINT, "doctor"])
+        assert pod.succeeds([*ENTRYPOINT, "transparency", "check"])
+        assert (tmp_path / "log/checkpoint").read_text().startswith(ORIGIN)
         assert worker.stop() == 0

@@ -13,6 +13,7 @@ import pytest
 
 from tests.deploy.containers import CMD, ENTRYPOINT, IMAGE_ENV, ROOT, Container, Network
 from tests.harness.kafka_client import KafkaClient
+from tests.harness.public_log import ORIGIN, checkpoint, entries
 from worker.local import postgres as local_postgres
 from worker.local.kafka_jars import find_kafka_jars
 from worker.local.programs import find_program
@@ -59,7 +60,7 @@ def database(container, directory):
 
 @pytest.fixture(scope="module")
 def stack(compose, kafka_installed, prometheus_installed, tmp_path_factory):
-    services, directory = compose(), tmp_path_factory.mktemp("compose")
+    services, directory = compose(TRANSPARENCY_ORIGIN=ORIGIN), tmp_path_factory.mktemp("compose")
     network = Network(services)
     containers = {name: create(name, each, network, directory) for name, each in services.items()}
 
@@ -152,6 +153,13 @@ def test_what_is_called_or_published_listens_beyond_its_container(stack):
 
 def test_kafkas_data_is_on_its_volume(stack):
     assert list((stack.volumes / "kafka-data").glob("bets.placed-*/*.log"))
+
+
+def test_the_public_log_is_on_its_volume(stack):
+    folder = stack.volumes / "public-log"
+    stack.wallet.wait_until((folder / "checkpoint").exists)
+    stack.wallet.wait_until(lambda: any(entry.startswith(b"V") for entry in entries(folder)))
+    assert checkpoint(folder).startswith(f"{ORIGIN}\n")
 
 
 def test_prometheus_has_the_rules_and_scrapes_the_worker(stack):

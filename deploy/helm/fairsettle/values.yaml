@@ -53,6 +53,16 @@ archive:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {memory: 2Gi}
 
+# The public log of docs/transparency.md. Give it a name and a place. The workers and the API's pods
+# all get that place, which must be apart from the archive's, since you will publish it.
+transparency:
+  origin: "" # its name, such as example.com/log. Without it there is no log
+  # Give one of these two. A bucket needs an image built with EXTRAS='[archive]'.
+  url: "" # s3://bucket/prefix?region=eu-west-1
+  volumeClaim: "" # an existing ReadWriteMany claim, which is mounted at /public-log
+  credentialsSecret: "" # as for the archive. A pod has one AWS identity, so not a second Secret
+  witnesses: [] # each as {key: its verifier key, url: its address}
+
 replicas: 2 # more than there are partitions settle nothing
 
 # A worker can use one whole core. The memory limit leaves room for a replay's four processes.

@@ -143,6 +143,53 @@ SCHEMA_REGISTRY_URL SCHEMA_REGISTRY_KEY
 {{- with .Values.archive.volumeClaim }}- {name: archive, persistentVolumeClaim: {claimName: {{ quote . }}}}{{ end -}}
 {{- end }}
 
+{{/* The public log's variables. Empty if there is no log. */}}
+{{- define "fairsettle.logEnv" -}}
+{{- $log := .Values.transparency }}
+{{- $archive := .Values.archive }}
+{{- $place := $log.volumeClaim | empty | ternary $log.url "/public-log" }}
+{{- if and $log.url $log.volumeClaim }}
+{{- fail "a public log has one place; keep either transparency.url or transparency.volumeClaim" }}
+{{- else if and $log.origin (not $place) }}
+{{- fail "transparency.origin needs a place; set transparency.url or transparency.volumeClaim" }}
+{{- else if and (or $place $log.witnesses $log.credentialsSecret) (not $log.origin) }}
+{{- fail "a public log needs a name; set transparency.origin" }}
+{{- end }}
+{{- /* Either may not be inside the other. */}}
+{{- $ours := printf "%s/" ($log.url | splitList "?" | first | trimSuffix "/") }}
+{{- $theirs := printf "%s/" ($archive.url | splitList "?" | first | trimSuffix "/") }}
+{{- if or (and $log.volumeClaim (eq $log.volumeClaim $archive.volumeClaim)) (and $log.url (or (hasPrefix $ours $theirs) (hasPrefix $theirs $ours))) }}
+{{- fail "the log is public and the archive is not; give each its own claim or prefix" }}
+{{- end }}
+{{- $witnesses := list }}
+{{- range $log.witnesses }}{{ $witnesses = append $witnesses (printf "%s %s" .key .url) }}{{ end }}
+{{- range $name, $value := dict "TRANSPARENCY_URL" $place "TRANSPARENCY_ORIGIN" $log.origin "WITNESSES" (join "," $witnesses) }}
+{{- if $value }}
+{{- if or (hasKey $.Values.settings $name) (hasKey $.Values.secrets $name) }}
+{{- fail (printf "the chart sets %s from the values under transparency; remove your own" $name) }}
+{{- end }}
+- {name: FAIRSETTLE_{{ $name }}, value: {{ quote $value }}}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* For the pods that use both the archive and the log. */}}
+{{- define "fairsettle.bucketCredentials" -}}
+{{- $names := list .Values.archive.credentialsSecret .Values.transparency.credentialsSecret | compact | uniq }}
+{{- if gt (len $names) 1 }}
+{{- fail "a pod has one AWS identity; give archive and transparency the same credentialsSecret" }}
+{{- end }}
+{{- range $names }}envFrom: [{secretRef: {name: {{ quote . }}}}]{{ end -}}
+{{- end }}
+
+{{- define "fairsettle.logMount" -}}
+{{- if .Values.transparency.volumeClaim }}- {name: public-log, mountPath: /public-log}{{ end -}}
+{{- end }}
+
+{{- define "fairsettle.logVolume" -}}
+{{- with .Values.transparency.volumeClaim }}- {name: public-log, persistentVolumeClaim: {claimName: {{ quote . }}}}{{ end -}}
+{{- end }}
+
 {{- define "fairsettle.gamesEnv" -}}
 {{- if .Values.games }}- {name: FAIRSETTLE_GAMES_DIR, value: /games}{{ end -}}
 {{- end }}

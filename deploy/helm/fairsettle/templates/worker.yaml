@@ -48,7 +48,8 @@ spec:
             - {name: FAIRSETTLE_METRICS_HTTP, value: "0.0.0.0:9464"}
             {{- include "fairsettle.gamesEnv" . | nindent 12 }}
             {{- include "fairsettle.archiveEnv" . | nindent 12 }}
-          {{- include "fairsettle.archiveCredentials" . | nindent 10 }}
+            {{- include "fairsettle.logEnv" . | trim | nindent 12 }}
+          {{- include "fairsettle.bucketCredentials" . | nindent 10 }}
           ports:
             - {name: http, containerPort: 8080}
             # It needs no token, so the Service leaves it out.
@@ -75,10 +76,12 @@ spec:
           volumeMounts:
             {{- include "fairsettle.mounts" . | nindent 12 }}
             {{- include "fairsettle.archiveMount" . | nindent 12 }}
+            {{- include "fairsettle.logMount" . | nindent 12 }}
             {{- include "fairsettle.gamesMount" . | nindent 12 }}
       volumes:
         {{- include "fairsettle.volumes" $given | nindent 8 }}
         {{- include "fairsettle.archiveVolume" . | nindent 8 }}
+        {{- include "fairsettle.logVolume" . | nindent 8 }}
         {{- include "fairsettle.gamesVolume" . | nindent 8 }}
 {{- end }}
 {{- end }}
