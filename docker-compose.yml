@@ -18,13 +18,14 @@ services:
     user: "0:0" # a new volume belongs to root
     network_mode: none
     entrypoint: [python, /make_secrets.py]
-    command: [/secrets]
+    command: [/secrets, /public-log]
     volumes:
       - ./deploy/compose/make_secrets.py:/make_secrets.py:ro
       - database-secrets:/secrets/database
       - worker-secrets:/secrets/worker
       - wallet-secrets:/secrets/wallet
       - grafana-secrets:/secrets/grafana
+      - public-log:/public-log
 
   kafka:
     <<: *confined

@@ -18,8 +18,6 @@ RUN python -m venv /opt/fairsettle \
 FROM ${RUN_IMAGE}
 RUN groupadd --gid 10001 fairsettle \
  && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /nonexistent fairsettle
-# A new volume takes its owner from the folder that it is mounted on.
-RUN install --directory --owner 10001 --group 10001 /public-log
 COPY --from=build /opt/fairsettle /opt/fairsettle
 ENV PATH=/opt/fairsettle/bin:$PATH
 ENV FAIRSETTLE_HTTP=0.0.0.0:8080

@@ -1,7 +1,9 @@
-"""Gives the Compose stack its secrets: `python make_secrets.py FOLDER`.
+"""Gives the Compose stack its secrets: `python make_secrets.py FOLDER PUBLIC_LOG`.
 
 Each subfolder is a volume, mounted only into the containers that need it. The mounts keep the
 secrets apart, and file modes do not, because each image runs as a user of its own.
+
+It also lets the worker write to the public log's volume, which belongs to root while it is new.
 """
 
 import os
@@ -35,3 +37,4 @@ def make_secrets(root: Path) -> None:
 
 if __name__ == "__main__":
     make_secrets(Path(sys.argv[1]))
+    Path(sys.argv[2]).chmod(0o777)  # this container may not change an owner

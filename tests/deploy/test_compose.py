@@ -48,7 +48,7 @@ def test_kafka_advertises_the_port_that_it_is_published_on(compose):
     assert "HOST://127.0.0.1:29092" in kafka["environment"]["KAFKA_ADVERTISED_LISTENERS"]
 
 
-def test_a_name_turns_the_public_log_on_in_a_volume_that_the_worker_owns(compose, services):
+def test_a_name_turns_the_public_log_on_in_a_volume(compose, services):
     assert Settings(services["worker"]["environment"]).transparency() is None
     key = "witness.example/w1+0ad7d35e+BIqI4910CfGV/VLbLTy6XXLKZwm/HZQSG/N0iAG0D29c"
     given = {"TRANSPARENCY_ORIGIN": "example.com/log", "WITNESSES": f"{key} https://w1.example"}
@@ -56,7 +56,6 @@ def test_a_name_turns_the_public_log_on_in_a_volume_that_the_worker_owns(compose
     log = Settings(worker["environment"]).transparency()
     assert (log.origin, log.witness_keys) == ("example.com/log", [key])
     assert source(worker, log.url) == Path("public-log")
-    assert f"install --directory --owner 10001 --group 10001 {log.url}" in instructions("RUN")
 
 
 def test_every_server_has_a_health_check(services):
@@ -86,6 +85,7 @@ def test_each_secret_reaches_only_those_who_need_it(services):
         "worker-secrets": {"worker"},
         "wallet-secrets": {"wallet"},
         "grafana-secrets": {"grafana"},
+        "public-log": {"worker"},
     }
 
 

@@ -157,6 +157,7 @@ def test_kafkas_data_is_on_its_volume(stack):
 
 def test_the_public_log_is_on_its_volume(stack):
     folder = stack.volumes / "public-log"
+    assert folder.stat().st_mode & 0o007 == 0o007  # root owns it, and the worker is not root
     stack.wallet.wait_until((folder / "checkpoint").exists)
     stack.wallet.wait_until(lambda: any(entry.startswith(b"V") for entry in entries(folder)))
     assert checkpoint(folder).startswith(f"{ORIGIN}\n")
