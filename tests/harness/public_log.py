@@ -62,9 +62,17 @@ def ask_receipt(worker, bet_id, wallet_id="main", token="operator"):
     return worker.request("GET", path, TOKENS[token])
 
 
+def settled_reply(worker, *bet):
+    """The first reply that is not 202."""
+    replies = []
+    worker.wait_until(
+        lambda: replies.append(ask_receipt(worker, *bet)) or replies[-1].status != 202
+    )
+    return replies[-1]
+
+
 def receipt(worker, bet_id, wallet_id="main"):
-    worker.wait_until(lambda: ask_receipt(worker, bet_id, wallet_id).status != 202)
-    reply = ask_receipt(worker, bet_id, wallet_id)
+    reply = settled_reply(worker, bet_id, wallet_id)
     assert reply.status == 200, reply.text
     return reply.json
 

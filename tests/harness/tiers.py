@@ -28,6 +28,7 @@ EACH_FEATURE = (
     "tests/services/controls/test_commands.py::test_controls_show_everywhere",
     "tests/services/draws/test_running.py::test_each_kind_of_draw_pays",
     "tests/services/draws/test_jackpots.py::test_a_pot_is_carried",
+    "tests/services/transparency/test_log.py::test_a_bet_gets_a_receipt",
     "tests/services/monitor/test_alarms.py::test_an_alarm_names_the_player",
     "tests/services/history/test_incidents.py::test_a_faulty_release_paid",
     "tests/services/history/test_incidents.py::test_postgres_was_restored",

@@ -8,9 +8,11 @@ from aiohttp import web
 
 from worker.core.errors import UnavailableError
 from worker.core.events import fields
+from worker.core.transparency.tree import UnprovenError
 from worker.services.transparency.receipts import NotAsLoggedError, Receipts
 from worker.services.vault.erasing import KnownErasures
 from worker.stores.archive.lookup import Lookup
+from worker.stores.ledger.verdicts import DamagedRowError
 from worker.stores.ledger.waiting import announced_ticket
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
@@ -41,7 +43,11 @@ def receipts_route(
             raise RequestError(404, "this installation keeps no public log")
         async with database.transaction() as tx:  # first, since a paid ticket's row is deleted
             ticket = await announced_ticket(tx, wallet_id, bet_id)
-        if not (bet := await lookup.bet(wallet_id, bet_id, archive_turn)):
+        try:
+            bet = await lookup.bet(wallet_id, bet_id, archive_turn)
+        except DamagedRowError:
+            raise RequestError(409, str(NotAsLoggedError())) from None
+        if not bet:
             if not ticket:
                 raise RequestError(404, "this bet has no verdict, or none yet")
             return _pending("this ticket waits for its draw")
@@ -67,6 +73,6 @@ def _explained() -> Iterator[None]:
         yield
     except NotAsLoggedError as error:
         raise RequestError(409, str(error)) from None
-    except UnavailableError as error:
+    except (UnavailableError, UnprovenError) as error:
         log.warning("request failed", detail=str(error))
         raise RequestError(503, "the public log cannot be read; try again later") from None

@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.harness.public_log import (
-    ask_receipt,
     await_logged,
     check,
     checkpoint,
     keep_log,
+    settled_reply,
 )
 from tests.services.archive.steps import archive, forget_on_kafka, kafka_ends
 from tests.services.draws import steps as draws
@@ -69,8 +69,8 @@ def test_rows_that_were_altered_removed_or_added_are_named(site, folder):
     assert list(map(json.loads, out.read_text().splitlines())) == report["differences"]
     assert not report["log_is_behind"]
     assert "bet b-4 of wallet main" in site.cli("transparency", "check", expect=1).stdout
-    assert ask_receipt(site.workers[-1], "b-2").status == 409
-    assert ask_receipt(site.workers[-1], "b-1").status != 200
+    for bet_id in ("b-1", "b-2", "b-3", "b-7"):
+        assert settled_reply(site.workers[-1], bet_id).status == 409
 
 
 def test_rows_of_a_file_whose_manifest_was_written_again_are_named(site, folder):

@@ -1,24 +1,30 @@
 """Makes a bet's receipt from its verdict and the log's files."""
 
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from msgspec.structs import asdict
 
-from worker.core.errors import FairsettleError, UnavailableError
+from worker.core.errors import FairsettleError
 from worker.core.events.answers import Event, Payout, encode_event, event_fields
 from worker.core.events.erasure import Erasures
 from worker.core.transparency.entries import LogKeys, commitment_entry, lasting_part
 from worker.core.transparency.notes import Checkpoint, to_base64
 from worker.core.transparency.proofs import write_proof
 from worker.core.transparency.receipts import Logged, LoggedEvent, Receipt, without_personal
-from worker.core.transparency.tree import UnprovenError
+from worker.polling import polling
 from worker.services.transparency.log import PublicLog, find_keys
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.settings.transparency import TransparencySettings
 from worker.stores.archive.lookup import Answered
 from worker.stores.ledger import public_log as store
 from worker.stores.ledger import seeds
+from worker.stores.ledger.marks import is_announced, read_marks
+from worker.stores.ledger.public_log import Head
 from worker.stores.transparency.files import LogFiles
+
+_USUAL_DELAY = timedelta(seconds=2)
+_POLL_SECONDS = 0.1
 
 
 class NotAsLoggedError(FairsettleError):
@@ -40,9 +46,28 @@ class Receipts:
         """Returns None until a checkpoint covers the verdict."""
         database, verdict = self._secrets.database, bet.verdict
         _, head = await database.ask(store.read_head)
-        if head and not (self._keys and str(self._keys.signer.key) == head.key):
+        if head is None or not head.key.startswith(f"{self._settings.origin}+"):
+            return None
+        if receipt := await self._under(head, bet, erasures):
+            return receipt
+        # A verdict that the log should long have had was either announced only now, or altered.
+        decided_at = verdict.settled_at if isinstance(verdict, Payout) else verdict.rejected_at
+        is_overdue = head.complete_at and decided_at + _USUAL_DELAY < head.complete_at
+        if is_overdue and is_announced(verdict.source, await database.ask(read_marks)):
+            announced_by = datetime.now(UTC)
+            async for _ in polling(_POLL_SECONDS, _USUAL_DELAY.total_seconds()):
+                _, head = await database.ask(store.read_head)
+                if head and head.complete_at and head.complete_at > announced_by:
+                    if receipt := await self._under(head, bet, erasures):
+                        return receipt
+                    raise NotAsLoggedError
+        return None
+
+    async def _under(self, head: Head, bet: Answered, erasures: Erasures) -> Receipt | None:
+        database, verdict = self._secrets.database, bet.verdict
+        if not (self._keys and str(self._keys.signer.key) == head.key):
             self._keys = await find_keys(self._secrets, self._settings)
-        if not (head and self._keys and str(self._keys.signer.key) == head.key):
+        if self._keys is None:
             return None
         log, events = PublicLog(self._keys, self._files), [verdict, *bet.adjustments]
         checkpoint, places = log.checkpoint_in(head.checkpoint.encode()), {}
@@ -58,10 +83,7 @@ class Receipts:
             return None
         logged = [(places[n], event) for n, event in enumerate(events) if n in places]
         assemble = partial(_assemble, log, checkpoint, erasures, logged, places.get(len(events)))
-        try:
-            return await self._files.run(assemble)
-        except UnprovenError as error:
-            raise UnavailableError(f"in the public log at {self._files.url}, {error}") from None
+        return await self._files.run(assemble)
 
 
 def _assemble(
