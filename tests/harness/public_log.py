@@ -64,11 +64,8 @@ def ask_receipt(worker, bet_id, wallet_id="main", token="operator"):
 
 def settled_reply(worker, *bet):
     """The first reply that is not 202."""
-    replies = []
-    worker.wait_until(
-        lambda: replies.append(ask_receipt(worker, *bet)) or replies[-1].status != 202
-    )
-    return replies[-1]
+    worker.wait_until(lambda: ask_receipt(worker, *bet).status != 202)
+    return ask_receipt(worker, *bet)
 
 
 def receipt(worker, bet_id, wallet_id="main"):

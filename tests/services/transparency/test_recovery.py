@@ -205,3 +205,19 @@ def test_a_swap_that_froze_at_any_step_cannot_undo_a_later_one(tmp_path, monkeyp
     monkeypatch.setattr(Path, step, overtaken)
     assert not frozen.swap("checkpoint", b"1", b"2")
     assert frozen.get("checkpoint") == b"3"
+
+
+def test_the_log_is_not_called_complete_while_an_open_transaction_hides_answers(site, folder):
+    worker = site.start_worker()
+    play(site, 5)
+    producer = site.kafka.producer(transactional_id=f"{site.name}.killed")
+    producer.init_transactions()
+    producer.begin_transaction()
+    site.kafka.send(site.topics.payouts, [(b"k", b"{}", 0)], producer)
+    (hidden,) = site.place(site.wallet.bets(1), 0)
+    site.drain()
+    worker.wait_until(lambda: worker.metric("transparency_behind_seconds")[()] > 4)
+    assert ask_receipt(worker, hidden["bet_id"]).status == 202
+    producer.abort_transaction()
+    await_logged(site)
+    assert check(site)["compared"] == 6

@@ -68,17 +68,15 @@ async def _append(context: WorkerContext, settings: TransparencySettings, files:
         stack.push_async_callback(follower.aclose)
         witnesses = [WitnessClient(session, each) for each in settings.witnesses]
         checkpointer = Checkpointer(writer, database, witnesses)
-        complete_at = writer.head.complete_at if writer.head else None
-        await checkpointer.publish(complete_at)  # before the log grows, in case a witness objects
+        await checkpointer.publish(follower.complete_at)  # first, in case a witness objects
         yields_until = time.monotonic() + _MOST_YIELD_SECONDS
         while is_caller(status):
             gives_way = status.is_draining and time.monotonic() < yields_until
-            started_at = datetime.now(UTC)
-            if is_complete := await follower.follow(with_answers=not gives_way):
-                complete_at, yields_until = started_at, time.monotonic() + _MOST_YIELD_SECONDS
-            for name, error in (await checkpointer.publish(complete_at)).items():
+            if has_caught_up := await follower.follow(with_answers=not gives_way):
+                yields_until = time.monotonic() + _MOST_YIELD_SECONDS
+            for name, error in (await checkpointer.publish(follower.complete_at)).items():
                 witness = status.log.witnesses.setdefault(name, Activity(f"witness {name}", None))
                 failed(error, witness) if error else recovered(witness)
             recovered(status.log.appending)
-            if is_complete or gives_way:
+            if has_caught_up or gives_way:
                 await asyncio.sleep(_PAUSE_SECONDS)

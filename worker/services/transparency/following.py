@@ -42,6 +42,8 @@ class _Unread(NamedTuple):
     topic_id: str
     start: int
     end: int
+    written_to: int
+    """Beyond `end` while a transaction is open, which also hides the committed ones after it."""
 
     @property
     def name(self) -> str:
@@ -59,6 +61,9 @@ class Follower:
         self._archive = archive
         self._copy: AsyncGenerator[list[Event]] | None = None
         self._turn = 0
+        self._goal: tuple[datetime, list[_Unread]] | None = None
+        self.complete_at = writer.head.complete_at if writer.head else None
+        """Whatever had been announced by this time has been appended."""
 
     async def aclose(self) -> None:
         if self._copy:
@@ -70,6 +75,7 @@ class Follower:
         The topics' ends are read in this order, so that the seeds topic has the commitment of
         every answer and draw that is read, and those are then logged after it.
         """
+        started_at = datetime.now(UTC)
         answers = [each for role in _ANSWERS if with_answers for each in await self._unread(role)]
         draws = await self._unread("draws")
         await self._flush_seeds()
@@ -81,13 +87,25 @@ class Follower:
         for unread in answers[self._turn :] + answers[: self._turn]:  # so that none starves
             if not await self._read(unread, until):
                 return False
-        return not self._writer.progress.copying or await self._go_on_copying(until)
+        if self._writer.progress.copying and not await self._go_on_copying(until):
+            return False
+        self._note_complete(started_at, answers)
+        return True
+
+    def _note_complete(self, started_at: datetime, read: list[_Unread]) -> None:
+        """The log is complete as of an earlier look, once it has read all that was written then."""
+        blocked = {each.name: each.end for each in read if each.end < each.written_to}
+        for at, wanted in filter(None, (self._goal, (started_at, read))):
+            if any(blocked.get(each.name, each.written_to) < each.written_to for each in wanted):
+                self._goal = at, wanted
+                return
+            self.complete_at, self._goal = at, None
 
     async def _unread(self, role: str) -> list[_Unread]:
         name, writer = getattr(self._cluster.settings.topics, role), self._writer
         topic, found = await self._cluster.topic(name), []
         for partition, bounds in (await self._cluster.all_bounds(name, topic.partitions)).items():
-            unread = _Unread(role, partition, topic.id, bounds.start, bounds.stable)
+            unread = _Unread(role, partition, topic.id, bounds.start, bounds.stable, bounds.end)
             cursor = writer.progress.cursors.get(unread.name)
             if (
                 cursor

@@ -26,7 +26,7 @@ class Medium(Protocol):
     def get(self, path: str) -> bytes: ...
 
     def put(self, path: str, data: bytes) -> None:
-        """Writes a tile durably, and whole or not at all."""
+        """Writes a tile whole or not at all. It is durable by the next swap."""
 
     def swap(self, path: str, old: bytes | None, new: bytes) -> bool:
         """Replaces a file only if it is still `old`, however long the caller has been frozen."""

@@ -13,6 +13,8 @@ class LogFolder:
     def __init__(self, root: str) -> None:
         self._root = Path(root)
         self._staging = self._root / ".staging"
+        self._unsynced: dict[Path, str] = {}
+        """A new tile's path for each folder, whose names must be durable before a checkpoint is."""
 
     def get(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
@@ -21,7 +23,7 @@ class LogFolder:
         staged, target = self._stage(data), self._root / path
         target.parent.mkdir(parents=True, exist_ok=True)
         staged.replace(target)
-        sync_folders(self._root, path)
+        self._unsynced[target.parent] = path
 
     def swap(self, path: str, old: bytes | None, new: bytes) -> bool:
         """Needs no lock, which a frozen writer would keep.
@@ -29,6 +31,9 @@ class LogFolder:
         Each writer stages its file, and then deletes all others that are staged. Of two that
         overlap, at least one therefore has nothing left to rename, or reads what the other wrote.
         """
+        while self._unsynced:
+            with contextlib.suppress(FileNotFoundError):  # they were partial, and have been cleared
+                sync_folders(self._root, self._unsynced.popitem()[1])
         staged, target, current = self._stage(new), self._root / path, None
         for other in self._staging.iterdir():
             if other != staged:
