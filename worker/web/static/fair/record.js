@@ -29,6 +29,7 @@ const ANY = {
   prize_cap_minor: optional(isAmount),
   jackpot: optional(objectOf({ before_minor: isAmount, added_minor: isAmount, paid_minor: isAmount, after_minor: isAmount })),
   jackpot_follows: optional(isText),
+  witnessing: optional(objectOf({ log_key: isText, witnesses: listOf(isText), proof: optional(isText) })),
   beacon: (beacon) => beacon === null || objectOf(BEACON)(beacon),
 };
 const SETTLED = {

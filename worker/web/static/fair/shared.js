@@ -9,6 +9,7 @@ import { beaconCheck, dueAt, lateCancelCheck } from "./beacon.js";
 import { cutAmounts } from "./cap.js";
 import { commitment, draw } from "./draw.js";
 import { damagedFields } from "./record.js";
+import { witnessChecks } from "./transparency/witnessing.js";
 import { amountDue, fail, pass, unknown } from "./verify.js";
 
 const MOST_CARDS = 250_000;
@@ -48,6 +49,7 @@ export async function recomputeDraw(record, games, pace = pacer(), earlier = und
     claim(sha256(listed) === record.tickets_digest, "The tickets match their digest", "The tickets do not match their digest"),
     claim(ticketsFit(record, hall, game), "The tickets fit the rules, and add up to the sales", "The tickets break the rules, or do not add up to the sales"),
     beaconCheck(record),
+    ...witnessChecks(record),
   ];
   if (checks.some(({ passed }) => passed === false)) return { checks };
 

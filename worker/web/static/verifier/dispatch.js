@@ -22,6 +22,7 @@ const LONGEST_SHOWN = 80;
 const isObject = (row) => typeof row === "object" && row !== null;
 const isPage = (row) => Array.isArray(row?.bets);
 const isText = (row) => typeof row === "string";
+const isReceipt = (row) => isObject(row?.event) && isText(row.proof);
 
 function rowsIn(document) {
   if (isPage(document)) return document.bets.concat(document.waiting ?? []);
@@ -56,6 +57,7 @@ function otherCases(row, place) {
     const text = typeof row === "string" ? row : JSON.stringify(row);
     return { name: `Row ${place}`, about: text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text, checks: [check] };
   };
+  if (isReceipt(row)) return [entry(unknown("This is a receipt. Check it under “A receipt”, with the log's key"))];
   if (!isSeedRow(row)) return [entry(unknown("This row could not be read as a bet, an adjustment, a draw or a revealed seed"))];
   const check = seedRowCheck(row);
   return check ? [entry(check)] : [];

@@ -59,6 +59,8 @@ async function recompute(copies, games, pace, settled) {
   if (new Set(copies.map(({ prize_cap_minor: cap }) => cap ?? null)).size > 1) changed.push("prize_cap_minor");
   const beacons = new Set(copies.map(({ beacon }) => JSON.stringify([beacon?.chain, beacon?.round])));
   if (beacons.size > 1) changed.push("beacon");
+  const witnesses = new Set(copies.map(({ witnessing }) => JSON.stringify([witnessing?.log_key, witnessing?.witnesses])));
+  if (witnesses.size > 1) changed.push("witnesses");
   const decided = copies.filter(isDecided);
   const closes = [...decided, ...copies.filter(({ state }) => state === "closed")];
   const closeOf = ({ tickets_digest, beacon }) => JSON.stringify([Boolean(tickets_digest), beacon?.latest_at_close]);

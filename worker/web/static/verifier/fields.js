@@ -2,6 +2,14 @@
 
 const MAX_SEED_CHARACTERS = 1024;
 
+/** What is wrong with the form's field of this id. */
+export class FieldProblem extends Error {
+  constructor(field, message) {
+    super(message);
+    this.field = field;
+  }
+}
+
 export const readText = (value) => (typeof value === "string" ? value : undefined);
 
 export const readSeed = (value) => (readText(value)?.length <= MAX_SEED_CHARACTERS ? value : undefined);

@@ -5,7 +5,7 @@ import { unknown } from "../fair/verify.js";
 import { kindOf } from "../games/kinds.js";
 import { bare } from "../pasted.js";
 import { box } from "../views/verdict.js";
-import { readCount, readNumbers, readPicks, readSeed, readStake } from "./fields.js";
+import { FieldProblem, readCount, readNumbers, readPicks, readSeed, readStake } from "./fields.js";
 import { readLink } from "./link.js";
 import { provenReading, readCommitment } from "./repair.js";
 import { FEWEST_BALLS, roundView } from "./round-verdict.js";
@@ -13,13 +13,6 @@ import { FEWEST_BALLS, roundView } from "./round-verdict.js";
 const FIELDS = ["game", "server_seed", "commitment", "client_seed", "nonce", "picks", "shown"];
 const PROMPT = "Enter a round's seeds to watch it drawn again, ball by ball.";
 const BROKEN_LINK = "This link was cut short or changed. Copy all of it, or enter the bet's values yourself";
-
-class FieldProblem extends Error {
-  constructor(field, message) {
-    super(message);
-    this.field = field;
-  }
-}
 
 export class SeedsForm {
   #games;

@@ -105,5 +105,6 @@ export function drawFacts(record) {
     ["Server seed", record.server_seed],
     ["Tickets' digest", record.tickets_digest],
     ["Beacon round", record.beacon?.round ?? "none"],
+    ["Witnesses", record.witnessing?.witnesses.map((key) => key.split("+")[0]).join(", ")],
   ]);
 }
