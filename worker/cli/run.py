@@ -122,7 +122,17 @@ async def _run(settings: Settings, status: Status) -> None:
         erasures = KnownErasures(secrets := KeptSecrets(api_database, console_cluster, api_vault))
         receipts = Receipts(secrets, transparency) if transparency else None
         announcements = Announcements(api.lookup, console_cluster, erasures, access, budget)
-        console = Console(api_database, access, decimals, pipeline, announcements, erasures)
+        keeps_log = transparency is not None
+        console = Console(
+            api_database,
+            access,
+            decimals,
+            pipeline,
+            announcements,
+            erasures,
+            keeps_log,
+            verifier_url,
+        )
         caller = Caller(console_cluster, api_database, api_vault, beacon, rules, transparency)
         draws = Draws(caller, access)
         probes = Probes(database, rules, status, freshness, settings.installation())

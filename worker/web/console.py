@@ -9,9 +9,11 @@ from aiohttp import web
 from worker.core.events import fields
 from worker.services.vault.erasing import KnownErasures
 from worker.stores.ledger.figures import wallets_that_played
+from worker.stores.ledger.public_log import read_head
 from worker.stores.postgres.database import Database
 from worker.web.access import Access
 from worker.web.announced import Announcements
+from worker.web.links import link
 from worker.web.pipeline import Pipeline
 from worker.web.replies import reply
 from worker.web.requests import path_part
@@ -19,14 +21,25 @@ from worker.web.requests import path_part
 _MOST_WALLETS = 1000
 
 
+class KeptLog(TypedDict):
+    """`key` is the public log's verifier key, or null until the log has begun. `verify_url` opens
+    the public verifier's check of a receipt, with that key filled in.
+    """
+
+    key: str | None
+    verify_url: str
+
+
 class Viewer(TypedDict):
     """`wallet_id` is the token's, or null for an operator's. `wallets` are some that it may read.
     `decimals` has, for each known currency, how many of an amount's digits follow the point.
+    `log` is null if the installation keeps no public log.
     """
 
     wallet_id: str | None
     wallets: list[str]
     decimals: Mapping[str, int]
+    log: KeptLog | None
 
 
 class Erased(TypedDict):
@@ -43,6 +56,8 @@ class Console:
     pipeline: Pipeline
     announcements: Announcements
     erasures: KnownErasures
+    keeps_log: bool
+    verifier_url: str
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -69,4 +84,10 @@ class Console:
             async with self.database.transaction() as tx:
                 played = await wallets_that_played(tx, _MOST_WALLETS)
             wallets = sorted({*played, *self.access.wallets})
-        return reply(Viewer(wallet_id=wallet_id, wallets=wallets, decimals=self.decimals))
+        log = await self._kept_log() if self.keeps_log else None
+        return reply(Viewer(wallet_id=wallet_id, wallets=wallets, decimals=self.decimals, log=log))
+
+    async def _kept_log(self) -> KeptLog:
+        _, head = await self.database.ask(read_head)
+        key = head.key if head else None
+        return KeptLog(key=key, verify_url=link(self.verifier_url, {"log_key": key or ""}))

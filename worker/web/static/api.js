@@ -22,8 +22,11 @@ export function forgetToken() {
 export const recall = () => JSON.parse(sessionStorage.getItem(VIEW_KEY)) ?? {};
 export const remember = (part) => sessionStorage.setItem(VIEW_KEY, JSON.stringify({ ...recall(), ...part }));
 
-/** Reads a path under /v1. A failure that the worker explained has its HTTP `status`. */
-export async function get(segments, parameters = {}) {
+/** Reads the JSON at a path under /v1. */
+export const get = async (segments, parameters) => (await getReply(segments, parameters)).json();
+
+/** A failure that the worker explained has its HTTP `status`. */
+export async function getReply(segments, parameters = {}) {
   if (segments.some((segment) => segment === "." || segment === "..")) {
     throw new Error("a browser cannot put the id “.” or “..” in an address");
   }
@@ -31,7 +34,7 @@ export async function get(segments, parameters = {}) {
   const query = String(new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)));
   const path = ["v1", ...segments].map(encodeURIComponent).join("/") + (query && `?${query}`);
   const response = await send(path, authorization(token));
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   if (response.status === 401 && token === sessionStorage.getItem(KEY)) session.dispatchEvent(new Event("refused"));
   const problem = await response.json().catch(() => ({}));
   throw Object.assign(new Error(problem.detail ?? `the answer was HTTP ${response.status}`), { status: response.status });

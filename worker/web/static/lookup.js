@@ -6,14 +6,25 @@ import { callDraw } from "./draws.js";
 import { unknown } from "./fair/verify.js";
 import { findPasted } from "./pasted.js";
 import { Poll } from "./poll.js";
+import { Receipt } from "./receipt.js";
 import { polledView } from "./views/polled.js";
+import { receiptView } from "./views/receipt.js";
 import { roundView } from "./views/round.js";
 
 // The parts of a check are costly, so one that failed is repeated less often.
 const SEARCH_AGAIN_MS = 10_000;
 
-const poll = new Poll(draw);
+const receipt = new Receipt(draw);
+const poll = new Poll(({ value }) => {
+  if (keepsLog && value?.verdict) receipt.follow(value);
+  else receipt.stop();
+  draw();
+});
 let asked;
+let keepsLog = false;
+
+export const offerReceipts = (isLogKept) => (keepsLog = isLogKept);
+export const downloadReceipt = () => receipt.download();
 
 export function lookUp(wallet, id) {
   asked = { wallet, id };
@@ -54,6 +65,7 @@ const unvalued = ({ status }) => (status === 404 || status === 409 ? false : und
 const uncalled = (error) => ({ error, checks: [unknown(`The draw was not recomputed: ${error.message}`)] });
 
 function draw() {
-  if (asked) show("round", polledView(poll, roundView, ["bet ", quoted(asked.id), " of wallet ", quoted(asked.wallet)]));
+  const view = (bet) => roundView({ ...bet, receipt: keepsLog && receiptView(receipt.poll) });
+  if (asked) show("round", polledView(poll, view, ["bet ", quoted(asked.id), " of wallet ", quoted(asked.wallet)]));
   else show("round", note("Give a bet's id to see its round. This browser checks it against its seeds and against Kafka."));
 }

@@ -4,7 +4,7 @@ import { forgetToken, get, hasToken, keepToken, recall, remember, session } from
 import { byId, html, show } from "./dom.js";
 import { clearDraws, openDraw, watchDraws } from "./draws.js";
 import { clearHistory, showHistory } from "./history.js";
-import { clearLookUp, lookUp } from "./lookup.js";
+import { clearLookUp, downloadReceipt, lookUp, offerReceipts } from "./lookup.js";
 import { setDecimals } from "./money.js";
 import { clearOverview, showOverview, showSignInError, watchLog, watchPipeline } from "./overview.js";
 import { bare } from "./pasted.js";
@@ -26,8 +26,9 @@ function signIn() {
 }
 
 /** Amounts cannot be shown, nor a wallet chosen, until the worker has said who is asking. */
-function meet({ wallet_id: own, wallets, decimals }) {
+function meet({ wallet_id: own, wallets, decimals, log }) {
   setDecimals(decimals);
+  offerReceipts(Boolean(log));
   const view = recall();
   const picked = own ?? (wallets.includes(view.wallet) ? view.wallet : "");
   const options = () => wallets.map((wallet) => html("option", { value: wallet }, wallet));
@@ -111,10 +112,12 @@ function followLink() {
   else signOut();
 }
 
-/** Opens the bet, the player or the draw that a button names. */
+/** Opens the bet, the player or the draw that a button names, or downloads the bet's receipt. */
 function followButton({ target }) {
-  const { wallet, bet, player, draw } = target.closest("[data-wallet], [data-draw]")?.dataset ?? {};
-  if (bet !== undefined) {
+  const { wallet, bet, player, draw, receipt } = target.closest("[data-wallet], [data-draw], [data-receipt]")?.dataset ?? {};
+  if (receipt !== undefined) {
+    downloadReceipt();
+  } else if (bet !== undefined) {
     findBet(wallet, bet);
     goTo("round");
   } else if (player !== undefined) {

@@ -8,8 +8,9 @@ import { kindOf } from "../games/kinds.js";
 import { money } from "../money.js";
 import { checksView, damagedView } from "./checks.js";
 import { valuesView } from "./values.js";
+import { verifierAnchor } from "./verifier-link.js";
 
-/** With no `verdict`, the worker found the bet's row too damaged to read. */
+/** With no `verdict`, the worker found the bet's row too damaged to read. `receipt` is a view, if a log is kept. */
 export function roundView({ wallet, id, verdict, ...more }) {
   const name = html("p", { class: "name" }, "Bet ", html("b", {}, quoted(id)), " of wallet ", html("b", {}, quoted(wallet)));
   if (!verdict) return [name, damagedView()];
@@ -25,16 +26,17 @@ export function refundText({ refund, stake_minor: stake, currency }) {
   return stake == null ? "whatever the wallet took" : money(stake, currency);
 }
 
-function waitingView(ticket) {
+function waitingView(ticket, { receipt }) {
   return [
     html("h3", {}, "Waiting for its draw"),
     html("p", { class: "money" }, quoted(`Staked ${money(ticket.stake_minor, ticket.currency)}`)),
     drawButton(ticket),
+    receipt,
     factsView(ticket),
   ];
 }
 
-function rejectionView(rejection, { game, announced }) {
+function rejectionView(rejection, { game, announced, receipt }) {
   const { stake_minor: stake, currency, refund } = rejection;
   const staked = stake == null ? "No stake could be read" : `Staked ${money(stake, currency)}`;
   return [
@@ -42,11 +44,12 @@ function rejectionView(rejection, { game, announced }) {
     html("p", { class: "money" }, quoted(`${staked}, refunded ${refundText(rejection)}`)),
     checksView(rejection, game, announced),
     drawButton(rejection),
+    receipt,
     factsView(rejection),
   ];
 }
 
-function payoutView(original, { game, announced, values, called }) {
+function payoutView(original, { game, announced, values, called, receipt }) {
   const payout = corrected(original);
   const kind = payout.outcome.cards ? hall : kindOf(game);
   const amount = (minor) => quoted(money(BigInt(minor), payout.currency));
@@ -62,6 +65,7 @@ function payoutView(original, { game, announced, values, called }) {
     checksView(original, game, announced, called),
     drawButton(original),
     original.verify_url && verifierLink(original.verify_url),
+    receipt,
     kind?.board(payout.outcome, payout, game),
     values && valuesView(values),
     factsView(original),
@@ -70,9 +74,8 @@ function payoutView(original, { game, announced, values, called }) {
 
 const drawButton = ({ draw_id: id }) => id && html("p", { class: "note" }, html("button", { class: "link", "data-draw": id }, "Watch its draw"));
 
-/** The worker's own verifier comes as a path. Made relative, it also works under a proxy's prefix. */
 function verifierLink(url) {
-  const link = html("a", { href: url.replace(/^\//, "./"), target: "_blank", rel: "noreferrer" }, "Open in the public verifier");
+  const link = verifierAnchor(url, "Open in the public verifier");
   return html("p", { class: "note" }, link, ". The link holds no token, so it can go to the player.");
 }
 
