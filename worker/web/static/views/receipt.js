@@ -11,5 +11,5 @@ function stateView({ value, error }) {
   if (!value) return note("Asking for its receipt…");
   if (value.pending) return note(`Its receipt is not ready: ${value.pending}. The page keeps asking.`);
   const download = html("button", { class: "link", "data-receipt": "" }, "Download its receipt");
-  return note(download, " from the public log, then ", verifierAnchor(value.verifyUrl, "check it in the verifier"), ". The file names the player.");
+  return note(download, ", which shows that the public log has this verdict, and ", verifierAnchor(value.verifyUrl, "check it in the verifier"), ". The file may name the player.");
 }
