@@ -162,6 +162,7 @@ async def test_an_honest_receipt_passes_and_any_change_fails(page, verifier):
         receipt_of(EARLY),
         receipt_of(TICKET, VOID),
         receipt_of(VOID),
+        receipt_of(PAYOUT, VOID, VOID),
         adjusted | {"commitment": None},
         adjusted | {"commitment": logged(OTHER_SEED)},
         adjusted | {"begun": logged(COMMITTED)},

@@ -1,5 +1,7 @@
 """The verifier, in a real Chromium, says of a draw's witnesses what `verify --draw` says."""
 
+import copy
+
 import msgspec
 from msgspec.structs import replace
 from playwright.async_api import expect
@@ -17,6 +19,8 @@ from worker.core.games.catalog import builtin_rules
 from worker.web.verifier import build_verifier
 
 A, B, C = WITNESSES
+ALIAS = copy.copy(A)
+ALIAS.key = A.key._replace(name="alias.example")
 DUE = QUICKNET.due_second(ROUND)
 TIMELY = [(A, DUE - 1), (B, DUE - 20)]
 OTHER_LIST = [ENTRIES[0], replace(ENTRIES[1], key="c" * 16)]
@@ -39,14 +43,15 @@ CASES = [
     (witnessed([(A, DUE - 1)]), "bad", ONLY_A),
     (witnessed([(A, DUE - 1)], named=[A, B]), "bad", ONLY_A),
     (witnessed([(A, DUE - 1)], named=[A, A, B]), "bad", ONLY_A),
+    (witnessed([(A, DUE - 1), (ALIAS, DUE - 1)], named=[ALIAS, A, B]), "bad", ONLY_A),
     (witnessed([], named=[]), "bad", "none did"),
     (witnessed([*TIMELY, (C, DUE, DUE - 1)]), "bad", "cosignature of witness.example/w3 is false"),
     (witnessed(TIMELY, played=OTHER_LIST), "bad", ASTRAY),
     (witnessed(TIMELY, witnesses=[str(A.key)]), "bad", ASTRAY),
     (witnessed(TIMELY, proof=None), "bad", "has no proof"),
     (witnessed(TIMELY, log_key="no key"), "bad", "not a log's"),
-    (witnessed([(A, DUE + 9), *TIMELY]), "wary", "keys were taken from the record"),
-    (witnessed([*TIMELY, (C, DUE)]), "wary", "round: witness.example/w1, witness.example/w2The"),
+    (witnessed([(A, DUE + 9), *TIMELY]), "good", "keys were taken from the record"),
+    (witnessed([*TIMELY, (C, DUE)]), "good", "round: witness.example/w1, witness.example/w2. The"),
 ]
 
 

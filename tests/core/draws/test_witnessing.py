@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from tests.core.transparency.test_notes import Cosigner
+from tests.core.transparency.cosigner import Cosigner
 from tests.core.transparency.test_tree import written
 from worker.core.draws.beacon import QUICKNET, Beacon, Round
 from worker.core.draws.record import Draw, State, Witnessing, digest_of

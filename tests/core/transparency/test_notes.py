@@ -1,8 +1,8 @@
 """Keys, checkpoints, cosignatures and proof files, against values that Go's libraries accept."""
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from tests.core.transparency.cosigner import Cosigner
 from tests.core.transparency.test_tree import numbered, written
 from worker.core.errors import FairsettleError
 from worker.core.transparency.notes import (
@@ -10,9 +10,7 @@ from worker.core.transparency.notes import (
     WITNESS,
     Checkpoint,
     Key,
-    Signature,
     Signer,
-    cosigned_text,
 )
 from worker.core.transparency.proofs import check_proof, write_proof
 from worker.core.transparency.tree import UnprovenError
@@ -32,18 +30,6 @@ PROOF = (
     "— witness.example/w1 CtfTXgAAAABpfe7ALdkNfzk0YfvaPrEGD3M4XxsjflGf6lkqTn7VRhUC0MeAC7GmyH3SfsDX"
     "EMNRHCVjm7jsOw/dUWAi3MjuwR1EBw==\n"
 )
-
-
-class Cosigner:
-    def __init__(self, number):
-        self._private = Ed25519PrivateKey.from_private_bytes(bytes([number]) * 32)
-        public = self._private.public_key().public_bytes_raw()
-        self.key = Key(f"witness.example/w{number}", WITNESS, public)
-
-    def cosign(self, checkpoint, time):
-        signed = self._private.sign(cosigned_text(checkpoint.body, time).encode())
-        data = self.key.id + time.to_bytes(8) + signed
-        return checkpoint.with_signatures([Signature(self.key.name, data)])
 
 
 def test_we_write_the_reference_keys_and_proof():

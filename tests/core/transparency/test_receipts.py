@@ -8,7 +8,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from tests.core.transparency.test_notes import TIME, Cosigner
+from tests.core.transparency.cosigner import Cosigner
+from tests.core.transparency.test_notes import TIME
 from tests.core.transparency.test_tree import written
 from worker.core.events.answers import (
     Adjustment,
@@ -142,6 +143,15 @@ def test_a_receipt_holds_and_nothing_in_it_can_be_altered():
     altered = list(alterations(own))
     assert len(altered) > 200
     assert [each for each in altered if holds(each)] == []
+
+
+def test_an_adjustment_cannot_be_listed_twice():
+    assert not holds((own := receipt()) | {"adjustments": own["adjustments"] * 2})
+
+
+def test_any_number_that_a_wallet_may_send_can_be_read():
+    huge = b'{"a":1e99999999999999999999}'
+    assert read_json(huge) == read_json(huge) != read_json(huge.replace(b"1", b"2"))
 
 
 def test_a_receipt_needs_the_right_keys():

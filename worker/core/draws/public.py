@@ -69,11 +69,6 @@ def doubts_about(record: PublicRecord, known: Mapping[str, Game | Hall]) -> list
             "The pot before this draw was taken from the record. It must be the pot after draw "
             f"{record.jackpot_follows!r}."
         )
-    if record.witnessing:
-        doubts.append(
-            "The witnesses' keys were taken from the record. Compare them with those that the "
-            "witnesses publish."
-        )
     return doubts
 
 
@@ -124,7 +119,10 @@ def check_record(
             checks.append(Check(claim, is_real and beacon.is_unknown_at(latest)))
     if witnessing := record.witnessing:
         names = ", ".join(timely_witnesses(record, witnessing)) or "none"
-        claim = f"Most of its witnesses cosigned the list before that round: {names}"
+        claim = (
+            f"Most of its witnesses cosigned the list before that round: {names}. Compare their "
+            f"keys with those that they publish: {', '.join(witnessing.witnesses)}"
+        )
         checks.append(Check(claim, is_witnessed(record, witnessing)))
     if all(check.holds for check in checks):
         same = replace(

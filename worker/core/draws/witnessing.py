@@ -68,8 +68,9 @@ def timely_witnesses(draw: Draw, witnessing: Witnessing) -> list[str]:
     try:
         key = Key.read(witnessing.log_key, LOG)
         checkpoint = check_proof(witnessing.proof, list_entry(draw), key).checkpoint
-        keys = dict.fromkeys(Key.read(text, WITNESS) for text in witnessing.witnesses)
-        times = {key: checkpoint.cosigned_at(key) for key in keys}
+        keys = (Key.read(text, WITNESS) for text in witnessing.witnesses)
+        distinct = {key.public: key for key in keys}  # a cosignature does not sign its name
+        times = {key: checkpoint.cosigned_at(key) for key in distinct.values()}
     except FairsettleError:
         return []
     return [key.name for key, time in times.items() if time is not None and time < due]

@@ -22,7 +22,6 @@ from worker.core.transparency.notes import Checkpoint, Key, from_base64
 from worker.core.transparency.proofs import Proven, check_proof
 from worker.core.transparency.tree import UnprovenError
 
-_decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
 _Text = Annotated[str, Meta(description="A salt in 32 hex digits, and then JSON.")]
 
 
@@ -65,9 +64,16 @@ class Checked(NamedTuple):
 def read_json(text: bytes) -> dict[str, Any]:
     """Reads a JSON object, with every number exact. Raises ValueError."""
     try:
-        return _decode(text)
+        return msgspec.json.Decoder(dict[str, Any], float_hook=_exact).decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None
+
+
+def _exact(number: str) -> Decimal | tuple[str]:
+    try:
+        return Decimal(number)
+    except ArithmeticError:  # its exponent is too large, so it is compared as it is written
+        return (number,)
 
 
 def check_receipt(document: object, key: Key, witnesses: Sequence[Key] = ()) -> Checked:
@@ -106,11 +112,15 @@ def _claims(
         yield f"Its commitment was there before it, as entry {proven.index_in_log:,}"
     elif event.get("type") == "payout":
         raise UnprovenError("it lacks the commitment")
+    listed = set()
     for adjustment in receipt.adjustments:
         _require_opened(adjustment, Kind.ADJUSTMENT)
         _, proven = require_logged(adjustment, Kind.ADJUSTMENT)
         if adjustment.event.get("corrects") != event.get("event_id"):
             raise UnprovenError("an adjustment is another bet's")
+        if proven.index_in_log in listed:
+            raise UnprovenError("an adjustment is listed twice")
+        listed.add(proven.index_in_log)
         amount, reason = map(adjustment.event.get, ("amount_minor", "reason"))
         yield f"It was adjusted by {amount} minor units, as {reason}: entry {proven.index_in_log:,}"
     begun, _ = require_logged(receipt.begun, Kind.BEGUN)

@@ -15,6 +15,8 @@ export const kindOf = (entry) => String.fromCharCode(entry[0]);
 export const secondOf = (entry) => bigEndian(entry.subarray(1, HEAD_BYTES));
 export const bodyOf = (entry) => entry.subarray(HEAD_BYTES);
 
+export const seedBody = (commitment) => sha256(utf8(`commitment ${commitment}`));
+
 export function makeEntry(kind, time, body) {
   const second = Math.min(Math.max(0, Math.floor(Date.parse(time) / 1000)), END_OF_TIME - 1);
   return joined(utf8(kind), [24, 16, 8, 0].map((shift) => (second >>> shift) & 0xff), body);

@@ -2,8 +2,8 @@
 
 import { moment, whole } from "../../format.js";
 import { fail, pass, unknown } from "../verify.js";
-import { fromBase64, hex, Unproven, utf8 } from "./bytes.js";
-import { bodyOf, END_OF_TIME, KIND, kindOf, opens, SALT_DIGITS, secondOf } from "./entries.js";
+import { fromBase64, isSame, Unproven, utf8 } from "./bytes.js";
+import { bodyOf, END_OF_TIME, KIND, kindOf, opens, SALT_DIGITS, secondOf, seedBody } from "./entries.js";
 import { isEqual, readJson } from "./json.js";
 import { cosignedAt } from "./notes.js";
 import { checkProof } from "./proofs.js";
@@ -59,17 +59,20 @@ function* checksOf(receipt, key, witnesses) {
   const event = receipt.get("event");
   if (receipt.get("commitment")) {
     const committed = requireLogged(receipt.get("commitment"), KIND.commitment);
-    if (hex(bodyOf(committed.entry)) !== event.get("server_seed_hash")) throw new Unproven("its commitment is not the bet's");
+    if (!isSame(bodyOf(committed.entry), seedBody(event.get("server_seed_hash")))) throw new Unproven("its commitment is not the bet's");
     if (committed.index > index) throw new Unproven("its commitment was logged after the verdict");
     yield pass(`Its commitment was there before it, as entry ${whole(committed.index)}`);
   } else if (event.get("type") === "payout") {
     throw new Unproven("it lacks the commitment");
   }
+  const listed = new Set();
   for (const adjustment of receipt.get("adjustments")) {
     requireOpened(adjustment, KIND.adjustment);
     const logged = requireLogged(adjustment, KIND.adjustment);
     const field = (name) => adjustment.get("event").get(name);
     if (field("corrects") !== event.get("event_id")) throw new Unproven("an adjustment is another bet's");
+    if (listed.has(logged.index)) throw new Unproven("an adjustment is listed twice");
+    listed.add(logged.index);
     yield pass(`It was adjusted by ${field("amount_minor")} minor units, as ${field("reason")}: entry ${whole(logged.index)}`);
   }
   const begun = secondOf(requireLogged(receipt.get("begun"), KIND.begun).entry);
