@@ -146,7 +146,8 @@ def test_a_receipt_holds_and_nothing_in_it_can_be_altered():
 
 
 def test_an_adjustment_cannot_be_listed_twice():
-    assert not holds((own := receipt()) | {"adjustments": own["adjustments"] * 2})
+    own = receipt()
+    assert not holds(own | {"adjustments": own["adjustments"] * 2})
 
 
 def test_any_number_that_a_wallet_may_send_can_be_read():
