@@ -12,8 +12,8 @@ import hmac
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from enum import Enum
+from functools import lru_cache
 from hashlib import blake2b, sha256
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
@@ -152,7 +152,7 @@ _decode_personal = msgspec.json.Decoder(_Personal).decode
 _encode = msgspec.json.Encoder().encode
 
 
-class Sealed(NamedTuple):
+class Sealed(Struct, frozen=True, gc=False):
     """An event's entry, and the two texts that it hashes: each a salt in hex, and then JSON."""
 
     entry: bytes
@@ -166,6 +166,11 @@ def opens(entry: bytes, public: bytes, personal: bytes | None) -> bool:
     """Whether these are the texts that an event's entry hashes."""
     made = entry[:_HEAD_BYTES] + _hashes(public, personal or b"")
     return lasting_part(entry) == lasting_part(made) if personal is None else entry == made
+
+
+@lru_cache(maxsize=16)  # all of a batch's verdicts have the same time
+def _event_head(at: datetime, is_adjustment: bool) -> bytes:
+    return make_entry(Kind.ADJUSTMENT if is_adjustment else Kind.VERDICT, at)
 
 
 def _hashes(public: bytes, personal: bytes) -> bytes:
@@ -193,6 +198,5 @@ class LogKeys:
         salts = salting.hexdigest().encode()
         public = salts[:SALT_DIGITS] + _encode(fields)
         personal = salts[SALT_DIGITS:] + _encode(_decode_personal(event))
-        kind = Kind.ADJUSTMENT if fields.adjusted_at else Kind.VERDICT
-        entry = make_entry(kind, at, _hashes(public, personal))
+        entry = _event_head(at, fields.adjusted_at is not None) + _hashes(public, personal)
         return Sealed(entry, public, personal, fields.wallet_id, fields.bet_id)

@@ -197,7 +197,7 @@ class Follower:
 def _sealed(keys: LogKeys, events: Iterable[bytes]) -> Iterator[tuple[bytes, BetName]]:
     for event in events:
         try:
-            entry, _, _, wallet_id, bet_id = keys.seal(event)
+            sealed = keys.seal(event)
         except (msgspec.DecodeError, ValueError):  # it is not one of ours
             continue
-        yield entry, (wallet_id, bet_id)
+        yield sealed.entry, (sealed.wallet_id, sealed.bet_id)

@@ -3,15 +3,17 @@
 Both are made again from the log if they are lost, and whatever is served from them is proved.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 from uuid import UUID
 
 import msgspec
+import numpy as np
 from asyncpg import Record
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from worker.core.errors import UnavailableError
 from worker.core.transparency.entries import second_of
@@ -101,22 +103,17 @@ async def add_to_index(tx: Transaction, index: int, entries: Sequence[bytes]) ->
 
 async def unlogged(tx: Transaction, entries: Collection[bytes]) -> list[bytes]:
     """Leaves out the repeats, and those that the index has, with or without an erasure."""
-    seen: dict[int, set[bytes]] = {second: set() for second in map(second_of, entries)}
-    for second, prints in await tx.fetch(_SQL["of_seconds"], list(seen)):
-        seen[second].update(_split(prints))
-    fresh = []
-    for entry in entries:
-        if (short := _print_of(entry)) not in (known := seen[second_of(entry)]):
-            known.add(short)
-            fresh.append(entry)
-    return fresh
+    by_print = {_print_of(entry): entry for entry in entries}
+    rows = await tx.fetch(_SQL["of_seconds"], list(set(map(second_of, entries))))
+    is_new = np.isin(_numbers(by_print), _numbers(row[0] for row in rows), invert=True)
+    return list(compress(by_print.values(), is_new.tolist()))
 
 
 async def locate(tx: Transaction, entry: bytes) -> int | None:
     short = _print_of(entry)
     for first_index, prints in await tx.fetch(_SQL["containing"], second_of(entry), short):
-        if short in (each := _split(prints)):
-            return int(first_index) + each.index(short)
+        for place in np.flatnonzero(_numbers([prints]) == _numbers([short])):
+            return int(first_index + place)
     return None
 
 
@@ -130,5 +127,5 @@ def _print_of(entry: bytes) -> bytes:
     return (entry[:1] + entry[5:12]).ljust(_PRINT_BYTES)
 
 
-def _split(prints: bytes) -> list[bytes]:
-    return [prints[at : at + _PRINT_BYTES] for at in range(0, len(prints), _PRINT_BYTES)]
+def _numbers(prints: Iterable[bytes]) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(prints), np.uint64)

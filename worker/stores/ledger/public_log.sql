@@ -18,7 +18,7 @@ DELETE FROM public_log_index WHERE first_index >= $1;
 INSERT INTO public_log_index SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bytea[]);
 
 -- name: of_seconds
-SELECT second, prints FROM public_log_index WHERE second = ANY($1::bigint[]);
+SELECT prints FROM public_log_index WHERE second = ANY($1::bigint[]);
 
 -- name: containing
 SELECT first_index, prints FROM public_log_index WHERE second = $1 AND position($2 IN prints) > 0

@@ -1085,7 +1085,7 @@ INSERT INTO public_log DEFAULT VALUES;
 CREATE TABLE public_log_index (
     first_index bigint PRIMARY KEY,
     second      bigint NOT NULL,  -- since 1970
-    prints      bytea NOT NULL    -- eight bytes of each entry
+    prints      bytea NOT NULL CHECK (length(prints) % 8 = 0)  -- eight bytes of each entry
 );
 CREATE INDEX public_log_by_second ON public_log_index (second);
 

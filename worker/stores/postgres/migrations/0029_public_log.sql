@@ -11,6 +11,6 @@ INSERT INTO public_log DEFAULT VALUES;
 CREATE TABLE public_log_index (
     first_index bigint PRIMARY KEY,
     second      bigint NOT NULL,
-    prints      bytea NOT NULL
+    prints      bytea NOT NULL CHECK (length(prints) % 8 = 0)
 );
 CREATE INDEX public_log_by_second ON public_log_index (second);
