@@ -13,7 +13,7 @@ from benchmarks.drain import await_monitor, drain, working
 from benchmarks.report import Row, at_least, at_most, note, require
 from benchmarks.turns import in_turns
 from tests.core.transparency.plain import size_and_root
-from tests.harness.public_log import ask_receipt, await_logged, checkpoint, keep_log, writers
+from tests.harness.public_log import ask_receipt, await_logged, check, checkpoint, keep_log, writers
 from worker.core.transparency.entries import Kind, make_entry, time_of
 from worker.services.transparency.writer import NO_BET
 
@@ -68,7 +68,7 @@ def _append_all(site):
 
 
 def _receipts(stack, sizes):
-    waits, fetches = defaultdict(list), defaultdict(list)
+    waits, fetches, checks = defaultdict(list), defaultdict(list), defaultdict(list)
     with ExitStack() as cleanup:
         contenders = {}
         for size in (sizes.bets, 10 * sizes.bets):
@@ -80,6 +80,10 @@ def _receipts(stack, sizes):
             for wait, fetch in _time_receipts(*contenders[size], sizes.seconds):
                 waits[size].append(wait)
                 fetches[size].append(1000 * fetch)
+        for size in in_turns(contenders, sizes.turns):
+            started = time.perf_counter()  # the made-up past is older than this range
+            compared = check(contenders[size][0], "--since", "2000-01-01")["compared"]
+            checks[size].append(time.perf_counter() - started)
     for size, each in waits.items():
         log = f"{size:,} entries, {_RATE:,} bets/s"
         yield Row(f"from a bet to its receipt, {log} ({len(each)})", _spread(each, "{:.2f}", "s"))
@@ -87,6 +91,9 @@ def _receipts(stack, sizes):
         yield at_most("the longest wait", max(each), 3, "{:.2f} s")
     small, large = map(statistics.median, waits.values())
     yield at_most("the median wait on ten times the log", large / small, 1.5)
+    small, large = map(statistics.median, checks.values())
+    yield Row(f"`transparency check` of a range of {compared:,} verdicts", f"{small:.2f} s")
+    yield at_most("the same on ten times the log", large / small, 1.5)
 
 
 async def _fill(site, size):
@@ -125,6 +132,8 @@ def _time_receipts(site, bets, seconds):
                     waiting.popleft()
                     yield time.perf_counter() - sent, time.perf_counter() - asked
         producer.flush(60)
+        site.drain()
+        await_logged(site)
 
 
 def _spread(values, form, unit):

@@ -4,6 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.faults.derive import derive
+from tests.harness.public_log import await_logged, check, keep_log
 from tests.harness.release import COMMITS
 from tests.harness.site import TOKENS
 from tests.harness.wallet import sha256
@@ -265,3 +266,13 @@ def test_a_file_that_was_lost_before_the_upgrade_frees_no_id(site, version):
     assert [
         e for e in answers(site).values() if e.get("refund", True) and not e.get("draw_id")
     ] == []
+
+
+@pytest.mark.parametrize("version", COMMITS)
+def test_the_public_log_takes_in_all_that_a_release_stored(site):
+    site.ask("migrate")
+    keep_log(site)
+    site.start_worker()
+    site.drain()
+    await_logged(site)
+    assert check(site)["compared"] >= len(answers(site)) > 20

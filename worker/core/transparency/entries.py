@@ -9,11 +9,12 @@ made.
 """
 
 import hmac
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from enum import Enum
 from functools import lru_cache
 from hashlib import blake2b, sha256
+from operator import itemgetter
 
 import msgspec
 from msgspec import Raw, Struct
@@ -53,6 +54,9 @@ class Kind(bytes, Enum):
 
 EVENT_KINDS = Kind.VERDICT.value, Kind.ADJUSTMENT.value
 
+time_bytes = itemgetter(slice(1, _HEAD_BYTES))
+"""An entry's time as it is written, which is quicker to get than `second_of`."""
+
 
 def make_entry(kind: Kind, at: datetime, body: bytes = b"") -> bytes:
     return kind + second_at(at).to_bytes(4) + body
@@ -72,6 +76,10 @@ def kind_of(entry: bytes) -> bytes:
 
 def second_of(entry: bytes) -> int:
     return int.from_bytes(entry[1:_HEAD_BYTES])
+
+
+def seconds_of(entries: Iterable[bytes]) -> set[int]:
+    return set(map(int.from_bytes, set(map(time_bytes, entries))))
 
 
 def body_of(entry: bytes) -> bytes:

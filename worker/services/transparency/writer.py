@@ -8,7 +8,7 @@ from typing import Self
 from uuid import UUID
 
 from worker.core.errors import HoldError, UnavailableError
-from worker.core.transparency.entries import BLOCK, Kind, make_entry, second_of, span_entry
+from worker.core.transparency.entries import BLOCK, Kind, make_entry, seconds_of, span_entry
 from worker.core.transparency.notes import Checkpoint
 from worker.core.transparency.tiles import CHECKPOINT_PATH, Edge, Tiles, outgrown
 from worker.core.transparency.tree import UnprovenError
@@ -197,7 +197,7 @@ class Writer:
         return Append(self.size, self._edge.root, self._signed, self.progress, entries, names)
 
     def _seconds_with(self, entries: Sequence[bytes]) -> list[int]:
-        seconds = [*self._block_seconds, *map(second_of, entries)]
+        seconds = [*self._block_seconds, *seconds_of(entries)]
         return [min(seconds), max(seconds)] if seconds else []
 
 

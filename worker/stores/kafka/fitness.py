@@ -47,7 +47,9 @@ _Found = Iterator[tuple[Harm, str]]
 def judge_topic(topic: TopicFacts, topics: Topics) -> list[Flaw]:
     name, config = topic.name, topic.config or {}
     archiving: _Found = iter(())
-    if name not in (topics.bets, *topics.outputs):
+    if name == topics.transparency:
+        keeping, batch_bytes = _keeps_keys(config, False), OUTPUT_BATCH_BYTES
+    elif name not in (topics.bets, *topics.outputs):
         keeping, batch_bytes = _keeps_keys(config, name == topics.seeds), KEYED_BATCH_BYTES
     elif name == topics.bets:
         keeping, batch_bytes = _keeps_bets(config), BET_BATCH_BYTES

@@ -16,7 +16,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from worker.core.errors import UnavailableError
-from worker.core.transparency.entries import second_of
+from worker.core.transparency.entries import second_of, seconds_of, time_bytes
 from worker.stores.postgres.database import Transaction
 from worker.stores.postgres.queries import load_queries
 
@@ -95,8 +95,8 @@ async def forget_from(tx: Transaction, index: int) -> None:
 
 async def add_to_index(tx: Transaction, index: int, entries: Sequence[bytes]) -> None:
     rows = []
-    for second, run in groupby(entries, second_of):
-        rows.append((index, second, prints := b"".join(map(_print_of, run))))
+    for second, run in groupby(entries, time_bytes):
+        rows.append((index, int.from_bytes(second), prints := b"".join(map(_print_of, run))))
         index += len(prints) // _PRINT_BYTES
     await tx.execute(_SQL["add"], *zip(*rows, strict=True))
 
@@ -104,7 +104,7 @@ async def add_to_index(tx: Transaction, index: int, entries: Sequence[bytes]) ->
 async def unlogged(tx: Transaction, entries: Collection[bytes]) -> list[bytes]:
     """Leaves out the repeats, and those that the index has, with or without an erasure."""
     by_print = {_print_of(entry): entry for entry in entries}
-    rows = await tx.fetch(_SQL["of_seconds"], list(set(map(second_of, entries))))
+    rows = await tx.fetch(_SQL["of_seconds"], list(seconds_of(entries)))
     is_new = np.isin(_numbers(by_print), _numbers(row[0] for row in rows), invert=True)
     return list(compress(by_print.values(), is_new.tolist()))
 

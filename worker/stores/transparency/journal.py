@@ -12,11 +12,11 @@ from msgspec import Struct, msgpack
 
 from worker.core.errors import UnavailableError
 from worker.stores.kafka.cluster import Cluster
-from worker.stores.kafka.fitness import KEYED_BATCH_BYTES
+from worker.stores.kafka.fitness import OUTPUT_BATCH_BYTES
 from worker.stores.kafka.publisher import Publisher
 from worker.stores.ledger.public_log import Cursor, Progress
 
-MOST_BYTES = KEYED_BATCH_BYTES - 2048
+MOST_BYTES = OUTPUT_BATCH_BYTES - 2048
 _MAC_BYTES = 32
 _RECORDS_A_FETCH = 256
 
