@@ -136,3 +136,15 @@ def test_a_log_that_was_altered_or_taken_back_is_named(site, folder):
     assert fault(kept=new) == "the log has shrunk from 324 entries to 24"
     (folder / "checkpoint").unlink()
     assert "there is no checkpoint" in fault()
+
+
+def test_whoever_can_write_to_postgres_cannot_have_a_forged_row_copied_to_the_log(site, folder):
+    site.stop_workers()
+    site.tamper(
+        "UPDATE verdicts SET bet_id = 'forged' WHERE bet_id = 'b-1';"
+        """UPDATE public_log SET head = replace(head, '"copying":false', '"copying":true')"""
+    )
+    assert site.sql("""SELECT FROM public_log WHERE head LIKE '%"copying":true%'""")
+    site.start_worker()
+    await_logged(site)
+    assert found(check(site, expect=1)) == [("not_in_log", "forged"), ("removed", "b-1")]

@@ -1,5 +1,6 @@
 """Takes the log over, and appends to its journal, its tiles and its index."""
 
+import hmac
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -114,10 +115,9 @@ class Writer:
         self, complete_at: datetime | None, witnesses: list[str], list_proofs: dict[str, str]
     ) -> None:
         """Tells the other processes of the checkpoint that was just published."""
-        published = str(self.log.key), self.size, str(self.published)
-        head = Head(
-            *published, self._journal.cursor, self.progress, complete_at, witnesses, list_proofs
-        )
+        state = str(self.published), self._journal.cursor, self.progress
+        seal = self._journal.seal(*state)
+        head = Head(str(self.log.key), self.size, *state, seal, complete_at, witnesses, list_proofs)
         self._version = await self._database.ask(lambda tx: store.save(tx, self._version, head))
 
     async def require_turn(self) -> None:
@@ -143,13 +143,17 @@ class Writer:
             self._version, head = await store.take_head(tx)
             with suppress(UnprovenError):  # it is of a log that has been given up
                 recorded = Checkpoint.read(head.checkpoint, log.key) if head else None
-            if head and recorded:
+            if head and recorded and self._is_sealed(head):
                 self.head, self.progress = head, head.progress
                 self._indexed = self._progress_at = recorded.size
-            elif head:
+            elif head and not recorded:
                 await store.forget_head(tx)
             await store.forget_from(tx, self._indexed)
         return recorded
+
+    def _is_sealed(self, head: Head) -> bool:
+        seal = self._journal.seal(head.checkpoint, head.journal, head.progress)
+        return hmac.compare_digest(head.seal, seal)
 
     async def _go_on_from(self, tiles: Tiles) -> None:
         async def read(start: int, stop: int) -> list[bytes]:

@@ -46,6 +46,8 @@ class Head(Struct, frozen=True):
     checkpoint: str
     journal: Cursor
     progress: Progress
+    seal: bytes
+    """Over the last three, or whoever can write here could have forged rows copied to the log."""
     complete_at: datetime | None
     """Whatever had been announced by this time is in the log."""
     witnesses: list[str]

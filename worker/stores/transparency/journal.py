@@ -79,6 +79,10 @@ class Journal:
         key = f"{append.size}/{secrets.token_hex(8)}"
         await publisher.publish([(key, self._mac(body) + body)])
 
+    def seal(self, checkpoint: str, cursor: Cursor, progress: Progress) -> bytes:
+        """Vouches for a note, kept elsewhere, of where the journal stood at a checkpoint."""
+        return self._mac(msgpack.encode((checkpoint, cursor, progress)))
+
     def _mac(self, body: bytes) -> bytes:
         return hmac.digest(self._key, body, "sha256")
 
