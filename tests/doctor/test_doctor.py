@@ -82,6 +82,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
     report = site.doctor(1, kafka=nobody)
     assert "connection refused; check the brokers" in report["broker"]
     needing_kafka = {*KAFKA_CHECKS, "controls", "caps", "holds", "archive", "draws", "registry"}
+    needing_kafka.add("transparency")
     assert having("skipped", report) == needing_kafka - {"broker"}
     report = site.doctor(1, database_url=f"postgresql://user:hush@{nobody}/db")
     assert having("failed", report) == {"database"}
@@ -126,6 +127,7 @@ def test_an_empty_database_is_left_empty(site, database_url):
             "archive",
             "draws",
             "registry",
+            "transparency",
         }
 
 

@@ -6,6 +6,9 @@ demands an answer to every other message, and none to these.
 
 from contextlib import nullcontext
 
+SAVES_STARTS = {"log.flush.start.offset.checkpoint.interval.ms": "1000"}
+"""By default a broker that is killed within a minute of a deletion brings the bets back."""
+
 
 def _mend(arena, reasons, *flags):
     while len(arena.workers) < arena.size:
@@ -63,6 +66,9 @@ def expire_unread_bets(arena):
         read = _leave_unread(arena)
         site.past.expire(site.topics.bets, {0: read[0] + 20}, unread_from=read)
     assert _mend(arena, {"bets_expired"}, "--acknowledge-loss") == {"lost_bets": 1}
+    saved = [node.directory / "data/log-start-offset-checkpoint" for node in arena.kafka.nodes]
+    line = f"{site.topics.bets} 0 {read[0] + 20}\n"
+    arena.wait_for(lambda: all(line in file.read_text() for file in saved))
 
 
 INCIDENTS = (restore_older_dump, skip_offsets, recreate_bets_topic, expire_unread_bets)

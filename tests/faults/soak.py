@@ -14,7 +14,7 @@ from tests.faults.arena import Arena
 from tests.faults.checker import summary
 from tests.faults.faults import ALONE, FAULTS
 from tests.faults.hall import DRAW_FAULTS, lose_ticket_rows
-from tests.faults.incidents import INCIDENTS
+from tests.faults.incidents import INCIDENTS, SAVES_STARTS
 from tests.faults.log_faults import LOG_FAULTS
 from tests.harness.site import Site
 from worker.local.kafka import Kafka
@@ -67,7 +67,7 @@ def schedule(seed, count, faults=FAULTS):
 def soak(directory, seed, names, bets, partitions=3, archive_every=0, **arena_options):
     print(f"seed {seed}: {len(names)} faults, logs in {directory}", flush=True)
     with (
-        Kafka(directory / "kafka", brokers=3) as kafka,
+        Kafka(directory / "kafka", brokers=3, overrides=SAVES_STARTS) as kafka,
         Postgres(directory / "postgres") as postgres,
         Site(kafka, postgres, directory, partitions=partitions) as site,
         Arena(site, kafka, seed, **arena_options) as arena,

@@ -137,11 +137,11 @@ def test_hidden_topic_settings_are_only_a_warning(broker, site):
     hiding = [acl for acl in documented_acls() if acl[0::3] == ("migrate", "DescribeConfigs")]
     broker.revoke(hiding)
     assert holds_within(
-        60, lambda: len(on_cluster(site, topic_flaws, kafka_username="migrate")) == 9
+        60, lambda: len(on_cluster(site, topic_flaws, kafka_username="migrate")) == 10
     )
     warnings = site.ask("migrate", kafka_username="migrate")["warnings"]
     assert all("grant DescribeConfigs" in warning for warning in warnings)
-    assert len(warnings) == 9
+    assert len(warnings) == 10
     assert "unchecked" in site.doctor(1, kafka_username="migrate")["topics"]
     broker.allow(hiding)
 
