@@ -99,6 +99,7 @@ def test_a_server_that_is_down_skips_only_what_needs_it(site):
         "archive",
         "draws",
         "registry",
+        "transparency",
     }
     assert "hush" not in str(report)
 
