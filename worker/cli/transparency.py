@@ -137,7 +137,8 @@ def _print_text(
         lines.append(
             f"It began at {summary.begun_at:%Y-%m-%d %H:%M:%S} UTC, and proves nothing earlier."
         )
-        lines += ["It has only grown since the checkpoint that you kept."] * has_kept
+        if has_kept and not counts["log_altered"]:
+            lines.append("It has only grown since the checkpoint that you kept.")
     lines += [
         f"At {at:%Y-%m-%d %H:%M:%S} UTC it took events from the ledger that Kafka had lost."
         for at in summary.copied_at

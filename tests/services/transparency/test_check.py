@@ -38,7 +38,12 @@ def found(report):
 
 
 def test_rows_that_were_altered_removed_or_added_are_named(site, folder):
-    site.ask("void", "--bet", "b-6", *APPLY)
+    for bet_id in ("b-6", "b-10"):
+        site.ask("void", "--bet", bet_id, *APPLY)
+    site.seat(1)
+    site.place([site.wallet.bet("p-3")])
+    site.drain()
+    site.ask("erase", "--wallet", "main", "--player", "p-3", *APPLY)
     record, _ = draws.play(site)
     await_logged(site)
     kept = checkpoint(folder)
@@ -52,24 +57,28 @@ def test_rows_that_were_altered_removed_or_added_are_named(site, folder):
         "CREATE TEMP TABLE copy AS SELECT * FROM verdicts WHERE bet_id = 'b-5';"
         "UPDATE copy SET bet_id = 'forged', source_partition = 99, nonce = 999;"
         "INSERT INTO verdicts SELECT * FROM copy;"
-        "DELETE FROM adjustments;"
+        "DELETE FROM adjustments WHERE bet_id = 'b-6';"
+        "UPDATE adjustments SET amount_minor = amount_minor + 1;"
+        "UPDATE verdicts SET player_id = '', client_seed = '' WHERE bet_id = 'b-8';"
+        "UPDATE verdicts SET decided_at = '20000-01-01' WHERE bet_id = 'b-9';"
         "UPDATE verdicts SET funding = 'stolen' WHERE bet_id = 'b-7';"
         "UPDATE draw_records SET value = replace(value, '\"balls\":[', '\"balls\":[1,') "
         f"WHERE key = 'draw/{record['draw_id']}/2'"
     )
     out = site.directory / "differences.jsonl"
     report = check(site, "--out", out, kept=kept, expect=1)
-    assert found(report) == [
-        *(("altered", "b-1"), ("altered", "b-2"), ("altered", "b-3")),
-        *(("not_in_log", ""), ("not_in_log", "forged")),
-        *(("removed", ""), ("removed", "b-4"), ("removed", "b-6"), ("removed", "b-7")),
-        ("unreadable", "b-7"),
-    ]
+    expected = {
+        "altered": ("b-1", "b-10", "b-2", "b-3", "b-8"),
+        "not_in_log": ("", "forged"),
+        "removed": ("", "b-4", "b-6", "b-7", "b-9"),
+        "unreadable": ("b-7", "b-9"),
+    }
+    assert found(report) == [(kind, bet) for kind, bets in expected.items() for bet in bets]
     assert {each["draw_id"] for each in report["differences"]} == {None, record["draw_id"]}
     assert list(map(json.loads, out.read_text().splitlines())) == report["differences"]
     assert not report["log_is_behind"]
     assert "bet b-4 of wallet main" in site.cli("transparency", "check", expect=1).stdout
-    for bet_id in ("b-1", "b-2", "b-3", "b-7"):
+    for bet_id in ("b-1", "b-2", "b-3", "b-7", "b-8", "b-10"):
         assert settled_reply(site.workers[-1], bet_id).status == 409
 
 
@@ -100,6 +109,34 @@ def test_rows_of_a_file_whose_manifest_was_written_again_are_named(site, folder)
     report = check(site, expect=1)
     assert found(report) == named
     assert report["differences"][0]["held_in"] == str(path.relative_to(site.archive))
+
+
+def test_a_revision_that_nothing_logged_and_an_unreadable_file_are_named(site, folder):
+    archive(site)
+    manifest = max(site.archive.glob("manifests/*"), key=rows_listed)
+    (file,) = (listing := json.loads(manifest.read_text()))["files"]
+    table = pq.ParquetFile(site.archive / file["path"]).read()
+    first, *rest = table.to_pylist()
+    other = file | {"path": file["path"].replace(".parquet", "f.parquet")}
+    later = manifest.with_name(manifest.name.replace("-r1", "-r2"))
+    later.write_text(json.dumps(listing | {"revision": 2, "files": [other]}))
+
+    def with_first(**changes):
+        rows = pa.Table.from_pylist([first | changes, *rest], table.schema)
+        pq.write_table(rows, site.archive / other["path"])
+        return found(check(site, expect=1))
+
+    assert with_first(pay100=first["pay100"] + 1) == [
+        ("altered", first["bet_id"]),
+        ("unreadable", ""),
+    ]
+    assert ("removed", first["bet_id"]) in with_first(server_seed_hash=None)
+    later.unlink()
+    assert check(site)["ok"]
+
+
+def rows_listed(manifest):
+    return sum(file["rows"] for file in json.loads(manifest.read_text())["files"])
 
 
 def test_a_range_compares_only_its_own_verdicts(site, folder):

@@ -173,9 +173,9 @@ class Erasures:
         """Whether the event is as one of these erasures would have left it."""
         if not self.all or event != erased(event, event.player_id):
             return False
-        if event.player_id:
-            return self.covers(event)
-        return any(each.reaches(event.source) for each in self.all)
+        if event.player_id is not None:
+            return is_pseudonym(event.player_id) and self.covers(event)
+        return isinstance(event, Rejection) and any(e.reaches(event.source) for e in self.all)
 
     def scrub(self, event: E) -> E:
         """Returns the event with its player erased, or unchanged if no erasure covers it."""

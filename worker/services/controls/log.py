@@ -63,6 +63,12 @@ async def read_log(
     return [entry for entry in entries if actions is None or entry.action in actions]
 
 
+async def read_published(cluster: Cluster, database: Database) -> list[LogEntry]:
+    """Reads the entries that are on Kafka, whatever the ledger has."""
+    published = await _published(await LOG.look(cluster, database, whole=True))
+    return list(map(_decode, published.values()))
+
+
 async def read_unread(cluster: Cluster, database: Database) -> list[LogEntry]:
     """Reads the entries that the ledger may lack. It changes nothing."""
     return await _read(await LOG.look(cluster, database), ())

@@ -18,6 +18,7 @@ from worker.core.draws.witnessing import draw_id_in, record_entry
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import encode_event
 from worker.core.events.erasure import Erasures
+from worker.core.events.log_entry import Action
 from worker.core.transparency.entries import (
     ALL_TIME,
     EVENT_KINDS,
@@ -31,15 +32,17 @@ from worker.core.transparency.periods import entries_of
 from worker.core.transparency.tiles import CHECKPOINT_PATH, Tiles
 from worker.core.transparency.tree import UnprovenError
 from worker.polling import polling
+from worker.services.controls.log import read_published
 from worker.services.transparency.comparison import Comparison, Difference, Held
-from worker.services.transparency.held import archived_pages
+from worker.services.transparency.held import found_pages
 from worker.services.transparency.log import PublicLog
-from worker.services.vault.erasing import KnownErasures
+from worker.services.vault.erasing import open_erasures
 from worker.services.vault.kept_secrets import KeptSecrets
 from worker.stores.archive.access import Archive
 from worker.stores.ledger import held
+from worker.stores.ledger.marks import Marks, have_announced, read_marks
 from worker.stores.ledger.public_log import read_head
-from worker.stores.ledger.segments import read_segments
+from worker.stores.ledger.segments import Segment, read_segments
 from worker.stores.postgres.database import Transaction
 from worker.stores.transparency.journal import Journal
 
@@ -47,7 +50,7 @@ _DRAW_KINDS = Kind.DRAW.value, Kind.LIST.value
 _DRAWS_AT_ONCE = 500
 _LEDGER = "ledger"
 _POLL_SECONDS, _PATIENCE_SECONDS, _SILENCE_SECONDS = 0.2, 90, 5
-_ANNOUNCED_WITHIN = timedelta(seconds=2)
+_PUBLISHED_WITHIN = timedelta(seconds=1)  # for adjustments and draws, which have no marks
 _MOST_CLOCK_ERROR_SECONDS = 3600
 
 
@@ -87,9 +90,9 @@ class Audit:
         with closing(self._comparison):
             try:
                 tiles = await self._log.files.run(lambda: self._read_log(kept))
-                read_at = await self._read_held()
+                marks = await self._read_held()
                 if self._comparison.any_unlogged():
-                    await self._await_log(tiles, read_at)
+                    await self._await_log(tiles, marks)
             except UnprovenError as error:
                 self._report(Difference(kind="log_altered", detail=str(error)))
                 return self._summary
@@ -131,24 +134,23 @@ class Audit:
             elif kind == Kind.COPIED:
                 self._summary.copied_at.append(time_of(second_of(entry)))
 
-    async def _read_held(self) -> datetime:
+    async def _read_held(self) -> dict[int, Marks]:
+        """Returns the marks as they were then."""
         period = None if self._seconds == ALL_TIME else self._period
         async with self._database.transaction("REPEATABLE READ", deadline=False) as tx:
+            marks, segments = await read_marks(tx), set(await read_segments(tx, *period or ()))
+            # After the snapshot has begun, so that it has every erasure that the snapshot shows.
+            log = await read_published(self._secrets.cluster, self._database)
+            erasures = await open_erasures(self._secrets, log)
+            logged = {msgspec.convert(e.after, Segment) for e in log if e.action == Action.SEGMENT}
             await self._read_draws(tx)
-            # After the snapshot has begun, so that they cover every erasure that it shows.
-            erasures, read_at = await KnownErasures(self._secrets).open(), datetime.now(UTC)
             async for page in held.event_pages(tx, period):
                 self._comparison.add_held(self._sealed(page, _LEDGER, erasures))
-            async for path, page in archived_pages(self._archive, tx, period, as_found=True):
+            async for path, page in found_pages(self._archive, tx, period, logged):
                 self._comparison.add_held(self._sealed(page, path, erasures))
-            segments = set(await read_segments(tx, *period or ()))
-        if not segments <= set(
-            await self._database.ask(lambda tx: read_segments(tx, *period or ()))
-        ):
-            raise FairsettleError(
-                "an erasure or a replay replaced archive files meanwhile; run this again"
-            )
-        return read_at
+        if not segments <= set(await self._database.ask(read_segments)):
+            raise FairsettleError("an erasure or a replay replaced files meanwhile; run this again")
+        return marks
 
     def _sealed(self, page: held.Page, holder: str, erasures: Erasures) -> Iterator[Held]:
         for event in page:
@@ -193,13 +195,20 @@ class Audit:
             self._summary.compared += len(steps)
             self._comparison.add_held(steps)
 
-    async def _await_log(self, tiles: Tiles, read_at: datetime) -> None:
-        """Gives a worker that is appending the time to log what the ledger held."""
+    async def _await_announcements(self, held_at: dict[int, Marks]) -> bool:
+        async for _ in polling(_POLL_SECONDS, _SILENCE_SECONDS):
+            if have_announced(await self._database.ask(read_marks), held_at):
+                return True
+        return False
+
+    async def _await_log(self, tiles: Tiles, held_at: dict[int, Marks]) -> None:
+        """Gives the workers time to announce what the ledger held, and then to log it."""
+        is_announced, announced_by = await self._await_announcements(held_at), datetime.now(UTC)
         last, heard_at, self._summary.is_behind = None, time.monotonic(), True
         async for _ in polling(_POLL_SECONDS, _PATIENCE_SECONDS):
             version, head = await self._database.ask(read_head)
-            if head and head.complete_at and head.complete_at > read_at + _ANNOUNCED_WITHIN:
-                self._summary.is_behind = False
+            if head and head.complete_at and head.complete_at > announced_by + _PUBLISHED_WITHIN:
+                self._summary.is_behind = not is_announced
                 break
             if version != last:
                 last, heard_at = version, time.monotonic()

@@ -14,7 +14,7 @@ from worker.core.draws.witnessing import record_entry
 from worker.core.errors import HoldError
 from worker.core.events.answers import Adjustment, Event, encode_event
 from worker.core.transparency.entries import Kind, LogKeys, make_entry, second_of, seed_entries
-from worker.services.transparency.held import archived_pages
+from worker.services.transparency.held import catalogued_pages
 from worker.services.transparency.writer import NO_BET, Writer
 from worker.services.vault.vault import Vault
 from worker.stores.archive.access import Archive
@@ -23,13 +23,14 @@ from worker.stores.kafka.draw_topics import records_in
 from worker.stores.kafka.records import Batch
 from worker.stores.kafka.seed_topic import seeds_in
 from worker.stores.ledger import held, seeds
-from worker.stores.ledger.marks import is_announced, read_marks
+from worker.stores.ledger.marks import have_announced, is_announced, read_marks
 from worker.stores.ledger.public_log import Cursor
 from worker.stores.postgres.database import Database
 from worker.stores.transparency.journal import BetName
 
 _ANSWERS = ("payouts", "rejected")
 _BATCH = 4000
+_MARKS_PAUSE_SECONDS = 0.5
 _TURN_SECONDS = 1
 """How long answers are read before the log is published, and seeds and draws get their turn."""
 
@@ -176,6 +177,11 @@ class Follower:
 
     async def _announced_events(self) -> AsyncGenerator[list[Event]]:
         """Yields what the ledger and the archive hold, less what a restore could still undo."""
+        # The marks lag, so a verdict that they do not cover yet may be among those that were lost.
+        at_loss = await self._database.ask(read_marks)
+        while not have_announced(await self._database.ask(read_marks), at_loss):
+            await asyncio.sleep(_MARKS_PAUSE_SECONDS)
+            yield []
         async with (
             self._database.another_pool(1) as own,
             own.transaction("REPEATABLE READ", deadline=False) as tx,
@@ -188,7 +194,7 @@ class Follower:
                     return finished_at is not None and event.adjusted_at <= finished_at
                 return is_announced(event.source, marks)
 
-            async for _, page in archived_pages(self._archive, tx, None, as_found=False):
+            async for page in catalogued_pages(self._archive, tx):
                 yield [event for event in page if not isinstance(event, held.Unreadable)]
             async for page in held.event_pages(tx, None):
                 yield [e for e in page if not isinstance(e, held.Unreadable) and is_final(e)]

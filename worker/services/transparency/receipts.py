@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import asdict
 
 from worker.core.errors import FairsettleError
-from worker.core.events.answers import Event, Payout, encode_event, event_fields
+from worker.core.events.answers import Adjustment, Event, Payout, encode_event, event_fields
 from worker.core.events.erasure import Erasures
 from worker.core.transparency.entries import LogKeys, commitment_entry, lasting_part
 from worker.core.transparency.notes import Checkpoint, to_base64
@@ -19,6 +19,7 @@ from worker.settings.transparency import TransparencySettings
 from worker.stores.archive.lookup import Answered
 from worker.stores.ledger import public_log as store
 from worker.stores.ledger import seeds
+from worker.stores.ledger.held import last_finished_run
 from worker.stores.ledger.marks import is_announced, read_marks
 from worker.stores.ledger.public_log import Head
 from worker.stores.transparency.files import LogFiles
@@ -49,6 +50,8 @@ class Receipts:
         if head is None or not head.key.startswith(f"{self._settings.origin}+"):
             return None
         if receipt := await self._under(head, bet, erasures):
+            if len(receipt.adjustments) < await self._count_logged(head, bet.adjustments):
+                raise NotAsLoggedError
             return receipt
         # A verdict that the log should long have had was either announced only now, or altered.
         decided_at = verdict.settled_at if isinstance(verdict, Payout) else verdict.rejected_at
@@ -62,6 +65,13 @@ class Receipts:
                         return receipt
                     raise NotAsLoggedError
         return None
+
+    async def _count_logged(self, head: Head, adjustments: list[Adjustment]) -> int:
+        """How many the log must have: a run announces its adjustments before it finishes."""
+        finished_at = await self._secrets.database.ask(last_finished_run) if adjustments else None
+        if not (finished_at and head.complete_at and finished_at < head.complete_at):
+            return 0
+        return sum(each.adjusted_at <= finished_at for each in adjustments)
 
     async def _under(self, head: Head, bet: Answered, erasures: Erasures) -> Receipt | None:
         database, verdict = self._secrets.database, bet.verdict

@@ -117,7 +117,7 @@ class Store:
             try:
                 for page in _pages(_open_parquet(copy)):
                     yield tables.events_in(kind, page)
-            except pa.ArrowException:
+            except (pa.ArrowException, OSError):  # the second is for a page's checksum
                 raise _damaged(path, "is not Parquet") from None
 
     def indexes(self, files: Collection[File], *, only_erased: bool) -> Iterator[Index]:

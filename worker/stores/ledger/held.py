@@ -38,6 +38,10 @@ async def event_pages(tx: Transaction, period: Period | None) -> AsyncIterator[P
                     detail = f"its row of {table} cannot be read"
                     page.append(Unreadable(detail, row["wallet_id"], row["bet_id"]))
             yield page
+    if not period:  # within one, such a row shows as removed
+        yield [
+            Unreadable("its time is impossible", *row) for row in await tx.fetch(_SQL["undated"])
+        ]
 
 
 async def last_finished_run(tx: Transaction) -> datetime | None:

@@ -84,6 +84,11 @@ def is_announced(source: Source, marks: Mapping[int, Marks]) -> bool:
     return own is not None and position_of(source) < own.announced_to
 
 
+def have_announced(marks: Mapping[int, Marks], earlier: Mapping[int, Marks]) -> bool:
+    """Whether all that had been recorded by the `earlier` marks has been announced."""
+    return all(p in marks and marks[p].announced_to >= m.recorded_to for p, m in earlier.items())
+
+
 async def read_incarnation(tx: Transaction) -> str:
     """Returns the database's incarnation, which changes with a restart, failover or restore."""
     incarnation: str = await tx.fetchval(_SQL["incarnation"])
