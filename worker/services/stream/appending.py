@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import aiohttp
@@ -54,7 +55,8 @@ async def keep_appending(context: WorkerContext) -> None:
 
 async def _append(context: WorkerContext, settings: TransparencySettings, files: LogFiles) -> None:
     """Takes the log over, and keeps it for as long as this worker settles partition 0."""
-    kafka, database, status = context.kafka, context.database, context.status
+    database, status = context.database, context.status
+    kafka = replace(context.kafka, client_id="fairsettle-log")  # so it has a quota of its own
     async with (
         Cluster(kafka) as cluster,
         contextlib.aclosing(Publisher(kafka, kafka.topics.transparency)) as publisher,
