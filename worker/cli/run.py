@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from dataclasses import replace
 
 import click
 import structlog
@@ -89,6 +90,8 @@ async def _run(settings: Settings, status: Status) -> None:
     metrics_address, transparency = settings.metrics_http(), settings.transparency()
     verifier_url, verifier = settings.verifier_url(), build_verifier(rules.catalog, decimals)
 
+    for_api = replace(kafka, client_id="fairsettle-api")  # so it has a quota of its own
+
     for game in rules.games.values():
         check_engine(game.pools, game.scheme)
     relax_collector()
@@ -101,8 +104,8 @@ async def _run(settings: Settings, status: Status) -> None:
         database.another_pool(pools.api) as api_database,
         Vault.open(api_database, kafka, Keyring(settings.vault_key())) as api_vault,
         Cluster(kafka) as cluster,
-        Cluster(kafka) as console_cluster,
-        Betting.open(kafka, budget, status.betting) as betting,
+        Cluster(for_api) as console_cluster,
+        Betting.open(for_api, budget, status.betting) as betting,
     ):
         # Fail at once on a wrong setting. After start-up, the worker waits out an outage.
         for topic in kafka.topics.all:
