@@ -7,6 +7,7 @@ import random
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from tests.core.transparency.test_notes import LOG_KEY, PROOF, WITNESS_KEY
 from worker.web.bundle import bundle
 from worker.web.page import STATIC
 
@@ -32,20 +33,6 @@ RFC = [
         "18ff9b538d16f290ae67f760984dc6594a7c15e9716ed28dc027beceea1ec40a",
     ),
 ]
-LOG_KEY = "example.com/fairsettle+b6d847ed+ATtqJ7zOtqQtYqOo0CpvDXNlMhV3HeJDpjrASKGLWdop"
-WITNESS_KEY = "witness.example/w1+0ad7d35e+BIqI4910CfGV/VLbLTy6XXLKZwm/HZQSG/N0iAG0D29c"
-# Of `entry 2`, in a log of `entry 0` to `entry 4`. Go's libraries accept it.
-PROOF = (
-    "c2sp.org/tlog-proof@v1\nindex 2\n"
-    "YcoROfaBWEHVuvLQ0tm9nf7pfImN1ve6DAqpQe5sAes=\n"
-    "WkdmL9ijF9lgSaP59HxV3GfKZgUbqjaD27GbL+CaB7A=\n"
-    "SFM123z+yWXxX/dF/GJcQdXqJkaTaTAWWCj3PdS2iFQ=\n\n"
-    "example.com/fairsettle\n5\nfKo0Xb2JKmZFTWxlEuo8PqPw0+whvj/C4jdXBf049nI=\n\n"
-    "— example.com/fairsettle tthH7QMUqJ7joaGuSbLAhyhEMY6GQekIy3PX+572Z9k0/JPn6qe9wihxaLl0tl9kNZ6"
-    "1iAhLqIwkr01vCrVSEHuG7wQ=\n"
-    "— witness.example/w1 CtfTXgAAAABpfe7ALdkNfzk0YfvaPrEGD3M4XxsjflGf6lkqTn7VRhUC0MeAC7GmyH3SfsD"
-    "XEMNRHCVjm7jsOw/dUWAi3MjuwR1EBw==\n"
-)
 
 
 async def run(page, function, given):

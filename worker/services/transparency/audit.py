@@ -18,7 +18,6 @@ from worker.core.draws.witnessing import draw_id_in, record_entry
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import encode_event
 from worker.core.events.erasure import Erasures
-from worker.core.events.log_entry import Action
 from worker.core.transparency.entries import (
     ALL_TIME,
     EVENT_KINDS,
@@ -42,7 +41,7 @@ from worker.stores.archive.access import Archive
 from worker.stores.ledger import held
 from worker.stores.ledger.marks import Marks, have_announced, read_marks
 from worker.stores.ledger.public_log import read_head
-from worker.stores.ledger.segments import Segment, read_segments
+from worker.stores.ledger.segments import logged_manifests, read_segments
 from worker.stores.postgres.database import Transaction
 from worker.stores.transparency.journal import Journal
 
@@ -142,7 +141,7 @@ class Audit:
             # After the snapshot has begun, so that it has every erasure that the snapshot shows.
             log = await read_published(self._secrets.cluster, self._database)
             erasures = await open_erasures(self._secrets, log)
-            logged = {msgspec.convert(e.after, Segment) for e in log if e.action == Action.SEGMENT}
+            logged = set(logged_manifests(log))
             await self._read_draws(tx)
             async for page in held.event_pages(tx, period):
                 self._comparison.add_held(self._sealed(page, _LEDGER, erasures))

@@ -21,6 +21,7 @@ from worker.stores.ledger import public_log as store
 from worker.stores.ledger import seeds
 from worker.stores.ledger.held import last_finished_run
 from worker.stores.ledger.marks import is_announced, read_marks
+from worker.stores.ledger.players import BetPosition
 from worker.stores.ledger.public_log import Head
 from worker.stores.transparency.files import LogFiles
 
@@ -54,7 +55,7 @@ class Receipts:
                 raise NotAsLoggedError
             return receipt
         # A verdict that the log should long have had was either announced only now, or altered.
-        decided_at = verdict.settled_at if isinstance(verdict, Payout) else verdict.rejected_at
+        decided_at = BetPosition.of(verdict).decided_at
         is_overdue = head.complete_at and decided_at + _USUAL_DELAY < head.complete_at
         if is_overdue and is_announced(verdict.source, await database.ask(read_marks)):
             announced_by = datetime.now(UTC)

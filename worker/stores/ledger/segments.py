@@ -1,7 +1,7 @@
 """The archive's catalogue: its segments, each with the manifest that lists its files."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 from worker.core.errors import FairsettleError
 from worker.core.events.answers import Source
 from worker.core.events.fields import EARLIEST_TIME, LATEST_TIME
+from worker.core.events.log_entry import Action, LogEntry
 from worker.core.rtp.totals import Total, TotalKey
 from worker.stores.ledger.marks import open_partitions
 from worker.stores.postgres.database import Transaction
@@ -84,6 +85,10 @@ def read_manifest(text: str | bytes) -> Segment:
         return msgspec.json.decode(text, type=Segment)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise FairsettleError(f"a manifest of the archive is damaged: {error}") from None
+
+
+def logged_manifests(log: Iterable[LogEntry]) -> list[Segment]:
+    return [msgspec.convert(e.after, Segment) for e in log if e.action == Action.SEGMENT]
 
 
 async def read_place(tx: Transaction) -> str | None:

@@ -15,7 +15,7 @@ So a row leaves the ledger only when Kafka and the archive both say where it wen
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -33,7 +33,13 @@ from worker.stores.ledger import segments as catalogued
 from worker.stores.ledger.archived_bets import forget_players, remember
 from worker.stores.ledger.operator_log import write_entry
 from worker.stores.ledger.replay_runs import TakenOverError
-from worker.stores.ledger.segments import File, Segment, read_manifest, segment_name
+from worker.stores.ledger.segments import (
+    File,
+    Segment,
+    logged_manifests,
+    read_manifest,
+    segment_name,
+)
 from worker.stores.postgres.database import Database
 
 if TYPE_CHECKING:
@@ -53,10 +59,6 @@ ACTIONS = (Action.ARCHIVE, Action.SEGMENT)
 def last_run(log: Sequence[LogEntry]) -> dict[str, str]:
     """Gives the archive's URL as `to`, and its `archive_id`. Empty if no archive is in use."""
     return next((entry.subject for entry in reversed(log) if entry.action == Action.ARCHIVE), {})
-
-
-def logged_manifests(log: Iterable[LogEntry]) -> list[Segment]:
-    return [msgspec.convert(e.after, Segment) for e in log if e.action == Action.SEGMENT]
 
 
 def current(manifests: Sequence[Segment]) -> list[Segment]:

@@ -7,6 +7,7 @@ from worker.services.history.archive import catalogue
 from worker.stores.archive.access import Archive, ArchiveError
 from worker.stores.kafka.cluster import Cluster
 from worker.stores.ledger import segments
+from worker.stores.ledger.segments import logged_manifests
 from worker.stores.postgres.database import Database
 
 
@@ -22,7 +23,7 @@ async def upgrade_archive(cluster: Cluster, database: Database, archive: Archive
             cluster, database, store, lambda: database.transaction(deadline=False), {}
         )
         latest = (await catalogue.survey(store, database, log)).segments
-        if not catalogue.logged_manifests(log):
+        if not logged_manifests(log):
             await keeper.log(latest)
         names = {segment.name for segment in due}
         for segment in (segment for segment in latest if segment.name in names):

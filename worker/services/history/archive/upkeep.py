@@ -24,7 +24,7 @@ from worker.stores.ledger.archived_bets import NOBODY, player_hash, segments_of_
 from worker.stores.ledger.games import all_games
 from worker.stores.ledger.marks import open_partitions
 from worker.stores.ledger.players import Player
-from worker.stores.ledger.segments import KINDS, File, Segment
+from worker.stores.ledger.segments import KINDS, File, Segment, logged_manifests
 
 if TYPE_CHECKING:
     from worker.stores.archive.store import Store
@@ -61,7 +61,7 @@ class Upkeep:
         async with context.database.transaction() as tx:
             indexed = set(await segments.read_segments(tx)) - set(await segments.read_unindexed(tx))
         stored = {each.name: each for each in indexed}
-        logged = catalogue.current(catalogue.logged_manifests(log))
+        logged = catalogue.current(logged_manifests(log))
         is_current = bool(logged) and indexed.issuperset(logged)
         if is_current and not always:
             return
